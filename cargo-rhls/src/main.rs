@@ -1,0 +1,3 @@
+//! The `cargo rhls` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Compiles kernels to Verilog from `build.rs`.

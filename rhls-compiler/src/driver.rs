@@ -1,0 +1,34 @@
+//! Runs the stages in order.
+
+use crate::report::Report;
+use crate::signature::Kernel;
+use crate::{Diagnostic, Diagnostics, Options, Stage};
+
+/// One LLVM module, as text or bitcode.
+#[derive(Clone, Debug)]
+pub struct LlvmModule {
+    /// What messages call it: the path of the file it came from.
+    pub name: String,
+    /// The contents of a `.ll` or `.bc` file.
+    pub bytes: Vec<u8>,
+}
+
+/// A compiled kernel.
+#[derive(Clone, Debug)]
+pub struct Design {
+    /// Self-contained Verilog-2005.
+    pub verilog: String,
+    /// The contents of `report.json`.
+    pub report: Report,
+    /// What the user should know, although it did not stop the compiler.
+    pub warnings: Vec<Diagnostic>,
+    /// The text of each stage named in [`Options::emit`].
+    pub dumps: Vec<(Stage, String)>,
+}
+
+/// Links `modules` and compiles `kernel` to hardware.
+pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
+    let context = inkwell::context::Context::create();
+    let _prepared = crate::llvm::prepare(&context, modules, kernel, options)?;
+    Err(Diagnostic::error("the back end is missing").into())
+}

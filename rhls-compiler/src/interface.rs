@@ -1,0 +1,178 @@
+//! The ports of a compiled kernel and what each carries: all that a test bench or a driver needs.
+//!
+//! Every module has `ap_clk`, `ap_rst` (synchronous, active high), `ap_start`, `ap_done`, `ap_idle` and `ap_ready`.
+//! The caller raises `ap_start` and holds it and all inputs until the cycle in which `ap_ready` is high. `ap_done` is
+//! high for that same cycle, which may be the first, and only then are the result and the trap port valid.
+//!
+//! A port narrower than its type's storage carries the low bits. Ports are named by their entry in
+//! [`Interface::ports`].
+
+use serde::{Deserialize, Serialize};
+
+use crate::Span;
+use crate::signature::Type;
+
+/// How the module meets the outside.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Interface {
+    /// The Verilog module's name. Like port names it is a plain identifier, with no double underscore, and no keyword
+    /// of Verilog, SystemVerilog or C++.
+    pub module: String,
+    /// Every port, in order.
+    pub ports: Vec<Port>,
+    /// The kernel's arguments, in source order.
+    pub arguments: Vec<Connection>,
+    /// The globals that the kernel shares with software.
+    pub globals: Vec<SharedGlobal>,
+    /// The request/response memory ports.
+    pub buses: Vec<Bus>,
+    /// The port of the return value.
+    pub result: Option<String>,
+    /// The port that gives 0 after a normal return, else the number of the trap site.
+    pub trap: Option<String>,
+    /// Site `n` is entry `n - 1`.
+    pub trap_sites: Vec<TrapSite>,
+}
+
+/// One port of the module.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Port {
+    /// Its Verilog name.
+    pub name: String,
+    /// As seen from the module.
+    pub direction: Direction,
+    /// In bits.
+    pub width: u32,
+}
+
+/// Which way a port points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    /// Into the module.
+    Input,
+    /// Out of the module.
+    Output,
+}
+
+/// The hardware of one argument or shared global.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Connection {
+    /// Its name in the source.
+    pub name: String,
+    /// Its ports.
+    pub hardware: Hardware,
+    /// Why it got this kind of hardware.
+    pub reason: String,
+}
+
+/// A global variable that both the kernel and software use.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SharedGlobal {
+    /// Its symbol once the modules are linked.
+    pub symbol: String,
+    /// The type of the whole variable.
+    pub ty: Type,
+    /// Its ports.
+    pub connection: Connection,
+}
+
+/// A way to reach a value that lives outside the module.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Hardware {
+    /// One whole element on wires. A value argument always has its input; otherwise unneeded ports are absent.
+    Wires {
+        /// The value at the start of the call.
+        input: Option<String>,
+        /// The value to store, in a cycle when `output_valid` is high.
+        output: Option<String>,
+        /// The write strobe.
+        output_valid: Option<String>,
+    },
+    /// A synchronous RAM outside the module. Word `n` is the bytes from `n * word_bytes`.
+    Ram {
+        /// Bytes in a word.
+        word_bytes: u32,
+        /// Words.
+        depth: u64,
+        /// None, if the kernel never touches the array. Two ports never meet at one word in one cycle unless both read.
+        ports: Vec<RamPort>,
+    },
+    /// Memory behind a request/response port.
+    Memory {
+        /// The input that gives its byte address.
+        address: String,
+        /// An index into [`Interface::buses`]; none if the kernel uses only the address.
+        bus: Option<usize>,
+    },
+}
+
+/// One port of a RAM. Read data appears in the cycle after `enable`, and stays until the next `enable`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RamPort {
+    /// The word index. It has room for at least `depth` itself when the index is not proved in range.
+    pub address: String,
+    /// High for a read or a write.
+    pub enable: String,
+    /// One bit for the word, or one for each byte.
+    pub write_enable: Option<String>,
+    /// The word to write.
+    pub write_data: Option<String>,
+    /// The word read.
+    pub read_data: Option<String>,
+}
+
+/// A request/response memory port, shared by the arguments whose pointers the kernel mixes.
+///
+/// A request is taken in a cycle when `request_valid` and `request_ready` are both high, and holds still until then.
+/// Requests take effect in order. Each is answered by one cycle of `read_valid` or `write_done`, in order, one or more
+/// cycles later. The module always has room for answers, and waits for them all before `ap_done`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bus {
+    /// Bytes in a word: a power of two.
+    pub word_bytes: u32,
+    /// Whether the kernel follows pointers that it loads, and so may leave its arguments.
+    pub follows_pointers: bool,
+    /// Output.
+    pub request_valid: String,
+    /// Input.
+    pub request_ready: String,
+    /// Output: a byte address, a multiple of `word_bytes`.
+    pub address: String,
+    /// Output: one bit for each byte of the word that is read or written.
+    pub strobe: String,
+    /// Absent if the kernel never reads.
+    pub read: Option<BusRead>,
+    /// Absent if the kernel never writes.
+    pub write: Option<BusWrite>,
+}
+
+/// The inputs that answer a read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BusRead {
+    /// High for one cycle.
+    pub read_valid: String,
+    /// The word.
+    pub read_data: String,
+}
+
+/// The ports that only writes need.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BusWrite {
+    /// Output: high if the request is a write.
+    pub write: String,
+    /// Output: the word.
+    pub write_data: String,
+    /// Input: high for one cycle.
+    pub write_done: String,
+}
+
+/// A place where the kernel can stop early.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TrapSite {
+    /// What went wrong, such as a panic's message.
+    pub message: String,
+    /// Where.
+    pub span: Option<Span>,
+}

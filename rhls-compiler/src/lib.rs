@@ -1,0 +1,15 @@
+//! The compiler inside rhls: LLVM modules in, Verilog and a report out. It runs no other program.
+//!
+//! This crate is an implementation detail of `rhls-build`, and its API may change in any release.
+
+mod diagnostic;
+mod driver;
+pub mod interface;
+mod llvm;
+mod options;
+pub mod report;
+pub mod signature;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
+pub use driver::{Design, LlvmModule, compile};
+pub use options::{Arrays, Device, Options, Schedule, Stage};

@@ -1,0 +1,88 @@
+//! Settings that apply to a whole kernel.
+
+use serde::{Deserialize, Serialize};
+
+/// How to compile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Options {
+    /// The clock that operations are chained for.
+    pub clock_mhz: f64,
+    /// The FPGA whose delays are planned for.
+    pub device: Device,
+    /// When operations are ordered.
+    pub schedule: Schedule,
+    /// Cycles from request to response that the schedule expects of a memory port. Any latency gives the right result.
+    pub memory_latency: u32,
+    /// What arrays of known extent become.
+    pub arrays: Arrays,
+    /// Whether LLVM's optimisations run. Off, only what lowering needs is done.
+    pub optimize: bool,
+    /// Makes taking a function's address an error.
+    pub direct_calls_only: bool,
+    /// How many activations of a recursive function there may be at once. A deeper call traps.
+    pub recursion_depth: Option<u32>,
+    /// The stages whose text to return.
+    pub emit: Vec<Stage>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            clock_mhz: 100.0,
+            device: Device::Ecp5_85k,
+            schedule: Schedule::Auto,
+            memory_latency: 1,
+            arrays: Arrays::Ram,
+            optimize: true,
+            direct_calls_only: false,
+            recursion_depth: None,
+            emit: Vec::new(),
+        }
+    }
+}
+
+/// An FPGA.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Device {
+    /// Lattice LFE5U-85F.
+    #[serde(rename = "ecp5-85k")]
+    Ecp5_85k,
+}
+
+/// When operations are ordered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Schedule {
+    /// The compiler chooses.
+    Auto,
+    /// All at compile time.
+    Static,
+}
+
+/// The hardware for array arguments and shared globals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Arrays {
+    /// A RAM port where the extent is known.
+    Ram,
+    /// Always a request/response memory port.
+    Memory,
+}
+
+/// A stage of the compiler that has a text form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stage {
+    /// The optimised LLVM module.
+    Llvm,
+    /// The optimised region graph.
+    Graph,
+    /// The graph's operations by clock cycle.
+    Schedule,
+    /// Registers, memories and wires.
+    Netlist,
+}

@@ -1,0 +1,2 @@
+//! What kernels, tests and firmware import.
+#![no_std]

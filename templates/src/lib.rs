@@ -1,0 +1,1 @@
+//! Files that rhls writes out for other tools to compile.
