@@ -1,0 +1,37 @@
+//! Reads and writes files, with errors that name them.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use crate::error::{IoContext, Result};
+
+/// The contents of a file.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).cannot("read", path)
+}
+
+/// Writes a file and creates its folder. Others see the old contents or the new, even if the build is interrupted.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder).cannot("create", folder)?;
+    // Unlike tempfile's default, `File::create_new` gives the permissions of an ordinary file.
+    let mut file =
+        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path)).cannot("write", path)?;
+    file.write_all(contents.as_ref()).cannot("write", path)?;
+    file.persist(path).map(drop).map_err(|error| error.error).cannot("write", path)
+}
+
+/// Removes a file if it exists.
+pub fn remove(path: &Path) -> Result<()> {
+    match std::fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result.cannot("remove", path),
+    }
+}
+
+/// A new temporary folder, removed when dropped.
+pub fn scratch() -> Result<TempDir> {
+    TempDir::with_prefix("rhls-").cannot("create a folder in", &std::env::temp_dir())
+}

@@ -1,0 +1,150 @@
+//! Turns source files into LLVM modules and the signatures of their kernels.
+
+use std::path::{Path, PathBuf};
+
+use rhls_compiler::signature::Kernel;
+use rhls_compiler::{Diagnostic, LlvmModule};
+
+use crate::error::{Error, IoContext, Result, nearest};
+
+/// What to compile.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    /// Source files in any mix of languages.
+    pub files: Vec<PathBuf>,
+    /// As for `-I`.
+    pub include_dirs: Vec<PathBuf>,
+    /// As for `-D`: `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Functions that are kernels although the source does not mark them.
+    pub tops: Vec<String>,
+    /// The Rust target triple whose data layout applies; the host's if absent.
+    pub target: Option<String>,
+    /// Whether to add the function [`stub_symbol`] for each kernel.
+    pub stubs: bool,
+}
+
+/// What the front ends made of the sources.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// Not yet optimised. They hold each kernel's entry function.
+    pub modules: Vec<LlvmModule>,
+    /// The marked kernels and those in [`Sources::tops`]. There may be none.
+    pub kernels: Vec<Kernel>,
+    /// From the source compilers.
+    pub warnings: Vec<Diagnostic>,
+    /// The sources and the headers they include.
+    pub files_read: Vec<PathBuf>,
+    /// The names that [`Sources::tops`] could have held.
+    pub functions: Vec<String>,
+}
+
+impl Program {
+    fn append(&mut self, other: Program) {
+        self.modules.extend(other.modules);
+        self.kernels.extend(other.kernels);
+        self.warnings.extend(other.warnings);
+        self.files_read.extend(other.files_read);
+        self.functions.extend(other.functions);
+    }
+}
+
+/// The language of a source file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// `.c`
+    C,
+    /// `.cpp`, `.cc`, `.cxx`
+    Cpp,
+    /// `.cl`
+    OpenCl,
+    /// `.ll`, `.bc`
+    LlvmIr,
+    /// `.rs`
+    Rust,
+}
+
+impl Language {
+    /// Tells the language by the file's extension.
+    pub fn of(file: &Path) -> Result<Self> {
+        match file.extension().and_then(|extension| extension.to_str()) {
+            Some("c") => Ok(Self::C),
+            Some("cpp" | "cc" | "cxx" | "c++" | "C") => Ok(Self::Cpp),
+            Some("cl") => Ok(Self::OpenCl),
+            Some("ll" | "bc") => Ok(Self::LlvmIr),
+            Some("rs") => Ok(Self::Rust),
+            _ => Err(Diagnostic::error(format!("cannot tell the language of `{}`", file.display()))
+                .help("give files that end in .c, .cpp, .cc, .cxx, .cl, .rs, .ll or .bc; headers are found with -I")
+                .into()),
+        }
+    }
+}
+
+/// The function that can stand in for `kernel` in a native program: it has the type of [`Kernel::symbol`] and passes
+/// its arguments on to [`hook_symbol`].
+pub fn stub_symbol(kernel: &str) -> String {
+    format!("__rhls_stub_{kernel}")
+}
+
+/// The function `void hook(void **)` that the stub calls and co-simulation defines. The array holds what
+/// [`Kernel::entry`] takes as parameters.
+pub fn hook_symbol(kernel: &str) -> String {
+    format!("__rhls_hook_{kernel}")
+}
+
+/// Runs the front end of each file. Intermediate files go in `work_dir`.
+pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
+    std::fs::create_dir_all(work_dir).cannot("create", work_dir)?;
+    let (mut for_clang, mut llvm_ir, mut rust) = (Vec::new(), Vec::new(), Vec::new());
+    for file in &sources.files {
+        std::fs::File::open(file).cannot("read", file)?;
+        match Language::of(file)? {
+            Language::C | Language::Cpp | Language::OpenCl => for_clang.push(file.as_path()),
+            Language::LlvmIr => llvm_ir.push(file.as_path()),
+            Language::Rust => rust.push(file.as_path()),
+        }
+    }
+
+    let mut program = Program::default();
+    if !for_clang.is_empty() {
+        program.append(Err(Error::new("the C front end is missing"))?);
+    }
+    if !llvm_ir.is_empty() {
+        program.append(Err(Error::new("the LLVM IR front end is missing"))?);
+    }
+    if !rust.is_empty() {
+        program.append(Err(Error::new("the Rust front end is missing"))?);
+    }
+    program.files_read.extend(sources.files.iter().cloned());
+    program.files_read.sort();
+    program.files_read.dedup();
+    check_names(&program, &sources.tops)?;
+    Ok(program)
+}
+
+/// Each top must exist, and each name must stand for one kernel.
+fn check_names(program: &Program, tops: &[String]) -> Result<()> {
+    for (index, kernel) in program.kernels.iter().enumerate() {
+        if let Some(first) = program.kernels[..index].iter().find(|other| other.name == kernel.name) {
+            return Err(Diagnostic::error(format!("two kernels are named `{}`", kernel.name))
+                .at(kernel.span.clone(), "one is defined here")
+                .at(first.span.clone(), "and one here")
+                .help("rename one of them")
+                .into());
+        }
+    }
+    let Some(top) = tops.iter().find(|top| program.kernel(top).is_none()) else { return Ok(()) };
+    let known = program.functions.iter().chain(program.kernels.iter().map(|kernel| &kernel.name));
+    let help = match nearest(top, known.map(String::as_str)) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => "add the file that defines it".to_owned(),
+    };
+    Err(Diagnostic::error(format!("no function named `{top}` is defined in the sources")).help(help).into())
+}
+
+impl Program {
+    /// The kernel that `top` names. A C++ name may have its namespace in front.
+    pub fn kernel(&self, top: &str) -> Option<&Kernel> {
+        self.kernels.iter().find(|kernel| Some(kernel.name.as_str()) == top.rsplit("::").next())
+    }
+}
