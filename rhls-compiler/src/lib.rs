@@ -3,6 +3,7 @@
 //! This crate is an implementation detail of `rhls-build`, and its API may change in any release.
 
 mod diagnostic;
+pub mod directive;
 mod driver;
 pub mod interface;
 mod llvm;

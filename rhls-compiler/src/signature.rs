@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Span;
+use crate::directive::Placed;
 
 /// A function to turn into hardware.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,8 @@ pub struct Kernel {
     pub result: Option<Type>,
     /// The definition.
     pub span: Option<Span>,
+    /// The directives that are not written in a function's body.
+    pub directives: Vec<Placed>,
 }
 
 /// One parameter of a kernel.
