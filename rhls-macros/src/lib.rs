@@ -1,1 +1,45 @@
-//! The attribute macros of rhls.
+//! The procedural macros of rhls. Use them through the `rhls` crate, which documents them.
+
+mod directive;
+mod kernel;
+mod syntax;
+mod tokens;
+mod value;
+
+use proc_macro::TokenStream;
+
+use syntax::Function;
+use tokens::{Error, Result, ToTokens, code};
+
+/// Makes a function a kernel.
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(options, item, kernel::describe)
+}
+
+/// Lets a function that a kernel calls carry directives.
+#[proc_macro_attribute]
+pub fn directives(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(options, item, |_| Ok(TokenStream::new()))
+}
+
+/// Lets a struct or an enum be a kernel's argument or result.
+#[proc_macro_derive(Value)]
+pub fn derive_value(item: TokenStream) -> TokenStream {
+    value::derive(item).unwrap_or_else(|error| error.tokens())
+}
+
+/// The function stays even after an error, so that its callers report nothing more.
+fn expand(options: TokenStream, item: TokenStream, beside: fn(&Function) -> Result<TokenStream>) -> TokenStream {
+    let mut function = match Function::parse(item.clone()) {
+        Ok(function) => function,
+        Err(error) => return code!("$item $error", item, error),
+    };
+    let beside = directive::lower(&mut function).and_then(|()| match options.into_iter().next() {
+        Some(option) => {
+            Err(Error::new(option.span(), "this attribute has no options; directives go on lines below it"))
+        }
+        None => beside(&function),
+    });
+    code!("$function $beside", function, beside = beside.unwrap_or_else(|error| error.tokens()))
+}

@@ -1,2 +1,74 @@
-//! What kernels, tests and firmware import.
+//! What kernels, their tests and firmware import from rhls, the high-level synthesis tool for Cargo.
+//!
+//! Mark a function with [`kernel`], name its file to `rhls_build::Build` in `build.rs`, and bring in the result with
+//! [`include_kernels!`]. The crate is `no_std`; the feature `sim` adds the module `sim`, which runs the Verilog.
+
 #![no_std]
+
+#[cfg(all(feature = "sim", not(rhls_synthesis)))]
+extern crate std;
+
+mod describe;
+mod entry;
+mod int;
+mod layout;
+mod macros;
+#[cfg(all(feature = "sim", not(rhls_synthesis)))]
+pub mod sim;
+mod value;
+
+pub use int::{Bits, Int, Primitive, UInt, Width};
+/// Implements [`trait@Value`] for a struct or an enum.
+pub use rhls_macros::Value;
+/// Lets a function that a kernel calls carry the directives that [`kernel`] describes.
+///
+/// ```
+/// #[rhls::directives]
+/// #[rhls::inline(off)]
+/// fn sum<const N: usize>(values: &[u32; N]) -> u32 {
+///     let mut sum = 0;
+///     #[unroll(factor = N / 2)]
+///     for value in values {
+///         sum += value;
+///     }
+///     sum
+/// }
+/// # assert_eq!(sum(&[1, 2]), 3);
+/// ```
+pub use rhls_macros::directives;
+/// Makes a function a kernel: it becomes a Verilog module of the same name, and still runs as software.
+///
+/// Each parameter is a [`trait@Value`], a reference to one, or a slice of them. A panic is a trap in hardware.
+///
+/// Directives are attributes below this one, or on a parameter, a loop or a `let`. They have the names and options of
+/// `#pragma HLS`, take constant expressions, and do nothing in software.
+///
+/// ```
+/// const LANES: usize = 4;
+///
+/// #[rhls::kernel]
+/// pub fn sum(#[array_partition(cyclic, factor = LANES)] values: &[u32; 64]) -> u32 {
+///     let mut sum = 0_u32;
+///     #[unroll(factor = LANES)]
+///     for value in values {
+///         sum = sum.wrapping_add(*value);
+///     }
+///     sum
+/// }
+/// # fn main() {
+/// assert_eq!(sum(&[2; 64]), 128);
+/// # }
+/// ```
+pub use rhls_macros::kernel;
+pub use value::Value;
+
+/// What generated code uses. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::describe::{Argument, Kernel, KernelId, Native, Passing};
+    pub use crate::layout::{Field, Layout, Tag, Variant};
+
+    pub mod entry {
+        pub use crate::entry::{borrow, give_back, read, slice, write};
+    }
+}

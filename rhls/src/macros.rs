@@ -1,0 +1,84 @@
+//! The macros whose meaning differs between a native build and the one that `rhls-build` runs for synthesis.
+
+/// Declares the bindings that `rhls_build::Build::compile` wrote under this name: one struct for each kernel, and the
+/// structs that C kernels take.
+///
+/// ```ignore
+/// mod hw { rhls::include_kernels!("hw"); }
+///
+/// let run = hw::Dot::new().call(&a, &b)?;
+/// ```
+#[macro_export]
+macro_rules! include_kernels {
+    ($name:literal) => {
+        $crate::__native! {
+            ::core::include!(::core::concat!(
+                ::core::env!("OUT_DIR", "`include_kernels!` needs a build.rs that calls `rhls_build::Build::compile`"),
+                "/rhls/",
+                $name,
+                "/bindings.rs",
+            ));
+        }
+    };
+}
+
+#[cfg(not(rhls_synthesis))]
+mod native {
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __native {
+        ($($item:tt)*) => { $($item)* };
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __synthesis {
+        ($($item:tt)*) => {};
+    }
+
+    /// Runs nothing, but has rustc check the options and count their constants as used.
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __directive {
+        ($text:literal, [$($variable:ident)?] $(, $integer:expr)*) => {
+            if false {
+                $(let _ = &raw const $variable;)?
+                $(let _ = const { ($integer) as i64 };)*
+            }
+        };
+    }
+}
+
+#[cfg(rhls_synthesis)]
+mod synthesis {
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __native {
+        ($($item:tt)*) => {};
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __synthesis {
+        ($($item:tt)*) => { $($item)* };
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __directive {
+        (@address) => { ::core::ptr::null::<u8>() };
+        (@address $variable:ident) => { &raw const $variable as *const u8 };
+        ($text:literal, [$($variable:ident)?] $(, $integer:expr)*) => {{
+            unsafe extern "C" {
+                fn __rhls_directive(text: *const u8, variable: *const u8, ...);
+            }
+            unsafe {
+                __rhls_directive(
+                    const { ::core::concat!($text, "\0").as_ptr() },
+                    $crate::__directive!(@address $($variable)?),
+                    $(const { ($integer) as i64 }),*
+                )
+            }
+        }};
+    }
+}
