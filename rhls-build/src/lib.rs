@@ -3,6 +3,7 @@
 mod error;
 mod files;
 mod front_end;
+mod sim;
 mod tools;
 
 pub use error::Error;

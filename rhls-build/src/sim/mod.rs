@@ -1,0 +1,194 @@
+//! Builds simulators: Verilator turns Verilog into C++, which is compiled beside the engine in `rhls-templates`.
+
+mod cache;
+mod tables;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rhls_compiler::Diagnostic;
+use rhls_compiler::interface::Interface;
+use rhls_compiler::signature::Kernel;
+
+use self::cache::{Cache, digest};
+use crate::error::{Error, IoContext, Result};
+use crate::files;
+use crate::tools::{Tool, run, stdout};
+
+const HOST: &str = env!("RHLS_HOST");
+const OBJECT: &str = "object.o";
+/// How far a kernel's C++ is optimised. More costs compile time and gains little.
+const MODEL_OPTIMIZATION: &str = "-O1";
+
+/// Verilator, a C++ compiler, and a cache of what they have built.
+pub(crate) struct Toolkit {
+    cache: Cache,
+    waveforms: bool,
+    /// Verilator's headers and runtime.
+    verilator_include: PathBuf,
+    build: cc::Build,
+    compiler: cc::Tool,
+    /// The folder of the engine's files.
+    engine: PathBuf,
+    /// A digest of all that every product depends on.
+    identity: u64,
+}
+
+/// The simulator of one kernel.
+pub(crate) struct Model {
+    /// The `rhls_simulator` that the object defines. It follows from the contents, so two kernels never clash.
+    pub(crate) symbol: String,
+    object: PathBuf,
+}
+
+/// A static library of simulators.
+pub(crate) struct Library {
+    /// What must be linked after it.
+    pub(crate) system_libraries: Vec<String>,
+}
+
+impl Toolkit {
+    /// Finds the tools. Without `waveforms`, simulators build faster but cannot write any.
+    pub(crate) fn new(cache_dir: &Path, waveforms: bool) -> Result<Self> {
+        let root = stdout(Tool::Verilator.command()?.args(["--getenv", "VERILATOR_ROOT"]))?;
+        let verilator_include = Path::new(root.trim_end()).join("include");
+        let verilator_version = files::read(&verilator_include.join("verilated_config.h"))?;
+
+        let mut build = cc::Build::new();
+        build.cpp(true).std("c++17").host(HOST).target(HOST).opt_level(0).debug(false).warnings(false);
+        build.cargo_metadata(false).cargo_warnings(false).inherit_rustflags(false);
+        let compiler = build.try_get_compiler().map_err(missing_compiler)?;
+        let compiler_version = stdout(compiler.to_command().arg("--version")).map_err(missing_compiler)?;
+
+        let cache = Cache::open(cache_dir)?;
+        let sources = rhls_templates::sim::FILES;
+        let engine = cache.entry("sources", digest(sources), |folder| {
+            sources.iter().try_for_each(|(name, text)| files::write(&folder.join(name), text))
+        })?;
+        let tools = (&verilator_include, verilator_version, compiler.path(), compiler.args(), compiler_version);
+        let identity = digest((tools, &engine, waveforms));
+        Ok(Self { cache, waveforms, verilator_include, build, compiler, engine, identity })
+    }
+
+    /// Builds the simulator of `verilog`, whose top module has `interface`.
+    pub(crate) fn model(&self, kernel: &Kernel, interface: &Interface, verilog: impl AsRef<[u8]>) -> Result<Model> {
+        let verilog = verilog.as_ref();
+        let wrapper = tables::wrapper(interface);
+        let flags = self.verilator_flags();
+        let unnamed_tables = tables::tables(kernel, interface, "", "");
+        let key = digest((self.identity, verilog, &wrapper, unnamed_tables, &flags, MODEL_OPTIMIZATION));
+        let (class, symbol) = (format!("V{key:016x}"), format!("rhls_model_{key:016x}"));
+
+        let header = self.precompiled_header()?;
+        let folder = self.cache.entry("model", key, |folder| {
+            // Relative names keep this machine's paths out of messages, and spaces away from Verilator.
+            let module_file = format!("{}.v", interface.module);
+            let work = folder.join("work");
+            files::write(&work.join(&module_file), verilog)?;
+            files::write(&work.join("rhls-bench.v"), &wrapper)?;
+            let mut verilator = Tool::Verilator.command()?;
+            run(verilator.current_dir(&work).args(&flags).args(["--prefix", &class, &module_file, "rhls-bench.v"]))?;
+
+            let unit = work.join("unit.cpp");
+            files::write(&unit, includes(&work)? + &tables::tables(kernel, interface, &class, &symbol))?;
+            let mut compile = self.compile(MODEL_OPTIMIZATION);
+            run(compile.arg("-include").arg(&header).arg("-c").arg(&unit).arg("-o").arg(folder.join(OBJECT)))?;
+            std::fs::remove_dir_all(&work).cannot("remove", &work)
+        })?;
+        Ok(Model { symbol, object: folder.join(OBJECT) })
+    }
+
+    /// Writes the static library `name` in `directory`, with all that `models` need but the system's libraries.
+    pub(crate) fn archive(&self, models: &[Model], name: &str, directory: &Path) -> Result<Library> {
+        let mut objects = self.runtime()?;
+        objects.extend(models.iter().map(|model| model.object.clone()));
+        let folder = self.cache.entry("library", digest(&objects), |folder| {
+            run(self.build.get_archiver().arg("crs").arg(folder.join("all.a")).args(named_apart(&objects, folder)?))
+                .map(drop)
+        })?;
+        files::write(&directory.join(format!("lib{name}.a")), files::read(&folder.join("all.a"))?)?;
+        let standard_library = if cfg!(any(target_vendor = "apple", target_os = "freebsd")) { "c++" } else { "stdc++" };
+        Ok(Library { system_libraries: vec![standard_library.to_owned()] })
+    }
+
+    /// Links `program`, an object with `main` whose calls of the kernel are intercepted, into `executable`.
+    pub(crate) fn link_cosimulation(&self, program: &Path, model: &Model, executable: &Path) -> Result<()> {
+        let mut link = self.compiler.to_command();
+        link.arg(program).arg(&model.object).arg(self.object("cosim.cpp", "-O1")?).args(self.runtime()?);
+        run(link.args(["-pthread", "-o"]).arg(executable)).map(drop)
+    }
+
+    fn verilator_flags(&self) -> Vec<&'static str> {
+        let mut flags = vec!["--cc", "--Mdir", ".", "--top-module", tables::WRAPPER, "--no-timing"];
+        flags.extend(["-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-assign", "unique", "--x-initial", "unique"]);
+        // The compiler takes much more than twice as long over a function that is twice as long.
+        flags.extend(["--output-split-cfuncs", "2000", "--output-split", "0"]);
+        flags.extend(self.waveforms.then_some("--trace"));
+        flags
+    }
+
+    fn compile(&self, optimization: &str) -> Command {
+        let mut command = self.compiler.to_command();
+        command.args([optimization, "-pipe", "-w"]).arg(format!("-DVM_TRACE={}", u8::from(self.waveforms)));
+        for folder in [&self.engine, &self.verilator_include, &self.verilator_include.join("vltstd")] {
+            command.arg("-I").arg(folder);
+        }
+        command
+    }
+
+    /// A header with its compiled form beside it, where `-include` looks for that.
+    fn precompiled_header(&self) -> Result<PathBuf> {
+        let folder = self.cache.entry("header", digest((self.identity, MODEL_OPTIMIZATION)), |folder| {
+            let header = folder.join("prefix.h");
+            files::write(&header, "#include \"verilator.h\"\n")?;
+            let compiled = folder.join(if self.compiler.is_like_clang() { "prefix.h.pch" } else { "prefix.h.gch" });
+            run(self.compile(MODEL_OPTIMIZATION).args(["-x", "c++-header"]).arg(&header).arg("-o").arg(compiled))
+                .map(drop)
+        })?;
+        Ok(folder.join("prefix.h"))
+    }
+
+    /// What every simulator links with.
+    fn runtime(&self) -> Result<Vec<PathBuf>> {
+        std::thread::scope(|scope| {
+            let verilator = scope.spawn(|| self.object("runtime.cpp", "-O1"));
+            let engine = self.object("engine.cpp", "-O2");
+            Ok(vec![engine?, verilator.join().expect("building does not panic")?])
+        })
+    }
+
+    fn object(&self, source: &str, optimization: &str) -> Result<PathBuf> {
+        let folder = self.cache.entry("object", digest((self.identity, source, optimization)), |folder| {
+            run(self.compile(optimization).arg("-c").arg(self.engine.join(source)).arg("-o").arg(folder.join(OBJECT)))
+                .map(drop)
+        })?;
+        Ok(folder.join(OBJECT))
+    }
+}
+
+fn missing_compiler(cause: impl ToString) -> Error {
+    let conclusion = Diagnostic::error("simulation needs a C++ compiler")
+        .help("install one (Debian: `apt install g++`), or set CXX to its path");
+    Error::quoting(&cause.to_string(), conclusion)
+}
+
+/// Directives that include every C++ file in `folder`.
+fn includes(folder: &Path) -> Result<String> {
+    let names: std::io::Result<Vec<OsString>> =
+        folder.read_dir().cannot("read", folder)?.map(|entry| Ok(entry?.file_name())).collect();
+    let mut names = names.cannot("read", folder)?;
+    names.retain(|name| Path::new(name).extension().is_some_and(|extension| extension == "cpp"));
+    names.sort();
+    Ok(names.iter().map(|name| format!("#include \"{}\"\n", name.display())).collect())
+}
+
+/// Copies `objects` into `folder` under distinct names, which the members of an archive need.
+fn named_apart(objects: &[PathBuf], folder: &Path) -> Result<Vec<PathBuf>> {
+    let copy = |(index, object): (usize, &PathBuf)| {
+        let copy = folder.join(format!("{index}.o"));
+        std::fs::copy(object, &copy).cannot("write", &copy)?;
+        Ok(copy)
+    };
+    objects.iter().enumerate().map(copy).collect()
+}

@@ -1,0 +1,193 @@
+// The memory of one call, and the rules for reaching it.
+#ifndef RHLS_SIM_ARGUMENTS_H
+#define RHLS_SIM_ARGUMENTS_H
+
+#include <optional>
+
+#include "describe.h"
+#include "overlay.h"
+
+namespace rhls {
+
+// Thrown to end a call.
+struct Failure {
+    rhls_status status;
+    std::string message;
+};
+
+// How far the extents of a call can be believed.
+enum class Extents {
+    // They come from Rust's types. Leaving them ends the call.
+    EXACT,
+    // They come from C's declarations, which promise nothing. Leaving them is recorded, for the caller to judge by
+    // what the native kernel does, and no write reaches host memory.
+    DECLARED,
+};
+
+// An access outside an argument.
+struct Stray {
+    // An index into `Model::connections`, or UNKNOWN.
+    size_t connection;
+    uintptr_t address;
+    bool write;
+};
+
+struct Overlap {
+    std::string message;
+    // False if it may be no more than a read that ran off one array into the next.
+    bool certain;
+};
+
+class Arguments {
+public:
+    explicit Arguments(const Model& model) : model_(model) {}
+
+    void begin(const rhls_call& call, Extents extents) {
+        regions_ = {call.regions, call.region_count};
+        extents_ = extents;
+        strays_.clear();
+        direct_ = extents == Extents::EXACT && bounded_and_apart();
+        if (!direct_) overlay_.clear();
+    }
+
+    void end() const {
+        if (extents_ == Extents::EXACT && !direct_) overlay_.commit();
+    }
+
+    Extents extents() const { return extents_; }
+    const List<rhls_region>& regions() const { return regions_; }
+    uintptr_t base(size_t region) const { return reinterpret_cast<uintptr_t>(regions_[region].address); }
+    Overlay& overlay() { return overlay_; }
+    const std::vector<Stray>& strays() const { return strays_; }
+
+    Channel connection_channel(size_t connection) const { return Channel(1 + connection); }
+    Channel bus_channel(size_t bus) const { return Channel(1 + model_.connections.size + bus); }
+
+    bool contains(size_t index, uintptr_t address, size_t count, bool write) const {
+        const rhls_region& region = regions_[index];
+        if (write && !region.writable) return false;
+        // A pointer of unknown extent may also be indexed backwards.
+        if (region.bytes == UNKNOWN) return true;
+        uintptr_t offset = address - base(index);
+        return offset <= region.bytes && count <= region.bytes - offset;
+    }
+
+    // The bounds must have been checked. False if the memory is not mapped.
+    bool read(Channel channel, uintptr_t address, uint8_t* to, size_t count) {
+        if (!direct_) return overlay_.read(channel, address, to, count);
+        copy(to, reinterpret_cast<const void*>(address), count);
+        return true;
+    }
+
+    bool write(Channel channel, uintptr_t address, const uint8_t* from, size_t count) {
+        if (!direct_) return overlay_.write(channel, address, from, count);
+        copy(reinterpret_cast<void*>(address), from, count);
+        return true;
+    }
+
+    // Returns only if the call may go on.
+    void leave(const Stray& stray) {
+        if (extents_ == Extents::EXACT || strays_.size() == MAX_STRAYS) throw Failure{RHLS_OUT_OF_BOUNDS, describe(stray)};
+        auto same_read = [&](const Stray& known) { return !known.write && known.connection == stray.connection; };
+        if (stray.write || std::none_of(strays_.begin(), strays_.end(), same_read)) strays_.push_back(stray);
+    }
+
+    std::string describe(const Stray& stray) const {
+        std::string access = stray.write ? "the hardware wrote " : "the hardware read ";
+        if (stray.connection == UNKNOWN) return access + "address " + hex(stray.address) + ", outside its arguments";
+        const Connection& connection = model_.connections[stray.connection];
+        const rhls_region& region = regions_[stray.connection];
+        std::string name = ticked(connection.name);
+        access += ticked(element_name(connection, stray.address - base(stray.connection)));
+        if (region.address == nullptr) return access + ", but " + name + " is null";
+        if (stray.write && !region.writable) return access + ", but " + name + " is read-only";
+        size_t bytes = std::min(region.bytes, hardware_bytes(connection));
+        if (bytes == UNKNOWN || stray.address - base(stray.connection) < bytes) {
+            return access + ", at " + hex(stray.address) + ", where there is no memory";
+        }
+        size_t length = bytes / std::max<size_t>(connection.type->size, 1);
+        return access + ", outside " + name + ", which has " + std::to_string(length) +
+               (length == 1 ? " element" : " elements");
+    }
+
+    // The connection that `address` most likely belongs to, among those that `eligible` accepts; or UNKNOWN.
+    template <class Eligible>
+    size_t owner(uintptr_t address, Eligible eligible) const {
+        size_t best = UNKNOWN;
+        auto distance = [&](size_t index) {
+            // Those that start above the address wrap around, and come last.
+            uintptr_t offset = address - base(index);
+            size_t bytes = std::min(regions_[index].bytes, hardware_bytes(model_.connections[index]));
+            bool above = address < base(index);
+            return std::make_pair(above ? 2 : offset >= bytes, above ? -offset : offset);
+        };
+        for (size_t index = 0; index < model_.connections.size; index++) {
+            if (model_.connections[index].shape == Connection::VALUE || !eligible(index)) continue;
+            if (best == UNKNOWN || distance(index) < distance(best)) best = index;
+        }
+        return best;
+    }
+
+    size_t owner_on(Channel channel, uintptr_t address) const {
+        if (channel <= model_.connections.size) return channel - 1;
+        size_t bus = channel - bus_channel(0);
+        return owner(address, [&](size_t index) { return model_.connections[index].bus == bus; });
+    }
+
+    // The most serious breach of the rule that arguments do not overlap.
+    std::optional<Overlap> overlap() const {
+        std::optional<Overlap> worst;
+        if (direct_) return worst;
+        for (const Conflict& conflict : overlay_.conflicts()) {
+            size_t writer = owner_on(conflict.writer, conflict.address), other = owner_on(conflict.other, conflict.address);
+            bool named = writer != UNKNOWN && other != UNKNOWN;
+            if (named && model_.connections[writer].may_alias && model_.connections[other].may_alias) continue;
+            bool ran_off = extents_ == Extents::DECLARED && named && !conflict.both_wrote &&
+                           (base(other) < base(writer) || conflict.address < base(other));
+            if (worst && (worst->certain || ran_off)) continue;
+            worst = {"arguments overlap: the hardware wrote " + place(writer, conflict.address) + " and " +
+                         (conflict.both_wrote ? "also " : "read ") + place(other, conflict.address) +
+                         ", which is the same memory; pass separate buffers, or mark both as `may_alias`",
+                     !ran_off};
+        }
+        return worst;
+    }
+
+    // How much of the connection its ports can reach.
+    static size_t hardware_bytes(const Connection& connection) {
+        if (connection.hardware == Connection::WIRES) return connection.type->size;
+        return connection.hardware == Connection::RAM ? connection.depth * connection.word_bytes : UNKNOWN;
+    }
+
+private:
+    std::string place(size_t connection, uintptr_t address) const {
+        if (connection == UNKNOWN) return "address " + hex(address);
+        return ticked(element_name(model_.connections[connection], address - base(connection)));
+    }
+
+    bool bounded_and_apart() const {
+        for (size_t a = 0; a < regions_.size; a++) {
+            if (regions_[a].bytes == UNKNOWN) return false;
+            for (size_t b = 0; b < a; b++) {
+                bool meet = base(a) < base(b) + regions_[b].bytes && base(b) < base(a) + regions_[a].bytes;
+                if (meet && (regions_[a].writable || regions_[b].writable)) return false;
+            }
+        }
+        return true;
+    }
+
+    // Bounds the record of hardware that has run wild.
+    static constexpr size_t MAX_STRAYS = 1 << 20;
+
+    const Model& model_;
+    List<rhls_region> regions_ = {};
+    Extents extents_ = Extents::EXACT;
+    // Whether accesses go straight to host memory, because none can fault or conflict.
+    bool direct_ = true;
+    Overlay overlay_;
+    std::vector<Stray> strays_;
+};
+
+}  // namespace rhls
+
+#endif

@@ -1,0 +1,258 @@
+// The part of `cargo rhls cosim` that runs inside the user's program.
+//
+// Each call runs the hardware first, which leaves host memory as it was, and then the native kernel, whose stores
+// report themselves. Settings arrive in the environment; findings go to files in the directory RHLS_COSIM_REPORT.
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include "compare.h"
+#include "engine.h"
+
+extern "C" {
+
+struct rhls_range {
+    void* address;
+    uint64_t bytes;
+};
+
+// `rhls-compiler` adds these to the program. Each table ends with a null address.
+extern void* const __rhls_cosim_shared[];
+extern const rhls_range __rhls_cosim_private[];
+extern const rhls::Model* const __rhls_cosim_model;
+void __rhls_cosim_native(void** slots);
+
+}
+
+namespace rhls {
+namespace {
+
+// The file `progress`. It is mapped, so that it outlives any end of the process.
+struct Progress {
+    uint64_t calls, cycles;
+    enum Phase : uint64_t { SOFTWARE, HARDWARE, NATIVE } phase;
+    // What went wrong in the hardware's run, ended by a zero byte: all that is known if the native kernel then crashes.
+    char clue[1000];
+};
+
+// Collects what the native kernel prints.
+class Capture {
+public:
+    Capture() : file_(open_memstream(&text_, &size_)) {}
+
+    void begin() {
+        std::rewind(file_);
+        real_ = std::exchange(stdout, file_);
+    }
+
+    std::string end() {
+        stdout = real_;
+        std::fflush(file_);
+        return std::string(text_, size_);
+    }
+
+private:
+    char* text_ = nullptr;
+    size_t size_ = 0;
+    FILE *file_, *real_ = nullptr;
+};
+
+uint64_t number_setting(const char* name) {
+    const char* text = std::getenv(name);
+    return text ? std::strtoull(text, nullptr, 10) : 0;
+}
+
+// While this thread runs the native kernel, the top of the kernel's stack.
+thread_local uintptr_t native_stack;
+
+class Cosimulation {
+public:
+    Cosimulation()
+        : report_(std::getenv("RHLS_COSIM_REPORT")), max_cycles_(number_setting("RHLS_COSIM_MAX_CYCLES")),
+          engine_(model_, {std::getenv("RHLS_COSIM_WAVEFORM"), uint32_t(number_setting("RHLS_COSIM_MEMORY_LATENCY")),
+                           std::getenv("RHLS_COSIM_STALL_SEED") != nullptr, number_setting("RHLS_COSIM_STALL_SEED")}),
+          result_(model_.result ? model_.result->size : 0) {
+        int file = open((report_ + "/progress").c_str(), O_RDWR);
+        void* mapped = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        if (mapped == MAP_FAILED) stop(std::string("cannot map the progress file: ") + std::strerror(errno));
+        close(file);
+        progress_ = static_cast<Progress*>(mapped);
+        for (const rhls_range* range = __rhls_cosim_private; range->address; range++) private_.push_back(*range);
+        std::sort(private_.begin(), private_.end(), [](auto a, auto b) { return a.address < b.address; });
+    }
+
+    void call(void** slots) {
+        std::lock_guard<std::recursive_mutex> lock(mutex_);
+        progress_->calls++;
+        progress_->phase = Progress::HARDWARE;
+        run_hardware(slots);
+
+        progress_->phase = Progress::NATIVE;
+        native_writes_.clear();
+        capture_.begin();
+        native_stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+        __rhls_cosim_native(slots);
+        if (!native_stack) fail("the native kernel caught its own exception, which the hardware cannot");
+        compare(nullptr);
+    }
+
+    // Called before the native kernel stores.
+    void record(uintptr_t address, size_t count, Stored stored) {
+        bool local = address >= reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) && address < native_stack;
+        if (local || address - reinterpret_cast<uintptr_t>(result_slot_) < result_.size() || is_private(address)) return;
+        for (size_t i = 0; i < count; i++) {
+            NativeWrite& write = native_writes_[address + i];
+            write = {write.stored ? write.before : host_byte(address + i), stored, uint8_t(i & (stored - 1))};
+        }
+    }
+
+    // Ends the native run. `stopped_by` is the function that it is about to call and not return from, if any.
+    void compare(const char* stopped_by) {
+        native_stack = 0;
+        std::string native_text = capture_.end();
+        Arguments& arguments = engine_.arguments();
+        std::optional<Overlap> overlap = arguments.overlap();
+        if (overlap && overlap->certain) fail(overlap->message);
+
+        std::string notes = overlap ? "\n" + overlap->message : "";
+        std::set<std::pair<size_t, bool>> noted;
+        for (const Stray& stray : arguments.strays()) {
+            if (stray.write && !native_writes_.get(stray.address).stored) fail(arguments.describe(stray));
+            if (noted.emplace(stray.connection, stray.write).second) notes += "\n" + arguments.describe(stray);
+        }
+
+        MemoryComparison memory(model_, arguments, native_writes_);
+        std::optional<std::string> difference = compare_ends(stopped_by);
+        if (!difference && !stopped_by && model_.result) {
+            difference = compare_results(*model_.result, result_.data(), result_slot_);
+        }
+        if (!difference) difference = memory.first_difference();
+        if (!difference) difference = compare_text(outcome_->printed, native_text);
+        if (difference) fail(*difference + notes);
+
+        if (overlap && !std::exchange(warned_of_overlap_, true)) append("warnings", overlap->message);
+        for (const Stray& stray : arguments.strays()) {
+            if (warned_.emplace(stray.connection, stray.write).second) append("warnings", arguments.describe(stray));
+        }
+        memory.adopt_hardware();
+        if (stopped_by) {
+            append("trap", outcome_->message);
+        } else {
+            std::copy(result_.begin(), result_.end(), static_cast<uint8_t*>(result_slot_));
+        }
+        show_text();
+        // `abort` would lose it.
+        if (stopped_by) std::fflush(stdout);
+        progress_->phase = Progress::SOFTWARE;
+    }
+
+private:
+    void run_hardware(void** slots) {
+        regions_.clear();
+        for (size_t index = 0; index < model_.connections.size; index++) {
+            bool argument = index < model_.argument_count;
+            void* address = argument ? slots[index] : __rhls_cosim_shared[index - model_.argument_count];
+            // C lets a kernel cast `const` away.
+            regions_.push_back({address, model_.connections[index].bytes, true});
+        }
+        result_slot_ = model_.result ? slots[model_.argument_count] : nullptr;
+        outcome_ = &engine_.call({regions_.data(), regions_.size(), result_.data(), max_cycles_}, Extents::DECLARED);
+        progress_->cycles += outcome_->cycles;
+        if (outcome_->status == RHLS_CYCLE_LIMIT) fail(outcome_->message + "; if it needs more, raise `--max-cycles`");
+        if (outcome_->status != RHLS_DONE && outcome_->status != RHLS_TRAP) fail(outcome_->message);
+
+        Arguments& arguments = engine_.arguments();
+        std::string clue = arguments.strays().empty() ? "" : arguments.describe(arguments.strays().back());
+        if (outcome_->status == RHLS_TRAP) clue = "the hardware trapped: " + outcome_->message;
+        std::snprintf(progress_->clue, sizeof progress_->clue, "%s", clue.c_str());
+    }
+
+    std::optional<std::string> compare_ends(const char* stopped_by) const {
+        if ((outcome_->status == RHLS_TRAP) == (stopped_by != nullptr)) return std::nullopt;
+        if (stopped_by) return "the native kernel called " + ticked(stopped_by) + ", but the hardware returned";
+        return "the native kernel returned, but the hardware trapped: " + outcome_->message;
+    }
+
+    // The hardware has its own copy of such a variable.
+    bool is_private(uintptr_t address) const {
+        auto starts_above = [](uintptr_t at, const rhls_range& range) { return at < uintptr_t(range.address); };
+        auto next = std::upper_bound(private_.begin(), private_.end(), address, starts_above);
+        return next != private_.begin() && address - uintptr_t(next[-1].address) < next[-1].bytes;
+    }
+
+    void show_text() const { std::fwrite(outcome_->printed.data(), 1, outcome_->printed.size(), stdout); }
+
+    // Each message ends with a zero byte.
+    void append(const char* name, const std::string& message) const {
+        std::string text = progress_ ? "call " + std::to_string(progress_->calls) + ": " + message : message;
+        if (FILE* file = std::fopen((report_ + "/" + name).c_str(), "a")) {
+            std::fwrite(text.c_str(), 1, text.size() + 1, file);
+            std::fclose(file);
+        }
+    }
+
+    [[noreturn]] void fail(const std::string& message) const {
+        show_text();
+        stop(message);
+    }
+
+    [[noreturn]] void stop(const std::string& message) const {
+        append("failure", message);
+        std::fflush(nullptr);
+        std::_Exit(1);
+    }
+
+    const Model& model_ = *__rhls_cosim_model;
+    std::string report_;
+    uint64_t max_cycles_;
+    Engine engine_;
+    Progress* progress_ = nullptr;
+    std::vector<rhls_range> private_;
+    std::set<std::pair<size_t, bool>> warned_;
+    bool warned_of_overlap_ = false;
+    Capture capture_;
+    // There is one module, so threads take turns. A function run by `exit` may call the kernel again.
+    std::recursive_mutex mutex_;
+
+    // The current call.
+    std::vector<rhls_region> regions_;
+    std::vector<uint8_t> result_;
+    void* result_slot_ = nullptr;
+    const Outcome* outcome_ = nullptr;
+    ByteMap<NativeWrite> native_writes_;
+};
+
+// Never destroyed: the program's own destructors may call the kernel.
+Cosimulation& cosimulation() {
+    static Cosimulation* instance = new Cosimulation;
+    return *instance;
+}
+
+}  // namespace
+}  // namespace rhls
+
+extern "C" {
+
+void __rhls_cosim_call(void** slots) {
+    // A recursive call is part of the outer one.
+    if (rhls::native_stack) return __rhls_cosim_native(slots);
+    int error = errno;
+    rhls::cosimulation().call(slots);
+    errno = error;
+}
+
+void __rhls_cosim_store(void* address, uint64_t bytes, uint32_t stored) {
+    if (rhls::native_stack) rhls::cosimulation().record(reinterpret_cast<uintptr_t>(address), bytes, rhls::Stored(stored));
+}
+
+void __rhls_cosim_stop(const char* function) {
+    if (rhls::native_stack) rhls::cosimulation().compare(function);
+}
+
+// Stands in for `malloc`. Programs that take fresh memory for zero would otherwise see what the simulator freed.
+void* __rhls_cosim_malloc(size_t bytes) { return std::calloc(1, bytes); }
+}

@@ -1,0 +1,271 @@
+// The clock, the start/done handshake, and the C interface.
+#include "verilator.h"
+
+#include <cstdarg>
+#include <mutex>
+
+#include "engine.h"
+#include "ports.h"
+
+namespace rhls {
+namespace {
+
+// Where `$write` goes: the text of the call that this thread is running.
+thread_local std::string* printed;
+
+// Verilator's seed, and its lists of contexts and trace files, belong to the whole process.
+std::mutex verilator_globals;
+
+}  // namespace
+
+int print(const char* format, ...) {
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    int length = std::vsnprintf(nullptr, 0, format, arguments);
+    if (printed && length > 0) {
+        printed->resize(printed->size() + length);
+        std::vsnprintf(&printed->end()[-length], length + 1, format, again);
+    }
+    va_end(again);
+    va_end(arguments);
+    return length;
+}
+
+// The module with everything that is attached to it.
+class Hardware {
+public:
+    Hardware(const Model& model, const rhls_options& options)
+        : bench_{model, options, {}, Arguments(model), Random(1), Random(options.stall_seed)} {
+        context_.threads(1);
+        context_.randReset(2);
+        context_.randSeed(1 + options.stall_seed % INT32_MAX);
+        context_.traceEverOn(options.waveform != nullptr);
+        circuit_.reset(model.build(&context_));
+
+        std::vector<void*> addresses(model.widths.size, &absent_);
+        circuit_->locate(addresses.data());
+        for (PinId id = 0; id < addresses.size(); id++) bench_.pins.emplace_back(addresses[id], model.widths[id]);
+        for (size_t index = 0; index < model.connections.size; index++) {
+            if (model.connections[index].hardware == Connection::WIRES) wires_.emplace_back(bench_, index);
+            if (model.connections[index].hardware == Connection::RAM) rams_.emplace_back(bench_, index);
+        }
+        for (size_t index = 0; index < model.buses.size; index++) buses_.emplace_back(bench_, index);
+        if (options.waveform) open_waveform(options.waveform);
+    }
+
+    Arguments& arguments() { return bench_.arguments; }
+
+    // Fills in all of `outcome` but a failure, which it throws.
+    void call(const rhls_call& call, Extents extents, Outcome& outcome) {
+        Verilated::threadContextp(&context_);
+        bench_.arguments.begin(call, extents);
+        printed = nullptr;
+        if (!idle_) reset();
+        idle_ = false;
+        printed = &outcome.printed;
+        if (bench_.options.stalls) wait(bench_.stalls.below(3));
+        start();
+        run(call, outcome);
+        idle_ = true;
+    }
+
+    void end_call() {
+        printed = nullptr;
+        bench_.arguments.end();
+#if VM_TRACE
+        // The process may end without destroying the instance.
+        if (waveform_) waveform_->flush();
+#endif
+    }
+
+private:
+    const Pin& pin(PinId id) const { return bench_.pins[id]; }
+    const ControlPins& control() const { return bench_.model.control; }
+
+    void open_waveform(const char* path) {
+#if VM_TRACE
+        waveform_ = std::make_unique<VerilatedVcdC>();
+        circuit_->trace(waveform_.get());
+        waveform_->open(path);
+        if (!waveform_->isOpen()) {
+            throw Failure{RHLS_SETUP, "cannot write the waveform " + ticked(path) + ": " + std::strerror(errno)};
+        }
+#else
+        throw Failure{RHLS_SETUP, "cannot write the waveform " + ticked(path) + ": the kernel was built without waveforms"};
+#endif
+    }
+
+    void set_clock(bool level) {
+        pin(control().clock).set(level);
+        circuit_->eval();
+#if VM_TRACE
+        if (waveform_) waveform_->dump(time_++);
+#endif
+    }
+
+    void scramble_inputs() {
+        for (PinId id : bench_.model.inputs) pin(id).scramble(bench_.noise);
+        pin(control().reset).set(false);
+        pin(control().start).set(false);
+        for (Bus& bus : buses_) bus.clear();
+    }
+
+    void reset() {
+        scramble_inputs();
+        pin(control().reset).set(true);
+        for (int cycle = 0; cycle < 2; cycle++) {
+            set_clock(false);
+            set_clock(true);
+        }
+        wait(1);
+    }
+
+    // Lets the module idle between calls.
+    void wait(uint64_t cycles) {
+        for (; cycles > 0; cycles--) {
+            scramble_inputs();
+            set_clock(false);
+            bool active = pin(control().done).high();
+            for (const Wires& wires : wires_) active |= wires.writing();
+            for (const Ram& ram : rams_) active |= ram.writing();
+            for (const Bus& bus : buses_) active |= bus.requesting();
+            if (active) throw Failure{RHLS_PROTOCOL, "the hardware wrote, made a request or finished between calls"};
+            if (!pin(control().idle).high()) throw Failure{RHLS_PROTOCOL, "`ap_idle` is low between calls"};
+            set_clock(true);
+        }
+    }
+
+    void start() {
+        for (Wires& wires : wires_) wires.start();
+        for (size_t index = 0; index < bench_.model.connections.size; index++) {
+            const Connection& connection = bench_.model.connections[index];
+            if (connection.hardware != Connection::MEMORY) continue;
+            uintptr_t address = bench_.arguments.base(index);
+            pin(connection.address).drive(&address, sizeof address);
+            if (pin(connection.address).number() != address) {
+                throw Failure{RHLS_SETUP, "the address port of " + ticked(connection.name) + " is too narrow for this host"};
+            }
+        }
+        pin(control().start).set(true);
+    }
+
+    void run(const rhls_call& call, Outcome& outcome) {
+        const Pin done = pin(control().done), ready = pin(control().ready);
+        for (bool last = false; !last;) {
+            if (outcome.cycles == call.max_cycles) {
+                throw Failure{RHLS_CYCLE_LIMIT, "the hardware did not finish within the limit of " +
+                                                    std::to_string(call.max_cycles) + " cycles"};
+            }
+            outcome.cycles++;
+            set_clock(false);
+            for (Wires& wires : wires_) wires.sample();
+            for (Ram& ram : rams_) ram.sample();
+            for (Bus& bus : buses_) bus.sample();
+            last = done.high();
+            if (ready.high() != last) throw Failure{RHLS_PROTOCOL, "`ap_ready` and `ap_done` differ"};
+            if (last) finish(call, outcome);
+            set_clock(true);
+            for (Ram& ram : rams_) ram.drive();
+            for (Bus& bus : buses_) bus.drive();
+        }
+    }
+
+    void finish(const rhls_call& call, Outcome& outcome) {
+        for (const Bus& bus : buses_) {
+            if (bus.waiting() || bus.requesting()) {
+                throw Failure{RHLS_PROTOCOL, "the hardware finished before " + bus.name() + " had answered"};
+            }
+        }
+        const Model& model = bench_.model;
+        uint64_t site = pin(control().trap).number();
+        if (site > model.trap_sites.size) throw Failure{RHLS_PROTOCOL, "there is no trap site " + std::to_string(site)};
+        if (site != 0) {
+            outcome.status = RHLS_TRAP;
+            outcome.trap_site = uint32_t(site);
+            outcome.message = model.trap_sites[site - 1];
+        } else if (pin(control().result).present()) {
+            pin(control().result).read(static_cast<uint8_t*>(call.result), model.result->size, *model.result);
+        }
+    }
+
+    VerilatedContext context_;
+    std::unique_ptr<Circuit> circuit_;
+#if VM_TRACE
+    std::unique_ptr<VerilatedVcdC> waveform_;
+    uint64_t time_ = 0;
+#endif
+    uint64_t absent_ = 0;
+    Bench bench_;
+    std::vector<Wires> wires_;
+    std::vector<Ram> rams_;
+    std::vector<Bus> buses_;
+    // False at power-on and after a call that was cut short.
+    bool idle_ = false;
+
+    friend Engine;
+};
+
+Engine::Engine(const Model& model, const rhls_options& options) : model_(model), options_(options) {
+    options_.memory_latency = std::max<uint32_t>(options.memory_latency, 1);
+    if (options.waveform) options_.waveform = waveform_.assign(options.waveform).c_str();
+}
+
+Engine::~Engine() { reset(); }
+
+void Engine::reset() {
+    std::lock_guard<std::mutex> lock(verilator_globals);
+    if (hardware_) Verilated::threadContextp(&hardware_->context_);
+    hardware_.reset();
+}
+
+Arguments& Engine::arguments() { return hardware_->arguments(); }
+
+const Outcome& Engine::call(const rhls_call& call, Extents extents) {
+    outcome_ = {};
+    try {
+        if (call.region_count < model_.connections.size) throw Failure{RHLS_SETUP, "the call has too few arguments"};
+        if (!hardware_) {
+            std::lock_guard<std::mutex> lock(verilator_globals);
+            hardware_ = std::make_unique<Hardware>(model_, options_);
+        }
+        hardware_->call(call, extents, outcome_);
+        if (extents == Extents::EXACT) {
+            if (auto overlap = arguments().overlap()) throw Failure{RHLS_OVERLAP, overlap->message};
+        }
+    } catch (const Failure& failure) {
+        outcome_.status = failure.status;
+        outcome_.message = failure.message;
+    } catch (const std::exception& error) {
+        outcome_.status = RHLS_SETUP;
+        outcome_.message = std::string("the simulator failed: ") + error.what();
+    }
+    if (hardware_) hardware_->end_call();
+    return outcome_;
+}
+
+rhls_instance* create(const Model& model, const rhls_options* options) {
+    return reinterpret_cast<rhls_instance*>(new Engine(model, *options));
+}
+
+void destroy(rhls_instance* instance) { delete reinterpret_cast<Engine*>(instance); }
+
+void reset(rhls_instance* instance) { reinterpret_cast<Engine*>(instance)->reset(); }
+
+void call(rhls_instance* instance, const rhls_call* call, rhls_outcome* to) {
+    const Outcome& outcome = reinterpret_cast<Engine*>(instance)->call(*call, Extents::EXACT);
+    *to = {outcome.status,          outcome.trap_site,      outcome.cycles,
+           outcome.message.c_str(), outcome.printed.data(), outcome.printed.size()};
+}
+
+}  // namespace rhls
+
+// Verilator would end the process.
+void vl_fatal(const char* file, int line, const char*, const char* message) {
+    throw rhls::Failure{RHLS_PROTOCOL, "the simulation stopped at " + std::string(file ? file : "") + ":" +
+                                           std::to_string(line) + ": " + message};
+}
+
+void vl_finish(const char* file, int line, const char* scope) { vl_fatal(file, line, scope, "$finish"); }
+
+void vl_stop(const char* file, int line, const char* scope) { vl_fatal(file, line, scope, "$stop"); }

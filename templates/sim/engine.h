@@ -1,0 +1,42 @@
+// Runs calls of one kernel's hardware.
+#ifndef RHLS_SIM_ENGINE_H
+#define RHLS_SIM_ENGINE_H
+
+#include <memory>
+
+#include "arguments.h"
+
+namespace rhls {
+
+class Hardware;
+
+struct Outcome {
+    rhls_status status = RHLS_DONE;
+    uint32_t trap_site = 0;
+    uint64_t cycles = 0;
+    std::string message;
+    std::string printed;
+};
+
+class Engine {
+public:
+    Engine(const Model& model, const rhls_options& options);
+    ~Engine();
+
+    void reset();
+    const Outcome& call(const rhls_call& call, Extents extents);
+    // The memory of the last call, which must have ended with RHLS_DONE or RHLS_TRAP.
+    Arguments& arguments();
+
+private:
+    const Model& model_;
+    std::string waveform_;
+    rhls_options options_;
+    // Built by the first call after a reset.
+    std::unique_ptr<Hardware> hardware_;
+    Outcome outcome_;
+};
+
+}  // namespace rhls
+
+#endif

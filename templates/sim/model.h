@@ -1,0 +1,120 @@
+// What the engine must know of one kernel. `rhls-build` generates these tables; they mirror the compiler's
+// `Interface` and `Kernel`.
+#ifndef RHLS_SIM_MODEL_H
+#define RHLS_SIM_MODEL_H
+
+#include "abi.h"
+
+class VerilatedContext;
+class VerilatedVcdC;
+
+namespace rhls {
+
+constexpr size_t UNKNOWN = SIZE_MAX;
+
+// An index into `Model::widths`. Pin 0 has no bits, and stands for an absent port.
+using PinId = uint32_t;
+
+template <class T>
+struct List {
+    const T* items;
+    size_t size;
+
+    const T* begin() const { return items; }
+    const T* end() const { return items + size; }
+    const T& operator[](size_t index) const { return items[index]; }
+};
+
+struct Type;
+
+struct Field {
+    const char* name;
+    uint64_t bit_offset;
+    // 0 unless it is a bit-field.
+    uint32_t bit_field;
+    const Type* type;
+};
+
+struct Type {
+    enum Kind { UNSIGNED, SIGNED, FLOAT, POINTER, ARRAY, STRUCT, OPAQUE } kind;
+    size_t size;
+    // The significant bits of a scalar.
+    uint32_t bits;
+    const Type* element;
+    List<Field> fields;
+};
+
+struct WirePins {
+    PinId input, output, output_valid;
+};
+
+struct RamPins {
+    PinId address, enable, write_enable, write_data, read_data;
+};
+
+// An argument or a shared global.
+struct Connection {
+    const char* name;
+    // The type of one element.
+    const Type* type;
+    enum Shape { VALUE, ONE, MANY } shape;
+    // The extent that the source declares, or UNKNOWN.
+    size_t bytes;
+    bool may_alias;
+    enum Hardware { WIRES, RAM, MEMORY } hardware;
+
+    WirePins wires;
+
+    uint32_t word_bytes;
+    uint64_t depth;
+    List<RamPins> ports;
+
+    PinId address;
+    // An index into `Model::buses`, or UNKNOWN.
+    size_t bus;
+};
+
+struct BusPins {
+    uint32_t word_bytes;
+    bool follows_pointers;
+    PinId request_valid, request_ready, address, strobe, read_valid, read_data, write, write_data, write_done;
+};
+
+struct ControlPins {
+    PinId clock, reset, start, done, idle, ready, result, trap;
+};
+
+// The class that Verilator generates, behind one interface.
+struct Circuit {
+    virtual ~Circuit() = default;
+    // Stores the address of each pin but the first.
+    virtual void locate(void** pins) = 0;
+    virtual void eval() = 0;
+    virtual void trace(VerilatedVcdC*) {}
+};
+
+struct Model {
+    // First, so that one symbol serves the C interface too.
+    rhls_simulator simulator;
+    Circuit* (*build)(VerilatedContext*);
+    List<uint32_t> widths;
+    List<PinId> inputs;
+    ControlPins control;
+    // Null if the kernel returns nothing.
+    const Type* result;
+    // The arguments, then the shared globals.
+    List<Connection> connections;
+    size_t argument_count;
+    List<BusPins> buses;
+    List<const char*> trap_sites;
+};
+
+// The entries of `rhls_simulator`.
+rhls_instance* create(const Model&, const rhls_options*);
+void destroy(rhls_instance*);
+void reset(rhls_instance*);
+void call(rhls_instance*, const rhls_call*, rhls_outcome*);
+
+}  // namespace rhls
+
+#endif

@@ -1,0 +1,314 @@
+// The far side of each kind of port.
+#ifndef RHLS_SIM_PORTS_H
+#define RHLS_SIM_PORTS_H
+
+#include <utility>
+
+#include "arguments.h"
+
+namespace rhls {
+
+// What all ports share.
+struct Bench {
+    const Model& model;
+    const rhls_options& options;
+    std::vector<Pin> pins;
+    Arguments arguments;
+    // Separate, so that the stalls of a seed do not depend on the widths of ports.
+    Random noise, stalls;
+};
+
+// Calls `visit(first, count)` for each run of bytes that `enables` selects. One bit selects the whole word.
+template <class Visit>
+void each_run(const Pin& enables, size_t word_bytes, Visit visit) {
+    if (enables.width() == 1) {
+        if (enables.high()) visit(0, word_bytes);
+        return;
+    }
+    for (size_t first = 0, end; first < word_bytes; first = end + 1) {
+        for (end = first; end < word_bytes && enables.bit(end);) end++;
+        if (end > first) visit(first, end - first);
+    }
+}
+
+// One element on wires.
+class Wires {
+public:
+    Wires(Bench& bench, size_t index)
+        : bench_(bench), index_(index), connection_(bench.model.connections[index]),
+          input_(bench.pins[connection_.wires.input]), output_(bench.pins[connection_.wires.output]),
+          valid_(bench.pins[connection_.wires.output_valid]), value_(connection_.type->size) {}
+
+    void start() {
+        if (!input_.present()) return;
+        Arguments& arguments = bench_.arguments;
+        uintptr_t address = arguments.base(index_);
+        if (connection_.shape == Connection::VALUE) return input_.drive(reinterpret_cast<void*>(address), value_.size());
+        // The kernel may not use the value in this call, and then the pointer need not be valid.
+        if (arguments.contains(index_, address, value_.size(), false) &&
+            arguments.read(arguments.connection_channel(index_), address, value_.data(), value_.size())) {
+            input_.drive(value_.data(), value_.size());
+        } else {
+            input_.scramble(bench_.noise);
+        }
+    }
+
+    bool writing() const { return valid_.high(); }
+
+    void sample() {
+        if (!writing()) return;
+        Arguments& arguments = bench_.arguments;
+        uintptr_t address = arguments.base(index_);
+        output_.read(value_.data(), value_.size(), *connection_.type);
+        if (!arguments.contains(index_, address, value_.size(), true) ||
+            !arguments.write(arguments.connection_channel(index_), address, value_.data(), value_.size())) {
+            arguments.leave({index_, address, true});
+        }
+    }
+
+private:
+    Bench& bench_;
+    size_t index_;
+    const Connection& connection_;
+    Pin input_, output_, valid_;
+    std::vector<uint8_t> value_;
+};
+
+// A synchronous RAM with any number of ports.
+class Ram {
+public:
+    Ram(Bench& bench, size_t index) : bench_(bench), index_(index), connection_(bench.model.connections[index]) {
+        const std::vector<Pin>& pins = bench.pins;
+        for (const RamPins& port : connection_.ports) {
+            ports_.push_back({pins[port.address], pins[port.enable], pins[port.write_enable], pins[port.write_data],
+                              pins[port.read_data], std::vector<uint8_t>(connection_.word_bytes)});
+        }
+    }
+
+    bool writing() const {
+        return std::any_of(ports_.begin(), ports_.end(), [](const Port& port) { return port.writing(); });
+    }
+
+    // Just before the clock rises.
+    void sample() {
+        for (Port& port : ports_) {
+            if (!port.enable.high()) continue;
+            uint64_t word = port.address.number();
+            bool writing = port.writing();
+            for (const Port* other = ports_.data(); other != &port; other++) {
+                if (other->enable.high() && other->address.number() == word && (writing || other->writing())) {
+                    throw Failure{RHLS_PROTOCOL, "two ports of " + ticked(connection_.name) + " met at word " +
+                                                     std::to_string(word) + " in one cycle, and one of them wrote"};
+                }
+            }
+            if (writing) {
+                write(port, word);
+            } else if (port.read_data.present()) {
+                read(port, word);
+            }
+            port.answer = !port.read_data.present() ? NONE : writing ? NOISE : WORD;
+        }
+    }
+
+    // Just after.
+    void drive() {
+        for (Port& port : ports_) {
+            if (port.answer == WORD) port.read_data.drive(port.word.data(), port.word.size());
+            if (port.answer == NOISE) port.read_data.scramble(bench_.noise);
+            port.answer = NONE;
+        }
+    }
+
+private:
+    enum Answer { NONE, WORD, NOISE };
+
+    struct Port {
+        Pin address, enable, write_enable, write_data, read_data;
+        std::vector<uint8_t> word;
+        Answer answer = NONE;
+
+        bool writing() const {
+            const uint8_t* bits = write_enable.bytes();
+            return enable.high() && std::any_of(bits, bits + write_enable.size(), [](uint8_t byte) { return byte; });
+        }
+    };
+
+    // How many of `count` bytes exist. The array may end in the middle of its last word.
+    size_t present(uint64_t word, size_t first, size_t count) const {
+        size_t offset = word * connection_.word_bytes + first, bytes = bench_.arguments.regions()[index_].bytes;
+        return word < connection_.depth && offset < bytes ? std::min(count, bytes - offset) : 0;
+    }
+
+    void read(Port& port, uint64_t word) {
+        Arguments& arguments = bench_.arguments;
+        uintptr_t address = arguments.base(index_) + word * connection_.word_bytes;
+        size_t count = present(word, 0, port.word.size());
+        if (count == 0 || !arguments.read(arguments.connection_channel(index_), address, port.word.data(), count)) {
+            arguments.leave({index_, address, false});
+            count = 0;
+        }
+        bench_.noise.fill(port.word.data() + count, port.word.size() - count);
+    }
+
+    void write(Port& port, uint64_t word) {
+        Arguments& arguments = bench_.arguments;
+        uintptr_t address = arguments.base(index_) + word * connection_.word_bytes;
+        port.write_data.read(port.word.data(), port.word.size(), *connection_.type);
+        each_run(port.write_enable, port.word.size(), [&](size_t first, size_t count) {
+            bool inside = present(word, first, count) == count && arguments.regions()[index_].writable;
+            if (!inside || !arguments.write(arguments.connection_channel(index_), address + first, &port.word[first], count)) {
+                arguments.leave({index_, address + first, true});
+            }
+        });
+    }
+
+    Bench& bench_;
+    size_t index_;
+    const Connection& connection_;
+    std::vector<Port> ports_;
+};
+
+// Memory behind a request/response port. A request takes effect when it is taken; only the answer is late.
+class Bus {
+public:
+    Bus(Bench& bench, size_t index) : Bus(bench, index, bench.model.buses[index], bench.pins) {}
+
+    bool requesting() const { return valid_.high(); }
+    bool waiting() const { return unanswered_ != 0; }
+    std::string name() const {
+        return members_.empty() ? "a memory port" : "the memory port of " + ticked(bench_.model.connections[members_[0]].name);
+    }
+
+    void clear() {
+        std::fill(answers_.begin(), answers_.end(), NONE);
+        unanswered_ = last_delay_ = 0;
+        refused_.clear();
+        read_valid_.set(false);
+        write_done_.set(false);
+        ready_.set(true);
+    }
+
+    // Just before the clock rises.
+    void sample() {
+        if (!refused_.empty() && (!valid_.high() || request() != refused_)) {
+            throw Failure{RHLS_PROTOCOL, "a request on " + name() + " changed before it was taken"};
+        }
+        refused_.clear();
+        if (!valid_.high()) return;
+        if (ready_.high()) {
+            take();
+        } else {
+            refused_ = request();
+        }
+    }
+
+    // Just after.
+    void drive() {
+        if (++now_ == answers_.size()) now_ = 0;
+        last_delay_ -= last_delay_ != 0;
+        Answer answer = std::exchange(answers_[now_], NONE);
+        unanswered_ -= answer != NONE;
+        if (answer == READ) {
+            read_data_.drive(&words_[now_ * word_bytes_], word_bytes_);
+        } else if (read_valid_.high()) {
+            read_data_.scramble(bench_.noise);
+        }
+        read_valid_.set(answer == READ);
+        write_done_.set(answer == WRITE);
+        if (bench_.options.stalls) ready_.set(bench_.stalls.below(4) != 0);
+    }
+
+private:
+    enum Answer : uint8_t { NONE, READ, WRITE };
+    // The most that a stall adds to the latency.
+    static constexpr size_t JITTER = 16;
+
+    Bus(Bench& bench, size_t index, const BusPins& bus, const std::vector<Pin>& pins)
+        : bench_(bench), channel_(bench.arguments.bus_channel(index)), word_bytes_(bus.word_bytes),
+          follows_pointers_(bus.follows_pointers), valid_(pins[bus.request_valid]), ready_(pins[bus.request_ready]),
+          address_(pins[bus.address]), strobe_(pins[bus.strobe]), read_valid_(pins[bus.read_valid]),
+          read_data_(pins[bus.read_data]), write_(pins[bus.write]), write_data_(pins[bus.write_data]),
+          write_done_(pins[bus.write_done]), answers_(bench.options.memory_latency + JITTER + 1, NONE),
+          words_(answers_.size() * word_bytes_) {
+        for (size_t member = 0; member < bench.model.connections.size; member++) {
+            if (bench.model.connections[member].bus == index) members_.push_back(member);
+        }
+    }
+
+    std::string request() const {
+        std::string bytes;
+        for (const Pin* pin : {&address_, &strobe_, &write_}) bytes.append(pin->bytes(), pin->bytes() + pin->size());
+        if (write_.high()) bytes.append(write_data_.bytes(), write_data_.bytes() + write_data_.size());
+        return bytes;
+    }
+
+    void take() {
+        uintptr_t address = address_.number();
+        if (address & (word_bytes_ - 1)) {
+            throw Failure{RHLS_PROTOCOL, name() + " gave the address " + hex(address) + ", which is not that of a word"};
+        }
+        size_t delay = bench_.options.memory_latency;
+        if (bench_.options.stalls && bench_.stalls.below(4) == 0) delay = 1 + bench_.stalls.below(delay + JITTER);
+        last_delay_ = std::max(delay, last_delay_ + 1);
+        size_t slot = now_ + last_delay_;
+        if (slot >= answers_.size()) slot -= answers_.size();
+
+        bool write = write_.high();
+        uint8_t* word = &words_[slot * word_bytes_];
+        answers_[slot] = write ? WRITE : READ;
+        unanswered_++;
+        if (write) {
+            copy(word, write_data_.bytes(), std::min(word_bytes_, write_data_.size()));
+        } else {
+            bench_.noise.fill(word, word_bytes_);
+        }
+        each_run(strobe_, word_bytes_, [&](size_t first, size_t count) { access(address + first, word + first, count, write); });
+    }
+
+    bool allowed(uintptr_t address, size_t count, bool write) const {
+        const Arguments& arguments = bench_.arguments;
+        if (!follows_pointers_) {
+            auto contains = [&](size_t member) { return arguments.contains(member, address, count, write); };
+            return std::any_of(members_.begin(), members_.end(), contains);
+        }
+        for (size_t region = 0; region < arguments.regions().size; region++) {
+            if (arguments.contains(region, address, count, write)) return true;
+        }
+        return arguments.extents() == Extents::DECLARED;
+    }
+
+    void access(uintptr_t address, uint8_t* bytes, size_t count, bool write) {
+        Arguments& arguments = bench_.arguments;
+        auto transfer = [&](Channel channel) {
+            return write ? arguments.write(channel, address, bytes, count) : arguments.read(channel, address, bytes, count);
+        };
+        if (allowed(address, count, write) && transfer(channel_)) return;
+        if (count > 1) {
+            // Names the first byte that is out of reach.
+            for (size_t i = 0; i < count; i++) access(address + i, bytes + i, 1, write);
+            return;
+        }
+        arguments.leave({follows_pointers_ ? UNKNOWN : arguments.owner_on(channel_, address), address, write});
+        // Unlike a RAM, a bus does reach what lies beside the argument.
+        transfer(NO_CHANNEL);
+    }
+
+    Bench& bench_;
+    Channel channel_;
+    size_t word_bytes_;
+    bool follows_pointers_;
+    std::vector<size_t> members_;
+    Pin valid_, ready_, address_, strobe_, read_valid_, read_data_, write_, write_data_, write_done_;
+    // A ring with one slot for each coming cycle.
+    std::vector<Answer> answers_;
+    std::vector<uint8_t> words_;
+    size_t now_ = 0, unanswered_ = 0;
+    // Cycles until the last answer.
+    size_t last_delay_ = 0;
+    // The request that was not taken in the last cycle, if any.
+    std::string refused_;
+};
+
+}  // namespace rhls
+
+#endif
