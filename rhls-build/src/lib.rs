@@ -1,5 +1,6 @@
 //! Compiles kernels to Verilog from `build.rs`.
 
+mod config;
 mod error;
 mod files;
 mod front_end;
@@ -13,8 +14,9 @@ pub use error::Error;
 pub mod internal {
     pub use rhls_compiler as compiler;
 
+    pub use crate::config::{Config, FILE_NAME, KernelSettings, check_clock, explain_unknown_name};
     pub use crate::error::{IoContext, Result};
     pub use crate::files::{read, remove, scratch, write};
-    pub use crate::front_end::{Language, Program, Sources, hook_symbol, stub_symbol, translate};
+    pub use crate::front_end::{Language, Program, Sources, hook_symbol, kernel_name, stub_symbol, translate};
     pub use crate::tools::{LLVM_VERSION, Tool, check_rustc_llvm, run, stdout};
 }

@@ -1,10 +1,14 @@
 //! Turns source files into LLVM modules and the signatures of their kernels.
 
+pub(crate) mod clang;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Diagnostic, LlvmModule};
 
+use crate::config::KernelSettings;
 use crate::error::{Error, IoContext, Result, nearest};
 
 /// What to compile.
@@ -18,10 +22,28 @@ pub struct Sources {
     pub defines: Vec<String>,
     /// Functions that are kernels although the source does not mark them.
     pub tops: Vec<String>,
+    /// Whether the kernels that are marked, but not in `tops`, are left out.
+    pub only_tops: bool,
     /// The Rust target triple whose data layout applies; the host's if absent.
     pub target: Option<String>,
     /// Whether to add the function [`stub_symbol`] for each kernel.
     pub stubs: bool,
+    /// Whether all of a kernel's pointer arguments may overlap.
+    pub may_alias: bool,
+    /// What `rhls.toml` says about each kernel.
+    pub settings: BTreeMap<String, KernelSettings>,
+}
+
+impl Sources {
+    /// Whether a kernel of this name belongs in [`Program::kernels`].
+    pub(crate) fn wants(&self, kernel: &str) -> bool {
+        !self.only_tops || self.tops.iter().any(|top| kernel_name(top) == kernel)
+    }
+}
+
+/// The name of the kernel that `top` selects. A top may have its C++ namespaces in front.
+pub fn kernel_name(top: &str) -> &str {
+    top.rsplit("::").next().unwrap_or(top)
 }
 
 /// What the front ends made of the sources.
@@ -40,6 +62,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// The kernel that `top` names.
+    pub fn kernel(&self, top: &str) -> Option<&Kernel> {
+        self.kernels.iter().find(|kernel| kernel.name == kernel_name(top))
+    }
+
     fn append(&mut self, other: Program) {
         self.modules.extend(other.modules);
         self.kernels.extend(other.kernels);
@@ -107,7 +134,7 @@ pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
 
     let mut program = Program::default();
     if !for_clang.is_empty() {
-        program.append(Err(Error::new("the C front end is missing"))?);
+        program.append(clang::translate(&for_clang, sources, work_dir)?);
     }
     if !llvm_ir.is_empty() {
         program.append(Err(Error::new("the LLVM IR front end is missing"))?);
@@ -118,7 +145,10 @@ pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
     program.files_read.extend(sources.files.iter().cloned());
     program.files_read.sort();
     program.files_read.dedup();
+    program.functions.extend(program.kernels.iter().map(|kernel| kernel.name.clone()));
+    program.kernels.retain(|kernel| sources.wants(&kernel.name));
     check_names(&program, &sources.tops)?;
+    crate::config::apply_settings(sources, &mut program)?;
     Ok(program)
 }
 
@@ -134,17 +164,9 @@ fn check_names(program: &Program, tops: &[String]) -> Result<()> {
         }
     }
     let Some(top) = tops.iter().find(|top| program.kernel(top).is_none()) else { return Ok(()) };
-    let known = program.functions.iter().chain(program.kernels.iter().map(|kernel| &kernel.name));
-    let help = match nearest(top, known.map(String::as_str)) {
+    let help = match nearest(top, program.functions.iter().map(String::as_str)) {
         Some(name) => format!("did you mean `{name}`?"),
         None => "add the file that defines it".to_owned(),
     };
     Err(Diagnostic::error(format!("no function named `{top}` is defined in the sources")).help(help).into())
-}
-
-impl Program {
-    /// The kernel that `top` names. A C++ name may have its namespace in front.
-    pub fn kernel(&self, top: &str) -> Option<&Kernel> {
-        self.kernels.iter().find(|kernel| Some(kernel.name.as_str()) == top.rsplit("::").next())
-    }
 }

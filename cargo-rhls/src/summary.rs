@@ -1,0 +1,71 @@
+//! The short form of a report, for the terminal.
+
+use std::path::Path;
+
+use rhls_build::internal::compiler::interface::{Connection, Hardware, Interface};
+use rhls_build::internal::compiler::report::{Loop, Memory, Report};
+
+/// Tables of the ports, memories and loops of the kernel whose Verilog is at `path`.
+pub(crate) fn of(report: &Report, path: &Path) -> String {
+    let interface = &report.interface;
+    let latency = report.latency.map_or("latency not bounded".to_owned(), |cycles| format!("at most {cycles} cycles"));
+    let title = format!("{}: module {}, {} MHz, {latency}", path.display(), interface.module, report.clock_mhz);
+    let connections = interface.arguments.iter().chain(interface.globals.iter().map(|global| &global.connection));
+    let tables = [
+        table(["port", "hardware", "why"], connections.map(|connection| port_row(connection, interface))),
+        table(["memory", "kind", "words", "bits"], report.memories.iter().map(memory_row)),
+        table(["loop", "trips", "II", "iteration", "cycles", "limit"], report.loops.iter().map(loop_row)),
+    ];
+    [title].into_iter().chain(tables.into_iter().flatten()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
+    let hardware = match &connection.hardware {
+        Hardware::Wires { input, output, .. } => {
+            let port = interface.ports.iter().find(|port| [input, output].contains(&&Some(port.name.clone())));
+            let bits = port.map_or(0, |port| port.width);
+            match (input, output) {
+                (Some(_), Some(_)) => format!("{bits}-bit input and output"),
+                (Some(_), None) => format!("{bits}-bit input"),
+                (None, Some(_)) => format!("{bits}-bit output"),
+                (None, None) => "unused".to_owned(),
+            }
+        }
+        Hardware::Ram { ports, .. } if ports.is_empty() => "unused".to_owned(),
+        Hardware::Ram { word_bytes, depth, ports } => format!("{}-port RAM, {depth} x {}", ports.len(), word_bytes * 8),
+        Hardware::Memory { bus: Some(bus), .. } => format!("memory port {bus}"),
+        Hardware::Memory { bus: None, .. } => "address".to_owned(),
+    };
+    [connection.name.clone(), hardware, connection.reason.clone()]
+}
+
+fn memory_row(memory: &Memory) -> [String; 4] {
+    [memory.name.clone(), memory.kind.replace('_', " "), memory.depth.to_string(), memory.width.to_string()]
+}
+
+fn loop_row(loop_: &Loop) -> [String; 6] {
+    let number = |value: Option<u64>| value.map_or("-".to_owned(), |value| value.to_string());
+    let place = loop_.span.as_ref().map_or("?".to_owned(), |span| {
+        format!("{}:{}", Path::new(&*span.file).file_name().unwrap_or_default().display(), span.line)
+    });
+    [
+        "  ".repeat(loop_.depth as usize) + &place,
+        number(loop_.trip_count),
+        number(loop_.ii.map(u64::from)),
+        number(loop_.iteration_latency),
+        number(loop_.latency),
+        loop_.limit.clone().unwrap_or_default(),
+    ]
+}
+
+/// Aligned columns, or nothing if there are no rows.
+pub(crate) fn table<const N: usize>(heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Option<String> {
+    let rows: Vec<[String; N]> = [heads.map(str::to_owned)].into_iter().chain(rows).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        cells.trim_end().to_owned()
+    };
+    (rows.len() > 1).then(|| rows.iter().map(line).collect::<Vec<_>>().join("\n"))
+}

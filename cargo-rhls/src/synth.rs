@@ -1,0 +1,97 @@
+//! `cargo rhls synth`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use rhls_build::internal::compiler::report::{Report, VERSION};
+use rhls_build::internal::compiler::{Design, Stage};
+use rhls_build::internal::{Result, kernel_name, remove, scratch, write};
+use serde::Serialize;
+use serde_json::{Value, to_string_pretty};
+
+use crate::shared::Shared;
+use crate::{print, summary};
+
+const REPORT: &str = "report.json";
+
+/// How the name of each stage's file ends.
+const DUMPS: [(Stage, &str); 4] = [
+    (Stage::Llvm, "llvm.txt"),
+    (Stage::Graph, "graph.txt"),
+    (Stage::Schedule, "schedule.txt"),
+    (Stage::Netlist, "netlist.txt"),
+];
+
+/// Compile kernels to Verilog
+#[derive(clap::Args)]
+pub(crate) struct Synth {
+    /// The folder for NAME.v and report.json
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Synth {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        let folder = &self.output;
+        // Before anything can fail, so that no earlier result passes for this one.
+        match &self.shared.top {
+            Some(top) => remove_outputs(folder, kernel_name(top))?,
+            None => reported_kernels(folder).iter().try_for_each(|name| remove_outputs(folder, name))?,
+        }
+        remove(&folder.join(REPORT))?;
+
+        let job = self.shared.load()?;
+        let program = job.translate(scratch()?.path())?;
+        program.kernels.iter().try_for_each(|kernel| remove_outputs(folder, &kernel.name))?;
+        let designs = program.kernels.iter().map(|kernel| job.compile(&program, kernel)).collect::<Result<Vec<_>>>()?;
+
+        let mut summaries = Vec::new();
+        for (kernel, design) in program.kernels.iter().zip(&designs) {
+            let path = folder.join(format!("{}.v", kernel.name));
+            write(&path, &design.verilog)?;
+            for (stage, ending) in DUMPS {
+                if let Some((_, text)) = design.dumps.iter().find(|(dumped, _)| *dumped == stage) {
+                    write(&folder.join(format!("{}.{ending}", kernel.name)), text)?;
+                }
+            }
+            summaries.push(summary::of(&design.report, &path));
+        }
+        let report = report(&designs);
+        write(&folder.join(REPORT), format!("{report}\n"))?;
+        print(if job.json { report } else { summaries.join("\n\n") });
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// The text of `report.json`.
+fn report(designs: &[Design]) -> String {
+    #[derive(Serialize)]
+    struct Several<'a> {
+        version: u32,
+        kernels: Vec<&'a Report>,
+    }
+    let text = match designs {
+        [design] => to_string_pretty(&design.report),
+        _ => to_string_pretty(&Several { version: VERSION, kernels: designs.iter().map(|it| &it.report).collect() }),
+    };
+    text.expect("a report is plain data")
+}
+
+/// The kernels of the previous run.
+fn reported_kernels(folder: &Path) -> Vec<String> {
+    let bytes = std::fs::read(folder.join(REPORT)).unwrap_or_default();
+    let report: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    let reports = report["kernels"].as_array().map_or(std::slice::from_ref(&report), Vec::as_slice);
+    reports.iter().filter_map(|report| Some(report["name"].as_str()?.to_owned())).collect()
+}
+
+fn remove_outputs(folder: &Path, kernel: &str) -> Result<()> {
+    // No kernel has such a name, and it could lead out of the folder.
+    if kernel.contains(std::path::is_separator) {
+        return Ok(());
+    }
+    let mut endings = DUMPS.into_iter().map(|(_, ending)| ending).chain(["v"]);
+    endings.try_for_each(|ending| remove(&folder.join(format!("{kernel}.{ending}"))))
+}

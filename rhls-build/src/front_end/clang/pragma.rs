@@ -1,0 +1,176 @@
+//! Turns `#pragma HLS`, which clang drops, into calls of the compiler's marker function.
+//!
+//! As a call, a directive has its variable looked up and its numbers evaluated by clang, in the right scope and for
+//! each instance of a template.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use rhls_compiler::directive::{MARKER, Marker};
+use rhls_compiler::{Diagnostic, Span};
+
+use super::command::command;
+use super::libclang::Unit;
+use super::preprocessed::{self, Place, Pragma};
+use super::{Source, bitcode};
+use crate::error::Result;
+use crate::front_end::Language;
+use crate::{files, tools};
+
+/// Stands between the expressions whose macros are expanded together.
+const SEPARATOR: &str = "__rhls_next";
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
+}
+
+/// Whether a file could contribute to a `#pragma HLS`, directly or through a macro.
+pub(super) fn may_be_in(text: &[u8]) -> bool {
+    words(text).any(|word| word.eq_ignore_ascii_case(b"HLS"))
+}
+
+fn preprocess(arguments: &[OsString], options: &[&str]) -> Result<Vec<u8>> {
+    Ok(tools::run(command(arguments).args(["-w", "-E"]).args(options))?.stdout)
+}
+
+/// Where `source` says `#pragma HLS top`.
+pub(super) fn tops(source: &Source) -> Result<Vec<Span>> {
+    let mut may_have_one = false;
+    for file in source.unit.files() {
+        may_have_one |= words(&files::read(&file)?).any(|word| word.eq_ignore_ascii_case(b"top"));
+    }
+    let pragmas = if may_have_one { preprocessed::pragmas(&preprocess(&source.arguments, &[])?) } else { Vec::new() };
+    let is_top = |pragma: &Pragma| Marker::parse(&pragma.text).is_ok_and(|marker| marker.is_top);
+    Ok(pragmas.into_iter().filter(is_top).map(|pragma| pragma.span).collect())
+}
+
+/// A pragma on its way to becoming a call.
+struct Call {
+    /// Its position among all pragmas.
+    number: usize,
+    pragma: Pragma,
+    marker: Marker,
+}
+
+/// The bitcode of the file that `arguments` compile, or nothing if it has no directive. `after` is the command line for
+/// its preprocessed form.
+pub(super) fn compile(
+    arguments: &[OsString],
+    after: &[OsString],
+    language: Language,
+    scratch: &Path,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Option<Vec<u8>>> {
+    let text = preprocess(arguments, &[])?;
+    let mut calls = Vec::new();
+    for (number, pragma) in preprocessed::pragmas(&text).into_iter().enumerate() {
+        match Marker::parse(&pragma.text) {
+            Ok(marker) => calls.push(Call { number, pragma, marker }),
+            Err(warning) => warnings.push(warning.at(pragma.span, "ignored")),
+        }
+    }
+    expand_macros(&mut calls, arguments, scratch)?;
+
+    let rewritten = scratch.join("rewritten");
+    let after = [after, &[rewritten.clone().into()]].concat();
+    while !calls.is_empty() {
+        let (code, starts) = rewrite(&text, &calls, language);
+        files::write(&rewritten, code)?;
+        let error = match bitcode(&after) {
+            Ok(bitcode) => return Ok(Some(bitcode)),
+            Err(error) => error,
+        };
+        // The file compiled without the calls, so the last one before the first error is at fault.
+        let complaint = Unit::parse(&after)?.complaints().into_iter().find(|complaint| complaint.is_error);
+        let blamed = complaint.and_then(|it| Some((starts.iter().rposition(|start| *start <= it.offset)?, it.message)));
+        let Some((index, cause)) = blamed else { return Err(error) };
+        // Without its address the compiler looks for the variable by name, and suggests the nearest.
+        if calls[index].marker.variable.take().is_none() {
+            warnings.push(
+                Diagnostic::warning(format!("cannot use this directive: {cause}"))
+                    .at(calls.remove(index).pragma.span, "ignored")
+                    .help("put it among the statements of a function, with constants for its numbers"),
+            );
+        }
+    }
+    Ok(None)
+}
+
+/// `clang -E` leaves macros in pragmas as they are. This runs it on only the definitions and the pragmas' values.
+fn expand_macros(calls: &mut [Call], arguments: &[OsString], scratch: &Path) -> Result<()> {
+    fn expressions(call: &mut Call) -> impl Iterator<Item = &mut String> {
+        call.marker.variable.iter_mut().chain(&mut call.marker.integers)
+    }
+    if calls.iter_mut().flat_map(expressions).all(|expression| expression.parse::<i64>().is_ok()) {
+        return Ok(());
+    }
+    let mut input = Vec::new();
+    let (mut pending, mut number) = (calls.iter_mut().peekable(), 0);
+    let mut expanded = Vec::new();
+    for line in preprocess(arguments, &["-dD"])?.split_inclusive(|byte| *byte == b'\n') {
+        if line.starts_with(b"#define ") || line.starts_with(b"#undef ") {
+            input.extend(line);
+        } else if preprocessed::pragma_text(line).is_some() {
+            for expression in pending.next_if(|call| call.number == number).into_iter().flat_map(expressions) {
+                // An open bracket would take in the following lines. Left alone, it fails in its own call.
+                if expression.matches('(').count() == expression.matches(')').count() {
+                    input.extend(format!("{SEPARATOR} {expression} ;\n").bytes());
+                    expanded.push(expression);
+                }
+            }
+            number += 1;
+        }
+    }
+    let path = scratch.join("values.c");
+    files::write(&path, input)?;
+    // A macro used with the wrong number of arguments fails here. Unexpanded, it is reported with its pragma's line.
+    if let Ok(output) = preprocess(&[arguments[0].clone(), path.into()], &["-P", "-undef"]) {
+        for (expression, value) in expanded.into_iter().zip(String::from_utf8_lossy(&output).split(SEPARATOR).skip(1)) {
+            *expression = value.trim().trim_end_matches(';').replace('\n', " ");
+        }
+    }
+    Ok(())
+}
+
+/// `text` with the calls in place of their pragmas, and the offset of each call.
+fn rewrite(text: &[u8], calls: &[Call], language: Language) -> (Vec<u8>, Vec<usize>) {
+    let mut code = declaration(language).into_bytes();
+    let mut text = text.to_vec();
+    let (mut starts, mut copied) = (Vec::new(), 0);
+    for Call { pragma, marker, .. } in calls {
+        code.extend(&text[copied..pragma.bytes.start]);
+        copied = pragma.bytes.end;
+        starts.push(code.len());
+        let call = expression(marker, language);
+        let statement = match pragma.place {
+            Place::BeforeBody => format!("if ({call}, 0) {{}} else"),
+            Place::BeforeBrace(offset) if text[offset] == b'{' => {
+                text[offset] = b' ';
+                format!("{{ {call};")
+            }
+            Place::BeforeBrace(_) | Place::BetweenStatements => format!("{call};"),
+        };
+        code.extend(statement.bytes());
+    }
+    code.extend(&text[copied..]);
+    (code, starts)
+}
+
+fn declaration(language: Language) -> String {
+    let (linkage, space) = match language {
+        Language::Cpp => ("extern \"C\"", ""),
+        Language::OpenCl => ("#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n", "__constant"),
+        _ => ("", ""),
+    };
+    format!("{linkage} void {MARKER}({space} const char *, const void *, ...) __attribute__((__nothrow__));\n")
+}
+
+fn expression(marker: &Marker, language: Language) -> String {
+    let text: String = marker.text.bytes().map(|byte| format!("\\{byte:03o}")).collect();
+    let address = marker.variable.as_ref().map_or("0".to_owned(), |name| format!("__builtin_addressof({name})"));
+    let integer = if language == Language::OpenCl { "long" } else { "long long" };
+    let integers: String = marker.integers.iter().map(|value| format!(", ({integer})({value})")).collect();
+    let call = format!("{MARKER}(\"{text}\", (const void *){address}{integers})");
+    // A constexpr function must stay one.
+    if language == Language::Cpp { format!("(__builtin_is_constant_evaluated() ? (void)0 : {call})") } else { call }
+}

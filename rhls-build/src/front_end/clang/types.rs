@@ -1,0 +1,161 @@
+//! Describes C types, and how a parameter of each is passed.
+
+#![allow(non_upper_case_globals)]
+
+use clang_sys::*;
+use rhls_compiler::signature::{Field, Passing, Type};
+
+use super::libclang::{self, Cursor};
+
+/// Why a type cannot be part of a kernel's signature.
+pub(super) struct Unsupported {
+    pub(super) what: String,
+    pub(super) remedy: &'static str,
+}
+
+/// How a parameter reaches the kernel.
+pub(super) struct Parameter {
+    pub(super) passing: Passing,
+    pub(super) ty: Type,
+    pub(super) read_only: bool,
+}
+
+pub(super) fn parameter(declared: libclang::Type) -> Result<Parameter, Unsupported> {
+    let ty = declared.canonical();
+    let (passing, mut element) = match ty.kind() {
+        CXType_ConstantArray if ty.length() != Some(0) => (Passing::Array(ty.length().unwrap_or(1)), ty.element()),
+        CXType_ConstantArray | CXType_IncompleteArray | CXType_VariableArray => (Passing::Pointer, ty.element()),
+        CXType_Pointer => (Passing::Pointer, ty.pointee()),
+        CXType_LValueReference | CXType_RValueReference => (Passing::Reference, ty.pointee()),
+        CXType_FunctionProto | CXType_FunctionNoProto => (Passing::Pointer, ty),
+        _ => return Ok(Parameter { passing: Passing::Value, ty: value(ty)?, read_only: ty.is_const() }),
+    };
+    // A canonical array type holds the qualifiers of its elements.
+    let read_only = element.is_const() || (ty.kind() != CXType_Pointer && ty.is_const());
+    while matches!(element.kind(), CXType_VariableArray | CXType_IncompleteArray) {
+        element = element.element();
+    }
+    if matches!(element.kind(), CXType_FunctionProto | CXType_FunctionNoProto) {
+        let remedy = "pass a number, and choose the function from it inside the kernel";
+        return Err(Unsupported { what: "the address of a function".to_owned(), remedy });
+    }
+    Ok(match (passing, value(element)?) {
+        (Passing::Reference, Type::Array { element: inner, length }) if length > 0 && !is_vector(element) => {
+            Parameter { passing: Passing::Array(length), ty: *inner, read_only }
+        }
+        (passing, ty) => Parameter { passing, ty, read_only },
+    })
+}
+
+pub(super) fn is_vector(ty: libclang::Type) -> bool {
+    matches!(ty.canonical().kind(), CXType_Vector | CXType_ExtVector)
+}
+
+/// The layout of a value that the kernel computes with.
+pub(super) fn value(ty: libclang::Type) -> Result<Type, Unsupported> {
+    let ty = ty.canonical();
+    let size = ty.size().unwrap_or(0);
+    let integer = |signed| Type::Int { bits: size as u32 * 8, signed, size };
+    let unsupported = |remedy| Unsupported { what: format!("a `{}`", ty.unqualified().spelling()), remedy };
+    Ok(match ty.kind() {
+        CXType_Void => Type::Opaque { size: 0, align: 1 },
+        CXType_Bool => Type::Bool,
+        CXType_Char_U..=CXType_UInt128 => integer(false),
+        CXType_Char_S..=CXType_Int128 => integer(true),
+        CXType_Float | CXType_Double => Type::Float { bits: size as u32 * 8 },
+        CXType_LongDouble | CXType_Float128 | CXType_Half | CXType_Float16 | CXType_BFloat16 | CXType_Ibm128 => {
+            return Err(unsupported("use `float` or `double`"));
+        }
+        CXType_Pointer | CXType_NullPtr => Type::Pointer { size },
+        CXType_LValueReference | CXType_RValueReference => return Err(unsupported("use a value or a pointer")),
+        CXType_Enum => value(ty.declaration().enum_storage())?,
+        CXType_Complex => Type::Array { element: Box::new(value(ty.element())?), length: 2 },
+        CXType_ConstantArray => {
+            Type::Array { element: Box::new(value(ty.element())?), length: ty.length().unwrap_or(0) }
+        }
+        CXType_Vector | CXType_ExtVector => vector(ty)?,
+        CXType_Record => record(ty),
+        CXType_OCLImage1dRO..=CXType_OCLReserveID | CXType_Pipe => return Err(unsupported("use a `__global` array")),
+        _ => bit_precise(ty).unwrap_or_else(|| opaque(ty)),
+    })
+}
+
+fn opaque(ty: libclang::Type) -> Type {
+    Type::Opaque { size: ty.size().unwrap_or(0), align: ty.align().unwrap_or(1) }
+}
+
+/// libclang shows `_BitInt` only in its spelling.
+fn bit_precise(ty: libclang::Type) -> Option<Type> {
+    let spelling = ty.unqualified().spelling();
+    let unsigned = spelling.strip_prefix("unsigned ");
+    let bits = unsigned.unwrap_or(&spelling).strip_prefix("_BitInt(")?.strip_suffix(')')?.parse().ok()?;
+    Some(Type::Int { bits, signed: unsigned.is_none(), size: ty.size()? })
+}
+
+fn vector(ty: libclang::Type) -> Result<Type, Unsupported> {
+    let lanes = Type::Array { element: Box::new(value(ty.element())?), length: ty.length().unwrap_or(0) };
+    let (size, align) = (ty.size().unwrap_or(0), ty.align().unwrap_or(1));
+    Ok(match lanes.size().cmp(&size) {
+        std::cmp::Ordering::Equal => lanes,
+        // Three lanes take the room of four, and only a struct can have padding.
+        std::cmp::Ordering::Less => {
+            let fields = vec![Field { name: "lanes".to_owned(), bit_offset: 0, bit_field: None, ty: lanes }];
+            Type::Struct { name: String::new(), size, align, fields }
+        }
+        // Booleans are packed.
+        std::cmp::Ordering::Greater => opaque(ty),
+    })
+}
+
+fn record(ty: libclang::Type) -> Type {
+    let declaration = ty.declaration();
+    let (Some(size), Some(align)) = (ty.size(), ty.align()) else { return opaque(ty) };
+    let mut fields = Vec::new();
+    if declaration.kind() == CXCursor_UnionDecl || add_fields(ty, 0, &mut fields).is_none() {
+        return opaque(ty);
+    }
+    let name = if declaration.is_nameless() { String::new() } else { declaration.name() };
+    match fields.as_slice() {
+        [Field { ty: array @ Type::Array { .. }, .. }] if name == "array" && is_in_std(declaration) => array.clone(),
+        _ => Type::Struct { name, size, align, fields },
+    }
+}
+
+fn is_in_std(declaration: Cursor) -> bool {
+    std::iter::successors(declaration.owner(), |owner| owner.owner()).last().is_some_and(|owner| owner.name() == "std")
+}
+
+/// Adds the members of a record that starts at bit `start`, those of its bases and anonymous structs included.
+fn add_fields(ty: libclang::Type, start: u64, fields: &mut Vec<Field>) -> Option<()> {
+    for base in ty.bases() {
+        add_fields(base.ty().canonical(), start + base.base_bit_offset(ty.declaration())?, fields)?;
+    }
+    for field in ty.fields() {
+        let (member, bit_offset) = (field.ty().canonical(), start + field.field_bit_offset()?);
+        let (mut name, bit_field) = (field.name(), field.bit_field_width());
+        if member.kind() == CXType_Record && member.declaration().is_anonymous_member() {
+            if member.declaration().kind() != CXCursor_UnionDecl {
+                add_fields(member, bit_offset, fields)?;
+                continue;
+            }
+            name = member.fields().iter().map(|variant| variant.name()).find(|name| is_identifier(name))?;
+        }
+        if matches!(member.kind(), CXType_LValueReference | CXType_RValueReference) {
+            return None;
+        }
+        // An unnamed bit-field is padding, and a flexible array lies past the end.
+        if is_identifier(&name) && member.kind() != CXType_IncompleteArray {
+            // A base may have a member of the same name.
+            while fields.iter().any(|other| other.name == name) {
+                name.push('_');
+            }
+            fields.push(Field { name, bit_offset, bit_field, ty: value(member).unwrap_or_else(|_| opaque(member)) });
+        }
+    }
+    Some(())
+}
+
+/// libclang describes what has no name in words, such as "(unnamed struct at ...)".
+fn is_identifier(name: &str) -> bool {
+    !name.is_empty() && !name.contains('(')
+}
