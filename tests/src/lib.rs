@@ -1,1 +1,40 @@
 //! Support for the end-to-end tests.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+/// Cargo builds a binary only for the tests of its own package, so these ask for it.
+static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let mut build = Command::new(env!("CARGO"));
+    // With `--workspace` the dependencies have the features that `cargo test --workspace` has built them with.
+    build.current_dir(root()).args(["build", "--workspace", "--bin", "cargo-rhls", "--message-format=json"]);
+    let output = build.args((!cfg!(debug_assertions)).then_some("--release")).output().expect("cargo runs");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
+    messages.flatten().find_map(|message| message["executable"].as_str().map(PathBuf::from)).expect("a binary is built")
+});
+
+/// The folder of this package.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The path of an up-to-date `cargo-rhls`.
+pub fn binary() -> &'static Path {
+    &BINARY
+}
+
+/// A command that runs `cargo-rhls`.
+pub fn cargo_rhls() -> Command {
+    Command::new(binary())
+}
+
+/// The files in `folder` and below it, in order.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    let paths = entries.map(|entry| entry.expect("the folder can be listed").path());
+    let mut files: Vec<_> = paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}

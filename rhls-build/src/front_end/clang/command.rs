@@ -89,29 +89,33 @@ impl Clang {
         Ok(Self { program: find()?, options, headers })
     }
 
+    fn common_arguments(&self, options: &[&[&str]]) -> Vec<OsString> {
+        let common = [self.program.clone().into()].into_iter().chain(self.options.iter().cloned());
+        common.chain(options.concat().into_iter().map(Into::into)).collect()
+    }
+
     /// The program and its options for `language`. The input comes last.
     pub(super) fn arguments(&self, language: Language) -> Vec<OsString> {
-        let (name, options) = match language {
-            Language::Cpp => ("c++", CPP),
-            Language::OpenCl => ("cl", OPENCL),
-            _ => ("c", C),
-        };
-        let mut arguments = vec![self.program.clone().into()];
-        arguments.extend(self.options.iter().cloned().chain(options.iter().map(Into::into)));
-        if language == Language::OpenCl {
-            arguments.extend(["-include".into(), self.headers.join("rhls_opencl.h").into()]);
+        match language {
+            Language::Cpp => self.common_arguments(&[CPP, &["-x", "c++"]]),
+            Language::OpenCl => {
+                let mut arguments = self.common_arguments(&[OPENCL, &["-x", "cl", "-include"]]);
+                arguments.push(self.headers.join("rhls_opencl.h").into());
+                arguments
+            }
+            _ => self.common_arguments(&[C, &["-x", "c"]]),
         }
-        arguments.extend(["-x".into(), name.into()]);
-        arguments
     }
 
     /// The program and its options for the output of `clang -E`.
     pub(super) fn arguments_after_preprocessing(&self, language: Language) -> Vec<OsString> {
-        let mut arguments = self.arguments(language);
-        let mut name = arguments.pop().unwrap_or_default();
-        name = if name == "c" { "cpp-output".into() } else { format!("{}-cpp-output", name.display()).into() };
-        arguments.push(name);
-        arguments
+        self.common_arguments(match language {
+            Language::Cpp => &[CPP, &["-x", "c++-cpp-output"]],
+            Language::OpenCl => {
+                &[OPENCL, &["-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins", "-x", "cl-cpp-output"]]
+            }
+            _ => &[C, &["-x", "cpp-output"]],
+        })
     }
 }
 

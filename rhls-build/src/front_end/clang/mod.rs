@@ -98,7 +98,7 @@ fn ending(source: &Source, functions: &[Cursor], sources: &Sources, program: &mu
         }
         let described = signature::kernel(function).and_then(|mut kernel| {
             let callee = if is_opencl {
-                opencl::run_over_range(function, &source.unit, &mut kernel)?
+                opencl::run_over_range(function, &mut kernel)?
             } else {
                 shim::callee(function, &kernel, source.language)
             };
@@ -107,7 +107,7 @@ fn ending(source: &Source, functions: &[Cursor], sources: &Sources, program: &mu
         match described {
             Ok((kernel, callee)) => {
                 ending.text += &format!("#undef {name}\n");
-                ending.text += &shim::write(&kernel, &callee, source.language, sources.stubs);
+                ending.text += &shim::write(&kernel, &callee, source.language, sources.stubs && sources.wants(&name));
                 program.kernels.push(kernel);
             }
             Err(errors) if sources.wants(&name) => return Err(errors.into()),

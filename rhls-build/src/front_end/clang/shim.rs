@@ -36,7 +36,8 @@ impl Spelling {
 fn spell(ty: libclang::Type, language: Language) -> String {
     // C++ names depend on the scope, but canonical ones are qualified in full. C has types that only a typedef names.
     let canonical = ty.canonical().spelling().replace("(anonymous namespace)::", "");
-    if language == Language::Cpp && !canonical.contains("(unnamed ") { canonical } else { ty.spelling() }
+    let is_readable = !canonical.contains("(unnamed ") && !canonical.contains("__attribute__");
+    if language == Language::Cpp && is_readable { canonical } else { ty.spelling() }
 }
 
 /// Describes the C or C++ definition `function`.
@@ -45,7 +46,7 @@ pub(super) fn callee(function: Cursor, kernel: &Kernel, language: Language) -> C
     let mut parameters = Vec::new();
     for (index, (declaration, argument)) in function.arguments().into_iter().zip(&kernel.arguments).enumerate() {
         parameters.push(if language == Language::Cpp {
-            Spelling::new(spell(ty.canonical().parameter(index), language))
+            Spelling::new(spell(ty.parameter(index), language))
         } else if argument.passing == Passing::Value {
             Spelling { declared: spell(declaration.ty(), language), passed: spell(ty.parameter(index), language) }
         } else {
@@ -123,9 +124,13 @@ impl Shims<'_> {
             parameters.push(format!("{ty} {star}__rhls_{index}"));
             let value = format!("{star}__rhls_{index}");
             // A named rvalue reference is an lvalue until it is cast.
-            arguments.push(if self.is_cpp && star.is_empty() { format!("static_cast<{ty}>({value})") } else { value });
+            arguments.push(if self.is_cpp && star.is_empty() {
+                format!("static_cast<decltype({value})>({value})")
+            } else {
+                value
+            });
         }
-        let mut body = format!("({})({});", self.callee.function, arguments.join(", "));
+        let mut body = format!("{}({});", self.callee.function, arguments.join(", "));
         if self.kernel.result.is_some() {
             parameters.push("void *__rhls_out".to_owned());
             body = format!(

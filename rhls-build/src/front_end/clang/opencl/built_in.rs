@@ -3,7 +3,7 @@
 //! OpenCL has thousands of overloads, so `rhls_opencl.h` has one macro for each name, and only the overloads in use
 //! become functions.
 
-use clang_sys::CXType_Void;
+use clang_sys::{CXType_Double, CXType_Void};
 
 use super::super::libclang::{Cursor, Type, Unit};
 use super::super::shim::{line_marker, parameter_list};
@@ -40,24 +40,22 @@ fn family(name: &str) -> String {
     precise.unwrap_or(name).replace("atom_", "atomic_")
 }
 
-/// Whether clang declared `callee` by itself and leaves its definition to the OpenCL implementation.
-fn is_built_in(callee: Cursor, declared: &[Cursor]) -> bool {
-    let name = callee.name();
-    callee.definition().is_none() && !declared.contains(&callee) && !name.starts_with("__") && name != "printf"
+/// Whether the OpenCL implementation must define `callee`. Built-ins are overloadable, so their symbols are mangled.
+pub(super) fn is_built_in(callee: Cursor) -> bool {
+    callee.definition().is_none() && callee.symbol().starts_with("_Z")
 }
 
-/// Whether `callee` is a built-in that rhls does not have. `declared` are the functions of its file.
-pub(super) fn is_missing(callee: Cursor, declared: &[Cursor]) -> bool {
-    is_built_in(callee, declared) && recipe(&callee.name()).is_none()
+/// Whether `callee` is a built-in that rhls does not have.
+pub(super) fn is_missing(callee: Cursor) -> bool {
+    is_built_in(callee) && recipe(&callee.name()).is_none()
 }
 
 /// Source text that defines each built-in that `unit` calls.
 pub(in super::super) fn define_built_ins(unit: &Unit) -> String {
-    let declared = functions(unit.root());
     let (mut code, mut defined) = (String::new(), Vec::new());
-    for (call, callee) in declared.iter().flat_map(|function| calls(*function)) {
+    for (call, callee) in functions(unit.root()).into_iter().flat_map(calls) {
         let overload = (callee.name(), callee.ty().canonical().spelling());
-        if is_built_in(callee, &declared) && !defined.contains(&overload) {
+        if is_built_in(callee) && !defined.contains(&overload) {
             defined.push(overload);
             code += &definition(call, callee);
         }
@@ -67,6 +65,11 @@ pub(in super::super) fn define_built_ins(unit: &Unit) -> String {
 
 fn lanes(ty: Type) -> Option<u64> {
     is_vector(ty).then(|| ty.canonical().length()).flatten()
+}
+
+/// Built-ins use clang's private names for scalar types.
+fn spell(ty: Type) -> String {
+    if ty.canonical().kind() <= CXType_Double { ty.canonical() } else { ty }.spelling()
 }
 
 fn definition(call: Cursor, callee: Cursor) -> String {
@@ -88,14 +91,14 @@ fn definition(call: Cursor, callee: Cursor) -> String {
     let body = if result.canonical().kind() == CXType_Void {
         body
     } else {
-        let element = if is_vector(result) { result.canonical().element() } else { result }.spelling();
-        format!("typedef {element} __rhls_R; {} __rhls_r = 0; {body} return __rhls_r;", result.spelling())
+        let element = spell(if is_vector(result) { result.canonical().element() } else { result });
+        format!("typedef {element} __rhls_R; {} __rhls_r = 0; {body} return __rhls_r;", spell(result))
     };
     let each: String =
         (0..count.unwrap_or(1)).map(|i| format!("{{ enum {{ __rhls_i = {i} }}; __VA_ARGS__; }} ")).collect();
     let (subscript, truth) = if count.is_some() { ("[__rhls_i]", -1) } else { ("", 1) };
     let parameters: Vec<String> =
-        types.iter().enumerate().map(|(index, ty)| format!("__typeof__({}) __rhls_{index}", ty.spelling())).collect();
+        types.iter().enumerate().map(|(index, ty)| format!("__typeof__({}) __rhls_{index}", spell(*ty))).collect();
     // Weak, because another file may use the same overload.
     format!(
         "#define __RHLS_EACH(...) {each}\n#define __RHLS_LANE(x) (x){subscript}\n{}\
@@ -103,7 +106,7 @@ fn definition(call: Cursor, callee: Cursor) -> String {
          {{ enum {{ __rhls_lanes = {}, __rhls_true = {truth} }}; {body} }}\n\
          #undef __RHLS_EACH\n#undef __RHLS_LANE\n",
         line_marker(call.span().as_ref()),
-        result.spelling(),
+        spell(result),
         parameter_list(&parameters),
         count.unwrap_or(1),
     )

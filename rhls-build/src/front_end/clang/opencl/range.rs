@@ -5,9 +5,8 @@
 use rhls_compiler::signature::{Argument, Kernel, Passing};
 use rhls_compiler::{Diagnostic, Diagnostics};
 
-use super::super::libclang::{Cursor, Unit};
+use super::super::libclang::Cursor;
 use super::super::shim::{Callee, Spelling, parameter_list};
-use super::super::signature::functions;
 use super::super::types;
 use super::{built_in, calls};
 
@@ -26,8 +25,7 @@ struct Range {
 }
 
 /// Looks through everything that `kernel` calls.
-fn range(kernel: Cursor, unit: &Unit) -> Result<Range, Diagnostics> {
-    let declared = functions(unit.root());
+fn range(kernel: Cursor) -> Result<Range, Diagnostics> {
     let (mut range, mut errors) = (Range::default(), Vec::new());
     let (mut reached, mut visited) = (vec![kernel], 0);
     while let Some(&function) = reached.get(visited) {
@@ -44,18 +42,18 @@ fn range(kernel: Cursor, unit: &Unit) -> Result<Range, Diagnostics> {
                 range.dimensions = range.dimensions.max(dimension.map_or(3, |it| it.clamp(0, 2) as usize + 1));
                 range.has_groups |= is_group;
                 range.size_type = types::value(callee.ty().result()).ok();
-            } else if name.ends_with("barrier") && built_in::is_missing(callee, &declared) {
+            } else if name.ends_with("barrier") && built_in::is_missing(callee) {
                 errors.push(refuse(
                     format!("`{name}` is not supported: work-items run one after another"),
                     "split the kernel in two at the barrier, or write the work-group as loops in one work-item",
                 ));
-            } else if built_in::is_missing(callee, &declared) {
+            } else if built_in::is_missing(callee) {
                 errors.push(refuse(format!("the OpenCL built-in `{name}` is not supported"), "write it in OpenCL C"));
             } else if let Some(definition) = callee.definition() {
                 if !reached.contains(&definition) && !definition.is_in_system_header() {
                     reached.push(definition);
                 }
-            } else if !name.starts_with("__") && name != "printf" {
+            } else if !built_in::is_built_in(callee) && !name.starts_with("__") && name != "printf" {
                 errors.push(refuse(
                     format!("`{name}` is not defined in the kernel's file"),
                     "define it here or in a header, so that rhls can see which work-item functions it calls",
@@ -67,18 +65,9 @@ fn range(kernel: Cursor, unit: &Unit) -> Result<Range, Diagnostics> {
 }
 
 /// Writes the function that loops over the range, and adds the range's sizes to the arguments of `kernel`.
-pub(in super::super) fn run_over_range(
-    function: Cursor,
-    unit: &Unit,
-    kernel: &mut Kernel,
-) -> Result<Callee, Diagnostics> {
-    let Range { dimensions, has_groups, size_type } = range(function, unit)?;
-    let mut types: Vec<String> = function.arguments().iter().map(|it| it.ty().unqualified().spelling()).collect();
-    for (index, ty) in types.iter_mut().enumerate() {
-        if kernel.arguments[index].passing != Passing::Value {
-            *ty = function.ty().canonical().parameter(index).spelling();
-        }
-    }
+pub(in super::super) fn run_over_range(function: Cursor, kernel: &mut Kernel) -> Result<Callee, Diagnostics> {
+    let Range { dimensions, has_groups, size_type } = range(function)?;
+    let mut types: Vec<String> = function.arguments().iter().map(|it| it.ty().spelling()).collect();
     let mut names: Vec<String> = (0..types.len()).map(|index| format!("__rhls_{index}")).collect();
     let mut body = format!("{}({});", work_item_symbol(&kernel.name), names.join(", "));
 
