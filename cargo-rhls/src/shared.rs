@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::value_parser;
 use rhls_build::internal::compiler::signature::Kernel;
 use rhls_build::internal::compiler::{Arrays, Design, Device, Diagnostic, Options, Schedule, Stage, compile};
-use rhls_build::internal::{Config, FILE_NAME, Program, Result, Sources, check_clock, explain_unknown_name, translate};
+use rhls_build::internal::{
+    Config, FILE_NAME, Program, Result, RustOptions, Sources, check_clock, explain_unknown_name, translate,
+};
 use serde::de::DeserializeOwned;
 
 #[derive(clap::Args)]
@@ -52,6 +54,12 @@ pub(crate) struct Shared {
     /// Let all pointer arguments overlap
     #[arg(long)]
     may_alias: bool,
+    /// Make integer overflow in Rust a trap
+    #[arg(long)]
+    overflow_checks: bool,
+    /// Set a `cfg` for Rust sources and their dependencies
+    #[arg(long, value_name = "NAME[=\"VALUE\"]")]
+    cfg: Vec<String>,
     /// Read options and directives from this file [default: rhls.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -93,6 +101,13 @@ impl Shared {
             only_tops: self.top.is_some(),
             tops: self.top.into_iter().collect(),
             may_alias: self.may_alias,
+            rust: RustOptions {
+                overflow_checks: self.overflow_checks,
+                cfgs: self.cfg,
+                rhls_sources: rhls::__private::SOURCES.concat(),
+                cache_dir: std::env::var_os("RHLS_CACHE").map(PathBuf::from),
+                ..RustOptions::default()
+            },
             ..Sources::default()
         };
         let mut options = Options { emit: self.emit, ..Options::default() };

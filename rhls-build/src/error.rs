@@ -21,6 +21,11 @@ impl Error {
         Diagnostic::error(message).into()
     }
 
+    /// Two errors as one.
+    pub(crate) fn followed_by(self, next: Self) -> Self {
+        Self { text: format!("{self}\n\n{next}") }
+    }
+
     /// Another program's own words, followed by what they mean for the build.
     pub(crate) fn quoting(output: &str, conclusion: Diagnostic) -> Self {
         Self { text: format!("{}\n{conclusion}", output.trim_end()).trim_start_matches('\n').to_owned() }

@@ -23,6 +23,11 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     file.persist(path).map(drop).map_err(|error| error.error).cannot("write", path)
 }
 
+/// Like [`write()`], but a file that already has these contents keeps its time of modification.
+pub(crate) fn update(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    if std::fs::read(path).is_ok_and(|old| old == contents.as_ref()) { Ok(()) } else { write(path, contents) }
+}
+
 /// Removes a file if it exists.
 pub fn remove(path: &Path) -> Result<()> {
     match std::fs::remove_file(path) {

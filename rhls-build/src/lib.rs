@@ -1,5 +1,7 @@
-//! Compiles kernels to Verilog from `build.rs`.
+//! Compiles kernels to Verilog from `build.rs`. Start at [`Build`].
 
+mod bindings;
+mod build;
 mod config;
 mod error;
 mod files;
@@ -7,7 +9,9 @@ mod front_end;
 mod sim;
 mod tools;
 
+pub use build::Build;
 pub use error::Error;
+pub use rhls_compiler::{Arrays, Device, Schedule};
 
 /// What `cargo-rhls` needs. It may change in any release.
 #[doc(hidden)]
@@ -17,6 +21,7 @@ pub mod internal {
     pub use crate::config::{Config, FILE_NAME, KernelSettings, check_clock, explain_unknown_name};
     pub use crate::error::{IoContext, Result};
     pub use crate::files::{read, remove, scratch, write};
+    pub use crate::front_end::rust::RustOptions;
     pub use crate::front_end::{Language, Program, Sources, hook_symbol, kernel_name, stub_symbol, translate};
     pub use crate::tools::{LLVM_VERSION, Tool, check_rustc_llvm, run, stdout};
 }

@@ -29,6 +29,18 @@ pub fn derive_value(item: TokenStream) -> TokenStream {
     value::derive(item).unwrap_or_else(|error| error.tokens())
 }
 
+/// This crate's files, as a list of paths and texts.
+#[doc(hidden)]
+#[proc_macro]
+pub fn sources(_: TokenStream) -> TokenStream {
+    macro_rules! files {
+        ($($name:literal)*) => { [$((concat!("rhls-macros/src/", $name), include_str!($name))),*] };
+    }
+    let files = files!("directive.rs" "kernel.rs" "lib.rs" "syntax.rs" "tokens.rs" "value.rs");
+    let entries = files.map(|(path, text)| code!("($path, $text),", path = path.to_owned(), text = text.to_owned()));
+    code!("&[$entries]", entries)
+}
+
 /// The function stays even after an error, so that its callers report nothing more.
 fn expand(options: TokenStream, item: TokenStream, beside: fn(&Function) -> Result<TokenStream>) -> TokenStream {
     let mut function = match Function::parse(item.clone()) {

@@ -68,6 +68,26 @@ pub mod __private {
     pub use crate::describe::{Argument, Kernel, KernelId, Native, Passing};
     pub use crate::layout::{Field, Layout, Tag, Variant};
 
+    #[cfg(not(rhls_synthesis))]
+    macro_rules! files {
+        ($($name:literal)*) => { &[$((concat!("rhls/src/", $name), include_str!($name))),*] };
+    }
+
+    /// The paths and texts of the files that synthesis needs of this crate and of its macros, so that an installed
+    /// `cargo-rhls` can compile a kernel that belongs to no package.
+    #[cfg(not(rhls_synthesis))]
+    pub const SOURCES: [&[(&str, &str)]; 2] = [
+        files!("describe.rs" "entry.rs" "int.rs" "layout.rs" "lib.rs" "macros.rs" "value.rs"),
+        rhls_macros::sources!(),
+    ];
+
+    /// Nothing implements this, so a bound on it is an explanation.
+    #[diagnostic::on_unimplemented(
+        message = "this build cannot simulate kernels",
+        note = "turn on the feature `sim` of `rhls`: under `[dev-dependencies]` for tests, or `[dependencies]` for a program"
+    )]
+    pub trait Simulation {}
+
     pub mod entry {
         pub use crate::entry::{borrow, give_back, read, slice, write};
     }

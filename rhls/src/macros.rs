@@ -1,4 +1,4 @@
-//! The macros whose meaning differs between a native build and the one that `rhls-build` runs for synthesis.
+//! The declarative macros. Some differ between a native build and the one that `rhls-build` runs for synthesis.
 
 /// Declares the bindings that `rhls_build::Build::compile` wrote under this name: one struct for each kernel, and the
 /// structs that C kernels take.
@@ -18,6 +18,45 @@ macro_rules! include_kernels {
                 $name,
                 "/bindings.rs",
             ));
+        }
+    };
+}
+
+/// Makes a generated struct stand for a C struct. Each field has its bit offset, and a bit-field also its width.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __c_struct {
+    (@field $label:literal, $ty:ty, $offset:literal) => {
+        $crate::__private::Field::new($label, $offset / 8, &<$ty as $crate::Value>::LAYOUT)
+    };
+    (@field $label:literal, $ty:ty, $offset:literal, $width:literal) => {
+        $crate::__private::Field::bit_field($label, $offset, $width, &<$ty as $crate::Value>::LAYOUT)
+    };
+    ($name:ident, size $size:literal, align $align:literal, $($index:literal $field:ident($($place:tt)*),)*) => {
+        // SAFETY: the layout is not in place, so it says nothing about the Rust type.
+        unsafe impl $crate::Value for $name {
+            const LAYOUT: $crate::__private::Layout = $crate::__private::Layout::c_struct(
+                ::core::stringify!($name),
+                $size,
+                $align,
+                &const { [$($crate::__c_struct!(@field $($place)*)),*] },
+            );
+
+            fn store(&self, _bytes: &mut [u8]) {
+                $((const { <Self as $crate::Value>::LAYOUT.field($index) }).store(&self.$field, _bytes);)*
+            }
+
+            fn load(_bytes: &[u8]) -> ::core::option::Option<Self> {
+                ::core::option::Option::Some(Self {
+                    $($field: (const { <Self as $crate::Value>::LAYOUT.field($index) }).load(_bytes)?,)*
+                })
+            }
+        }
+
+        impl ::core::default::Default for $name {
+            fn default() -> Self {
+                <Self as $crate::Value>::load(&[0; $size]).expect("zero is a value of every C type")
+            }
         }
     };
 }

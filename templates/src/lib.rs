@@ -2,6 +2,9 @@
 
 pub mod sim;
 
+/// The program that runs a C kernel natively for the Rust bindings.
+pub const NATIVE_PROGRAM: &str = include_str!("../bindings/native.c");
+
 /// The built-in functions of OpenCL C.
 pub const OPENCL_HEADER: &str = include_str!("../include/rhls_opencl.h");
 

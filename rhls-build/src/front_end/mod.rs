@@ -1,6 +1,7 @@
 //! Turns source files into LLVM modules and the signatures of their kernels.
 
 pub(crate) mod clang;
+pub(crate) mod rust;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -26,6 +27,8 @@ pub struct Sources {
     pub only_tops: bool,
     /// The Rust target triple whose data layout applies; the host's if absent.
     pub target: Option<String>,
+    /// Options for Rust sources.
+    pub rust: rust::RustOptions,
     /// Whether to add the function [`stub_symbol`] for each kernel.
     pub stubs: bool,
     /// Whether all of a kernel's pointer arguments may overlap.
@@ -53,6 +56,8 @@ pub struct Program {
     pub modules: Vec<LlvmModule>,
     /// The marked kernels and those in [`Sources::tops`]. There may be none.
     pub kernels: Vec<Kernel>,
+    /// What the bindings must know about the Rust kernels.
+    pub(crate) rust: Vec<rust::description::Description>,
     /// From the source compilers.
     pub warnings: Vec<Diagnostic>,
     /// The sources and the headers they include.
@@ -70,6 +75,7 @@ impl Program {
     fn append(&mut self, other: Program) {
         self.modules.extend(other.modules);
         self.kernels.extend(other.kernels);
+        self.rust.extend(other.rust);
         self.warnings.extend(other.warnings);
         self.files_read.extend(other.files_read);
         self.functions.extend(other.functions);
@@ -139,8 +145,8 @@ pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
     if !llvm_ir.is_empty() {
         program.append(Err(Error::new("the LLVM IR front end is missing"))?);
     }
-    if !rust.is_empty() {
-        program.append(Err(Error::new("the Rust front end is missing"))?);
+    if !rust.is_empty() || !sources.rust.dependencies.is_empty() {
+        program.append(rust::translate(&rust, sources, work_dir)?);
     }
     program.files_read.extend(sources.files.iter().cloned());
     program.files_read.sort();

@@ -18,25 +18,25 @@ const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const LOCKS: u64 = 256;
 
 /// A digest of `inputs`.
-pub(super) fn digest(inputs: impl Hash) -> u64 {
+pub(crate) fn digest(inputs: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     inputs.hash(&mut hasher);
     hasher.finish()
 }
 
-pub(super) struct Cache {
+pub(crate) struct Cache {
     root: PathBuf,
 }
 
 impl Cache {
-    pub(super) fn open(root: &Path) -> Result<Self> {
+    pub(crate) fn open(root: &Path) -> Result<Self> {
         let locks = root.join("locks");
         fs::create_dir_all(&locks).cannot("create", &locks)?;
         Ok(Self { root: std::path::absolute(root).cannot("find", root)? })
     }
 
     /// The folder for `key`, which `build` fills unless an earlier call has. `build` must not use the cache.
-    pub(super) fn entry(&self, kind: &str, key: u64, build: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    pub(crate) fn entry(&self, kind: &str, key: u64, build: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         let folder = self.root.join(format!("{kind}-{key:016x}"));
         let marker = folder.join(MARKER);
         let lock = self.lock_file(key)?;

@@ -1,6 +1,6 @@
 //! Builds simulators: Verilator turns Verilog into C++, which is compiled beside the engine in `rhls-templates`.
 
-mod cache;
+pub(crate) mod cache;
 mod tables;
 
 use std::ffi::OsString;

@@ -1,1 +1,127 @@
-//! x
+//! Runs the Verilog of a kernel from Rust. This module needs the feature `sim`.
+//!
+//! [`include_kernels!`](crate::include_kernels) declares a struct for each kernel, whose `call` gives a [`Run`] or an
+//! [`Error`]. Hardware and native C only ever see copies of the arguments, so neither can harm the caller's memory.
+
+mod abi;
+mod compare;
+mod error;
+mod instance;
+mod native;
+mod region;
+
+use std::boxed::Box;
+use std::vec::Vec;
+
+pub use error::{Error, ErrorKind, Location};
+
+/// One finished call of the hardware.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Run<T> {
+    /// What the kernel returned.
+    pub value: T,
+    /// Clock cycles from start to done, both included.
+    pub cycles: u64,
+}
+
+/// What may be passed for a C pointer to `T`: one value, an array, a slice or a vector.
+pub trait Elements<T> {
+    /// The elements that the pointer may reach.
+    fn elements(&self) -> &[T];
+    /// The same, to write to.
+    fn elements_mut(&mut self) -> &mut [T];
+}
+
+impl<T> Elements<T> for T {
+    fn elements(&self) -> &[T] {
+        std::slice::from_ref(self)
+    }
+
+    fn elements_mut(&mut self) -> &mut [T] {
+        std::slice::from_mut(self)
+    }
+}
+
+macro_rules! sequences {
+    ($($ty:ty $(, const $length:ident)?;)*) => {$(
+        impl<T $(, const $length: usize)?> Elements<T> for $ty {
+            fn elements(&self) -> &[T] {
+                self
+            }
+
+            fn elements_mut(&mut self) -> &mut [T] {
+                self
+            }
+        }
+    )*};
+}
+
+sequences!([T]; [T; N], const N; Vec<T>; Box<[T]>;);
+
+/// What generated code uses. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use std::path::Path;
+
+    pub use super::abi::Simulator;
+    pub use super::instance::{Instance, Model};
+    pub use super::region::Region;
+}
+
+/// The methods that every simulated kernel has.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __simulator {
+    ($name:ident $(, $globals:ident)?) => {
+        impl $name {
+            /// The hardware as it is at power-on. Instances are independent, and may run on parallel threads.
+            pub fn new() -> Self {
+                Self {
+                    instance: $crate::sim::__private::Instance::new(Self::model()),
+                    $($globals: ::core::default::Default::default(),)?
+                }
+            }
+
+            /// Makes a call fail once it has taken this many cycles.
+            #[must_use]
+            pub fn max_cycles(mut self, cycles: u64) -> Self {
+                self.instance.max_cycles = cycles;
+                self
+            }
+
+            /// Makes memory ports answer after this many cycles, and resets the hardware.
+            #[must_use]
+            pub fn memory_latency(mut self, cycles: u32) -> Self {
+                self.instance.configure().memory_latency = cycles;
+                self
+            }
+
+            /// Makes memory ports stall at random, drawn from `seed`, and resets the hardware.
+            #[must_use]
+            pub fn random_stalls(mut self, seed: u64) -> Self {
+                self.instance.configure().stall_seed = ::core::option::Option::Some(seed);
+                self
+            }
+
+            /// Resets the hardware, and records every call from now on in a VCD file.
+            #[must_use]
+            pub fn waveform(mut self, path: impl ::core::convert::AsRef<$crate::sim::__private::Path>) -> Self {
+                self.instance.configure().waveform = ::core::option::Option::Some(path.as_ref().into());
+                self
+            }
+
+            /// Returns to the state at power-on: statics and shared globals get their initial values.
+            pub fn reset(&mut self) {
+                self.instance.reset();
+                $(self.$globals = ::core::default::Default::default();)?
+            }
+        }
+
+        impl ::core::default::Default for $name {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+    };
+}

@@ -1,0 +1,5 @@
+//! Hardware from crates that were not written for it.
+
+#![no_std]
+
+pub mod kernels;

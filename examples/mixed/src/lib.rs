@@ -1,0 +1,8 @@
+//! Rust and C kernels side by side. `tests/` shows what the bindings can do.
+
+pub mod kernels;
+
+/// The hardware of every kernel.
+pub mod hw {
+    rhls::include_kernels!("hw");
+}

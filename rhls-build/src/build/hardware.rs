@@ -1,0 +1,172 @@
+//! Takes the sources of one `Build` to Verilog, simulators and bindings. Each product is cached by its inputs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use rhls_compiler::report::Report;
+use rhls_compiler::signature::Kernel;
+use rhls_compiler::{Diagnostic, LlvmModule, extract};
+use serde::{Deserialize, Serialize};
+
+use super::{Job, cargo, native};
+use crate::bindings::{self, Binding, Link, Native, Simulation};
+use crate::error::{Error, IoContext, Result};
+use crate::files;
+use crate::front_end::{Program, translate};
+use crate::sim::cache::{Cache, digest};
+use crate::sim::{Model, Toolkit};
+
+/// The compiler recurses over the input, and here it is not optimised.
+const STACK_BYTES: usize = 256 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Design {
+    verilog: String,
+    report: Report,
+    warnings: Vec<Diagnostic>,
+}
+
+/// What the kernels of one build share.
+struct Builder<'a> {
+    job: &'a Job,
+    program: &'a Program,
+    output: &'a Path,
+    cache: Cache,
+    /// Stands for the compiler's version, since the compiler is part of the build script.
+    script: (u64, SystemTime),
+    toolkit: Option<Toolkit>,
+}
+
+struct Built<'a> {
+    binding: Binding<'a>,
+    model: Option<Model>,
+    warnings: Vec<Diagnostic>,
+}
+
+pub(super) fn build(job: &Job, name: &str, cargo: &cargo::Environment, output: &Path) -> Result<()> {
+    let simulates = cargo.simulates()?;
+    let program = translate(&job.sources, &cargo.out_dir.join("rhls-work").join(name))?;
+    program.files_read.iter().for_each(|file| cargo::watch(file));
+    program.warnings.iter().for_each(cargo::warn);
+    if program.kernels.is_empty() {
+        return Err(Diagnostic::error(format!("the sources of `{name}` have no kernel"))
+            .help("mark a function with `#[rhls::kernel]` or `RHLS_KERNEL`, or name one with `Build::top`")
+            .into());
+    }
+
+    let cache_dir = cargo.out_dir.join("rhls-cache");
+    let script =
+        std::env::current_exe().and_then(std::fs::metadata).and_then(|file| Ok((file.len(), file.modified()?)));
+    let builder = Builder {
+        job,
+        program: &program,
+        output,
+        cache: Cache::open(&cache_dir)?,
+        script: script.cannot("read", Path::new("the build script"))?,
+        toolkit: simulates.then(|| Toolkit::new(&cache_dir, job.waveforms)).transpose()?,
+    };
+    let (mut kernels, mut models, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+    for built in in_parallel(&program.kernels, cargo.jobs, |kernel| builder.kernel(kernel)) {
+        match built {
+            Ok(Built { binding, model, warnings }) => {
+                warnings.iter().for_each(cargo::warn);
+                kernels.push(binding);
+                models.extend(model);
+            }
+            Err(error) => errors.push(error),
+        }
+    }
+    if let Some(error) = errors.into_iter().reduce(Error::followed_by) {
+        return Err(error);
+    }
+
+    let link = |toolkit: &Toolkit| {
+        // Two packages in one program may give their kernels the same name.
+        let library = format!("rhls_{:x}", digest(output));
+        cargo::search_libraries_in(output);
+        let system_libraries = toolkit.archive(&models, &library, output)?.system_libraries;
+        Result::<_>::Ok(Link { library, system_libraries })
+    };
+    let link = builder.toolkit.as_ref().map(link).transpose()?;
+    files::write(&output.join("bindings.rs"), bindings::generate(&kernels, link.as_ref()))
+}
+
+impl<'a> Builder<'a> {
+    fn kernel(&self, kernel: &'a Kernel) -> Result<Built<'a>> {
+        let modules = extract::connected(&self.program.modules, &kernel.entry)?;
+        let Design { verilog, report, warnings } = self.design(&modules, kernel)?;
+        let path = |extension: &str| self.output.join(format!("{}.{extension}", report.interface.module));
+        let (verilog_path, report_path) = (path("v"), path("json"));
+        files::write(&verilog_path, &verilog)?;
+        files::write(&report_path, serde_json::to_string_pretty(&report).expect("a report is plain data") + "\n")?;
+
+        let rust = self.program.rust.iter().find(|description| description.name == kernel.name);
+        let model =
+            self.toolkit.as_ref().map(|toolkit| toolkit.model(kernel, &report.interface, &verilog)).transpose()?;
+        let simulation = |model: &Model| {
+            let needs_program = rust.is_none() || !report.interface.globals.is_empty();
+            let native = needs_program.then(|| self.native(&modules, kernel, &report, path("native"), path("globals")));
+            let Job { max_cycles, options, .. } = self.job;
+            Result::<_>::Ok(Simulation {
+                symbol: model.symbol.clone(),
+                native: native.transpose()?,
+                max_cycles: *max_cycles,
+                memory_latency: options.memory_latency,
+            })
+        };
+        let simulation = model.as_ref().map(simulation).transpose()?;
+        let binding = Binding { kernel, rust, interface: report.interface, verilog_path, report_path, simulation };
+        Ok(Built { binding, model, warnings })
+    }
+
+    fn key(&self, modules: &[LlvmModule], rest: impl Serialize) -> u64 {
+        let modules: Vec<_> = modules.iter().map(|module| (&module.name, &module.bytes)).collect();
+        digest((self.script, modules, serde_json::to_string(&rest).expect("it is plain data")))
+    }
+
+    fn design(&self, modules: &[LlvmModule], kernel: &Kernel) -> Result<Design> {
+        const FILE: &str = "design.json";
+        let folder = self.cache.entry("design", self.key(modules, (kernel, &self.job.options)), |folder| {
+            let rhls_compiler::Design { verilog, report, warnings, .. } =
+                rhls_compiler::compile(modules, kernel, &self.job.options)?;
+            files::write(
+                &folder.join(FILE),
+                serde_json::to_vec(&Design { verilog, report, warnings }).expect("it is plain data"),
+            )
+        })?;
+        let path = folder.join(FILE);
+        serde_json::from_slice(&files::read(&path)?).map_err(std::io::Error::from).cannot("read", &path)
+    }
+
+    fn native(
+        &self,
+        modules: &[LlvmModule],
+        kernel: &Kernel,
+        report: &Report,
+        program: PathBuf,
+        globals: PathBuf,
+    ) -> Result<Native> {
+        let shared = &report.interface.globals;
+        let key = self.key(modules, (kernel, shared));
+        let folder = self.cache.entry("native", key, |folder| native::build(modules, kernel, shared, folder))?;
+        for (from, to) in [(native::PROGRAM, &program), (native::GLOBALS, &globals)] {
+            std::fs::copy(folder.join(from), to).cannot("write", to)?;
+        }
+        Ok(Native { program, initial_globals: globals })
+    }
+}
+
+/// Maps `items` on up to `jobs` threads, and keeps their order.
+fn in_parallel<'a, T: Sync, U: Send>(items: &'a [T], jobs: usize, work: impl Fn(&'a T) -> U + Sync) -> Vec<U> {
+    let mut results: Vec<Option<U>> = items.iter().map(|_| None).collect();
+    let queue = Mutex::new(items.iter().zip(&mut results));
+    let next = || queue.lock().expect("nothing panics under this lock").next();
+    std::thread::scope(|scope| {
+        for _ in 0..jobs.clamp(1, items.len()) {
+            let worker = || std::iter::from_fn(next).for_each(|(item, result)| *result = Some(work(item)));
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).expect("a thread starts");
+        }
+    });
+    results.into_iter().flatten().collect()
+}

@@ -1,0 +1,61 @@
+//! Builds the program that runs a C kernel natively for the bindings.
+
+use std::path::Path;
+use std::process::Command;
+
+use rhls_compiler::interface::SharedGlobal;
+use rhls_compiler::signature::Kernel;
+use rhls_compiler::{LlvmModule, extract};
+
+use crate::error::Result;
+use crate::files;
+use crate::front_end::clang;
+use crate::tools::run;
+
+pub(super) const PROGRAM: &str = "program";
+/// The initial bytes of the shared globals, one after another.
+pub(super) const GLOBALS: &str = "globals";
+
+/// Writes [`PROGRAM`] and [`GLOBALS`] in `folder`.
+pub(super) fn build(modules: &[LlvmModule], kernel: &Kernel, globals: &[SharedGlobal], folder: &Path) -> Result<()> {
+    let renames: Vec<(&str, String)> = [(kernel.entry.as_str(), "rhls_native_entry".to_owned())]
+        .into_iter()
+        .chain(
+            globals.iter().enumerate().map(|(index, global)| (&*global.symbol, format!("rhls_native_global{index}"))),
+        )
+        .collect();
+    files::write(&folder.join("kernel.bc"), extract::native(modules, &renames)?)?;
+    files::write(&folder.join("kernel.h"), header(kernel, globals))?;
+    files::write(&folder.join("native.c"), rhls_templates::NATIVE_PROGRAM)?;
+    let mut clang = Command::new(clang::find()?);
+    // The C++ driver links the library that virtual functions need.
+    clang.current_dir(folder).args([
+        "--driver-mode=g++",
+        "-O1",
+        "-w",
+        "kernel.bc",
+        "-x",
+        "c",
+        "native.c",
+        "-o",
+        PROGRAM,
+    ]);
+    run(&mut clang)?;
+    files::write(&folder.join(GLOBALS), run(Command::new(folder.join(PROGRAM)).arg("globals"))?.stdout)
+}
+
+fn header(kernel: &Kernel, globals: &[SharedGlobal]) -> String {
+    let (arguments, result) = (kernel.arguments.len(), kernel.arguments.len() + globals.len());
+    let mut text = format!("enum {{ ARGUMENTS = {arguments}, GLOBALS = {} }};\n", globals.len());
+    let mut regions = String::new();
+    for (index, global) in globals.iter().enumerate() {
+        text += &format!("extern char rhls_native_global{index}[];\n");
+        regions += &format!("[{}] = {{rhls_native_global{index}, {}}}, ", arguments + index, global.ty.size());
+    }
+    text += &format!("static struct region regions[] = {{{regions}[{result}] = {{0}}}};\n");
+
+    let passed = (0..arguments).chain(kernel.result.as_ref().map(|_| result));
+    let (types, values): (Vec<_>, Vec<_>) = passed.map(|index| ("void *", format!("regions[{index}].address"))).unzip();
+    text += &format!("void rhls_native_entry({});\n", types.join(", "));
+    text + &format!("static void call_kernel(void) {{ rhls_native_entry({}); }}\n", values.join(", "))
+}

@@ -1,0 +1,210 @@
+//! Compiles source files of a Cargo package, with the package's dependencies.
+//!
+//! The files are first compiled by themselves, since the rest of a crate tends to use the bindings that are yet to be
+//! written. Only if they refer to that rest is the whole library compiled.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use rhls_compiler::Diagnostic;
+
+use super::manifest::Package;
+use super::{Compilation, Library, prerequisites};
+use crate::error::{Error, IoContext, Result, nearest};
+use crate::files;
+use crate::sim::cache::digest;
+use crate::tools::Tool;
+
+/// The name of the generated crate.
+const CRATE: &str = "rhls_kernels";
+
+/// rustc's errors about a path that does not resolve.
+const UNRESOLVED: [&str; 6] = ["E0405", "E0412", "E0422", "E0425", "E0432", "E0433"];
+
+/// A source file as a module of the generated crate.
+struct Module {
+    /// The folder that `path` starts from.
+    base: PathBuf,
+    path: Vec<String>,
+    file: PathBuf,
+}
+
+pub(super) fn build(
+    compilation: &Compilation<'_>,
+    package: &Package,
+    files: &[PathBuf],
+    dependencies: &[String],
+    folder: &Path,
+) -> Result<Library> {
+    check_dependencies(package, dependencies)?;
+    let dependencies: Vec<String> = dependencies.iter().map(|name| name.replace('-', "_")).collect();
+    let cargo = |root: &Path, uses: &dyn Fn(&str) -> bool, mut modules: Vec<String>| {
+        files::update(&folder.join("Cargo.toml"), package.manifest(CRATE, root, uses)?)?;
+        modules.extend(dependencies.iter().cloned());
+        run_cargo(compilation, package, folder, modules)
+    };
+    if let Some(root) = files.iter().find(|file| package.is_crate_root(file)) {
+        return cargo(root, &|_| true, vec![CRATE.to_owned()])?.map_err(|messages| failure(&messages));
+    }
+
+    let modules: Vec<Module> = files.iter().map(|file| Module::new(package, file)).collect();
+    let root = folder.join("lib.rs");
+    files::update(&root, crate_root(&modules, &dependencies))?;
+    let mut words = BTreeSet::from_iter(dependencies.iter().cloned().chain(["rhls".to_owned()]));
+    for file in files {
+        collect_words(&if file.ends_with("mod.rs") { file.with_file_name("") } else { file.clone() }, &mut words);
+        collect_words(&file.with_extension(""), &mut words);
+    }
+    let messages = match cargo(&root, &|name| words.contains(name), vec![CRATE.to_owned()])? {
+        Ok(library) => return Ok(library),
+        Err(messages) => messages,
+    };
+    match package.library() {
+        Some(root) if is_unresolved(&messages) && modules.iter().all(|module| Some(&*module.base) == root.parent()) => {
+            let paths = modules.iter().map(|module| format!("{CRATE}::{}", module.path.join("::"))).collect();
+            cargo(root, &|_| true, paths)?.map_err(|messages| failure(&messages))
+        }
+        _ => Err(failure(&messages)),
+    }
+}
+
+fn check_dependencies(package: &Package, wanted: &[String]) -> Result<()> {
+    let Some(missing) = wanted.iter().find(|name| package.dependency_names().all(|known| known != *name)) else {
+        return Ok(());
+    };
+    let help = match nearest(missing, package.dependency_names()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => "add it under `[dependencies]` in Cargo.toml".to_owned(),
+    };
+    Err(Diagnostic::error(format!("`{missing}` is not a dependency of this package")).help(help).into())
+}
+
+fn is_unresolved(messages: &str) -> bool {
+    UNRESOLVED.iter().any(|code| messages.contains(&format!("error[{code}]")))
+}
+
+fn failure(messages: &str) -> Error {
+    let conclusion = Diagnostic::error("the Rust kernels do not compile");
+    let help = "kernels are compiled before their bindings exist: keep them, and what they use, in modules apart from \
+                the code that uses `include_kernels!`, and give each such module to `Build::file`";
+    Error::quoting(messages, if is_unresolved(messages) { conclusion.help(help) } else { conclusion })
+}
+
+impl Module {
+    fn new(package: &Package, file: &Path) -> Self {
+        let stem = if file.ends_with("mod.rs") { file.with_file_name("") } else { file.with_extension("") };
+        let sources = package.library().and_then(Path::parent).map_or(package.folder().join("src"), Path::to_owned);
+        let base = if stem.starts_with(&sources) { &sources } else { stem.parent().unwrap_or(&sources) };
+        let path = stem.iter().skip(base.iter().count()).map(|name| name.to_string_lossy().into_owned()).collect();
+        Self { base: base.to_owned(), path, file: file.to_owned() }
+    }
+}
+
+/// Declares each file at the path that it has in its own crate.
+fn crate_root(modules: &[Module], dependencies: &[String]) -> String {
+    let mut text = "#![cfg_attr(target_os = \"none\", no_std)]\n".to_owned();
+    for dependency in dependencies {
+        text += &format!("extern crate r#{dependency};\n");
+    }
+    let bases: BTreeSet<&PathBuf> = modules.iter().map(|module| &module.base).collect();
+    for (index, base) in bases.into_iter().enumerate() {
+        // A `#[path]` on the file's own module would make rustc look for its submodules in the wrong folder.
+        let inside: Vec<&Module> = modules.iter().filter(|module| module.base == *base).collect();
+        text += &format!("#[path = {:?}]\nmod root{index} {{ {} }}\n", base.to_string_lossy(), declare(&inside, 0));
+        text += &format!("pub use root{index}::*;\n");
+    }
+    text
+}
+
+fn declare(modules: &[&Module], depth: usize) -> String {
+    let names: BTreeSet<&String> = modules.iter().filter_map(|module| module.path.get(depth)).collect();
+    let declare_one = |name: &String| {
+        let inside: Vec<&Module> = modules.iter().copied().filter(|module| module.path[depth] == *name).collect();
+        if syn::parse_str::<syn::Ident>(&format!("r#{name}")).is_err() {
+            let by_path = |module: &&Module| {
+                format!("#[path = {:?}] pub mod m{:x};", module.file.to_string_lossy(), digest(&module.path))
+            };
+            inside.iter().map(by_path).collect()
+        } else if inside.iter().any(|module| module.path.len() == depth + 1) {
+            format!("pub mod r#{name};")
+        } else {
+            format!("pub mod r#{name} {{ {} }}", declare(&inside, depth + 1))
+        }
+    };
+    names.into_iter().map(declare_one).collect()
+}
+
+/// Adds the words of the Rust files at or under `path`. A dependency that they do not name need not be built.
+fn collect_words(path: &Path, words: &mut BTreeSet<String>) {
+    if let Ok(entries) = path.read_dir() {
+        entries.flatten().for_each(|entry| collect_words(&entry.path(), words));
+    } else if path.extension().is_some_and(|extension| extension == "rs")
+        && let Ok(text) = std::fs::read_to_string(path)
+    {
+        words.extend(text.split(|character: char| !character.is_alphanumeric() && character != '_').map(str::to_owned));
+    }
+}
+
+/// Builds the generated crate. The inner error is what Cargo and rustc printed.
+fn run_cargo(
+    compilation: &Compilation<'_>,
+    package: &Package,
+    folder: &Path,
+    modules: Vec<String>,
+) -> Result<Result<Library, String>> {
+    let (lock_file, target_dir) = (package.workspace_root.join("Cargo.lock"), folder.join("target"));
+    let mut files_read = vec![package.manifest_path.clone(), package.workspace_root.join("Cargo.toml")];
+    if lock_file.exists() {
+        files::write(&folder.join("Cargo.lock"), files::read(&lock_file)?)?;
+        files_read.push(lock_file);
+    }
+    let mut command = Tool::Cargo.command()?;
+    command.args(["build", "--quiet", "--color=never", "--message-format=json-render-diagnostics"]);
+    command.args(["--profile=rhls", "--target", &compilation.target]);
+    command.arg("--manifest-path").arg(folder.join("Cargo.toml")).arg("--target-dir").arg(&target_dir);
+    if let Some(features) = package.active_features() {
+        // The Cargo that runs this build script has downloaded all that is needed.
+        command.args(["--offline", "--no-default-features", "--features", &features]);
+    }
+    command
+        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
+        .env("CARGO_ENCODED_RUSTFLAGS", compilation.flags_in(folder).join("\x1f"));
+    // Cargo finds its configuration, such as vendored sources, from the current folder.
+    command.current_dir(package.folder()).env_remove("RUSTC_WORKSPACE_WRAPPER").stdin(Stdio::null());
+    for (name, _) in std::env::vars_os() {
+        // These describe the outer package, and would mislead the build scripts of dependencies.
+        if ["CARGO_FEATURE_", "CARGO_CFG_", "DEP_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            command.env_remove(name);
+        }
+    }
+    let output = command.output().cannot("run", Path::new(Tool::Cargo.name()))?;
+    if !output.status.success() {
+        return Ok(Err(String::from_utf8_lossy(&output.stderr).into_owned()));
+    }
+
+    let triple = Path::new(&compilation.target).file_name().unwrap_or_default().to_string_lossy();
+    let built = target_dir.join(triple.trim_end_matches(".json")).join("rhls");
+    let sources = prerequisites(&built.join(format!("lib{CRATE}.d")))?;
+    files_read.extend(sources.into_iter().filter(|source| !source.starts_with(folder)));
+    let bitcode = bitcode(&String::from_utf8_lossy(&output.stdout), &built.join("deps"));
+    let search = vec![built.join("deps"), target_dir.join("rhls/deps")];
+    Ok(Ok(Library { rlib: built.join(format!("lib{CRATE}.rlib")), bitcode, search, modules, files_read }))
+}
+
+/// The LLVM module of each crate that Cargo's `messages` report in `deps`.
+fn bitcode(messages: &str, deps: &Path) -> Vec<PathBuf> {
+    #[derive(serde::Deserialize)]
+    struct Artifact {
+        filenames: Vec<PathBuf>,
+    }
+    let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
+    let beside = |file: PathBuf| {
+        let name = file.strip_prefix(deps).ok()?.to_str()?.strip_prefix("lib")?.strip_suffix(".rmeta")?;
+        Some(deps.join(format!("{name}.bc")))
+    };
+    let mut files: Vec<PathBuf> = artifacts.flat_map(|artifact| artifact.filenames).filter_map(beside).collect();
+    // Cargo's order varies from run to run, and the order of linking decides names in the Verilog.
+    files.sort();
+    files
+}

@@ -1,0 +1,134 @@
+// Runs one kernel natively for the Rust bindings, which are at the other end of standard input and output.
+//
+// A request has, for each argument, each shared global and the result: its size, whether it is writable, its bytes.
+// A reply has the index of the region at fault, why the call failed, what it printed, and then, unless it failed, the
+// bytes of each writable region. Numbers have 64 bits, and a text follows its length.
+//
+// Run with an argument, it prints the initial bytes of the shared globals instead.
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+struct region {
+    char *address;
+    uint64_t size;
+    uint64_t writable;
+    // An argument has pages of its own, with a guard on each side.
+    char *pages;
+    size_t pages_size;
+};
+
+// Defines ARGUMENTS, GLOBALS, `regions` with the globals filled in, and `call_kernel`.
+#include "kernel.h"
+
+enum { RESULT = ARGUMENTS + GLOBALS, REGIONS, GUARD = 1 << 20, NO_REGION = -1 };
+
+static int replies;
+static pid_t parent;
+
+static void send(const void *data, size_t size) {
+    for (ssize_t count; size > 0; data = (const char *)data + count, size -= count) {
+        if ((count = write(replies, data, size)) <= 0) _exit(1);
+    }
+}
+
+static void receive(void *data, size_t size) {
+    for (ssize_t count; size > 0; data = (char *)data + count, size -= count) {
+        if ((count = read(STDIN_FILENO, data, size)) <= 0) _exit(0);
+    }
+}
+
+static void send_number(uint64_t number) { send(&number, sizeof number); }
+
+static void send_outcome(int culprit, const char *cause) {
+    send_number(culprit);
+    send_number(strlen(cause));
+    send(cause, strlen(cause));
+    off_t printed = lseek(STDOUT_FILENO, 0, SEEK_CUR);
+    send_number(printed);
+    char chunk[4096];
+    for (ssize_t count, done = 0; done < printed; done += count) {
+        if ((count = pread(STDOUT_FILENO, chunk, sizeof chunk, done)) <= 0) _exit(1);
+        send(chunk, count);
+    }
+    if (printed > 0 && (ftruncate(STDOUT_FILENO, 0) != 0 || lseek(STDOUT_FILENO, 0, SEEK_SET) != 0)) _exit(1);
+}
+
+static _Noreturn void fail(int culprit, const char *cause) {
+    send_outcome(culprit, cause);
+    _exit(1);
+}
+
+static void on_exit_call(void) { fail(NO_REGION, "called `exit`"); }
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+    (void)context;
+    if (number == SIGALRM) {
+        // A kernel that never returns must not outlive its caller.
+        if (getppid() != parent) _exit(1);
+        return;
+    }
+    for (int index = 0; index < REGIONS && (number == SIGSEGV || number == SIGBUS); index++) {
+        const struct region *region = &regions[index];
+        if ((uintptr_t)info->si_addr - (uintptr_t)region->pages >= region->pages_size) continue;
+        int inside = (uintptr_t)info->si_addr - (uintptr_t)region->address < region->size;
+        fail(index, inside ? "wrote to the read-only" : "went outside");
+    }
+    fail(NO_REGION, number == SIGABRT ? "aborted" : number == SIGFPE ? "divided by zero" : "crashed");
+}
+
+static void handle_signals(void) {
+    static char stack[1 << 16];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+    static const int numbers[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP, SIGALRM};
+    for (size_t index = 0; index < sizeof numbers / sizeof *numbers; index++) sigaction(numbers[index], &action, NULL);
+    parent = getppid();
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_interval = {.tv_sec = 1}, .it_value = {.tv_sec = 1}}, NULL);
+}
+
+// An argument ends where its guard begins, so that the first access past it faults.
+static void receive_region(int index) {
+    struct region *region = &regions[index];
+    receive(&region->size, sizeof region->size);
+    receive(&region->writable, sizeof region->writable);
+    if (index >= ARGUMENTS && index != RESULT) {
+        receive(region->address, region->size);
+        return;
+    }
+    if (region->pages) munmap(region->pages, region->pages_size);
+    size_t usable = (region->size + GUARD - 1) / GUARD * GUARD;
+    region->pages_size = GUARD + usable + GUARD;
+    region->pages = mmap(NULL, region->pages_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (region->pages == MAP_FAILED || mprotect(region->pages + GUARD, usable, PROT_READ | PROT_WRITE) != 0) _exit(1);
+    region->address = region->pages + GUARD + usable - region->size;
+    receive(region->address, region->size);
+    if (!region->writable) mprotect(region->pages + GUARD, usable, PROT_READ);
+}
+
+int main(int count, char **arguments) {
+    (void)arguments;
+    replies = dup(STDOUT_FILENO);
+    if (count > 1) {
+        for (int index = ARGUMENTS; index < RESULT; index++) send(regions[index].address, regions[index].size);
+        return 0;
+    }
+    FILE *printed = tmpfile();
+    if (!printed || dup2(fileno(printed), STDOUT_FILENO) < 0 || dup2(fileno(printed), STDERR_FILENO) < 0) return 1;
+    setvbuf(stdout, NULL, _IONBF, 0);
+    handle_signals();
+    atexit(on_exit_call);
+    for (;;) {
+        for (int index = 0; index < REGIONS; index++) receive_region(index);
+        call_kernel();
+        send_outcome(NO_REGION, "");
+        for (int index = 0; index < REGIONS; index++) {
+            if (regions[index].writable) send(regions[index].address, regions[index].size);
+        }
+    }
+}
