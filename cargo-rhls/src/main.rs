@@ -1,6 +1,7 @@
 //! The `cargo rhls` command.
 
 mod doctor;
+mod implement;
 mod shared;
 mod summary;
 mod synth;
@@ -17,6 +18,7 @@ use rhls_build::internal::Result;
 #[command(name = "cargo-rhls", bin_name = "cargo rhls", version)]
 enum Command {
     Synth(synth::Synth),
+    Impl(implement::Impl),
     Doctor(doctor::Doctor),
 }
 
@@ -24,6 +26,7 @@ impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
             Command::Synth(command) => command.run(),
+            Command::Impl(command) => command.run(),
             Command::Doctor(command) => command.run(),
         }
     }

@@ -27,7 +27,7 @@ pub(crate) struct Shared {
     /// The clock to plan for [default: 100]
     #[arg(long, value_name = "F", value_parser = clock)]
     clock_mhz: Option<f64>,
-    /// The FPGA to plan for [default: ecp5-85k]
+    /// The FPGA to plan for: ecp5-25k, ecp5-45k, ecp5-85k, ice40-hx8k, ice40-up5k or xc7 [default: ecp5-85k]
     #[arg(long, value_name = "D", value_parser = named::<Device>)]
     device: Option<Device>,
     /// When operations are ordered: auto or static [default: auto]

@@ -6,6 +6,7 @@ mod config;
 mod error;
 mod files;
 mod front_end;
+mod implement;
 mod sim;
 mod tools;
 
@@ -23,5 +24,6 @@ pub mod internal {
     pub use crate::files::{read, remove, scratch, write};
     pub use crate::front_end::rust::RustOptions;
     pub use crate::front_end::{Language, Program, Sources, hook_symbol, kernel_name, stub_symbol, translate};
+    pub use crate::implement::{Family, Flow, Measurement};
     pub use crate::tools::{LLVM_VERSION, Tool, check_rustc_llvm, run, stdout};
 }

@@ -45,9 +45,24 @@ impl Default for Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Device {
+    /// Lattice LFE5U-25F.
+    #[serde(rename = "ecp5-25k")]
+    Ecp5_25k,
+    /// Lattice LFE5U-45F.
+    #[serde(rename = "ecp5-45k")]
+    Ecp5_45k,
     /// Lattice LFE5U-85F.
     #[serde(rename = "ecp5-85k")]
     Ecp5_85k,
+    /// Lattice iCE40 HX8K, which has no multipliers.
+    #[serde(rename = "ice40-hx8k")]
+    Ice40Hx8k,
+    /// Lattice iCE40 UltraPlus 5K.
+    #[serde(rename = "ice40-up5k")]
+    Ice40Up5k,
+    /// Any Xilinx 7-series part.
+    #[serde(rename = "xc7")]
+    Xc7,
 }
 
 /// When operations are ordered.

@@ -1,0 +1,131 @@
+//! Measures a device's delays and areas with Yosys and nextpnr, and writes the table that the scheduler plans with.
+//!
+//! ```text
+//! cargo run -p rhls-benches --bin calibrate -- ecp5-85k
+//! ```
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use clap::Parser;
+use rhls_build::internal::compiler::Device;
+use rhls_build::internal::{Family, Flow, Result, Tool, scratch, write};
+use serde::Serialize;
+
+/// Writes rhls-compiler/src/device/DEVICE.json
+#[derive(Parser)]
+struct Arguments {
+    /// As for `--device`
+    #[arg(value_parser = |name: &str| serde_json::from_value::<Device>(name.into()))]
+    device: Device,
+}
+
+#[derive(Serialize)]
+struct Table {
+    device: Device,
+    /// The versions of the programs that measured it.
+    tools: Vec<String>,
+    /// By kind of circuit, then by size.
+    circuits: BTreeMap<&'static str, BTreeMap<u32, Entry>>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    /// From flip-flop to flip-flop, with the clock-to-output and setup times.
+    ns: Option<f64>,
+    luts: u64,
+}
+
+/// The kind of circuit, its size, and its module.
+type Circuit = (&'static str, u32, String);
+
+/// A module with the inputs `a`, `b` and `s` and the output `y`, of these widths.
+fn module([a, b, y]: [u32; 3], body: &str) -> String {
+    let (a, b, y) = (a - 1, b - 1, y - 1);
+    format!(
+        "module probe(input clk, input [{a}:0] a, input [{b}:0] b, input s, output [{y}:0] y);\n{body}\nendmodule\n"
+    )
+}
+
+fn operators() -> Vec<Circuit> {
+    let operator =
+        |kind, width, b, y, value: &str| (kind, width, module([width, b, y], &format!("assign y = {value};")));
+    let mut circuits = vec![operator("hop", 32, 1, 32, "a"), operator("multiply_low", 32, 32, 32, "a * b")];
+    for width in [8, 16, 32, 64, 128] {
+        circuits.extend([
+            operator("add", width, width, width, "a + b"),
+            operator("less", width, width, 1, "a < b"),
+            operator("equal", width, width, 1, "a == b"),
+            operator("shift", width, width.ilog2(), width, "a >> b"),
+            operator("mux", width, width, width, "s ? a : b"),
+        ]);
+    }
+    circuits.extend([9, 18, 32].map(|width| operator("multiply", width, width, 2 * width, "a * b")));
+    circuits
+}
+
+/// Rows of 16 LUTs, each fed by four of the row before. They are cells, so that synthesis cannot merge rows.
+fn lut_levels(family: Family, levels: u32) -> Circuit {
+    let (cell, inputs, output) = match family {
+        Family::Ecp5 => ("LUT4 #(.INIT(16'h6996))", ["A", "B", "C", "D"], "Z"),
+        Family::Ice40 => ("SB_LUT4 #(.LUT_INIT(16'h6996))", ["I0", "I1", "I2", "I3"], "O"),
+        Family::Xc7 => ("LUT4 #(.INIT(16'h6996))", ["I0", "I1", "I2", "I3"], "O"),
+    };
+    let mut body = "wire [15:0] row0 = a;\n".to_owned();
+    for row in 1..=levels {
+        body += &format!("wire [15:0] row{row};\n");
+        for lut in 0..16 {
+            let pins = inputs
+                .iter()
+                .zip([0, 1, 3, 7])
+                .map(|(pin, by)| format!(".{pin}(row{}[{}]), ", row - 1, (lut + by) % 16));
+            body += &format!("{cell} lut{row}_{lut}({}.{output}(row{row}[{lut}]));\n", pins.collect::<String>());
+        }
+    }
+    ("lut_levels", levels, module([16, 1, 16], &format!("{body}assign y = row{levels};")))
+}
+
+/// Memories of 16-bit words.
+fn memories() -> Vec<Circuit> {
+    let memory = |kind, depth: u32, body: &str| {
+        let body = format!("(* no_rw_check *) reg [15:0] words [0:{}];\n{body}", depth - 1);
+        (kind, depth, module([depth.ilog2(), 16, 16], &body))
+    };
+    let write = "always @(posedge clk) if (s) words[a] <= b;";
+    let late_read = "reg [15:0] word; always @(posedge clk) if (!s) word <= words[a]; assign y = word;";
+    let mut circuits = vec![memory("block_ram", 1024, &format!("{write} {late_read}"))];
+    circuits.extend([16, 64].map(|depth| memory("lut_ram", depth, &format!("{write} assign y = words[a];"))));
+    let mut random = fastrand::Rng::with_seed(1);
+    for depth in [16, 64, 256] {
+        let contents: String =
+            (0..depth).map(|index| format!("initial words[{index}] = {};\n", random.u16(..))).collect();
+        circuits.push(memory("lut_rom", depth, &format!("{contents}assign y = words[a];")));
+    }
+    circuits
+}
+
+fn main() -> Result<()> {
+    let Arguments { device } = Arguments::parse();
+    let family = Family::of(device)?;
+    let tools: &[Tool] = match family {
+        Family::Ecp5 => &[Tool::Yosys, Tool::NextpnrEcp5],
+        Family::Ice40 => &[Tool::Yosys, Tool::NextpnrIce40],
+        Family::Xc7 => &[Tool::Yosys],
+    };
+    let tools = tools.iter().map(|tool| tool.version()).collect::<Result<_>>()?;
+    let mut table = Table { device, tools, circuits: BTreeMap::new() };
+
+    let levels = [1, 2, 4, 8].map(|levels| lut_levels(family, levels));
+    for (kind, size, verilog) in levels.into_iter().chain(memories()).chain(operators()) {
+        // A clock that nothing reaches keeps the placer trying.
+        let flow = Flow { top: "probe", clock_port: "clk", device, clock_mhz: 1000.0, seed: 1 };
+        let measurement = flow.measure(verilog, scratch()?.path())?;
+        let entry = Entry { ns: measurement.fmax_mhz.map(|mhz| (1e6 / mhz).round() / 1e3), luts: measurement.luts };
+        eprintln!("{kind} {size}: {}", serde_json::json!(entry));
+        table.circuits.entry(kind).or_default().insert(size, entry);
+    }
+
+    let name = format!("{}.json", serde_json::json!(device).as_str().expect("a device has a name"));
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../rhls-compiler/src/device").join(name);
+    write(&path, serde_json::to_string_pretty(&table).expect("the table is plain data") + "\n")
+}

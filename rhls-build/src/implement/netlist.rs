@@ -1,0 +1,79 @@
+//! A synthesised module, in the JSON format of Yosys.
+
+use std::collections::BTreeSet;
+
+use rhls_compiler::Diagnostic;
+use serde_json::{Map, Value, json};
+
+use super::part::FlipFlop;
+use crate::error::{Error, Result};
+
+/// One flat module whose cells are the FPGA's.
+pub(super) struct Netlist {
+    name: String,
+    module: Value,
+}
+
+fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+/// The nets of a port or a wire. Its constant bits are strings, and are left out.
+fn nets(wire: &Value) -> impl Iterator<Item = u64> {
+    wire["bits"].as_array().into_iter().flatten().filter_map(Value::as_u64)
+}
+
+impl Netlist {
+    pub(super) fn new(mut design: Value, top: &str) -> Result<Self> {
+        let module = design.get_mut("modules").and_then(|modules| modules.get_mut(top)).map(Value::take);
+        let module = module.ok_or_else(|| Error::new(format!("Yosys wrote no module `{top}`")))?;
+        let is_submodule = |ty: &&str| {
+            design["modules"]
+                .get(ty)
+                .is_some_and(|it| it["attributes"]["src"].as_str().is_some_and(|file| file.starts_with("design.v")))
+        };
+        let netlist = Self { name: top.to_owned(), module };
+        if let Some(submodule) = netlist.cell_types().find(is_submodule) {
+            return Err(Diagnostic::error(format!("cannot measure `{submodule}`, which Yosys did not flatten"))
+                .help("give it a body, and no `keep_hierarchy` attribute")
+                .into());
+        }
+        Ok(netlist)
+    }
+
+    pub(super) fn cell_types(&self) -> impl Iterator<Item = &str> {
+        members(&self.module["cells"]).filter_map(|(_, cell)| cell["type"].as_str())
+    }
+
+    /// A design in which flip-flops drive each input and load each output, and whose only port is the clock.
+    ///
+    /// nextpnr does not time paths from and to ports. A flip-flop that feeds itself needs no pin, and can be placed
+    /// anywhere.
+    pub(super) fn between_flip_flops(mut self, clock_port: &str, flip_flop: &FlipFlop) -> Result<Value> {
+        let ports = self.module["ports"].take();
+        let Some(clock) = nets(&ports[clock_port]).next() else {
+            let message = format!("`{}` has no port `{clock_port}`", self.name);
+            return Err(Diagnostic::error(message).help("name its clock with `--clock-port`").into());
+        };
+        let nets_of = |direction: &str| -> BTreeSet<u64> {
+            let matching = members(&ports).filter(|(name, port)| *name != clock_port && port["direction"] == direction);
+            matching.flat_map(|(_, port)| nets(port)).collect()
+        };
+        let unused = members(&self.module["netnames"]).flat_map(|(_, wire)| nets(wire)).max().unwrap_or(clock) + 1;
+        let drivers = nets_of("input").into_iter().map(|net| (net, net));
+        let loads = nets_of("output").into_iter().zip(unused..);
+
+        let FlipFlop { cell, clock: clock_pin, data, parameters } = *flip_flop;
+        let parameters: Map<_, _> = parameters.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
+        for (from, to) in drivers.chain(loads) {
+            self.module["cells"][format!("$outside${to}")] = json!({
+                "type": cell,
+                "parameters": parameters,
+                "port_directions": { clock_pin: "input", data: "input", "Q": "output" },
+                "connections": { clock_pin: [clock], data: [from], "Q": [to] },
+            });
+        }
+        self.module["ports"] = json!({ clock_port: ports[clock_port] });
+        Ok(json!({ "modules": { self.name: self.module } }))
+    }
+}
