@@ -1,6 +1,6 @@
 //! Everything that touches LLVM: linking, optimising, and lowering to the region graph.
 
 pub mod extract;
-mod prepare;
+pub(crate) mod prepare;
 
 pub(crate) use prepare::prepare;

@@ -1,10 +1,40 @@
 //! Links the modules and reduces them to the subset of LLVM IR that lowering accepts.
 
+mod annotations;
+pub mod api;
+pub(crate) mod cfg;
+mod check;
+pub(crate) mod constant;
+pub(crate) mod debug;
+mod directives;
+mod escape;
+mod foreign;
+mod globals;
+mod heap;
+mod indirect;
+mod inline;
+pub(crate) mod ir;
+mod kernels;
+mod library;
+mod link;
+mod math;
+mod min_max;
+mod pipeline;
+mod traps;
+mod trip_count;
+mod tuning;
+mod types;
+mod unroll;
+
 use inkwell::context::Context;
 use inkwell::module::Module;
 
+pub(crate) use self::directives::Attached;
+use self::directives::Ledger;
+use self::ir::{ModuleExt, Slot, Value};
+pub(crate) use self::link::{kernel_function, link, make_native};
 use crate::interface::TrapSite;
-use crate::signature::{Kernel, Type};
+use crate::signature::{Kernel, Passing, Type};
 use crate::{Diagnostic, Diagnostics, LlvmModule, Options};
 
 /// The function `void(i32 site) noreturn` that stands for every panic, failed assertion, `abort` and `exit`.
@@ -15,12 +45,15 @@ pub(crate) const TRAP: &str = "__rhls_trap";
 /// It holds the kernel's entry function, whose parameters are as [`Kernel::entry`] describes, and the functions worth
 /// sharing between their callers. Control flow is reducible, and every call is a direct `call` of a defined function,
 /// an intrinsic, [`TRAP`] or `printf`. Arithmetic is on scalars. Globals with an initialiser belong to the kernel alone.
+/// Each loop has a preheader and one latch, every `alloca` has a constant size and is in its function's first block, and
+/// a function's address is a small number.
 pub(crate) struct Prepared<'ctx> {
     pub(crate) module: Module<'ctx>,
     /// The globals left as declarations, because software owns them.
     pub(crate) shared: Vec<Shared>,
     /// Site `n` of [`TRAP`] is entry `n - 1`. The argument need not be a constant: LLVM merges calls.
     pub(crate) trap_sites: Vec<TrapSite>,
+    pub(crate) directives: Vec<Attached>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -33,10 +66,92 @@ pub(crate) struct Shared {
 }
 
 pub(crate) fn prepare<'ctx>(
-    _context: &'ctx Context,
-    _modules: &[LlvmModule],
-    _kernel: &Kernel,
-    _options: &Options,
+    context: &'ctx Context,
+    modules: &[LlvmModule],
+    kernel: &Kernel,
+    options: &Options,
 ) -> Result<Prepared<'ctx>, Diagnostics> {
-    Err(Diagnostic::error("the LLVM stage is missing").into())
+    let module = link(context, modules)?;
+    let entry = find_entry(&module, kernel)?;
+    let top =
+        kernel_function(&module, kernel).map(|function| Value(inkwell::values::AsValueRef::as_value_ref(&function)));
+    let top = top.or_else(|| directives::callee_named(entry, &kernel.name)).unwrap_or(entry);
+    let mut warnings = Vec::new();
+    let mut ledger = directives::read(&module, kernel, entry, top, &mut warnings);
+
+    pipeline::reset_attributes(&module);
+    module.run("function(mem2reg)");
+    let mut shared = globals::sort(&module, kernel, entry, top);
+    describe_arguments(entry, kernel);
+
+    pipeline::legalize(&module);
+    traps::mark(&module);
+    library::define(context, &module);
+    library::rewrite(&module);
+    pipeline::clean(&module);
+    if options.direct_calls_only {
+        indirect::forbid(&module)?;
+    }
+    optimize(&module, entry, &mut ledger, options)?;
+    if unroll::by_factor(&module, |target| ledger.unroll_span(target), &mut warnings)? {
+        pipeline::simplify(&module, options.optimize);
+    }
+    let trap_sites = traps::number(&module);
+    pipeline::finish(&module, options.optimize);
+    assert_eq!(module.fault(), None, "preparing broke the module");
+
+    check::run(&module)?;
+    let directives = ledger.collect(&module, entry, &mut warnings);
+    shared.retain(|global| module.variable(&global.symbol).is_some_and(Value::is_used));
+    let warnings = Diagnostics::check(warnings).err().map_or_else(Vec::new, |distinct| distinct.0);
+    Ok(Prepared { module, shared, trap_sites, directives, warnings })
+}
+
+/// No pass replaces the entry, because it stays visible, so its handle lasts.
+fn find_entry(module: &Module<'_>, kernel: &Kernel) -> Result<Value, Diagnostic> {
+    let count = kernel.arguments.len() + usize::from(kernel.result.is_some());
+    let fits = |entry: &Value| entry.content_type() == module.void().function(&vec![module.pointer(); count], false);
+    let entry = module.function(&kernel.entry).filter(|entry| !entry.is_declaration() && fits(entry));
+    let entry = entry.ok_or_else(|| {
+        let message = format!("no module defines `{}` with {count} pointer parameters", kernel.entry);
+        Diagnostic::error(message).at(kernel.span.clone(), "the entry of this kernel")
+    })?;
+    entry.set_linkage(ir::Linkage::LLVMExternalLinkage);
+    Ok(entry)
+}
+
+/// Tells LLVM that the arguments do not overlap, and that those passed by value can always be read.
+fn describe_arguments(entry: Value, kernel: &Kernel) {
+    let arguments = kernel.arguments.iter().map(|argument| (&argument.ty, argument.passing, argument.may_alias));
+    let result = kernel.result.iter().map(|ty| (ty, Passing::Value, false));
+    for (index, (ty, passing, may_alias)) in arguments.chain(result).enumerate() {
+        let slot = Slot::Parameter(index);
+        // A linked structure can lead back to where it started.
+        if passing == Passing::Value || !may_alias && !types::may_hold_pointer(ty) {
+            entry.add_attribute(slot, "noalias", 0);
+        }
+        if passing == Passing::Value && ty.size() > 0 {
+            entry.add_attribute(slot, "dereferenceable", ty.size());
+        }
+    }
+}
+
+/// Simplifies, unrolls and inlines in turn, because each gives the others more to do.
+fn optimize(module: &Module<'_>, entry: Value, ledger: &mut Ledger, options: &Options) -> Result<(), Diagnostic> {
+    inline::run(module, inline::Scope::Certain)?;
+    for round in 0.. {
+        pipeline::simplify(module, options.optimize);
+        library::rewrite(module);
+        if round < tuning::ROUNDS
+            && unroll::completely(module, options.optimize) | inline::run(module, inline::Scope::Worthwhile)?
+        {
+            continue;
+        }
+        // These wait until inlining has shown all that it can.
+        let changed = heap::localize(module) | ledger.drop_anchors(module, entry) | indirect::choose_targets(module);
+        if !(indirect::number_functions(module) || changed) {
+            break;
+        }
+    }
+    Ok(())
 }

@@ -1,0 +1,170 @@
+//! Refuses what is left after optimisation and cannot be hardware.
+
+use inkwell::module::Module;
+
+use super::ir::{ModuleExt, Opcode, TyKind, Value};
+use super::{TRAP, debug, heap, indirect, library, math};
+use crate::{Diagnostic, Diagnostics};
+
+/// The intrinsics that lowering builds, by the word after `llvm.`.
+const INTRINSICS: &[&str] = &[
+    "memcpy",
+    "memmove",
+    "memset",
+    "smin",
+    "smax",
+    "umin",
+    "umax",
+    "abs",
+    "ctpop",
+    "ctlz",
+    "cttz",
+    "bswap",
+    "bitreverse",
+    "fshl",
+    "fshr",
+    "sadd",
+    "uadd",
+    "ssub",
+    "usub",
+    "smul",
+    "umul",
+    "sshl",
+    "ushl",
+    "scmp",
+    "ucmp",
+    "sqrt",
+    "fabs",
+    "fma",
+    "copysign",
+    "floor",
+    "ceil",
+    "trunc",
+    "round",
+    "roundeven",
+    "rint",
+    "nearbyint",
+    "minnum",
+    "maxnum",
+    "minimum",
+    "maximum",
+    "minimumnum",
+    "maximumnum",
+    "is",
+    "fptosi",
+    "fptoui",
+];
+
+pub(super) fn run(module: &Module<'_>) -> Result<(), Diagnostics> {
+    let mut errors: Vec<Diagnostic> = Vec::new();
+    for instruction in module.definitions().into_iter().flat_map(Value::instructions) {
+        if let Some((cause, help)) = objection(module, instruction) {
+            let error = Diagnostic::error(cause).at(debug::blame(instruction), "").help(help);
+            // One line of source often becomes many instructions with the same fault.
+            let line = |error: &Diagnostic| error.labels.first().map(|(span, _)| (span.file.clone(), span.line));
+            if !errors.iter().any(|other| other.message == error.message && line(other) == line(&error)) {
+                errors.push(error);
+            }
+        }
+    }
+    // Releasing memory is no further mistake where allocating it is refused.
+    if errors.iter().any(|error| error.help.as_deref() == Some(USE_ARRAY)) {
+        errors.retain(|error| error.help.as_deref() != Some(FREE_IN_SOFTWARE));
+    }
+    errors.sort_by_key(|error| error.labels.first().cloned());
+    Diagnostics::check(errors)
+}
+
+const USE_ARRAY: &str = "use an array of a fixed size, or pass the memory in as an argument";
+const FREE_IN_SOFTWARE: &str = "release the memory in the caller";
+
+/// The cause and the remedy.
+fn objection(module: &Module<'_>, instruction: Value) -> Option<(String, &'static str)> {
+    let fixed = |cause: &str, help| Some((cause.to_owned(), help));
+    let is_odd_float = |value: &Value| {
+        use TyKind::*;
+        matches!(
+            value.ty().kind(),
+            LLVMHalfTypeKind | LLVMBFloatTypeKind | LLVMX86_FP80TypeKind | LLVMFP128TypeKind | LLVMPPC_FP128TypeKind
+        )
+    };
+    if let Some(value) = instruction.operands().into_iter().chain([instruction]).find(is_odd_float) {
+        let name = if value.ty().kind() == TyKind::LLVMX86_FP80TypeKind {
+            "long double".to_owned()
+        } else {
+            value.ty().print()
+        };
+        return Some((format!("the type `{name}` is not supported"), "use `float` or `double`"));
+    }
+    match instruction.opcode()? {
+        Opcode::LLVMAlloca if !instruction.operand(0).is_constant() => {
+            fixed("the size of this array is not known at compile time", USE_ARRAY)
+        }
+        Opcode::LLVMAlloca if instruction.block() != instruction.function().blocks()[0] => {
+            fixed("`alloca` in a loop needs an unbounded stack", USE_ARRAY)
+        }
+        Opcode::LLVMIndirectBr | Opcode::LLVMCallBr => fixed("a computed `goto` is not supported", "use a `switch`"),
+        Opcode::LLVMVAArg => fixed(VARIADIC.0, VARIADIC.1),
+        Opcode::LLVMFRem => fixed("`fmod` needs the libm module, which was not supplied", SUPPLY_LIBM),
+        Opcode::LLVMCall if indirect::is_indirect_call(instruction) => fixed(
+            "no function in the kernel can be the target of this call",
+            "hardware cannot call software: choose the function inside the kernel",
+        ),
+        Opcode::LLVMCall => match instruction.callee() {
+            Some(callee) => call_objection(module, instruction, callee),
+            None => fixed("inline assembly cannot be hardware", "select the code's portable implementation"),
+        },
+        _ => None,
+    }
+}
+
+const VARIADIC: (&str, &str) = ("variable argument lists are not supported", "pass an array and its length");
+const SUPPLY_LIBM: &str = "compile through `rhls-build` or `cargo rhls`, which supply it";
+
+fn call_objection(module: &Module<'_>, call: Value, callee: Value) -> Option<(String, &'static str)> {
+    let name = callee.name();
+    let intrinsic = name.strip_prefix("llvm.").and_then(|name| name.split('.').next());
+    Some(match intrinsic {
+        _ if !callee.is_declaration() && callee.content_type() == call.called_type() => return None,
+        _ if !callee.is_declaration() => (
+            format!("this call does not match the definition of `{}`", debug::source_name(callee)),
+            "declare the function with the parameters and result of its definition",
+        ),
+        Some(stem) if INTRINSICS.contains(&stem) && !name.contains(".fix.") => return None,
+        // Whatever they belong to is refused.
+        Some("stacksave" | "va_end") => return None,
+        Some("va_start" | "va_copy") => (VARIADIC.0.to_owned(), VARIADIC.1),
+        _ if math::needs_libm(callee) => {
+            (format!("`{name}` needs the libm module, which was not supplied"), SUPPLY_LIBM)
+        }
+        Some(_) => (format!("the intrinsic `{name}` is not supported"), "select the code's portable implementation"),
+        None if name == TRAP => return None,
+        None if name == "printf" && !library::has_constant_format(module, call) => {
+            ("the format of this `printf` is not a constant".to_owned(), "print each case with its own literal format")
+        }
+        None if name == "printf" && call.is_used() => {
+            ("the result of printing is not known in hardware".to_owned(), "ignore the result")
+        }
+        None if name == "printf" => return None,
+        None if heap::is_allocation(&name) || ["realloc", "aligned_alloc", "posix_memalign"].contains(&&*name) => {
+            let name = if name.starts_with("_Z") { "new" } else { &name };
+            (format!("`{name}` needs a heap, which hardware does not have"), USE_ARRAY)
+        }
+        None if heap::is_release(&name) || name.contains("___rust_dealloc") => {
+            ("hardware cannot release heap memory".to_owned(), FREE_IN_SOFTWARE)
+        }
+        None => match library::rust_service(&name) {
+            Some("print") => {
+                ("hardware cannot print from Rust".to_owned(), "return the values and print in the caller")
+            }
+            Some(_) => ("this allocates on the heap, which hardware does not have".to_owned(), USE_ARRAY),
+            None => (
+                format!(
+                    "the kernel calls `{}`, which has no definition that can become hardware",
+                    debug::source_name(callee)
+                ),
+                "add the file that defines it, or call it in software and pass the result in",
+            ),
+        },
+    })
+}

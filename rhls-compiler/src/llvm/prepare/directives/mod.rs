@@ -1,0 +1,189 @@
+//! Carries directives through optimisation.
+//!
+//! [`read`] finds them and what they are about. `unroll` and `inline` are honoured in LLVM. Each of the others is
+//! numbered, and its number is left on its loop, function or variable, where [`Ledger::collect`] finds it afterwards.
+
+mod read;
+
+use indexmap::IndexMap;
+use inkwell::module::Module;
+
+pub(super) use read::read;
+
+use super::cfg::{Loop, Loops};
+use super::debug;
+use super::ir::{Block, ModuleExt, Node, Opcode, Slot, Value};
+use crate::directive::{Directive, Request};
+use crate::{Diagnostic, Span};
+
+/// `void(i32 number, ptr)`: ties a directive to an address until inlining has shown which object that is.
+pub(super) const ANCHOR: &str = "__rhls_anchor";
+/// The loop property, function attribute and instruction metadata that hold directives' numbers.
+const NUMBER: &str = "rhls.directive";
+/// The loop property of a loop that a directive wants to remain a loop.
+const PINNED: &str = "rhls.pinned";
+
+/// A directive that is left for lowering to honour, or to warn of.
+#[derive(Clone, Debug)]
+pub(crate) struct Attached {
+    pub(crate) directive: Directive,
+    /// The header of its loop, if it is about a loop.
+    pub(crate) header: Option<Block>,
+    /// Its function, if it is about a whole one. Those of the kernel are on the entry.
+    pub(crate) function: Option<Value>,
+    /// Its variable: an `alloca`, a global or a parameter of the entry. For `bind_op`, the instruction.
+    pub(crate) variable: Option<Value>,
+}
+
+/// What a directive is about.
+#[derive(Default)]
+struct Entry {
+    in_loop: bool,
+    in_kernel: bool,
+    in_function: bool,
+    has_variable: bool,
+    /// The entry's parameters and the globals that its variable has turned out to be.
+    parameters: Vec<usize>,
+    globals: Vec<String>,
+}
+
+/// The directives of one kernel, by number.
+#[derive(Default)]
+pub(super) struct Ledger(Vec<(Directive, Entry)>);
+
+pub(super) fn is_pinned(target: &Loop) -> bool {
+    target.has(PINNED)
+}
+
+fn numbers(instruction: Value) -> Vec<Node> {
+    instruction.metadata(NUMBER).into_iter().flat_map(Node::operands).flatten().collect()
+}
+
+fn mark(module: &Module<'_>, instruction: Value, number: usize) {
+    let items = [numbers(instruction), vec![Node::constant(module.int(32).int(number as i64))]].concat();
+    instruction.set_metadata(NUMBER, Some(instruction.new_tuple(&items)));
+}
+
+impl Ledger {
+    /// Where the `unroll` directive of a loop is written.
+    pub(super) fn unroll_span(&self, target: &Loop) -> Option<Span> {
+        let mut directives = target.values(NUMBER).into_iter().filter_map(|number| self.0.get(number as usize));
+        directives.rfind(|(directive, _)| matches!(directive.request, Request::Unroll { .. }))?.0.span.clone()
+    }
+
+    /// Moves each anchor's number to the object that it points at. Says whether there was an anchor.
+    pub(super) fn drop_anchors(&mut self, module: &Module<'_>, entry: Value) -> bool {
+        let anchors: Vec<Value> = module.function(ANCHOR).into_iter().flat_map(Value::calls).collect();
+        for anchor in &anchors {
+            let Some(number) = anchor.operand(0).unsigned().map(|number| number as usize) else { continue };
+            for object in objects(anchor.operand(1), &mut Vec::new()) {
+                let found = &mut self.0[number].1;
+                if object.is(Opcode::LLVMAlloca) {
+                    mark(module, object, number);
+                } else if object.is_variable() {
+                    found.globals.push(object.name());
+                }
+                found.parameters.extend(entry.parameters().iter().position(|parameter| *parameter == object));
+            }
+        }
+        anchors.iter().for_each(|anchor| anchor.erase());
+        !anchors.is_empty()
+    }
+
+    /// Finds what each directive is about in the optimised module, and warns of those that have lost it.
+    pub(super) fn collect(self, module: &Module<'_>, entry: Value, warnings: &mut Vec<Diagnostic>) -> Vec<Attached> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
+        let mut scopes = IndexMap::<i64, Vec<(Option<Block>, Option<Value>)>>::new();
+        let mut variables = IndexMap::<i64, Vec<Value>>::new();
+        for function in module.definitions() {
+            let listed = function.tag(Slot::Function, NUMBER).unwrap_or_default();
+            for number in listed.split_whitespace().filter_map(|number| number.parse().ok()) {
+                scopes.entry(number).or_default().push((None, Some(function)));
+            }
+            for target in Loops::of(function).all {
+                for number in target.values(NUMBER) {
+                    scopes.entry(number).or_default().push((Some(target.header), None));
+                }
+            }
+            for instruction in function.instructions() {
+                for number in numbers(instruction).into_iter().filter_map(Node::integer) {
+                    variables.entry(number).or_default().push(instruction);
+                }
+            }
+        }
+        let mut attached = Vec::new();
+        for ((directive, found), number) in self.0.into_iter().zip(0..) {
+            let scopes = match scopes.swap_remove(&number) {
+                _ if matches!(directive.request, Request::Unroll { .. }) => continue,
+                _ if found.in_kernel => vec![(None, Some(entry))],
+                scopes if found.in_loop || found.in_function => scopes.unwrap_or_default(),
+                _ => vec![(None, None)],
+            };
+            let parameters = found.parameters.iter().map(|index| entry.parameters()[*index]);
+            let globals = found.globals.iter().filter_map(|name| module.variable(name));
+            let objects =
+                variables.swap_remove(&number).unwrap_or_default().into_iter().chain(parameters).chain(globals);
+            let mut objects: indexmap::IndexSet<Option<Value>> = objects.map(Some).collect();
+            if !found.has_variable {
+                objects.insert(None);
+            }
+            warnings.extend(lost(&directive, &found, scopes.is_empty(), objects.is_empty()));
+            for (header, function) in scopes {
+                let directive = &directive;
+                attached.extend(objects.iter().map(|&variable| Attached {
+                    directive: directive.clone(),
+                    header,
+                    function,
+                    variable,
+                }));
+            }
+        }
+        attached
+    }
+}
+
+/// The objects that a pointer may be derived from, looking through choices and into callers.
+fn objects(pointer: Value, seen: &mut Vec<Value>) -> Vec<Value> {
+    let base = pointer.base();
+    if seen.contains(&base) {
+        return Vec::new();
+    }
+    seen.push(base);
+    let sources = match base.opcode() {
+        Some(Opcode::LLVMPHI) => base.operands(),
+        Some(Opcode::LLVMSelect) => base.operands()[1..].to_vec(),
+        _ => base.passed_values(),
+    };
+    if sources.is_empty() { vec![base] } else { sources.into_iter().flat_map(|source| objects(source, seen)).collect() }
+}
+
+/// The warning for a directive whose subject is gone, unless that already gives what it asks for.
+fn lost(directive: &Directive, found: &Entry, no_scope: bool, no_variable: bool) -> Option<Diagnostic> {
+    let cause = match directive.request {
+        // Registers are as partitioned as can be, and have no dependences through memory.
+        Request::ArrayPartition(_) | Request::ArrayReshape(_) | Request::Dependence { .. } => return None,
+        Request::LoopTripcount { .. } | Request::LoopFlatten { .. } | Request::Pipeline { off: true, .. } => {
+            return None;
+        }
+        Request::Pipeline { .. } if found.in_function => return None,
+        _ if no_scope && found.in_loop => "its loop was unrolled or optimised away".to_owned(),
+        _ if no_scope => "its function was inlined; `inline off` prevents that".to_owned(),
+        _ if no_variable => format!("`{}` was optimised away", directive.variable.as_deref().unwrap_or_default()),
+        _ => return None,
+    };
+    let message = format!("the `{}` directive has no effect: {cause}", directive.request.name());
+    Some(Diagnostic::warning(message).at(directive.span.clone(), "ignored"))
+}
+
+/// Whether `function` has this name in the source, with or without generic arguments.
+fn is_called(function: Value, name: &str) -> bool {
+    let source = debug::source_name(function);
+    source == name || source.split('<').next() == Some(name) || function.name() == name
+}
+
+/// The function that holds the body of the kernel `name`, for an entry that has no symbol to go by.
+pub(super) fn callee_named(entry: Value, name: &str) -> Option<Value> {
+    entry.instructions().into_iter().filter_map(Value::callee).find(|callee| is_called(*callee, name))
+}

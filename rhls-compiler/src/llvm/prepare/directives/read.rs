@@ -1,0 +1,298 @@
+//! Finds directives in the unoptimised module, and the loops, functions and variables that they name.
+
+use indexmap::IndexSet;
+use inkwell::module::Module;
+
+use super::super::cfg::{Loop, Loops};
+use super::super::ir::{Block, Builder, ModuleExt, Opcode, Slot, Value};
+use super::super::{constant, debug, globals, inline, unroll};
+use super::{ANCHOR, Entry, Ledger, NUMBER, PINNED, is_called, mark};
+use crate::Diagnostic;
+use crate::directive::{Directive, LoopName, MARKER, Placed, Request, did_you_mean};
+use crate::signature::Kernel;
+
+struct Reader<'a, 'ctx> {
+    module: &'a Module<'ctx>,
+    kernel: &'a Kernel,
+    /// The function with the kernel's body.
+    top: Value,
+    /// The functions and variables that the kernel uses.
+    reached: IndexSet<Value>,
+    ledger: Ledger,
+}
+
+/// Where a directive stands.
+struct Site<'a> {
+    function: Value,
+    in_loop: Option<&'a Loop>,
+    /// Its variable is in scope, and initialised, before this instruction.
+    before: Value,
+    address: Option<Value>,
+}
+
+/// Records the directives of the kernel, and removes all markers.
+pub(in super::super) fn read(
+    module: &Module<'_>,
+    kernel: &Kernel,
+    entry: Value,
+    top: Value,
+    warnings: &mut Vec<Diagnostic>,
+) -> Ledger {
+    let markers: IndexSet<Value> = module.function(MARKER).into_iter().flat_map(Value::calls).collect();
+    if markers.is_empty() && kernel.directives.is_empty() {
+        return Ledger::default();
+    }
+    let reached = globals::reachable(vec![entry], &[]);
+    let mut reader = Reader { module, kernel, top, reached, ledger: Ledger::default() };
+    let mut results = Vec::new();
+    for function in reader.functions() {
+        let loops = Loops::of(function);
+        for marker in function.instructions().into_iter().filter(|marker| markers.contains(marker)) {
+            results.push(reader.marker(marker, &loops));
+        }
+    }
+    results.extend(kernel.directives.iter().map(|placed| reader.placed(placed)));
+    warnings.extend(results.into_iter().filter_map(Result::err));
+    markers.into_iter().for_each(Value::erase);
+    reader.ledger
+}
+
+fn ignored(directive: &Directive, cause: &str) -> Diagnostic {
+    let message = format!("the `{}` directive has no effect: {cause}", directive.request.name());
+    Diagnostic::warning(message).at(directive.span.clone(), "ignored")
+}
+
+fn unknown(directive: &Directive, kind: &str, name: &str, known: &[String]) -> Diagnostic {
+    let known: IndexSet<&str> = known.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
+    ignored(directive, &format!("there is no {kind} `{name}`")).help(did_you_mean(name, known))
+}
+
+impl Reader<'_, '_> {
+    fn functions(&self) -> Vec<Value> {
+        self.module.definitions().into_iter().filter(|function| self.reached.contains(function)).collect()
+    }
+
+    fn functions_called(&self, directive: &Directive, name: &str) -> Result<Vec<Value>, Diagnostic> {
+        let (found, others): (Vec<_>, Vec<_>) = self.functions().into_iter().partition(|f| is_called(*f, name));
+        let known: Vec<String> =
+            others.into_iter().map(debug::source_name).filter(|name| !name.starts_with("__")).collect();
+        if found.is_empty() { Err(unknown(directive, "function", name, &known)) } else { Ok(found) }
+    }
+
+    fn marker(&mut self, marker: Value, loops: &Loops) -> Result<(), Diagnostic> {
+        let (arguments, span) = (marker.arguments(), debug::span(marker));
+        let refuse = |cause: &str| Diagnostic::warning(cause).at(span.clone(), "ignored");
+        let text = arguments.first().and_then(|text| constant::text(self.module.layout(), *text));
+        let mut text = text.ok_or_else(|| refuse("this directive has no text"))?;
+        for integer in arguments.iter().skip(2) {
+            let value = integer.signed().ok_or_else(|| refuse("a value in this directive is not a constant"))?;
+            text = text.replacen('?', &value.to_string(), 1);
+        }
+        let directive = Directive::parse(&text, span)?;
+        let address = arguments.get(1).copied().filter(|address| address.ty().is_pointer() && !address.is_null());
+        let in_loop = loops.around(marker.block()).next();
+        self.apply(directive, &Site { function: marker.function(), in_loop, before: marker, address })
+    }
+
+    fn placed(&mut self, placed: &Placed) -> Result<(), Diagnostic> {
+        let Placed { function, loop_, directive } = placed;
+        let functions = match function {
+            Some(name) if *name != self.kernel.name => self.functions_called(directive, name)?,
+            _ => vec![self.top],
+        };
+        for function in functions {
+            let loops = Loops::of(function);
+            let in_loop = loop_.as_ref().map(|name| find_loop(directive, function, &loops, name)).transpose()?;
+            let before = in_loop.map_or(function.blocks()[0], |target| target.header).terminator();
+            self.apply(directive.clone(), &Site { function, in_loop, before, address: None })?;
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, directive: Directive, site: &Site<'_>) -> Result<(), Diagnostic> {
+        let number = self.ledger.0.len();
+        let mut entry = Entry::default();
+        let mut scoped = true;
+        match (&directive.request, site.in_loop) {
+            (Request::Top, _) => return Ok(()),
+            (Request::Inline { off, recursive }, _) => {
+                self.set_inlining(site.function, *off, *recursive);
+                return Ok(());
+            }
+            (Request::Unroll { .. } | Request::LoopFlatten { .. } | Request::LoopTripcount { .. }, None) => {
+                return Err(ignored(&directive, "it is in no loop").help("put it first in the body of the loop"));
+            }
+            (Request::Unroll { factor }, Some(target)) => unroll::request(self.module, target, *factor),
+            (Request::Pipeline { off, .. }, Some(target)) => {
+                target.add(if *off { PINNED } else { unroll::PIPELINE }, None)
+            }
+            (Request::Pipeline { off: false, .. }, None) => site.function.set_tag(unroll::PIPELINE, ""),
+            (Request::Latency { .. }, Some(target)) => target.add(PINNED, None),
+            (Request::Allocation { function: true, instances, .. }, _) => {
+                for function in self.functions_called(&directive, instances)? {
+                    function.set_tag(inline::POLICY, "never");
+                }
+            }
+            (Request::Interface { .. }, _) if site.function != self.top => {
+                return Err(ignored(&directive, "only the kernel has ports"));
+            }
+            (
+                Request::ArrayPartition(_)
+                | Request::ArrayReshape(_)
+                | Request::BindStorage { .. }
+                | Request::BindOp { .. },
+                _,
+            ) => {
+                scoped = false;
+            }
+            _ => {}
+        }
+        if let Some(name) = directive.variable.as_deref().filter(|name| *name != "return") {
+            entry.has_variable = true;
+            self.tie_to_variable(&directive, name, site, &mut entry)?;
+        }
+        match site.in_loop {
+            _ if !scoped => {}
+            Some(target) => {
+                entry.in_loop = true;
+                target.add(NUMBER, Some(self.module.int(32).int(number as i64)));
+            }
+            None if site.function == self.top => entry.in_kernel = true,
+            None => {
+                entry.in_function = true;
+                let earlier = site.function.tag(Slot::Function, NUMBER).unwrap_or_default();
+                site.function.set_tag(NUMBER, &format!("{earlier} {number}"));
+            }
+        }
+        self.ledger.0.push((directive, entry));
+        Ok(())
+    }
+
+    fn set_inlining(&self, function: Value, off: bool, recursive: bool) {
+        if recursive && !off {
+            let below = globals::reachable(vec![function], &[]).into_iter().filter(|global| global.is_function());
+            let undecided = below.filter(|callee| callee.tag(Slot::Function, inline::POLICY).is_none());
+            undecided.for_each(|callee| callee.set_tag(inline::POLICY, "always"));
+        } else if function != self.top {
+            function.set_tag(inline::POLICY, if off { "never" } else { "always" });
+        }
+    }
+
+    fn tie_to_variable(
+        &self,
+        directive: &Directive,
+        name: &str,
+        site: &Site<'_>,
+        entry: &mut Entry,
+    ) -> Result<(), Diagnostic> {
+        let number = self.ledger.0.len();
+        let is_operation = matches!(directive.request, Request::BindOp { .. });
+        let arguments = if site.function == self.top { &self.kernel.arguments[..] } else { &[] };
+        if let Some(position) = arguments.iter().position(|argument| argument.name == name).filter(|_| !is_operation) {
+            entry.parameters.push(position);
+            return Ok(());
+        }
+        let address = match site.address {
+            Some(address) => address,
+            None => {
+                let visible = self.variables(site.function);
+                let found = visible.iter().find(|(other, _)| other == name).map(|(_, value)| *value);
+                let known = visible.into_iter().map(|(name, _)| name).chain(arguments.iter().map(|a| a.name.clone()));
+                found.ok_or_else(|| unknown(directive, "variable", name, &known.collect::<Vec<_>>()))?
+            }
+        };
+        let stored: Vec<Value> = address
+            .users()
+            .into_iter()
+            .filter(|user| user.is(Opcode::LLVMStore) && user.operand(1) == address)
+            .map(|store| store.operand(0))
+            .collect();
+        if is_operation {
+            let computed = if address.ty().is_pointer() { stored } else { vec![address] };
+            computed
+                .into_iter()
+                .map(before_casts)
+                .filter(|value| value.is_instruction())
+                .for_each(|value| mark(self.module, value, number));
+        } else if address.ty().is_pointer() {
+            let (builder, pointer) = (Builder::before(site.before), self.module.pointer());
+            // A directive on a pointer is about the array that it points at.
+            let holds_pointer = address.is(Opcode::LLVMAlloca)
+                && self.module.layout().size(address.allocated_type()) <= 2 * self.module.layout().size(pointer)
+                && stored.iter().any(|value| value.ty().is_pointer());
+            let address =
+                if holds_pointer { builder.load(pointer, address) } else { builder.pointer_cast(address, pointer) };
+            builder.call(self.anchor(), &[self.module.int(32).int(number as i64), address]);
+        }
+        Ok(())
+    }
+
+    /// The variables that a name in `function` may mean. Without debug records, values go by their names in the IR.
+    fn variables(&self, function: Value) -> Vec<(String, Value)> {
+        let names = debug::source_names(function);
+        let locals = function.blocks()[0].instructions().into_iter().filter(|local| local.is(Opcode::LLVMAlloca));
+        let locals = locals
+            .chain(function.parameters())
+            .map(|local| (names.get(&local).cloned().unwrap_or_else(|| local.name()), local));
+        let statics = self
+            .reached
+            .iter()
+            .filter(|global| global.is_variable())
+            .map(|global| (debug::source_name(*global), *global));
+        locals.chain(statics).filter(|(name, _)| !name.contains('.')).collect()
+    }
+
+    fn anchor(&self) -> Value {
+        self.module.function(ANCHOR).unwrap_or_else(|| {
+            const HIDDEN_STATE_ONLY: u64 = 0b11_00;
+            let ty = self.module.void().function(&[self.module.int(32), self.module.pointer()], false);
+            let anchor = self.module.new_function(ANCHOR, ty);
+            anchor.add_attribute(Slot::Function, "memory", HIDDEN_STATE_ONLY);
+            ["nounwind", "willreturn", "nomerge"].iter().for_each(|name| anchor.add_attribute(Slot::Function, name, 0));
+            anchor.add_attribute(Slot::Parameter(1), "captures", 0);
+            anchor
+        })
+    }
+}
+
+fn before_casts(value: Value) -> Value {
+    use Opcode::*;
+    match value.opcode() {
+        Some(LLVMTrunc | LLVMZExt | LLVMSExt | LLVMFPExt | LLVMFPTrunc) => before_casts(value.operand(0)),
+        _ => value,
+    }
+}
+
+/// clang names a block after its label. The loop is the first one that control reaches from there.
+fn find_loop<'a>(
+    directive: &Directive,
+    function: Value,
+    loops: &'a Loops,
+    name: &LoopName,
+) -> Result<&'a Loop, Diagnostic> {
+    let after = |start: Block| {
+        let straight = |block: &Block| if let [next] = block.successors()[..] { Some(next) } else { None };
+        let mut path = std::iter::successors(Some(start), straight).take(3);
+        path.find_map(|block| loops.all.iter().find(|target| target.header == block))
+    };
+    match name {
+        LoopName::Line(line) => {
+            let starts_there = |target: &&Loop| debug::loop_span(target).is_some_and(|span| span.line == *line);
+            loops
+                .all
+                .iter()
+                .find(starts_there)
+                .ok_or_else(|| ignored(directive, &format!("no loop starts on line {line}")))
+        }
+        LoopName::Label(label) => {
+            let labelled =
+                function.blocks().into_iter().filter_map(|block| Some((block.value().name(), after(block)?)));
+            let labelled: Vec<_> = labelled.collect();
+            labelled.iter().find(|(name, _)| name == label).map(|(_, target)| *target).ok_or_else(|| {
+                let known =
+                    labelled.iter().map(|(name, _)| name.clone()).filter(|name| !name.contains('.') && name != "entry");
+                unknown(directive, "loop", label, &known.collect::<Vec<_>>())
+            })
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Chooses the calls to inline. A large function with several callers stays, and becomes one shared piece of hardware.
+
+use std::collections::HashMap;
+
+use inkwell::module::Module;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::cfg::Loops;
+use super::ir::{ModuleExt, Slot, Value};
+use super::tuning::{CHEAP_COPIES, FUNCTION_IN_LOOP, INLINE_LIMIT, SMALL_FUNCTION, cost};
+use super::{debug, library, traps, unroll};
+use crate::Diagnostic;
+
+/// The attribute of a function that a directive says to inline (`always`) or to keep (`never`).
+pub(super) const POLICY: &str = "rhls.inline";
+
+/// Which calls to inline.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    /// Only those whose case is clear before the code is simplified, which saves simplifying many tiny functions.
+    Certain,
+    Worthwhile,
+}
+
+/// What a function will be like once the calls chosen so far are inlined.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    cost: u64,
+    instructions: u64,
+    /// Directly or in what it calls.
+    has_loop: bool,
+    /// It can be compiled only with its callers' constants.
+    needs_inlining: bool,
+    recursive: bool,
+    calls: u64,
+}
+
+/// The calls in `function` of functions that have a body and the type that the call expects.
+fn calls(function: Value) -> impl Iterator<Item = Value> {
+    function.instructions().into_iter().filter(|call| {
+        call.callee().is_some_and(|callee| !callee.is_declaration() && callee.content_type() == call.called_type())
+    })
+}
+
+/// Inlines the calls that are worth it, and says whether there were any.
+pub(super) fn run(module: &Module<'_>, scope: Scope) -> Result<bool, Diagnostic> {
+    let mut graph = DiGraphMap::<Value, ()>::new();
+    for function in module.definitions() {
+        graph.add_node(function);
+        calls(function).for_each(|call| _ = graph.add_edge(function, call.called(), ()));
+    }
+    let mut summaries = HashMap::<Value, Summary>::new();
+    let mut chosen = Vec::new();
+    // Callees come first.
+    for group in kosaraju_scc(&graph) {
+        let calls_itself = |function: &Value| graph.contains_edge(*function, *function);
+        let recursive = group.len() > 1 || calls_itself(&group[0]);
+        for function in &group {
+            let summary = summarize(*function, scope, &summaries, &mut chosen)?;
+            summaries.insert(*function, Summary { recursive, has_loop: summary.has_loop || recursive, ..summary });
+        }
+        // Shrinking a cycle of calls to one function lets its tail calls become a loop.
+        let candidates = group.iter().filter(|function| recursive && !calls_itself(function));
+        if let Some(callee) = candidates.min_by_key(|function| summaries[function].calls) {
+            chosen.extend(
+                callee
+                    .calls()
+                    .into_iter()
+                    .filter(|call| group.contains(&call.function()) && summaries[callee].cost <= FUNCTION_IN_LOOP),
+            );
+        }
+    }
+    chosen.iter().for_each(|call| call.add_attribute(Slot::Function, "alwaysinline", 0));
+    let size = || module.definitions().iter().map(|function| function.instructions().len()).sum::<usize>();
+    if chosen.is_empty() {
+        return Ok(false);
+    }
+    let before = (size(), graph.node_count());
+    module.run("always-inline,globaldce");
+    // LLVM declines some calls, such as those of variadic functions.
+    Ok(before != (size(), module.definitions().len()))
+}
+
+fn summarize(
+    function: Value,
+    scope: Scope,
+    callees: &HashMap<Value, Summary>,
+    chosen: &mut Vec<Value>,
+) -> Result<Summary, Diagnostic> {
+    let (instructions, loops) = (function.instructions(), Loops::of(function));
+    let needs_inlining =
+        |call: &Value| call.is_call() && (traps::needs_inlining(*call) || library::needs_inlining(*call));
+    let mut summary = Summary {
+        cost: instructions.iter().map(|instruction| cost(*instruction)).sum(),
+        instructions: instructions.len() as u64,
+        has_loop: !loops.all.is_empty() || loops.irreducible,
+        needs_inlining: instructions.iter().any(needs_inlining),
+        recursive: false,
+        calls: function.calls().len() as u64,
+    };
+    for call in calls(function) {
+        let Some(callee) = callees.get(&call.called()) else { continue };
+        summary.has_loop |= callee.has_loop;
+        let in_innermost = loops.around(call.block()).next().is_some_and(|around| around.is_innermost);
+        let inline = match call.called().tag(Slot::Function, POLICY).as_deref() {
+            _ if callee.recursive => false,
+            Some("never") => false,
+            Some(_) => true,
+            None if callee.cost <= SMALL_FUNCTION && callee.instructions <= 8 * SMALL_FUNCTION => true,
+            None if scope == Scope::Certain => callee.calls == 1,
+            None => {
+                callee.needs_inlining
+                    || callee.cost.max(callee.instructions / 8).saturating_mul(callee.calls - 1) <= CHEAP_COPIES
+                    || in_innermost && !callee.has_loop && callee.cost <= FUNCTION_IN_LOOP
+                    || unroll::is_in_pipeline(function, &loops, call.block())
+            }
+        };
+        if inline {
+            summary.cost += callee.cost;
+            summary.instructions += callee.instructions;
+            if summary.instructions > INLINE_LIMIT {
+                return Err(too_large(call));
+            }
+            chosen.push(call);
+        }
+    }
+    Ok(summary)
+}
+
+fn too_large(call: Value) -> Diagnostic {
+    let (caller, callee) = (debug::source_name(call.function()), debug::source_name(call.called()));
+    Diagnostic::error(format!("inlining `{callee}` takes `{caller}` past the limit of {INLINE_LIMIT} instructions"))
+        .at(debug::blame(call), "inlined here")
+        .help(format!("give `{callee}` the directive `inline off`, so that its callers share one copy"))
+}

@@ -1,0 +1,94 @@
+//! Attributes of functions and calls.
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::*;
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex};
+
+use super::{Ty, Value, text};
+
+/// What an attribute describes.
+#[derive(Clone, Copy)]
+pub(crate) enum Slot {
+    Function,
+    Result,
+    Parameter(usize),
+}
+
+impl Slot {
+    fn index(self) -> u32 {
+        match self {
+            Slot::Function => LLVMAttributeFunctionIndex,
+            Slot::Result => LLVMAttributeReturnIndex,
+            Slot::Parameter(index) => index as u32 + 1,
+        }
+    }
+}
+
+fn kind(name: &str) -> u32 {
+    let kind = unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
+    assert_ne!(kind, 0, "LLVM has no attribute `{name}`");
+    kind
+}
+
+/// These take a function or a call.
+impl Value {
+    fn attribute(self, slot: Slot, name: &str) -> Option<LLVMAttributeRef> {
+        let get = if self.is_function() { LLVMGetEnumAttributeAtIndex } else { LLVMGetCallSiteEnumAttribute };
+        Some(unsafe { get(self.0, slot.index(), kind(name)) }).filter(|attribute| !attribute.is_null())
+    }
+
+    fn attach(self, slot: Slot, attribute: LLVMAttributeRef) {
+        let add = if self.is_function() { LLVMAddAttributeAtIndex } else { LLVMAddCallSiteAttribute };
+        unsafe { add(self.0, slot.index(), attribute) }
+    }
+
+    pub(crate) fn has_attribute(self, slot: Slot, name: &str) -> bool {
+        self.attribute(slot, name).is_some()
+    }
+
+    /// The type in an attribute such as `byval`.
+    pub(crate) fn type_attribute(self, slot: Slot, name: &str) -> Option<Ty> {
+        self.attribute(slot, name).map(|attribute| Ty(unsafe { LLVMGetTypeAttributeValue(attribute) }))
+    }
+
+    /// Adds one of LLVM's own attributes. `value` is 0 for those that take none.
+    pub(crate) fn add_attribute(self, slot: Slot, name: &str, value: u64) {
+        self.attach(slot, unsafe { LLVMCreateEnumAttribute(self.ty().context(), kind(name), value) });
+    }
+
+    pub(crate) fn remove_attribute(self, slot: Slot, name: &str) {
+        let remove = if self.is_function() { LLVMRemoveEnumAttributeAtIndex } else { LLVMRemoveCallSiteEnumAttribute };
+        unsafe { remove(self.0, slot.index(), kind(name)) }
+    }
+
+    /// The value of a free-form attribute of a function.
+    pub(crate) fn tag(self, slot: Slot, key: &str) -> Option<String> {
+        let found =
+            unsafe { LLVMGetStringAttributeAtIndex(self.0, slot.index(), key.as_ptr().cast(), key.len() as u32) };
+        let mut length = 0;
+        (!found.is_null()).then(|| text(unsafe { LLVMGetStringAttributeValue(found, &mut length) }, length as usize))
+    }
+
+    pub(crate) fn set_tag(self, key: &str, value: &str) {
+        let (context, key_length, length) = (self.ty().context(), key.len() as u32, value.len() as u32);
+        let tag = unsafe {
+            LLVMCreateStringAttribute(context, key.as_ptr().cast(), key_length, value.as_ptr().cast(), length)
+        };
+        self.attach(Slot::Function, tag);
+    }
+
+    pub(crate) fn remove_tag(self, key: &str) {
+        let index = Slot::Function.index();
+        unsafe { LLVMRemoveStringAttributeAtIndex(self.0, index, key.as_ptr().cast(), key.len() as u32) }
+    }
+
+    /// Gives a call the convention and the attributes by which its callee takes values.
+    pub(crate) fn copy_abi(self, callee: Value) {
+        self.set_convention(callee.convention());
+        for slot in (0..callee.parameters().len()).map(Slot::Parameter).chain([Slot::Result]) {
+            for name in ["byval", "sret", "align", "signext", "zeroext", "inreg"] {
+                callee.attribute(slot, name).into_iter().for_each(|attribute| self.attach(slot, attribute));
+            }
+        }
+    }
+}

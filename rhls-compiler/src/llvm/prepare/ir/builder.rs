@@ -1,0 +1,123 @@
+//! Inserts instructions.
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
+use inkwell::llvm_sys::prelude::*;
+
+use super::{Block, IntPredicate, Opcode, Ty, Value};
+
+const UNNAMED: *const std::ffi::c_char = c"".as_ptr();
+
+/// A place to insert instructions at.
+pub(crate) struct Builder(LLVMBuilderRef);
+
+impl Drop for Builder {
+    fn drop(&mut self) {
+        unsafe { LLVMDisposeBuilder(self.0) }
+    }
+}
+
+impl Builder {
+    /// What is built takes the debug location of `instruction`.
+    pub(crate) fn before(instruction: Value) -> Self {
+        let builder = Self(unsafe { LLVMCreateBuilderInContext(instruction.ty().context()) });
+        unsafe { LLVMPositionBuilderBefore(builder.0, instruction.0) };
+        unsafe { LLVMSetCurrentDebugLocation2(builder.0, LLVMInstructionGetDebugLoc(instruction.0)) };
+        builder
+    }
+
+    pub(crate) fn at_end(block: Block) -> Self {
+        let builder = Self(unsafe { LLVMCreateBuilderInContext(block.value().ty().context()) });
+        unsafe { LLVMPositionBuilderAtEnd(builder.0, block.0) };
+        builder
+    }
+
+    pub(crate) fn call(&self, function: Value, arguments: &[Value]) -> Value {
+        let mut raw: Vec<_> = arguments.iter().map(|value| value.0).collect();
+        let ty = function.content_type().0;
+        Value(unsafe { LLVMBuildCall2(self.0, ty, function.0, raw.as_mut_ptr(), raw.len() as u32, UNNAMED) })
+    }
+
+    /// Calls an intrinsic that is overloaded on the type of its first argument.
+    pub(crate) fn intrinsic(&self, name: &str, arguments: &[Value]) -> Value {
+        let module = unsafe { LLVMGetGlobalParent(Block(LLVMGetInsertBlock(self.0)).function().0) };
+        let id = unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) };
+        assert_ne!(id, 0, "LLVM has no intrinsic `{name}`");
+        self.call(Value(unsafe { LLVMGetIntrinsicDeclaration(module, id, &mut arguments[0].ty().0, 1) }), arguments)
+    }
+
+    pub(crate) fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
+        Value(unsafe { LLVMBuildBinOp(self.0, opcode, left.0, right.0, UNNAMED) })
+    }
+
+    pub(crate) fn compare(&self, predicate: IntPredicate, left: Value, right: Value) -> Value {
+        Value(unsafe { LLVMBuildICmp(self.0, predicate, left.0, right.0, UNNAMED) })
+    }
+
+    pub(crate) fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
+        Value(unsafe { LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, UNNAMED) })
+    }
+
+    pub(crate) fn cast(&self, opcode: Opcode, value: Value, ty: Ty) -> Value {
+        Value(unsafe { LLVMBuildCast(self.0, opcode, value.0, ty.0, UNNAMED) })
+    }
+
+    pub(crate) fn resize(&self, value: Value, ty: Ty, signed: bool) -> Value {
+        Value(unsafe { LLVMBuildIntCast2(self.0, value.0, ty.0, signed.into(), UNNAMED) })
+    }
+
+    /// Moves a pointer to the address space of `ty`.
+    pub(crate) fn pointer_cast(&self, value: Value, ty: Ty) -> Value {
+        Value(unsafe { LLVMBuildPointerCast(self.0, value.0, ty.0, UNNAMED) })
+    }
+
+    pub(crate) fn aggregate(&self, ty: Ty, members: &[Value]) -> Value {
+        members.iter().zip(0..).fold(ty.poison(), |whole, (member, index)| {
+            Value(unsafe { LLVMBuildInsertValue(self.0, whole.0, member.0, index, UNNAMED) })
+        })
+    }
+
+    pub(crate) fn alloca(&self, ty: Ty) -> Value {
+        Value(unsafe { LLVMBuildAlloca(self.0, ty.0, UNNAMED) })
+    }
+
+    pub(crate) fn load(&self, ty: Ty, address: Value) -> Value {
+        Value(unsafe { LLVMBuildLoad2(self.0, ty.0, address.0, UNNAMED) })
+    }
+
+    pub(crate) fn store(&self, value: Value, address: Value) {
+        unsafe { LLVMBuildStore(self.0, value.0, address.0) };
+    }
+
+    pub(crate) fn memset(&self, address: Value, byte: Value, length: Value) {
+        unsafe { LLVMBuildMemSet(self.0, address.0, byte.0, length.0, 1) };
+    }
+
+    /// `memmove` if the two may overlap, else `memcpy`.
+    pub(crate) fn copy(&self, to: Value, from: Value, length: Value, may_overlap: bool) {
+        let build = if may_overlap { LLVMBuildMemMove } else { LLVMBuildMemCpy };
+        unsafe { build(self.0, to.0, 1, from.0, 1, length.0) };
+    }
+
+    /// A constant with `text` and a NUL.
+    pub(crate) fn string(&self, text: &str) -> Value {
+        let text = std::ffi::CString::new(text.replace('\0', "")).expect("NULs were removed");
+        Value(unsafe { LLVMBuildGlobalString(self.0, text.as_ptr(), c"text".as_ptr()) })
+    }
+
+    pub(crate) fn branch(&self, condition: Value, then: Block, otherwise: Block) {
+        unsafe { LLVMBuildCondBr(self.0, condition.0, then.0, otherwise.0) };
+    }
+
+    /// Returns `value`, or nothing if there is none or it is void.
+    pub(crate) fn ret(&self, value: Option<Value>) {
+        match value.filter(|value| !value.ty().is_void()) {
+            Some(value) => unsafe { LLVMBuildRet(self.0, value.0) },
+            None => unsafe { LLVMBuildRetVoid(self.0) },
+        };
+    }
+
+    pub(crate) fn unreachable(&self) {
+        unsafe { LLVMBuildUnreachable(self.0) };
+    }
+}

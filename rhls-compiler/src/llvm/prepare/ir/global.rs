@@ -1,0 +1,114 @@
+//! Functions and global variables.
+
+use inkwell::llvm_sys::comdat::LLVMSetComdat;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::{LLVMCallConv, LLVMDLLStorageClass, LLVMVisibility};
+
+use super::{Block, Linkage, Ty, Value, list};
+
+impl Value {
+    /// Whether a function has no body, or a variable no initialiser.
+    pub(crate) fn is_declaration(self) -> bool {
+        unsafe { LLVMIsDeclaration(self.0) != 0 }
+    }
+
+    /// The type of a function, or of a variable's contents.
+    pub(crate) fn content_type(self) -> Ty {
+        Ty(unsafe { LLVMGlobalGetValueType(self.0) })
+    }
+
+    pub(crate) fn linkage(self) -> Linkage {
+        unsafe { LLVMGetLinkage(self.0) }
+    }
+
+    pub(crate) fn is_local(self) -> bool {
+        matches!(self.linkage(), Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage)
+    }
+
+    /// Sets the linkage, and clears the properties that only some linkages allow.
+    pub(crate) fn set_linkage(self, linkage: Linkage) {
+        unsafe {
+            LLVMSetVisibility(self.0, LLVMVisibility::LLVMDefaultVisibility);
+            LLVMSetDLLStorageClass(self.0, LLVMDLLStorageClass::LLVMDefaultStorageClass);
+            if !LLVMIsAGlobalObject(self.0).is_null() {
+                LLVMSetComdat(self.0, std::ptr::null_mut());
+            }
+            LLVMSetLinkage(self.0, linkage);
+        }
+    }
+
+    pub(crate) fn initializer(self) -> Option<Value> {
+        Value::new(unsafe { LLVMGetInitializer(self.0) })
+    }
+
+    pub(crate) fn set_initializer(self, value: Option<Value>) {
+        unsafe { LLVMSetInitializer(self.0, value.map_or(std::ptr::null_mut(), |value| value.0)) }
+    }
+
+    pub(crate) fn is_read_only(self) -> bool {
+        unsafe { LLVMIsGlobalConstant(self.0) != 0 }
+    }
+
+    pub(crate) fn set_read_only(self) {
+        unsafe { LLVMSetGlobalConstant(self.0, 1) }
+    }
+
+    /// Deletes a function or variable that nothing uses.
+    pub(crate) fn delete(self) {
+        if self.is_function() { unsafe { LLVMDeleteFunction(self.0) } } else { unsafe { LLVMDeleteGlobal(self.0) } }
+    }
+
+    pub(crate) fn parameters(self) -> Vec<Value> {
+        list(unsafe { LLVMGetFirstParam(self.0) }, LLVMGetNextParam).map(Value).collect()
+    }
+
+    pub(crate) fn blocks(self) -> Vec<Block> {
+        list(unsafe { LLVMGetFirstBasicBlock(self.0) }, LLVMGetNextBasicBlock).map(Block).collect()
+    }
+
+    pub(crate) fn instructions(self) -> Vec<Value> {
+        self.blocks().into_iter().flat_map(Block::instructions).collect()
+    }
+
+    /// The direct calls of a function.
+    pub(crate) fn calls(self) -> Vec<Value> {
+        self.users().into_iter().filter(|user| user.callee() == Some(self)).collect()
+    }
+
+    /// What the direct calls of a parameter's function pass for it; nothing for any other value.
+    pub(crate) fn passed_values(self) -> Vec<Value> {
+        let Some(parameter) = Value::new(unsafe { LLVMIsAArgument(self.0) }) else { return Vec::new() };
+        let function = Value(unsafe { LLVMGetParamParent(parameter.0) });
+        let position = function.parameters().iter().position(|other| *other == self);
+        function.calls().into_iter().filter_map(|call| call.arguments().get(position?).copied()).collect()
+    }
+
+    pub(crate) fn add_block(self) -> Block {
+        Block(unsafe { LLVMAppendBasicBlockInContext(self.ty().context(), self.0, c"".as_ptr()) })
+    }
+
+    pub(crate) fn clear_personality(self) {
+        unsafe { LLVMSetPersonalityFn(self.0, std::ptr::null_mut()) }
+    }
+
+    /// The calling convention of a function or a call.
+    pub(crate) fn convention(self) -> u32 {
+        if self.is_function() {
+            unsafe { LLVMGetFunctionCallConv(self.0) }
+        } else {
+            unsafe { LLVMGetInstructionCallConv(self.0) }
+        }
+    }
+
+    pub(crate) fn set_convention(self, convention: u32) {
+        if self.is_function() {
+            unsafe { LLVMSetFunctionCallConv(self.0, convention) }
+        } else {
+            unsafe { LLVMSetInstructionCallConv(self.0, convention) }
+        }
+    }
+
+    pub(crate) fn is_spir_kernel(self) -> bool {
+        self.convention() == LLVMCallConv::LLVMSPIRKERNELCallConv as u32
+    }
+}

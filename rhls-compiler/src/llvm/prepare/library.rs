@@ -1,0 +1,153 @@
+//! The parts of the C library, and of the C++ and Rust run times, that have a meaning in hardware.
+
+use inkwell::context::Context;
+use inkwell::module::Module;
+
+use super::ir::{self, Builder, Linkage, ModuleExt, Opcode, Slot, Value};
+use super::{constant, link, math, traps};
+
+/// Whether it is one of the functions behind Rust's `print!` or its heap.
+///
+/// They lead to system calls in the end. Their bodies are dropped so that the user is told of the first call.
+pub(super) fn rust_service(symbol: &str) -> Option<&'static str> {
+    if traps::is_rust_std(symbol) && (symbol.contains("5stdio6__print") || symbol.contains("5stdio7__eprint")) {
+        Some("print")
+    } else {
+        ["___rust_alloc", "___rust_realloc", "___rust_dealloc"]
+            .iter()
+            .any(|part| symbol.contains(part))
+            .then_some("alloc")
+    }
+}
+
+/// Supplies the library functions that are written in IR, and cuts off those that cannot be hardware.
+pub(super) fn define<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
+    for function in module.definitions().into_iter().filter(|function| rust_service(&function.name()).is_some()) {
+        module.drop_body(function);
+    }
+    // Type information points into the C++ run time, but only `dynamic_cast` and `catch` would follow it.
+    for table in module.variables().into_iter().filter(|variable| variable.name().starts_with("_ZTVN10__cxxabiv1")) {
+        table.replace_uses(table.ty().zero());
+    }
+    let size = format!("i{}", module.layout().pointer_bytes() * 8);
+    let power = |ty, suffix| include_str!("powi.ll").replace("FLOAT", ty).replace("SUFFIX", suffix);
+    let text = include_str!("libc.ll").replace("SIZE", &size) + &power("float", "f32") + &power("double", "f64");
+    let library = ir::parse(context, "libc", text.as_bytes()).expect("the library is valid IR");
+    link::copy_target(&library, module);
+    for suffix in ["f32", "f64"] {
+        if let Some(intrinsic) = module.function(&format!("llvm.powi.{suffix}.i32")) {
+            intrinsic.replace_uses(module.new_function(&format!("__rhls_powi_{suffix}"), intrinsic.content_type()));
+        }
+    }
+    let wanted: Vec<String> = library.definitions().into_iter().map(Value::name).collect();
+    ir::link_into(module, library).expect("`linkonce` functions conflict with nothing");
+    for function in wanted.iter().filter_map(|name| module.function(name)).filter(|f| !f.is_declaration()) {
+        function.set_linkage(Linkage::LLVMInternalLinkage);
+    }
+}
+
+/// Rewrites the calls that have a simpler equivalent. Inlining may uncover more, so it runs more than once.
+pub(super) fn rewrite(module: &Module<'_>) {
+    math::use_intrinsics(module);
+    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let name = function.name();
+        for call in function.calls() {
+            let _ = rewrite_output(module, &name, call).or_else(|| rewrite_other(module, &name, call));
+        }
+    }
+    if let Some(printf) = module.function("printf").filter(|printf| printf.is_declaration()) {
+        describe_printf(printf);
+    }
+}
+
+/// Tells LLVM that `printf` changes no variable, and that two calls must not share one format operand.
+fn describe_printf(printf: Value) {
+    // Two bits for each kind of memory, from the lowest: arguments are read, hidden state is read and written.
+    const MEMORY: u64 = 0b11_01;
+    printf.add_attribute(Slot::Function, "memory", MEMORY);
+    for name in ["nomerge", "nounwind", "willreturn", "nofree", "nosync"] {
+        printf.add_attribute(Slot::Function, name, 0);
+    }
+}
+
+fn is_console(stream: Value) -> bool {
+    const STREAMS: [&str; 4] = ["stdout", "stderr", "__stdoutp", "__stderrp"];
+    stream.is(Opcode::LLVMLoad) && stream.operand(0).is_variable() && STREAMS.contains(&&*stream.operand(0).name())
+}
+
+fn rewrite_output(module: &Module<'_>, name: &str, call: Value) -> Option<()> {
+    let (builder, int) = (Builder::before(call), module.int(32));
+    let print = |arguments: &[Value]| {
+        let ty = int.function(&[module.pointer()], true);
+        let printf = module.function("printf").unwrap_or_else(|| module.new_function("printf", ty));
+        (printf.content_type() == ty && call.ty() == int).then(|| builder.call(printf, arguments))
+    };
+    let character = |value: Value| {
+        print(&[builder.string("%c"), Some(value).filter(|value| value.ty() == int)?])?;
+        Some(builder.binary(Opcode::LLVMAnd, value, int.int(0xff)))
+    };
+    let result = match (name, &call.arguments()[..]) {
+        ("puts", [text]) => print(&[builder.string("%s\n"), *text])?,
+        ("putchar", [value]) => character(*value)?,
+        ("fputs", [text, stream]) if is_console(*stream) => print(&[builder.string("%s"), *text])?,
+        ("fputc" | "putc", [value, stream]) if is_console(*stream) => character(*value)?,
+        ("fprintf", [stream, rest @ ..]) if is_console(*stream) && rest.first()?.ty().is_pointer() => print(rest)?,
+        ("__printf_chk", [_, rest @ ..]) if rest.first()?.ty().is_pointer() => print(rest)?,
+        ("fflush", [stream]) if call.ty() == int && (is_console(*stream) || stream.is_null()) => int.zero(),
+        _ => return None,
+    };
+    call.replace(result);
+    Some(())
+}
+
+fn rewrite_other(module: &Module<'_>, name: &str, call: Value) -> Option<()> {
+    let (builder, arguments) = (Builder::before(call), call.arguments());
+    let is_int = |value: &Value| value.ty().int_bits().is_some();
+    let is_address = |value: &Value| value.ty().is_pointer();
+    let result = match (name, &arguments[..]) {
+        ("memcpy" | "memmove", [to, from, length]) if is_address(to) && is_address(from) && is_int(length) => {
+            builder.copy(*to, *from, *length, name == "memmove");
+            *to
+        }
+        ("memset", [to, byte, length]) if is_address(to) && is_int(byte) && is_int(length) => {
+            builder.memset(*to, builder.resize(*byte, module.int(8), false), *length);
+            *to
+        }
+        ("abs" | "labs" | "llabs" | "imaxabs", [value]) if is_int(value) && value.ty() == call.ty() => {
+            builder.intrinsic("llvm.abs", &[*value, module.int(1).zero()])
+        }
+        // Hardware never exits, so no destructor runs.
+        ("__cxa_atexit", _) if call.ty().is_sized() => call.ty().zero(),
+        (_, [value, ..]) if is_identity(name) => *value,
+        (_, []) if name.contains("__rust_no_alloc_shim_is_unstable") => call,
+        _ => return None,
+    };
+    if result.ty() == call.ty() && result != call {
+        call.replace(result)
+    } else {
+        call.erase()
+    }
+    Some(())
+}
+
+fn is_identity(name: &str) -> bool {
+    let intrinsics = ["threadlocal.address", "ptr.annotation", "annotation", "launder.", "strip.", "arithmetic.fence"];
+    name.strip_prefix("llvm.").is_some_and(|name| intrinsics.iter().any(|start| name.starts_with(start)))
+}
+
+/// Whether a call prints with a format, or to a stream, that only the function's callers may know.
+pub(super) fn needs_inlining(call: Value) -> bool {
+    match &*call.called().name() {
+        "printf" => call
+            .arguments()
+            .iter()
+            .any(|argument| argument.kind() == ir::Kind::LLVMArgumentValueKind && argument.ty().is_pointer()),
+        "fprintf" | "fputs" | "fputc" | "putc" | "fflush" => true,
+        _ => false,
+    }
+}
+
+/// Whether a call of `printf` has a constant format.
+pub(super) fn has_constant_format(module: &Module<'_>, call: Value) -> bool {
+    call.arguments().first().is_some_and(|format| constant::c_string(module.layout(), *format).is_some())
+}

@@ -1,0 +1,174 @@
+//! The functions of `<math.h>`, whether they arrive as calls or as intrinsics.
+//!
+//! Those that IEEE 754 defines exactly become intrinsics, which lowering builds as operators. The others are compiled
+//! from the `libm` crate, which `rhls-build` adds as one more module.
+
+use inkwell::module::Module;
+
+use super::ir::{Builder, ModuleExt, Opcode, Slot, Ty, Value};
+
+/// What the symbols of the libm module start with; the C name follows.
+pub const LIBM_PREFIX: &str = "__rhls_libm_";
+
+/// The functions that the libm module defines, each for `double` and, with an `f` appended, for `float`.
+///
+/// Each comes with its parameters: `x` is a float, `n` an `int`, and `&x` and `&n` are addresses for a second result.
+pub const LIBM_FUNCTIONS: &[(&str, &[&str])] = &[
+    ("acos", &["x"]),
+    ("acosh", &["x"]),
+    ("asin", &["x"]),
+    ("asinh", &["x"]),
+    ("atan", &["x"]),
+    ("atan2", &["x", "x"]),
+    ("atanh", &["x"]),
+    ("cbrt", &["x"]),
+    ("cos", &["x"]),
+    ("cosh", &["x"]),
+    ("erf", &["x"]),
+    ("erfc", &["x"]),
+    ("exp", &["x"]),
+    ("exp10", &["x"]),
+    ("exp2", &["x"]),
+    ("expm1", &["x"]),
+    ("fdim", &["x", "x"]),
+    ("fmod", &["x", "x"]),
+    ("frexp", &["x", "&n"]),
+    ("hypot", &["x", "x"]),
+    ("ldexp", &["x", "n"]),
+    ("lgamma", &["x"]),
+    ("log", &["x"]),
+    ("log10", &["x"]),
+    ("log1p", &["x"]),
+    ("log2", &["x"]),
+    ("modf", &["x", "&x"]),
+    ("nextafter", &["x", "x"]),
+    ("pow", &["x", "x"]),
+    ("remainder", &["x", "x"]),
+    ("scalbn", &["x", "n"]),
+    ("sin", &["x"]),
+    ("sinh", &["x"]),
+    ("tan", &["x"]),
+    ("tanh", &["x"]),
+    ("tgamma", &["x"]),
+];
+
+/// C's name, LLVM's, and the number of operands.
+const EXACT: &[(&str, &str, usize)] = &[
+    ("ceil", "llvm.ceil", 1),
+    ("copysign", "llvm.copysign", 2),
+    ("fabs", "llvm.fabs", 1),
+    ("floor", "llvm.floor", 1),
+    ("fma", "llvm.fma", 3),
+    ("fmax", "llvm.maxnum", 2),
+    ("fmin", "llvm.minnum", 2),
+    ("nearbyint", "llvm.nearbyint", 1),
+    ("rint", "llvm.rint", 1),
+    ("round", "llvm.round", 1),
+    ("roundeven", "llvm.roundeven", 1),
+    ("sqrt", "llvm.sqrt", 1),
+    ("trunc", "llvm.trunc", 1),
+];
+
+/// Those that round and convert to an integer.
+const TO_INTEGER: &[(&str, &str)] =
+    &[("lround", "llvm.round"), ("llround", "llvm.round"), ("lrint", "llvm.rint"), ("llrint", "llvm.rint")];
+
+pub(super) fn is_libm(module: &Module<'_>) -> bool {
+    module.function(&format!("{LIBM_PREFIX}exp")).is_some_and(|function| !function.is_declaration())
+}
+
+fn suffix(ty: Ty) -> Option<&'static str> {
+    ty.float_bits().map(|bits| if bits == 32 { "f" } else { "" })
+}
+
+/// The name, without any `f`, of the math function that a declaration may be, and its float type.
+///
+/// It may be C's function, LLVM's intrinsic or OpenCL's overloaded built-in.
+fn identify(function: Value) -> Option<(String, Ty)> {
+    let first = *function.content_type().parts().get(1).filter(|_| function.is_declaration())?;
+    let ty = first.sequence().map_or(first, |(element, _)| element);
+    let (name, suffix) = (function.name(), suffix(ty)?);
+    let stem = if let Some(intrinsic) = name.strip_prefix("llvm.") {
+        intrinsic.split('.').next()?
+    } else if let Some(mangled) = name.strip_prefix("_Z") {
+        let rest = mangled.trim_start_matches(|character: char| character.is_ascii_digit());
+        rest.get(..mangled[..mangled.len() - rest.len()].parse().ok()?)?
+    } else {
+        name.strip_suffix(suffix)?
+    };
+    Some((stem.to_owned(), ty))
+}
+
+/// The symbol in the libm module that stands for a declared function.
+fn libm_symbol(function: Value) -> Option<String> {
+    let (stem, ty) = identify(function)?;
+    LIBM_FUNCTIONS.iter().any(|(name, _)| *name == stem).then(|| Some(format!("{LIBM_PREFIX}{stem}{}", suffix(ty)?)))?
+}
+
+/// Whether `function` is, or has an instruction that needs, a part of the libm module.
+pub(super) fn needs_libm(function: Value) -> bool {
+    libm_symbol(function).is_some()
+        || function.instructions().iter().any(|instruction| instruction.is(Opcode::LLVMFRem))
+}
+
+/// Fixes the results that C and LLVM leave open, for hardware and software alike.
+pub(super) fn redirect(module: &Module<'_>) {
+    for fused in module.functions().into_iter().filter(|function| function.name().starts_with("llvm.fmuladd.")) {
+        for call in fused.calls() {
+            let builder = Builder::before(call);
+            let product = builder.binary(Opcode::LLVMFMul, call.operand(0), call.operand(1));
+            call.replace(builder.binary(Opcode::LLVMFAdd, product, call.operand(2)));
+        }
+    }
+    if !is_libm(module) {
+        return;
+    }
+    for function in module.definitions() {
+        let is_math = |value: &Value| value.is(Opcode::LLVMFRem) || value.callee().and_then(libm_symbol).is_some();
+        if function.instructions().iter().any(|value| value.ty().sequence().is_some() && is_math(value)) {
+            function.remove_attribute(Slot::Function, "optnone");
+            module.run_on(function, "scalarizer");
+        }
+        for remainder in function.instructions().into_iter().filter(|value| value.is(Opcode::LLVMFRem)) {
+            if let Some(fmod) = suffix(remainder.ty()).and_then(|f| module.function(&format!("{LIBM_PREFIX}fmod{f}"))) {
+                remainder.replace(Builder::before(remainder).call(fmod, &remainder.operands()));
+            }
+        }
+    }
+    for function in module.functions() {
+        let Some(replacement) = libm_symbol(function).and_then(|symbol| module.function(&symbol)) else { continue };
+        if function.content_type() == replacement.content_type() {
+            function.replace_uses(replacement);
+        } else if let [pair, _] = function.content_type().parts()[..]
+            && let [_, second] = pair.parts()[..]
+        {
+            function.calls().into_iter().for_each(|call| call_with_second_result(call, replacement, second));
+        }
+    }
+}
+
+/// `llvm.frexp` and `llvm.modf` return a pair where C stores through a pointer.
+fn call_with_second_result(call: Value, replacement: Value, second: Ty) {
+    let slot = Builder::before(call.function().blocks()[0].instructions()[0]).alloca(second);
+    let builder = Builder::before(call);
+    let first = builder.call(replacement, &[call.operand(0), slot]);
+    call.replace(builder.aggregate(call.ty(), &[first, builder.load(second, slot)]));
+}
+
+/// Turns calls of the exact functions into intrinsics.
+pub(super) fn use_intrinsics(module: &Module<'_>) {
+    for function in module.functions() {
+        let Some((stem, ty)) = identify(function) else { continue };
+        let exact = EXACT.iter().find(|(name, ..)| *name == stem && !function.name().starts_with("llvm."));
+        let rounding = TO_INTEGER.iter().find(|(name, _)| *name == stem);
+        for call in function.calls() {
+            let (builder, arguments) = (Builder::before(call), call.arguments());
+            let takes = |count: usize| arguments.len() == count && arguments.iter().all(|value| value.ty() == ty);
+            if let Some((_, intrinsic, _)) = exact.filter(|(.., count)| takes(*count) && call.ty() == ty) {
+                call.replace(builder.intrinsic(intrinsic, &arguments));
+            } else if let Some((_, intrinsic)) = rounding.filter(|_| takes(1) && call.ty().int_bits().is_some()) {
+                call.replace(builder.cast(Opcode::LLVMFPToSI, builder.intrinsic(intrinsic, &arguments), call.ty()));
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The passes of LLVM that suit hardware.
+//!
+//! `default<O2>` is tuned for processors: it vectorises, widens counters, replaces loops by tables, library calls and
+//! closed forms, and copies code to save branches. None of that is here.
+
+use inkwell::module::Module;
+
+use super::cfg::Loops;
+use super::ir::{self, ModuleExt, Opcode, Slot, Value};
+use super::tuning::UNROLL_LIMIT;
+
+/// The check that one pass is enough is for LLVM's own tests.
+const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint;max-iterations=2>";
+
+/// Sets the options that passes do not take as parameters.
+pub(super) fn configure_llvm() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        ir::set_global_options(&[
+            // The upgrade ends the process when it meets an invalid module.
+            "-disable-auto-upgrade-debug-info".to_owned(),
+            // No closed forms of loops, and no exit test in a wider type.
+            "-replexitval=never".to_owned(),
+            "-disable-lftr".to_owned(),
+            "-licm-force-thread-model-single".to_owned(),
+            // Only marked loops are unrolled, and even those only up to a size.
+            "-unroll-threshold=1".to_owned(),
+            "-unroll-allow-peeling=false".to_owned(),
+            "-unroll-max-iteration-count-to-analyze=0".to_owned(),
+            "-pragma-unroll-full-max-iterations=0".to_owned(),
+            format!("-pragma-unroll-threshold={UNROLL_LIMIT}"),
+        ]);
+    });
+}
+
+/// Removes exceptions, atomics, vector arithmetic and hints.
+pub(super) fn legalize(module: &Module<'_>) {
+    module.run(
+        "globaldce,function(lower-invoke,unreachableblockelim,lower-atomic,lower-expect,sroa<modify-cfg>,\
+         expand-reductions,scalarizer)",
+    );
+    module.definitions().into_iter().for_each(Value::clear_personality);
+    make_reducible(module);
+}
+
+/// Removes the code that traps have cut off.
+pub(super) fn clean(module: &Module<'_>) {
+    forget_volatile(module);
+    module.run("function(simplifycfg<no-speculate-blocks>,sroa<modify-cfg>,adce),globaldce");
+}
+
+/// Simplifies as far as is possible without inlining or unrolling.
+pub(super) fn simplify(module: &Module<'_>, optimize: bool) {
+    const TIDY: &str = "simplifycfg<switch-range-to-icmp>";
+    if !optimize {
+        // Enough to find the constants, callees and trip counts that the later steps read.
+        return module.run(
+            "function(sroa<modify-cfg>,instsimplify,simplifycfg<no-speculate-blocks>,tailcallelim,loop(loop-rotate),\
+             instsimplify,adce),globaldce",
+        );
+    }
+    module.run(&format!(
+        "function(sroa<modify-cfg>,early-cse,{TIDY}),ipsccp<no-func-spec>,globalopt,globaldce,deadargelim,\
+         cgscc(function-attrs),require<globals-aa>,function(invalidate<aa>),\
+         function(sroa<modify-cfg>,early-cse<memssa>,{INSTCOMBINE},{TIDY},correlated-propagation,tailcallelim,{TIDY},\
+         loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),\
+         {TIDY},{INSTCOMBINE},constraint-elimination,loop(indvars<no-widen>,loop-deletion),sroa<modify-cfg>,\
+         gvn<no-pre;no-split-backedge-load-pre>,sccp,bdce,{INSTCOMBINE},correlated-propagation,adce,memcpyopt,dse,\
+         loop-mssa(licm<allowspeculation>),simplifycfg<switch-range-to-icmp;hoist-common-insts>,{INSTCOMBINE}),globaldce"
+    ));
+}
+
+/// Leaves the subset that [`Prepared`](super::Prepared) promises.
+pub(super) fn finish(module: &Module<'_>, optimize: bool) {
+    const HINTS: [&str; 11] = [
+        "assume",
+        "lifetime.",
+        "invariant.",
+        "experimental.noalias.scope.decl",
+        "stackrestore",
+        "prefetch",
+        "donothing",
+        "sideeffect",
+        "var.annotation",
+        "fake.use",
+        "x86.sse2.pause",
+    ];
+    module.run("function(lower-constant-intrinsics)");
+    for function in module.functions() {
+        if function.name().strip_prefix("llvm.").is_some_and(|name| HINTS.iter().any(|hint| name.starts_with(hint))) {
+            function.calls().into_iter().for_each(Value::erase);
+        }
+    }
+    let tidy = if optimize { "sroa<modify-cfg>,early-cse,simplifycfg<switch-range-to-icmp>," } else { "" };
+    module.run(&format!("function({tidy}scalarizer)"));
+    if optimize {
+        // Last, because `instcombine` would turn its operators back into what they came from.
+        super::min_max::lower(module);
+    }
+    module.run("always-inline,function(adce),globaldce");
+    make_reducible(module);
+    module.run("function(loop-simplify),strip-dead-prototypes");
+}
+
+fn make_reducible(module: &Module<'_>) {
+    for function in module.definitions() {
+        // `fix-irreducible` knows only plain branches. The others are refused later.
+        let is_plain = || {
+            let mut ends = function.blocks().into_iter().map(|block| block.terminator());
+            !ends.any(|end| end.is(Opcode::LLVMIndirectBr) || end.is(Opcode::LLVMCallBr))
+        };
+        if Loops::of(function).irreducible && is_plain() {
+            module.run_on(function, "lower-switch,fix-irreducible");
+        }
+    }
+}
+
+/// Removes what the source says about processors, and what would let LLVM load where the source does not.
+pub(super) fn reset_attributes(module: &Module<'_>) {
+    let forget_sizes = |value: Value, count: usize| {
+        for slot in (0..count).map(Slot::Parameter).chain([Slot::Result]) {
+            ["dereferenceable", "dereferenceable_or_null", "writable"]
+                .iter()
+                .for_each(|name| value.remove_attribute(slot, name));
+        }
+    };
+    for function in module.functions().into_iter().filter(|function| !function.name().starts_with("llvm.")) {
+        forget_sizes(function, function.parameters().len());
+        for name in ["optnone", "noinline", "alwaysinline", "optsize", "minsize", "convergent", "noduplicate"] {
+            function.remove_attribute(Slot::Function, name);
+        }
+        // LLVM must not bring in library calls, nor fold them with the host's own library.
+        function.set_tag("no-builtins", "");
+        for instruction in function.instructions() {
+            if let Some(assembly) = instruction.is_call().then(|| instruction.called().assembly()).flatten() {
+                drop_barrier(instruction, &assembly);
+            } else if instruction.is_call() {
+                forget_sizes(instruction, instruction.arguments().len());
+                for name in ["noinline", "alwaysinline", "convergent", "builtin"] {
+                    instruction.remove_attribute(Slot::Function, name);
+                }
+            } else if instruction.is(Opcode::LLVMLoad) {
+                ["dereferenceable", "dereferenceable_or_null"]
+                    .iter()
+                    .for_each(|name| instruction.set_metadata(name, None));
+            }
+        }
+    }
+}
+
+/// Empty assembly only hides values from a compiler, as in `black_box`.
+fn drop_barrier(call: Value, assembly: &str) {
+    let is_empty = assembly.trim().is_empty() || assembly.starts_with("/*") && assembly.ends_with("*/");
+    match call.arguments()[..] {
+        _ if !is_empty || !call.is(Opcode::LLVMCall) => {}
+        _ if call.ty().is_void() => call.erase(),
+        [value] if value.ty() == call.ty() => call.replace(value),
+        _ => {}
+    }
+}
+
+/// Nothing but the kernel sees its local variables, so `volatile` means nothing for them.
+fn forget_volatile(module: &Module<'_>) {
+    for access in module.definitions().into_iter().flat_map(Value::instructions) {
+        let address = match access.opcode() {
+            Some(Opcode::LLVMLoad) => access.operand(0),
+            Some(Opcode::LLVMStore) => access.operand(1),
+            _ => continue,
+        };
+        let object = address.base();
+        if object.is(Opcode::LLVMAlloca) || object.is_variable() && !object.is_declaration() {
+            access.clear_volatile();
+        }
+    }
+}
