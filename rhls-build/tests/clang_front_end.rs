@@ -4,7 +4,7 @@ use std::process::Command;
 
 use rhls_build::Error;
 use rhls_build::internal::compiler::signature::{Argument, Kernel, Passing, Type};
-use rhls_build::internal::{Program, Sources, Tool, run, scratch, translate, write};
+use rhls_build::internal::{Program, Sources, Tool, run, scratch, stdout, translate, write};
 
 /// Translates `files` with `f` as the top.
 fn program(files: &[(&str, &str)], target: Option<&str>) -> Result<Program, Error> {
@@ -50,15 +50,25 @@ fn arguments(kernel: &Kernel) -> Vec<String> {
     kernel.arguments.iter().map(argument).collect()
 }
 
-/// Runs a program whose `main` returns 0 if all is well. Its hook calls the entry, so a call of the stub goes through
-/// both shims.
-fn run_natively(files: &[(&str, &str)]) {
+/// A marker function that prints its directive, and the `int` that its variable starts with.
+const PRINT_DIRECTIVE: &str = r#"#include <stdarg.h>
+    #include <stdio.h>
+    void __rhls_directive(const char *text, const int *variable, ...) {
+        va_list numbers;
+        va_start(numbers, variable);
+        for (; *text; text++) *text == '?' ? printf("%lld", va_arg(numbers, long long)) : putchar(*text);
+        variable ? printf(" -> %d\n", *variable) : puts("");
+    }"#;
+
+/// The output of a program whose `main` returns 0 if all is well. Its hook calls the entry, so a call of the stub goes
+/// through both shims.
+fn run_natively(files: &[(&str, &str)]) -> String {
     let program = program(files, None).unwrap();
     let kernel = program.kernel("f").unwrap();
     let count = kernel.arguments.len() + usize::from(kernel.result.is_some());
     let slots: Vec<String> = (0..count).map(|index| format!("slots[{index}]")).collect();
     let hook = format!(
-        "void {0}({1}); void __rhls_hook_f(void **slots) {{ {0}({2}); }} void __rhls_directive() {{}}",
+        "void {0}({1}); void __rhls_hook_f(void **slots) {{ {0}({2}); }}\n{PRINT_DIRECTIVE}",
         kernel.entry,
         vec!["void *"; count].join(", "),
         slots.join(", ")
@@ -72,7 +82,7 @@ fn run_natively(files: &[(&str, &str)]) {
         link.arg(format!("{index}.bc"));
     }
     run(link.args(["-lm", "-lstdc++"])).unwrap();
-    run(&mut Command::new(folder.path().join("program"))).unwrap();
+    stdout(&mut Command::new(folder.path().join("program"))).unwrap()
 }
 
 #[test]
@@ -227,4 +237,95 @@ fn opencl_built_ins_give_the_standards_values() {
     let main = "#include <stdio.h>
         void f(int *); int main(void) { int line = 0; f(&line); fprintf(stderr, \"line %d\", line); return line != 0; }";
     run_natively(&[("k.cl", include_str!("built_ins.cl")), ("main.c", main)]);
+}
+
+#[test]
+fn pragmas_are_read_as_the_preprocessor_sees_them() {
+    let source = "#define II 2
+        #define HALF(n) ((n) / 2)
+        #define SAY(text) _Pragma(#text)
+        #define BUFFER second
+        enum { LANES = 8 };
+        int f(void) {
+            int first[4] = {11}, second[4] = {22};
+            #pragma hls Pipeline II=II // a comment
+            #pragma HLS array_partition variable=first \\
+                cyclic factor = HALF(LANES) + 1
+            #undef II
+            #define II 3
+            SAY(HLS array_reshape variable=BUFFER dim=II)
+            #if 0
+            #pragma HLS inline
+            #endif
+            return 0;
+        }
+        int main(void) { return f(); }";
+    let expected = "pipeline ii=2\narray_partition variable=first type=cyclic factor=5 -> 11\n\
+                    array_reshape variable=BUFFER dim=3 -> 22\n";
+    assert_eq!(run_natively(&[("k.c", source)]), expected);
+    assert_eq!(run_natively(&[("k.c", &source.replace('\n', "\r\n"))]), expected);
+}
+
+#[test]
+fn pragmas_leave_control_flow_alone() {
+    let source = "int f(int n)
+        #pragma HLS latency max=1
+        #pragma HLS latency max=2
+        {
+            int sum = 0;
+            for (int i = 0; i < n; i++)
+                #pragma HLS latency max=3
+                sum += 1;
+            if (n == 0) label:
+                #pragma HLS latency max=4
+                sum += 10;
+            else
+                #pragma HLS latency max=5
+                sum += 100;
+            while (n--)
+                #pragma HLS latency max=6
+                { if (n == 0) break; sum += 1000; }
+            return sum;
+        }
+        int main(void) { return f(2) != 1102; }";
+    assert_eq!(run_natively(&[("k.c", source)]).replace("latency max=", ""), "1\n2\n3\n3\n5\n6\n6\n");
+}
+
+#[test]
+fn each_instance_of_a_template_has_its_own_directive() {
+    let source = "template <int N> constexpr int twice() {
+            #pragma HLS unroll factor=N*2
+            return 2 * N;
+        }
+        static_assert(twice<1>() == 2);
+        int f() { int a = (*twice<2>)(); return a + (*twice<3>)(); }
+        int main() { return f() != 10; }";
+    assert_eq!(run_natively(&[("k.cpp", source)]), "unroll factor=4\nunroll factor=6\n");
+}
+
+#[test]
+fn a_pragma_that_cannot_be_used_is_a_warning_at_its_line() {
+    let source = "#pragma HLS inline
+        int f(int x) {
+            #pragma HLS pipelin
+            #pragma HLS unroll factor=UNDEFINED
+            #pragma HLS unroll factor=(2
+            #pragma HLS array_partition variable=misspelt
+            #pragma HLS latency max=4
+            return x;
+        }
+        int main(void) { return f(0); }";
+    let warnings = program(&[("k.c", source)], None).unwrap().warnings;
+    let mut lines: Vec<u32> = warnings.iter().map(|warning| warning.labels[0].0.line).collect();
+    lines.sort();
+    assert_eq!(lines, [1, 3, 4, 5], "{warnings:?}");
+    // The compiler looks for a variable without an address by its name.
+    assert_eq!(run_natively(&[("k.c", source)]), "array_partition variable=misspelt\nlatency max=4\n");
+}
+
+#[test]
+fn a_pragma_marks_a_kernel() {
+    let source = "void f(void) {}\nvoid g(void) {\n#pragma HLS top\n}\nvoid h(void) {}";
+    let kernels = program(&[("k.c", source)], None).unwrap().kernels;
+    assert_eq!(kernels.iter().map(|kernel| kernel.name.as_str()).collect::<Vec<_>>(), ["g", "f"]);
 }
