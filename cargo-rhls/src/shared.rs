@@ -132,13 +132,14 @@ impl Shared {
 impl Job {
     /// Runs the front ends and prints their warnings. The program has at least one kernel.
     pub(crate) fn translate(&self, work_dir: &Path) -> Result<Program> {
-        let program = translate(&self.sources, work_dir)?;
+        let mut program = translate(&self.sources, work_dir)?;
         warn(&program.warnings);
         if program.kernels.is_empty() {
             return Err(Diagnostic::error("the sources have no kernel")
                 .help("name a function with `--top NAME`, or mark it with `RHLS_KERNEL` or `#[rhls::kernel]`")
                 .into());
         }
+        rhls_build::internal::supply_libm(&mut program.modules, &program.kernels)?;
         Ok(program)
     }
 

@@ -94,7 +94,8 @@ pub(super) fn build(job: &Job, name: &str, cargo: &cargo::Environment, output: &
 
 impl<'a> Builder<'a> {
     fn kernel(&self, kernel: &'a Kernel) -> Result<Built<'a>> {
-        let modules = extract::connected(&self.program.modules, &kernel.entry)?;
+        let mut modules = extract::connected(&self.program.modules, &kernel.entry)?;
+        crate::libm::supply_libm(&mut modules, std::slice::from_ref(kernel))?;
         let Design { verilog, report, warnings } = self.design(&modules, kernel)?;
         let path = |extension: &str| self.output.join(format!("{}.{extension}", report.interface.module));
         let (verilog_path, report_path) = (path("v"), path("json"));

@@ -4,7 +4,6 @@ use inkwell::context::Context;
 
 use super::ir::ModuleExt;
 pub use super::kernels::add_entries;
-pub use super::math::{LIBM_FUNCTIONS, LIBM_PREFIX};
 use super::{annotations, globals, indirect, link, math, min_max};
 use crate::directive::did_you_mean;
 use crate::signature::Kernel;
@@ -29,7 +28,9 @@ pub fn opt(source: &LlvmModule, passes: &[String], options: &Options) -> Result<
             }
             "lower-min-max" => min_max::lower(&module),
             _ => {
-                return Err(Diagnostic::error(format!("unknown pass `{pass}`")).help(did_you_mean(pass, PASSES)).into());
+                return Err(Diagnostic::error(format!("unknown pass `{pass}`"))
+                    .help(did_you_mean(pass, PASSES))
+                    .into());
             }
         }
         assert_eq!(module.fault(), None, "`{pass}` broke the module");
@@ -45,7 +46,7 @@ pub fn native(modules: &[LlvmModule]) -> Result<Vec<u8>, Diagnostics> {
     Ok(module.bitcode())
 }
 
-/// Whether one of `kernels` uses a function of [`LIBM_FUNCTIONS`] that `modules` do not define.
+/// Whether one of `kernels` uses a math function, such as `exp`, that `modules` do not define.
 pub fn needs_libm(modules: &[LlvmModule], kernels: &[Kernel]) -> Result<bool, Diagnostics> {
     let context = Context::create();
     let module = link::link(&context, modules)?;

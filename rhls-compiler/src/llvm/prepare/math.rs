@@ -8,48 +8,46 @@ use inkwell::module::Module;
 use super::ir::{Builder, ModuleExt, Opcode, Slot, Ty, Value};
 
 /// What the symbols of the libm module start with; the C name follows.
-pub const LIBM_PREFIX: &str = "__rhls_libm_";
+const LIBM_PREFIX: &str = "__rhls_libm_";
 
 /// The functions that the libm module defines, each for `double` and, with an `f` appended, for `float`.
-///
-/// Each comes with its parameters: `x` is a float, `n` an `int`, and `&x` and `&n` are addresses for a second result.
-pub const LIBM_FUNCTIONS: &[(&str, &[&str])] = &[
-    ("acos", &["x"]),
-    ("acosh", &["x"]),
-    ("asin", &["x"]),
-    ("asinh", &["x"]),
-    ("atan", &["x"]),
-    ("atan2", &["x", "x"]),
-    ("atanh", &["x"]),
-    ("cbrt", &["x"]),
-    ("cos", &["x"]),
-    ("cosh", &["x"]),
-    ("erf", &["x"]),
-    ("erfc", &["x"]),
-    ("exp", &["x"]),
-    ("exp10", &["x"]),
-    ("exp2", &["x"]),
-    ("expm1", &["x"]),
-    ("fdim", &["x", "x"]),
-    ("fmod", &["x", "x"]),
-    ("frexp", &["x", "&n"]),
-    ("hypot", &["x", "x"]),
-    ("ldexp", &["x", "n"]),
-    ("lgamma", &["x"]),
-    ("log", &["x"]),
-    ("log10", &["x"]),
-    ("log1p", &["x"]),
-    ("log2", &["x"]),
-    ("modf", &["x", "&x"]),
-    ("nextafter", &["x", "x"]),
-    ("pow", &["x", "x"]),
-    ("remainder", &["x", "x"]),
-    ("scalbn", &["x", "n"]),
-    ("sin", &["x"]),
-    ("sinh", &["x"]),
-    ("tan", &["x"]),
-    ("tanh", &["x"]),
-    ("tgamma", &["x"]),
+const LIBM_FUNCTIONS: &[&str] = &[
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "cbrt",
+    "cos",
+    "cosh",
+    "erf",
+    "erfc",
+    "exp",
+    "exp10",
+    "exp2",
+    "expm1",
+    "fdim",
+    "fmod",
+    "frexp",
+    "hypot",
+    "ldexp",
+    "lgamma",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "modf",
+    "nextafter",
+    "pow",
+    "remainder",
+    "scalbn",
+    "sin",
+    "sinh",
+    "tan",
+    "tanh",
+    "tgamma",
 ];
 
 /// C's name, LLVM's, and the number of operands.
@@ -102,7 +100,7 @@ fn identify(function: Value) -> Option<(String, Ty)> {
 /// The symbol in the libm module that stands for a declared function.
 fn libm_symbol(function: Value) -> Option<String> {
     let (stem, ty) = identify(function)?;
-    LIBM_FUNCTIONS.iter().any(|(name, _)| *name == stem).then(|| Some(format!("{LIBM_PREFIX}{stem}{}", suffix(ty)?)))?
+    LIBM_FUNCTIONS.contains(&stem.as_str()).then(|| Some(format!("{LIBM_PREFIX}{stem}{}", suffix(ty)?)))?
 }
 
 /// Whether `function` is, or has an instruction that needs, a part of the libm module.

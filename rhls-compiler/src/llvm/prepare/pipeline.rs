@@ -22,6 +22,7 @@ pub(super) fn configure_llvm() {
             // No closed forms of loops, and no exit test in a wider type.
             "-replexitval=never".to_owned(),
             "-disable-lftr".to_owned(),
+            "-indvars-widen-indvars=false".to_owned(),
             "-licm-force-thread-model-single".to_owned(),
             // Only marked loops are unrolled, and even those only up to a size.
             "-unroll-threshold=1".to_owned(),
@@ -64,7 +65,7 @@ pub(super) fn simplify(module: &Module<'_>, optimize: bool) {
          cgscc(function-attrs),require<globals-aa>,function(invalidate<aa>),\
          function(sroa<modify-cfg>,early-cse<memssa>,{INSTCOMBINE},{TIDY},correlated-propagation,tailcallelim,{TIDY},\
          loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),\
-         {TIDY},{INSTCOMBINE},constraint-elimination,loop(indvars<no-widen>,loop-deletion),sroa<modify-cfg>,\
+         {TIDY},{INSTCOMBINE},constraint-elimination,loop(indvars,loop-deletion),sroa<modify-cfg>,\
          gvn<no-pre;no-split-backedge-load-pre>,sccp,bdce,{INSTCOMBINE},correlated-propagation,adce,memcpyopt,dse,\
          loop-mssa(licm<allowspeculation>),simplifycfg<switch-range-to-icmp;hoist-common-insts>,{INSTCOMBINE}),globaldce"
     ));
