@@ -2,6 +2,7 @@
 
 mod doctor;
 mod implement;
+mod opt;
 mod shared;
 mod summary;
 mod synth;
@@ -19,6 +20,7 @@ use rhls_build::internal::Result;
 enum Command {
     Synth(synth::Synth),
     Impl(implement::Impl),
+    Opt(opt::Opt),
     Doctor(doctor::Doctor),
 }
 
@@ -27,6 +29,7 @@ impl Command {
         match self {
             Command::Synth(command) => command.run(),
             Command::Impl(command) => command.run(),
+            Command::Opt(command) => command.run(),
             Command::Doctor(command) => command.run(),
         }
     }

@@ -7,6 +7,7 @@ mod error;
 mod files;
 mod front_end;
 mod implement;
+mod libm;
 mod sim;
 mod tools;
 
@@ -22,8 +23,10 @@ pub mod internal {
     pub use crate::config::{Config, FILE_NAME, KernelSettings, check_clock, explain_unknown_name};
     pub use crate::error::{IoContext, Result};
     pub use crate::files::{read, remove, scratch, write};
+    pub use crate::front_end::ir::read_module;
     pub use crate::front_end::rust::RustOptions;
     pub use crate::front_end::{Language, Program, Sources, hook_symbol, kernel_name, stub_symbol, translate};
     pub use crate::implement::{Family, Flow, Measurement};
+    pub use crate::libm::supply_libm;
     pub use crate::tools::{LLVM_VERSION, Tool, check_rustc_llvm, run, stdout};
 }

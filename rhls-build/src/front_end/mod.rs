@@ -1,6 +1,7 @@
 //! Turns source files into LLVM modules and the signatures of their kernels.
 
 pub(crate) mod clang;
+pub(crate) mod ir;
 pub(crate) mod rust;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,7 @@ use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Diagnostic, LlvmModule};
 
 use crate::config::KernelSettings;
-use crate::error::{Error, IoContext, Result, nearest};
+use crate::error::{IoContext, Result, nearest};
 
 /// What to compile.
 #[derive(Clone, Debug, Default)]
@@ -142,8 +143,8 @@ pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
     if !for_clang.is_empty() {
         program.append(clang::translate(&for_clang, sources, work_dir)?);
     }
-    if !llvm_ir.is_empty() {
-        program.append(Err(Error::new("the LLVM IR front end is missing"))?);
+    for file in llvm_ir {
+        program.append(ir::translate(file, sources)?);
     }
     if !rust.is_empty() || !sources.rust.dependencies.is_empty() {
         program.append(rust::translate(&rust, sources, work_dir)?);

@@ -1,0 +1,19 @@
+//! The front end of LLVM IR, which needs only entry functions.
+
+use std::path::Path;
+
+use rhls_compiler::{LlvmModule, ir};
+
+use super::{Program, Sources};
+use crate::error::Result;
+use crate::files;
+
+/// The module in a `.ll` or `.bc` file.
+pub fn read_module(path: &Path) -> Result<LlvmModule> {
+    Ok(LlvmModule { name: path.display().to_string(), bytes: files::read(path)? })
+}
+
+pub(super) fn translate(path: &Path, sources: &Sources) -> Result<Program> {
+    let (module, kernels) = ir::add_entries(&read_module(path)?, &sources.tops)?;
+    Ok(Program { modules: vec![module], kernels, ..Program::default() })
+}
