@@ -1,5 +1,6 @@
 //! The `cargo rhls` command.
 
+mod cosim;
 mod doctor;
 mod implement;
 mod opt;
@@ -19,6 +20,7 @@ use rhls_build::internal::Result;
 #[command(name = "cargo-rhls", bin_name = "cargo rhls", version)]
 enum Command {
     Synth(synth::Synth),
+    Cosim(cosim::Cosim),
     Impl(implement::Impl),
     Opt(opt::Opt),
     Doctor(doctor::Doctor),
@@ -28,6 +30,7 @@ impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
             Command::Synth(command) => command.run(),
+            Command::Cosim(command) => command.run(),
             Command::Impl(command) => command.run(),
             Command::Opt(command) => command.run(),
             Command::Doctor(command) => command.run(),

@@ -105,7 +105,7 @@ impl Shared {
                 overflow_checks: self.overflow_checks,
                 cfgs: self.cfg,
                 rhls_sources: rhls::__private::SOURCES.concat(),
-                cache_dir: std::env::var_os("RHLS_CACHE").map(PathBuf::from),
+                cache_dir: rhls_build::internal::user_cache().ok(),
                 ..RustOptions::default()
             },
             ..Sources::default()
@@ -161,7 +161,7 @@ pub(crate) fn only_kernel(program: &Program) -> Result<&Kernel> {
     Err(Diagnostic::error("the sources have several kernels").help(help).into())
 }
 
-fn warn(warnings: &[Diagnostic]) {
+pub(crate) fn warn(warnings: &[Diagnostic]) {
     for warning in warnings {
         eprintln!("{warning}\n");
     }

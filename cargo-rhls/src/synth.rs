@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rhls_build::internal::compiler::report::{Report, VERSION};
+use rhls_build::internal::compiler::signature::Kernel;
 use rhls_build::internal::compiler::{Design, Stage};
 use rhls_build::internal::{Result, kernel_name, remove, scratch, write};
 use serde::Serialize;
@@ -35,34 +36,42 @@ pub(crate) struct Synth {
 impl Synth {
     pub(crate) fn run(self) -> Result<ExitCode> {
         let folder = &self.output;
-        // Before anything can fail, so that no earlier result passes for this one.
-        match &self.shared.top {
-            Some(top) => remove_outputs(folder, kernel_name(top))?,
-            None => reported_kernels(folder).iter().try_for_each(|name| remove_outputs(folder, name))?,
-        }
-        remove(&folder.join(REPORT))?;
-
+        clear(folder, self.shared.top.as_deref())?;
         let job = self.shared.load()?;
         let program = job.translate(scratch()?.path())?;
         program.kernels.iter().try_for_each(|kernel| remove_outputs(folder, &kernel.name))?;
         let designs = program.kernels.iter().map(|kernel| job.compile(&program, kernel)).collect::<Result<Vec<_>>>()?;
 
-        let mut summaries = Vec::new();
-        for (kernel, design) in program.kernels.iter().zip(&designs) {
-            let path = folder.join(format!("{}.v", kernel.name));
-            write(&path, &design.verilog)?;
-            for (stage, ending) in DUMPS {
-                if let Some((_, text)) = design.dumps.iter().find(|(dumped, _)| *dumped == stage) {
-                    write(&folder.join(format!("{}.{ending}", kernel.name)), text)?;
-                }
-            }
-            summaries.push(summary::of(&design.report, &path));
-        }
-        let report = report(&designs);
-        write(&folder.join(REPORT), format!("{report}\n"))?;
-        print(if job.json { report } else { summaries.join("\n\n") });
+        let summaries = save(folder, &program.kernels, &designs)?;
+        print(if job.json { report(&designs) } else { summaries.join("\n\n") });
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Removes the earlier results. Call it before anything can fail, so that they do not pass for new ones.
+pub(crate) fn clear(folder: &Path, top: Option<&str>) -> Result<()> {
+    match top {
+        Some(top) => remove_outputs(folder, kernel_name(top))?,
+        None => reported_kernels(folder).iter().try_for_each(|name| remove_outputs(folder, name))?,
+    }
+    remove(&folder.join(REPORT))
+}
+
+/// Writes the files of each kernel, and returns a summary of each.
+pub(crate) fn save(folder: &Path, kernels: &[Kernel], designs: &[Design]) -> Result<Vec<String>> {
+    let mut summaries = Vec::new();
+    for (kernel, design) in kernels.iter().zip(designs) {
+        let path = folder.join(format!("{}.v", kernel.name));
+        write(&path, &design.verilog)?;
+        for (stage, ending) in DUMPS {
+            if let Some((_, text)) = design.dumps.iter().find(|(dumped, _)| *dumped == stage) {
+                write(&folder.join(format!("{}.{ending}", kernel.name)), text)?;
+            }
+        }
+        summaries.push(summary::of(&design.report, &path));
+    }
+    write(&folder.join(REPORT), format!("{}\n", report(designs)))?;
+    Ok(summaries)
 }
 
 /// The text of `report.json`.

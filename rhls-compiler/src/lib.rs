@@ -14,5 +14,6 @@ pub mod signature;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
 pub use driver::{Design, LlvmModule, compile};
 pub use llvm::extract;
+pub use llvm::intercept;
 pub use llvm::prepare::api as ir;
 pub use options::{Arrays, Device, Options, Schedule, Stage};

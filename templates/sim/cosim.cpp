@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include <cstdlib>
+#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -14,17 +15,11 @@
 #include "engine.h"
 
 extern "C" {
-
-struct rhls_range {
-    void* address;
-    uint64_t bytes;
-};
-
-// `rhls-compiler` adds these to the program. Each table ends with a null address.
-extern void* const __rhls_cosim_shared[];
-extern const rhls_range __rhls_cosim_private[];
+// `rhls-compiler` adds these to the program.
 extern const rhls::Model* const __rhls_cosim_model;
 void __rhls_cosim_native(void** slots);
+// Calls `__rhls_cosim_shared` and `__rhls_cosim_private` for each such variable.
+void __rhls_cosim_list_variables();
 
 }
 
@@ -39,18 +34,20 @@ struct Progress {
     char clue[1000];
 };
 
-// Collects what the native kernel prints.
+// Collects what the native kernel prints. The hardware has one stream, so both go to one here.
 class Capture {
 public:
     Capture() : file_(open_memstream(&text_, &size_)) {}
 
     void begin() {
         std::rewind(file_);
-        real_ = std::exchange(stdout, file_);
+        output_ = std::exchange(stdout, file_);
+        error_ = std::exchange(stderr, file_);
     }
 
     std::string end() {
-        stdout = real_;
+        stdout = output_;
+        stderr = error_;
         std::fflush(file_);
         return std::string(text_, size_);
     }
@@ -58,7 +55,7 @@ public:
 private:
     char* text_ = nullptr;
     size_t size_ = 0;
-    FILE *file_, *real_ = nullptr;
+    FILE *file_, *output_ = nullptr, *error_ = nullptr;
 };
 
 uint64_t number_setting(const char* name) {
@@ -81,12 +78,14 @@ public:
         if (mapped == MAP_FAILED) stop(std::string("cannot map the progress file: ") + std::strerror(errno));
         close(file);
         progress_ = static_cast<Progress*>(mapped);
-        for (const rhls_range* range = __rhls_cosim_private; range->address; range++) private_.push_back(*range);
-        std::sort(private_.begin(), private_.end(), [](auto a, auto b) { return a.address < b.address; });
     }
+
+    void add_shared(void* address) { shared_.push_back(address); }
+    void add_private(uintptr_t address, size_t bytes) { private_[address + bytes] = address; }
 
     void call(void** slots) {
         std::lock_guard<std::recursive_mutex> lock(mutex_);
+        if (!std::exchange(listed_, true)) __rhls_cosim_list_variables();
         progress_->calls++;
         progress_->phase = Progress::HARDWARE;
         run_hardware(slots);
@@ -155,7 +154,7 @@ private:
         regions_.clear();
         for (size_t index = 0; index < model_.connections.size; index++) {
             bool argument = index < model_.argument_count;
-            void* address = argument ? slots[index] : __rhls_cosim_shared[index - model_.argument_count];
+            void* address = argument ? slots[index] : shared_[index - model_.argument_count];
             // C lets a kernel cast `const` away.
             regions_.push_back({address, model_.connections[index].bytes, true});
         }
@@ -179,9 +178,8 @@ private:
 
     // The hardware has its own copy of such a variable.
     bool is_private(uintptr_t address) const {
-        auto starts_above = [](uintptr_t at, const rhls_range& range) { return at < uintptr_t(range.address); };
-        auto next = std::upper_bound(private_.begin(), private_.end(), address, starts_above);
-        return next != private_.begin() && address - uintptr_t(next[-1].address) < next[-1].bytes;
+        auto next = private_.upper_bound(address);
+        return next != private_.end() && next->second <= address;
     }
 
     void show_text() const { std::fwrite(outcome_->printed.data(), 1, outcome_->printed.size(), stdout); }
@@ -211,7 +209,10 @@ private:
     uint64_t max_cycles_;
     Engine engine_;
     Progress* progress_ = nullptr;
-    std::vector<rhls_range> private_;
+    bool listed_ = false;
+    std::vector<void*> shared_;
+    // From the end of each variable to its start.
+    std::map<uintptr_t, uintptr_t> private_;
     std::set<std::pair<size_t, bool>> warned_;
     bool warned_of_overlap_ = false;
     Capture capture_;
@@ -247,6 +248,16 @@ void __rhls_cosim_call(void** slots) {
 
 void __rhls_cosim_store(void* address, uint64_t bytes, uint32_t stored) {
     if (rhls::native_stack) rhls::cosimulation().record(reinterpret_cast<uintptr_t>(address), bytes, rhls::Stored(stored));
+}
+
+void __rhls_cosim_store_text(char* to, const char* from, uint32_t append) {
+    __rhls_cosim_store(append ? to + std::strlen(to) : to, std::strlen(from) + 1, rhls::BYTES);
+}
+
+void __rhls_cosim_shared(void* address) { rhls::cosimulation().add_shared(address); }
+
+void __rhls_cosim_private(void* address, uint64_t bytes) {
+    if (bytes > 0) rhls::cosimulation().add_private(reinterpret_cast<uintptr_t>(address), bytes);
 }
 
 void __rhls_cosim_stop(const char* function) {

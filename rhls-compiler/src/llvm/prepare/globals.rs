@@ -13,7 +13,7 @@ use super::{Shared, debug, types};
 use crate::signature::Kernel;
 
 /// The functions and variables that `roots` refer to, directly or not, without passing through `barriers`.
-pub(super) fn reachable(roots: Vec<Value>, barriers: &[Value]) -> IndexSet<Value> {
+pub(crate) fn reachable(roots: Vec<Value>, barriers: &[Value]) -> IndexSet<Value> {
     let mut seen: HashSet<Value> = barriers.iter().copied().collect();
     let (mut found, mut pending) = (IndexSet::new(), roots);
     while let Some(value) = pending.pop() {

@@ -31,6 +31,7 @@ use inkwell::module::Module;
 
 pub(crate) use self::directives::Attached;
 use self::directives::Ledger;
+pub(crate) use self::globals::reachable;
 use self::ir::{ModuleExt, Slot, Value};
 pub(crate) use self::link::{kernel_function, link, make_native};
 use crate::interface::TrapSite;

@@ -1,0 +1,89 @@
+//! `cargo rhls cosim`
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::slice;
+
+use rhls_build::internal::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, Result, read, scratch};
+use serde_json::json;
+
+use crate::shared::{Shared, only_kernel, warn};
+use crate::{print, synth};
+
+/// Run a program with its kernel done by the Verilog, and compare every call with the native function
+#[derive(clap::Args)]
+pub(crate) struct Cosim {
+    #[command(flatten)]
+    shared: Shared,
+    /// Stall memory ports and vary their latency at random, from this seed
+    #[arg(long, value_name = "N")]
+    stall_seed: Option<u64>,
+    /// Write the signals to this VCD file
+    #[arg(long, value_name = "FILE")]
+    waveform: Option<PathBuf>,
+    /// Simulate this Verilog in place of the generated one; its module must have the same name and ports
+    #[arg(long, value_name = "FILE")]
+    verilog: Option<PathBuf>,
+    /// Also write NAME.v and report.json to this folder
+    // With --verilog it could replace the very file that the user has edited.
+    #[arg(short, long, value_name = "DIR", conflicts_with = "verilog")]
+    output: Option<PathBuf>,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+impl Cosim {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        let verilog = self.verilog.as_deref().map(read).transpose()?;
+        let output = self.output.as_deref();
+        output.map(|folder| synth::clear(folder, self.shared.top.as_deref())).transpose()?;
+
+        let mut job = self.shared.load()?;
+        job.sources.stubs = true;
+        let program = job.translate(scratch()?.path())?;
+        let kernel = only_kernel(&program)?;
+        let design = job.compile(&program, kernel)?;
+        match output {
+            Some(folder) => drop(synth::save(folder, slice::from_ref(kernel), slice::from_ref(&design))?),
+            None => design.dumps.iter().for_each(|(_, text)| eprintln!("{text}")),
+        }
+
+        let cosimulation = Cosimulation {
+            modules: &program.modules,
+            kernel,
+            interface: &design.report.interface,
+            verilog: verilog.as_deref().unwrap_or(design.verilog.as_bytes()),
+            arguments: &self.arguments,
+            max_cycles: job.max_cycles.unwrap_or(DEFAULT_MAX_CYCLES),
+            memory_latency: job.options.memory_latency,
+            stall_seed: self.stall_seed,
+            waveform: self.waveform.as_deref(),
+            divert_output: job.json,
+        };
+        Ok(conclude(&kernel.name, &cosimulation.run()?, job.json))
+    }
+}
+
+fn conclude(kernel: &str, outcome: &Outcome, json: bool) -> ExitCode {
+    let Outcome { calls, cycles, agreed, failure, warnings, .. } = outcome;
+    warn(warnings);
+    match failure {
+        Some(failure) => eprintln!("{failure}"),
+        // Standard output is the program's.
+        None => eprintln!("`{kernel}` passed: {}, {}", counted(*calls, "call"), counted(*cycles, "cycle")),
+    }
+    if json {
+        let mut object = json!({ "passed": failure.is_none(), "agreed": agreed, "calls": calls, "cycles": cycles });
+        if let Some(failure) = failure {
+            object["error"] = failure.to_string().into();
+        }
+        print(object);
+    }
+    if failure.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

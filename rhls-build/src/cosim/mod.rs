@@ -1,0 +1,105 @@
+//! Runs a program with every call of its kernel done by the Verilog, and checked against the native function.
+
+mod report;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rhls_compiler::interface::Interface;
+use rhls_compiler::signature::Kernel;
+use rhls_compiler::{Diagnostic, LlvmModule, intercept};
+
+pub use self::report::Outcome;
+use crate::error::{IoContext, Result};
+use crate::files;
+use crate::front_end::{hook_symbol, stub_symbol};
+use crate::sim::Toolkit;
+use crate::tools::{Tool, run};
+
+/// The cycles that one call may take unless the user says otherwise.
+pub const DEFAULT_MAX_CYCLES: u64 = 200_000_000;
+
+/// A program, the hardware of its kernel, and how to simulate that.
+#[derive(Clone, Debug)]
+pub struct Cosimulation<'a> {
+    /// The whole program, translated with [`Sources::stubs`](crate::front_end::Sources::stubs).
+    pub modules: &'a [LlvmModule],
+    /// The function whose calls go to the hardware.
+    pub kernel: &'a Kernel,
+    /// The ports of `verilog`.
+    pub interface: &'a Interface,
+    /// The hardware.
+    pub verilog: &'a [u8],
+    /// The program's arguments.
+    pub arguments: &'a [OsString],
+    /// The most cycles of one call.
+    pub max_cycles: u64,
+    /// Cycles from a request on a memory port to its answer.
+    pub memory_latency: u32,
+    /// Makes memory ports stall at random.
+    pub stall_seed: Option<u64>,
+    /// Where to write a VCD file.
+    pub waveform: Option<&'a Path>,
+    /// Sends the program's standard output to standard error.
+    pub divert_output: bool,
+}
+
+impl Cosimulation<'_> {
+    /// Builds the program and runs it in the current directory. A mismatch is an outcome, not an error.
+    pub fn run(&self) -> Result<Outcome> {
+        if let Some(waveform) = self.waveform {
+            // Fails early if it cannot be written, and leaves no older waveform to be taken for this run's.
+            files::write(waveform, "")?;
+        }
+        let work = files::scratch()?;
+        let folder = std::path::absolute(work.path()).cannot("find", work.path())?;
+        let executable = folder.join("program");
+        self.build(&folder, &executable)?;
+
+        report::prepare(&folder)?;
+        let status = self.command(&folder, &executable)?.status().cannot("run", &executable)?;
+        report::read(&folder, &self.kernel.name, status)
+    }
+
+    fn build(&self, folder: &Path, executable: &Path) -> Result<()> {
+        let toolkit = Toolkit::new(&user_cache()?, self.waveform.is_some())?;
+        let model = toolkit.model(self.kernel, self.interface, self.verilog)?;
+
+        let (stub, hook) = (stub_symbol(&self.kernel.name), hook_symbol(&self.kernel.name));
+        let symbols = intercept::Symbols { stub: &stub, hook: &hook, model: &model.symbol };
+        let (bitcode, object) = (folder.join("program.bc"), folder.join("program.o"));
+        files::write(&bitcode, intercept::intercept(self.modules, self.kernel, self.interface, &symbols)?)?;
+        // Unoptimised code does what the source says even where that is undefined, as real programs expect.
+        run(Tool::Clang.command()?.args(["-O0", "-fPIC", "-w", "-c"]).arg(&bitcode).arg("-o").arg(&object))?;
+        toolkit.link_cosimulation(&object, &model, executable)
+    }
+
+    /// `cosim.cpp` reads the variables.
+    fn command(&self, folder: &Path, executable: &Path) -> Result<Command> {
+        let mut command = Command::new(executable);
+        command.args(self.arguments).env("RHLS_COSIM_REPORT", folder);
+        command.env("RHLS_COSIM_MAX_CYCLES", self.max_cycles.to_string());
+        command.env("RHLS_COSIM_MEMORY_LATENCY", self.memory_latency.to_string());
+        if let Some(seed) = self.stall_seed {
+            command.env("RHLS_COSIM_STALL_SEED", seed.to_string());
+        }
+        if let Some(waveform) = self.waveform {
+            // The program may change its directory.
+            command.env("RHLS_COSIM_WAVEFORM", std::path::absolute(waveform).cannot("find", waveform)?);
+        }
+        if self.divert_output {
+            command.stdout(std::io::stderr());
+        }
+        Ok(command)
+    }
+}
+
+/// Where the command line keeps what it has built.
+pub fn user_cache() -> Result<PathBuf> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let standard = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let missing =
+        || Diagnostic::error("there is no home directory to cache builds in").help("set RHLS_CACHE to a folder");
+    Ok(variable("RHLS_CACHE").or_else(|| Some(standard()?.join("rhls"))).ok_or_else(missing)?)
+}

@@ -1,0 +1,88 @@
+//! Reads the files that `cosim.cpp` leaves, and judges the run.
+
+use std::path::Path;
+use std::process::ExitStatus;
+
+use rhls_compiler::Diagnostic;
+
+use crate::error::Result;
+use crate::files;
+
+/// The size of `Progress` in `cosim.cpp`: three 64-bit numbers, then text.
+const PROGRESS_BYTES: usize = 1024;
+/// The values of `Progress::phase`.
+const IN_SOFTWARE: u64 = 0;
+const IN_HARDWARE: u64 = 1;
+const IN_NATIVE_KERNEL: u64 = 2;
+/// The files of messages, each of which ends with a zero byte.
+const LISTS: [&str; 3] = ["failure", "warnings", "trap"];
+
+/// How a co-simulation went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The calls of the kernel, including one that failed.
+    pub calls: u64,
+    /// From start to done, summed over the calls.
+    pub cycles: u64,
+    /// Whether there were calls, and the hardware did as the native kernel in each. The program may still have failed.
+    pub agreed: bool,
+    /// Why the run did not pass.
+    pub failure: Option<Diagnostic>,
+    /// What is suspect, although it changed no result.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Creates the empty files.
+pub(super) fn prepare(folder: &Path) -> Result<()> {
+    files::write(&folder.join("progress"), [0; PROGRESS_BYTES])?;
+    LISTS.iter().try_for_each(|name| files::write(&folder.join(name), ""))
+}
+
+/// Judges a program that has ended with `status`.
+pub(super) fn read(folder: &Path, kernel: &str, status: ExitStatus) -> Result<Outcome> {
+    let progress = files::read(&folder.join("progress"))?;
+    let (words, _) = progress.as_chunks::<8>();
+    let [calls, cycles, phase] = [0, 1, 2].map(|index| u64::from_ne_bytes(words[index]));
+    let clue = messages(&progress[24..]).into_iter().next();
+    let [failure, warnings, trap] = LISTS.map(|name| files::read(&folder.join(name)).map(|bytes| messages(&bytes)));
+    let (failure, warnings, trap) = (failure?.pop(), warnings?, trap?.pop());
+    let agreed = calls > 0 && failure.is_none() && phase == IN_SOFTWARE;
+
+    let failure = match (failure, phase) {
+        (Some(message), _) => Some(Diagnostic::error(message)),
+        (None, IN_HARDWARE) => {
+            Some(Diagnostic::error(format!("call {calls}: the program ended ({status}) during simulation")))
+        }
+        (None, IN_NATIVE_KERNEL) => {
+            let clue = clue.map(|clue| format!("\n{clue}")).unwrap_or_default();
+            Some(Diagnostic::error(format!("call {calls}: the native kernel crashed ({status}){clue}")))
+        }
+        _ if !status.success() => Some(Diagnostic::error(program_failure(status, calls, trap))),
+        _ if calls == 0 => Some(
+            Diagnostic::error(format!("the program never called `{kernel}`"))
+                .help("call it from `main`, or name another function with --top"),
+        ),
+        _ => None,
+    };
+    let warning = |message| Diagnostic::warning(message).help("the results still agree, but may not with other data");
+    Ok(Outcome { calls, cycles, agreed, failure, warnings: warnings.into_iter().map(warning).collect() })
+}
+
+fn program_failure(status: ExitStatus, calls: u64, trap: Option<String>) -> String {
+    let end = match status.code() {
+        Some(code) => format!("the program exited with status {code}"),
+        None => format!("the program crashed ({status})"),
+    };
+    match (trap, calls) {
+        (Some(trap), _) => format!("{trap}\nthe hardware and the native kernel both stopped there, and {end}"),
+        (None, 0) => format!("{end} before it called the kernel"),
+        (None, _) => format!("{end}, although the hardware agreed with the native kernel in every call"),
+    }
+}
+
+/// The texts before the first empty one.
+fn messages(bytes: &[u8]) -> Vec<String> {
+    let texts = bytes.split(|&byte| byte == 0).take_while(|text| !text.is_empty());
+    texts.map(|text| String::from_utf8_lossy(text).into_owned()).collect()
+}

@@ -1,0 +1,69 @@
+//! Calls that leave their arguments, or whose arguments overlap.
+
+use crate::Program;
+
+#[test]
+fn unused_memory_need_not_exist() {
+    // `a` has two elements before an unmapped page, and `option` is null or points into that page.
+    let source = "
+        #include <sys/mman.h>
+        int kernel(const int a[4096], int n, int *option) {
+            int sum = 0;
+            for (int i = 0; i < n; i++) sum += a[i];
+            if (n > 5) *option += sum;
+            return sum;
+        }
+        int main(void) {
+            char *pages = mmap(0, 2 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            mprotect(pages + (1 << 16), 1 << 16, PROT_NONE);
+            int *end = (int *)(pages + (1 << 16));
+            end[-2] = end[-1] = 4;
+            return kernel(end - 2, 2, 0) != 8 || kernel(end - 1, 1, end) != 4;
+        }";
+    Program::c(source).cosim(&[]).passes(2);
+}
+
+#[test]
+fn a_read_outside_warns_and_fails_only_if_it_matters() {
+    let source = "
+        int kernel(const int a[4], int i, int weight) { return a[i] * weight; }
+        int main(int count, char **arguments) { int a[8] = {[4] = 9}; kernel(a, 4, count - 1); }";
+    let program = Program::c(source);
+    let warning = "the hardware read `a[4]`, outside `a`, which has 4 elements";
+    program.cosim(&[]).passes(1).says("warning").says(warning);
+    program.cosim(&["--", "matters"]).fails("but 9 natively").says(warning);
+}
+
+#[test]
+fn a_write_outside_fails_unless_it_leaves_no_trace() {
+    let source = "
+        void kernel(int a[4], int i, int value) { a[i] = value; }
+        int main(int count, char **arguments) { int a[8] = {[4] = 1}; kernel(a, 4, count); }";
+    let program = Program::c(source);
+    let stray = "the hardware wrote `a[4]`, outside `a`";
+    program.cosim(&[]).passes(1).says("warning").says(stray);
+    program.cosim(&["--", "changes"]).fails("`a[4]` is 1 in hardware but 2 natively").says(stray);
+}
+
+#[test]
+fn overlap_fails_only_where_memory_is_written() {
+    let source = "
+        void kernel(const int a[4], const int b[4], int sum[4], int n) { for (int i = 0; i < n; i++) sum[i] = a[i] + b[i]; }
+        int main(int count, char **arguments) {
+            int x[8] = {1, 2, 3, 4}, y[4];
+            kernel(x, x, y, 4);
+            kernel(x, x, x + 2, 2);
+            if (count > 1) kernel(y, x, x, 4);
+        }";
+    let program = Program::c(source);
+    for arrays in ["ram", "memory"] {
+        program.cosim(&["--arrays", arrays]).passes(2);
+        program.cosim(&["--arrays", arrays, "--", "in place"]).fails("call 3: arguments overlap").says("`b[0]`");
+    }
+}
+
+#[test]
+fn a_crash_of_the_native_kernel_is_named() {
+    let source = "int kernel(const int *a, int i) { return a[i]; } int main(int count, char **_) { kernel(0, count); }";
+    Program::c(source).cosim(&[]).fails("call 1: the native kernel crashed").says("`a` is null");
+}
