@@ -1,0 +1,9 @@
+//! What can be learnt of a graph without changing it.
+
+pub(crate) mod demand;
+pub(crate) mod effects;
+pub(crate) mod footprint;
+mod induction;
+pub(crate) mod interval;
+pub(crate) mod points_to;
+pub(crate) mod range;

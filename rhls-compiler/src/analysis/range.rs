@@ -1,0 +1,190 @@
+//! The interval of every value, and how often loops run.
+//!
+//! Each sweep starts from what the one before proved, and the first from nothing, so stopping at any sweep is sound.
+//! The intervals hold whenever a value matters; one that is computed speculatively may lie outside.
+
+use cranelift_entity::SecondaryMap;
+
+use super::induction;
+use super::interval::Interval;
+use crate::graph::{Graph, MemoryId, ObjectId, Op};
+use crate::logic::{Kind, Pure, Scope, Value};
+use crate::operator::Operator;
+
+const SWEEPS: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct Ranges {
+    values: SecondaryMap<Value, Interval>,
+    /// The words of each memory.
+    pub(crate) memories: SecondaryMap<MemoryId, Interval>,
+    /// The most iterations of each loop.
+    pub(crate) trip_counts: SecondaryMap<Scope, Option<u64>>,
+    /// Low bits that are zero in every iteration.
+    pub(crate) trailing_zeros: SecondaryMap<Value, u32>,
+    bases: SecondaryMap<ObjectId, Interval>,
+}
+
+impl Ranges {
+    /// `bases` gives the objects' addresses, for a graph that still has them.
+    pub(crate) fn of(graph: &Graph, bases: SecondaryMap<ObjectId, Interval>) -> Self {
+        let mut ranges = Self { bases, ..Self::default() };
+        for _ in 0..SWEEPS {
+            ranges.find_memories(graph);
+            ranges.sweep(graph, Scope::TOP);
+        }
+        ranges
+    }
+
+    pub(crate) fn get(&self, value: Value) -> Interval {
+        self.values[value]
+    }
+
+    pub(crate) fn read(&self, graph: &Graph, signed: bool, value: Value) -> Interval {
+        self.values[value].read(signed, graph.width(value))
+    }
+
+    fn find_memories(&mut self, graph: &Graph) {
+        for (id, memory) in &graph.tables.memories {
+            let word = |bits: &crate::bits::Bits| bits.to_i128().map_or(Interval::ANY, Interval::exactly);
+            let contents = memory.contents.iter().flat_map(|words| words.iter().map(word));
+            let first = contents.reduce(|all, word| all.union(word, memory.width)).unwrap_or(Interval::exactly(0));
+            self.memories[id] = if memory.is_outside() || memory.strobes > 1 { Interval::ANY } else { first };
+        }
+        for (node, op) in graph.operations() {
+            if let Op::Store(memory, _) = op {
+                let word = graph[node].inputs[3];
+                self.memories[*memory] = self.memories[*memory].union(self.values[word], graph.width(word));
+            }
+        }
+    }
+
+    fn sweep(&mut self, graph: &Graph, scope: Scope) {
+        let region = &graph.regions[scope];
+        for (at, &variable) in region.variables.iter().enumerate() {
+            let sources = graph.sources(scope, at).map(|source| self.values[source]);
+            let flowing = sources.reduce(|all, source| all.union(source, graph.width(variable)));
+            self.improve(graph, variable, flowing.unwrap_or(Interval::ANY));
+        }
+        if graph.is_loop(scope) {
+            let found = induction::analyse(graph, self, scope);
+            self.trip_counts[scope] = [found.trip_count, region.facts.trip_count].into_iter().flatten().min();
+            for (variable, interval, zeros) in found.variables {
+                self.improve(graph, variable, interval);
+                self.trailing_zeros[variable] = zeros;
+            }
+        }
+        for &node in &region.nodes {
+            if let Some(body) = graph.other(node).and_then(Op::region).filter(|body| graph.regions[*body].sites[0] == node) {
+                self.sweep(graph, body);
+            }
+            self.values[node] = self.transfer(graph, node).tightest(graph.width(node));
+        }
+    }
+
+    fn improve(&mut self, graph: &Graph, value: Value, interval: Interval) {
+        let interval = interval.tightest(graph.width(value));
+        if interval.span() < self.values[value].span() {
+            self.values[value] = interval;
+        }
+    }
+
+    fn transfer(&self, graph: &Graph, value: Value) -> Interval {
+        let inputs = &graph[value].inputs;
+        match &graph[value].kind {
+            Kind::Pure(op) => self.transfer_pure(graph, op, graph.width(value), inputs),
+            Kind::Other(Op::Final) => self.values[inputs[1]],
+            Kind::Other(Op::Base(object)) => self.bases[*object],
+            Kind::Other(Op::Offset) => self.values[inputs[0]].add(self.read(graph, true, inputs[1])),
+            Kind::Other(Op::Load(memory, _) | Op::Lookup(memory)) => self.memories[*memory],
+            Kind::Other(_) => Interval::ANY,
+        }
+    }
+
+    /// The quotient or the remainder, if the slice is one of those.
+    fn divided(&self, graph: &Graph, whole: Value, low: u32, width: u32) -> Option<Interval> {
+        let &Op::Operator(Operator::Divide { signed, dividend, divisor }) = graph.other(whole)? else { return None };
+        let [left, right] = [0, 1].map(|at| self.read(graph, signed, graph[whole].inputs[at]));
+        if left == Interval::ANY || right == Interval::ANY {
+            return None;
+        }
+        if low == 0 && width <= dividend {
+            let either_sign = || left.hull(left.negate());
+            Some(if right.low >= 0 { Interval::new(left.low / right.low.max(1), left.high / right.low.max(1)) } else { either_sign() }
+                .hull(Interval::exactly(0)))
+        } else if low == dividend && width <= divisor {
+            let most = (right.high.max(-right.low) - 1).max(0);
+            Some(Interval::new(left.low.clamp(-most, 0), left.high.clamp(0, most)))
+        } else {
+            None
+        }
+    }
+
+    /// The interval of `arm` of a select, given that `condition` has the value `holds`.
+    fn conditioned(&self, graph: &Graph, arm: Value, condition: Value, holds: bool) -> Interval {
+        let (Some(op @ (Pure::Ult | Pure::Slt)), inputs) = (graph.pure(condition), &graph[condition].inputs) else {
+            return self.values[arm];
+        };
+        let Some(side) = inputs.iter().position(|input| *input == arm) else { return self.values[arm] };
+        let [own, other] = [arm, inputs[1 - side]].map(|value| self.read(graph, *op == Pure::Slt, value));
+        if own == Interval::ANY || other == Interval::ANY {
+            own
+        } else if (side == 0) == holds {
+            Interval::new(own.low, own.high.min(other.high - i128::from(holds)).max(own.low))
+        } else {
+            Interval::new(own.low.max(other.low + i128::from(holds)).min(own.high), own.high)
+        }
+    }
+
+    fn transfer_pure(&self, graph: &Graph, op: &Pure, width: u32, inputs: &[Value]) -> Interval {
+        let any = |at: usize| self.values[inputs[at]];
+        let [unsigned, signed] = [false, true].map(|signed| move |at: usize| self.read(graph, signed, inputs[at]));
+        let decided = |always: bool, never: bool| Interval::new(always.into(), (!never).into());
+        let amount = |end: i128| end.clamp(0, width.into()) as u32;
+        match op {
+            Pure::Const(bits) => bits.to_i128().map_or(Interval::ANY, Interval::exactly),
+            Pure::Add | Pure::Sub | Pure::Mul => {
+                let combine = |left: Interval, right: Interval| match op {
+                    Pure::Add => left.add(right),
+                    Pure::Sub => left.add(right.negate()),
+                    _ => left.mul(right),
+                };
+                let [first, second] = [combine(any(0), any(1)), combine(signed(0), signed(1))];
+                if second.span() < first.span() { second } else { first }
+            }
+            Pure::Not => any(0).negate().add(Interval::exactly(-1)),
+            Pure::And | Pure::Or | Pure::Xor => {
+                let (left, right) = (unsigned(0), unsigned(1));
+                let covering = Interval::full(false, Interval::new(0, left.high.max(right.high)).varying_bits());
+                let plain = if *op == Pure::And { Interval::new(0, left.high.min(right.high)) } else { covering };
+                let extended = Interval::full(true, signed(0).signed_bits().max(signed(1).signed_bits()));
+                if extended.span() < plain.span() { extended } else { plain }
+            }
+            Pure::Shl => any(0).shifted_left(amount(unsigned(1).low)).hull(any(0).shifted_left(amount(unsigned(1).high))),
+            Pure::Lshr | Pure::Ashr => {
+                let value = if *op == Pure::Lshr { unsigned(0) } else { signed(0) };
+                value.shifted_right(amount(unsigned(1).low)).hull(value.shifted_right(amount(unsigned(1).high)))
+            }
+            Pure::Eq => {
+                let apart = |left: Interval, right: Interval| left.high < right.low || right.high < left.low;
+                let same = unsigned(0).single().is_some() && unsigned(0) == unsigned(1);
+                decided(same, apart(unsigned(0), unsigned(1)) || apart(signed(0), signed(1)))
+            }
+            Pure::Ult | Pure::Slt => {
+                let [left, right] = [0, 1].map(if *op == Pure::Ult { unsigned } else { signed });
+                decided(left.high < right.low, left.low >= right.high)
+            }
+            Pure::Select => {
+                let [then, otherwise] = [1, 2].map(|at| self.conditioned(graph, inputs[at], inputs[0], at == 1));
+                then.union(otherwise, width)
+            }
+            Pure::OneHot => (1..inputs.len()).step_by(2).map(any).reduce(|all, arm| all.union(arm, width)).expect("has arms"),
+            Pure::Extract(low) => self.divided(graph, inputs[0], *low, width).unwrap_or_else(|| any(0).shifted_right(*low)),
+            Pure::Concat => {
+                let top = inputs.len() - 1;
+                (0..top).rev().fold(any(top), |high, at| high.shifted_left(graph.width(inputs[at])).add(unsigned(at)))
+            }
+            Pure::Sext => signed(0),
+        }
+    }
+}

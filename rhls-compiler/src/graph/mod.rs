@@ -1,0 +1,290 @@
+//! The region graph: a kernel as nested regions of acyclic, predicated SSA.
+//!
+//! A region is the kernel's body, a shared function or a loop. Effects take a guard as their first input and happen
+//! in the order of their ids. Everything else is unguarded and lives in the outermost region that has its inputs.
+//! A trap is an ordinary exit that yields a site number, so guards alone suppress what follows it.
+
+mod format;
+pub(crate) mod interpret;
+mod live;
+mod rebuild;
+mod storage;
+mod text;
+mod verify;
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+
+pub(crate) use format::{Conversion, Piece};
+pub(crate) use rebuild::{Fill, Pass, Rebuilder, Shape, rebuild};
+pub(crate) use storage::{Exposure, Memory, MemoryId, MemoryKind, Object, ObjectId, Origin, Owner};
+
+use crate::Span;
+use crate::analysis::footprint::Footprint;
+use crate::bits::Bits;
+use crate::interface::TrapSite;
+use crate::logic::{Extension, Logic, Pure, Scope, Value};
+use crate::operator::Operator;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct FootprintId(u32);
+entity_impl!(FootprintId, "f");
+
+/// The operations beyond combinational logic. Each comment lists the inputs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    /// An input port, steady for the whole call: the value or the address of an object outside.
+    Input(ObjectId),
+    /// A loop's variable or a function's parameter.
+    Variable,
+    /// Guard, then the first value of each variable. Runs the region at least once.
+    Loop(Scope),
+    /// Guard, then the value of each parameter.
+    Call(Scope),
+    /// A loop or call, and a value inside it: what that was when the region ended.
+    Final,
+    /// The operands of arithmetic that may take several cycles.
+    Operator(Operator),
+    /// Guard, then one value for each conversion. Exists only in simulation.
+    Print(Arc<[Piece]>),
+
+    // Memory as bytes, which `memory::lower` replaces.
+    /// The address of an object.
+    Base(ObjectId),
+    /// A pointer and a distance. The result addresses the same object.
+    Offset,
+    /// Guard, address.
+    Read(Access),
+    /// Guard, address, value.
+    Write(Access),
+    /// Guard, destination, source, length. They may overlap if `overlaps`.
+    Copy { align: u32, overlaps: bool },
+    /// Guard, destination, byte, length.
+    Fill { align: u32 },
+
+    // Memory as words.
+    /// Guard, index, byte strobes.
+    Load(MemoryId, Option<FootprintId>),
+    /// Guard, index, byte strobes, word.
+    Store(MemoryId, Option<FootprintId>),
+    /// An index into a constant table made of logic.
+    Lookup(MemoryId),
+}
+
+/// What the source promises of a read or a write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Access {
+    /// The address is a multiple of this.
+    pub(crate) align: u32,
+    /// The value is, or holds, a pointer.
+    pub(crate) pointer: bool,
+}
+
+impl Extension for Op {
+    const HOISTS: bool = true;
+}
+
+impl Op {
+    /// Whether the first input is a guard, and the node's place in program order matters.
+    pub(crate) fn is_effect(&self) -> bool {
+        !matches!(
+            self,
+            Op::Input(_) | Op::Variable | Op::Final | Op::Operator(_) | Op::Base(_) | Op::Offset | Op::Lookup(_)
+        )
+    }
+
+    /// The region that this enters.
+    pub(crate) fn region(&self) -> Option<Scope> {
+        match self {
+            Op::Loop(region) | Op::Call(region) => Some(*region),
+            _ => None,
+        }
+    }
+
+    /// The memory that this loads from or stores to.
+    pub(crate) fn memory(&self) -> Option<MemoryId> {
+        match self {
+            Op::Load(memory, _) | Op::Store(memory, _) => Some(*memory),
+            _ => None,
+        }
+    }
+}
+
+/// What the source says of a region, and what analyses have learnt that later passes would obscure.
+#[derive(Clone, Default)]
+pub(crate) struct Facts {
+    /// The function that it is, or is in.
+    pub(crate) name: String,
+    pub(crate) span: Option<Span>,
+    /// The most iterations of a loop.
+    pub(crate) trip_count: Option<u64>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Region {
+    pub(crate) facts: Facts,
+    /// The region around a loop; the top for a function.
+    pub(crate) parent: Scope,
+    pub(crate) variables: Vec<Value>,
+    /// For a loop, each variable's value in the next iteration.
+    pub(crate) next: Vec<Value>,
+    /// For a loop, whether there is a next iteration.
+    pub(crate) again: Option<Value>,
+    /// The live nodes other than variables, in order. Filled in by [`Graph::finish`].
+    pub(crate) nodes: Vec<Value>,
+    /// The live nodes that enter it. Filled in by [`Graph::finish`].
+    pub(crate) sites: Vec<Value>,
+}
+
+/// An output port, valid when the call ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Output {
+    Trap,
+    Value(ObjectId),
+    Written(ObjectId),
+}
+
+/// What passes carry over from one graph to the next.
+#[derive(Clone, Default)]
+pub(crate) struct Tables {
+    pub(crate) pointer_width: u32,
+    pub(crate) objects: PrimaryMap<ObjectId, Object>,
+    pub(crate) memories: PrimaryMap<MemoryId, Memory>,
+    pub(crate) footprints: PrimaryMap<FootprintId, Arc<Footprint>>,
+    /// For each of the caller's objects, with the reason.
+    pub(crate) exposures: SecondaryMap<ObjectId, Option<(Exposure, &'static str)>>,
+    /// The bus on which pointers that software stored are followed.
+    pub(crate) world: Option<MemoryId>,
+    pub(crate) trap_sites: Vec<TrapSite>,
+}
+
+pub(crate) struct Graph {
+    logic: Logic<Op>,
+    pub(crate) regions: PrimaryMap<Scope, Region>,
+    pub(crate) outputs: Vec<(Output, Value)>,
+    pub(crate) tables: Tables,
+}
+
+impl Deref for Graph {
+    type Target = Logic<Op>;
+
+    fn deref(&self) -> &Logic<Op> {
+        &self.logic
+    }
+}
+
+impl DerefMut for Graph {
+    fn deref_mut(&mut self) -> &mut Logic<Op> {
+        &mut self.logic
+    }
+}
+
+impl Graph {
+    pub(crate) fn new(facts: Facts, tables: Tables) -> Self {
+        let regions = PrimaryMap::from_iter([Region { facts, ..Region::default() }]);
+        Self { logic: Logic::default(), regions, outputs: Vec::new(), tables }
+    }
+
+    /// Starts a region inside `parent` and makes it current.
+    pub(crate) fn open(&mut self, parent: Scope, facts: Facts) -> Scope {
+        self.scope = self.regions.push(Region { facts, parent, ..Region::default() });
+        self.scope
+    }
+
+    /// Adds a variable to the current region.
+    pub(crate) fn variable(&mut self, width: u32) -> Value {
+        let (region, variable) = (self.scope, self.unique(Op::Variable, width, &[]));
+        self.regions[region].variables.push(variable);
+        variable
+    }
+
+    /// Ends the current region as a loop, given the first and next value of each variable.
+    pub(crate) fn close_loop(&mut self, guard: Value, variables: &[(Value, Value)], again: Value) -> Value {
+        let body = self.scope;
+        let region = &mut self.regions[body];
+        region.next = variables.iter().map(|variable| variable.1).collect();
+        region.again = Some(again);
+        (self.logic.scope, self.logic.span) = (region.parent, region.facts.span.clone());
+        let inputs: Vec<Value> = [guard].into_iter().chain(variables.iter().map(|variable| variable.0)).collect();
+        self.unique(Op::Loop(body), 0, &inputs)
+    }
+
+    /// What `inner` was when the loop or call `site` ended.
+    pub(crate) fn final_value(&mut self, site: Value, inner: Value) -> Value {
+        let region = self.entered(site);
+        let (width, inputs) = (self.width(inner), self[inner].inputs.clone());
+        match self.pure(inner).cloned() {
+            _ if self[inner].scope != region => inner,
+            // Wiring moves outside, where it can meet other wiring.
+            Some(op) if op.is_wiring() || op == Pure::Not => {
+                let inputs: Vec<Value> = inputs.into_iter().map(|input| self.final_value(site, input)).collect();
+                self.apply(&op, width, &inputs)
+            }
+            _ => {
+                let outside = self[site].scope;
+                self.shared_in(outside, Op::Final, width, &[site, inner])
+            }
+        }
+    }
+
+    /// The region that the loop or call `site` enters.
+    pub(crate) fn entered(&self, site: Value) -> Scope {
+        self.other(site).and_then(Op::region).expect("a loop or a call")
+    }
+
+    /// Arithmetic that may take several cycles, folded if its operands are constant.
+    pub(crate) fn operator(&mut self, operator: Operator, operands: &[Value]) -> Value {
+        if operands.iter().all(|operand| self.bits(*operand).is_some()) {
+            return operator.build(&mut self.logic, operands);
+        }
+        self.shared(Op::Operator(operator), operator.width(), operands)
+    }
+
+    /// A word of a constant table, folded if the index is constant.
+    pub(crate) fn lookup(&mut self, table: MemoryId, index: Value) -> Value {
+        let Memory { width, contents, .. } = self.tables.memories[table].clone();
+        match self.bits(index).zip(contents) {
+            Some((at, words)) => {
+                let word = words.get(at.saturated() as usize).map_or(Bits::zero(width), Clone::clone);
+                self.constant(word)
+            }
+            None => self.shared(Op::Lookup(table), width, &[index]),
+        }
+    }
+
+    pub(crate) fn offset(&mut self, pointer: Value, distance: Value) -> Value {
+        if self.is_zero(distance) {
+            return pointer;
+        }
+        let width = self.width(pointer);
+        self.shared(Op::Offset, width, &[pointer, distance])
+    }
+
+    pub(crate) fn is_loop(&self, region: Scope) -> bool {
+        self.regions[region].again.is_some()
+    }
+
+    /// How many loops of its own function are around the nodes of `region`.
+    pub(crate) fn loop_depth(&self, region: Scope) -> u32 {
+        if self.is_loop(region) { 1 + self.loop_depth(self.regions[region].parent) } else { 0 }
+    }
+
+    /// The regions that can run, each after the one around it.
+    pub(crate) fn live_regions(&self) -> impl DoubleEndedIterator<Item = Scope> {
+        self.regions.keys().filter(|region| *region == Scope::TOP || !self.regions[*region].sites.is_empty())
+    }
+
+    /// Every live node that is not combinational logic or a variable.
+    pub(crate) fn operations(&self) -> impl Iterator<Item = (Value, &Op)> {
+        let nodes = self.regions.values().flat_map(|region| &region.nodes);
+        nodes.filter_map(|node| Some((*node, self.other(*node)?)))
+    }
+
+    /// Everything that may flow into variable number `index` of `region`.
+    pub(crate) fn sources(&self, region: Scope, index: usize) -> impl Iterator<Item = Value> {
+        let region = &self.regions[region];
+        region.sites.iter().map(move |site| self[*site].inputs[index + 1]).chain(region.next.get(index).copied())
+    }
+}

@@ -1,0 +1,118 @@
+//! What holds data: objects as the source has them, and the memories that they become.
+
+use std::sync::Arc;
+
+use cranelift_entity::entity_impl;
+
+use crate::Span;
+use crate::bits::{Bits, index_width};
+use crate::memory::Layout;
+use crate::signature::{Passing, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ObjectId(u32);
+entity_impl!(ObjectId, "o");
+
+/// A variable that has an address.
+#[derive(Clone)]
+pub(crate) struct Object {
+    pub(crate) name: String,
+    pub(crate) span: Option<Span>,
+    /// In bytes, if known.
+    pub(crate) size: Option<u64>,
+    pub(crate) origin: Origin,
+}
+
+#[derive(Clone)]
+pub(crate) enum Origin {
+    Local,
+    /// A global that only the kernel uses. `pointers` gives the offset, object and distance of each address in it.
+    Static { bytes: Arc<[u8]>, pointers: Vec<(u64, ObjectId, i64)> },
+    /// Storage of the caller's.
+    Outside { owner: Owner, ty: Type, passing: Passing, may_alias: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Argument(usize),
+    Result,
+    /// A shared global, by symbol.
+    Global(String),
+}
+
+/// How one of the caller's objects meets the module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exposure {
+    Wires,
+    Ram(MemoryId),
+    /// An address input, and a bus unless only the address is used.
+    Memory(Option<MemoryId>),
+}
+
+impl Object {
+    /// The contents of a static at power-up.
+    pub(crate) fn initial_bytes(&self, layout: &Layout, pointer_width: u32) -> Option<Vec<u8>> {
+        let Origin::Static { bytes, pointers } = &self.origin else { return None };
+        let mut bytes = bytes.to_vec();
+        for &(offset, target, distance) in pointers {
+            let address = Bits::signed(pointer_width, layout.base(target) as i128 + i128::from(distance)).to_bytes();
+            bytes[offset as usize..][..address.len()].copy_from_slice(&address);
+        }
+        Some(bytes)
+    }
+
+    /// How the caller passes it, if it is the caller's.
+    pub(crate) fn passing(&self) -> Option<Passing> {
+        match self.origin {
+            Origin::Outside { passing, .. } => Some(passing),
+            Origin::Local | Origin::Static { .. } => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct MemoryId(u32);
+entity_impl!(MemoryId, "m");
+
+/// An array of words.
+#[derive(Clone)]
+pub(crate) struct Memory {
+    pub(crate) name: String,
+    /// The object that it holds all or part of; for a bus, the first of them.
+    pub(crate) object: ObjectId,
+    pub(crate) kind: MemoryKind,
+    pub(crate) width: u32,
+    /// Zero for a bus.
+    pub(crate) depth: u64,
+    /// The width of an access's strobes: one for each byte, or one if every access is to a whole word.
+    pub(crate) strobes: u32,
+    /// The words at power-up, if its contents last from call to call.
+    pub(crate) contents: Option<Arc<[Bits]>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MemoryKind {
+    /// One word, in flip-flops.
+    Register,
+    /// Read within the cycle; one write port.
+    LutRam,
+    /// Read in the next cycle; two ports.
+    BlockRam,
+    /// Constant, and built again for each [`super::Op::Lookup`].
+    Table,
+    /// As a block RAM, but outside the module.
+    RamPort,
+    /// Behind a request/response port. The index is the byte address without its low bits.
+    Bus,
+}
+
+impl Memory {
+    /// Whether others can see its accesses, so that none may be added or left out.
+    pub(crate) fn is_outside(&self) -> bool {
+        matches!(self.kind, MemoryKind::RamPort | MemoryKind::Bus)
+    }
+
+    pub(crate) fn address_width(&self) -> u32 {
+        index_width(self.depth)
+    }
+}

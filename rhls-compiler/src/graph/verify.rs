@@ -1,0 +1,76 @@
+//! Checks the rules that every pass relies on and must keep.
+
+use cranelift_entity::EntitySet;
+
+use super::{Graph, Op};
+use crate::logic::{Kind, Scope, Value};
+
+impl Graph {
+    /// Panics if the graph is malformed, naming `pass` as the culprit.
+    pub(crate) fn verify(&self, pass: &str) {
+        let mut defined = EntitySet::new();
+        let outputs = |defined: &_| self.outputs.iter().try_for_each(|output| self.visible(defined, output.1, Scope::TOP));
+        if let Err(fault) = self.verify_region(Scope::TOP, &mut defined).and_then(|()| outputs(&defined)) {
+            panic!("the graph is malformed after `{pass}`: {fault}");
+        }
+    }
+
+    fn visible(&self, defined: &EntitySet<Value>, value: Value, mut from: Scope) -> Result<(), String> {
+        while from > self[value].scope {
+            from = self.regions[from].parent;
+        }
+        let fault = || format!("{} is used where it is not defined", self.describe(value));
+        (defined.contains(value) && from == self[value].scope).then_some(()).ok_or_else(fault)
+    }
+
+    fn verify_region(&self, scope: Scope, defined: &mut EntitySet<Value>) -> Result<(), String> {
+        let region = &self.regions[scope];
+        region.variables.iter().for_each(|variable| _ = defined.insert(*variable));
+        for &node in &region.nodes {
+            let inputs = &self[node].inputs;
+            for (at, input) in inputs.iter().enumerate() {
+                let inside = self.other(node) == Some(&Op::Final) && at == 1;
+                self.visible(defined, *input, if inside { self.entered(inputs[0]) } else { scope })?;
+            }
+            if !self.has_right_widths(node) {
+                return Err(format!("{} has the wrong widths", self.describe(node)));
+            }
+            if let Some(body) = self.other(node).and_then(Op::region).filter(|body| self.regions[*body].sites[0] == node) {
+                self.verify_region(body, defined)?;
+            }
+            defined.insert(node);
+        }
+        let widths = |values: &[Value]| values.iter().map(|value| self.width(*value)).collect::<Vec<_>>();
+        if region.again.is_some_and(|again| self.width(again) != 1 || widths(&region.next) != widths(&region.variables)) {
+            return Err(format!("the back edge of {scope} has the wrong widths"));
+        }
+        region.next.iter().chain(&region.again).try_for_each(|value| self.visible(defined, *value, scope))
+    }
+
+    fn has_right_widths(&self, node: Value) -> bool {
+        let (width, pointer) = (self.width(node), self.tables.pointer_width);
+        let inputs: Vec<u32> = self[node].inputs.iter().map(|input| self.width(*input)).collect();
+        let op = match &self[node].kind {
+            Kind::Pure(op) => return op.accepts(width, &inputs),
+            Kind::Other(op) => op,
+        };
+        let memory = op.memory().map(|memory| &self.tables.memories[memory]);
+        match (op, &inputs[..]) {
+            (Op::Input(_) | Op::Base(_), []) | (Op::Print(_), [1, ..]) => true,
+            (Op::Loop(body) | Op::Call(body), [1, arguments @ ..]) => {
+                self.regions[*body].variables.iter().map(|variable| self.width(*variable)).eq(arguments.iter().copied())
+            }
+            (Op::Final, &[0, inner]) => inner == width,
+            (Op::Operator(operator), operands) => operator.operand_widths() == operands && operator.width() == width,
+            (Op::Offset, &[base, distance]) => [base, distance, width] == [pointer; 3],
+            (Op::Read(_), &[1, address]) => address == pointer && width % 8 == 0,
+            (Op::Write(_), &[1, address, value]) => address == pointer && value % 8 == 0,
+            (Op::Copy { .. }, &[1, to, from, length]) => [to, from, length] == [pointer; 3],
+            (Op::Fill { .. }, &[1, to, 8, length]) => [to, length] == [pointer; 2],
+            (Op::Load(..), &[1, _, strobes]) => memory.is_some_and(|it| (it.strobes, it.width) == (strobes, width)),
+            (Op::Store(..), &[1, _, strobes, word]) => memory.is_some_and(|it| (it.strobes, it.width) == (strobes, word)),
+            (Op::Lookup(table), [_]) => self.tables.memories[*table].width == width,
+            _ => false,
+        }
+    }
+}

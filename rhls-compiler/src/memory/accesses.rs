@@ -1,0 +1,103 @@
+//! Lists the reads and writes of each place.
+
+use std::collections::BTreeMap;
+
+use super::Layout;
+use super::words::granule;
+use crate::analysis::interval::Interval;
+use crate::analysis::points_to::{PointsTo, Target};
+use crate::analysis::range::Ranges;
+use crate::graph::{Graph, ObjectId, Op};
+use crate::logic::{Kind, Pure, Value};
+use crate::{Diagnostic, Diagnostics};
+
+#[derive(Clone, Copy)]
+pub(super) struct Use {
+    pub(super) node: Value,
+    pub(super) writes: bool,
+    /// In bytes.
+    pub(super) size: u64,
+    align: u32,
+    /// Of its first byte from the start of the object.
+    pub(super) offsets: Interval,
+    /// Whether the least and the greatest of those are sure to occur.
+    pub(super) reaches_both_ends: bool,
+}
+
+impl Use {
+    /// The read or write `node`, as a use of `object` at its virtual address, or else of real memory.
+    pub(super) fn new(graph: &Graph, ranges: &Ranges, layout: &Layout, node: Value, object: Option<ObjectId>) -> Option<Self> {
+        let inputs = &graph[node].inputs;
+        let (access, writes, width) = match graph.other(node)? {
+            Op::Read(access) => (access, false, graph.width(node)),
+            Op::Write(access) => (access, true, graph.width(inputs[2])),
+            _ => return None,
+        };
+        let from_base = |object| ranges.get(inputs[1]).add(Interval::exactly(-(layout.base(object) as i128)));
+        let offsets = object.map_or(Interval::ANY, |object| from_base(object).read(true, graph.tables.pointer_width));
+        // A known offset says more than the source promised, or less if the object itself is not aligned.
+        let align = offsets.single().map_or(access.align, |offset| 1 << offset.trailing_zeros().min(16));
+        Some(Self { node, writes, size: u64::from(width / 8), align, offsets, reaches_both_ends: false })
+    }
+
+    /// The size of the parts that it is made in, none of which crosses a word.
+    pub(super) fn piece(&self, word: u32) -> u32 {
+        granule(self.size, self.align.min(word))
+    }
+
+    /// Whether it is sure to stay within the first `size` bytes.
+    pub(super) fn within(&self, size: u64) -> bool {
+        self.offsets.low >= 0 && self.offsets.high <= i128::from(size) - i128::from(self.size)
+    }
+}
+
+pub(super) struct Accesses(BTreeMap<Target, Vec<Use>>);
+
+impl Accesses {
+    pub(super) fn of(&self, place: Target) -> &[Use] {
+        self.0.get(&place).map_or(&[], Vec::as_slice)
+    }
+}
+
+pub(super) fn collect(graph: &Graph, points_to: &PointsTo, ranges: &Ranges, layout: &Layout) -> Result<Accesses, Diagnostics> {
+    let (mut all, mut errors) = (BTreeMap::<Target, Vec<Use>>::new(), Vec::new());
+    for (node, _) in graph.operations().filter(|(_, op)| matches!(op, Op::Read(_) | Op::Write(_))) {
+        let targets = points_to.get(graph[node].inputs[1]);
+        for place in targets.places() {
+            let object = if let Target::Object(object) = place { Some(object) } else { None };
+            let mut found = Use::new(graph, ranges, layout, node, object).expect("a read or a write");
+            found.reaches_both_ends = graph.is_ones(graph[node].inputs[0]) && is_swept(graph, ranges, graph[node].inputs[1], 8);
+            all.entry(place).or_default().push(found);
+        }
+        if targets.places().next().is_none() && targets.contains(Target::Number) {
+            errors.push(
+                Diagnostic::error("this address is made from an integer, so no memory of the kernel holds it")
+                    .at(graph[node].span.clone(), "accessed here")
+                    .help("pass the address as a pointer argument"),
+            );
+        }
+    }
+    Diagnostics::check(errors).map(|()| Accesses(all))
+}
+
+/// Whether `value` is a linear function of one counter whose first and last values are known.
+fn is_swept(graph: &Graph, ranges: &Ranges, value: Value, depth: u32) -> bool {
+    let is_constant = |value: Value| ranges.get(value).single().is_some();
+    let mut varying = graph[value].inputs.iter().filter(|input| !is_constant(**input));
+    match &graph[value].kind {
+        Kind::Other(Op::Variable) if graph.is_loop(graph[value].scope) => {
+            let region = &graph.regions[graph[value].scope];
+            let at = region.variables.iter().position(|variable| *variable == value).expect("a live variable");
+            let test = &graph[region.again.map_or(value, |again| graph.operands(again, &Pure::Not).map_or(again, |[test]| test))];
+            let (first, next) = (graph[region.sites[0]].inputs[at + 1], region.next[at]);
+            let counts = graph.operands(next, &Pure::Add).is_some_and(|[from, step]| from == value && is_constant(step));
+            let is_only_test = matches!(test.kind, Kind::Pure(Pure::Eq | Pure::Ult | Pure::Slt))
+                && test.inputs.iter().all(|input| [value, next].contains(input) || is_constant(*input));
+            is_constant(first) && counts && is_only_test
+        }
+        Kind::Pure(Pure::Add | Pure::Mul | Pure::Concat | Pure::Sext | Pure::Extract(0)) | Kind::Other(Op::Offset) if depth > 0 => {
+            varying.next().is_some_and(|only| is_swept(graph, ranges, *only, depth - 1)) && varying.next().is_none()
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,255 @@
+//! Gives every object a home: registers, a RAM, a RAM port or a memory port.
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::EntityRef;
+use petgraph::unionfind::UnionFind;
+
+use super::Layout;
+use super::accesses::{Accesses, Use};
+use super::exposure::{Exposed, follows_pointers, may_be_in_world};
+use super::words::Words;
+use crate::analysis::points_to::{PointsTo, Target};
+use crate::bits::Bits;
+use crate::graph::{Exposure, Graph, Memory, MemoryId, MemoryKind, Object, ObjectId, Op, Origin, Owner, Tables};
+use crate::signature::{Passing, Type};
+use crate::{Arrays, Diagnostic, Diagnostics, Options};
+
+/// The most bytes of one memory inside the module.
+const LARGEST_MEMORY: u64 = 16 << 20;
+/// The most bytes of a value on ports.
+const LARGEST_VALUE: u64 = 4096;
+/// A larger struct behind a reference gets a RAM port.
+const LARGEST_ON_WIRES: u64 = 64;
+/// So few words are registers however they are indexed.
+const FEW_WORDS: u64 = 4;
+/// More words than this are a RAM even if every index is constant.
+const MOST_REGISTERS: u64 = 1024;
+const DEEPEST_LUT_RAM: u64 = 32;
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Home {
+    /// One for each word.
+    Registers(Vec<MemoryId>),
+    Memory(MemoryId),
+}
+
+/// What the kernel does with an object that is on wires.
+pub(super) struct Wired {
+    pub(super) object: ObjectId,
+    pub(super) needs_input: bool,
+    pub(super) has_output: bool,
+    /// A register that tells whether it has been written, for the write strobe.
+    pub(super) written: Option<MemoryId>,
+}
+
+pub(super) struct Plan {
+    pub(super) tables: Tables,
+    pub(super) homes: BTreeMap<Target, Home>,
+    pub(super) wired: Vec<Wired>,
+}
+
+/// What an argument is to become, before memories are made.
+enum Choice {
+    Wires,
+    /// Of this many bytes.
+    Ram(u64),
+    Bus,
+}
+
+fn choose(object: &Object, uses: &[Use], layout: &Layout, options: &Options) -> (Choice, &'static str) {
+    let Origin::Outside { ty, passing, owner, .. } = &object.origin else { unreachable!("only the caller's objects") };
+    let is_fixed = |it: &Use| it.offsets.single().is_some() && it.within(ty.size());
+    let suits_wires = uses.iter().all(is_fixed) && ty.size() <= LARGEST_ON_WIRES;
+    let is_global = matches!(owner, Owner::Global(_));
+    match passing {
+        Passing::Value => (Choice::Wires, "it is passed by value"),
+        Passing::Slice => (Choice::Bus, "a slice has no fixed length"),
+        _ if options.arrays == Arrays::Memory && (is_global || *passing != Passing::Reference) => {
+            (Choice::Bus, "arrays were asked to be in memory")
+        }
+        Passing::Reference if suits_wires && !matches!(ty, Type::Array { .. }) => (Choice::Wires, "it is one small value"),
+        Passing::Reference | Passing::Array(_) if object.size.is_some() => {
+            (Choice::Ram(object.size.unwrap_or(0)), "its extent is declared")
+        }
+        _ if suits_wires => (Choice::Wires, "only its first element is used"),
+        _ if uses.iter().all(|it| it.within(layout.largest_object())) => {
+            let end = uses.iter().map(|it| it.offsets.high as u64 + it.size).max().unwrap_or(0);
+            (Choice::Ram(end.next_multiple_of(ty.size().max(1))), "its extent was proved from the accesses")
+        }
+        _ => (Choice::Bus, "its extent is not known"),
+    }
+}
+
+impl Plan {
+    #[expect(clippy::too_many_arguments, reason = "the analyses are separate so that each can be repeated")]
+    pub(super) fn new(
+        graph: &Graph,
+        points_to: &PointsTo,
+        accesses: &Accesses,
+        exposed: &Exposed,
+        words: &Words,
+        layout: &Layout,
+        options: &Options,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self, Diagnostics> {
+        let mut plan = Self { tables: graph.tables.clone(), homes: BTreeMap::new(), wired: Vec::new() };
+        let mut errors = Vec::new();
+        for (id, object) in &graph.tables.objects {
+            let (uses, word) = (accesses.of(Target::Object(id)), words.get(Target::Object(id)));
+            warnings.extend(overruns(graph, points_to, object, uses));
+            let placed = if object.passing().is_none() {
+                plan.place_inside(id, uses, word, layout)
+            } else {
+                let (choice, reason) = exposed.get(&id).map_or_else(|| choose(object, uses, layout, options), |why| (Choice::Bus, *why));
+                plan.place_outside(id, uses, word, choice, reason)
+            };
+            errors.extend(placed.err());
+        }
+        plan.add_buses(graph, points_to, accesses, words);
+        Diagnostics::check(errors).map(|()| plan)
+    }
+
+    pub(super) fn has_real_address(&self, object: ObjectId) -> bool {
+        matches!(self.tables.exposures[object], Some((Exposure::Memory(_), _)))
+    }
+
+    fn memory(&mut self, object: ObjectId, kind: MemoryKind, word: u32, depth: u64) -> Memory {
+        let name = self.tables.objects[object].name.clone();
+        Memory { name, object, kind, width: word * 8, depth, strobes: 1, contents: None }
+    }
+
+    fn add_registers(&mut self, object: ObjectId, word: u32, depth: u64, contents: Option<&[Bits]>) {
+        let registers = (0..depth as usize).map(|at| {
+            let mut register = self.memory(object, MemoryKind::Register, word, 1);
+            register.contents = contents.map(|words| words[at..=at].into());
+            if depth > 1 {
+                register.name = format!("{}_{at}", register.name);
+            }
+            self.tables.memories.push(register)
+        });
+        let home = Home::Registers(registers.collect());
+        self.homes.insert(Target::Object(object), home);
+    }
+
+    fn add_ram(&mut self, mut memory: Memory, uses: &[Use]) -> MemoryId {
+        let (word, object) = (memory.width / 8, memory.object);
+        if uses.iter().any(|it| it.writes && it.piece(word) < word) {
+            memory.strobes = word;
+        }
+        let id = self.tables.memories.push(memory);
+        self.homes.insert(Target::Object(object), Home::Memory(id));
+        id
+    }
+
+    fn place_inside(&mut self, id: ObjectId, uses: &[Use], word: u32, layout: &Layout) -> Result<(), Diagnostic> {
+        let object = &self.tables.objects[id];
+        let size = object.size.expect("the kernel's own objects have a size");
+        if uses.is_empty() {
+            return Ok(());
+        }
+        if size > LARGEST_MEMORY {
+            return Err(too_large(object, LARGEST_MEMORY, "a memory inside the module"));
+        }
+        let depth = size.div_ceil(word.into()).max(1);
+        let contents = object.initial_bytes(layout, self.tables.pointer_width).map(|mut bytes| {
+            bytes.resize((depth * u64::from(word)) as usize, 0);
+            bytes.chunks(word as usize).map(Bits::from_bytes).collect::<Vec<_>>()
+        });
+        if depth <= FEW_WORDS || depth <= MOST_REGISTERS && uses.iter().all(|it| it.offsets.single().is_some()) {
+            self.add_registers(id, word, depth, contents.as_deref());
+        } else {
+            let kind = if depth <= DEEPEST_LUT_RAM { MemoryKind::LutRam } else { MemoryKind::BlockRam };
+            let memory = Memory { contents: contents.map(Into::into), ..self.memory(id, kind, word, depth) };
+            self.add_ram(memory, uses);
+        }
+        Ok(())
+    }
+
+    fn place_outside(&mut self, id: ObjectId, uses: &[Use], word: u32, choice: Choice, reason: &'static str) -> Result<(), Diagnostic> {
+        let object = self.tables.objects[id].clone();
+        let Origin::Outside { ty, owner, passing, .. } = &object.origin else { unreachable!("only the caller's objects") };
+        let exposure = match choice {
+            Choice::Bus => Exposure::Memory(None),
+            Choice::Ram(size) => {
+                let memory = self.memory(id, MemoryKind::RamPort, word, size.div_ceil(word.into()).max(1));
+                Exposure::Ram(self.add_ram(memory, uses))
+            }
+            Choice::Wires if ty.size() > LARGEST_VALUE => return Err(too_large(&object, LARGEST_VALUE, "a value on ports")),
+            Choice::Wires => {
+                self.add_registers(id, word, ty.size().div_ceil(word.into()), None);
+                let (by_value, is_result) = (*passing == Passing::Value, *owner == Owner::Result);
+                let has_output = is_result || !by_value && uses.iter().any(|it| it.writes);
+                let flag = Memory { width: 1, name: format!("{}_written", object.name), ..self.memory(id, MemoryKind::Register, 0, 1) };
+                let written = (has_output && !is_result).then(|| self.tables.memories.push(flag));
+                let needs_input = !is_result && uses.iter().any(|it| !it.writes || it.size < ty.size());
+                self.wired.push(Wired { object: id, needs_input, has_output, written });
+                Exposure::Wires
+            }
+        };
+        self.tables.exposures[id] = Some((exposure, reason));
+        Ok(())
+    }
+
+    /// Objects share a port when one access may reach either, or when they may overlap.
+    fn add_buses(&mut self, graph: &Graph, points_to: &PointsTo, accesses: &Accesses, words: &Words) {
+        let objects = &graph.tables.objects;
+        let on_bus = objects.keys().filter(|id| self.has_real_address(*id)).map(Target::Object).chain([Target::World]);
+        let on_bus: Vec<Target> = on_bus.collect();
+        let number = |place: Target| if let Target::Object(object) = place { object.index() } else { objects.len() };
+        let mut groups = UnionFind::new(objects.len() + 1);
+        let mut join = |places: &mut dyn Iterator<Item = Target>| {
+            places.filter(|place| on_bus.contains(place)).map(number).reduce(|first, next| (groups.union(first, next), first).1);
+        };
+        let matching = |test: fn(&Origin) -> bool| objects.iter().filter(move |it| test(&it.1.origin)).map(|it| Target::Object(it.0));
+        join(&mut matching(|origin| matches!(origin, Origin::Outside { may_alias: true, .. })));
+        if follows_pointers(graph, points_to) {
+            join(&mut matching(may_be_in_world).chain([Target::World]));
+        }
+        for (node, _) in graph.operations().filter(|(_, op)| matches!(op, Op::Read(_) | Op::Write(_))) {
+            join(&mut points_to.get(graph[node].inputs[1]).places());
+        }
+
+        let mut members: BTreeMap<usize, Vec<Target>> = BTreeMap::new();
+        on_bus.iter().for_each(|place| members.entry(groups.find(number(*place))).or_default().push(*place));
+        for places in members.into_values() {
+            let used = places.iter().filter(|place| !accesses.of(**place).is_empty());
+            let Some(word) = used.map(|place| words.get(*place)).max() else { continue };
+            let (first, name) = match places[0] {
+                Target::Object(object) => (object, objects[object].name.clone()),
+                _ => (ObjectId::new(0), "memory".to_owned()),
+            };
+            let bus = Memory { name, strobes: word, ..self.memory(first, MemoryKind::Bus, word, 0) };
+            let bus = self.tables.memories.push(bus);
+            for place in places {
+                self.homes.insert(place, Home::Memory(bus));
+                match place {
+                    Target::Object(object) => self.tables.exposures[object].iter_mut().for_each(|it| it.0 = Exposure::Memory(Some(bus))),
+                    _ => self.tables.world = Some(bus),
+                }
+            }
+        }
+    }
+}
+
+fn too_large(object: &Object, limit: u64, what: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{}` is larger than the {limit} bytes that {what} may have", object.name))
+        .at(object.span.clone(), "declared here")
+        .help("keep it in software, and pass the kernel a slice or a pointer")
+}
+
+/// Warnings for the accesses that reach outside the object whenever they run, or in their loop's last iteration.
+fn overruns(graph: &Graph, points_to: &PointsTo, object: &Object, uses: &[Use]) -> Vec<Diagnostic> {
+    let Some(size) = object.size else { return Vec::new() };
+    let overruns = |it: &&Use| {
+        let (node, last) = (&graph[it.node], i128::from(size) - i128::from(it.size));
+        let always = it.offsets.low > last || it.offsets.high < 0;
+        points_to.get(node.inputs[1]).only().is_some() && (always || !it.within(size) && it.reaches_both_ends)
+    };
+    let warn = |it: &Use| {
+        Diagnostic::warning(format!("this access goes past the {size} bytes of `{}`", object.name))
+            .at(graph[it.node].span.clone(), if it.writes { "written here" } else { "read here" })
+            .help("correct the index or the declared extent: the hardware has nothing there")
+    };
+    uses.iter().filter(overruns).map(warn).collect()
+}

@@ -1,0 +1,127 @@
+//! Arithmetic too deep for one cycle, written once as combinational logic and cut into stages to suit the clock.
+
+mod divide;
+pub(crate) mod float;
+pub(crate) mod multiply;
+pub(crate) mod unit;
+
+use std::fmt;
+
+pub(crate) use float::{Format, Rounding};
+
+use crate::logic::{Extension, Logic, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operator {
+    /// Gives the quotient, as wide as the dividend, below the remainder, as wide as the divisor.
+    Divide { signed: bool, dividend: u32, divisor: u32 },
+    /// Gives the low `width` bits of the product.
+    Multiply { signed: bool, left: u32, right: u32, width: u32 },
+    FloatAdd(Format),
+    FloatMultiply(Format),
+    FloatMultiplyAdd(Format),
+    FloatDivide(Format),
+    FloatRoot(Format),
+    FloatRound(Format, Rounding),
+    FloatConvert { from: Format, to: Format },
+    /// To a signed integer of this width, towards zero. What does not fit gives the most negative integer.
+    FloatToInt(Format, u32),
+    /// From a signed integer of this width.
+    IntToFloat(Format, u32),
+}
+
+impl Operator {
+    pub(crate) fn operand_widths(self) -> Vec<u32> {
+        match self {
+            Self::Divide { dividend: left, divisor: right, .. } | Self::Multiply { left, right, .. } => vec![left, right],
+            Self::FloatAdd(format) | Self::FloatMultiply(format) | Self::FloatDivide(format) => vec![format.width(); 2],
+            Self::FloatMultiplyAdd(format) => vec![format.width(); 3],
+            Self::FloatRoot(from) | Self::FloatRound(from, _) | Self::FloatConvert { from, .. } | Self::FloatToInt(from, _) => {
+                vec![from.width()]
+            }
+            Self::IntToFloat(_, width) => vec![width],
+        }
+    }
+
+    pub(crate) fn width(self) -> u32 {
+        match self {
+            Self::Divide { dividend, divisor, .. } => dividend + divisor,
+            Self::Multiply { width, .. } | Self::FloatToInt(_, width) => width,
+            Self::FloatConvert { to, .. } | Self::IntToFloat(to, _) => to.width(),
+            _ => self.operand_widths()[0],
+        }
+    }
+
+    /// How often [`Self::step`] is applied between [`Self::begin`] and [`Self::end`].
+    pub(crate) fn steps(self) -> u32 {
+        match self {
+            Self::Divide { dividend, .. } => dividend,
+            Self::FloatDivide(format) => format.precision() + 2,
+            Self::FloatRoot(format) => format.precision() + 1,
+            _ => 0,
+        }
+    }
+
+    /// The first state of the recurrence; for an operator with no steps, the result.
+    fn begin<E: Extension>(self, logic: &mut Logic<E>, operands: &[Value]) -> Vec<Value> {
+        let (first, last) = (operands[0], operands[operands.len() - 1]);
+        vec![match self {
+            Self::Divide { signed, .. } => return divide::begin(logic, signed, first, last),
+            Self::FloatDivide(format) => return float::begin_divide(logic, format, first, last),
+            Self::FloatRoot(format) => return float::begin_root(logic, format, first),
+            Self::Multiply { signed, width, .. } => multiply::tiled(logic, signed, first, last, width),
+            Self::FloatAdd(format) => float::add(logic, format, first, last),
+            Self::FloatMultiply(format) => float::multiply(logic, format, first, last),
+            Self::FloatMultiplyAdd(format) => float::multiply_add(logic, format, first, operands[1], last),
+            Self::FloatRound(format, rounding) => float::round_to_integer(logic, format, rounding, first),
+            Self::FloatConvert { from, to } => float::convert(logic, from, to, first),
+            Self::FloatToInt(format, width) => float::to_int(logic, format, width, first),
+            Self::IntToFloat(format, _) => float::from_int(logic, format, first),
+        }]
+    }
+
+    fn step<E: Extension>(self, logic: &mut Logic<E>, state: &mut [Value], count: u32) {
+        for _ in 0..count {
+            match self {
+                Self::FloatDivide(_) => float::step_divide(logic, state),
+                Self::FloatRoot(_) => float::step_root(logic, state),
+                _ => divide::step(logic, state),
+            }
+        }
+    }
+
+    fn end<E: Extension>(self, logic: &mut Logic<E>, state: &[Value]) -> Value {
+        match self {
+            Self::Divide { .. } => divide::end(logic, state),
+            Self::FloatDivide(format) | Self::FloatRoot(format) => float::end_recurrence(logic, format, state),
+            _ => state[0],
+        }
+    }
+
+    /// The whole operator as combinational logic.
+    pub(crate) fn build<E: Extension>(self, logic: &mut Logic<E>, operands: &[Value]) -> Value {
+        let mut state = self.begin(logic, operands);
+        self.step(logic, &mut state, self.steps());
+        self.end(logic, &state)
+    }
+}
+
+/// A name fit for a Verilog identifier.
+impl fmt::Display for Operator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = |signed: &bool| if *signed { "s" } else { "u" };
+        match self {
+            Self::Divide { signed, dividend, divisor } => write!(f, "{}div{dividend}by{divisor}", sign(signed)),
+            Self::Multiply { signed, left, right, .. } => write!(f, "{}mul{left}x{right}", sign(signed)),
+            Self::FloatAdd(format) => write!(f, "fadd{}", format.width()),
+            Self::FloatMultiply(format) => write!(f, "fmul{}", format.width()),
+            Self::FloatMultiplyAdd(format) => write!(f, "fma{}", format.width()),
+            Self::FloatDivide(format) => write!(f, "fdiv{}", format.width()),
+            Self::FloatRoot(format) => write!(f, "fsqrt{}", format.width()),
+            Self::FloatRound(format, _) => write!(f, "fround{}", format.width()),
+            Self::FloatConvert { from, to } => write!(f, "f{}_to_f{}", from.width(), to.width()),
+            Self::FloatToInt(format, width) => write!(f, "f{}_to_i{width}", format.width()),
+            Self::IntToFloat(format, width) => write!(f, "i{width}_to_f{}", format.width()),
+        }
+    }
+}

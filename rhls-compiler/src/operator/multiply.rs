@@ -1,0 +1,82 @@
+//! Wide products, from partial products that each fit one DSP block.
+
+use crate::logic::{Extension, Logic, Value};
+
+/// The operand width of a DSP block.
+pub(crate) const TILE: u32 = 18;
+
+/// `value` times two to the power `shift`.
+#[derive(Clone, Copy)]
+pub(crate) struct Term {
+    pub(crate) value: Value,
+    pub(crate) signed: bool,
+    pub(crate) shift: u32,
+}
+
+impl Term {
+    fn end<E: Extension>(&self, logic: &Logic<E>) -> u32 {
+        self.shift + logic.width(self.value)
+    }
+}
+
+/// The shift and width of each slice of a factor. The lower slices of a signed one leave room for a zero sign.
+fn slices(signed: bool, width: u32) -> impl Iterator<Item = (u32, u32)> + Clone {
+    let stride = TILE - u32::from(signed);
+    let count = width.saturating_sub(TILE).div_ceil(stride) + 1;
+    (0..count).map(move |at| (at * stride, if at + 1 == count { width - at * stride } else { stride }))
+}
+
+/// How many DSP blocks [`tiled`] uses.
+pub(crate) fn tiles(signed: bool, left: u32, right: u32, width: u32) -> usize {
+    slices(signed, left).map(|(low, _)| slices(signed, right).filter(|(other, _)| low + other < width).count()).sum()
+}
+
+/// The low `width` bits of the product.
+pub(crate) fn tiled<E: Extension>(logic: &mut Logic<E>, signed: bool, left: Value, right: Value, width: u32) -> Value {
+    let [lefts, rights] = [left, right].map(|factor| {
+        let whole = logic.width(factor);
+        let slice = |(shift, width)| Term { value: logic.extract(factor, shift, width), signed: signed && shift + width == whole, shift };
+        slices(signed, whole).map(slice).collect::<Vec<_>>()
+    });
+    let mut products = Vec::new();
+    for (left, right) in lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right))) {
+        let shift = left.shift + right.shift;
+        if shift < width {
+            let bits = (logic.width(left.value) + logic.width(right.value)).min(width - shift);
+            let [first, second] = [left, right].map(|factor| logic.extend(factor.signed, factor.value, bits));
+            products.push(Term { value: logic.mul(first, second), signed: left.signed || right.signed, shift });
+        }
+    }
+    sum(logic, products, width)
+}
+
+/// The low `width` bits of the sum of `terms`, with adders no wider than they must be.
+pub(crate) fn sum<E: Extension>(logic: &mut Logic<E>, mut terms: Vec<Term>, width: u32) -> Value {
+    terms.sort_by_key(|term| term.shift);
+    // Terms that do not overlap are joined for free.
+    let mut rows: Vec<Term> = Vec::new();
+    for term in terms {
+        match rows.iter_mut().find(|row| !row.signed && row.end(logic) <= term.shift) {
+            Some(row) => {
+                let low = logic.resize(row.value, term.shift - row.shift);
+                *row = Term { value: logic.concat(&[low, term.value]), signed: term.signed, shift: row.shift };
+            }
+            None => rows.push(term),
+        }
+    }
+    while rows.len() > 1 {
+        rows = rows.chunks(2).map(|pair| pair.get(1).map_or(pair[0], |high| add(logic, pair[0], *high, width))).collect();
+    }
+    let total = logic.extend(rows[0].signed, rows[0].value, width - rows[0].shift);
+    logic.scaled(total, rows[0].shift)
+}
+
+fn add<E: Extension>(logic: &mut Logic<E>, low: Term, high: Term, width: u32) -> Term {
+    let signed = low.signed || high.signed;
+    let room = |term: Term| term.end(logic) + u32::from(signed && !term.signed);
+    let end = (room(low).max(room(high)) + 1).min(width);
+    let [first, second] = [low, high].map(|term| logic.extend(term.signed, term.value, end - term.shift));
+    let (below, overlap) = (logic.resize(first, high.shift - low.shift), logic.above(first, high.shift - low.shift));
+    let total = logic.add(overlap, second);
+    Term { value: logic.concat(&[below, total]), signed, shift: low.shift }
+}

@@ -1,0 +1,131 @@
+//! Cuts an operator's logic into clock cycles.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use super::Operator;
+use crate::logic::{Extension, Logic, Value};
+use crate::timing::{Delay, Timing};
+
+/// An input of a piece of an operator, by position.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Operand(pub(crate) usize);
+
+impl Extension for Operand {
+    const HOISTS: bool = false;
+}
+
+/// Feed-forward logic with registers between its stages.
+pub(crate) struct Stages {
+    pub(crate) logic: Logic<Operand>,
+    pub(crate) outputs: Vec<Value>,
+    /// The cycle in which each node is computed, and when in it.
+    pub(crate) times: SecondaryMap<Value, (u32, Delay)>,
+    /// The cycle of the outputs.
+    pub(crate) latency: u32,
+    /// The depth of the logic in the first cycle.
+    first: Delay,
+    /// When in their cycle the outputs settle.
+    last: Delay,
+}
+
+impl Stages {
+    /// The inputs arrive `head_start` into the first cycle.
+    fn cut(timing: &Timing, widths: &[u32], head_start: Delay, build: impl FnOnce(&mut Logic<Operand>, Vec<Value>) -> Vec<Value>) -> Self {
+        let mut logic = Logic::default();
+        let inputs = widths.iter().enumerate().map(|(at, width)| logic.shared(Operand(at), *width, &[])).collect();
+        let outputs = build(&mut logic, inputs);
+        let mut used = EntitySet::new();
+        outputs.iter().for_each(|output| _ = used.insert(*output));
+        for value in logic.values().rev() {
+            if used.contains(value) {
+                logic[value].inputs.iter().for_each(|input| _ = used.insert(*input));
+            }
+        }
+        let (mut times, mut first) = (SecondaryMap::with_default((0, 0)), 0);
+        for value in logic.values().filter(|value| used.contains(*value)) {
+            let (cycle, start) = logic[value].inputs.iter().map(|input| times[*input]).max().unwrap_or((0, 0));
+            let delay = timing.logic(&logic, value);
+            let room = timing.budget().saturating_sub(if cycle == 0 { head_start } else { 0 });
+            times[value] = if start > 0 && delay > 0 && start + delay > room { (cycle + 1, delay) } else { (cycle, start + delay) };
+            if times[value].0 == 0 {
+                first = first.max(times[value].1);
+            }
+        }
+        let (latency, last) = outputs.iter().map(|output| times[*output]).max().expect("an operator has a result");
+        Self { logic, outputs, times, latency, first, last }
+    }
+
+    fn widths(&self) -> Vec<u32> {
+        self.outputs.iter().map(|output| self.logic.width(*output)).collect()
+    }
+}
+
+/// The hardware of one operator at one clock.
+pub(crate) struct Unit {
+    pub(crate) operator: Operator,
+    /// All of a pipelined unit; for an iterative one, what leads to the first state.
+    pub(crate) begin: Stages,
+    pub(crate) iteration: Option<Iteration>,
+}
+
+/// State registers that take `step` in every cycle in which they are not loaded, and what follows them.
+pub(crate) struct Iteration {
+    pub(crate) step: Stages,
+    cycles: u32,
+    pub(crate) end: Stages,
+}
+
+impl Unit {
+    /// Takes new operands in every cycle.
+    pub(crate) fn pipelined(operator: Operator, timing: &Timing) -> Self {
+        let build = |logic: &mut _, operands: Vec<_>| vec![operator.build(logic, &operands)];
+        Self { operator, begin: Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build), iteration: None }
+    }
+
+    /// The smallest unit: iterative, if the operator has steps.
+    pub(crate) fn compact(operator: Operator, timing: &Timing) -> Self {
+        // More steps a cycle buy little time for much area.
+        const MOST_STEPS_A_CYCLE: u32 = 8;
+        if operator.steps() <= MOST_STEPS_A_CYCLE {
+            return Self::pipelined(operator, timing);
+        }
+        let begin = |spare: u32| {
+            Stages::cut(timing, &operator.operand_widths(), timing.mux(3), |logic, operands| {
+                let mut state = operator.begin(logic, &operands);
+                operator.step(logic, &mut state, spare);
+                state
+            })
+        };
+        let widths = begin(0).widths();
+        let step = |count| {
+            Stages::cut(timing, &widths, timing.mux(2), |logic, mut state| {
+                operator.step(logic, &mut state, count);
+                state
+            })
+        };
+        let count = (2..=MOST_STEPS_A_CYCLE).take_while(|count| step(*count).latency == 0).last().unwrap_or(1);
+        let end = Stages::cut(timing, &widths, 0, |logic, state| vec![operator.end(logic, &state)]);
+        let iteration = Iteration { step: step(count), cycles: operator.steps() / count, end };
+        Self { operator, begin: begin(operator.steps() % count), iteration: Some(iteration) }
+    }
+
+    /// Cycles from operands to result.
+    pub(crate) fn latency(&self) -> u32 {
+        self.begin.latency + self.iteration.as_ref().map_or(0, |it| self.interval() + it.end.latency)
+    }
+
+    /// Cycles from one use to the next.
+    pub(crate) fn interval(&self) -> u32 {
+        self.iteration.as_ref().map_or(1, |it| it.cycles * (it.step.latency + 1) + 1)
+    }
+
+    /// The depth of the logic before the first register.
+    pub(crate) fn setup(&self) -> Delay {
+        self.begin.first
+    }
+
+    /// When in its cycle the result settles.
+    pub(crate) fn output_delay(&self) -> Delay {
+        self.iteration.as_ref().map_or(self.begin.last, |it| it.end.last)
+    }
+}

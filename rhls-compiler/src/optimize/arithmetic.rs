@@ -1,0 +1,130 @@
+//! Replaces products and quotients with what the device does best: adders for sparse constants, reciprocals for
+//! constant divisors, and DSP-sized partial products for the rest.
+
+use num_bigint::{BigInt, BigUint};
+
+use crate::bits::Bits;
+use crate::graph::{Graph, Op, Pass, Rebuilder, rebuild};
+use crate::logic::{Pure, Value};
+use crate::operator::Operator;
+use crate::operator::multiply::{self, Term};
+
+/// A constant with more nonzero digits than this gets DSP blocks.
+const MOST_DIGITS: usize = 3;
+/// A kernel that would use more DSP blocks than this shares its wide multipliers.
+const MOST_UNSHARED_TILES: usize = 96;
+/// The reciprocal of a wider dividend costs more than an iterative divider.
+const WIDEST_RECIPROCAL: u32 = 64;
+
+pub(super) fn reduce(graph: &Graph) -> Graph {
+    let products = graph.regions.values().flat_map(|region| &region.nodes).filter_map(|node| graph.operands(*node, &Pure::Mul));
+    let tiles = |[left, right]: [Value; 2]| {
+        let (signed, [first, second]) = reading(graph, left, right);
+        multiply::tiles(signed, first, second, graph.width(left))
+    };
+    rebuild(graph, &mut Reduction { shares: products.map(tiles).sum::<usize>() > MOST_UNSHARED_TILES })
+}
+
+struct Reduction {
+    shares: bool,
+}
+
+/// Whether to read the factors as signed, and their widths then.
+fn reading(graph: &Graph, left: Value, right: Value) -> (bool, [u32; 2]) {
+    let unsigned = (false, [left, right].map(|factor| graph.unsigned_width(factor).max(1)));
+    let signed = (true, [left, right].map(|factor| graph.signed_width(factor)));
+    let cost = |(signed, [first, second]): (bool, [u32; 2])| (multiply::tiles(signed, first, second, graph.width(left)), first + second);
+    if cost(signed) < cost(unsigned) { signed } else { unsigned }
+}
+
+/// The fewest powers of two that make up `constant` modulo its width: each one's exponent, and whether it is subtracted.
+fn digits(constant: &Bits) -> Vec<(u32, bool)> {
+    let (mut found, mut carry) = (Vec::new(), false);
+    for at in 0..constant.width() {
+        if constant.bit(at) != carry {
+            carry = constant.bit(at + 1);
+            found.push((at, carry));
+        }
+    }
+    found
+}
+
+impl Reduction {
+    fn multiply(&self, graph: &mut Graph, left: Value, right: Value) -> Value {
+        let width = graph.width(left);
+        if let Some(digits) = graph.bits(right).map(digits).filter(|digits| digits.len() <= MOST_DIGITS) {
+            let [added, subtracted] = [false, true].map(|negative| {
+                let term = |digit: &(u32, bool)| Term { value: graph.resize(left, width - digit.0), signed: false, shift: digit.0 };
+                let terms: Vec<Term> = digits.iter().filter(|digit| digit.1 == negative).map(term).collect();
+                if terms.is_empty() { graph.int(width, 0) } else { multiply::sum(graph, terms, width) }
+            });
+            return graph.sub(added, subtracted);
+        }
+        let (signed, [first, second]) = reading(graph, left, right);
+        if self.shares && multiply::tiles(signed, first, second, width) > 1 {
+            // Few sizes of unit serve more products.
+            let size = |bits: u32| if bits <= multiply::TILE { multiply::TILE } else { bits.next_multiple_of(32) };
+            let mut factors = [(left, first), (right, second)].map(|(factor, bits)| {
+                let narrow = graph.resize(factor, bits);
+                graph.extend(signed, narrow, size(bits))
+            });
+            factors.sort_by_key(|factor| graph.width(*factor));
+            let [left, right] = factors.map(|factor| graph.width(factor));
+            let product = graph.operator(Operator::Multiply { signed, left, right, width: width.next_multiple_of(32) }, &factors);
+            return graph.resize(product, width);
+        }
+        let (left, right) = (graph.resize(left, first), graph.resize(right, second));
+        multiply::tiled(graph, signed, left, right, width)
+    }
+
+    /// `dividend / divisor`, for unsigned numbers or for a signed dividend and a positive divisor.
+    fn quotient(&self, graph: &mut Graph, signed: bool, dividend: Value, divisor: &BigUint) -> Value {
+        let (width, negative) = (graph.width(dividend), if signed { graph.sign(dividend) } else { graph.flag(false) });
+        if divisor.count_ones() == 1 {
+            let exponent = (divisor.bits() as u32 - 1).min(width);
+            let (bias, wide) = (graph.extend(true, negative, exponent), graph.extend(signed, dividend, width + 1));
+            let bias = graph.resize(bias, width + 1);
+            let biased = graph.add(wide, bias);
+            let high = graph.above(biased, exponent);
+            return graph.extend(signed, high, width);
+        }
+        // Granlund and Montgomery: the least shift at which the rounded-up reciprocal is close enough.
+        let magnitude = width - u32::from(signed);
+        let reciprocal = |shift: u32| (BigUint::from(1u8) << shift) / divisor + 1u8;
+        let is_exact = |shift: &u32| (reciprocal(*shift) * divisor - (BigUint::from(1u8) << *shift)) << magnitude <= BigUint::from(1u8) << *shift;
+        let shift = (magnitude..).find(is_exact).expect("the error shrinks as the shift grows");
+        let product_width = (width + reciprocal(shift).bits() as u32).max(shift + 1);
+        let (wide, factor) = (graph.extend(signed, dividend, product_width), graph.constant(Bits::new(product_width, reciprocal(shift))));
+        let product = self.multiply(graph, wide, factor);
+        let high = graph.above(product, shift);
+        let (floor, correction) = (graph.extend(signed, high, width), graph.resize(negative, width));
+        graph.add(floor, correction)
+    }
+
+    fn divide(&self, graph: &mut Graph, signed: bool, dividend: Value, divisor: &Bits) -> Value {
+        let number: BigInt = if signed { divisor.to_signed() } else { divisor.unsigned().clone().into() };
+        let quotient = self.quotient(graph, signed, dividend, number.magnitude());
+        let (low_quotient, low_dividend) = (graph.extend(signed, quotient, divisor.width()), graph.extend(signed, dividend, divisor.width()));
+        let magnitude = graph.constant(Bits::new(divisor.width(), number.magnitude().clone()));
+        let (multiple, negative) = (self.multiply(graph, low_quotient, magnitude), graph.flag(signed && divisor.is_negative()));
+        let parts = [graph.negate_if(negative, quotient), graph.sub(low_dividend, multiple)];
+        graph.concat(&parts)
+    }
+}
+
+impl Pass for Reduction {
+    fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
+        let (old, inputs) = (rebuilder.old, rebuilder.inputs(node));
+        let graph = &mut rebuilder.new;
+        if old.pure(node) == Some(&Pure::Mul) {
+            return self.multiply(graph, inputs[0], inputs[1]);
+        }
+        if let Some(&Op::Operator(Operator::Divide { signed, dividend, .. })) = old.other(node)
+            && let Some(divisor) = graph.bits(inputs[1]).filter(|divisor| !divisor.is_zero()).cloned()
+            && (dividend <= WIDEST_RECIPROCAL || divisor.log2().is_some())
+        {
+            return self.divide(graph, signed, inputs[0], &divisor);
+        }
+        rebuilder.copy(node)
+    }
+}

@@ -1,0 +1,109 @@
+//! Removes loads of words whose value is at hand, and frees loads of the kernel's own memories from their guards.
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::SecondaryMap;
+
+use crate::analysis::effects::Effects;
+use crate::graph::{FootprintId, Graph, MemoryId, Op, Pass, Rebuilder, rebuild};
+use crate::logic::{Scope, Value};
+
+/// How many words of one memory are remembered.
+const MOST_KNOWN: usize = 128;
+
+pub(super) fn run(graph: &Graph) -> Graph {
+    rebuild(graph, &mut Forwarding { effects: Effects::of(graph), known: BTreeMap::new(), outer: Vec::new() })
+}
+
+/// A word whose `strobes` bytes hold `value`, provided that `guard` is true.
+#[derive(Clone)]
+struct Word {
+    guard: Value,
+    index: Value,
+    strobes: Value,
+    value: Value,
+    footprint: Option<FootprintId>,
+}
+
+struct Forwarding {
+    effects: SecondaryMap<Scope, Effects>,
+    known: BTreeMap<MemoryId, Vec<Word>>,
+    outer: Vec<BTreeMap<MemoryId, Vec<Word>>>,
+}
+
+impl Forwarding {
+    fn forget_writes_of(&mut self, region: Scope) {
+        self.known.retain(|memory, _| !self.effects[region].writes.contains(memory));
+    }
+
+    fn remember(&mut self, memory: MemoryId, word: Word) {
+        let words = self.known.entry(memory).or_default();
+        if words.len() == MOST_KNOWN {
+            words.remove(0);
+        }
+        words.push(word);
+    }
+
+    fn load(&mut self, graph: &mut Graph, memory: MemoryId, mut word: Word, width: u32) -> Value {
+        let matches = |known: &&Word| {
+            let has_bytes = known.strobes == word.strobes || graph.is_ones(known.strobes);
+            known.index == word.index && has_bytes && graph.implies(word.guard, known.guard)
+        };
+        if let Some(known) = self.known.get(&memory).and_then(|words| words.iter().find(matches)) {
+            return known.value;
+        }
+        if !graph.tables.memories[memory].is_outside() {
+            (word.guard, word.strobes) = (graph.flag(true), graph.int_like(word.strobes, -1));
+        }
+        word.value = graph.unique(Op::Load(memory, word.footprint), width, &[word.guard, word.index, word.strobes]);
+        self.remember(memory, word.clone());
+        word.value
+    }
+
+    fn store(&mut self, graph: &mut Graph, memory: MemoryId, word: Word) {
+        let is_whole = graph.is_ones(word.strobes);
+        self.known.entry(memory).or_default().retain_mut(|known| {
+            if known.index == word.index && is_whole && !graph.implies(known.guard, word.guard) {
+                known.value = graph.select(word.guard, word.value, known.value);
+                return true;
+            }
+            known.index != word.index && !graph.may_meet(known.footprint, word.footprint)
+        });
+        self.remember(memory, word);
+    }
+}
+
+impl Graph {
+    /// Whether two accesses of one memory may touch the same word in one run of their region.
+    pub(crate) fn may_meet(&self, first: Option<FootprintId>, second: Option<FootprintId>) -> bool {
+        first.zip(second).is_none_or(|(first, second)| self.tables.footprints[first].may_meet(&self.tables.footprints[second]))
+    }
+}
+
+impl Pass for Forwarding {
+    fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
+        let inputs = rebuilder.inputs(node);
+        let word = |footprint| Word { guard: inputs[0], index: inputs[1], strobes: inputs[2], value: inputs[inputs.len() - 1], footprint };
+        match rebuilder.old.other(node) {
+            Some(&Op::Load(memory, footprint)) => return self.load(&mut rebuilder.new, memory, word(footprint), rebuilder.old.width(node)),
+            Some(&Op::Store(memory, footprint)) => self.store(&mut rebuilder.new, memory, word(footprint)),
+            Some(&Op::Call(function)) => self.forget_writes_of(function),
+            _ => {}
+        }
+        rebuilder.copy(node)
+    }
+
+    fn before_loop(&mut self, _rebuilder: &mut Rebuilder, region: Scope) {
+        self.forget_writes_of(region);
+    }
+
+    fn begin(&mut self, rebuilder: &mut Rebuilder, region: Scope) {
+        let outside = if rebuilder.old.is_loop(region) { self.known.clone() } else { std::mem::take(&mut self.known) };
+        self.outer.push(outside);
+    }
+
+    fn end(&mut self, _rebuilder: &mut Rebuilder, _region: Scope) -> Vec<(Value, Value)> {
+        self.known = self.outer.pop().expect("pushed by `begin`");
+        Vec::new()
+    }
+}
