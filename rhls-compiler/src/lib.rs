@@ -2,14 +2,24 @@
 //!
 //! This crate is an implementation detail of `rhls-build`, and its API may change in any release.
 
+#![allow(dead_code, unused_imports)]
+
+mod analysis;
+mod bits;
 mod diagnostic;
 pub mod directive;
 mod driver;
+mod graph;
 pub mod interface;
 mod llvm;
+mod logic;
+mod memory;
+mod operator;
+mod optimize;
 mod options;
 pub mod report;
 pub mod signature;
+mod timing;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
 pub use driver::{Design, LlvmModule, compile};

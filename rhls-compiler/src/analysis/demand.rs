@@ -39,7 +39,11 @@ pub(crate) fn both(left: &Cube, right: &[Literal]) -> Cube {
 
 /// What holds if either does.
 pub(crate) fn either(left: &Cube, right: &[Literal]) -> Cube {
-    if implies(right, left) { left.clone() } else { left.iter().filter(|literal| right.contains(literal)).copied().collect() }
+    if implies(right, left) {
+        left.clone()
+    } else {
+        left.iter().filter(|literal| right.contains(literal)).copied().collect()
+    }
 }
 
 pub(crate) fn implies(stronger: &[Literal], weaker: &[Literal]) -> bool {
@@ -48,10 +52,14 @@ pub(crate) fn implies(stronger: &[Literal], weaker: &[Literal]) -> bool {
 
 /// Whether they cannot both hold.
 pub(crate) fn exclusive(graph: &Graph, left: &[Literal], right: &[Literal]) -> bool {
-    let case = |literal: &Literal| graph.operands::<2>(literal.value, &Pure::Eq).filter(|it| literal.holds && graph.bits(it[1]).is_some());
+    let case = |literal: &Literal| {
+        graph.operands::<2>(literal.value, &Pure::Eq).filter(|it| literal.holds && graph.bits(it[1]).is_some())
+    };
     left.iter().any(|literal| {
         right.binary_search(&Literal { holds: !literal.holds, ..*literal }).is_ok()
-            || case(literal).is_some_and(|[subject, label]| right.iter().filter_map(case).any(|it| it[0] == subject && it[1] != label))
+            || case(literal).is_some_and(|[subject, label]| {
+                right.iter().filter_map(case).any(|it| it[0] == subject && it[1] != label)
+            })
     })
 }
 
@@ -66,7 +74,8 @@ impl Conditions {
     pub(crate) fn cube(&mut self, graph: &Graph, value: Value, holds: bool) -> Cube {
         let mut pending = vec![Literal { value, holds }];
         while let Some(&literal) = pending.last() {
-            let op = graph.pure(literal.value).filter(|op| matches!(op, Pure::Const(_) | Pure::Not | Pure::And | Pure::Or));
+            let op =
+                graph.pure(literal.value).filter(|op| matches!(op, Pure::Const(_) | Pure::Not | Pure::And | Pure::Or));
             let part = |value: &Value| Literal { value: *value, holds: literal.holds != (op == Some(&Pure::Not)) };
             let parts: Vec<Literal> = graph[literal.value].inputs.iter().filter(|_| op.is_some()).map(part).collect();
             if let Some(missing) = parts.iter().find(|part| !self.known.contains_key(part)) {
@@ -131,10 +140,16 @@ impl Demand {
         }
         for &node in region.nodes.iter().rev() {
             let (inputs, own) = (&graph[node].inputs, self.get(node));
-            let given = |this: &mut Self, condition: Value, holds: bool| both(&own, &this.conditions.cube(graph, condition, holds));
+            let given = |this: &mut Self, condition: Value, holds: bool| {
+                both(&own, &this.conditions.cube(graph, condition, holds))
+            };
             let conditions: Vec<Cube> = match &graph[node].kind {
-                Kind::Pure(Pure::Select) => vec![own.clone(), given(self, inputs[0], true), given(self, inputs[0], false)],
-                Kind::Pure(Pure::OneHot) => inputs.chunks(2).flat_map(|arm| [own.clone(), given(self, arm[0], true)]).collect(),
+                Kind::Pure(Pure::Select) => {
+                    vec![own.clone(), given(self, inputs[0], true), given(self, inputs[0], false)]
+                }
+                Kind::Pure(Pure::OneHot) => {
+                    inputs.chunks(2).flat_map(|arm| [own.clone(), given(self, arm[0], true)]).collect()
+                }
                 Kind::Pure(op @ (Pure::And | Pure::Or)) if graph.width(node) == 1 => {
                     vec![own.clone(), given(self, inputs[0], *op == Pure::And)]
                 }
@@ -143,7 +158,9 @@ impl Demand {
                     continue;
                 }
                 // An unguarded load from the kernel's own memory has no effect but its value.
-                Kind::Other(Op::Load(memory, _)) if graph.is_ones(inputs[0]) && !graph.tables.memories[*memory].is_outside() => {
+                Kind::Other(Op::Load(memory, _))
+                    if graph.is_ones(inputs[0]) && !graph.tables.memories[*memory].is_outside() =>
+                {
                     vec![own; inputs.len()]
                 }
                 Kind::Other(op) if op.is_effect() => {
@@ -164,7 +181,8 @@ impl Demand {
     fn need_final(&mut self, graph: &Graph, node: Value, outside: &Cube) {
         let [site, inner] = graph[node].inputs[..] else { unreachable!("a site and a value") };
         let body = graph.entered(site);
-        let mut when = graph.regions[body].again.map_or(Cube::default(), |again| self.conditions.cube(graph, again, false));
+        let mut when =
+            graph.regions[body].again.map_or(Cube::default(), |again| self.conditions.cube(graph, again, false));
         for literal in outside.iter().filter(|literal| graph.other(literal.value) == Some(&Op::Final)) {
             if graph[literal.value].inputs[0] == site {
                 when = both(&when, &self.conditions.cube(graph, graph[literal.value].inputs[1], literal.holds));

@@ -80,7 +80,10 @@ impl Form {
     /// The change from one iteration of the loop at `depth` to the next.
     fn stride(&self, depth: u32) -> Option<i128> {
         let varying = self.terms.iter().filter(|term| term.0.depth >= depth);
-        varying.map(|(atom, coefficient)| Some(atom.step? * coefficient)).sum::<Option<i128>>().map(|sum| wrapped(sum, self.bits))
+        varying
+            .map(|(atom, coefficient)| Some(atom.step? * coefficient))
+            .sum::<Option<i128>>()
+            .map(|sum| wrapped(sum, self.bits))
     }
 }
 
@@ -173,7 +176,8 @@ impl<'a> Footprints<'a> {
             return known.clone();
         }
         let linear = if nesting < DEEPEST { self.linear(value, nesting + 1) } else { None };
-        let form = linear.filter(|form| form.terms.len() <= MOST_TERMS).unwrap_or_else(|| self.atom(value, nesting + 1));
+        let form =
+            linear.filter(|form| form.terms.len() <= MOST_TERMS).unwrap_or_else(|| self.atom(value, nesting + 1));
         self.forms.insert(value, form.clone());
         form
     }
@@ -210,8 +214,13 @@ impl<'a> Footprints<'a> {
     /// The form of the signed or unsigned reading of `value`.
     fn exact(&mut self, value: Value, signed: bool, nesting: u32) -> Option<Form> {
         let (form, width) = (self.form(value, nesting), self.graph.width(value));
-        let counts_past_end = |atom: &Atom| atom.step.is_some_and(|step| atom.range.span().saturating_add(step.unsigned_abs()) >> width > 0);
-        let shift = form.interval().wrap(signed, width).filter(|_| form.bits == width && !form.terms.iter().any(|term| counts_past_end(&term.0)))?;
+        let counts_past_end = |atom: &Atom| {
+            atom.step.is_some_and(|step| atom.range.span().saturating_add(step.unsigned_abs()) >> width > 0)
+        };
+        let shift = form
+            .interval()
+            .wrap(signed, width)
+            .filter(|_| form.bits == width && !form.terms.iter().any(|term| counts_past_end(&term.0)))?;
         Some(Form { constant: form.constant + shift, bits: u128::BITS, ..form })
     }
 
@@ -224,7 +233,8 @@ impl<'a> Footprints<'a> {
     fn atom(&mut self, value: Value, nesting: u32) -> Form {
         let (graph, scope) = (self.graph, self.graph[value].scope);
         let is_variable = graph.other(value) == Some(&Op::Variable) && graph.is_loop(scope);
-        let counter = is_variable.then(|| induction::counters(graph, scope).find(|counter| counter.variable == value)).flatten();
+        let counter =
+            is_variable.then(|| induction::counters(graph, scope).find(|counter| counter.variable == value)).flatten();
         let range = self.ranges.get(value).tightest(graph.width(value));
         let bounds = counter.map_or([None, None], |counter| self.bounds(counter, range, nesting));
         let atom = Atom { id: value, range, depth: graph.loop_depth(scope), step: counter.map(|it| it.step), bounds };

@@ -39,10 +39,12 @@ pub(super) struct Counter {
 
 pub(super) fn counters(graph: &Graph, scope: Scope) -> impl Iterator<Item = Counter> {
     let region = &graph.regions[scope];
-    region.variables.iter().zip(&region.next).zip(&graph[region.sites[0]].inputs[1..]).filter_map(|((&variable, &next), &first)| {
-        let (base, step) = split_constant(graph, next);
-        (base == variable && step != 0).then_some(Counter { variable, first, step })
-    })
+    region.variables.iter().zip(&region.next).zip(&graph[region.sites[0]].inputs[1..]).filter_map(
+        |((&variable, &next), &first)| {
+            let (base, step) = split_constant(graph, next);
+            (base == variable && step != 0).then_some(Counter { variable, first, step })
+        },
+    )
 }
 
 /// A condition for another iteration: the counter plus `offset` has not yet reached `bound`.
@@ -86,10 +88,15 @@ pub(super) fn tests(graph: &Graph, scope: Scope) -> Vec<Test> {
             let (tested, order) = narrowed(graph, inputs[side], signed);
             let (base, offset) = split_constant(graph, tested);
             let rising = (side == 0) == holds;
-            let suits = |counter: &&Counter| counter.variable == base && (signed.is_none() || rising == (counter.step > 0));
+            let suits =
+                |counter: &&Counter| counter.variable == base && (signed.is_none() || rising == (counter.step > 0));
             let bound = inputs[1 - side];
             // After widening, a bound that may be negative has another meaning for the narrow counter.
-            if let Some(&counter) = counters.iter().find(suits).filter(|_| order == signed || graph.unsigned_width(bound) < graph.width(bound)) {
+            if let Some(&counter) = counters
+                .iter()
+                .find(suits)
+                .filter(|_| order == signed || graph.unsigned_width(bound) < graph.width(bound))
+            {
                 found.push(Test { counter, offset, bound, signed: order, inclusive: signed.is_some() && !holds });
             }
         }
@@ -107,7 +114,8 @@ impl Test {
         let guard = graph[graph.regions[graph[variable].scope].sites[0]].inputs[0];
         let order = if signed { Pure::Slt } else { Pure::Ult };
         let checked = Conditions::default().cube(graph, guard, true).iter().any(|literal| {
-            let nonzero = graph.operands(literal.value, &Pure::Eq) == Some([greater, lesser]) && above.low >= below.high;
+            let nonzero =
+                graph.operands(literal.value, &Pure::Eq) == Some([greater, lesser]) && above.low >= below.high;
             if literal.holds { graph.operands(literal.value, &order) == Some([lesser, greater]) } else { nonzero }
         });
         checked || below.high < above.low
@@ -132,7 +140,11 @@ impl Test {
             }
             let last_passing = bound.high - i128::from(!self.inclusive);
             let more = ((last_passing - start.low).div_euclid(stride) + 1).max(0);
-            let reached = if start.single().is_some() { start.low + more * stride } else { start.high.max(last_passing + stride) };
+            let reached = if start.single().is_some() {
+                start.low + more * stride
+            } else {
+                start.high.max(last_passing + stride)
+            };
             let tested = mirror(Interval::new(start.low, reached));
             let counter = tested.add(Interval::exactly(-self.offset));
             tested.within(Interval::full(signed, width)).then_some((more as u128 + 1, counter))
@@ -157,9 +169,13 @@ fn sources(graph: &Graph, ranges: &Ranges, variable: Value, next: Value) -> Sour
     while let Some((value, added, zeros)) = pending.pop() {
         let inputs = &graph[value].inputs;
         budget -= 1;
-        let may_recur = |term: Value| term == variable || terms(graph, term).is_some() || graph.pure(term) == Some(&Pure::Select);
+        let may_recur =
+            |term: Value| term == variable || terms(graph, term).is_some() || graph.pure(term) == Some(&Pure::Select);
         let summands = terms(graph, value).and_then(|[left, right]| {
-            [(left, right), (right, left)].into_iter().filter(|pair| may_recur(pair.0)).max_by_key(|pair| pair.0 == variable)
+            [(left, right), (right, left)]
+                .into_iter()
+                .filter(|pair| may_recur(pair.0))
+                .max_by_key(|pair| pair.0 == variable)
         });
         match (graph.pure(value), summands) {
             _ if value == variable => {
@@ -180,16 +196,23 @@ fn sources(graph: &Graph, ranges: &Ranges, variable: Value, next: Value) -> Sour
 
 pub(super) fn analyse(graph: &Graph, ranges: &Ranges, scope: Scope) -> Induction {
     let region = &graph.regions[scope];
-    let limits: Vec<_> = tests(graph, scope).iter().filter_map(|test| Some((test.counter.variable, test.limit(graph, ranges)?))).collect();
+    let limits: Vec<_> = tests(graph, scope)
+        .iter()
+        .filter_map(|test| Some((test.counter.variable, test.limit(graph, ranges)?)))
+        .collect();
     let trip_count = limits.iter().map(|limit| limit.1.0).chain(region.facts.trip_count.map(u128::from)).min();
     let repeats = trip_count.map_or(Interval::ANY, |count| Interval::new(0, count as i128 - 1));
     let mut variables = Vec::new();
-    for ((&variable, &next), &first) in region.variables.iter().zip(&region.next).zip(&graph[region.sites[0]].inputs[1..]) {
+    for ((&variable, &next), &first) in
+        region.variables.iter().zip(&region.next).zip(&graph[region.sites[0]].inputs[1..])
+    {
         let Sources { steps, fresh, zeros } = sources(graph, ranges, variable, next);
-        let starts = fresh.iter().fold(ranges.get(first), |all, value| all.union(ranges.get(*value), graph.width(variable)));
+        let starts =
+            fresh.iter().fold(ranges.get(first), |all, value| all.union(ranges.get(*value), graph.width(variable)));
         let zeros_of = |value: &Value| graph.trailing_zeros(*value).max(ranges.trailing_zeros[*value]);
         let zeros = fresh.iter().chain([&first]).map(zeros_of).fold(zeros, u32::min);
-        let drift = steps.filter(|steps| steps.single() != Some(0)).map_or(Interval::exactly(0), |steps| steps.mul(repeats));
+        let drift =
+            steps.filter(|steps| steps.single() != Some(0)).map_or(Interval::exactly(0), |steps| steps.mul(repeats));
         variables.push((variable, starts.add(drift), zeros));
         variables.extend(limits.iter().filter(|limit| limit.0 == variable).map(|limit| (variable, limit.1.1, zeros)));
     }

@@ -76,7 +76,8 @@ impl Interval {
     /// The tighter reading; the unsigned one if they are alike.
     pub(crate) fn tightest(self, width: u32) -> Self {
         let [unsigned, signed] = [false, true].map(|signed| self.read(signed, width));
-        let crosses_zero = signed.span() < unsigned.span() || signed.low < 0 && signed.span() == unsigned.span() && self == signed;
+        let crosses_zero =
+            signed.span() < unsigned.span() || signed.low < 0 && signed.span() == unsigned.span() && self == signed;
         if crosses_zero { signed } else { unsigned }
     }
 
@@ -104,16 +105,30 @@ impl Interval {
     }
 
     pub(crate) fn shifted_left(self, count: u32) -> Self {
-        if self.single() == Some(0) { self } else if count > WIDEST { Self::ANY } else { self.mul(Self::exactly(1 << count)) }
+        if self.single() == Some(0) {
+            self
+        } else if count > WIDEST {
+            Self::ANY
+        } else {
+            self.mul(Self::exactly(1 << count))
+        }
     }
 
     pub(crate) fn shifted_right(self, count: u32) -> Self {
-        if self == Self::ANY { self } else { Self { low: self.low >> count.min(127), high: self.high >> count.min(127) } }
+        if self == Self::ANY {
+            self
+        } else {
+            Self { low: self.low >> count.min(127), high: self.high >> count.min(127) }
+        }
     }
 
     /// The bits that hold any member in two's complement.
     pub(crate) fn signed_bits(self) -> u32 {
-        if self == Self::ANY { u32::MAX } else { 129 - (self.low.max(!self.low) | self.high.max(!self.high)).leading_zeros() }
+        if self == Self::ANY {
+            u32::MAX
+        } else {
+            129 - (self.low.max(!self.low) | self.high.max(!self.high)).leading_zeros()
+        }
     }
 
     /// The bits below those that all members share.

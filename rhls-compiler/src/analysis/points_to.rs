@@ -173,7 +173,8 @@ impl PointsTo {
     fn store(&mut self, address: Value, stored: &Targets) -> bool {
         let mut changed = false;
         for place in self.values[address].places() {
-            let contents = if let Target::Object(object) = place { &mut self.contents[object] } else { &mut self.world };
+            let contents =
+                if let Target::Object(object) = place { &mut self.contents[object] } else { &mut self.world };
             changed |= contents.absorb(&stored.0);
         }
         changed

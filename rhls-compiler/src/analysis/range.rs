@@ -75,7 +75,9 @@ impl Ranges {
             }
         }
         for &node in &region.nodes {
-            if let Some(body) = graph.other(node).and_then(Op::region).filter(|body| graph.regions[*body].sites[0] == node) {
+            if let Some(body) =
+                graph.other(node).and_then(Op::region).filter(|body| graph.regions[*body].sites[0] == node)
+            {
                 self.sweep(graph, body);
             }
             self.values[node] = self.transfer(graph, node).tightest(graph.width(node));
@@ -110,8 +112,14 @@ impl Ranges {
         }
         if low == 0 && width <= dividend {
             let either_sign = || left.hull(left.negate());
-            Some(if right.low >= 0 { Interval::new(left.low / right.low.max(1), left.high / right.low.max(1)) } else { either_sign() }
-                .hull(Interval::exactly(0)))
+            Some(
+                if right.low >= 0 {
+                    Interval::new(left.low / right.low.max(1), left.high / right.low.max(1))
+                } else {
+                    either_sign()
+                }
+                .hull(Interval::exactly(0)),
+            )
         } else if low == dividend && width <= divisor {
             let most = (right.high.max(-right.low) - 1).max(0);
             Some(Interval::new(left.low.clamp(-most, 0), left.high.clamp(0, most)))
@@ -160,7 +168,9 @@ impl Ranges {
                 let extended = Interval::full(true, signed(0).signed_bits().max(signed(1).signed_bits()));
                 if extended.span() < plain.span() { extended } else { plain }
             }
-            Pure::Shl => any(0).shifted_left(amount(unsigned(1).low)).hull(any(0).shifted_left(amount(unsigned(1).high))),
+            Pure::Shl => {
+                any(0).shifted_left(amount(unsigned(1).low)).hull(any(0).shifted_left(amount(unsigned(1).high)))
+            }
             Pure::Lshr | Pure::Ashr => {
                 let value = if *op == Pure::Lshr { unsigned(0) } else { signed(0) };
                 value.shifted_right(amount(unsigned(1).low)).hull(value.shifted_right(amount(unsigned(1).high)))
@@ -178,8 +188,12 @@ impl Ranges {
                 let [then, otherwise] = [1, 2].map(|at| self.conditioned(graph, inputs[at], inputs[0], at == 1));
                 then.union(otherwise, width)
             }
-            Pure::OneHot => (1..inputs.len()).step_by(2).map(any).reduce(|all, arm| all.union(arm, width)).expect("has arms"),
-            Pure::Extract(low) => self.divided(graph, inputs[0], *low, width).unwrap_or_else(|| any(0).shifted_right(*low)),
+            Pure::OneHot => {
+                (1..inputs.len()).step_by(2).map(any).reduce(|all, arm| all.union(arm, width)).expect("has arms")
+            }
+            Pure::Extract(low) => {
+                self.divided(graph, inputs[0], *low, width).unwrap_or_else(|| any(0).shifted_right(*low))
+            }
             Pure::Concat => {
                 let top = inputs.len() - 1;
                 (0..top).rev().fold(any(top), |high, at| high.shifted_left(graph.width(inputs[at])).add(unsigned(at)))

@@ -23,7 +23,8 @@ impl Graph {
         }
         for scope in self.regions.keys() {
             let region = &mut self.regions[scope];
-            let kept: Vec<usize> = (0..region.variables.len()).filter(|at| live.contains(region.variables[*at])).collect();
+            let kept: Vec<usize> =
+                (0..region.variables.len()).filter(|at| live.contains(region.variables[*at])).collect();
             region.variables = kept.iter().map(|at| region.variables[*at]).collect();
             region.next = kept.iter().filter_map(|at| region.next.get(*at).copied()).collect();
             for site in region.sites.clone() {

@@ -27,9 +27,17 @@ pub(crate) struct Object {
 pub(crate) enum Origin {
     Local,
     /// A global that only the kernel uses. `pointers` gives the offset, object and distance of each address in it.
-    Static { bytes: Arc<[u8]>, pointers: Vec<(u64, ObjectId, i64)> },
+    Static {
+        bytes: Arc<[u8]>,
+        pointers: Vec<(u64, ObjectId, i64)>,
+    },
     /// Storage of the caller's.
-    Outside { owner: Owner, ty: Type, passing: Passing, may_alias: bool },
+    Outside {
+        owner: Owner,
+        ty: Type,
+        passing: Passing,
+        may_alias: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

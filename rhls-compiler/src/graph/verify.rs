@@ -9,7 +9,8 @@ impl Graph {
     /// Panics if the graph is malformed, naming `pass` as the culprit.
     pub(crate) fn verify(&self, pass: &str) {
         let mut defined = EntitySet::new();
-        let outputs = |defined: &_| self.outputs.iter().try_for_each(|output| self.visible(defined, output.1, Scope::TOP));
+        let outputs =
+            |defined: &_| self.outputs.iter().try_for_each(|output| self.visible(defined, output.1, Scope::TOP));
         if let Err(fault) = self.verify_region(Scope::TOP, &mut defined).and_then(|()| outputs(&defined)) {
             panic!("the graph is malformed after `{pass}`: {fault}");
         }
@@ -35,13 +36,16 @@ impl Graph {
             if !self.has_right_widths(node) {
                 return Err(format!("{} has the wrong widths", self.describe(node)));
             }
-            if let Some(body) = self.other(node).and_then(Op::region).filter(|body| self.regions[*body].sites[0] == node) {
+            if let Some(body) =
+                self.other(node).and_then(Op::region).filter(|body| self.regions[*body].sites[0] == node)
+            {
                 self.verify_region(body, defined)?;
             }
             defined.insert(node);
         }
         let widths = |values: &[Value]| values.iter().map(|value| self.width(*value)).collect::<Vec<_>>();
-        if region.again.is_some_and(|again| self.width(again) != 1 || widths(&region.next) != widths(&region.variables)) {
+        if region.again.is_some_and(|again| self.width(again) != 1 || widths(&region.next) != widths(&region.variables))
+        {
             return Err(format!("the back edge of {scope} has the wrong widths"));
         }
         region.next.iter().chain(&region.again).try_for_each(|value| self.visible(defined, *value, scope))
@@ -68,7 +72,9 @@ impl Graph {
             (Op::Copy { .. }, &[1, to, from, length]) => [to, from, length] == [pointer; 3],
             (Op::Fill { .. }, &[1, to, 8, length]) => [to, length] == [pointer; 2],
             (Op::Load(..), &[1, _, strobes]) => memory.is_some_and(|it| (it.strobes, it.width) == (strobes, width)),
-            (Op::Store(..), &[1, _, strobes, word]) => memory.is_some_and(|it| (it.strobes, it.width) == (strobes, word)),
+            (Op::Store(..), &[1, _, strobes, word]) => {
+                memory.is_some_and(|it| (it.strobes, it.width) == (strobes, word))
+            }
             (Op::Lookup(table), [_]) => self.tables.memories[*table].width == width,
             _ => false,
         }

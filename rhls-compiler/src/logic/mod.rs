@@ -186,9 +186,8 @@ impl<E: Extension> Logic<E> {
         if width == 0 {
             return self.raw(Pure::Const(Bits::zero(0)), 0, &[]);
         }
-        if let Some(constants) = inputs.iter().map(|input| self.bits(*input)).collect::<Option<SmallVec<[_; 4]>>>() {
-            let bits = op.evaluate(width, &constants);
-            drop(constants);
+        let constants = inputs.iter().map(|input| self.bits(*input)).collect::<Option<SmallVec<[_; 4]>>>();
+        if let Some(bits) = constants.map(|constants| op.evaluate(width, &constants)) {
             return self.raw(Pure::Const(bits), width, &[]);
         }
         let mut inputs = Inputs::from(inputs);
@@ -251,9 +250,10 @@ impl<E: Extension> Logic<E> {
             Pure::Select => zeros(1) & zeros(2),
             Pure::OneHot => inputs.chunks(2).fold(u128::MAX, |all, arm| all & self[arm[1]].zeros),
             Pure::Extract(low) => zeros(0).checked_shr(*low).unwrap_or(0),
-            Pure::Concat => {
-                inputs.iter().rev().fold(0, |high, part| high.checked_shl(self.width(*part)).unwrap_or(0) | self[*part].zeros)
-            }
+            Pure::Concat => inputs
+                .iter()
+                .rev()
+                .fold(0, |high, part| high.checked_shl(self.width(*part)).unwrap_or(0) | self[*part].zeros),
             Pure::Sext => zeros(0),
             Pure::Not | Pure::Shl | Pure::Lshr | Pure::Ashr | Pure::Eq | Pure::Ult | Pure::Slt => 0,
         }

@@ -84,7 +84,9 @@ fn simplified_logic_computes_the_same() {
             let node = &trial.logic[value];
             results[value] = match &node.kind {
                 Kind::Other(Leaf(bits)) => bits.clone(),
-                Kind::Pure(op) => op.evaluate(node.width, &node.inputs.iter().map(|at| &results[*at]).collect::<Vec<_>>()),
+                Kind::Pure(op) => {
+                    op.evaluate(node.width, &node.inputs.iter().map(|at| &results[*at]).collect::<Vec<_>>())
+                }
             };
         }
         for (value, expected) in &trial.made {

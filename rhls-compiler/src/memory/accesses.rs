@@ -26,7 +26,13 @@ pub(super) struct Use {
 
 impl Use {
     /// The read or write `node`, as a use of `object` at its virtual address, or else of real memory.
-    pub(super) fn new(graph: &Graph, ranges: &Ranges, layout: &Layout, node: Value, object: Option<ObjectId>) -> Option<Self> {
+    pub(super) fn new(
+        graph: &Graph,
+        ranges: &Ranges,
+        layout: &Layout,
+        node: Value,
+        object: Option<ObjectId>,
+    ) -> Option<Self> {
         let inputs = &graph[node].inputs;
         let (access, writes, width) = match graph.other(node)? {
             Op::Read(access) => (access, false, graph.width(node)),
@@ -59,14 +65,20 @@ impl Accesses {
     }
 }
 
-pub(super) fn collect(graph: &Graph, points_to: &PointsTo, ranges: &Ranges, layout: &Layout) -> Result<Accesses, Diagnostics> {
+pub(super) fn collect(
+    graph: &Graph,
+    points_to: &PointsTo,
+    ranges: &Ranges,
+    layout: &Layout,
+) -> Result<Accesses, Diagnostics> {
     let (mut all, mut errors) = (BTreeMap::<Target, Vec<Use>>::new(), Vec::new());
     for (node, _) in graph.operations().filter(|(_, op)| matches!(op, Op::Read(_) | Op::Write(_))) {
         let targets = points_to.get(graph[node].inputs[1]);
         for place in targets.places() {
             let object = if let Target::Object(object) = place { Some(object) } else { None };
             let mut found = Use::new(graph, ranges, layout, node, object).expect("a read or a write");
-            found.reaches_both_ends = graph.is_ones(graph[node].inputs[0]) && is_swept(graph, ranges, graph[node].inputs[1], 8);
+            found.reaches_both_ends =
+                graph.is_ones(graph[node].inputs[0]) && is_swept(graph, ranges, graph[node].inputs[1], 8);
             all.entry(place).or_default().push(found);
         }
         if targets.places().next().is_none() && targets.contains(Target::Number) {
@@ -88,14 +100,18 @@ fn is_swept(graph: &Graph, ranges: &Ranges, value: Value, depth: u32) -> bool {
         Kind::Other(Op::Variable) if graph.is_loop(graph[value].scope) => {
             let region = &graph.regions[graph[value].scope];
             let at = region.variables.iter().position(|variable| *variable == value).expect("a live variable");
-            let test = &graph[region.again.map_or(value, |again| graph.operands(again, &Pure::Not).map_or(again, |[test]| test))];
+            let test = &graph
+                [region.again.map_or(value, |again| graph.operands(again, &Pure::Not).map_or(again, |[test]| test))];
             let (first, next) = (graph[region.sites[0]].inputs[at + 1], region.next[at]);
-            let counts = graph.operands(next, &Pure::Add).is_some_and(|[from, step]| from == value && is_constant(step));
+            let counts =
+                graph.operands(next, &Pure::Add).is_some_and(|[from, step]| from == value && is_constant(step));
             let is_only_test = matches!(test.kind, Kind::Pure(Pure::Eq | Pure::Ult | Pure::Slt))
                 && test.inputs.iter().all(|input| [value, next].contains(input) || is_constant(*input));
             is_constant(first) && counts && is_only_test
         }
-        Kind::Pure(Pure::Add | Pure::Mul | Pure::Concat | Pure::Sext | Pure::Extract(0)) | Kind::Other(Op::Offset) if depth > 0 => {
+        Kind::Pure(Pure::Add | Pure::Mul | Pure::Concat | Pure::Sext | Pure::Extract(0)) | Kind::Other(Op::Offset)
+            if depth > 0 =>
+        {
             varying.next().is_some_and(|only| is_swept(graph, ranges, *only, depth - 1)) && varying.next().is_none()
         }
         _ => false,

@@ -47,7 +47,8 @@ impl Transfer {
 
     /// Reading everything first makes overlap harmless.
     fn unrolled(&self, graph: &mut Graph, guard: Value, count: u64) {
-        let offsets: Vec<Value> = (0..count).map(|at| graph.int_like(self.destination, at * u64::from(self.chunk))).collect();
+        let offsets: Vec<Value> =
+            (0..count).map(|at| graph.int_like(self.destination, at * u64::from(self.chunk))).collect();
         let values: Vec<Value> = offsets.iter().map(|offset| self.read(graph, guard, *offset)).collect();
         offsets.into_iter().zip(values).for_each(|(offset, value)| self.write(graph, guard, offset, value));
     }
@@ -87,7 +88,8 @@ impl Pass for Expander<'_> {
         let (transfer, count) = (Transfer { destination, source, copies, chunk }, graph.above(length, chunk.ilog2()));
 
         // A value on ports has all its words at hand at once.
-        let on_ports = to.objects().chain(from.objects()).any(|it| old.tables.objects[it].passing() == Some(Passing::Value));
+        let on_ports =
+            to.objects().chain(from.objects()).any(|it| old.tables.objects[it].passing() == Some(Passing::Value));
         let limit = if on_ports { 16 * MOST_WORDS_UNROLLED } else { MOST_WORDS_UNROLLED };
         match graph.bits(count).map(|count| count.saturated()).filter(|count| *count <= limit) {
             Some(count) => transfer.unrolled(graph, guard, count),

@@ -31,7 +31,9 @@ pub(super) fn need_addresses(graph: &Graph, points_to: &PointsTo) -> Result<Expo
     for (id, object) in &graph.tables.objects {
         match &object.origin {
             Origin::Outside { may_alias: true, .. } => finder.expose([id], "it may alias another argument"),
-            origin if follows && may_be_in_world(origin) => finder.expose([id], "a pointer that the kernel loads may lead to it"),
+            origin if follows && may_be_in_world(origin) => {
+                finder.expose([id], "a pointer that the kernel loads may lead to it")
+            }
             _ => {}
         }
     }
@@ -71,7 +73,10 @@ impl Finder<'_> {
                     Some(Passing::Array(_)) => !input(0).contains(Target::Null),
                     passing => passing == Some(Passing::Pointer),
                 };
-                self.expose(input(0).objects().filter(nullable).filter(|_| is_address(input(0))), "it is compared with null");
+                self.expose(
+                    input(0).objects().filter(nullable).filter(|_| is_address(input(0))),
+                    "it is compared with null",
+                );
             }
             (Some(Pure::Eq | Pure::Ult | Pure::Slt | Pure::Sub), _) if !input(0).meets(input(1)) => {
                 for at in (0..2).filter(|at| is_address(input(*at))) {
@@ -105,9 +110,11 @@ impl Finder<'_> {
         if let Some(object) = stored.objects().find(|object| is_certain && !self.has_address_outside(*object)) {
             let name = &self.graph.tables.objects[object].name;
             self.errors.push(
-                Diagnostic::error(format!("the address of `{name}` leaves the kernel, but `{name}` exists only in the hardware"))
-                    .at(self.graph[write].span.clone(), "handed to software here")
-                    .help("hand back an index or a copy instead, or pass the storage in as an argument"),
+                Diagnostic::error(format!(
+                    "the address of `{name}` leaves the kernel, but `{name}` exists only in the hardware"
+                ))
+                .at(self.graph[write].span.clone(), "handed to software here")
+                .help("hand back an index or a copy instead, or pass the storage in as an argument"),
             );
         }
     }

@@ -33,16 +33,21 @@ impl Layout {
         for object in objects.values() {
             window = window.max(index_width(object.size.unwrap_or(0)) + SPARE);
             if window > room {
-                return Err(Diagnostic::error(format!("`{}` is too large for {pointer_width}-bit pointers", object.name))
-                    .at(object.span.clone(), "declared here")
-                    .help("pass it as a slice or a pointer, which gets a memory port"));
+                return Err(Diagnostic::error(format!(
+                    "`{}` is too large for {pointer_width}-bit pointers",
+                    object.name
+                ))
+                .at(object.span.clone(), "declared here")
+                .help("pass it as a slice or a pointer, which gets a memory port"));
             }
         }
         Ok(Self { pointer_width, window, tag })
     }
 
     pub(crate) fn base(&self, object: ObjectId) -> u128 {
-        ((1 << PREFIX) - 1) << (self.pointer_width - PREFIX) | (object.index() as u128) << self.window | 1 << (self.window - 1)
+        ((1 << PREFIX) - 1) << (self.pointer_width - PREFIX)
+            | (object.index() as u128) << self.window
+            | 1 << (self.window - 1)
     }
 
     /// The size up to which an object of unstated size fits its window.
@@ -50,7 +55,11 @@ impl Layout {
         1 << (self.window - SPARE)
     }
 
-    pub(super) fn bases(&self, graph: &Graph, is_virtual: impl Fn(ObjectId) -> bool) -> SecondaryMap<ObjectId, Interval> {
+    pub(super) fn bases(
+        &self,
+        graph: &Graph,
+        is_virtual: impl Fn(ObjectId) -> bool,
+    ) -> SecondaryMap<ObjectId, Interval> {
         let mut bases = SecondaryMap::new();
         for object in graph.tables.objects.keys().filter(|object| is_virtual(*object)) {
             bases[object] = Interval::exactly(self.base(object) as i128);

@@ -9,7 +9,9 @@ use crate::analysis::footprint::Footprints;
 use crate::analysis::points_to::{PointsTo, Target, Targets};
 use crate::analysis::range::Ranges;
 use crate::bits::{Bits, index_width};
-use crate::graph::{Fill, FootprintId, Graph, MemoryId, MemoryKind, ObjectId, Op, Origin, Output, Pass, Rebuilder, Shape, rebuild};
+use crate::graph::{
+    Fill, FootprintId, Graph, MemoryId, MemoryKind, ObjectId, Op, Origin, Output, Pass, Rebuilder, Shape, rebuild,
+};
 use crate::logic::{Scope, Value};
 use crate::signature::Type;
 
@@ -57,7 +59,8 @@ impl Part {
         if graph.tables.memories[memory].strobes == 1 {
             return graph.flag(true);
         }
-        let lanes: Vec<Value> = self.lanes(graph).into_iter().map(|lane| graph.extend(true, lane, self.width / 8)).collect();
+        let lanes: Vec<Value> =
+            self.lanes(graph).into_iter().map(|lane| graph.extend(true, lane, self.width / 8)).collect();
         graph.concat(&lanes)
     }
 
@@ -76,7 +79,8 @@ impl Part {
                 graph.unique(Op::Load(*memory, self.footprint), width, &[self.guard, self.index, strobes])
             }
             Home::Registers(registers) => {
-                let words: Vec<Value> = self.candidates(graph, registers).iter().map(|it| graph.read_register(it.0)).collect();
+                let words: Vec<Value> =
+                    self.candidates(graph, registers).iter().map(|it| graph.read_register(it.0)).collect();
                 if words.is_empty() {
                     return graph.int(self.width, 0);
                 }
@@ -99,7 +103,8 @@ impl Part {
                 for (register, chosen) in self.candidates(graph, registers) {
                     let before = graph.read_register(register);
                     let lanes = self.lanes(graph).into_iter().zip(graph.split(before, self.width));
-                    let after: Vec<Value> = lanes.map(|(is_written, kept)| graph.select(is_written, value, kept)).collect();
+                    let after: Vec<Value> =
+                        lanes.map(|(is_written, kept)| graph.select(is_written, value, kept)).collect();
                     let (guard, word) = (graph.and(self.guard, chosen), graph.concat(&after));
                     graph.write_register(register, guard, word);
                 }
@@ -110,7 +115,11 @@ impl Part {
 
 impl Lowering<'_> {
     fn virtual_object(&self, place: Target) -> Option<ObjectId> {
-        if let Target::Object(object) = place { Some(object).filter(|it| !self.plan.has_real_address(*it)) } else { None }
+        if let Target::Object(object) = place {
+            Some(object).filter(|it| !self.plan.has_real_address(*it))
+        } else {
+            None
+        }
     }
 
     /// Whether all that it may address has a virtual address.
@@ -119,7 +128,12 @@ impl Lowering<'_> {
     }
 
     /// The homes that `address` may be in, each with its virtual object and the condition for it.
-    fn destinations(&self, graph: &mut Graph, targets: &Targets, address: Value) -> Vec<(Home, Option<ObjectId>, Value)> {
+    fn destinations(
+        &self,
+        graph: &mut Graph,
+        targets: &Targets,
+        address: Value,
+    ) -> Vec<(Home, Option<ObjectId>, Value)> {
         let Layout { window, tag, .. } = *self.layout;
         let telling = if self.is_virtual(targets) { tag } else { graph.width(address) - window };
         let high = graph.extract(address, window, telling);
@@ -138,7 +152,14 @@ impl Lowering<'_> {
         found
     }
 
-    fn parts(&mut self, rebuilder: &mut Rebuilder, access: &Use, home: &Home, object: Option<ObjectId>, guard: Value) -> Vec<Part> {
+    fn parts(
+        &mut self,
+        rebuilder: &mut Rebuilder,
+        access: &Use,
+        home: &Home,
+        object: Option<ObjectId>,
+        guard: Value,
+    ) -> Vec<Part> {
         let old_address = rebuilder.old[access.node].inputs[1];
         let (address, graph) = (rebuilder.value(old_address), &mut rebuilder.new);
         let address = access.offsets.single().map_or(address, |offset| graph.int_like(address, offset));
@@ -153,21 +174,30 @@ impl Lowering<'_> {
                 let bits = match memory.kind {
                     MemoryKind::Bus => graph.width(address) - word.ilog2(),
                     // A test bench can tell an index just past the end from a valid one.
-                    MemoryKind::RamPort if !access.within(memory.depth * u64::from(word)) => index_width(memory.depth + 1),
+                    MemoryKind::RamPort if !access.within(memory.depth * u64::from(word)) => {
+                        index_width(memory.depth + 1)
+                    }
                     _ => memory.address_width(),
                 };
                 (word, bits)
             }
         };
         debug_assert!(object.is_none() || word.ilog2() + index_bits < self.layout.window);
-        let (piece, footprint) = (access.piece(word), matches!(home, Home::Memory(_)).then(|| self.footprints.of(old_address, word)));
+        let (piece, footprint) =
+            (access.piece(word), matches!(home, Home::Memory(_)).then(|| self.footprints.of(old_address, word)));
         let (lane_bits, first) = ((word / piece).ilog2(), graph.above(address, piece.ilog2()));
         let first = graph.resize(first, lane_bits + index_bits);
         let part = |number: u64| {
             let position = graph.add_int(first, number);
             let moved = footprint.as_ref().map(|it| Arc::new(it.moved(number * u64::from(piece))));
             let footprint = moved.map(|it| graph.tables.footprints.push(it));
-            Part { guard, index: graph.above(position, lane_bits), lane: graph.resize(position, lane_bits), width: piece * 8, footprint }
+            Part {
+                guard,
+                index: graph.above(position, lane_bits),
+                lane: graph.resize(position, lane_bits),
+                width: piece * 8,
+                footprint,
+            }
         };
         (0..access.size / u64::from(piece)).map(part).collect()
     }
@@ -175,7 +205,9 @@ impl Lowering<'_> {
     fn access(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
         let (old, inputs) = (rebuilder.old, rebuilder.inputs(node));
         let mut loaded = Vec::new();
-        for (home, object, is_here) in self.destinations(&mut rebuilder.new, self.points_to.get(old[node].inputs[1]), inputs[1]) {
+        for (home, object, is_here) in
+            self.destinations(&mut rebuilder.new, self.points_to.get(old[node].inputs[1]), inputs[1])
+        {
             let access = Use::new(old, self.ranges, self.layout, node, object).expect("a read or a write");
             let guard = rebuilder.new.and(inputs[0], is_here);
             let (parts, graph) = (self.parts(rebuilder, &access, &home, object, guard), &mut rebuilder.new);
@@ -211,10 +243,14 @@ impl Pass for Lowering<'_> {
         let inputs = rebuilder.inputs(node);
         let graph = &mut rebuilder.new;
         match rebuilder.old.other(node) {
-            Some(&Op::Base(object)) if self.plan.has_real_address(object) => graph.shared(Op::Input(object), width, &[]),
+            Some(&Op::Base(object)) if self.plan.has_real_address(object) => {
+                graph.shared(Op::Input(object), width, &[])
+            }
             Some(&Op::Base(object)) => graph.constant(Bits::new(width, self.layout.base(object))),
             // An offset pointer stays in its window, so the carry can stop there.
-            Some(Op::Offset) if self.is_virtual(targets) && graph.bits(inputs[0]).is_none_or(|base| base.is_negative()) => {
+            Some(Op::Offset)
+                if self.is_virtual(targets) && graph.bits(inputs[0]).is_none_or(|base| base.is_negative()) =>
+            {
                 let [low, distance] = [0, 1].map(|at| graph.resize(inputs[at], window));
                 let moved = graph.add(low, distance);
                 graph.insert(inputs[0], 0, moved)

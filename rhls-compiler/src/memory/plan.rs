@@ -68,7 +68,9 @@ fn choose(object: &Object, uses: &[Use], layout: &Layout, options: &Options) -> 
         _ if options.arrays == Arrays::Memory && (is_global || *passing != Passing::Reference) => {
             (Choice::Bus, "arrays were asked to be in memory")
         }
-        Passing::Reference if suits_wires && !matches!(ty, Type::Array { .. }) => (Choice::Wires, "it is one small value"),
+        Passing::Reference if suits_wires && !matches!(ty, Type::Array { .. }) => {
+            (Choice::Wires, "it is one small value")
+        }
         Passing::Reference | Passing::Array(_) if object.size.is_some() => {
             (Choice::Ram(object.size.unwrap_or(0)), "its extent is declared")
         }
@@ -101,7 +103,8 @@ impl Plan {
             let placed = if object.passing().is_none() {
                 plan.place_inside(id, uses, word, layout)
             } else {
-                let (choice, reason) = exposed.get(&id).map_or_else(|| choose(object, uses, layout, options), |why| (Choice::Bus, *why));
+                let (choice, reason) =
+                    exposed.get(&id).map_or_else(|| choose(object, uses, layout, options), |why| (Choice::Bus, *why));
                 plan.place_outside(id, uses, word, choice, reason)
             };
             errors.extend(placed.err());
@@ -166,21 +169,36 @@ impl Plan {
         Ok(())
     }
 
-    fn place_outside(&mut self, id: ObjectId, uses: &[Use], word: u32, choice: Choice, reason: &'static str) -> Result<(), Diagnostic> {
+    fn place_outside(
+        &mut self,
+        id: ObjectId,
+        uses: &[Use],
+        word: u32,
+        choice: Choice,
+        reason: &'static str,
+    ) -> Result<(), Diagnostic> {
         let object = self.tables.objects[id].clone();
-        let Origin::Outside { ty, owner, passing, .. } = &object.origin else { unreachable!("only the caller's objects") };
+        let Origin::Outside { ty, owner, passing, .. } = &object.origin else {
+            unreachable!("only the caller's objects")
+        };
         let exposure = match choice {
             Choice::Bus => Exposure::Memory(None),
             Choice::Ram(size) => {
                 let memory = self.memory(id, MemoryKind::RamPort, word, size.div_ceil(word.into()).max(1));
                 Exposure::Ram(self.add_ram(memory, uses))
             }
-            Choice::Wires if ty.size() > LARGEST_VALUE => return Err(too_large(&object, LARGEST_VALUE, "a value on ports")),
+            Choice::Wires if ty.size() > LARGEST_VALUE => {
+                return Err(too_large(&object, LARGEST_VALUE, "a value on ports"));
+            }
             Choice::Wires => {
                 self.add_registers(id, word, ty.size().div_ceil(word.into()), None);
                 let (by_value, is_result) = (*passing == Passing::Value, *owner == Owner::Result);
                 let has_output = is_result || !by_value && uses.iter().any(|it| it.writes);
-                let flag = Memory { width: 1, name: format!("{}_written", object.name), ..self.memory(id, MemoryKind::Register, 0, 1) };
+                let flag = Memory {
+                    width: 1,
+                    name: format!("{}_written", object.name),
+                    ..self.memory(id, MemoryKind::Register, 0, 1)
+                };
                 let written = (has_output && !is_result).then(|| self.tables.memories.push(flag));
                 let needs_input = !is_result && uses.iter().any(|it| !it.writes || it.size < ty.size());
                 self.wired.push(Wired { object: id, needs_input, has_output, written });
@@ -199,9 +217,14 @@ impl Plan {
         let number = |place: Target| if let Target::Object(object) = place { object.index() } else { objects.len() };
         let mut groups = UnionFind::new(objects.len() + 1);
         let mut join = |places: &mut dyn Iterator<Item = Target>| {
-            places.filter(|place| on_bus.contains(place)).map(number).reduce(|first, next| (groups.union(first, next), first).1);
+            places
+                .filter(|place| on_bus.contains(place))
+                .map(number)
+                .reduce(|first, next| (groups.union(first, next), first).1);
         };
-        let matching = |test: fn(&Origin) -> bool| objects.iter().filter(move |it| test(&it.1.origin)).map(|it| Target::Object(it.0));
+        let matching = |test: fn(&Origin) -> bool| {
+            objects.iter().filter(move |it| test(&it.1.origin)).map(|it| Target::Object(it.0))
+        };
         join(&mut matching(|origin| matches!(origin, Origin::Outside { may_alias: true, .. })));
         if follows_pointers(graph, points_to) {
             join(&mut matching(may_be_in_world).chain([Target::World]));
@@ -224,7 +247,9 @@ impl Plan {
             for place in places {
                 self.homes.insert(place, Home::Memory(bus));
                 match place {
-                    Target::Object(object) => self.tables.exposures[object].iter_mut().for_each(|it| it.0 = Exposure::Memory(Some(bus))),
+                    Target::Object(object) => {
+                        self.tables.exposures[object].iter_mut().for_each(|it| it.0 = Exposure::Memory(Some(bus)))
+                    }
                     _ => self.tables.world = Some(bus),
                 }
             }

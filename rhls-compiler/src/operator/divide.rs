@@ -6,7 +6,11 @@
 use crate::logic::{Extension, Logic, Value};
 
 /// `minuend - subtrahend` if that is not negative, else `minuend`; and which it was.
-pub(super) fn subtract_if_possible<E: Extension>(logic: &mut Logic<E>, minuend: Value, subtrahend: Value) -> (Value, Value) {
+pub(super) fn subtract_if_possible<E: Extension>(
+    logic: &mut Logic<E>,
+    minuend: Value,
+    subtrahend: Value,
+) -> (Value, Value) {
     let width = logic.width(minuend);
     let [left, right] = [minuend, subtrahend].map(|operand| logic.resize(operand, width + 1));
     let difference = logic.sub(left, right);
@@ -21,7 +25,8 @@ pub(super) fn shift_in<E: Extension>(logic: &mut Logic<E>, value: Value, low: Va
 }
 
 pub(super) fn begin<E: Extension>(logic: &mut Logic<E>, signed: bool, dividend: Value, divisor: Value) -> Vec<Value> {
-    let [dividend_sign, divisor_sign] = [dividend, divisor].map(|it| if signed { logic.sign(it) } else { logic.flag(false) });
+    let [dividend_sign, divisor_sign] =
+        [dividend, divisor].map(|it| if signed { logic.sign(it) } else { logic.flag(false) });
     vec![
         logic.negate_if(dividend_sign, dividend),
         logic.int_like(divisor, 0),

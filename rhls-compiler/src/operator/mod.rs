@@ -14,16 +14,28 @@ use crate::logic::{Extension, Logic, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operator {
     /// Gives the quotient, as wide as the dividend, below the remainder, as wide as the divisor.
-    Divide { signed: bool, dividend: u32, divisor: u32 },
+    Divide {
+        signed: bool,
+        dividend: u32,
+        divisor: u32,
+    },
     /// Gives the low `width` bits of the product.
-    Multiply { signed: bool, left: u32, right: u32, width: u32 },
+    Multiply {
+        signed: bool,
+        left: u32,
+        right: u32,
+        width: u32,
+    },
     FloatAdd(Format),
     FloatMultiply(Format),
     FloatMultiplyAdd(Format),
     FloatDivide(Format),
     FloatRoot(Format),
     FloatRound(Format, Rounding),
-    FloatConvert { from: Format, to: Format },
+    FloatConvert {
+        from: Format,
+        to: Format,
+    },
     /// To a signed integer of this width, towards zero. What does not fit gives the most negative integer.
     FloatToInt(Format, u32),
     /// From a signed integer of this width.
@@ -33,10 +45,15 @@ pub(crate) enum Operator {
 impl Operator {
     pub(crate) fn operand_widths(self) -> Vec<u32> {
         match self {
-            Self::Divide { dividend: left, divisor: right, .. } | Self::Multiply { left, right, .. } => vec![left, right],
+            Self::Divide { dividend: left, divisor: right, .. } | Self::Multiply { left, right, .. } => {
+                vec![left, right]
+            }
             Self::FloatAdd(format) | Self::FloatMultiply(format) | Self::FloatDivide(format) => vec![format.width(); 2],
             Self::FloatMultiplyAdd(format) => vec![format.width(); 3],
-            Self::FloatRoot(from) | Self::FloatRound(from, _) | Self::FloatConvert { from, .. } | Self::FloatToInt(from, _) => {
+            Self::FloatRoot(from)
+            | Self::FloatRound(from, _)
+            | Self::FloatConvert { from, .. }
+            | Self::FloatToInt(from, _) => {
                 vec![from.width()]
             }
             Self::IntToFloat(_, width) => vec![width],

@@ -35,7 +35,11 @@ pub(crate) fn tiles(signed: bool, left: u32, right: u32, width: u32) -> usize {
 pub(crate) fn tiled<E: Extension>(logic: &mut Logic<E>, signed: bool, left: Value, right: Value, width: u32) -> Value {
     let [lefts, rights] = [left, right].map(|factor| {
         let whole = logic.width(factor);
-        let slice = |(shift, width)| Term { value: logic.extract(factor, shift, width), signed: signed && shift + width == whole, shift };
+        let slice = |(shift, width)| Term {
+            value: logic.extract(factor, shift, width),
+            signed: signed && shift + width == whole,
+            shift,
+        };
         slices(signed, whole).map(slice).collect::<Vec<_>>()
     });
     let mut products = Vec::new();
@@ -65,7 +69,8 @@ pub(crate) fn sum<E: Extension>(logic: &mut Logic<E>, mut terms: Vec<Term>, widt
         }
     }
     while rows.len() > 1 {
-        rows = rows.chunks(2).map(|pair| pair.get(1).map_or(pair[0], |high| add(logic, pair[0], *high, width))).collect();
+        rows =
+            rows.chunks(2).map(|pair| pair.get(1).map_or(pair[0], |high| add(logic, pair[0], *high, width))).collect();
     }
     let total = logic.extend(rows[0].signed, rows[0].value, width - rows[0].shift);
     logic.scaled(total, rows[0].shift)

@@ -30,7 +30,12 @@ pub(crate) struct Stages {
 
 impl Stages {
     /// The inputs arrive `head_start` into the first cycle.
-    fn cut(timing: &Timing, widths: &[u32], head_start: Delay, build: impl FnOnce(&mut Logic<Operand>, Vec<Value>) -> Vec<Value>) -> Self {
+    fn cut(
+        timing: &Timing,
+        widths: &[u32],
+        head_start: Delay,
+        build: impl FnOnce(&mut Logic<Operand>, Vec<Value>) -> Vec<Value>,
+    ) -> Self {
         let mut logic = Logic::default();
         let inputs = widths.iter().enumerate().map(|(at, width)| logic.shared(Operand(at), *width, &[])).collect();
         let outputs = build(&mut logic, inputs);
@@ -46,7 +51,11 @@ impl Stages {
             let (cycle, start) = logic[value].inputs.iter().map(|input| times[*input]).max().unwrap_or((0, 0));
             let delay = timing.logic(&logic, value);
             let room = timing.budget().saturating_sub(if cycle == 0 { head_start } else { 0 });
-            times[value] = if start > 0 && delay > 0 && start + delay > room { (cycle + 1, delay) } else { (cycle, start + delay) };
+            times[value] = if start > 0 && delay > 0 && start + delay > room {
+                (cycle + 1, delay)
+            } else {
+                (cycle, start + delay)
+            };
             if times[value].0 == 0 {
                 first = first.max(times[value].1);
             }

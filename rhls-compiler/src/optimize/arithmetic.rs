@@ -17,7 +17,8 @@ const MOST_UNSHARED_TILES: usize = 96;
 const WIDEST_RECIPROCAL: u32 = 64;
 
 pub(super) fn reduce(graph: &Graph) -> Graph {
-    let products = graph.regions.values().flat_map(|region| &region.nodes).filter_map(|node| graph.operands(*node, &Pure::Mul));
+    let products =
+        graph.regions.values().flat_map(|region| &region.nodes).filter_map(|node| graph.operands(*node, &Pure::Mul));
     let tiles = |[left, right]: [Value; 2]| {
         let (signed, [first, second]) = reading(graph, left, right);
         multiply::tiles(signed, first, second, graph.width(left))
@@ -33,7 +34,9 @@ struct Reduction {
 fn reading(graph: &Graph, left: Value, right: Value) -> (bool, [u32; 2]) {
     let unsigned = (false, [left, right].map(|factor| graph.unsigned_width(factor).max(1)));
     let signed = (true, [left, right].map(|factor| graph.signed_width(factor)));
-    let cost = |(signed, [first, second]): (bool, [u32; 2])| (multiply::tiles(signed, first, second, graph.width(left)), first + second);
+    let cost = |(signed, [first, second]): (bool, [u32; 2])| {
+        (multiply::tiles(signed, first, second, graph.width(left)), first + second)
+    };
     if cost(signed) < cost(unsigned) { signed } else { unsigned }
 }
 
@@ -54,7 +57,11 @@ impl Reduction {
         let width = graph.width(left);
         if let Some(digits) = graph.bits(right).map(digits).filter(|digits| digits.len() <= MOST_DIGITS) {
             let [added, subtracted] = [false, true].map(|negative| {
-                let term = |digit: &(u32, bool)| Term { value: graph.resize(left, width - digit.0), signed: false, shift: digit.0 };
+                let term = |digit: &(u32, bool)| Term {
+                    value: graph.resize(left, width - digit.0),
+                    signed: false,
+                    shift: digit.0,
+                };
                 let terms: Vec<Term> = digits.iter().filter(|digit| digit.1 == negative).map(term).collect();
                 if terms.is_empty() { graph.int(width, 0) } else { multiply::sum(graph, terms, width) }
             });
@@ -70,7 +77,8 @@ impl Reduction {
             });
             factors.sort_by_key(|factor| graph.width(*factor));
             let [left, right] = factors.map(|factor| graph.width(factor));
-            let product = graph.operator(Operator::Multiply { signed, left, right, width: width.next_multiple_of(32) }, &factors);
+            let product =
+                graph.operator(Operator::Multiply { signed, left, right, width: width.next_multiple_of(32) }, &factors);
             return graph.resize(product, width);
         }
         let (left, right) = (graph.resize(left, first), graph.resize(right, second));
@@ -91,10 +99,15 @@ impl Reduction {
         // Granlund and Montgomery: the least shift at which the rounded-up reciprocal is close enough.
         let magnitude = width - u32::from(signed);
         let reciprocal = |shift: u32| (BigUint::from(1u8) << shift) / divisor + 1u8;
-        let is_exact = |shift: &u32| (reciprocal(*shift) * divisor - (BigUint::from(1u8) << *shift)) << magnitude <= BigUint::from(1u8) << *shift;
+        let is_exact = |shift: &u32| {
+            (reciprocal(*shift) * divisor - (BigUint::from(1u8) << *shift)) << magnitude <= BigUint::from(1u8) << *shift
+        };
         let shift = (magnitude..).find(is_exact).expect("the error shrinks as the shift grows");
         let product_width = (width + reciprocal(shift).bits() as u32).max(shift + 1);
-        let (wide, factor) = (graph.extend(signed, dividend, product_width), graph.constant(Bits::new(product_width, reciprocal(shift))));
+        let (wide, factor) = (
+            graph.extend(signed, dividend, product_width),
+            graph.constant(Bits::new(product_width, reciprocal(shift))),
+        );
         let product = self.multiply(graph, wide, factor);
         let high = graph.above(product, shift);
         let (floor, correction) = (graph.extend(signed, high, width), graph.resize(negative, width));
@@ -104,9 +117,11 @@ impl Reduction {
     fn divide(&self, graph: &mut Graph, signed: bool, dividend: Value, divisor: &Bits) -> Value {
         let number: BigInt = if signed { divisor.to_signed() } else { divisor.unsigned().clone().into() };
         let quotient = self.quotient(graph, signed, dividend, number.magnitude());
-        let (low_quotient, low_dividend) = (graph.extend(signed, quotient, divisor.width()), graph.extend(signed, dividend, divisor.width()));
+        let (low_quotient, low_dividend) =
+            (graph.extend(signed, quotient, divisor.width()), graph.extend(signed, dividend, divisor.width()));
         let magnitude = graph.constant(Bits::new(divisor.width(), number.magnitude().clone()));
-        let (multiple, negative) = (self.multiply(graph, low_quotient, magnitude), graph.flag(signed && divisor.is_negative()));
+        let (multiple, negative) =
+            (self.multiply(graph, low_quotient, magnitude), graph.flag(signed && divisor.is_negative()));
         let parts = [graph.negate_if(negative, quotient), graph.sub(low_dividend, multiple)];
         graph.concat(&parts)
     }

@@ -68,7 +68,8 @@ impl Balance {
 
 /// Whether `operand` is, perhaps widened, a loop variable that is not a plain counter.
 fn is_accumulator(graph: &Graph, operand: Value) -> bool {
-    let core = if graph.pure(operand).is_some_and(Pure::is_wiring) { graph[operand].inputs.first().copied() } else { None };
+    let core =
+        if graph.pure(operand).is_some_and(Pure::is_wiring) { graph[operand].inputs.first().copied() } else { None };
     let (variable, region) = (core.unwrap_or(operand), &graph.regions[graph[operand].scope]);
     let next = region.variables.iter().position(|it| *it == variable).and_then(|at| region.next.get(at));
     next.is_some_and(|next| graph[*next].inputs.iter().all(|input| graph.bits(*input).is_none()))

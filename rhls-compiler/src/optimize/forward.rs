@@ -76,16 +76,26 @@ impl Forwarding {
 impl Graph {
     /// Whether two accesses of one memory may touch the same word in one run of their region.
     pub(crate) fn may_meet(&self, first: Option<FootprintId>, second: Option<FootprintId>) -> bool {
-        first.zip(second).is_none_or(|(first, second)| self.tables.footprints[first].may_meet(&self.tables.footprints[second]))
+        first
+            .zip(second)
+            .is_none_or(|(first, second)| self.tables.footprints[first].may_meet(&self.tables.footprints[second]))
     }
 }
 
 impl Pass for Forwarding {
     fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
         let inputs = rebuilder.inputs(node);
-        let word = |footprint| Word { guard: inputs[0], index: inputs[1], strobes: inputs[2], value: inputs[inputs.len() - 1], footprint };
+        let word = |footprint| Word {
+            guard: inputs[0],
+            index: inputs[1],
+            strobes: inputs[2],
+            value: inputs[inputs.len() - 1],
+            footprint,
+        };
         match rebuilder.old.other(node) {
-            Some(&Op::Load(memory, footprint)) => return self.load(&mut rebuilder.new, memory, word(footprint), rebuilder.old.width(node)),
+            Some(&Op::Load(memory, footprint)) => {
+                return self.load(&mut rebuilder.new, memory, word(footprint), rebuilder.old.width(node));
+            }
             Some(&Op::Store(memory, footprint)) => self.store(&mut rebuilder.new, memory, word(footprint)),
             Some(&Op::Call(function)) => self.forget_writes_of(function),
             _ => {}

@@ -12,7 +12,11 @@ use crate::logic::{Kind, Pure, Scope, Value};
 use crate::operator::Operator;
 
 pub(super) fn run(graph: &Graph) -> Graph {
-    let mut narrowing = Narrowing { ranges: Ranges::of(graph, SecondaryMap::new()), used: SecondaryMap::new(), loaded: SecondaryMap::new() };
+    let mut narrowing = Narrowing {
+        ranges: Ranges::of(graph, SecondaryMap::new()),
+        used: SecondaryMap::new(),
+        loaded: SecondaryMap::new(),
+    };
     narrowing.find_used(graph);
     rebuild(graph, &mut narrowing)
 }
@@ -55,7 +59,9 @@ impl Narrowing {
         let (used, kept) = (self.used[node], self.value_shape(graph, node).high);
         let mut widths: Vec<u32> = inputs.iter().map(|input| graph.width(*input)).collect();
         match &graph[node].kind {
-            Kind::Pure(Pure::Add | Pure::Sub | Pure::Mul | Pure::And | Pure::Or | Pure::Xor | Pure::Not) => widths.fill(kept),
+            Kind::Pure(Pure::Add | Pure::Sub | Pure::Mul | Pure::And | Pure::Or | Pure::Xor | Pure::Not) => {
+                widths.fill(kept)
+            }
             Kind::Pure(Pure::Shl) => widths[0] = kept,
             Kind::Pure(Pure::Select) => widths[1..].fill(kept),
             Kind::Pure(Pure::OneHot) => widths.chunks_mut(2).for_each(|arm| arm[1] = kept),
@@ -112,14 +118,16 @@ impl Narrowing {
 
     fn compare(&self, rebuilder: &mut Rebuilder, op: &Pure, node: Value) -> Value {
         let (old, inputs) = (rebuilder.old, &rebuilder.old[node].inputs);
-        let [unsigned, signed] = [false, true].map(|signed| self.ranges.read(old, signed, inputs[0]).hull(self.ranges.read(old, signed, inputs[1])));
+        let [unsigned, signed] = [false, true]
+            .map(|signed| self.ranges.read(old, signed, inputs[0]).hull(self.ranges.read(old, signed, inputs[1])));
         // Where the high bits are the same on both sides, both orders are that of the low bits.
         let (op, bits) = if unsigned.varying_bits() < signed.signed_bits().min(old.width(inputs[0])) {
             (if *op == Pure::Slt { &Pure::Ult } else { op }, unsigned.varying_bits())
         } else {
             (op, signed.signed_bits().min(old.width(inputs[0])))
         };
-        let narrow: Vec<Value> = rebuilder.inputs(node).iter().map(|input| rebuilder.new.resize(*input, bits)).collect();
+        let narrow: Vec<Value> =
+            rebuilder.inputs(node).iter().map(|input| rebuilder.new.resize(*input, bits)).collect();
         rebuilder.new.apply(op, 1, &narrow)
     }
 
@@ -174,7 +182,11 @@ impl Pass for Narrowing {
             }
             Kind::Other(op @ (Op::Load(memory, _) | Op::Lookup(memory))) => {
                 let (word, graph) = (self.word_shape(old, *memory), &mut rebuilder.new);
-                let packed = if op.is_effect() { graph.unique(op.clone(), word.width(), &inputs) } else { graph.lookup(*memory, inputs[0]) };
+                let packed = if op.is_effect() {
+                    graph.unique(op.clone(), word.width(), &inputs)
+                } else {
+                    graph.lookup(*memory, inputs[0])
+                };
                 return word.unpack(graph, packed, width);
             }
             Kind::Other(op @ Op::Store(memory, _)) => {
@@ -201,7 +213,8 @@ impl Pass for Narrowing {
             let width = self.word_shape(rebuilder.old, id).width();
             if width < memory.width {
                 memory.width = width;
-                memory.contents = memory.contents.take().map(|words| words.iter().map(|word| word.extract(0, width)).collect());
+                memory.contents =
+                    memory.contents.take().map(|words| words.iter().map(|word| word.extract(0, width)).collect());
             }
         }
     }

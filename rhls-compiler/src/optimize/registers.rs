@@ -15,8 +15,12 @@ use crate::logic::{Scope, Value};
 pub(super) fn promote(graph: &Graph) -> Graph {
     let effects = Effects::of(graph);
     let functions = graph.live_regions().filter(|region| *region != Scope::TOP && !graph.is_loop(*region));
-    let shared = functions.flat_map(|function| effects[function].reads.union(&effects[function].writes)).copied().collect();
-    rebuild(graph, &mut Promotion { effects, shared, known: BTreeMap::new(), outer: Vec::new(), leaving: BTreeMap::new() })
+    let shared =
+        functions.flat_map(|function| effects[function].reads.union(&effects[function].writes)).copied().collect();
+    rebuild(
+        graph,
+        &mut Promotion { effects, shared, known: BTreeMap::new(), outer: Vec::new(), leaving: BTreeMap::new() },
+    )
 }
 
 type Known = BTreeMap<MemoryId, Value>;
@@ -39,7 +43,9 @@ fn is_register(graph: &Graph, memory: MemoryId) -> bool {
 impl Promotion {
     /// Whether it is a local that cannot have been written yet.
     fn is_undefined(&self, graph: &Graph, register: MemoryId) -> bool {
-        !self.known.contains_key(&register) && !self.shared.contains(&register) && graph.tables.memories[register].contents.is_none()
+        !self.known.contains_key(&register)
+            && !self.shared.contains(&register)
+            && graph.tables.memories[register].contents.is_none()
     }
 
     fn current(&mut self, graph: &mut Graph, register: MemoryId) -> Value {
@@ -58,7 +64,12 @@ impl Promotion {
     /// The registers that a loop writes and whose value can be followed through it.
     fn carried(&self, graph: &Graph, region: Scope) -> Vec<MemoryId> {
         let effects = &self.effects[region];
-        effects.writes.difference(&effects.callee_writes).copied().filter(|memory| is_register(graph, *memory)).collect()
+        effects
+            .writes
+            .difference(&effects.callee_writes)
+            .copied()
+            .filter(|memory| is_register(graph, *memory))
+            .collect()
     }
 }
 
@@ -111,7 +122,9 @@ impl Pass for Promotion {
         let inner = std::mem::replace(&mut self.known, self.outer.pop().expect("pushed by `begin`"));
         if region == Scope::TOP {
             let always = graph.flag(true);
-            let lasts = |register: &MemoryId| old.tables.memories[*register].contents.is_some() && !self.shared.contains(register);
+            let lasts = |register: &MemoryId| {
+                old.tables.memories[*register].contents.is_some() && !self.shared.contains(register)
+            };
             for register in self.carried(old, region).into_iter().filter(lasts) {
                 inner.get(&register).iter().for_each(|value| graph.write_register(register, always, **value));
             }

@@ -24,7 +24,8 @@ pub(super) fn fold(graph: &Graph) -> Graph {
         let Some(words) = memory.contents.as_ref().filter(|_| !written.contains(&id)) else { continue };
         let bits = words.iter().map(|word| word.significant().min(word.not().significant() + 1)).max().unwrap_or(0);
         let luts = reads[id] * u64::from(bits) * memory.depth.div_ceil(LUT_BITS);
-        kinds[id] = Some(if memory.depth <= LUT_BITS || luts <= MOST_LUTS { MemoryKind::Table } else { MemoryKind::BlockRam });
+        kinds[id] =
+            Some(if memory.depth <= LUT_BITS || luts <= MOST_LUTS { MemoryKind::Table } else { MemoryKind::BlockRam });
     }
     rebuild(graph, &mut Tables { kinds })
 }
@@ -40,6 +41,10 @@ impl Pass for Tables {
         let Some(kind) = self.kinds[memory] else { return rebuilder.copy(node) };
         let (index, graph) = (rebuilder.inputs(node)[1], &mut rebuilder.new);
         graph.tables.memories[memory].kind = kind;
-        if kind == MemoryKind::Table || graph.bits(index).is_some() { graph.lookup(memory, index) } else { rebuilder.copy(node) }
+        if kind == MemoryKind::Table || graph.bits(index).is_some() {
+            graph.lookup(memory, index)
+        } else {
+            rebuilder.copy(node)
+        }
     }
 }

@@ -5,7 +5,12 @@ use crate::logic::{Extension, Logic, Value};
 use crate::operator::multiply::tiled;
 
 /// The sum or difference of two magnitudes, with one more bit on top and three below; and the larger's exponent.
-fn align_and_add<E: Extension>(logic: &mut Logic<E>, [first, second]: [Exact; 2], swap: Value, subtract: Value) -> Exact {
+fn align_and_add<E: Extension>(
+    logic: &mut Logic<E>,
+    [first, second]: [Exact; 2],
+    swap: Value,
+    subtract: Value,
+) -> Exact {
     let (forward, backward) = (logic.sub(first.exponent, second.exponent), logic.sub(second.exponent, first.exponent));
     let distance = logic.select(swap, backward, forward);
     let [large, small] = [(second, first), (first, second)].map(|(swapped, kept)| {
@@ -14,7 +19,8 @@ fn align_and_add<E: Extension>(logic: &mut Logic<E>, [first, second]: [Exact; 2]
     });
     let small = shift_sticky(logic, small, distance);
     let width = logic.width(large) + 1;
-    let (large, small, flips) = (logic.resize(large, width), logic.resize(small, width), logic.extend(true, subtract, width));
+    let (large, small, flips) =
+        (logic.resize(large, width), logic.resize(small, width), logic.extend(true, subtract, width));
     let small = logic.xor(small, flips);
     // The extra low bit carries the one that completes a subtraction.
     let [large, small] = [large, small].map(|operand| logic.concat(&[subtract, operand]));
@@ -23,7 +29,12 @@ fn align_and_add<E: Extension>(logic: &mut Logic<E>, [first, second]: [Exact; 2]
 }
 
 /// The special cases of a sum whose terms have the outcomes `first` and `second`.
-fn sum_outcome<E: Extension>(logic: &mut Logic<E>, [first, second]: [Outcome; 2], swap: Value, total: Value) -> Outcome {
+fn sum_outcome<E: Extension>(
+    logic: &mut Logic<E>,
+    [first, second]: [Outcome; 2],
+    swap: Value,
+    total: Value,
+) -> Outcome {
     let subtract = logic.xor(first.sign, second.sign);
     let cancels = logic.all(&[first.infinite, second.infinite, subtract]);
     let (zero, both_negative) = (logic.eq_int(total, 0), logic.and(first.sign, second.sign));
@@ -82,7 +93,13 @@ pub(crate) fn multiply<E: Extension>(logic: &mut Logic<E>, format: Format, left:
 }
 
 /// `left * right + addend`, rounded once.
-pub(crate) fn multiply_add<E: Extension>(logic: &mut Logic<E>, format: Format, left: Value, right: Value, addend: Value) -> Value {
+pub(crate) fn multiply_add<E: Extension>(
+    logic: &mut Logic<E>,
+    format: Format,
+    left: Value,
+    right: Value,
+    addend: Value,
+) -> Value {
     let (first, first_outcome) = product(logic, format, left, right);
     let addend = unpack(logic, format, addend);
     let second = addend.normalized(logic, format.wide_exponent());
@@ -94,6 +111,7 @@ pub(crate) fn multiply_add<E: Extension>(logic: &mut Logic<E>, format: Format, l
     let (swap, subtract) = (logic.or(first_outcome.zero, smaller), logic.xor(first_outcome.sign, addend.sign));
     let total = align_and_add(logic, [first, second], swap, subtract);
     let outcome = sum_outcome(logic, [first_outcome, addend.outcome()], swap, total.significand);
-    let exact = Exact { exponent: logic.add_int(total.exponent, 1), ..total }.normalized(logic).denormalized(logic, format);
+    let exact =
+        Exact { exponent: logic.add_int(total.exponent, 1), ..total }.normalized(logic).denormalized(logic, format);
     pack(logic, format, exact, outcome)
 }

@@ -34,7 +34,13 @@ pub(crate) fn compare<E: Extension>(logic: &mut Logic<E>, format: Format, left: 
 }
 
 /// The lesser or the greater. If just one is NaN, gives that if `propagates`, else the other.
-pub(crate) fn extreme<E: Extension>(logic: &mut Logic<E>, format: Format, greatest: bool, propagates: bool, [left, right]: [Value; 2]) -> Value {
+pub(crate) fn extreme<E: Extension>(
+    logic: &mut Logic<E>,
+    format: Format,
+    greatest: bool,
+    propagates: bool,
+    [left, right]: [Value; 2],
+) -> Value {
     let [left_nan, right_nan] = [left, right].map(|number| unpack(logic, format, number).nan);
     let wins = if greatest { precedes(logic, format, right, left) } else { precedes(logic, format, left, right) };
     let (forced, barred) = if propagates { (left_nan, right_nan) } else { (right_nan, left_nan) };
@@ -48,7 +54,8 @@ pub(crate) fn classify<E: Extension>(logic: &mut Logic<E>, format: Format, numbe
     let parts = unpack(logic, format, number);
     let (quiet, hidden) = (logic.bit(number, format.fraction - 1), logic.sign(parts.significand));
     let large = logic.or(hidden, parts.zero);
-    let sizes = [parts.zero, logic.not(large), logic.and_not(hidden, parts.special), logic.and_not(parts.special, parts.nan)];
+    let sizes =
+        [parts.zero, logic.not(large), logic.and_not(hidden, parts.special), logic.and_not(parts.special, parts.nan)];
     let mut all = vec![logic.and_not(parts.nan, quiet), logic.and(parts.nan, quiet)];
     all.extend(sizes.iter().rev().map(|size| logic.and(*size, parts.sign)));
     all.extend(sizes.iter().map(|size| logic.and_not(*size, parts.sign)));
@@ -57,7 +64,13 @@ pub(crate) fn classify<E: Extension>(logic: &mut Logic<E>, format: Format, numbe
 }
 
 /// Clamps `converted`, which is `number` as a signed integer of two bits more than `width`, as Rust's `as` does.
-pub(crate) fn saturate<E: Extension>(logic: &mut Logic<E>, format: Format, number: Value, converted: Value, signed: bool) -> Value {
+pub(crate) fn saturate<E: Extension>(
+    logic: &mut Logic<E>,
+    format: Format,
+    number: Value,
+    converted: Value,
+    signed: bool,
+) -> Value {
     let (parts, width) = (unpack(logic, format, number), logic.width(converted) - 2);
     let narrow = logic.resize(converted, width);
     let restored = logic.extend(signed, narrow, width + 2);

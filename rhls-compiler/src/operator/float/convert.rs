@@ -6,7 +6,8 @@ use crate::logic::{Extension, Logic, Value};
 pub(crate) fn convert<E: Extension>(logic: &mut Logic<E>, from: Format, to: Format, number: Value) -> Value {
     let (parts, width) = (unpack(logic, from, number), from.wide_exponent().max(to.wide_exponent()));
     let exponent = logic.resize(parts.exponent, width);
-    let exact = Exact { exponent: logic.add_int(exponent, to.bias() - from.bias() - 1), significand: parts.significand };
+    let exact =
+        Exact { exponent: logic.add_int(exponent, to.bias() - from.bias() - 1), significand: parts.significand };
     // A subnormal of the wider format is far below the least of the narrower, so needs no normalising.
     let exact = if to.width() > from.width() { exact.normalized(logic) } else { exact.denormalized(logic, to) };
     pack(logic, to, exact, parts.outcome())
@@ -26,7 +27,8 @@ pub(crate) fn to_int<E: Extension>(logic: &mut Logic<E>, format: Format, width: 
     // The significand starts at the highest place that fits, and moves down from there.
     let (bits, top) = (width - 1, format.bias() as u32 + width - 2);
     let padded = logic.scaled(parts.significand, bits);
-    let (highest, exponent_width) = (logic.above(padded, format.precision()), format.wide_exponent().max(top.ilog2() + 2));
+    let (highest, exponent_width) =
+        (logic.above(padded, format.precision()), format.wide_exponent().max(top.ilog2() + 2));
     let (top, exponent) = (logic.int(exponent_width, top), logic.resize(parts.exponent, exponent_width));
     let distance = logic.sub(top, exponent);
     let magnitude = logic.lshr(highest, distance);
@@ -36,7 +38,12 @@ pub(crate) fn to_int<E: Extension>(logic: &mut Logic<E>, format: Format, width: 
     logic.select(invalid, most_negative, integer)
 }
 
-pub(crate) fn round_to_integer<E: Extension>(logic: &mut Logic<E>, format: Format, rounding: Rounding, number: Value) -> Value {
+pub(crate) fn round_to_integer<E: Extension>(
+    logic: &mut Logic<E>,
+    format: Format,
+    rounding: Rounding,
+    number: Value,
+) -> Value {
     let parts = unpack(logic, format, number);
     let place = logic.add_int(parts.exponent, -format.bias());
     let all_fraction = logic.int_like(parts.magnitude, (1i128 << format.fraction) - 1);
@@ -45,7 +52,8 @@ pub(crate) fn round_to_integer<E: Extension>(logic: &mut Logic<E>, format: Forma
     let below_half = logic.resize(below_half, format.width() - 1);
     let half = logic.xor(fractional, below_half);
 
-    let [one, one_half] = [0, 1].map(|less| logic.int_like(parts.magnitude, i128::from(format.bias() - less) << format.fraction));
+    let [one, one_half] =
+        [0, 1].map(|less| logic.int_like(parts.magnitude, i128::from(format.bias() - less) << format.fraction));
     // What to add before the fraction is cleared, and whether a magnitude below one becomes one.
     let (increment, small_goes_up) = match rounding {
         Rounding::TowardsZero => (none, logic.flag(false)),

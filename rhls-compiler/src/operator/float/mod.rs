@@ -78,7 +78,8 @@ struct Parts {
 }
 
 fn unpack<E: Extension>(logic: &mut Logic<E>, format: Format, number: Value) -> Parts {
-    let (fraction, field) = (logic.resize(number, format.fraction), logic.extract(number, format.fraction, format.exponent));
+    let (fraction, field) =
+        (logic.resize(number, format.fraction), logic.extract(number, format.fraction, format.exponent));
     let (tiny, special, whole) = (logic.eq_int(field, 0), logic.eq_int(field, -1), logic.eq_int(fraction, 0));
     let (hidden, odd) = (logic.not(tiny), logic.bit(field, 0));
     let odd = logic.or(odd, tiny);
@@ -126,7 +127,8 @@ impl Exact {
         let significand = if width <= kept {
             logic.scaled(self.significand, kept + 1 - width)
         } else {
-            let (dropped, high) = (logic.resize(self.significand, width - kept), logic.above(self.significand, width - kept));
+            let (dropped, high) =
+                (logic.resize(self.significand, width - kept), logic.above(self.significand, width - kept));
             let sticky = logic.nonzero(dropped);
             logic.concat(&[sticky, high])
         };
@@ -139,7 +141,10 @@ impl Exact {
         let (tiny, zero) = (logic.sign(self.exponent), logic.int_like(self.exponent, 0));
         let deficit = logic.sub(zero, self.exponent);
         let amount = logic.select(tiny, deficit, zero);
-        Self { exponent: logic.select(tiny, zero, self.exponent), significand: shift_sticky(logic, short.significand, amount) }
+        Self {
+            exponent: logic.select(tiny, zero, self.exponent),
+            significand: shift_sticky(logic, short.significand, amount),
+        }
     }
 }
 

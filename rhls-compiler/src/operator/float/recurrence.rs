@@ -7,7 +7,12 @@ use super::{Exact, Format, Outcome, pack, unpack};
 use crate::logic::{Extension, Logic, Value};
 use crate::operator::divide::{shift_in, subtract_if_possible};
 
-pub(crate) fn begin_divide<E: Extension>(logic: &mut Logic<E>, format: Format, left: Value, right: Value) -> Vec<Value> {
+pub(crate) fn begin_divide<E: Extension>(
+    logic: &mut Logic<E>,
+    format: Format,
+    left: Value,
+    right: Value,
+) -> Vec<Value> {
     let [left, right] = [left, right].map(|operand| unpack(logic, format, operand));
     let [dividend, divisor] = [left, right].map(|operand| operand.normalized(logic, format.wide_exponent()));
     let exponent = logic.sub(dividend.exponent, divisor.exponent);
@@ -38,7 +43,8 @@ pub(crate) fn begin_root<E: Extension>(logic: &mut Logic<E>, format: Format, ope
     // This is twice the result's exponent, plus one if the true exponent is odd and the radicand must be doubled.
     let twice = logic.add_int(exact.exponent, format.bias() - 1);
     let (odd, half) = (logic.bit(twice, 0), logic.above(twice, 1));
-    let (doubled, plain) = (logic.scaled(exact.significand, 1), logic.resize(exact.significand, format.precision() + 1));
+    let (doubled, plain) =
+        (logic.scaled(exact.significand, 1), logic.resize(exact.significand, format.precision() + 1));
     let negative = logic.and_not(parts.sign, parts.zero);
     vec![
         logic.int(format.precision() + 1, 0),
@@ -54,7 +60,8 @@ pub(crate) fn begin_root<E: Extension>(logic: &mut Logic<E>, format: Format, ope
 
 pub(crate) fn step_root<E: Extension>(logic: &mut Logic<E>, state: &mut [Value]) {
     let [root, remainder, radicand, ..] = state else { unreachable!("the state that `begin_root` made") };
-    let (brought_down, zeros, one) = (logic.above(*radicand, logic.width(*radicand) - 2), logic.int(2, 0), logic.int(2, 1));
+    let (brought_down, zeros, one) =
+        (logic.above(*radicand, logic.width(*radicand) - 2), logic.int(2, 0), logic.int(2, 1));
     let (partial, trial) = (shift_in(logic, *remainder, brought_down), logic.concat(&[one, *root]));
     let (reduced, fits) = subtract_if_possible(logic, partial, trial);
     *remainder = reduced;

@@ -26,7 +26,8 @@ fn operands(random: &mut fastrand::Rng, format: Format) -> [u64; 3] {
 
 fn fold(widths: &[u32], operands: &[u64], build: impl FnOnce(&mut Logic<Operand>, &[Value]) -> Value) -> u64 {
     let mut logic = Logic::default();
-    let values: Vec<Value> = widths.iter().zip(operands).map(|(width, bits)| logic.constant(Bits::new(*width, *bits))).collect();
+    let values: Vec<Value> =
+        widths.iter().zip(operands).map(|(width, bits)| logic.constant(Bits::new(*width, *bits))).collect();
     let result = build(&mut logic, &values);
     logic.bits(result).expect("constants fold").low_u128() as u64
 }
@@ -105,7 +106,10 @@ fn integer_operators_match_the_host() {
             if signed { bits.to_i128().unwrap() } else { bits.low_u128() as i128 }
         });
         let width = random.u32(1..=64);
-        assert_eq!(run(Operator::Multiply { signed, left, right, width }, &bits), Bits::signed(width, a * b).saturated());
+        assert_eq!(
+            run(Operator::Multiply { signed, left, right, width }, &bits),
+            Bits::signed(width, a * b).saturated()
+        );
         let wanted = Bits::signed(left, a / b).concat(&Bits::signed(right, a % b));
         assert_eq!(run(Operator::Divide { signed, dividend: left, divisor: right }, &bits), wanted.saturated());
     }
