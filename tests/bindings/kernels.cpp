@@ -1,0 +1,15 @@
+#include <rhls.h>
+
+#include <array>
+
+namespace geometry {
+template <class T>
+struct Pair {
+    T first, second;
+};
+}  // namespace geometry
+
+RHLS_KERNEL float swap_and_sum(geometry::Pair<float> &pair, const std::array<short, 2> &weights) {
+    pair = {pair.second, pair.first};
+    return pair.first * weights[0] + pair.second * weights[1];
+}
