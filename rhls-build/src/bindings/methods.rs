@@ -40,7 +40,7 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
     });
     let parameters = quote!((&mut self, #(#declared),*));
     let run = quote!(#parameters -> ::core::result::Result<::rhls::sim::Run<#result>, ::rhls::sim::Error>);
-    let call = body(quote!(unsafe { self.instance.call(&mut __regions) }));
+    let call = body(quote!(::rhls::__foreign!(self.instance, call::<#result>(__regions))));
     let call_documentation = quote! {
         /// Runs the Verilog once. What it wrote before an error stays written.
     };
@@ -49,7 +49,7 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
     };
 
     let Some(rust) = &signature.rust else {
-        let check = body(quote!(unsafe { self.instance.check(&mut __regions) }));
+        let check = body(quote!(::rhls::__foreign!(self.instance, check::<#result>(__regions))));
         let native = body(quote!(self.instance.native(&mut __regions)));
         return quote! {
             #call_documentation
@@ -80,7 +80,7 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
         pub fn check #generics #run #bound {
             #same_layout
             #prepare
-            let __run = unsafe { self.instance.call::<#result>(&mut __regions) }?;
+            let __run = ::rhls::__foreign!(self.instance, call::<#result>(__regions))?;
             #copy_back_globals
             let __value = self.instance.catch(|| #function(#(#names),*))?;
             #(#compare)*

@@ -59,22 +59,17 @@ pub(crate) fn generate(bindings: &[Binding<'_>], link: Option<&Link>) -> String 
     items.extend(types.definitions());
     if let Some(Link { library, system_libraries }) = link {
         // Unlike an instruction to Cargo, this reaches tests and examples that do not use the package's library.
-        items.extend(quote! {
-            #[link(name = #library, kind = "static")]
-            #(#[link(name = #system_libraries)])*
-            unsafe extern "C" {}
-        });
+        items.extend(quote!(::rhls::__foreign!(link #library #(#system_libraries)*);));
     }
     let mut file: syn::File = syn::parse2(items).expect("the bindings are valid Rust");
     // A crate uses what it likes of the bindings, and its lints are not about them.
     let allow: syn::Attribute = syn::parse_quote! {
-        #[allow(dead_code, non_snake_case, unreachable_pub, unsafe_code, unused, clippy::all, clippy::pedantic, clippy::restriction)]
+        #[allow(dead_code, non_snake_case, unreachable_pub, unused, clippy::all, clippy::pedantic, clippy::restriction)]
     };
     for item in &mut file.items {
         match item {
             syn::Item::Struct(item) => item.attrs.push(allow.clone()),
             syn::Item::Impl(item) => item.attrs.push(allow.clone()),
-            syn::Item::ForeignMod(item) => item.attrs.push(allow.clone()),
             _ => {}
         }
     }
@@ -152,12 +147,9 @@ impl Binding<'_> {
             None => quote!(::core::option::Option::None),
         });
         quote! {
-            unsafe extern "C" {
-                safe static #symbol: ::rhls::sim::__private::Simulator;
-            }
             ::rhls::sim::__private::Model {
                 name: #name,
-                simulator: &#symbol,
+                simulator: ::rhls::__foreign!(simulator #symbol),
                 trap_sites: &[#(#sites),*],
                 native_program: #program,
                 memory_latency: #memory_latency,

@@ -125,3 +125,24 @@ macro_rules! __simulator {
         }
     };
 }
+
+/// The unsafe parts of the bindings. Coming from here, they are accepted by a crate that forbids `unsafe`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __foreign {
+    (link $library:literal $($system_library:literal)*) => {
+        #[link(name = $library, kind = "static")]
+        $(#[link(name = $system_library)])*
+        unsafe extern "C" {}
+    };
+    (simulator $symbol:ident) => {{
+        unsafe extern "C" {
+            safe static $symbol: $crate::sim::__private::Simulator;
+        }
+        &$symbol
+    }};
+    ($instance:expr, $method:ident::<$result:ty>($regions:ident)) => {
+        // SAFETY: the generator makes the regions and the simulator from one signature.
+        unsafe { $instance.$method::<$result>(&mut $regions) }
+    };
+}
