@@ -138,7 +138,8 @@ fn no_verilog_outlives_its_source() {
 
 #[test]
 fn only_simulation_needs_verilator() {
-    let package = Package::new(&[("k.c", "#include <rhls.h>\nRHLS_KERNEL int f(int x) {\n#pragma HLS unrol\nreturn x; }")]);
+    let package =
+        Package::new(&[("k.c", "#include <rhls.h>\nRHLS_KERNEL int f(int x) {\n#pragma HLS unrol\nreturn x; }")]);
     let sources = files_in(&package.folder());
     assert_has(&passes(package.build()), "unknown directive `unrol`");
     let written: Vec<_> = files_in(&package.folder()).into_iter().filter(|file| !sources.contains(file)).collect();

@@ -145,7 +145,13 @@ fn is_missing(function: FunctionValue<'_>) -> bool {
 }
 
 fn is_undefined_rust(global: GlobalValue<'_>) -> bool {
-    global.is_declaration() && ["_R", "_ZN"].iter().any(|prefix| name(global).starts_with(prefix))
+    global.is_declaration() && is_rust_symbol(&name(global))
+}
+
+/// Whether rustc mangled `symbol`. Its legacy scheme is C++'s, but always ends in a hash of 16 digits.
+pub(crate) fn is_rust_symbol(symbol: &str) -> bool {
+    let hash = symbol.strip_prefix("_ZN").and_then(|path| path.strip_suffix('E')?.rsplit_once("17h"));
+    symbol.starts_with("_R") || hash.is_some_and(|(_, hash)| hash.len() == 16)
 }
 
 fn replace_by_declaration<'ctx>(module: &Module<'ctx>, function: FunctionValue<'ctx>) {

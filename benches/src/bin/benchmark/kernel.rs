@@ -22,7 +22,10 @@ impl Kernel {
             Some(Self { file: path.file_name()?.to_str()?.into(), name: path.file_stem()?.to_str()?.into(), bound })
         };
         let expected = |path: &PathBuf| panic!("{} needs a line such as `// Bound: 64 + 8 * 64`", path.display());
-        rhls_tests::files_in(&folder("kernels")).iter().map(|path| read(path).unwrap_or_else(|| expected(path))).collect()
+        rhls_tests::files_in(&folder("kernels"))
+            .iter()
+            .map(|path| read(path).unwrap_or_else(|| expected(path)))
+            .collect()
     }
 
     pub(crate) fn source(&self) -> PathBuf {
@@ -39,7 +42,8 @@ impl Kernel {
 
     /// A design with the ports of the C kernel, written directly in Verilog.
     pub(crate) fn verilog(&self) -> Option<PathBuf> {
-        Some(folder("verilog").join(format!("{}.v", self.name))).filter(|path| self.file.ends_with(".c") && path.exists())
+        Some(folder("verilog").join(format!("{}.v", self.name)))
+            .filter(|path| self.file.ends_with(".c") && path.exists())
     }
 }
 

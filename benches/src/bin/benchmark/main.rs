@@ -54,7 +54,11 @@ fn as_written<'a>(bench: &mut Bench, kernels: &'a [Kernel]) -> Vec<(&'a Kernel, 
         let Some(figures) = bench.compiled(kernel, &kernel.source()) else { continue };
         let Figures { cycles, synth_seconds, area } = figures;
         let against_bound = ratio(cycles, kernel.bound);
-        row(&kernel.file, &[cycles.to_string(), kernel.bound.to_string(), against_bound, format!("{synth_seconds:.2}")], area);
+        row(
+            &kernel.file,
+            &[cycles.to_string(), kernel.bound.to_string(), against_bound, format!("{synth_seconds:.2}")],
+            area,
+        );
         measured.push((kernel, figures));
     }
     measured

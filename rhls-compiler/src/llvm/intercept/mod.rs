@@ -4,6 +4,7 @@
 //! are those of `cosim.cpp` in `rhls-templates`.
 
 mod instrument;
+mod rust;
 mod stub;
 
 use inkwell::context::Context;
@@ -46,11 +47,15 @@ pub fn intercept(
             .at(kernel.span.clone(), "defined here")
             .help("test it from Rust, through the bindings that `rhls-build` generates")
     };
-    let native = kernel_function(&module, kernel).and_then(|found| module.function(found.get_name().to_str().ok()?));
-    let (native, entry) = native.zip(module.function(&kernel.entry)).ok_or_else(uncallable)?;
-
-    let stub = module.function(symbols.stub).unwrap_or_else(|| stub::build(&module, native, kernel, symbols));
-    redirect(native, stub, entry);
+    let entry = module.function(&kernel.entry).ok_or_else(uncallable)?;
+    if kernel.symbol.is_some() {
+        let native = kernel_function(&module, kernel).and_then(|it| module.function(it.get_name().to_str().ok()?));
+        let native = native.ok_or_else(uncallable)?;
+        let stub = module.function(symbols.stub).unwrap_or_else(|| stub::build(&module, native, kernel, symbols));
+        redirect(native, stub, entry);
+    } else {
+        rust::connect(&module, kernel, symbols)?;
+    }
     module.function(symbols.hook).ok_or_else(uncallable)?.set_name("__rhls_cosim_call");
 
     let in_kernel = reachable(vec![entry], &[]);
