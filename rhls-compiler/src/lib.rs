@@ -14,6 +14,7 @@ pub mod interface;
 mod llvm;
 mod logic;
 mod memory;
+mod middle;
 mod operator;
 mod optimize;
 mod options;

@@ -24,6 +24,7 @@ pub(crate) use storage::{Exposure, Memory, MemoryId, MemoryKind, Object, ObjectI
 use crate::Span;
 use crate::analysis::footprint::Footprint;
 use crate::bits::Bits;
+use crate::directive::Directive;
 use crate::interface::TrapSite;
 use crate::logic::{Extension, Logic, Pure, Scope, Value};
 use crate::operator::Operator;
@@ -120,6 +121,15 @@ pub(crate) struct Facts {
     pub(crate) span: Option<Span>,
     /// The most iterations of a loop.
     pub(crate) trip_count: Option<u64>,
+    pub(crate) directives: Vec<Stated>,
+}
+
+/// A directive about a region.
+#[derive(Clone)]
+pub(crate) struct Stated {
+    pub(crate) directive: Directive,
+    /// The array that it names.
+    pub(crate) object: Option<ObjectId>,
 }
 
 #[derive(Clone, Default)]

@@ -6,6 +6,7 @@ use cranelift_entity::entity_impl;
 
 use crate::Span;
 use crate::bits::{Bits, index_width};
+use crate::directive::Directive;
 use crate::memory::Layout;
 use crate::signature::{Passing, Type};
 
@@ -21,6 +22,7 @@ pub(crate) struct Object {
     /// In bytes, if known.
     pub(crate) size: Option<u64>,
     pub(crate) origin: Origin,
+    pub(crate) directives: Vec<Directive>,
 }
 
 #[derive(Clone)]

@@ -2,6 +2,8 @@
 
 pub mod extract;
 pub mod intercept;
+mod lower;
 pub(crate) mod prepare;
 
+pub(crate) use lower::lower;
 pub(crate) use prepare::prepare;

@@ -14,6 +14,7 @@ use crate::graph::Graph;
 use crate::{Diagnostic, Diagnostics, Options};
 
 pub(crate) use layout::Layout;
+pub(crate) use plan::LARGEST_MEMORY;
 
 pub(crate) fn lower(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<Graph, Diagnostics> {
     let layout = Layout::of(graph)?;

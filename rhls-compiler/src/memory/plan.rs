@@ -16,7 +16,7 @@ use crate::signature::{Passing, Type};
 use crate::{Arrays, Diagnostic, Diagnostics, Options};
 
 /// The most bytes of one memory inside the module.
-const LARGEST_MEMORY: u64 = 16 << 20;
+pub(crate) const LARGEST_MEMORY: u64 = 16 << 20;
 /// The most bytes of a value on ports.
 const LARGEST_VALUE: u64 = 4096;
 /// A larger struct behind a reference gets a RAM port.

@@ -51,6 +51,11 @@ impl Value {
         self.attribute(slot, name).map(|attribute| Ty(unsafe { LLVMGetTypeAttributeValue(attribute) }))
     }
 
+    /// The number in an attribute such as `align`.
+    pub(crate) fn number_attribute(self, slot: Slot, name: &str) -> Option<u64> {
+        self.attribute(slot, name).map(|attribute| unsafe { LLVMGetEnumAttributeValue(attribute) })
+    }
+
     /// Adds one of LLVM's own attributes. `value` is 0 for those that take none.
     pub(crate) fn add_attribute(self, slot: Slot, name: &str, value: u64) {
         self.attach(slot, unsafe { LLVMCreateEnumAttribute(self.ty().context(), kind(name), value) });

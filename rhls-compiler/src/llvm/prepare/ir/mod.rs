@@ -11,6 +11,7 @@
 mod attributes;
 mod builder;
 mod global;
+mod instruction;
 mod metadata;
 mod module;
 mod ty;

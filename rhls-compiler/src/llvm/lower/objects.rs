@@ -1,0 +1,96 @@
+//! Makes an object of each argument, global and local variable that has an address.
+
+use super::Lowering;
+use super::body::Frame;
+use crate::Span;
+use crate::directive::Request;
+use crate::graph::{Object, ObjectId, Op, Origin, Owner};
+use crate::llvm::prepare::ir::{self, ModuleExt, Slot};
+use crate::llvm::prepare::{Prepared, debug};
+use crate::logic::Value;
+use crate::signature::{Kernel, Passing};
+
+impl Lowering<'_> {
+    fn add_object(
+        &mut self,
+        source: ir::Value,
+        name: String,
+        span: Option<Span>,
+        size: Option<u64>,
+        origin: Origin,
+    ) -> ObjectId {
+        let about_it = self.directives.iter().filter(|attached| attached.variable == Some(source));
+        let directives = about_it.map(|attached| attached.directive.clone());
+        let directives = directives.filter(|it| !matches!(it.request, Request::Dependence { .. })).collect();
+        self.graph.tables.objects.push(Object { name, span, size, origin, directives })
+    }
+
+    /// The arguments, the result and the shared globals, in that order.
+    pub(super) fn add_outside_objects(&mut self, prepared: &Prepared<'_>, kernel: &Kernel, entry: ir::Value) {
+        let parameters = entry.parameters();
+        let mut add = |source, name: &str, span: &Option<Span>, size, origin| {
+            let object = self.add_object(source, name.to_owned(), span.clone(), size, origin);
+            self.objects.insert(source, object);
+        };
+        for (index, argument) in kernel.arguments.iter().enumerate() {
+            let (ty, passing, may_alias) = (argument.ty.clone(), argument.passing, argument.may_alias);
+            let size = match passing {
+                Passing::Value | Passing::Reference => Some(ty.size()),
+                Passing::Array(length) => Some(ty.size().saturating_mul(length)),
+                Passing::Pointer | Passing::Slice => None,
+            };
+            let origin = Origin::Outside { owner: Owner::Argument(index), ty, passing, may_alias };
+            add(parameters[index], &argument.name, &argument.span, size, origin);
+        }
+        if let Some(ty) = &kernel.result {
+            let origin =
+                Origin::Outside { owner: Owner::Result, ty: ty.clone(), passing: Passing::Value, may_alias: false };
+            add(parameters[kernel.arguments.len()], "result", &kernel.span, Some(ty.size()), origin);
+        }
+        for shared in &prepared.shared {
+            let variable = prepared.module.variable(&shared.symbol).expect("only used globals are listed");
+            let (owner, ty) = (Owner::Global(shared.symbol.clone()), shared.ty.clone());
+            // `extern int table[];` has no size.
+            let size = Some(ty.size()).filter(|size| *size > 0);
+            let origin = Origin::Outside { owner, ty, passing: Passing::Reference, may_alias: false };
+            add(variable, &shared.name, &debug::span(variable), size, origin);
+        }
+    }
+
+    /// The object that `source` is the address of. A global of the kernel's own gets one when it is first used.
+    pub(super) fn object(&mut self, source: ir::Value) -> Option<ObjectId> {
+        if let Some(known) = self.objects.get(&source) {
+            return Some(*known);
+        }
+        let initializer = source.is_variable().then(|| source.initializer())??;
+        let size = self.layout.size(initializer.ty());
+        // The initialiser may lead back to the variable, so the object comes first.
+        let object =
+            self.add_object(source, debug::source_name(source), debug::span(source), Some(size), Origin::Local);
+        self.objects.insert(source, object);
+        self.graph.tables.objects[object].origin = self.initial_contents(initializer);
+        Some(object)
+    }
+
+    pub(super) fn add_local(&mut self, frame: &Frame, alloca: ir::Value) -> ObjectId {
+        let count = alloca.operand(0).unsigned().unwrap_or(u64::MAX);
+        self.add_temporary(frame, alloca, self.layout.size(alloca.allocated_type()).saturating_mul(count))
+    }
+
+    fn add_temporary(&mut self, frame: &Frame, source: ir::Value, size: u64) -> ObjectId {
+        let stem = || source.name().split('.').next().filter(|stem| !stem.is_empty()).unwrap_or("local").to_owned();
+        let name = frame.names.get(&source).cloned().unwrap_or_else(stem);
+        let span = source.users().into_iter().filter_map(debug::span).min();
+        self.add_object(source, name, span, Some(size), Origin::Local)
+    }
+
+    /// What the function sees for a parameter: `passed` itself, or for `byval` the address of a copy.
+    pub(super) fn copy_if_by_value(&mut self, frame: &Frame, position: usize, passed: Value) -> Value {
+        let Some(ty) = frame.function.type_attribute(Slot::Parameter(position), "byval") else { return passed };
+        let (size, align) = (self.layout.size(ty), self.layout.align(ty) as u32);
+        let copy = self.add_temporary(frame, frame.function.parameters()[position], size);
+        let inputs = [self.graph.flag(true), self.base(copy), passed, self.graph.int_like(passed, size)];
+        self.graph.unique(Op::Copy { align, overlaps: false }, 0, &inputs);
+        inputs[1]
+    }
+}

@@ -1,0 +1,47 @@
+//! The middle of the compiler: from LLVM modules to the optimised graph of word accesses.
+
+use crate::graph::Graph;
+use crate::signature::Kernel;
+use crate::{Diagnostic, Diagnostics, LlvmModule, Options, Stage, llvm, memory, optimize};
+
+pub(crate) fn build(
+    modules: &[LlvmModule],
+    kernel: &Kernel,
+    options: &Options,
+    warnings: &mut Vec<Diagnostic>,
+    dumps: &mut Vec<(Stage, String)>,
+) -> Result<Graph, Diagnostics> {
+    let context = inkwell::context::Context::create();
+    let mut prepared = llvm::prepare(&context, modules, kernel, options)?;
+    warnings.append(&mut prepared.warnings);
+    if options.emit.contains(&Stage::Llvm) {
+        dumps.push((Stage::Llvm, prepared.module.print_to_string().to_string_lossy().into_owned()));
+    }
+    let graph = llvm::lower(&prepared, kernel, options)?;
+    let graph = refine(graph, options, warnings, |pass, graph| {
+        if cfg!(debug_assertions) {
+            graph.verify(pass);
+        }
+    })?;
+    if options.emit.contains(&Stage::Graph) {
+        dumps.push((Stage::Graph, graph.to_string()));
+    }
+    Ok(graph)
+}
+
+/// Runs the passes on a graph fresh from lowering. `watch` sees it first, and then the result of each.
+fn refine(
+    graph: Graph,
+    options: &Options,
+    warnings: &mut Vec<Diagnostic>,
+    mut watch: impl FnMut(&str, &Graph),
+) -> Result<Graph, Diagnostics> {
+    watch("lower", &graph);
+    let mut graph = memory::lower(&graph, options, warnings)?;
+    watch("lower memory", &graph);
+    for (name, pass) in optimize::PASSES {
+        graph = pass(&graph);
+        watch(name, &graph);
+    }
+    Ok(graph)
+}
