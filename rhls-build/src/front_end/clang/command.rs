@@ -14,6 +14,8 @@ use crate::tools::{self, LLVM_VERSION, Tool};
 /// Gives one meaning to code that the standards leave open, so that hardware and software agree on it.
 const SEMANTICS: &[&str] = &[
     "-fwrapv",
+    // Else LLVM takes a read past an array as proof that the loop around it never gets there.
+    "-fwrapv-pointer",
     "-fno-strict-aliasing",
     "-ffp-contract=off",
     "-fno-math-errno",

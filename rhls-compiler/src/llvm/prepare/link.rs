@@ -6,7 +6,7 @@ use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, Targe
 use inkwell::values::FunctionValue;
 
 use super::ir::{self, ModuleExt, Value};
-use super::{annotations, debug, foreign, math, pipeline};
+use super::{annotations, debug, foreign, math, pipeline, shifts};
 use crate::directive::MARKER;
 use crate::signature::Kernel;
 use crate::{Diagnostic, Diagnostics, LlvmModule, Span};
@@ -69,6 +69,7 @@ pub(crate) fn link<'ctx>(context: &'ctx Context, sources: &[LlvmModule]) -> Resu
     }
     annotations::restore(&linked, &annotated);
     math::redirect(&linked);
+    shifts::wrap_amounts(&linked);
     match linked.fault() {
         Some(fault) => Err(Diagnostic::error(format!("the linked files are not valid: {}", fault.trim())).into()),
         None => Ok(linked),
