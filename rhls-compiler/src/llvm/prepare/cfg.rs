@@ -1,11 +1,13 @@
-//! The loops of a function.
+//! The loops of a function, and the calls between functions.
 
 use indexmap::{IndexMap, IndexSet};
+use inkwell::module::Module;
 use petgraph::algo::dominators::simple_fast;
+use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{DfsPostOrder, Walker};
 
-use super::ir::{Block, Node, Value};
+use super::ir::{Block, ModuleExt, Node, Value};
 
 /// A natural loop.
 pub(crate) struct Loop {
@@ -117,4 +119,42 @@ impl Loop {
 
 fn property_name(item: Node) -> Option<String> {
     item.operand(0)?.string()
+}
+
+/// Which defined functions call which.
+pub(super) struct CallGraph(DiGraphMap<Value, ()>);
+
+impl CallGraph {
+    pub(super) fn of(module: &Module<'_>) -> Self {
+        let mut graph = DiGraphMap::new();
+        for function in module.definitions() {
+            graph.add_node(function);
+            Self::calls(function).for_each(|call| _ = graph.add_edge(function, call.called(), ()));
+        }
+        Self(graph)
+    }
+
+    /// The calls in `function` of functions that have a body and the type that the call expects.
+    pub(super) fn calls(function: Value) -> impl Iterator<Item = Value> {
+        function.instructions().into_iter().filter(|call| {
+            call.callee().is_some_and(|callee| !callee.is_declaration() && callee.content_type() == call.called_type())
+        })
+    }
+
+    /// The functions, callees first. Those that call each other are in one group.
+    pub(super) fn groups(&self) -> Vec<Vec<Value>> {
+        kosaraju_scc(&self.0)
+    }
+
+    pub(super) fn calls_itself(&self, function: Value) -> bool {
+        self.0.contains_edge(function, function)
+    }
+
+    pub(super) fn is_cycle(&self, group: &[Value]) -> bool {
+        group.len() > 1 || self.calls_itself(group[0])
+    }
+
+    pub(super) fn cycles(&self) -> Vec<Vec<Value>> {
+        self.groups().into_iter().filter(|group| self.is_cycle(group)).collect()
+    }
 }

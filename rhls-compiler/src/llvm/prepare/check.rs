@@ -3,7 +3,7 @@
 use inkwell::module::Module;
 
 use super::ir::{ModuleExt, Opcode, TyKind, Value};
-use super::{TRAP, debug, heap, indirect, library, math};
+use super::{TRAP, debug, heap, indirect, library, math, recursion};
 use crate::{Diagnostic, Diagnostics};
 
 /// The intrinsics that lowering builds, by the word after `llvm.`.
@@ -56,15 +56,16 @@ const INTRINSICS: &[&str] = &[
 ];
 
 pub(super) fn run(module: &Module<'_>) -> Result<(), Diagnostics> {
+    let refusals = module.definitions().into_iter().flat_map(Value::instructions).filter_map(|instruction| {
+        let (cause, help) = objection(module, instruction)?;
+        Some(Diagnostic::error(cause).at(debug::blame(instruction), "").help(help))
+    });
     let mut errors: Vec<Diagnostic> = Vec::new();
-    for instruction in module.definitions().into_iter().flat_map(Value::instructions) {
-        if let Some((cause, help)) = objection(module, instruction) {
-            let error = Diagnostic::error(cause).at(debug::blame(instruction), "").help(help);
-            // One line of source often becomes many instructions with the same fault.
-            let line = |error: &Diagnostic| error.labels.first().map(|(span, _)| (span.file.clone(), span.line));
-            if !errors.iter().any(|other| other.message == error.message && line(other) == line(&error)) {
-                errors.push(error);
-            }
+    for error in refusals.chain(recursion::objections(module)) {
+        // One line of source often becomes many instructions with the same fault.
+        let line = |error: &Diagnostic| error.labels.first().map(|(span, _)| (span.file.clone(), span.line));
+        if !errors.iter().any(|other| other.message == error.message && line(other) == line(&error)) {
+            errors.push(error);
         }
     }
     // Releasing memory is no further mistake where allocating it is refused.

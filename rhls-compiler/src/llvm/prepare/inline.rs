@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 
 use inkwell::module::Module;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
 
-use super::cfg::Loops;
+use super::cfg::{CallGraph, Loops};
 use super::ir::{ModuleExt, Slot, Value};
 use super::tuning::{CHEAP_COPIES, FUNCTION_IN_LOOP, INLINE_LIMIT, SMALL_FUNCTION, cost};
 use super::{debug, library, traps, unroll};
@@ -36,32 +34,20 @@ struct Summary {
     calls: u64,
 }
 
-/// The calls in `function` of functions that have a body and the type that the call expects.
-fn calls(function: Value) -> impl Iterator<Item = Value> {
-    function.instructions().into_iter().filter(|call| {
-        call.callee().is_some_and(|callee| !callee.is_declaration() && callee.content_type() == call.called_type())
-    })
-}
-
 /// Inlines the calls that are worth it, and says whether there were any.
 pub(super) fn run(module: &Module<'_>, scope: Scope) -> Result<bool, Diagnostic> {
-    let mut graph = DiGraphMap::<Value, ()>::new();
-    for function in module.definitions() {
-        graph.add_node(function);
-        calls(function).for_each(|call| _ = graph.add_edge(function, call.called(), ()));
-    }
+    let graph = CallGraph::of(module);
     let mut summaries = HashMap::<Value, Summary>::new();
     let mut chosen = Vec::new();
     // Callees come first.
-    for group in kosaraju_scc(&graph) {
-        let calls_itself = |function: &Value| graph.contains_edge(*function, *function);
-        let recursive = group.len() > 1 || calls_itself(&group[0]);
+    for group in graph.groups() {
+        let recursive = graph.is_cycle(&group);
         for function in &group {
             let summary = summarize(*function, scope, &summaries, &mut chosen)?;
             summaries.insert(*function, Summary { recursive, has_loop: summary.has_loop || recursive, ..summary });
         }
         // Shrinking a cycle of calls to one function lets its tail calls become a loop.
-        let candidates = group.iter().filter(|function| recursive && !calls_itself(function));
+        let candidates = group.iter().filter(|function| recursive && !graph.calls_itself(**function));
         if let Some(callee) = candidates.min_by_key(|function| summaries[function].calls) {
             chosen.extend(
                 callee
@@ -76,7 +62,7 @@ pub(super) fn run(module: &Module<'_>, scope: Scope) -> Result<bool, Diagnostic>
     if chosen.is_empty() {
         return Ok(false);
     }
-    let before = (size(), graph.node_count());
+    let before = (size(), module.definitions().len());
     module.run("always-inline,globaldce");
     // LLVM declines some calls, such as those of variadic functions.
     Ok(before != (size(), module.definitions().len()))
@@ -99,7 +85,7 @@ fn summarize(
         recursive: false,
         calls: function.calls().len() as u64,
     };
-    for call in calls(function) {
+    for call in CallGraph::calls(function) {
         let Some(callee) = callees.get(&call.called()) else { continue };
         summary.has_loop |= callee.has_loop;
         let in_innermost = loops.around(call.block()).next().is_some_and(|around| around.is_innermost);

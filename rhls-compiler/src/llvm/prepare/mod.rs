@@ -20,6 +20,8 @@ mod link;
 mod math;
 mod min_max;
 mod pipeline;
+mod recursion;
+mod shifts;
 mod traps;
 mod trip_count;
 mod tuning;
@@ -44,7 +46,7 @@ pub(crate) const TRAP: &str = "__rhls_trap";
 /// A module that is ready for lowering.
 ///
 /// It holds the kernel's entry function, whose parameters are as [`Kernel::entry`] describes, and the functions worth
-/// sharing between their callers. Control flow is reducible, and every call is a direct `call` of a defined function,
+/// sharing between their callers. Control flow is reducible, nothing recurses, and every call is a direct `call` of a defined function,
 /// an intrinsic, [`TRAP`] or `printf`. Arithmetic is on scalars. Globals with an initialiser belong to the kernel alone.
 /// Each loop has a preheader and one latch, every `alloca` has a constant size and is in its function's first block, and
 /// a function's address is a small number.
@@ -94,6 +96,9 @@ pub(crate) fn prepare<'ctx>(
         indirect::forbid(&module)?;
     }
     optimize(&module, entry, &mut ledger, options)?;
+    if options.recursion_depth.is_some_and(|depth| recursion::to_loops(&module, depth, options.optimize)) {
+        optimize(&module, entry, &mut ledger, options)?;
+    }
     if unroll::by_factor(&module, |target| ledger.unroll_span(target), &mut warnings)? {
         pipeline::simplify(&module, options.optimize);
     }

@@ -103,7 +103,7 @@ pub(super) fn finish(module: &Module<'_>, optimize: bool) {
     module.run("function(loop-simplify),strip-dead-prototypes");
 }
 
-fn make_reducible(module: &Module<'_>) {
+pub(super) fn make_reducible(module: &Module<'_>) {
     for function in module.definitions() {
         // `fix-irreducible` knows only plain branches. The others are refused later.
         let is_plain = || {

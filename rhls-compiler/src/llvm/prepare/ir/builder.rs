@@ -4,7 +4,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use inkwell::llvm_sys::prelude::*;
 
-use super::{Block, IntPredicate, Opcode, Ty, Value};
+use super::{Block, IntPredicate, Node, Opcode, Ty, Value};
 
 const UNNAMED: *const std::ffi::c_char = c"".as_ptr();
 
@@ -30,6 +30,20 @@ impl Builder {
         let builder = Self(unsafe { LLVMCreateBuilderInContext(block.value().ty().context()) });
         unsafe { LLVMPositionBuilderAtEnd(builder.0, block.0) };
         builder
+    }
+
+    /// Gives what is built a `DILocation`.
+    pub(crate) fn located(self, location: Option<Node>) -> Self {
+        unsafe { LLVMSetCurrentDebugLocation2(self.0, location.map_or(std::ptr::null_mut(), Node::raw)) };
+        self
+    }
+
+    /// Moves an instruction here.
+    pub(crate) fn take(&self, instruction: Value) {
+        let name = instruction.name();
+        unsafe { LLVMInstructionRemoveFromParent(instruction.0) };
+        unsafe { LLVMInsertIntoBuilder(self.0, instruction.0) };
+        instruction.set_name(&name);
     }
 
     pub(crate) fn call(&self, function: Value, arguments: &[Value]) -> Value {
@@ -77,6 +91,15 @@ impl Builder {
         })
     }
 
+    pub(crate) fn member(&self, aggregate: Value, index: usize) -> Value {
+        Value(unsafe { LLVMBuildExtractValue(self.0, aggregate.0, index as u32, UNNAMED) })
+    }
+
+    /// The address of an element of an array of `ty`.
+    pub(crate) fn element(&self, ty: Ty, array: Value, mut index: Value) -> Value {
+        Value(unsafe { LLVMBuildGEP2(self.0, ty.0, array.0, &mut index.0, 1, UNNAMED) })
+    }
+
     pub(crate) fn alloca(&self, ty: Ty) -> Value {
         Value(unsafe { LLVMBuildAlloca(self.0, ty.0, UNNAMED) })
     }
@@ -108,6 +131,18 @@ impl Builder {
     pub(crate) fn string(&self, text: &str) -> Value {
         let text = std::ffi::CString::new(text.replace('\0', "")).expect("NULs were removed");
         Value(unsafe { LLVMBuildGlobalString(self.0, text.as_ptr(), c"text".as_ptr()) })
+    }
+
+    pub(crate) fn jump(&self, to: Block) {
+        unsafe { LLVMBuildBr(self.0, to.0) };
+    }
+
+    /// Jumps to the target that `index` counts to.
+    pub(crate) fn choose(&self, index: Value, targets: &[Block]) {
+        let switch = unsafe { LLVMBuildSwitch(self.0, index.0, targets[0].0, targets.len() as u32) };
+        for (target, number) in targets.iter().zip(0..).skip(1) {
+            unsafe { LLVMAddCase(switch, index.ty().int(number).0, target.0) };
+        }
     }
 
     pub(crate) fn branch(&self, condition: Value, then: Block, otherwise: Block) {

@@ -86,7 +86,7 @@ impl Node {
         Self(value)
     }
 
-    fn raw(self) -> LLVMMetadataRef {
+    pub(super) fn raw(self) -> LLVMMetadataRef {
         unsafe { LLVMValueAsMetadata(self.0.0) }
     }
 

@@ -102,6 +102,7 @@ pub(crate) trait ModuleExt {
     fn void(&self) -> Ty;
     fn pointer(&self) -> Ty;
     fn int(&self, bits: u32) -> Ty;
+    fn structure(&self, fields: &[Ty]) -> Ty;
     /// Runs a pipeline in the syntax of `opt`. There is no target, so no pass is tuned for a processor.
     fn run(&self, passes: &str);
     fn run_on(&self, function: Value, passes: &str);
@@ -166,6 +167,11 @@ impl ModuleExt for Module<'_> {
 
     fn int(&self, bits: u32) -> Ty {
         Ty(unsafe { LLVMIntTypeInContext(context(self), bits) })
+    }
+
+    fn structure(&self, fields: &[Ty]) -> Ty {
+        let mut raw: Vec<_> = fields.iter().map(|ty| ty.0).collect();
+        Ty(unsafe { LLVMStructTypeInContext(context(self), raw.as_mut_ptr(), raw.len() as u32, 0) })
     }
 
     fn run(&self, passes: &str) {

@@ -239,6 +239,11 @@ impl Value {
         unsafe { LLVMSetVolatile(self.0, 0) }
     }
 
+    /// Withdraws a call's promise to touch none of its caller's locals.
+    pub(crate) fn clear_tail(self) {
+        unsafe { LLVMSetTailCall(self.0, 0) }
+    }
+
     /// The object that a pointer is derived from by offsets and casts.
     pub(crate) fn base(self) -> Value {
         let mut value = self;
