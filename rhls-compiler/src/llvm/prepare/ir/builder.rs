@@ -104,11 +104,6 @@ impl Builder {
         Value(unsafe { LLVMBuildAlloca(self.0, ty.0, UNNAMED) })
     }
 
-    /// The address of element `index` of an array of `ty`.
-    pub(crate) fn element(&self, ty: Ty, array: Value, index: Value) -> Value {
-        Value(unsafe { LLVMBuildGEP2(self.0, ty.0, array.0, [index.0].as_mut_ptr(), 1, UNNAMED) })
-    }
-
     pub(crate) fn load(&self, ty: Ty, address: Value) -> Value {
         Value(unsafe { LLVMBuildLoad2(self.0, ty.0, address.0, UNNAMED) })
     }
