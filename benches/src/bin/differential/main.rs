@@ -1,0 +1,125 @@
+//! Co-simulates random programs with random options, and keeps those that fail.
+
+mod csmith;
+mod loops;
+mod reduce;
+mod trial;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+use fastrand::Rng;
+use rhls_build::internal::Result;
+
+use crate::loops::Language;
+use crate::trial::{Kind, Trial};
+
+/// Compare random programs with their hardware
+#[derive(Parser)]
+struct Arguments {
+    /// Where the programs come from; several sources take turns
+    #[arg(value_enum, default_values = ["csmith", "c", "csmith", "rust"])]
+    sources: Vec<Source>,
+    /// The first program's seed; the others count up from it
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// How many programs to run
+    #[arg(long, default_value_t = 20)]
+    count: u64,
+    /// Shrink each program that fails
+    #[arg(long)]
+    reduce: bool,
+    /// The folder for the programs that fail
+    #[arg(long, default_value = "target/differential")]
+    output: PathBuf,
+    /// The `cargo-rhls` to test [default: that of this workspace]
+    #[arg(long)]
+    binary: Option<PathBuf>,
+    /// Options for `cargo rhls cosim`, in place of the random ones
+    #[arg(last = true)]
+    options: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Source {
+    /// Csmith: pointers, structs, unions, bit-fields and `goto`
+    Csmith,
+    /// Loop nests in C
+    C,
+    /// Loop nests in Rust
+    Rust,
+}
+
+impl Source {
+    fn generate(self, random: &mut Rng) -> Result<Trial> {
+        match self {
+            Source::Csmith => csmith::generate(random),
+            Source::C => Ok(loops::generate(random, Language::C)),
+            Source::Rust => Ok(loops::generate(random, Language::Rust)),
+        }
+    }
+}
+
+fn random_options(random: &mut Rng) -> Vec<String> {
+    let mut options = vec![format!("--clock-mhz={}", pick(random, &[10, 25, 50, 100, 100, 150, 250]))];
+    let sometimes = [
+        (2, format!("--memory-latency={}", pick(random, &[2, 3, 5, 10]))),
+        (2, format!("--stall-seed={}", random.u8(..))),
+        (3, "--arrays=memory".to_owned()),
+        (4, "--schedule=static".to_owned()),
+        (4, format!("--device={}", pick(random, &["ice40-hx8k", "ice40-up5k", "xc7"]))),
+        (10, "--no-optimize".to_owned()),
+    ];
+    options.extend(sometimes.into_iter().filter(|(odds, _)| one_in(random, *odds)).map(|(_, option)| option));
+    options
+}
+
+fn one_in(random: &mut Rng, odds: u32) -> bool {
+    random.u32(..odds) == 0
+}
+
+fn pick<T: Clone>(random: &mut Rng, choices: &[T]) -> T {
+    // Unlike `usize`, this gives the same program on every host.
+    choices[random.u32(..choices.len() as u32) as usize].clone()
+}
+
+/// Whether every program passed.
+fn run(arguments: Arguments) -> Result<bool> {
+    let binary = arguments.binary.as_deref().unwrap_or_else(|| rhls_tests::binary());
+    let mut failures = BTreeMap::<Kind, u64>::new();
+    for seed in (0..arguments.count).map(|index| arguments.seed.wrapping_add(index)) {
+        let source = arguments.sources[(seed % arguments.sources.len() as u64) as usize];
+        let name = format!("{}-{seed}", source.to_possible_value().expect("no source is hidden").get_name());
+        let mut random = Rng::with_seed(seed);
+        let mut trial = source.generate(&mut random)?;
+        trial.options =
+            if arguments.options.is_empty() { random_options(&mut random) } else { arguments.options.clone() };
+
+        let Some(mut failure) = trial.run(binary)? else {
+            println!("{name}: passed");
+            continue;
+        };
+        let folder = arguments.output.join(&name);
+        trial.save(&folder, &failure)?;
+        println!("{name}: {}: {}", failure.kind, failure.summary);
+        if arguments.reduce {
+            (trial, failure) = reduce::reduce(trial, failure, binary)?;
+            trial.save(&folder.join("reduced"), &failure)?;
+        }
+        *failures.entry(failure.kind).or_default() += 1;
+    }
+
+    let failed: u64 = failures.values().sum();
+    for (kind, count) in failures {
+        println!("{kind}: {count}, kept in {}", arguments.output.display());
+    }
+    println!("{} passed, {failed} failed", arguments.count - failed);
+    Ok(failed == 0)
+}
+
+fn main() -> ExitCode {
+    let passed = run(Arguments::parse()).inspect_err(|error| eprintln!("{error}"));
+    if matches!(passed, Ok(true)) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,29 @@
+//! A seeded slice of the random programs.
+
+use std::process::Command;
+
+use rhls_build::internal::scratch;
+
+fn passes(source: &str, count: u32) {
+    let failures = scratch().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_differential"));
+    let output =
+        command.args([source, "--count", &count.to_string(), "--output"]).arg(failures.path()).output().unwrap();
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(printed.ends_with(&format!("\n{count} passed, 0 failed\n")), "{printed}");
+}
+
+#[test]
+fn csmith() {
+    passes("csmith", 8);
+}
+
+#[test]
+fn loops_in_c() {
+    passes("c", 8);
+}
+
+#[test]
+fn loops_in_rust() {
+    passes("rust", 2);
+}
