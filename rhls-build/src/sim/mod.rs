@@ -124,7 +124,10 @@ impl Toolkit {
         flags.extend(["-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-assign", "unique", "--x-initial", "unique"]);
         // The compiler takes much more than twice as long over a function that is twice as long.
         flags.extend(["--output-split-cfuncs", "2000", "--output-split", "0"]);
-        flags.extend(self.waveforms.then_some("--trace"));
+        if self.waveforms {
+            // Without the last two, a port could be missing from the waveform.
+            flags.extend(["--trace", "--trace-underscore", "--trace-max-width", "65536"]);
+        }
         flags
     }
 

@@ -1,5 +1,8 @@
-//! Co-simulates every program in `cases/`, with each kind of memory, and has three tools read its Verilog.
+//! Co-simulates every program in `cases/`, with each kind of memory, and checks its Verilog in other tools.
 
+mod replay;
+
+use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
@@ -28,8 +31,19 @@ fn check(file: &Path, flags: &[&str]) -> Result<(), Failed> {
         let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         if output.status.success() { Ok(()) } else { Err(format!("{command:?} failed:\n{printed}").into()) }
     };
-    run(rhls_tests::cargo_rhls().arg("cosim").arg(file).args(["--top", "kernel", "-o", "."]).args(flags))?;
+    run(rhls_tests::cargo_rhls()
+        .arg("cosim")
+        .arg(file)
+        .args(["--top", "kernel", "-o", ".", "--waveform", "run.vcd"])
+        .args(flags))?;
     run(Command::new("verilator").args(["--lint-only", "-Wall", "kernel.v"]))?;
-    run(Command::new("iverilog").args(["-g2005", "-t", "null", "kernel.v"]))?;
-    run(Command::new("yosys").args(["-q", "-p", NO_LATCH]))
+    run(Command::new("yosys").args(["-q", "-p", NO_LATCH]))?;
+
+    let path = |name| folder.path().join(name);
+    let report = serde_json::from_slice(&fs::read(path("report.json"))?)?;
+    let (vectors, bench) = replay::test_bench(&report, &fs::read(path("run.vcd"))?)?;
+    fs::write(path("vectors.txt"), vectors)?;
+    fs::write(path("bench.v"), bench)?;
+    run(Command::new("iverilog").args(["-g2005", "-o", "bench.vvp", "kernel.v", "bench.v"]))?;
+    run(Command::new("vvp").args(["-n", "bench.vvp"]))
 }

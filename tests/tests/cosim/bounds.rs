@@ -67,3 +67,34 @@ fn a_crash_of_the_native_kernel_is_named() {
     let source = "int kernel(const int *a, int i) { return a[i]; } int main(int count, char **_) { kernel(0, count); }";
     Program::c(source).cosim(&[]).fails("call 1: the native kernel crashed").says("`a` is null");
 }
+
+#[test]
+fn arguments_that_may_alias_keep_program_order() {
+    let source = "
+        void kernel(const int from[8], int to[8]) { for (int i = 0; i < 8; i++) to[i] = from[i] * 3; }
+        int main(void) { int x[9] = {1}; kernel(x, x + 1); return x[8] != 6561; }";
+    let program = Program::c(source);
+    program.cosim(&["--may-alias"]).passes(1);
+    program.cosim(&[]).fails("arguments overlap");
+}
+
+#[test]
+fn a_false_claim_of_independence_fails() {
+    let source = "
+        void kernel(unsigned bins[16], const unsigned char keys[16]) {
+            for (int i = 0; i < 16; i++) {
+                #pragma HLS dependence variable=bins inter false
+                unsigned count = bins[keys[i] & 15];
+                bins[keys[i] & 15] = count * count + 1;
+            }
+        }
+        int main(int count, char **arguments) {
+            unsigned bins[16] = {0};
+            unsigned char keys[16];
+            for (int i = 0; i < 16; i++) keys[i] = count > 1 ? i / 4 : i;
+            kernel(bins, keys);
+        }";
+    let program = Program::c(source);
+    program.cosim(&[]).passes(1);
+    program.cosim(&["--", "repeated keys"]).fails("call 1: ").says("`bins");
+}
