@@ -27,6 +27,13 @@ pub struct Kernel {
     pub directives: Vec<Placed>,
 }
 
+impl Kernel {
+    /// Whether it comes from `#[rhls::kernel]`, the only front end that keeps no symbol.
+    pub(crate) fn is_rust(&self) -> bool {
+        self.symbol.is_none()
+    }
+}
+
 /// One parameter of a kernel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Argument {

@@ -48,13 +48,13 @@ pub fn intercept(
             .help("test it from Rust, through the bindings that `rhls-build` generates")
     };
     let entry = module.function(&kernel.entry).ok_or_else(uncallable)?;
-    if kernel.symbol.is_some() {
+    if kernel.is_rust() {
+        rust::connect(&module, kernel, symbols)?;
+    } else {
         let native = kernel_function(&module, kernel).and_then(|it| module.function(it.get_name().to_str().ok()?));
         let native = native.ok_or_else(uncallable)?;
         let stub = module.function(symbols.stub).unwrap_or_else(|| stub::build(&module, native, kernel, symbols));
         redirect(native, stub, entry);
-    } else {
-        rust::connect(&module, kernel, symbols)?;
     }
     module.function(symbols.hook).ok_or_else(uncallable)?.set_name("__rhls_cosim_call");
 

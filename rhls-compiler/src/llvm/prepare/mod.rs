@@ -2,6 +2,7 @@
 
 mod annotations;
 pub mod api;
+mod back_edges;
 pub(crate) mod cfg;
 mod check;
 pub(crate) mod constant;
@@ -95,9 +96,9 @@ pub(crate) fn prepare<'ctx>(
     if options.direct_calls_only {
         indirect::forbid(&module)?;
     }
-    optimize(&module, entry, &mut ledger, options)?;
+    optimize(&module, entry, kernel, &mut ledger, options)?;
     if options.recursion_depth.is_some_and(|depth| recursion::to_loops(&module, depth, options.optimize)) {
-        optimize(&module, entry, &mut ledger, options)?;
+        optimize(&module, entry, kernel, &mut ledger, options)?;
     }
     if unroll::by_factor(&module, |target| ledger.unroll_span(target), &mut warnings)? {
         pipeline::simplify(&module, options.optimize);
@@ -136,6 +137,10 @@ fn describe_arguments(entry: Value, kernel: &Kernel) {
         if passing == Passing::Value || !may_alias && !types::may_hold_pointer(ty) {
             entry.add_attribute(slot, "noalias", 0);
         }
+        // Rust's iterators use null for `None`, so their loops simplify only if no element can be at that address.
+        if matches!(passing, Passing::Reference | Passing::Slice) || kernel.is_rust() {
+            entry.add_attribute(slot, "nonnull", 0);
+        }
         if passing == Passing::Value && ty.size() > 0 {
             entry.add_attribute(slot, "dereferenceable", ty.size());
         }
@@ -143,9 +148,18 @@ fn describe_arguments(entry: Value, kernel: &Kernel) {
 }
 
 /// Simplifies, unrolls and inlines in turn, because each gives the others more to do.
-fn optimize(module: &Module<'_>, entry: Value, ledger: &mut Ledger, options: &Options) -> Result<(), Diagnostic> {
+fn optimize(
+    module: &Module<'_>,
+    entry: Value,
+    kernel: &Kernel,
+    ledger: &mut Ledger,
+    options: &Options,
+) -> Result<(), Diagnostic> {
     inline::run(module, inline::Scope::Certain)?;
     for round in 0.. {
+        if options.optimize && kernel.is_rust() {
+            pipeline::join_iterators(module);
+        }
         pipeline::simplify(module, options.optimize);
         library::rewrite(module);
         if round < tuning::ROUNDS

@@ -23,6 +23,8 @@ pub(super) fn configure_llvm() {
             "-replexitval=never".to_owned(),
             "-disable-lftr".to_owned(),
             "-indvars-widen-indvars=false".to_owned(),
+            // Threading a jump copies the block that it skips.
+            "-jump-threading-threshold=4".to_owned(),
             "-licm-force-thread-model-single".to_owned(),
             // Only marked loops are unrolled, and even those only up to a size.
             "-unroll-threshold=1".to_owned(),
@@ -50,6 +52,14 @@ pub(super) fn clean(module: &Module<'_>) {
     module.run("function(simplifycfg<no-speculate-blocks>,sroa<modify-cfg>,adce),globaldce");
 }
 
+/// Joins the branch by which an iterator's `next` makes an `Option` with the branch by which its loop tests that.
+///
+/// Once the first has become a `select`, the loop has no plain counter. C has no such loops, and only gains branches.
+pub(super) fn join_iterators(module: &Module<'_>) {
+    const TIDY: &str = "simplifycfg<no-speculate-blocks>";
+    module.run(&format!("function(sroa<modify-cfg>,early-cse,{TIDY},{INSTCOMBINE},{TIDY},jump-threading)"));
+}
+
 /// Simplifies as far as is possible without inlining or unrolling.
 pub(super) fn simplify(module: &Module<'_>, optimize: bool) {
     const TIDY: &str = "simplifycfg<switch-range-to-icmp>";
@@ -69,6 +79,9 @@ pub(super) fn simplify(module: &Module<'_>, optimize: bool) {
          gvn<no-pre;no-split-backedge-load-pre>,sccp,bdce,{INSTCOMBINE},correlated-propagation,adce,memcpyopt,dse,\
          loop-mssa(licm<allowspeculation>),simplifycfg<switch-range-to-icmp;hoist-common-insts>,{INSTCOMBINE}),globaldce"
     ));
+    if super::back_edges::assume_taken(module) {
+        module.run(&format!("function({INSTCOMBINE},loop(indvars),{TIDY})"));
+    }
 }
 
 /// Leaves the subset that [`Prepared`](super::Prepared) promises.

@@ -46,6 +46,13 @@ impl Builder {
         instruction.set_name(&name);
     }
 
+    /// Inserts a copy of `instruction`, with the same flags and operands.
+    pub(crate) fn duplicate(&self, instruction: Value) -> Value {
+        let copy = unsafe { LLVMInstructionClone(instruction.0) };
+        unsafe { LLVMInsertIntoBuilder(self.0, copy) };
+        Value(copy)
+    }
+
     pub(crate) fn call(&self, function: Value, arguments: &[Value]) -> Value {
         let mut raw: Vec<_> = arguments.iter().map(|value| value.0).collect();
         let ty = function.content_type().0;
