@@ -3,6 +3,7 @@
 mod cosim;
 mod doctor;
 mod implement;
+mod new;
 mod opt;
 mod shared;
 mod summary;
@@ -23,6 +24,7 @@ enum Command {
     Cosim(cosim::Cosim),
     Impl(implement::Impl),
     Opt(opt::Opt),
+    New(new::New),
     Doctor(doctor::Doctor),
 }
 
@@ -33,6 +35,7 @@ impl Command {
             Command::Cosim(command) => command.run(),
             Command::Impl(command) => command.run(),
             Command::Opt(command) => command.run(),
+            Command::New(command) => command.run(),
             Command::Doctor(command) => command.run(),
         }
     }

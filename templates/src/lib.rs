@@ -1,5 +1,6 @@
 //! Files that rhls writes out for other tools to compile.
 
+pub mod new;
 pub mod sim;
 
 /// The program that runs a C kernel natively for the Rust bindings.

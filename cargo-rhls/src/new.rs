@@ -1,0 +1,78 @@
+//! `cargo rhls new`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use rhls_build::internal::compiler::Diagnostic;
+use rhls_build::internal::{Result, Tool, read, run, write};
+use rhls_templates::new::{C, RUST};
+
+use crate::print;
+
+/// Start a package with a kernel and a test that simulates it
+#[derive(clap::Args)]
+pub(crate) struct New {
+    /// The folder to create
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The package's name [default: the folder's]
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+    /// The kernel's language
+    #[arg(long, value_enum, default_value_t = Template::Rust)]
+    template: Template,
+    /// Depend on the rhls in this git repository [default: the rhls that this command was built from]
+    #[arg(long, value_name = "URL")]
+    git: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Template {
+    Rust,
+    C,
+}
+
+impl New {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        if self.folder.exists() {
+            let error = Diagnostic::error(format!("`{}` already exists", self.folder.display()));
+            return Err(error.help("name a folder that does not exist yet").into());
+        }
+        // Cargo checks the name, and joins the workspace around the folder.
+        let mut cargo = Tool::Cargo.command()?;
+        cargo
+            .args(["new", "--lib", "--quiet", "--edition=2024"])
+            .args(self.name.iter().map(|name| format!("--name={name}")));
+        run(cargo.arg("--").arg(&self.folder))?;
+        let files = match self.template {
+            Template::Rust => RUST,
+            Template::C => C,
+        };
+        files.iter().try_for_each(|(path, text)| write(&self.folder.join(path), text))?;
+
+        let (rhls, build) = (self.source("rhls"), self.source("rhls-build"));
+        let dependencies = format!(
+            "[dependencies]\nrhls = {{ {rhls} }}\n\n\
+             [dev-dependencies]\nrhls = {{ {rhls}, features = [\"sim\"] }}\n\n\
+             [build-dependencies]\nrhls-build = {{ {build} }}"
+        );
+        let manifest = self.folder.join("Cargo.toml");
+        write(&manifest, String::from_utf8_lossy(&read(&manifest)?).replacen("[dependencies]", &dependencies, 1))?;
+
+        let kernel = self.folder.join(files[0].0);
+        print(format!("Created a kernel in {}. `cargo test` in its package simulates it.", kernel.display()));
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// The manifest's key for where the crate `name` comes from.
+    fn source(&self, name: &str) -> String {
+        // A checkout has the crates side by side; a download from a registry does not.
+        let beside = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(name);
+        let (key, value) = match &self.git {
+            Some(url) => ("git", url.clone()),
+            None if beside.join("Cargo.toml").exists() => ("path", beside.display().to_string()),
+            None => ("version", env!("CARGO_PKG_VERSION").to_owned()),
+        };
+        format!("{key} = {}", toml::Value::from(value))
+    }
+}

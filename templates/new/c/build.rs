@@ -1,0 +1,6 @@
+fn main() -> Result<(), rhls_build::Error> {
+    rhls_build::Build::new()
+        .file("kernels/dot.c")
+        .clock_mhz(100.0)
+        .compile("hw")
+}

@@ -1,0 +1,18 @@
+//! The packages that `cargo rhls new` starts, without their manifests.
+
+/// The path and the text of each file.
+pub type Files = &'static [(&'static str, &'static str)];
+
+/// A kernel in Rust.
+pub const RUST: Files = &[
+    ("src/kernels.rs", include_str!("../new/rust/kernels.rs")),
+    ("build.rs", include_str!("../new/rust/build.rs")),
+    ("src/lib.rs", concat!("pub mod kernels;\n\n", include_str!("../new/lib.rs"))),
+];
+
+/// A kernel in C.
+pub const C: Files = &[
+    ("kernels/dot.c", include_str!("../new/c/dot.c")),
+    ("build.rs", include_str!("../new/c/build.rs")),
+    ("src/lib.rs", include_str!("../new/lib.rs")),
+];
