@@ -2,6 +2,25 @@
 
 #![no_std]
 
+mod math {
+    pub(crate) use libm::*;
+
+    /// The crate's own version calls itself, which would need a stack in hardware.
+    macro_rules! frexp {
+        ($name:ident $ty:ident $exponent:ident $scale:ident) => {
+            pub(crate) fn $name(x: $ty) -> ($ty, i32) {
+                if x == 0.0 || !x.is_finite() {
+                    return (x, 0);
+                }
+                let exponent = $exponent(x) + 1;
+                ($scale(x, -exponent), exponent)
+            }
+        };
+    }
+    frexp!(frexp f64 ilogb scalbn);
+    frexp!(frexpf f32 ilogbf scalbnf);
+}
+
 macro_rules! export {
     ($($double:ident $float:ident $parameters:tt)*) => {
         $(export!(@one $double f64 $parameters); export!(@one $float f32 $parameters);)*
@@ -10,14 +29,14 @@ macro_rules! export {
         #[unsafe(export_name = concat!("__rhls_libm_", stringify!($name)))]
         extern "C" fn $name(x: $ty, second: &mut export!(@type $second $ty)) -> $ty {
             let first;
-            (first, *second) = libm::$name(x);
+            (first, *second) = math::$name(x);
             first
         }
     };
     (@one $name:ident $ty:ident ($($parameter:tt),*)) => {
         #[unsafe(export_name = concat!("__rhls_libm_", stringify!($name)))]
         extern "C" fn $name($($parameter: export!(@type $parameter $ty)),*) -> $ty {
-            libm::$name($($parameter),*)
+            math::$name($($parameter),*)
         }
     };
     (@type n $ty:ident) => { i32 };
@@ -56,7 +75,6 @@ export! {
     nextafter nextafterf (x, y)
     pow powf (x, y)
     remainder remainderf (x, y)
-    scalbn scalbnf (x, n)
     sin sinf (x)
     sinh sinhf (x)
     tan tanf (x)

@@ -36,6 +36,7 @@ const FOR_THE_COMPILER: &[&str] = &[
     "-fno-stack-protector",
     "-U_FORTIFY_SOURCE",
     "-D__NO_INLINE__",
+    "-D__NO_CTYPE",
     "-D__RHLS__",
 ];
 

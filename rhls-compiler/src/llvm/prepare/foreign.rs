@@ -2,10 +2,11 @@
 
 use inkwell::module::Module;
 
-use super::constant;
-use super::ir::{Builder, Layout, ModuleExt, Value};
+use super::ir::{Builder, Layout, ModuleExt, Slot, Value};
+use super::{constant, spir};
 use crate::directive::MARKER;
 
+pub(super) const C_CONVENTION: u32 = 0;
 pub(super) const SPEC_TOP: &str = "_ssdm_op_SpecTopModule";
 
 /// Whether the module names no processor. It then takes the target of the others, or the host's.
@@ -16,7 +17,6 @@ pub(super) fn has_foreign_target(module: &Module<'_>) -> bool {
 
 /// Rewrites what only the other tool understands.
 pub(super) fn translate(module: &Module<'_>) {
-    const C_CONVENTION: u32 = 0;
     if has_foreign_target(module) {
         for function in module.functions() {
             function.set_convention(C_CONVENTION);
@@ -24,6 +24,7 @@ pub(super) fn translate(module: &Module<'_>) {
             calls.for_each(|call| call.set_convention(C_CONVENTION));
             ["target-cpu", "target-features"].into_iter().for_each(|key| function.remove_tag(key));
         }
+        spir::expand_built_ins(module);
     }
     for function in module.functions() {
         let name = function.name();
@@ -32,6 +33,20 @@ pub(super) fn translate(module: &Module<'_>) {
             translate_call(module, operation, call);
         }
     }
+    // Newer Vitis hangs its directives on this intrinsic. Each gets the warning for an unknown directive.
+    for call in module.function("llvm.sideeffect").into_iter().flat_map(Value::calls) {
+        call.bundle_tags().iter().for_each(|tag| add_marker(module, &Builder::before(call), tag, None));
+        if !call.bundle_tags().is_empty() {
+            call.erase();
+        }
+    }
+}
+
+fn add_marker(module: &Module<'_>, builder: &Builder, text: &str, variable: Option<Value>) {
+    let ty = module.void().function(&[module.pointer(); 2], true);
+    let marker = module.function(MARKER).unwrap_or_else(|| module.new_function(MARKER, ty));
+    let variable = builder.pointer_cast(variable.unwrap_or(module.pointer().zero()), module.pointer());
+    builder.call(marker, &[builder.string(text), variable]);
 }
 
 fn translate_call(module: &Module<'_>, operation: &str, call: Value) {
@@ -48,10 +63,7 @@ fn translate_call(module: &Module<'_>, operation: &str, call: Value) {
         }
         (name, _) if name.starts_with("Spec") || ["Unroll", "InlineSelf", "InlineAll"].contains(&name) => {
             if let Some((text, variable)) = directive(module.layout(), name, &arguments) {
-                let ty = module.void().function(&[module.pointer(); 2], true);
-                let marker = module.function(MARKER).unwrap_or_else(|| module.new_function(MARKER, ty));
-                let variable = builder.pointer_cast(variable.unwrap_or(module.pointer().zero()), module.pointer());
-                builder.call(marker, &[builder.string(&text), variable]);
+                add_marker(module, &builder, &text, variable);
             }
             // The result of `SpecRegionBegin` only pairs it with its `SpecRegionEnd`.
             call.erase();
@@ -73,6 +85,8 @@ fn directive(layout: Layout, name: &str, arguments: &[Value]) -> Option<(String,
     };
     let text = match name {
         "SpecTopModule" | "SpecBitsMap" | "SpecLoopName" | "SpecRegionBegin" | "SpecRegionEnd" => return None,
+        // The signature has read it.
+        "SpecArrayDimSize" => return None,
         "SpecInterface" => {
             let port = Some(*arguments.first()?).filter(|port| !port.is_constant());
             let name = port.map_or("return".to_owned(), |port| format!("\"{}\"", port.base().name()));
@@ -91,9 +105,21 @@ fn directive(layout: Layout, name: &str, arguments: &[Value]) -> Option<(String,
     Some((text, None))
 }
 
-/// The `depth` that a `SpecInterface` call states for a parameter.
+/// The number that an argument of a call of `_ssdm_NAME` states of a parameter.
+fn stated(parameter: Value, name: &str, index: usize) -> Option<u64> {
+    let is_named =
+        |user: &Value| user.callee().is_some_and(|callee| callee.name().strip_prefix("_ssdm_") == Some(name));
+    let mut calls = parameter.users().into_iter().filter(is_named);
+    calls.find_map(|call| u64::try_from(call.arguments().get(index)?.signed()?).ok().filter(|number| *number > 0))
+}
+
+/// The `depth` of a parameter's interface: all of its elements, in however many dimensions.
 pub(super) fn stated_depth(parameter: Value) -> Option<u64> {
-    let is_interface = |user: &Value| user.callee().is_some_and(|callee| callee.name() == "_ssdm_op_SpecInterface");
-    let mut calls = parameter.users().into_iter().filter(is_interface);
-    calls.find_map(|call| u64::try_from(call.arguments().get(6)?.signed()?).ok().filter(|depth| *depth > 0))
+    stated(parameter, "op_SpecInterface", 6)
+}
+
+/// The outermost extent of an array parameter that has decayed to a pointer.
+pub(super) fn decayed_extent(function: Value, index: usize) -> Option<u64> {
+    let hint = function.tag(Slot::Parameter(index), "fpga.decayed.dim.hint").and_then(|extent| extent.parse().ok());
+    hint.or_else(|| stated(function.parameters()[index], "SpecArrayDimSize", 1))
 }

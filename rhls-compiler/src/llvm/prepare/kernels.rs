@@ -4,7 +4,7 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::ir::{self, Builder, Layout, ModuleExt, Node, Opcode, Slot, Ty, Value};
-use super::{annotations, debug, foreign, link, types};
+use super::{annotations, debug, foreign, link, spir, types};
 use crate::signature::{Argument, Kernel, Passing, Type};
 use crate::{Diagnostic, Diagnostics, LlvmModule};
 
@@ -34,8 +34,25 @@ pub fn add_entries(source: &LlvmModule, tops: &[String]) -> Result<(LlvmModule, 
             continue;
         };
         let pointees = typed_pointees(&context, source, &symbol);
-        let kernel = signature(study.layout(), function, name, &pointees)?;
-        let target = module.function(&symbol).ok_or_else(|| Diagnostic::error("a kernel must have a name"))?;
+        let mut kernel = signature(study.layout(), function, name, &pointees)?;
+        let mut target = module.function(&symbol).ok_or_else(|| Diagnostic::error("a kernel must have a name"))?;
+        if target.is_spir_kernel() {
+            // LLVM lets nothing call such a function.
+            target.set_convention(foreign::C_CONVENTION);
+        }
+        if let dimensions @ 1.. = spir::dimensions(&study, function)
+            && function.is_spir_kernel()
+        {
+            target = spir::run_over_range(&module, target, dimensions);
+            kernel.arguments.extend((0..dimensions).map(|dimension| Argument {
+                name: format!("global_size_{dimension}"),
+                ty: Type::Int { bits: 64, signed: false, size: 8 },
+                passing: Passing::Value,
+                read_only: true,
+                may_alias: false,
+                span: kernel.span.clone(),
+            }));
+        }
         add_entry(&module, target, &kernel);
         kernels.push(kernel);
     }
@@ -129,10 +146,9 @@ fn signature(layout: Layout, function: Value, name: String, pointees: &[Option<T
                     .filter(|outer| matches!(outer.tag(), types::POINTER | types::REFERENCE));
                 let (pointee, constant) = types::unqualified(outer.and_then(|outer| outer.operand(types::BASE_TYPE)));
                 read_only |= constant;
-                let stated = function.tag(slot, "fpga.decayed.dim.hint").and_then(|extent| extent.parse().ok());
-                let stated = stated.or(foreign::stated_depth(parameter));
                 let pointee = pointee.and_then(|pointee| types::of_debug(layout, pointee));
-                pointer_type(layout, parameter, pointees.get(index).copied().flatten(), pointee, stated)
+                let (ty, is_whole) = element_type(layout, parameter, pointees.get(index).copied().flatten(), pointee);
+                extent(ty, is_whole, foreign::decayed_extent(function, index), foreign::stated_depth(parameter))
             }
             None => (value_type(layout, function, slot, parameter.ty(), declared), Passing::Value),
         };
@@ -155,14 +171,8 @@ fn value_type(layout: Layout, function: Value, slot: Slot, ty: Ty, declared: Opt
     })
 }
 
-/// The element type of a pointer, and its extent if the IR states one.
-fn pointer_type(
-    layout: Layout,
-    pointer: Value,
-    typed: Option<Ty>,
-    declared: Option<Type>,
-    stated: Option<u64>,
-) -> (Type, Passing) {
+/// What a pointer points at, and whether that is an array of which the code sees only one.
+fn element_type(layout: Layout, pointer: Value, typed: Option<Ty>, declared: Option<Type>) -> (Type, bool) {
     let mut accesses = Accesses::default();
     accesses.visit(pointer, true, &mut Vec::new());
     let pointee = typed.or(accesses.indexed).or(accesses.accessed);
@@ -176,12 +186,19 @@ fn pointer_type(
     };
     // `[16 x float]*` is a whole array, unless the code steps to the next 16: then it is a row of a larger one.
     let is_whole = pointee.is_some_and(|ty| ty.kind() == ir::TyKind::LLVMArrayTypeKind) && !accesses.steps;
-    match (ty, stated) {
-        (Type::Array { element, length }, stated) if is_whole && length > 0 && stated.is_none_or(|n| n == length) => {
+    (ty, is_whole)
+}
+
+/// The element type and the extent, from what the IR states: the number of `rows`, or the `depth` in scalars.
+fn extent(ty: Type, is_whole: bool, rows: Option<u64>, depth: Option<u64>) -> (Type, Passing) {
+    let per_row = ty.size().checked_div(ty.innermost().size()).filter(|scalars| *scalars > 0);
+    let rows = per_row.and_then(|per_row| rows.or(depth.map(|depth| depth.div_ceil(per_row))));
+    match (ty, rows) {
+        (Type::Array { element, length }, None | Some(1)) if is_whole && length > 0 => {
             (*element, Passing::Array(length))
         }
-        (ty, Some(extent)) if ty.size() > 0 => (ty, Passing::Array(extent)),
-        (ty, _) => (ty, Passing::Pointer),
+        (ty, Some(rows)) => (ty, Passing::Array(rows)),
+        (ty, None) => (ty, Passing::Pointer),
     }
 }
 

@@ -6,7 +6,7 @@ use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, Targe
 use inkwell::values::FunctionValue;
 
 use super::ir::{self, ModuleExt, Value};
-use super::{annotations, debug, foreign, math, pipeline, shifts};
+use super::{annotations, ctype, debug, foreign, math, pipeline, shifts};
 use crate::directive::MARKER;
 use crate::signature::Kernel;
 use crate::{Diagnostic, Diagnostics, LlvmModule, Span};
@@ -36,7 +36,7 @@ fn unreadable(name: &str, message: &str) -> Diagnostic {
     let (major, ..) = inkwell::support::get_llvm_version();
     Diagnostic::error(format!("cannot read `{name}` as LLVM IR: {cause}"))
         .at(span, "")
-        .help(format!("rhls reads the IR of LLVM {major} and older; make it with a compiler that is no newer"))
+        .help(format!("rhls reads text from LLVM 3.7 to {major}, and bitcode from LLVM 3.0 to {major}"))
 }
 
 /// Joins `sources`, unoptimised. Equal sources give equal symbols.
@@ -69,6 +69,7 @@ pub(crate) fn link<'ctx>(context: &'ctx Context, sources: &[LlvmModule]) -> Resu
     }
     annotations::restore(&linked, &annotated);
     math::redirect(&linked);
+    ctype::define(&linked);
     shifts::wrap_amounts(&linked);
     match linked.fault() {
         Some(fault) => Err(Diagnostic::error(format!("the linked files are not valid: {}", fault.trim())).into()),
@@ -105,8 +106,9 @@ pub(super) fn target_host(module: &Module<'_>) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// Removes the directive markers from a linked module, so that it can run as software.
+/// Makes a linked module fit to run as software.
 pub(crate) fn make_native(module: &Module<'_>) {
+    math::order_zeros(module);
     module.function(MARKER).into_iter().flat_map(Value::calls).for_each(Value::erase);
 }
 

@@ -6,49 +6,14 @@
 use inkwell::module::Module;
 
 use super::ir::{Builder, ModuleExt, Opcode, Slot, Ty, Value};
+use super::spir;
 
 /// What the symbols of the libm module start with; the C name follows.
 const LIBM_PREFIX: &str = "__rhls_libm_";
 
 /// The functions that the libm module defines, each for `double` and, with an `f` appended, for `float`.
-const LIBM_FUNCTIONS: &[&str] = &[
-    "acos",
-    "acosh",
-    "asin",
-    "asinh",
-    "atan",
-    "atan2",
-    "atanh",
-    "cbrt",
-    "cos",
-    "cosh",
-    "erf",
-    "erfc",
-    "exp",
-    "exp10",
-    "exp2",
-    "expm1",
-    "fdim",
-    "fmod",
-    "frexp",
-    "hypot",
-    "ldexp",
-    "lgamma",
-    "log",
-    "log10",
-    "log1p",
-    "log2",
-    "modf",
-    "nextafter",
-    "pow",
-    "remainder",
-    "scalbn",
-    "sin",
-    "sinh",
-    "tan",
-    "tanh",
-    "tgamma",
-];
+const LIBM_FUNCTIONS: &str = "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 fdim \
+    fmod frexp hypot ldexp lgamma log log10 log1p log2 modf nextafter pow remainder sin sinh tan tanh tgamma";
 
 /// C's name, LLVM's, and the number of operands.
 const EXACT: &[(&str, &str, usize)] = &[
@@ -88,9 +53,8 @@ fn identify(function: Value) -> Option<(String, Ty)> {
     let (name, suffix) = (function.name(), suffix(ty)?);
     let stem = if let Some(intrinsic) = name.strip_prefix("llvm.") {
         intrinsic.split('.').next()?
-    } else if let Some(mangled) = name.strip_prefix("_Z") {
-        let rest = mangled.trim_start_matches(|character: char| character.is_ascii_digit());
-        rest.get(..mangled[..mangled.len() - rest.len()].parse().ok()?)?
+    } else if let Some((built_in, _)) = spir::demangle(&name) {
+        built_in
     } else {
         name.strip_suffix(suffix)?
     };
@@ -100,7 +64,8 @@ fn identify(function: Value) -> Option<(String, Ty)> {
 /// The symbol in the libm module that stands for a declared function.
 fn libm_symbol(function: Value) -> Option<String> {
     let (stem, ty) = identify(function)?;
-    LIBM_FUNCTIONS.contains(&stem.as_str()).then(|| Some(format!("{LIBM_PREFIX}{stem}{}", suffix(ty)?)))?
+    let stem = if stem == "scalbn" { "ldexp" } else { &stem };
+    LIBM_FUNCTIONS.split(' ').any(|name| name == stem).then(|| Some(format!("{LIBM_PREFIX}{stem}{}", suffix(ty)?)))?
 }
 
 /// Whether `function` is, or has an instruction that needs, a part of the libm module.
@@ -111,6 +76,7 @@ pub(super) fn needs_libm(function: Value) -> bool {
 
 /// Fixes the results that C and LLVM leave open, for hardware and software alike.
 pub(super) fn redirect(module: &Module<'_>) {
+    use_intrinsics(module);
     for fused in module.functions().into_iter().filter(|function| function.name().starts_with("llvm.fmuladd.")) {
         for call in fused.calls() {
             let builder = Builder::before(call);
@@ -145,6 +111,20 @@ pub(super) fn redirect(module: &Module<'_>) {
     }
 }
 
+/// Makes -0 less than +0 for `fmin` and `fmax`, as it is in hardware. A processor would give either.
+pub(super) fn order_zeros(module: &Module<'_>) {
+    for function in module.functions() {
+        let ordered = match function.name().rsplit_once('.') {
+            Some(("llvm.minnum", _)) => "llvm.minimumnum",
+            Some(("llvm.maxnum", _)) => "llvm.maximumnum",
+            _ => continue,
+        };
+        for call in function.calls() {
+            call.replace(Builder::before(call).intrinsic(ordered, &call.arguments()));
+        }
+    }
+}
+
 /// `llvm.frexp` and `llvm.modf` return a pair where C stores through a pointer.
 fn call_with_second_result(call: Value, replacement: Value, second: Ty) {
     let slot = Builder::before(call.function().blocks()[0].instructions()[0]).alloca(second);
@@ -156,10 +136,11 @@ fn call_with_second_result(call: Value, replacement: Value, second: Ty) {
 /// Turns calls of the exact functions into intrinsics.
 pub(super) fn use_intrinsics(module: &Module<'_>) {
     for function in module.functions() {
-        let Some((stem, ty)) = identify(function) else { continue };
+        let Some((stem, _)) = identify(function) else { continue };
         let exact = EXACT.iter().find(|(name, ..)| *name == stem && !function.name().starts_with("llvm."));
         let rounding = TO_INTEGER.iter().find(|(name, _)| *name == stem);
-        for call in function.calls() {
+        let ty = function.content_type().parts()[1];
+        for call in function.calls().into_iter().filter(|call| call.is(Opcode::LLVMCall)) {
             let (builder, arguments) = (Builder::before(call), call.arguments());
             let takes = |count: usize| arguments.len() == count && arguments.iter().all(|value| value.ty() == ty);
             if let Some((_, intrinsic, _)) = exact.filter(|(.., count)| takes(*count) && call.ty() == ty) {

@@ -6,6 +6,7 @@ mod back_edges;
 pub(crate) mod cfg;
 mod check;
 pub(crate) mod constant;
+mod ctype;
 pub(crate) mod debug;
 mod directives;
 mod escape;
@@ -23,6 +24,7 @@ mod min_max;
 mod pipeline;
 mod recursion;
 mod shifts;
+mod spir;
 mod traps;
 mod trip_count;
 mod tuning;
@@ -47,10 +49,10 @@ pub(crate) const TRAP: &str = "__rhls_trap";
 /// A module that is ready for lowering.
 ///
 /// It holds the kernel's entry function, whose parameters are as [`Kernel::entry`] describes, and the functions worth
-/// sharing between their callers. Control flow is reducible, nothing recurses, and every call is a direct `call` of a defined function,
-/// an intrinsic, [`TRAP`] or `printf`. Arithmetic is on scalars. Globals with an initialiser belong to the kernel alone.
-/// Each loop has a preheader and one latch, every `alloca` has a constant size and is in its function's first block, and
-/// a function's address is a small number.
+/// sharing between their callers. Control flow is reducible, nothing recurses, and every call is a direct `call` of a
+/// defined function, an intrinsic, [`TRAP`] or `printf`. Arithmetic is on scalars. Globals with an initialiser belong to
+/// the kernel alone. Each loop has a preheader and one latch, every `alloca` has a constant size and is in its function's
+/// first block, and a function's address is a small number.
 pub(crate) struct Prepared<'ctx> {
     pub(crate) module: Module<'ctx>,
     /// The globals left as declarations, because software owns them.

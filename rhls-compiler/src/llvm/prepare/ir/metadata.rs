@@ -46,6 +46,11 @@ impl Value {
         }
     }
 
+    /// Removes a function's `DISubprogram`. That of a declaration does not suit a definition.
+    pub(crate) fn clear_debug_node(self) {
+        unsafe { LLVMGlobalEraseMetadata(self.0, self.metadata_kind("dbg")) }
+    }
+
     /// The values that the debug records in front of an instruction describe, each with its `DILocalVariable`.
     pub(crate) fn debug_records(self) -> Vec<(Value, Node)> {
         let described = |record| unsafe {

@@ -185,6 +185,17 @@ impl Value {
         (0..unsafe { LLVMGetNumArgOperands(self.0) } as usize).map(|index| self.operand(index)).collect()
     }
 
+    /// The names of a call's operand bundles.
+    pub(crate) fn bundle_tags(self) -> Vec<String> {
+        let tag = |index| {
+            let (bundle, mut length) = (unsafe { LLVMGetOperandBundleAtIndex(self.0, index) }, 0);
+            let tag = text(unsafe { LLVMGetOperandBundleTag(bundle, &mut length) }, length);
+            unsafe { LLVMDisposeOperandBundle(bundle) };
+            tag
+        };
+        (0..unsafe { LLVMGetNumOperandBundles(self.0) }).map(tag).collect()
+    }
+
     /// The text of an inline assembly value.
     pub(crate) fn assembly(self) -> Option<String> {
         let mut length = 0;
