@@ -1,8 +1,14 @@
 //! The middle of the compiler: from LLVM modules to the optimised graph of word accesses.
 
+mod compare;
+
+use self::compare::Comparison;
 use crate::graph::Graph;
 use crate::signature::Kernel;
 use crate::{Diagnostic, Diagnostics, LlvmModule, Options, Stage, llvm, memory, optimize};
+
+/// If this is set in the environment, the graph is interpreted after each pass, to find the one that miscompiles.
+const COMPARE_PASSES: &str = "RHLS_COMPARE_PASSES";
 
 pub(crate) fn build(
     modules: &[LlvmModule],
@@ -18,11 +24,16 @@ pub(crate) fn build(
         dumps.push((Stage::Llvm, prepared.module.print_to_string().to_string_lossy().into_owned()));
     }
     let graph = llvm::lower(&prepared, kernel, options)?;
+    let mut comparison = std::env::var_os(COMPARE_PASSES).map(|_| Comparison::default());
     let graph = refine(graph, options, warnings, |pass, graph| {
         if cfg!(debug_assertions) {
             graph.verify(pass);
         }
+        comparison.iter_mut().for_each(|comparison| comparison.check(pass, graph));
     })?;
+    if let Some(Err(stop)) = comparison.as_ref().map(Comparison::calls) {
+        warnings.push(Diagnostic::warning(format!("the passes were not compared: invented inputs lead to {stop:?}")));
+    }
     if options.emit.contains(&Stage::Graph) {
         dumps.push((Stage::Graph, graph.to_string()));
     }

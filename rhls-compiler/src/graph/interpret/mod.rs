@@ -1,0 +1,112 @@
+//! Runs a graph, whether its memory is bytes or words, so that a miscompile can be pinned to a pass.
+//!
+//! Whatever the graph leaves open, such as a load whose guard is false, is a pattern that no right result hides in.
+
+mod host;
+mod storage;
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use self::storage::Storage;
+use super::{Graph, ObjectId, Op, Output};
+use crate::bits::Bits;
+use crate::logic::{Kind, Scope, Value};
+
+/// What a caller can see of a call.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Observed {
+    pub(crate) trap: u64,
+    pub(crate) printed: Vec<u8>,
+    /// The caller's objects, which come first among all.
+    pub(crate) objects: Vec<Vec<u8>>,
+}
+
+/// Why a call has no result.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// This node reached outside all objects.
+    OutOfBounds(Value),
+    /// The loops ran more iterations than were allowed.
+    TooLong,
+}
+
+pub(crate) struct Interpreter<'a> {
+    graph: &'a Graph,
+    values: SecondaryMap<Value, Bits>,
+    storage: Storage<'a>,
+    printed: Vec<u8>,
+    iterations_left: u64,
+}
+
+fn garbage(width: u32) -> Bits {
+    Bits::from_bytes(&vec![0xa5; width.div_ceil(8) as usize]).extract(0, width)
+}
+
+impl<'a> Interpreter<'a> {
+    pub(crate) fn new(graph: &'a Graph, iterations: u64) -> Self {
+        let mut values = SecondaryMap::with_default(Bits::zero(0));
+        graph.values().for_each(|value| values[value] = garbage(graph.width(value)));
+        Self { graph, values, storage: Storage::new(graph), printed: Vec::new(), iterations_left: iterations }
+    }
+
+    /// Calls the kernel on the caller's `objects`. Its own globals keep what earlier calls left.
+    pub(crate) fn call(&mut self, objects: Vec<Vec<u8>>) -> Result<Observed, Stop> {
+        let count = objects.len();
+        self.storage.begin_call(objects);
+        self.run(Scope::TOP)?;
+        let output = |wanted: Output| self.graph.outputs.iter().find(|it| it.0 == wanted).map(|it| &self.values[it.1]);
+        let objects = self.graph.tables.objects.keys().take(count).map(|object: ObjectId| {
+            match output(Output::Value(object)).filter(|_| !output(Output::Written(object)).is_some_and(Bits::is_zero))
+            {
+                Some(port) => self.storage.with_port(object, port),
+                None => self.storage.bytes(object).to_vec(),
+            }
+        });
+        let (trap, objects) = (output(Output::Trap).map_or(0, Bits::saturated), objects.collect());
+        Ok(Observed { trap, printed: std::mem::take(&mut self.printed), objects })
+    }
+
+    fn run(&mut self, scope: Scope) -> Result<(), Stop> {
+        let graph = self.graph;
+        for &node in &graph.regions[scope].nodes {
+            let (inputs, width) = (&graph[node].inputs, graph.width(node));
+            let operands: SmallVec<[&Bits; 4]> = inputs.iter().map(|input| &self.values[*input]).collect();
+            let result = match &graph[node].kind {
+                Kind::Pure(op) => op.evaluate(width, &operands),
+                Kind::Other(op) if op.is_effect() && operands[0].is_zero() => garbage(width),
+                Kind::Other(Op::Loop(body) | Op::Call(body)) => {
+                    drop(operands);
+                    self.enter(*body, &inputs[1..])?;
+                    continue;
+                }
+                Kind::Other(Op::Final) => operands[1].clone(),
+                Kind::Other(Op::Operator(operator)) => host::operate(*operator, &operands),
+                Kind::Other(Op::Print(pieces)) => {
+                    self.printed.extend(host::print(pieces, &operands[1..]));
+                    Bits::zero(0)
+                }
+                Kind::Other(op) => self.storage.access(op, width, &operands).ok_or(Stop::OutOfBounds(node))?,
+            };
+            drop(operands);
+            self.values[node] = result;
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, scope: Scope, mut sources: &'a [Value]) -> Result<(), Stop> {
+        let region = &self.graph.regions[scope];
+        for iteration in 0.. {
+            assert!(region.facts.trip_count.is_none_or(|most| iteration < most), "{scope} outruns its trip count");
+            self.iterations_left = self.iterations_left.checked_sub(1).ok_or(Stop::TooLong)?;
+            let passed: Vec<Bits> = sources.iter().map(|source| self.values[*source].clone()).collect();
+            region.variables.iter().zip(passed).for_each(|(variable, bits)| self.values[*variable] = bits);
+            self.run(scope)?;
+            if region.again.is_none_or(|again| self.values[again].is_zero()) {
+                break;
+            }
+            sources = &region.next;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! The interpreter's objects and memories.
+
+use std::collections::HashMap;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+use super::garbage;
+use crate::bits::Bits;
+use crate::graph::{Exposure, Graph, MemoryId, MemoryKind, ObjectId, Op, Origin};
+use crate::logic::Pure;
+use crate::memory::Layout;
+use crate::signature::Type;
+
+pub(super) struct Storage<'a> {
+    graph: &'a Graph,
+    layout: Layout,
+    objects: SecondaryMap<ObjectId, Vec<u8>>,
+    /// The words of the kernel's own memories that have been stored.
+    words: HashMap<(MemoryId, u64), Bits>,
+}
+
+impl<'a> Storage<'a> {
+    pub(super) fn new(graph: &'a Graph) -> Self {
+        let layout = Layout::of(graph).expect("the graph has been lowered");
+        let mut objects = SecondaryMap::new();
+        for (id, object) in graph.tables.objects.iter().filter(|it| it.1.passing().is_none()) {
+            let initial = object.initial_bytes(&layout, graph.tables.pointer_width);
+            objects[id] = initial.unwrap_or_else(|| vec![0; object.size.unwrap_or(0) as usize]);
+        }
+        Self { graph, layout, objects, words: HashMap::new() }
+    }
+
+    pub(super) fn begin_call(&mut self, objects: Vec<Vec<u8>>) {
+        objects.into_iter().enumerate().for_each(|(index, bytes)| self.objects[ObjectId::new(index)] = bytes);
+    }
+
+    pub(super) fn bytes(&self, object: ObjectId) -> &[u8] {
+        &self.objects[object]
+    }
+
+    /// The bytes of `object` once the value on its output `port` is stored.
+    pub(super) fn with_port(&self, object: ObjectId, port: &Bits) -> Vec<u8> {
+        let Origin::Outside { ty, .. } = &self.graph.tables.objects[object].origin else { unreachable!("has ports") };
+        let width = ty.size() as u32 * 8;
+        let signed = matches!(ty, Type::Int { signed: true, .. });
+        let value = if signed { Bits::signed(width, port.to_signed()) } else { port.extract(0, width) };
+        [&value.to_bytes(), &self.objects[object][ty.size() as usize..]].concat()
+    }
+
+    /// The `size` bytes at `address`. An object's real address is its virtual one without the high ones.
+    fn at(&mut self, address: u64, size: u64) -> Option<&mut [u8]> {
+        let Layout { window, tag, .. } = self.layout;
+        let object = ObjectId::new((address >> window & ((1 << tag) - 1)) as usize);
+        let offset = (address & ((1 << window) - 1)).checked_sub(1 << (window - 1))?;
+        self.objects[object].get_mut(offset as usize..offset.checked_add(size)? as usize)
+    }
+
+    /// Performs an operation on memory, unless it reaches outside its object.
+    pub(super) fn access(&mut self, op: &Op, width: u32, operands: &[&Bits]) -> Option<Bits> {
+        let (tables, number) = (&self.graph.tables, |at: usize| operands[at].saturated());
+        match *op {
+            Op::Base(object) => return Some(Bits::new(width, self.layout.base(object))),
+            Op::Input(object) if matches!(tables.exposures[object], Some((Exposure::Wires, _))) => {
+                return Some(Bits::from_bytes(&self.objects[object]).extract(0, width));
+            }
+            Op::Input(object) => {
+                return Some(
+                    Bits::new(self.layout.window + self.layout.tag, self.layout.base(object)).extract(0, width),
+                );
+            }
+            Op::Offset => return Some(Pure::Add.evaluate(width, operands)),
+            Op::Read(_) => return Some(Bits::from_bytes(self.at(number(1), u64::from(width / 8))?)),
+            Op::Write(_) => {
+                self.at(number(1), u64::from(operands[2].width() / 8))?.copy_from_slice(&operands[2].to_bytes())
+            }
+            Op::Copy { .. } | Op::Fill { .. } if number(3) == 0 => {}
+            Op::Copy { .. } => {
+                let bytes = self.at(number(2), number(3))?.to_vec();
+                self.at(number(1), number(3))?.copy_from_slice(&bytes);
+            }
+            Op::Fill { .. } => self.at(number(1), number(3))?.fill(number(2) as u8),
+            Op::Lookup(memory) => return Some(self.word(memory, number(0))),
+            Op::Load(memory, _) | Op::Store(memory, _) if tables.memories[memory].is_outside() => {
+                return self.outside(memory, number(1), operands[2], operands.get(3).copied());
+            }
+            Op::Load(memory, _) => return Some(self.word(memory, number(1))),
+            Op::Store(memory, _) => {
+                let (old, part) = (self.word(memory, number(1)), operands[3].width() / operands[2].width());
+                let lane = |at: u32| if operands[2].bit(at) { operands[3] } else { &old }.extract(at * part, part);
+                let word = (0..operands[2].width()).fold(Bits::zero(0), |low, at| low.concat(&lane(at)));
+                self.words.insert((memory, number(1)), word);
+            }
+            _ => unreachable!("{op:?} is not about memory"),
+        }
+        Some(Bits::zero(0))
+    }
+
+    fn word(&self, id: MemoryId, index: u64) -> Bits {
+        let memory = &self.graph.tables.memories[id];
+        let initial =
+            || memory.contents.as_ref().map_or(Bits::zero(memory.width), |words| words[index as usize].clone());
+        if index < memory.depth {
+            self.words.get(&(id, index)).cloned().unwrap_or_else(initial)
+        } else {
+            garbage(memory.width)
+        }
+    }
+
+    /// Reads or writes the bytes that `strobes` picks of a word of the caller's.
+    fn outside(&mut self, id: MemoryId, index: u64, strobes: &Bits, stored: Option<&Bits>) -> Option<Bits> {
+        let memory = &self.graph.tables.memories[id];
+        let base = if memory.kind == MemoryKind::Bus { 0 } else { self.layout.base(memory.object) as u64 };
+        let start = base.wrapping_add(index.wrapping_mul(u64::from(memory.width / 8)));
+        let mut word = stored.map_or_else(|| garbage(memory.width), Bits::clone).to_bytes();
+        for (byte, at) in word.iter_mut().zip(0..).filter(|(_, at)| strobes.bit(at % strobes.width())) {
+            let place = &mut self.at(start + u64::from(at), 1)?[0];
+            if stored.is_some() { *place = *byte } else { *byte = *place }
+        }
+        Some(if stored.is_some() { Bits::zero(0) } else { Bits::from_bytes(&word) })
+    }
+}
