@@ -19,6 +19,8 @@ const SEMANTICS: &[&str] = &[
     "-fno-strict-aliasing",
     "-ffp-contract=off",
     "-fno-math-errno",
+    // The full rules for infinite parts are calls of the compiler's run-time library.
+    "-fcomplex-arithmetic=improved",
     // Clearing a large array would cost hardware a cycle for each element.
     "-ftrivial-auto-var-init=zero",
     "-ftrivial-auto-var-init-max-size=16",
@@ -63,6 +65,11 @@ const CPP: &[&str] = &[
     "-fno-strict-return",
     "-Wno-register",
     "-Wno-error=c++11-narrowing",
+    // `std::abs` and `std::arg` of a complex number, in terms of functions that hardware has.
+    "-D__builtin_cabs(z)=__builtin_hypot(__real__ z, __imag__ z)",
+    "-D__builtin_cabsf(z)=__builtin_hypotf(__real__ z, __imag__ z)",
+    "-D__builtin_carg(z)=__builtin_atan2(__imag__ z, __real__ z)",
+    "-D__builtin_cargf(z)=__builtin_atan2f(__imag__ z, __real__ z)",
 ];
 
 const OPENCL: &[&str] = &["-cl-std=CL2.0", "-cl-fp32-correctly-rounded-divide-sqrt", "-Wno-psabi"];
