@@ -1,8 +1,9 @@
 //! Runs the stages in order.
 
+use crate::netlist::verilog;
 use crate::report::Report;
 use crate::signature::Kernel;
-use crate::{Diagnostic, Diagnostics, Options, Stage};
+use crate::{Diagnostic, Diagnostics, Options, Stage, generate, middle, schedule, summary};
 
 /// One LLVM module, as text or bitcode.
 #[derive(Clone, Debug)]
@@ -28,7 +29,16 @@ pub struct Design {
 
 /// Links `modules` and compiles `kernel` to hardware.
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
-    let context = inkwell::context::Context::create();
-    let _prepared = crate::llvm::prepare(&context, modules, kernel, options)?;
-    Err(Diagnostic::error("the back end is missing").into())
+    let (mut warnings, mut dumps) = (Vec::new(), Vec::new());
+    let graph = middle::build(modules, kernel, options, &mut warnings, &mut dumps)?;
+    let schedule = schedule::run(&graph, options, &mut warnings);
+    if options.emit.contains(&Stage::Schedule) {
+        dumps.push((Stage::Schedule, schedule.text(&graph)));
+    }
+    let (netlist, interface) = generate::run(&graph, &schedule, kernel, options);
+    if options.emit.contains(&Stage::Netlist) {
+        dumps.push((Stage::Netlist, netlist.text()));
+    }
+    let report = summary::report(&kernel.name, &graph, &schedule, interface, options);
+    Ok(Design { verilog: verilog::print(&netlist), report, warnings, dumps })
 }

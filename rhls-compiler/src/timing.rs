@@ -1,54 +1,121 @@
 //! How long logic takes on the device, routing included.
+//!
+//! The figures come from the tables in `device/`, which the `calibrate` benchmark command measures.
 
-use crate::Options;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
 use crate::bits::index_width;
 use crate::logic::{Extension, Logic, Pure, Value};
 use crate::operator::multiply::TILE;
+use crate::{Device, Options};
 
 /// Picoseconds.
 pub(crate) type Delay = u32;
 
+#[derive(Deserialize)]
+struct Table {
+    circuits: BTreeMap<String, BTreeMap<u32, Entry>>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    /// From flip-flop to flip-flop.
+    ns: f64,
+}
+
+/// The delay that one kind of circuit adds to a path, by its size.
+struct Curve(Vec<(f64, f64)>);
+
+impl Curve {
+    /// Straight between the measured sizes, and beyond them.
+    fn at(&self, size: u32) -> Delay {
+        let size = f64::from(size);
+        let Some(pair) = self.0.windows(2).find(|pair| size <= pair[1].0).or(self.0.windows(2).last()) else {
+            return self.0[0].1 as Delay;
+        };
+        (pair[0].1 + (pair[1].1 - pair[0].1) * (size - pair[0].0) / (pair[1].0 - pair[0].0)) as Delay
+    }
+}
+
 pub(crate) struct Timing {
-    period: Delay,
-    /// From a flip-flop straight to another.
-    hop: Delay,
+    budget: Delay,
     /// One level of LUTs.
     pub(crate) lut: Delay,
-    adder: Delay,
-    carry: Delay,
-    multiplier: Delay,
     /// How much later a block RAM's data comes than a flip-flop's.
     pub(crate) block_ram: Delay,
+    add: Curve,
+    less: Curve,
+    shift: Curve,
+    lut_ram: Curve,
+    lut_rom: Curve,
+    multiplier: Delay,
 }
 
 impl Timing {
     pub(crate) fn new(options: &Options) -> Self {
-        let period = (1e6 / options.clock_mhz) as Delay;
-        Self { period, hop: 1300, lut: 950, adder: 1400, carry: 36, multiplier: 5200, block_ram: 5600 }
+        let text = match options.device {
+            Device::Ecp5_25k | Device::Ecp5_45k | Device::Ecp5_85k | Device::Xc7 => {
+                include_str!("device/ecp5-85k.json")
+            }
+            Device::Ice40Hx8k | Device::Ice40Up5k => include_str!("device/ecp5-85k.json"),
+        };
+        let Table { circuits } = serde_json::from_str(text).expect("written by `calibrate`");
+        let hop = circuits["hop"][&32].ns;
+        let curve = |kind: &str| {
+            Curve(circuits[kind].iter().map(|(size, it)| (f64::from(*size), (it.ns - hop) * 1e3)).collect())
+        };
+        Self {
+            budget: (1e6 / options.clock_mhz - hop * 1e3) as Delay,
+            lut: curve("lut_levels").at(1),
+            block_ram: curve("block_ram").at(0),
+            add: curve("add"),
+            less: curve("less"),
+            shift: curve("shift"),
+            lut_ram: curve("lut_ram"),
+            lut_rom: curve("lut_rom"),
+            multiplier: curve("multiply").at(TILE),
+        }
     }
 
     /// The time in a cycle that is left for logic.
     pub(crate) fn budget(&self) -> Delay {
-        self.period.saturating_sub(self.hop)
+        self.budget
     }
 
     /// A function of this many bits.
-    fn tree(&self, inputs: u32) -> Delay {
-        self.lut * index_width(inputs.into()) / 2
+    pub(crate) fn gate(&self, inputs: u32) -> Delay {
+        if inputs < 2 { 0 } else { self.lut * index_width(inputs.into()) / 2 }
     }
 
     /// A choice among this many, each with a select line of its own.
     pub(crate) fn mux(&self, inputs: usize) -> Delay {
-        if inputs < 2 { 0 } else { self.tree(2 * inputs as u32) }
+        if inputs < 2 { 0 } else { self.gate(2 * inputs as u32) }
     }
 
-    /// A read of a table or RAM made of LUTs.
+    /// From a condition, through the state machine, to the enable of a wide register.
+    pub(crate) fn control(&self) -> Delay {
+        2 * self.lut
+    }
+
+    /// A RAM is further away than a flip-flop.
+    pub(crate) fn ram_setup(&self) -> Delay {
+        self.lut / 2
+    }
+
+    /// A read of a table made of LUTs.
     pub(crate) fn lookup(&self, depth: u64) -> Delay {
-        self.lut * (index_width(depth).max(4) - 1) / 2
+        // Each doubling past the largest measured adds a level of multiplexers.
+        self.lut_rom.at(depth.clamp(16, 256) as u32) + index_width(depth).saturating_sub(8) * self.lut / 2
     }
 
-    fn carry_chain(&self, width: u32) -> Delay {
-        if width <= 3 { self.lut } else { self.adder + self.carry * width }
+    pub(crate) fn lut_ram(&self, depth: u64) -> Delay {
+        self.lut_ram.at(depth.clamp(16, 64) as u32) + index_width(depth).saturating_sub(6) * self.lut / 2
+    }
+
+    fn carry_chain(&self, chain: &Curve, width: u32) -> Delay {
+        if width <= 3 { self.lut } else { chain.at(width) }
     }
 
     /// The delay of one combinational node.
@@ -58,19 +125,22 @@ impl Timing {
         match op {
             Pure::Const(_) | Pure::Extract(_) | Pure::Concat | Pure::Sext | Pure::Not => 0,
             // A LUT holds more than one gate.
-            Pure::And | Pure::Or | Pure::Xor => self.lut / 2,
-            Pure::Select => self.lut * if node.width > 8 { 4 } else { 3 } / 4,
+            Pure::And | Pure::Or | Pure::Xor => self.lut * 2 / 3,
+            Pure::Select => self.lut,
             Pure::OneHot => self.mux(node.inputs.len() / 2),
-            Pure::Eq => self.tree(varying),
-            Pure::Add | Pure::Sub => self.carry_chain(node.width),
-            Pure::Ult | Pure::Slt => self.carry_chain(logic.width(node.inputs[0])) + self.lut / 2,
+            Pure::Eq => self.gate(varying),
+            Pure::Add | Pure::Sub => self.carry_chain(&self.add, node.width),
+            Pure::Ult | Pure::Slt => self.carry_chain(&self.less, logic.width(node.inputs[0])),
+            Pure::Shl | Pure::Lshr | Pure::Ashr if logic.bits(node.inputs[0]).is_some() => {
+                self.gate(varying) + self.lut / 2
+            }
             Pure::Shl | Pure::Lshr | Pure::Ashr => {
-                let levels = logic.width(node.inputs[1]).min(index_width(node.width.into()) + 1);
-                if logic.bits(node.inputs[0]).is_some() { self.tree(varying) + self.lut / 2 } else { self.lut * (levels * 2 + 1) / 3 }
+                let (amount, levels) = (logic.width(node.inputs[1]), index_width(node.width.into()));
+                self.shift.at(node.width) * amount.min(levels + 1) / levels
             }
             Pure::Mul => {
                 let widest = node.inputs.iter().map(|it| logic.signed_width(*it).min(logic.unsigned_width(*it))).max();
-                self.multiplier + self.carry_chain(node.width) * (widest.unwrap_or(0).saturating_sub(1) / TILE)
+                self.multiplier + self.add.at(node.width) * (widest.unwrap_or(0).saturating_sub(1) / TILE)
             }
         }
     }

@@ -6,6 +6,15 @@ use super::Operator;
 use crate::logic::{Extension, Logic, Value};
 use crate::timing::{Delay, Timing};
 
+/// More steps a cycle buy little time for much area.
+const MOST_STEPS_A_CYCLE: u32 = 8;
+
+impl Operator {
+    pub(crate) fn can_iterate(self) -> bool {
+        self.steps() > MOST_STEPS_A_CYCLE
+    }
+}
+
 /// An input of a piece of an operator, by position.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Operand(pub(crate) usize);
@@ -18,6 +27,8 @@ impl Extension for Operand {
 pub(crate) struct Stages {
     pub(crate) logic: Logic<Operand>,
     pub(crate) outputs: Vec<Value>,
+    /// The nodes that the outputs depend on.
+    pub(crate) used: EntitySet<Value>,
     /// The cycle in which each node is computed, and when in it.
     pub(crate) times: SecondaryMap<Value, (u32, Delay)>,
     /// The cycle of the outputs.
@@ -61,7 +72,7 @@ impl Stages {
             }
         }
         let (latency, last) = outputs.iter().map(|output| times[*output]).max().expect("an operator has a result");
-        Self { logic, outputs, times, latency, first, last }
+        Self { logic, outputs, used, times, latency, first, last }
     }
 
     fn widths(&self) -> Vec<u32> {
@@ -71,7 +82,6 @@ impl Stages {
 
 /// The hardware of one operator at one clock.
 pub(crate) struct Unit {
-    pub(crate) operator: Operator,
     /// All of a pipelined unit; for an iterative one, what leads to the first state.
     pub(crate) begin: Stages,
     pub(crate) iteration: Option<Iteration>,
@@ -88,14 +98,12 @@ impl Unit {
     /// Takes new operands in every cycle.
     pub(crate) fn pipelined(operator: Operator, timing: &Timing) -> Self {
         let build = |logic: &mut _, operands: Vec<_>| vec![operator.build(logic, &operands)];
-        Self { operator, begin: Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build), iteration: None }
+        Self { begin: Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build), iteration: None }
     }
 
     /// The smallest unit: iterative, if the operator has steps.
     pub(crate) fn compact(operator: Operator, timing: &Timing) -> Self {
-        // More steps a cycle buy little time for much area.
-        const MOST_STEPS_A_CYCLE: u32 = 8;
-        if operator.steps() <= MOST_STEPS_A_CYCLE {
+        if !operator.can_iterate() {
             return Self::pipelined(operator, timing);
         }
         let begin = |spare: u32| {
@@ -115,7 +123,7 @@ impl Unit {
         let count = (2..=MOST_STEPS_A_CYCLE).take_while(|count| step(*count).latency == 0).last().unwrap_or(1);
         let end = Stages::cut(timing, &widths, 0, |logic, state| vec![operator.end(logic, &state)]);
         let iteration = Iteration { step: step(count), cycles: operator.steps() / count, end };
-        Self { operator, begin: begin(operator.steps() % count), iteration: Some(iteration) }
+        Self { begin: begin(operator.steps() % count), iteration: Some(iteration) }
     }
 
     /// Cycles from operands to result.

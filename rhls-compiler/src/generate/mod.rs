@@ -1,0 +1,207 @@
+//! Builds the netlist of a scheduled graph: a datapath, and the state machine that steers it.
+//!
+//! One signal, `run`, enables every register. It falls only while a memory port keeps the module waiting.
+
+mod bus;
+mod control;
+mod memories;
+mod ports;
+mod units;
+mod variables;
+mod views;
+
+use std::collections::HashMap;
+
+use cranelift_entity::SecondaryMap;
+use indexmap::IndexMap;
+
+use crate::Options;
+use crate::bits::Bits;
+use crate::graph::{Graph, MemoryId, MemoryKind, ObjectId, Op};
+use crate::interface::Interface;
+use crate::logic::{Kind, Scope, Value};
+use crate::netlist::{Netlist, Print};
+use crate::schedule::{Resource, Schedule};
+use crate::signature::Kernel;
+use views::Moment;
+
+/// A value of the netlist, as opposed to one of the graph.
+type Net = Value;
+
+/// A port or unit, while its users are being collected.
+struct Shared {
+    users: Vec<Value>,
+    /// The wire that will carry its result.
+    result: Net,
+}
+
+struct Generator<'a> {
+    graph: &'a Graph,
+    schedule: &'a Schedule,
+    options: &'a Options,
+    net: Netlist,
+    run: Net,
+    /// The module that each region is part of.
+    modules: SecondaryMap<Scope, Scope>,
+    /// For each step of each region: high in its cycle; for a loop or call, in its last cycle.
+    states: SecondaryMap<Scope, Vec<Net>>,
+    /// Each scheduled node's result in the step that finishes it, and each variable's register.
+    wires: HashMap<Value, Net>,
+    views: HashMap<(Value, Moment), Net>,
+    /// The registers that keep a value, by how many it has passed through.
+    kept: HashMap<(Value, u32), Net>,
+    /// The wire of each variable's next value, where the next iteration uses that at once.
+    bypasses: IndexMap<Value, Net>,
+    shared: IndexMap<Resource, Shared>,
+    registers: IndexMap<MemoryId, Shared>,
+    rams: HashMap<MemoryId, usize>,
+    inputs: HashMap<ObjectId, (Net, String)>,
+}
+
+pub(crate) fn run(graph: &Graph, schedule: &Schedule, kernel: &Kernel, options: &Options) -> (Netlist, Interface) {
+    let mut net = Netlist::new(&kernel.name);
+    let handshake = ports::Handshake::add(&mut net);
+    let may_wait = graph
+        .operations()
+        .filter_map(|(_, op)| op.memory())
+        .any(|it| graph.tables.memories[it].kind == MemoryKind::Bus);
+    let run = if may_wait { net.wire("run", 1) } else { net.flag(true) };
+    let mut generator = Generator {
+        graph,
+        schedule,
+        options,
+        net,
+        run,
+        modules: SecondaryMap::new(),
+        states: SecondaryMap::new(),
+        wires: HashMap::new(),
+        views: HashMap::new(),
+        kept: HashMap::new(),
+        bypasses: IndexMap::new(),
+        shared: IndexMap::new(),
+        registers: IndexMap::new(),
+        rams: HashMap::new(),
+        inputs: HashMap::new(),
+    };
+    generator.add_inputs();
+    generator.declare_states();
+    generator.build_datapath();
+    let tokens = generator.build_control(&handshake);
+    generator.drive_variables(&tokens);
+    generator.build_units();
+    generator.build_memories();
+    let interface = generator.build_interface(&handshake);
+    (generator.net, interface)
+}
+
+impl Generator<'_> {
+    /// Makes new nets part of the module of `region`.
+    fn enter(&mut self, region: Scope) {
+        self.net.scope = self.modules[region];
+    }
+
+    fn name_of(&self, node: Value) -> String {
+        let memory =
+            self.graph.other(node).and_then(Op::memory).map(|memory| self.graph.tables.memories[memory].name.as_str());
+        self.graph[node].name.as_deref().or(memory).unwrap_or("t").to_owned()
+    }
+
+    /// `signal`, in a cycle that counts.
+    fn running(&mut self, signal: Net) -> Net {
+        self.net.and(signal, self.run)
+    }
+
+    fn flag_register(&mut self, name: &str) -> Net {
+        self.net.reset_register(name, Bits::zero(1))
+    }
+
+    /// An input of `node`, in the step that starts it.
+    fn operand(&mut self, node: Value, at: usize) -> Net {
+        let (graph, start) = (self.graph, self.schedule.slot(self.graph, node).start);
+        self.view(graph[node].inputs[at], Moment::During(graph[node].scope, start))
+    }
+
+    fn operands(&mut self, node: Value) -> Vec<Net> {
+        (0..self.graph[node].inputs.len()).map(|at| self.operand(node, at)).collect()
+    }
+
+    /// High in the step that starts `node`.
+    fn starts(&self, node: Value) -> Net {
+        self.states[self.graph[node].scope][self.schedule.slot(self.graph, node).start as usize]
+    }
+
+    /// High when the effect `node` happens.
+    fn happens(&mut self, node: Value) -> Net {
+        let active = self.uncancelled(self.graph[node].scope, self.schedule.slot(self.graph, node).start);
+        let guard = self.operand(node, 0);
+        self.net.and(active, guard)
+    }
+
+    fn build_datapath(&mut self) {
+        let graph = self.graph;
+        let regions = graph.live_regions().map(|region| &graph.regions[region]);
+        let mut nodes: Vec<Value> =
+            regions.flat_map(|region| region.variables.iter().chain(&region.nodes)).copied().collect();
+        // Operands come first in this order, so views never recurse far.
+        nodes.sort_unstable();
+        let mut prints = Vec::new();
+        for node in nodes.into_iter().filter(|node| !self.schedule.floating.contains(*node)) {
+            self.enter(graph[node].scope);
+            let wire = match &graph[node].kind {
+                Kind::Pure(op) => {
+                    let operands = self.operands(node);
+                    self.net.apply(op, graph.width(node), &operands)
+                }
+                Kind::Other(Op::Variable) => {
+                    let name = self.name_of(node);
+                    self.net.register(&name, graph.width(node))
+                }
+                Kind::Other(Op::Lookup(table)) => self.look_up(node, *table),
+                Kind::Other(Op::Load(memory, _) | Op::Store(memory, _)) => self.access(node, *memory),
+                Kind::Other(Op::Operator(operator)) => self.operate(node, *operator),
+                Kind::Other(Op::Print(pieces)) => {
+                    prints.push((node, pieces.clone()));
+                    continue;
+                }
+                Kind::Other(Op::Loop(_) | Op::Call(_)) => continue,
+                Kind::Other(op) => unreachable!("{op:?} floats, or was lowered"),
+            };
+            graph[node].name.iter().for_each(|name| self.net.name(wire, name.clone()));
+            self.wires.insert(node, wire);
+        }
+        for (node, pieces) in prints {
+            self.enter(graph[node].scope);
+            let (happens, values) = (self.happens(node), self.operands(node).split_off(1));
+            let print = Print { scope: self.net.scope, enable: self.running(happens), pieces, values };
+            self.net.prints.push(print);
+        }
+    }
+
+    /// Adds `node` to the users of `resource`, and gives the wire of the result.
+    fn use_resource(&mut self, resource: Resource, node: Value, name: &str, width: u32) -> Net {
+        let net = &mut self.net;
+        let shared =
+            self.shared.entry(resource).or_insert_with(|| Shared { users: Vec::new(), result: net.wire(name, width) });
+        shared.users.push(node);
+        shared.result
+    }
+
+    /// Input `at` of whichever of `users` is starting, as `width` bits.
+    fn steered(&mut self, users: &[Value], at: usize, width: u32) -> Net {
+        let mut starting: HashMap<Net, u32> = HashMap::new();
+        users.iter().for_each(|user| *starting.entry(self.starts(*user)).or_default() += 1);
+        let arm = |user: &Value| {
+            let (state, operand) = (self.starts(*user), self.operand(*user, at));
+            let guard = if starting[&state] > 1 { self.operand(*user, 0) } else { self.net.flag(true) };
+            (self.net.and(state, guard), self.net.resize(operand, width))
+        };
+        let arms: Vec<(Net, Net)> = users.iter().map(arm).collect();
+        self.net.one_hot(width, &arms)
+    }
+
+    /// High when any of the effects `users` happens.
+    fn any_happens(&mut self, users: &[Value]) -> Net {
+        let each: Vec<Net> = users.iter().map(|user| self.happens(*user)).collect();
+        self.net.any(&each)
+    }
+}

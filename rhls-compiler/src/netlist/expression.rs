@@ -1,0 +1,130 @@
+//! Writes nets as Verilog expressions, and notes which bits of which nets one module reads.
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::SecondaryMap;
+
+use super::Netlist;
+use crate::logic::{Pure, Value};
+
+pub(super) struct Expressions<'a> {
+    pub(super) netlist: &'a Netlist,
+    /// Of the nets that are declared. The others are written out where they are used.
+    names: &'a SecondaryMap<Value, Option<String>>,
+    pub(super) read: BTreeMap<Value, Vec<bool>>,
+}
+
+/// The range of a declaration, with the space after it.
+pub(super) fn range(width: u32) -> String {
+    if width == 1 { String::new() } else { format!("[{}:0] ", width - 1) }
+}
+
+/// `width` bits from `low` up of the net `name`, which has `whole` bits.
+pub(super) fn slice(name: &str, whole: u32, low: u32, width: u32) -> String {
+    match width {
+        _ if width == whole => name.to_owned(),
+        1 => format!("{name}[{low}]"),
+        _ => format!("{name}[{}:{low}]", low + width - 1),
+    }
+}
+
+/// Tools limit the tokens of one line.
+pub(super) fn join(items: &[String], separator: &str) -> String {
+    let lines: Vec<String> = items.chunks(8).map(|line| line.join(separator)).collect();
+    lines.join(&format!("{}\n      ", separator.trim_end()))
+}
+
+impl<'a> Expressions<'a> {
+    pub(super) fn new(netlist: &'a Netlist, names: &'a SecondaryMap<Value, Option<String>>) -> Self {
+        Self { netlist, names, read: BTreeMap::new() }
+    }
+
+    pub(super) fn name(&self, net: Value) -> &'a str {
+        self.names[net].as_deref().expect("a declared net")
+    }
+
+    /// An expression that needs no parentheses.
+    pub(super) fn operand(&mut self, net: Value) -> String {
+        self.part(net, 0, self.netlist.width(net))
+    }
+
+    /// An expression that stands alone.
+    pub(super) fn whole(&mut self, net: Value) -> String {
+        if self.names[net].is_some() || self.netlist.pure(net).is_some_and(Pure::is_wiring) {
+            self.operand(net)
+        } else {
+            self.definition(net)
+        }
+    }
+
+    /// `width` bits of `net` from `low` up.
+    pub(super) fn part(&mut self, net: Value, low: u32, width: u32) -> String {
+        let (netlist, inputs) = (self.netlist, &self.netlist[net].inputs);
+        if let Some(name) = &self.names[net] {
+            self.read.entry(net).or_insert_with(|| vec![false; netlist.width(net) as usize])[low as usize..]
+                [..width as usize]
+                .fill(true);
+            return slice(name, netlist.width(net), low, width);
+        }
+        match netlist.pure(net).expect("every leaf is declared") {
+            Pure::Const(bits) => bits.extract(low, width).to_string(),
+            Pure::Extract(from) => self.part(inputs[0], from + low, width),
+            Pure::Concat => {
+                let (mut parts, mut start) = (Vec::new(), 0);
+                for &input in inputs {
+                    let (from, to) = (low.max(start), (low + width).min(start + netlist.width(input)));
+                    if from < to {
+                        parts.push(self.part(input, from - start, to - from));
+                    }
+                    start += netlist.width(input);
+                }
+                parts.reverse();
+                if parts.len() == 1 { parts.remove(0) } else { format!("{{{}}}", join(&parts, ", ")) }
+            }
+            Pure::Sext => {
+                let narrow = netlist.width(inputs[0]);
+                let kept = narrow.saturating_sub(low).min(width);
+                let mut copies = || format!("{{{}{{{}}}}}", width - kept, self.part(inputs[0], narrow - 1, 1));
+                match kept {
+                    0 => copies(),
+                    _ if kept == width => self.part(inputs[0], low, width),
+                    _ => format!("{{{}, {}}}", copies(), self.part(inputs[0], low, kept)),
+                }
+            }
+            Pure::Not => format!("(~{})", self.part(inputs[0], low, width)),
+            _ => format!("({})", self.definition(net)),
+        }
+    }
+
+    /// What a net of combinational logic is.
+    pub(super) fn definition(&mut self, net: Value) -> String {
+        let (netlist, width) = (self.netlist, self.netlist.width(net));
+        let inputs = &netlist[net].inputs;
+        let operands: Vec<String> = inputs.iter().map(|input| self.operand(*input)).collect();
+        let infix = |symbol: &str| format!("{} {symbol} {}", operands[0], operands[1]);
+        let signed = |symbol: &str| format!("$signed({}) {symbol} $signed({})", operands[0], operands[1]);
+        match netlist.pure(net).expect("combinational logic") {
+            Pure::Add => infix("+"),
+            Pure::Sub => infix("-"),
+            // Synthesis drops the repeated sign bits only of a signed product.
+            Pure::Mul if inputs.iter().any(|it| netlist.signed_width(*it) < netlist.unsigned_width(*it)) => signed("*"),
+            Pure::Mul => infix("*"),
+            Pure::And => infix("&"),
+            Pure::Or => infix("|"),
+            Pure::Xor => infix("^"),
+            Pure::Not => format!("~{}", operands[0]),
+            Pure::Shl => infix("<<"),
+            Pure::Lshr => infix(">>"),
+            Pure::Ashr => format!("$signed({}) >>> {}", operands[0], operands[1]),
+            Pure::Eq => infix("=="),
+            Pure::Ult => infix("<"),
+            Pure::Slt => signed("<"),
+            Pure::Select => format!("{} ? {} : {}", operands[0], operands[1], operands[2]),
+            Pure::OneHot => {
+                let arms = operands.chunks(2).map(|arm| format!("({{{width}{{{}}}}} & {})", arm[0], arm[1]));
+                arms.collect::<Vec<_>>().join("\n      | ")
+            }
+            Pure::Const(_) | Pure::Extract(_) | Pure::Concat | Pure::Sext => unreachable!("wiring is never declared"),
+        }
+    }
+}

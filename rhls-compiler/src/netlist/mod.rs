@@ -1,0 +1,215 @@
+//! Registers, memories and wires, with every width checked. Only [`verilog`] turns them into text.
+
+mod expression;
+mod live;
+pub(crate) mod names;
+mod ram;
+mod text;
+pub(crate) mod verilog;
+mod write;
+
+use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use cranelift_entity::PrimaryMap;
+
+use crate::bits::Bits;
+use crate::graph::Piece;
+use crate::interface::{Direction, Port};
+use crate::logic::{Extension, Logic, Scope, Value};
+use names::Names;
+
+/// The nets that are not combinational logic.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Leaf {
+    /// The port of this number.
+    Input(usize),
+    /// Driven by [`Netlist::assign`], which gives it its one input.
+    Wire,
+    /// Driven by [`Netlist::drive`], which gives it an enable and a next value.
+    Register { power_up: Option<Bits>, resets: bool },
+    /// The word of the RAM of this number at an address, within the cycle.
+    Read(usize),
+    /// Likewise in the cycle after an enable, which is its second input.
+    LateRead(usize),
+}
+
+impl Extension for Leaf {
+    const HOISTS: bool = false;
+}
+
+/// What synthesis is to make a RAM of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    Block,
+    Lut,
+    Logic,
+}
+
+pub(crate) struct Ram {
+    pub(crate) name: String,
+    pub(crate) scope: Scope,
+    pub(crate) style: Style,
+    pub(crate) width: u32,
+    pub(crate) depth: u64,
+    pub(crate) contents: Option<Arc<[Bits]>>,
+    pub(crate) writes: Vec<RamWrite>,
+}
+
+pub(crate) struct RamWrite {
+    /// One bit for each equal part of the word.
+    pub(crate) enables: Value,
+    pub(crate) address: Value,
+    pub(crate) data: Value,
+}
+
+/// Text that a simulator prints in a cycle when `enable` is high.
+pub(crate) struct Print {
+    pub(crate) scope: Scope,
+    pub(crate) enable: Value,
+    pub(crate) pieces: Arc<[Piece]>,
+    pub(crate) values: Vec<Value>,
+}
+
+/// The top module and the modules inside it. Nets that cross from one to another become ports when printed.
+pub(crate) struct Netlist {
+    logic: Logic<Leaf>,
+    pub(crate) modules: PrimaryMap<Scope, String>,
+    /// Those of the top module. The first two are the clock and the reset.
+    pub(crate) ports: Vec<Port>,
+    /// The net of each port.
+    port_nets: Vec<Value>,
+    pub(crate) rams: Vec<Ram>,
+    pub(crate) prints: Vec<Print>,
+    /// Has given out the names of the top module and its ports.
+    names: Names,
+}
+
+impl Deref for Netlist {
+    type Target = Logic<Leaf>;
+
+    fn deref(&self) -> &Logic<Leaf> {
+        &self.logic
+    }
+}
+
+impl DerefMut for Netlist {
+    fn deref_mut(&mut self) -> &mut Logic<Leaf> {
+        &mut self.logic
+    }
+}
+
+impl Netlist {
+    pub(crate) fn new(name: &str) -> Self {
+        let mut names = Names::default();
+        let modules = PrimaryMap::from_iter([names.exact(name)]);
+        let mut netlist = Self {
+            logic: Logic::default(),
+            modules,
+            ports: Vec::new(),
+            port_nets: Vec::new(),
+            rams: Vec::new(),
+            prints: Vec::new(),
+            names,
+        };
+        netlist.input("ap_clk", 1);
+        netlist.input("ap_rst", 1);
+        netlist
+    }
+
+    /// Adds a module, whose name begins with the top module's so that two kernels can share a design.
+    pub(crate) fn module(&mut self, name: &str) -> Scope {
+        let name = self.names.exact(&format!("{}_{name}", self.modules[Scope::TOP]));
+        self.modules.push(name)
+    }
+
+    fn port(&mut self, name: &str, direction: Direction, net: Value) -> String {
+        let name = self.names.exact(name);
+        self.ports.push(Port { name: name.clone(), direction, width: self.width(net) });
+        self.port_nets.push(net);
+        name
+    }
+
+    /// Adds an input port, and gives its net and the name that it got.
+    pub(crate) fn input(&mut self, name: &str, width: u32) -> (Value, String) {
+        let net = self.logic.shared_in(Scope::TOP, Leaf::Input(self.ports.len()), width, &[]);
+        (net, self.port(name, Direction::Input, net))
+    }
+
+    /// Adds an output port, and gives the name that it got.
+    pub(crate) fn output(&mut self, name: &str, net: Value) -> String {
+        self.port(name, Direction::Output, net)
+    }
+
+    fn leaf(&mut self, leaf: Leaf, name: &str, width: u32) -> Value {
+        if width == 0 {
+            return self.int(0, 0);
+        }
+        let net = self.unique(leaf, width, &[]);
+        self.name(net, name);
+        net
+    }
+
+    /// A net that can be used before what drives it has been built.
+    pub(crate) fn wire(&mut self, name: &str, width: u32) -> Value {
+        self.leaf(Leaf::Wire, name, width)
+    }
+
+    pub(crate) fn assign(&mut self, wire: Value, value: Value) {
+        self.connect(wire, &[value]);
+    }
+
+    /// A register whose value at power-up does not matter.
+    pub(crate) fn register(&mut self, name: &str, width: u32) -> Value {
+        self.leaf(Leaf::Register { power_up: None, resets: false }, name, width)
+    }
+
+    /// A register that has `value` at power-up and after a reset.
+    pub(crate) fn reset_register(&mut self, name: &str, value: Bits) -> Value {
+        self.leaf(Leaf::Register { power_up: Some(value.clone()), resets: true }, name, value.width())
+    }
+
+    pub(crate) fn drive(&mut self, register: Value, enable: Value, next: Value) {
+        assert_eq!(self.width(enable), 1);
+        self.connect(register, &[enable, next]);
+    }
+
+    fn connect(&mut self, leaf: Value, inputs: &[Value]) {
+        assert_eq!(self.width(leaf), self.width(inputs[inputs.len() - 1]), "driver of {:?}", self[leaf].name);
+        assert!(self[leaf].inputs.is_empty(), "{:?} has two drivers", self[leaf].name);
+        if self.width(leaf) > 0 {
+            self.set_inputs(leaf, inputs.into());
+        }
+    }
+
+    /// `value`, as it was in the last cycle with `enable` high.
+    pub(crate) fn delayed(&mut self, name: &str, enable: Value, value: Value) -> Value {
+        if self.bits(value).is_some() {
+            return value;
+        }
+        let register = self.register(name, self.width(value));
+        self.drive(register, enable, value);
+        register
+    }
+
+    /// The word of a RAM at `address`: at once, or in the cycle after `enable`.
+    pub(crate) fn read(&mut self, ram: usize, address: Value, enable: Option<Value>) -> Value {
+        let (Ram { scope, width, .. }, name) = (&self.rams[ram], format!("{}_q", self.rams[ram].name));
+        let net = match enable {
+            Some(enable) => self.logic.shared_in(*scope, Leaf::LateRead(ram), *width, &[address, enable]),
+            None => self.logic.shared_in(*scope, Leaf::Read(ram), *width, &[address]),
+        };
+        self.name(net, name);
+        net
+    }
+
+    /// The live nets of each module, in order.
+    fn by_module(&self, live: &live::Live) -> BTreeMap<Scope, Vec<Value>> {
+        let mut nets: BTreeMap<Scope, Vec<Value>> = BTreeMap::from([(Scope::TOP, Vec::new())]);
+        self.values()
+            .filter(|net| live.nets.contains(*net))
+            .for_each(|net| nets.entry(self[net].scope).or_default().push(net));
+        nets
+    }
+}

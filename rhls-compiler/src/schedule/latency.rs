@@ -1,0 +1,53 @@
+//! Bounds the cycles of each region, taking every branch to be taken.
+
+use cranelift_entity::SecondaryMap;
+
+use super::{Control, Schedule};
+use crate::directive::Request;
+use crate::graph::Graph;
+use crate::logic::Scope;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Latency {
+    /// As proved, or else as a directive states.
+    pub(crate) trip_count: Option<u64>,
+    /// Of one iteration or call.
+    pub(crate) once: Option<u64>,
+    pub(crate) whole: Option<u64>,
+}
+
+impl Schedule {
+    pub(crate) fn latencies(&self, graph: &Graph) -> SecondaryMap<Scope, Latency> {
+        let mut all = SecondaryMap::new();
+        self.measure(graph, Scope::TOP, &mut all);
+        all
+    }
+
+    fn measure(&self, graph: &Graph, region: Scope, all: &mut SecondaryMap<Scope, Latency>) {
+        let facts = &graph.regions[region].facts;
+        let stated = facts.directives.iter().find_map(|stated| match stated.directive.request {
+            Request::LoopTripcount { max, .. } => max.map(u64::from),
+            _ => None,
+        });
+        let trip_count = if graph.is_loop(region) { facts.trip_count.into_iter().chain(stated).min() } else { Some(1) };
+        let (once, interval) = match &self.body(region).control {
+            Control::Pipeline(pipeline) => (Some(pipeline.depth.into()), Some(pipeline.interval.into())),
+            Control::Steps(steps) => {
+                let mut total = Some(0u64);
+                for step in steps {
+                    let cycles = step.site.map_or(Some(1 + u64::from(step.wait)), |site| {
+                        let body = graph.entered(site);
+                        if graph.regions[body].sites[0] == site {
+                            self.measure(graph, body, all);
+                        }
+                        all[body].whole
+                    });
+                    total = total.zip(cycles).and_then(|(total, cycles)| total.checked_add(cycles));
+                }
+                (total, total)
+            }
+        };
+        let whole = || trip_count?.saturating_sub(1).checked_mul(interval?)?.checked_add(once?);
+        all[region] = Latency { trip_count, once, whole: whole() };
+    }
+}

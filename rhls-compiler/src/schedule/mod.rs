@@ -1,0 +1,133 @@
+//! Gives every operation a clock cycle, and a port or unit to run on.
+//!
+//! A region becomes either a list of steps, of which a state machine skips those that nothing needs, or a pipeline.
+
+mod latency;
+mod model;
+mod order;
+mod pipeline;
+mod placer;
+mod steps;
+mod text;
+
+use std::collections::HashMap;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use indexmap::IndexMap;
+
+pub(crate) use model::needs_guard;
+
+use crate::analysis::demand::Cube;
+use crate::graph::{Graph, MemoryId};
+use crate::logic::{Scope, Value};
+use crate::operator::Operator;
+use crate::operator::unit::Unit;
+use crate::{Diagnostic, Options};
+use model::Model;
+
+/// A kind of hardware for an operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct UnitKind {
+    pub(crate) operator: Operator,
+    /// Small, but busy for many cycles.
+    pub(crate) iterative: bool,
+}
+
+/// Hardware that operations take turns on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Resource {
+    Port(MemoryId, u32),
+    Unit(UnitKind, u32),
+}
+
+/// When an operation runs, counted from the start of its region or iteration.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    /// The step in which it takes its operands.
+    pub(crate) start: u32,
+    /// The step in which its result is on a wire.
+    pub(crate) finish: u32,
+    /// None if it has hardware of its own.
+    pub(crate) resource: Option<Resource>,
+}
+
+/// One cycle, or the whole run of a loop or call.
+#[derive(Clone, Default)]
+pub(crate) struct Step {
+    pub(crate) site: Option<Value>,
+    /// It runs if any of these holds.
+    pub(crate) when: Vec<Cube>,
+    /// Cycles that it is expected to wait for a memory port.
+    pub(crate) wait: u32,
+}
+
+/// Iterations that overlap. Each takes `depth` steps, none of them skipped.
+#[derive(Clone)]
+pub(crate) struct Pipeline {
+    pub(crate) interval: u32,
+    pub(crate) depth: u32,
+    /// The step that knows whether there is a next iteration, and cancels those begun in vain.
+    pub(crate) exit: u32,
+    /// The step in which each variable takes its next value.
+    pub(crate) updates: HashMap<Value, u32>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Control {
+    /// The first step is a cycle, and always runs.
+    Steps(Vec<Step>),
+    Pipeline(Pipeline),
+}
+
+/// The schedule of one region.
+#[derive(Clone)]
+pub(crate) struct Body {
+    pub(crate) control: Control,
+    /// For each node that does not float.
+    pub(crate) slots: HashMap<Value, Slot>,
+    /// For nodes of a list of steps, a step before which the value is sure to be in its register.
+    pub(crate) settled: HashMap<Value, u32>,
+    /// What keeps a loop's iterations from starting more often.
+    pub(crate) limit: Option<String>,
+}
+
+impl Body {
+    pub(crate) fn len(&self) -> u32 {
+        match &self.control {
+            Control::Steps(steps) => steps.len() as u32,
+            Control::Pipeline(pipeline) => pipeline.depth,
+        }
+    }
+}
+
+pub(crate) struct Schedule {
+    bodies: SecondaryMap<Scope, Option<Body>>,
+    /// Nodes so cheap that they are built again at each use, and so have no slot.
+    pub(crate) floating: EntitySet<Value>,
+    pub(crate) units: IndexMap<UnitKind, Unit>,
+}
+
+impl Schedule {
+    pub(crate) fn body(&self, region: Scope) -> &Body {
+        self.bodies[region].as_ref().expect("every live region is scheduled")
+    }
+
+    pub(crate) fn slot(&self, graph: &Graph, node: Value) -> Slot {
+        self.body(graph[node].scope).slots[&node]
+    }
+}
+
+pub(crate) fn run(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnostic>) -> Schedule {
+    let model = Model::new(graph, options);
+    let mut bodies = SecondaryMap::new();
+    for region in graph.live_regions() {
+        let order = order::Order::new(&model, region);
+        let sequential = steps::schedule(&model, &order);
+        bodies[region] = Some(if graph.is_loop(region) {
+            pipeline::choose(&model, &order, sequential, warnings)
+        } else {
+            sequential
+        });
+    }
+    Schedule { bodies, floating: model.floating, units: model.units }
+}

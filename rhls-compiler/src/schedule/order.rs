@@ -1,0 +1,176 @@
+//! The order that a region's operations must keep, and the order in which it is best to place them.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use smallvec::SmallVec;
+
+use super::model::Model;
+use crate::analysis::demand::exclusive;
+use crate::analysis::footprint::Footprint;
+use crate::graph::{Graph, MemoryId, MemoryKind, Op};
+use crate::logic::{Scope, Value};
+
+/// Accesses further apart than this in one block keep their order unexamined, so that the work stays linear.
+const WINDOW: usize = 128;
+
+/// A node of the region. Tasks are numbered in program order, the variables first.
+pub(super) struct Task {
+    pub(super) node: Value,
+    /// Those of its operands that are in the region.
+    pub(super) operands: SmallVec<[usize; 4]>,
+    /// The delay of the other operands.
+    pub(super) outside: u32,
+    /// Earlier tasks, each with the steps by which it must start before this.
+    pub(super) after: Vec<(usize, u32)>,
+}
+
+/// `later`, run `distance` iterations after `earlier`, must start at least `gap` steps after it.
+pub(super) struct Carried {
+    pub(super) earlier: usize,
+    pub(super) later: usize,
+    pub(super) distance: u32,
+    pub(super) gap: u32,
+}
+
+pub(super) struct Order {
+    pub(super) region: Scope,
+    pub(super) tasks: Vec<Task>,
+    pub(super) index: HashMap<Value, usize>,
+    /// The accesses of each memory; under `None`, the prints.
+    pub(super) effects: BTreeMap<Option<MemoryId>, Vec<usize>>,
+    /// The time from the start of each task to the end of the longest chain that follows it.
+    heights: Vec<u64>,
+}
+
+fn footprint(graph: &Graph, node: Value) -> Option<&Footprint> {
+    match graph.other(node) {
+        Some(Op::Load(_, footprint) | Op::Store(_, footprint)) => footprint.map(|id| &*graph.tables.footprints[id]),
+        _ => None,
+    }
+}
+
+/// The steps between two effects on the same word; none if their order does not matter.
+fn gap(graph: &Graph, earlier: Value, later: Value) -> Option<u32> {
+    match (graph.other(earlier)?, graph.other(later)?) {
+        (Op::Load(..), Op::Load(..)) => None,
+        (Op::Load(memory, _), _) => {
+            Some(u32::from(!matches!(graph.tables.memories[*memory].kind, MemoryKind::Register | MemoryKind::LutRam)))
+        }
+        _ => Some(1),
+    }
+}
+
+impl Order {
+    pub(super) fn new(model: &Model, region: Scope) -> Self {
+        let graph = model.graph;
+        let nodes = || graph.regions[region].variables.iter().chain(&graph.regions[region].nodes).copied();
+        let index: HashMap<Value, usize> = nodes().zip(0..).collect();
+        let task = |node: Value| {
+            let operands = model.operands(node);
+            let outside =
+                operands.iter().filter(|it| !index.contains_key(it)).map(|it| model.rest[*it]).max().unwrap_or(0);
+            Task {
+                node,
+                operands: operands.iter().filter_map(|it| index.get(it).copied()).collect(),
+                outside,
+                after: Vec::new(),
+            }
+        };
+        let tasks = nodes().map(task).collect();
+        let mut order = Self { region, tasks, index, effects: BTreeMap::new(), heights: Vec::new() };
+        order.add_effects(model);
+        order.measure(model);
+        order
+    }
+
+    fn add_effects(&mut self, model: &Model) {
+        let graph = model.graph;
+        // For each memory, the last loop or call that writes it, and how many accesses came before that.
+        let mut fences: HashMap<MemoryId, (usize, usize)> = HashMap::new();
+        for at in 0..self.tasks.len() {
+            let node = self.tasks[at].node;
+            match graph.other(node) {
+                Some(Op::Loop(body) | Op::Call(body)) => {
+                    for memory in &model.effects[*body].writes {
+                        fences.insert(*memory, (at, self.effects.get(&Some(*memory)).map_or(0, Vec::len)));
+                    }
+                }
+                Some(Op::Print(_)) => {
+                    let prints = self.effects.entry(None).or_default();
+                    self.tasks[at].after.extend(prints.last().map(|last| (*last, 0)));
+                    prints.push(at);
+                }
+                Some(&(Op::Load(memory, _) | Op::Store(memory, _))) => {
+                    let (accesses, fence) = (self.effects.entry(Some(memory)).or_default(), fences.get(&memory));
+                    let mut after: Vec<(usize, u32)> = fence.map(|fence| (fence.0, 1)).into_iter().collect();
+                    let since = &accesses[fence.map_or(0, |fence| fence.1)..];
+                    if model.effects[self.region].writes.contains(&memory) {
+                        let (far, near) = since.split_at(since.len().saturating_sub(WINDOW));
+                        after.extend(far.last().into_iter().flat_map(|last| [(*last, 1), (near[WINDOW - 1], 0)]));
+                        let conflict =
+                            |earlier: &usize| Some((*earlier, conflict(model, self.tasks[*earlier].node, node)?));
+                        after.extend(near.iter().filter_map(conflict));
+                    }
+                    accesses.push(at);
+                    self.tasks[at].after = after;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn measure(&mut self, model: &Model) {
+        let cycle = u64::from(model.timing.budget());
+        self.heights = vec![0; self.tasks.len()];
+        for (at, task) in self.tasks.iter().enumerate().rev() {
+            let cost = model.cost(task.node, true, |_| 1);
+            self.heights[at] += u64::from(cost.setup + cost.output) + u64::from(cost.latency) * cycle;
+            for (earlier, gap) in task.operands.iter().map(|operand| (*operand, 0)).chain(task.after.iter().copied()) {
+                self.heights[earlier] = self.heights[earlier].max(self.heights[at] + u64::from(gap) * cycle);
+            }
+        }
+    }
+
+    /// The most urgent first. Each still comes after those that it must follow.
+    pub(super) fn by_urgency(&self, tasks: std::ops::Range<usize>) -> Vec<usize> {
+        let mut tasks: Vec<usize> = tasks.collect();
+        tasks.sort_by_key(|task| Reverse(self.heights[*task]));
+        tasks
+    }
+
+    /// The order that effects of different iterations must keep.
+    pub(super) fn carried(&self, model: &Model) -> Vec<Carried> {
+        let (graph, mut found) = (model.graph, Vec::new());
+        let depth = graph.loop_depth(self.region);
+        for (memory, tasks) in &self.effects {
+            if memory.is_none() {
+                found.push(Carried { earlier: tasks[tasks.len() - 1], later: tasks[0], distance: 1, gap: 1 });
+                continue;
+            }
+            for (&earlier, &later) in tasks.iter().flat_map(|earlier| tasks.iter().map(move |later| (earlier, later))) {
+                let (first, second) = (self.tasks[earlier].node, self.tasks[later].node);
+                let Some(gap) = gap(graph, first, second).filter(|_| earlier != later) else { continue };
+                let distance = footprint(graph, first)
+                    .zip(footprint(graph, second))
+                    .map_or(Some(1), |it| it.0.distance(it.1, depth));
+                found.extend(distance.map(|it| Carried {
+                    earlier,
+                    later,
+                    distance: it.try_into().unwrap_or(u32::MAX),
+                    gap,
+                }));
+            }
+        }
+        found
+    }
+}
+
+/// The steps between two accesses of one iteration, if both may happen and meet.
+fn conflict(model: &Model, earlier: Value, later: Value) -> Option<u32> {
+    let graph = model.graph;
+    let gap = gap(graph, earlier, later)?;
+    let may_meet =
+        footprint(graph, earlier).zip(footprint(graph, later)).is_none_or(|(first, second)| first.may_meet(second));
+    (may_meet && !exclusive(graph, &model.demand.get(earlier), &model.demand.get(later))).then_some(gap)
+}

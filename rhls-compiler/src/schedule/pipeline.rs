@@ -1,0 +1,223 @@
+//! Modulo scheduling: overlaps the iterations of an innermost loop at the shortest interval that works.
+//!
+//! An iteration is list-scheduled as if nothing came from the one before. Whatever then turns out to start too soon
+//! gets a floor, and the iteration is scheduled again. Floors that keep rising lie on a recurrence that is too long.
+
+use std::collections::HashMap;
+
+use super::model::{Cost, Model, needs_guard};
+use super::order::{Carried, Order};
+use super::placer::{Placer, Ready};
+use super::{Body, Control, Pipeline, Resource, Step, UnitKind};
+use crate::Diagnostic;
+use crate::analysis::demand::Conditions;
+use crate::graph::Op;
+use crate::logic::Value;
+
+/// A loop with more accesses of one memory than this gains little from overlapping.
+const MOST_ACCESSES: usize = 256;
+const MOST_RAISES: u32 = 6;
+/// Stands in for a trip count that is not known.
+const TYPICAL_TRIPS: u64 = 32;
+
+/// Why an interval is too short.
+#[derive(Clone, Copy)]
+enum Limit {
+    /// The task found its resource taken in every step.
+    Resource(usize),
+    /// The task waits for an earlier iteration: for its value, its access or its exit test.
+    Variable(usize),
+    Memory(usize),
+    Exit(usize),
+}
+
+struct Scheduler<'a> {
+    model: &'a Model<'a>,
+    order: &'a Order,
+    carried: Vec<Carried>,
+    by_urgency: Vec<usize>,
+    iterative: bool,
+}
+
+/// The better of a pipeline and `sequential`, for a loop.
+pub(super) fn choose(model: &Model, order: &Order, sequential: Body, _warnings: &mut Vec<Diagnostic>) -> Body {
+    let Control::Steps(steps) = &sequential.control else { unreachable!("a list of steps") };
+    let keep = |why: &str| Body { limit: Some(why.to_owned()), ..sequential.clone() };
+    if steps.iter().any(|step| step.site.is_some()) {
+        return keep("it contains a loop or a call");
+    }
+    if order.effects.values().any(|tasks| tasks.len() > MOST_ACCESSES) {
+        return keep(&format!("it has more than {MOST_ACCESSES} accesses of one memory"));
+    }
+    let trips = model.graph.regions[order.region].facts.trip_count.unwrap_or(TYPICAL_TRIPS).min(1 << 20) as f64;
+    let cycles = |body: &Body| match &body.control {
+        Control::Pipeline(pipeline) => (trips - 1.0) * f64::from(pipeline.interval) + f64::from(pipeline.depth),
+        Control::Steps(steps) => trips * expected_cycles(model, order, steps),
+    };
+    let longest = steps.iter().map(|step| 1 + step.wait).sum();
+    let mut scheduler = Scheduler {
+        model,
+        order,
+        carried: order.carried(model),
+        by_urgency: order.by_urgency(0..order.tasks.len()),
+        iterative: true,
+    };
+    let mut best = scheduler.search(longest);
+    if order.tasks.iter().any(|task| matches!(model.graph.other(task.node), Some(Op::Operator(it)) if it.can_iterate()))
+    {
+        // A divider that takes operands in every cycle is many times larger, so it must be much faster.
+        scheduler.iterative = false;
+        let to_beat = best.iter().chain([&sequential]).map(cycles).fold(f64::MAX, f64::min);
+        best = scheduler.search(longest).ok().filter(|fast| 1.5 * cycles(fast) < to_beat).map_or(best, Ok);
+    }
+    match best {
+        Ok(body) if cycles(&body) <= cycles(&sequential) => body,
+        Ok(_) => keep("skipping the branches that are not taken is faster than overlapping iterations"),
+        Err(limit) => keep(&scheduler.explain(limit)),
+    }
+}
+
+/// The cycles of an iteration if each branch but the loop's own is taken half of the time.
+fn expected_cycles(model: &Model, order: &Order, steps: &[Step]) -> f64 {
+    let again = model.graph.regions[order.region].again.expect("a loop");
+    let repeats = Conditions::default().cube(model.graph, again, true);
+    let chance = |step: &Step| {
+        let doubts = step.when.iter().map(|cube| cube.iter().filter(|literal| !repeats.contains(literal)).count());
+        doubts.map(|count| 0.5f64.powi(count as i32)).sum::<f64>().min(1.0)
+    };
+    steps.iter().map(|step| chance(step) * f64::from(1 + step.wait)).sum()
+}
+
+impl Scheduler<'_> {
+    /// The pipeline of the shortest interval up to `longest`, on the assumption that longer intervals are easier.
+    fn search(&self, longest: u32) -> Result<Body, Limit> {
+        let (mut failed, mut limit, mut interval) = (0, None, 1);
+        let mut best = loop {
+            match self.attempt(interval) {
+                Ok(body) => break body,
+                Err(why) if interval >= longest => return Err(why),
+                Err(why) => {
+                    (failed, limit, interval) = (interval, Some(why), (interval + interval.div_ceil(3)).min(longest))
+                }
+            }
+        };
+        while failed + 1 < interval {
+            let middle = failed.midpoint(interval);
+            match self.attempt(middle) {
+                Ok(body) => (best, interval) = (body, middle),
+                Err(why) => (failed, limit) = (middle, Some(why)),
+            }
+        }
+        best.limit = limit.map(|limit| self.explain(limit));
+        Ok(best)
+    }
+
+    fn attempt(&self, interval: u32) -> Result<Body, Limit> {
+        let (model, mut uses) = (self.model, HashMap::<UnitKind, u32>::new());
+        for task in &self.order.tasks {
+            if let Some(Op::Operator(operator)) = model.graph.other(task.node) {
+                *uses.entry(model.kind(*operator, self.iterative)).or_default() += 1;
+            }
+        }
+        let copies = |kind: UnitKind| uses[&kind].div_ceil((interval / model.units[&kind].interval()).max(1));
+        let costs: Vec<Cost> =
+            self.order.tasks.iter().map(|task| model.cost(task.node, self.iterative, copies)).collect();
+        if let Some(task) = costs.iter().position(|cost| cost.interval > interval) {
+            return Err(Limit::Resource(task));
+        }
+        match self.relax(interval, &costs, false) {
+            Err(Limit::Variable(_) | Limit::Exit(_)) => self.relax(interval, &costs, true),
+            outcome => outcome,
+        }
+    }
+
+    /// With `bypass`, an iteration may use what the one before computes in the same cycle, which costs multiplexers.
+    fn relax(&self, interval: u32, costs: &[Cost], bypass: bool) -> Result<Body, Limit> {
+        let (model, order) = (self.model, self.order);
+        let region = &model.graph.regions[order.region];
+        let (mut floors, mut raises) = (vec![Ready::default(); costs.len()], vec![0; costs.len()]);
+        // When the next iteration can use what this one has at `ready`.
+        let handed_on = |ready: Ready| match ready.step.checked_sub(interval) {
+            Some(step) if bypass => Ready { step, delay: ready.delay + model.timing.mux(2), rest: 0, rank: ready.rank },
+            _ => Ready::at((ready.step + 1).saturating_sub(interval)),
+        };
+        loop {
+            let placer = self.place(interval, costs, &floors)?;
+            let slot = |task: usize| placer.slots[task].expect("an effect has a slot");
+            let updates: Vec<Ready> =
+                region.next.iter().map(|next| placer.with_room(placer.value(*next), model.timing.mux(2))).collect();
+            let again = placer.value(region.again.expect("a loop"));
+            let exit = placer.with_room(again, model.timing.lut).from(interval - 1);
+
+            let mut bounds: Vec<(usize, Ready, Limit)> = Vec::new();
+            bounds.extend(
+                updates.iter().enumerate().map(|(task, update)| (task, handed_on(*update), Limit::Variable(task))),
+            );
+            let guarded =
+                order.effects.values().flatten().filter(|task| needs_guard(model.graph, order.tasks[**task].node));
+            bounds.extend(guarded.map(|task| (*task, handed_on(exit), Limit::Exit(*task))));
+            for &Carried { earlier, later, distance, gap } in &self.carried {
+                let step = (slot(earlier).start + gap).saturating_sub(distance.saturating_mul(interval));
+                bounds.push((later, Ready::at(step), Limit::Memory(later)));
+            }
+            let mut raised = vec![false; costs.len()];
+            for (task, bound, why) in bounds {
+                let floor = floors[task].and(bound);
+                if floor != floors[task]
+                    && placer.slots[task].is_none_or(|slot| slot.start < bound.step + u32::from(bound.delay > 0))
+                {
+                    raises[task] += u32::from(!std::mem::replace(&mut raised[task], true));
+                    floors[task] = floor;
+                    if raises[task] > MOST_RAISES {
+                        return Err(why);
+                    }
+                }
+            }
+            if !raised.contains(&true) {
+                let updates: HashMap<Value, u32> =
+                    region.variables.iter().copied().zip(updates.iter().map(|it| it.step)).collect();
+                let ends = placer.slots.iter().flatten().map(|slot| slot.finish).chain(updates.values().copied());
+                let pipeline =
+                    Pipeline { interval, depth: ends.fold(exit.step, u32::max) + 1, exit: exit.step, updates };
+                return Ok(Body {
+                    control: Control::Pipeline(pipeline),
+                    slots: placer.slots_by_node(),
+                    settled: HashMap::new(),
+                    limit: None,
+                });
+            }
+        }
+    }
+
+    fn place<'a>(&'a self, interval: u32, costs: &'a [Cost], floors: &[Ready]) -> Result<Placer<'a>, Limit> {
+        let mut placer = Placer::new(self.model, self.order, costs, Some(interval));
+        for &task in &self.by_urgency {
+            if let Some(ready) = placer.earliest(task, floors[task])
+                && !(ready.step..ready.step + interval).any(|step| placer.try_place(task, ready.from(step)))
+            {
+                return Err(Limit::Resource(task));
+            }
+        }
+        Ok(placer)
+    }
+
+    fn explain(&self, limit: Limit) -> String {
+        let (Limit::Resource(task) | Limit::Variable(task) | Limit::Memory(task) | Limit::Exit(task)) = limit;
+        let (graph, node) = (self.model.graph, self.order.tasks[task].node);
+        let memory =
+            graph.other(node).and_then(Op::memory).map(|memory| format!("`{}`", graph.tables.memories[memory].name));
+        let memory = memory.unwrap_or_else(|| "the printed text".to_owned());
+        match (limit, self.model.cost(node, true, |_| 1).resources.first()) {
+            (Limit::Resource(_), Some(Resource::Unit(kind, _))) => {
+                format!("the unit `{}` is busy for several cycles", kind.operator)
+            }
+            (Limit::Resource(_), _) => format!("the ports of {memory}"),
+            (Limit::Variable(_), _) => match &graph[node].name {
+                Some(name) => format!("the recurrence through `{name}`"),
+                None => "the recurrence through a variable".to_owned(),
+            },
+            (Limit::Memory(_), _) => format!("the recurrence through {memory}, which an earlier iteration may write"),
+            (Limit::Exit(_), _) => format!("the exit test, which the next access of {memory} must wait for"),
+        }
+    }
+}

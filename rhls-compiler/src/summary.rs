@@ -1,0 +1,67 @@
+//! Sums up a scheduled graph for the report.
+
+use std::collections::BTreeSet;
+
+use crate::Options;
+use crate::graph::{Graph, MemoryId, MemoryKind, Op};
+use crate::interface::Interface;
+use crate::logic::Scope;
+use crate::report::{Loop, Memory, Report, VERSION};
+use crate::schedule::{Control, Schedule};
+
+pub(crate) fn report(
+    name: &str,
+    graph: &Graph,
+    schedule: &Schedule,
+    interface: Interface,
+    options: &Options,
+) -> Report {
+    let latencies = schedule.latencies(graph);
+    let describe = |region: Scope| {
+        let (facts, body) = (&graph.regions[region].facts, schedule.body(region));
+        Loop {
+            span: facts.span.clone(),
+            depth: graph.loop_depth(region) - 1,
+            trip_count: latencies[region].trip_count,
+            ii: if let Control::Pipeline(pipeline) = &body.control { Some(pipeline.interval) } else { None },
+            limit: body.limit.clone(),
+            iteration_latency: latencies[region].once,
+            latency: latencies[region].whole,
+        }
+    };
+    Report {
+        version: VERSION,
+        name: name.to_owned(),
+        can_trap: interface.trap.is_some(),
+        device: options.device,
+        clock_mhz: options.clock_mhz,
+        interface,
+        memories: memories(graph),
+        loops: graph.live_regions().filter(|region| graph.is_loop(*region)).map(describe).collect(),
+        latency: latencies[Scope::TOP].whole,
+    }
+}
+
+fn memories(graph: &Graph) -> Vec<Memory> {
+    let (mut used, mut written) = (BTreeSet::<MemoryId>::new(), BTreeSet::new());
+    for (_, op) in graph.operations() {
+        match op {
+            Op::Load(memory, _) | Op::Lookup(memory) => _ = used.insert(*memory),
+            Op::Store(memory, _) => _ = written.insert(*memory),
+            _ => {}
+        }
+    }
+    let describe = |id: MemoryId| {
+        let memory = &graph.tables.memories[id];
+        let kind = match (memory.kind, written.contains(&id)) {
+            (MemoryKind::RamPort | MemoryKind::Bus, _) => return None,
+            (MemoryKind::Register, _) => "registers",
+            (MemoryKind::LutRam, true) => "lut_ram",
+            (MemoryKind::BlockRam, true) => "block_ram",
+            (MemoryKind::BlockRam, false) => "block_rom",
+            (MemoryKind::LutRam | MemoryKind::Table, _) => "lut_rom",
+        };
+        Some(Memory { name: memory.name.clone(), kind: kind.to_owned(), width: memory.width, depth: memory.depth })
+    };
+    used.into_iter().filter_map(describe).collect()
+}
