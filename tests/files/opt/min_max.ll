@@ -61,6 +61,24 @@ define i32 @nested_clamps(i32 %x) {
   ret i32 %r
 }
 
+; CHECK-LABEL: @unsigned_after_signed(
+; CHECK-NEXT: %r = call i32 @rhls.saturate.s32(i32 %x, i32 0, i32 255)
+define i32 @unsigned_after_signed(i32 %x) {
+  %a = call i32 @llvm.smax.i32(i32 %x, i32 0)
+  %r = call i32 @llvm.umin.i32(i32 %a, i32 255)
+  ret i32 %r
+}
+
+; Here -1 becomes 255.
+; CHECK-LABEL: @orders_differ(
+; CHECK-NEXT: @llvm.smax
+; CHECK-NEXT: @llvm.umin
+define i32 @orders_differ(i32 %x) {
+  %a = call i32 @llvm.smax.i32(i32 %x, i32 -1)
+  %r = call i32 @llvm.umin.i32(i32 %a, i32 255)
+  ret i32 %r
+}
+
 ; CHECK-LABEL: @disjoint_clamps(
 ; CHECK-NEXT: ret i32 3
 define i32 @disjoint_clamps(i32 %x) {

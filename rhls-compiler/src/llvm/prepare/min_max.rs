@@ -68,7 +68,13 @@ fn as_extreme(value: Value) -> Option<(Extreme, Value, Value)> {
     let (_, extreme) =
         INTRINSICS.iter().find(|(stem, _)| name.rsplit_once('.').is_some_and(|(start, _)| start == *stem))?;
     let (left, right) = (value.operand(0), value.operand(1));
-    Some(if left.is_constant() { (*extreme, right, left) } else { (*extreme, left, right) })
+    let (left, right) = if left.is_constant() { (right, left) } else { (left, right) };
+    // LLVM rewrites `smin(smax(x, 0), 255)` with `umin`. Between numbers that are not negative the orders agree.
+    let is_natural = |bound: Value| bound.signed().is_some_and(|bound| bound >= 0);
+    let is_floored =
+        |(inner, _, floor): (Extreme, _, _)| inner.order == Order::Signed && inner.is_max && is_natural(floor);
+    let as_signed = extreme.order == Order::Unsigned && is_natural(right) && as_extreme(left).is_some_and(is_floored);
+    Some((if as_signed { Extreme { order: Order::Signed, ..*extreme } } else { *extreme }, left, right))
 }
 
 impl Extreme {
