@@ -92,6 +92,7 @@ public:
 
         progress_->phase = Progress::NATIVE;
         native_writes_.clear();
+        blocks_.clear();
         capture_.begin();
         native_stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
         __rhls_cosim_native(slots);
@@ -99,9 +100,13 @@ public:
         compare(nullptr);
     }
 
+    // Called when the native kernel has allocated.
+    void add_block(uintptr_t address, size_t bytes) { blocks_.emplace_back(address, bytes); }
+
     // Called before the native kernel stores.
     void record(uintptr_t address, size_t count, Stored stored) {
         bool local = address >= reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) && address < native_stack;
+        for (auto [start, bytes] : blocks_) local |= address - start < bytes;
         if (local || address - reinterpret_cast<uintptr_t>(result_slot_) < result_.size() || is_private(address)) return;
         for (size_t i = 0; i < count; i++) {
             NativeWrite& write = native_writes_[address + i];
@@ -225,6 +230,7 @@ private:
     void* result_slot_ = nullptr;
     const Outcome* outcome_ = nullptr;
     ByteMap<NativeWrite> native_writes_;
+    std::vector<std::pair<uintptr_t, size_t>> blocks_;
 };
 
 // Never destroyed: the program's own destructors may call the kernel.
@@ -252,6 +258,10 @@ void __rhls_cosim_store(void* address, uint64_t bytes, uint32_t stored) {
 
 void __rhls_cosim_store_text(char* to, const char* from, uint32_t append) {
     __rhls_cosim_store(append ? to + std::strlen(to) : to, std::strlen(from) + 1, rhls::BYTES);
+}
+
+void __rhls_cosim_block(void* address, uint64_t bytes) {
+    if (rhls::native_stack) rhls::cosimulation().add_block(reinterpret_cast<uintptr_t>(address), bytes);
 }
 
 void __rhls_cosim_shared(void* address) { rhls::cosimulation().add_shared(address); }

@@ -6,6 +6,7 @@ use inkwell::module::Module;
 
 use super::call_runtime;
 use crate::llvm::prepare::ir::{Builder, ModuleExt, Opcode, Slot, Ty, TyKind, Value};
+use crate::llvm::prepare::is_allocation;
 
 /// The `Stored` of `compare.h`.
 #[derive(Clone, Copy)]
@@ -51,6 +52,14 @@ fn report_call(module: &Module<'_>, call: Value) {
         ("strcpy" | "strcat", &[to, from]) if to.ty() == module.pointer() && from.ty() == module.pointer() => {
             let append = module.int(32).int(i64::from(name == "strcat"));
             call_runtime(module, &builder, "__rhls_cosim_store_text", &[to, from, append]);
+        }
+        // The hardware has such a block as a local variable, or it would have been refused.
+        (_, sizes) if is_allocation(name) && call.is(Opcode::LLVMCall) && call.ty() == module.pointer() => {
+            let next = call.block().instructions().into_iter().skip_while(|other| *other != call).nth(1);
+            let (builder, word) = (Builder::before(next.expect("a call ends no block")), module.int(64));
+            let times =
+                |bytes, size: &Value| builder.binary(Opcode::LLVMMul, bytes, builder.resize(*size, word, false));
+            call_runtime(module, &builder, "__rhls_cosim_block", &[call, sizes.iter().fold(word.int(1), times)]);
         }
         _ if STOPS.contains(&name) || callee.has_attribute(Slot::Function, "noreturn") => {
             let name = if name.starts_with("__assert") { "assert" } else { name };

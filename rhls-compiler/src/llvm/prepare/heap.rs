@@ -10,7 +10,7 @@ use super::ir::{Builder, ModuleExt, Opcode, Ty, Value};
 const ALIGNMENT: u32 = 16;
 
 /// `malloc`, `calloc`, and C++'s `new` and `new[]`.
-pub(super) fn is_allocation(name: &str) -> bool {
+pub(crate) fn is_allocation(name: &str) -> bool {
     ["malloc", "calloc", "_Znwm", "_Znam", "_Znwj", "_Znaj"].contains(&name)
 }
 

@@ -37,6 +37,7 @@ use inkwell::module::Module;
 pub(crate) use self::directives::Attached;
 use self::directives::Ledger;
 pub(crate) use self::globals::reachable;
+pub(crate) use self::heap::is_allocation;
 use self::ir::{ModuleExt, Slot, Value};
 pub(crate) use self::link::{kernel_function, link, make_native};
 use crate::interface::TrapSite;
