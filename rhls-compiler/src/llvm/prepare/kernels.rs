@@ -29,7 +29,7 @@ pub fn add_entries(source: &LlvmModule, tops: &[String]) -> Result<(LlvmModule, 
         let (symbol, name) = (function.name(), debug::source_name(function));
         let Some(name) = (match tops {
             [] => is_marked(function).then_some(name),
-            _ => tops.iter().find(|top| **top == symbol || **top == name).cloned(),
+            _ => tops.iter().find(|top| **top == symbol || **top == name && study.function(top).is_none()).cloned(),
         }) else {
             continue;
         };
