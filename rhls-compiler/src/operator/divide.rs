@@ -36,6 +36,10 @@ pub(super) fn begin<E: Extension>(logic: &mut Logic<E>, signed: bool, dividend: 
     ]
 }
 
+pub(super) fn resume<E: Extension>(logic: &mut Logic<E>, dividend: Value, divisor: Value, remainder: Value) -> Vec<Value> {
+    vec![dividend, remainder, divisor, logic.flag(false), logic.flag(false)]
+}
+
 pub(super) fn step<E: Extension>(logic: &mut Logic<E>, state: &mut [Value]) {
     let [dividend, remainder, divisor, ..] = state else { unreachable!("the state that `begin` made") };
     let brought_down = logic.sign(*dividend);

@@ -19,6 +19,11 @@ pub(crate) enum Operator {
         dividend: u32,
         divisor: u32,
     },
+    /// Goes on with an unsigned division. A third operand is the remainder so far, which is below the divisor.
+    DivideFurther {
+        dividend: u32,
+        divisor: u32,
+    },
     /// Gives the low `width` bits of the product.
     Multiply {
         signed: bool,
@@ -49,6 +54,7 @@ impl Operator {
                 vec![left, right]
             }
             Self::FloatAdd(format) | Self::FloatMultiply(format) | Self::FloatDivide(format) => vec![format.width(); 2],
+            Self::DivideFurther { dividend, divisor } => vec![dividend, divisor, divisor],
             Self::FloatMultiplyAdd(format) => vec![format.width(); 3],
             Self::FloatRoot(from)
             | Self::FloatRound(from, _)
@@ -62,7 +68,7 @@ impl Operator {
 
     pub(crate) fn width(self) -> u32 {
         match self {
-            Self::Divide { dividend, divisor, .. } => dividend + divisor,
+            Self::Divide { dividend, divisor, .. } | Self::DivideFurther { dividend, divisor } => dividend + divisor,
             Self::Multiply { width, .. } | Self::FloatToInt(_, width) => width,
             Self::FloatConvert { to, .. } | Self::IntToFloat(to, _) => to.width(),
             _ => self.operand_widths()[0],
@@ -72,7 +78,7 @@ impl Operator {
     /// How often [`Self::step`] is applied between [`Self::begin`] and [`Self::end`].
     pub(crate) fn steps(self) -> u32 {
         match self {
-            Self::Divide { dividend, .. } => dividend,
+            Self::Divide { dividend, .. } | Self::DivideFurther { dividend, .. } => dividend,
             Self::FloatDivide(format) => format.precision() + 2,
             Self::FloatRoot(format) => format.precision() + 1,
             _ => 0,
@@ -84,6 +90,7 @@ impl Operator {
         let (first, last) = (operands[0], operands[operands.len() - 1]);
         vec![match self {
             Self::Divide { signed, .. } => return divide::begin(logic, signed, first, last),
+            Self::DivideFurther { .. } => return divide::resume(logic, first, operands[1], last),
             Self::FloatDivide(format) => return float::begin_divide(logic, format, first, last),
             Self::FloatRoot(format) => return float::begin_root(logic, format, first),
             Self::Multiply { signed, width, .. } => multiply::tiled(logic, signed, first, last, width),
@@ -109,7 +116,7 @@ impl Operator {
 
     fn end<E: Extension>(self, logic: &mut Logic<E>, state: &[Value]) -> Value {
         match self {
-            Self::Divide { .. } => divide::end(logic, state),
+            Self::Divide { .. } | Self::DivideFurther { .. } => divide::end(logic, state),
             Self::FloatDivide(format) | Self::FloatRoot(format) => float::end_recurrence(logic, format, state),
             _ => state[0],
         }
@@ -129,6 +136,7 @@ impl fmt::Display for Operator {
         let sign = |signed: &bool| if *signed { "s" } else { "u" };
         match self {
             Self::Divide { signed, dividend, divisor } => write!(f, "{}div{dividend}by{divisor}", sign(signed)),
+            Self::DivideFurther { dividend, divisor } => write!(f, "div{dividend}more_by{divisor}"),
             Self::Multiply { signed, left, right, .. } => write!(f, "{}mul{left}x{right}", sign(signed)),
             Self::FloatAdd(format) => write!(f, "fadd{}", format.width()),
             Self::FloatMultiply(format) => write!(f, "fmul{}", format.width()),

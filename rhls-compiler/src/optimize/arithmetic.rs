@@ -1,6 +1,7 @@
 //! Replaces products and quotients with what the device does best: adders for sparse constants, reciprocals for
 //! constant divisors, and DSP-sized partial products for the rest.
 
+use cranelift_entity::SecondaryMap;
 use num_bigint::{BigInt, BigUint};
 
 use crate::bits::Bits;
@@ -16,6 +17,9 @@ const MOST_UNSHARED_TILES: usize = 96;
 /// The reciprocal of a wider dividend costs more than an iterative divider.
 const WIDEST_RECIPROCAL: u32 = 64;
 
+/// A narrower dividend is not worth the multiplexers of two turns on the divider.
+const NARROWEST_HALVED: u32 = 48;
+
 pub(super) fn reduce(graph: &Graph) -> Graph {
     let products =
         graph.regions.values().flat_map(|region| &region.nodes).filter_map(|node| graph.operands(*node, &Pure::Mul));
@@ -23,11 +27,41 @@ pub(super) fn reduce(graph: &Graph) -> Graph {
         let (signed, [first, second]) = reading(graph, left, right);
         multiply::tiles(signed, first, second, graph.width(left))
     };
-    rebuild(graph, &mut Reduction { shares: products.map(tiles).sum::<usize>() > MOST_UNSHARED_TILES })
+    let mut uses = SecondaryMap::new();
+    for region in graph.regions.values() {
+        let inputs = region.nodes.iter().flat_map(|node| &graph[*node].inputs);
+        inputs.chain(&region.next).for_each(|input| uses[*input] += 1);
+    }
+    rebuild(graph, &mut Reduction { shares: products.map(tiles).sum::<usize>() > MOST_UNSHARED_TILES, uses })
 }
 
 struct Reduction {
     shares: bool,
+    uses: SecondaryMap<Value, u32>,
+}
+
+/// Unsigned division in two turns. The first is skipped in the usual case that the high half is below the divisor.
+fn divide_by_halves(graph: &mut Graph, dividend: Value, divisor: Value) -> Value {
+    let (width, divisor_width) = (graph.width(dividend), graph.width(divisor));
+    let half = width.div_ceil(2);
+    let (operator, padded) = (Operator::DivideFurther { dividend: half, divisor: divisor_width }, graph.resize(dividend, 2 * half));
+    let (low, high, zero) = (graph.resize(padded, half), graph.above(padded, half), graph.int(divisor_width, 0));
+    let [left, right] = [high, divisor].map(|it| graph.resize(it, half.max(divisor_width)));
+    let (is_below, kept) = (graph.ult(left, right), graph.resize(high, divisor_width));
+    let (skipped, first) = (graph.scaled(kept, half), graph.operator(operator, &[high, divisor, zero]));
+    let first = graph.select(is_below, skipped, first);
+    let remainder = graph.above(first, half);
+    let second = graph.operator(operator, &[low, divisor, remainder]);
+    let parts = [graph.resize(second, half), graph.resize(first, width - half), graph.above(second, half)];
+    graph.concat(&parts)
+}
+
+/// Whether `value << amount` is zero. A mask is several times smaller than a shifter.
+fn shifts_to_zero(graph: &mut Graph, value: Value, amount: Value) -> Value {
+    let ones = graph.int_like(value, -1);
+    let mask = graph.lshr(ones, amount);
+    let kept = graph.and(value, mask);
+    graph.eq_int(kept, 0)
 }
 
 /// Whether to read the factors as signed, and their widths then.
@@ -139,6 +173,14 @@ impl Pass for Reduction {
             && (dividend <= WIDEST_RECIPROCAL || divisor.log2().is_some())
         {
             return self.divide(graph, signed, inputs[0], &divisor);
+        }
+        if let Some(Op::Operator(Operator::Divide { signed: false, dividend: NARROWEST_HALVED.., .. })) = old.other(node) {
+            return divide_by_halves(graph, inputs[0], inputs[1]);
+        }
+        if let Some([tested, _]) = old.operands(node, &Pure::Eq).filter(|it| old.is_zero(it[1]))
+            && let Some([value, amount]) = graph.operands(inputs[0], &Pure::Shl).filter(|_| self.uses[tested] == 1)
+        {
+            return shifts_to_zero(graph, value, amount);
         }
         rebuilder.copy(node)
     }

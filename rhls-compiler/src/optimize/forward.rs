@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
 
+use crate::analysis::demand::{Conditions, Cube, exclusive};
 use crate::analysis::effects::Effects;
 use crate::graph::{FootprintId, Graph, MemoryId, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Scope, Value};
 
 /// How many words of one memory are remembered.
 const MOST_KNOWN: usize = 128;
+/// A word is forgotten once this many stores may have changed it.
+const MOST_DOUBTS: usize = 64;
 
 pub(super) fn run(graph: &Graph) -> Graph {
-    rebuild(graph, &mut Forwarding { effects: Effects::of(graph), known: BTreeMap::new(), outer: Vec::new() })
+    let (effects, conditions) = (Effects::of(graph), Conditions::default());
+    rebuild(graph, &mut Forwarding { effects, conditions, known: BTreeMap::new(), outer: Vec::new() })
 }
 
-/// A word whose `strobes` bytes hold `value`, provided that `guard` is true.
+/// A word whose `strobes` bytes hold `value`, provided that `guard` is true and each of `doubts` false.
 #[derive(Clone)]
 struct Word {
     guard: Value,
@@ -23,10 +27,13 @@ struct Word {
     strobes: Value,
     value: Value,
     footprint: Option<FootprintId>,
+    /// The guards of the stores since that may have changed it.
+    doubts: Vec<Cube>,
 }
 
 struct Forwarding {
     effects: SecondaryMap<Scope, Effects>,
+    conditions: Conditions,
     known: BTreeMap<MemoryId, Vec<Word>>,
     outer: Vec<BTreeMap<MemoryId, Vec<Word>>>,
 }
@@ -45,9 +52,13 @@ impl Forwarding {
     }
 
     fn load(&mut self, graph: &mut Graph, memory: MemoryId, mut word: Word, width: u32) -> Value {
+        let when = self.conditions.cube(graph, word.guard, true);
         let matches = |known: &&Word| {
             let has_bytes = known.strobes == word.strobes || graph.is_ones(known.strobes);
-            known.index == word.index && has_bytes && graph.implies(word.guard, known.guard)
+            known.index == word.index
+                && has_bytes
+                && graph.implies(word.guard, known.guard)
+                && known.doubts.iter().all(|doubt| exclusive(graph, doubt, &when))
         };
         if let Some(known) = self.known.get(&memory).and_then(|words| words.iter().find(matches)) {
             return known.value;
@@ -61,15 +72,26 @@ impl Forwarding {
     }
 
     fn store(&mut self, graph: &mut Graph, memory: MemoryId, word: Word) {
-        let is_whole = graph.is_ones(word.strobes);
+        let (is_whole, when) = (graph.is_ones(word.strobes), self.conditions.cube(graph, word.guard, true));
+        let mut merged = Vec::new();
         self.known.entry(memory).or_default().retain_mut(|known| {
-            if known.index == word.index && is_whole && !graph.implies(known.guard, word.guard) {
-                known.value = graph.select(word.guard, word.value, known.value);
+            if known.index != word.index && !graph.may_meet(known.footprint, word.footprint) {
                 return true;
             }
-            known.index != word.index && !graph.may_meet(known.footprint, word.footprint)
+            let is_overwritten = graph.implies(known.guard, word.guard);
+            if known.index == word.index && is_whole && !is_overwritten {
+                merged.push(Word { value: graph.select(word.guard, word.value, known.value), ..known.clone() });
+            }
+            // Other arms of the branch can still use the value from before.
+            known.doubts.push(when.clone());
+            !is_overwritten && known.doubts.len() <= MOST_DOUBTS
         });
-        self.remember(memory, word);
+        // The oldest and the newest are enough: keeping all would double them at each store.
+        let newest = merged.pop();
+        let words = self.known.entry(memory).or_default();
+        let mut seen = 0;
+        words.retain(|known| known.index != word.index || std::mem::replace(&mut seen, 1) == 0);
+        [word].into_iter().chain(newest).for_each(|word| self.remember(memory, word));
     }
 }
 
@@ -91,6 +113,7 @@ impl Pass for Forwarding {
             strobes: inputs[2],
             value: inputs[inputs.len() - 1],
             footprint,
+            doubts: Vec::new(),
         };
         match rebuilder.old.other(node) {
             Some(&Op::Load(memory, footprint)) => {
