@@ -105,6 +105,16 @@ impl Rebuilder<'_> {
         self.old[old].inputs.iter().map(|input| self.value(*input)).collect()
     }
 
+    /// The new value for an old one that may come later, if at most `depth` levels of logic stand in the way.
+    pub(crate) fn early(&mut self, old: Value, depth: u32) -> Option<Value> {
+        let graph = self.old;
+        self.values[old].or_else(|| {
+            let (op, depth) = (graph.pure(old)?, depth.checked_sub(1)?);
+            let inputs: Option<Inputs> = graph[old].inputs.iter().map(|input| self.early(*input, depth)).collect();
+            Some(self.new.apply(op, graph.width(old), &inputs?))
+        })
+    }
+
     /// The same operation on the new inputs.
     pub(crate) fn copy(&mut self, old: Value) -> Value {
         let (width, mut inputs) = (self.old.width(old), self.inputs(old));

@@ -13,10 +13,12 @@ use crate::logic::{Scope, Value};
 const MOST_KNOWN: usize = 128;
 /// A word is forgotten once this many stores may have changed it.
 const MOST_DOUBTS: usize = 64;
+/// How many nodes past a store are searched for the loads of other arms.
+const LOOK_AHEAD: usize = 512;
 
 pub(super) fn run(graph: &Graph) -> Graph {
-    let (effects, conditions) = (Effects::of(graph), Conditions::default());
-    rebuild(graph, &mut Forwarding { effects, conditions, known: BTreeMap::new(), outer: Vec::new() })
+    let (effects, conditions, old_conditions) = (Effects::of(graph), Conditions::default(), Conditions::default());
+    rebuild(graph, &mut Forwarding { effects, conditions, old_conditions, known: BTreeMap::new(), outer: Vec::new() })
 }
 
 /// A word whose `strobes` bytes hold `value`, provided that `guard` is true and each of `doubts` false.
@@ -34,6 +36,7 @@ struct Word {
 struct Forwarding {
     effects: SecondaryMap<Scope, Effects>,
     conditions: Conditions,
+    old_conditions: Conditions,
     known: BTreeMap<MemoryId, Vec<Word>>,
     outer: Vec<BTreeMap<MemoryId, Vec<Word>>>,
 }
@@ -69,6 +72,26 @@ impl Forwarding {
         word.value = graph.unique(Op::Load(memory, word.footprint), width, &[word.guard, word.index, word.strobes]);
         self.remember(memory, word.clone());
         word.value
+    }
+
+    /// Loads, ahead of `store`, what the other arms of its branch will load, so that those need not wait for it.
+    fn load_ahead(&mut self, rebuilder: &mut Rebuilder, store: Value, memory: MemoryId) {
+        let old = rebuilder.old;
+        let (nodes, when) = (&old.regions[old[store].scope].nodes, self.old_conditions.cube(old, old[store].inputs[0], true));
+        if when.is_empty() || old.tables.memories[memory].is_outside() {
+            return;
+        }
+        for &node in nodes[nodes.partition_point(|node| *node <= store)..].iter().take(LOOK_AHEAD) {
+            if let Some(&Op::Load(_, footprint)) = old.other(node).filter(|op| op.memory() == Some(memory))
+                && exclusive(old, &when, &self.old_conditions.cube(old, old[node].inputs[0], true))
+                && let Some(index) = rebuilder.early(old[node].inputs[1], 4)
+                && self.known.get(&memory).is_none_or(|words| words.iter().all(|word| word.index != index))
+            {
+                let (guard, strobes) = (rebuilder.new.flag(true), rebuilder.new.int(old.tables.memories[memory].strobes, -1));
+                let word = Word { guard, index, strobes, value: guard, footprint, doubts: Vec::new() };
+                self.load(&mut rebuilder.new, memory, word, old.width(node));
+            }
+        }
     }
 
     fn store(&mut self, graph: &mut Graph, memory: MemoryId, word: Word) {
@@ -119,7 +142,10 @@ impl Pass for Forwarding {
             Some(&Op::Load(memory, footprint)) => {
                 return self.load(&mut rebuilder.new, memory, word(footprint), rebuilder.old.width(node));
             }
-            Some(&Op::Store(memory, footprint)) => self.store(&mut rebuilder.new, memory, word(footprint)),
+            Some(&Op::Store(memory, footprint)) => {
+                self.load_ahead(rebuilder, node, memory);
+                self.store(&mut rebuilder.new, memory, word(footprint));
+            }
             Some(&Op::Call(function)) => self.forget_writes_of(function),
             _ => {}
         }
