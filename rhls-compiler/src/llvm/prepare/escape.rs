@@ -102,3 +102,19 @@ pub(super) fn is_live(user: Value) -> bool {
         || user.kind() == super::ir::Kind::LLVMGlobalAliasValueKind
         || user.users().into_iter().any(is_live)
 }
+
+/// The objects that a pointer may be derived from, looking through choices and into callers.
+pub(super) fn objects(pointer: Value) -> Vec<Value> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![pointer]);
+    while let Some(base) = pending.pop().map(Value::base) {
+        let sources = match base.opcode() {
+            _ if !seen.insert(base) => continue,
+            Some(Opcode::LLVMPHI) => base.operands(),
+            Some(Opcode::LLVMSelect) => base.operands()[1..].to_vec(),
+            _ => base.passed_values(),
+        };
+        found.extend(sources.is_empty().then_some(base));
+        pending.extend(sources);
+    }
+    found
+}

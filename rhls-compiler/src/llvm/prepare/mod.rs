@@ -23,6 +23,7 @@ mod math;
 mod min_max;
 mod pipeline;
 mod recursion;
+mod registers;
 mod shifts;
 mod spir;
 mod traps;
@@ -103,7 +104,8 @@ pub(crate) fn prepare<'ctx>(
     if options.recursion_depth.is_some_and(|depth| recursion::to_loops(&module, depth, options.optimize)) {
         optimize(&module, entry, kernel, &mut ledger, options)?;
     }
-    if unroll::by_factor(&module, |target| ledger.unroll_span(target), &mut warnings)? {
+    let widened = options.optimize && unroll::widen_streams(&module);
+    if unroll::by_factor(&module, |target| ledger.unroll_span(target), &mut warnings)? || widened {
         pipeline::simplify(&module, options.optimize);
     }
     let trap_sites = traps::number(&module);
@@ -167,6 +169,13 @@ fn optimize(
         library::rewrite(module);
         if round < tuning::ROUNDS
             && unroll::completely(module, options.optimize) | inline::run(module, inline::Scope::Worthwhile)?
+        {
+            continue;
+        }
+        if round < tuning::ROUNDS
+            && options.optimize
+            && registers::request(module)
+            && unroll::completely(module, true) | inline::run(module, inline::Scope::Worthwhile)?
         {
             continue;
         }

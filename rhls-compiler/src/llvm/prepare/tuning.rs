@@ -13,6 +13,20 @@ pub(super) const FUNCTION_IN_LOOP: u64 = 1500;
 pub(super) const SMALL_TRIP_COUNT: u64 = 16;
 pub(super) const SMALL_LOOP: u64 = 128;
 
+/// Loops of up to [`REGISTER_TRIP_COUNT`] iterations are unrolled, and functions inlined, if that puts an array of no more
+/// bytes in registers. It may add [`REGISTER_GROWTH`] to the cost for one array, and [`REGISTER_GROWTH_IN_ALL`] for all.
+pub(super) const REGISTER_ARRAY_BYTES: u64 = 128;
+pub(super) const REGISTER_TRIP_COUNT: u64 = 32;
+pub(super) const REGISTER_GROWTH: u64 = 1200;
+pub(super) const REGISTER_GROWTH_IN_ALL: u64 = 2400;
+
+/// A loop that costs no more, apart from its accesses, only streams data.
+pub(super) const STREAM_WORK: u64 = 9;
+/// The factor that it is unrolled by, from each trip count up.
+pub(super) const STREAM_FACTORS: [(u64, u64); 2] = [(1024, 4), (64, 2)];
+/// Counting further would take too long.
+pub(super) const LONGEST_STREAM: u64 = 1 << 16;
+
 /// The most instructions that unrolling one loop may give.
 pub(super) const UNROLL_LIMIT: u64 = 100_000;
 /// The most instructions that inlining may give one function.

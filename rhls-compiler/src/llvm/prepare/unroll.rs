@@ -3,10 +3,14 @@
 use inkwell::module::Module;
 
 use super::cfg::{Loop, Loops};
-use super::ir::{Block, ModuleExt, Slot, Value};
-use super::tuning::{SMALL_LOOP, SMALL_TRIP_COUNT, UNROLL_LIMIT, cost};
-use super::{debug, directives, trip_count};
+use super::directives::{is_directed, is_pinned};
+use super::ir::{Block, ModuleExt, Opcode, Slot, Value};
+use super::tuning::{LONGEST_STREAM, SMALL_LOOP, SMALL_TRIP_COUNT, STREAM_FACTORS, STREAM_WORK, UNROLL_LIMIT, cost};
+use super::{debug, escape, trip_count};
 use crate::{Diagnostic, Span};
+
+/// The pass that unrolls the loops that have a [`COUNT`].
+const BY_COUNT: &str = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>";
 
 const PREFIX: &str = "llvm.loop.unroll.";
 const FULL: &str = "llvm.loop.unroll.full";
@@ -18,6 +22,19 @@ const ENABLE: &str = "llvm.loop.unroll.enable";
 const REQUEST: &str = "rhls.unroll";
 /// The loop property, or function attribute, of a `pipeline` directive. The loops inside are unrolled, as in Vitis.
 pub(super) const PIPELINE: &str = "rhls.pipeline";
+
+/// The loop property of a loop that a heuristic wants unrolled completely. Nobody is told if that fails.
+const SUGGESTED: &str = "rhls.suggested";
+
+pub(super) fn suggest(target: &Loop) {
+    target.add(SUGGESTED, None);
+}
+
+/// Whether the user has said nothing that unrolling the loop would go against.
+pub(super) fn is_left_to_us(target: &Loop) -> bool {
+    requested(target).is_none_or(|factor| factor == 0)
+        && !(target.has(PIPELINE) || target.has(DISABLE) || is_pinned(target))
+}
 
 /// Records an `unroll` directive.
 pub(super) fn request(module: &Module<'_>, target: &Loop, factor: Option<u32>) {
@@ -59,7 +76,7 @@ pub(super) fn completely(module: &Module<'_>, automatic: bool) -> bool {
                 Some(factor) => factor == 0,
                 None if target.has(PIPELINE) || target.has(DISABLE) => false,
                 None if is_in_pipeline(function, &loops, target.header) => true,
-                None => automatic && !directives::is_pinned(target) && is_small(module, target),
+                None => automatic && is_left_to_us(target) && (target.has(SUGGESTED) || is_small(module, target)),
             };
             if let Some(factor) = factor {
                 request(module, target, u32::try_from(factor).ok());
@@ -78,6 +95,55 @@ pub(super) fn completely(module: &Module<'_>, automatic: bool) -> bool {
         }
     }
     changed
+}
+
+/// Unrolls each long loop that does little but stream through the kernel's own memories, to use more of their ports.
+///
+/// Arguments are left alone, since their ports are the user's to connect. Says whether any loop changed.
+pub(super) fn widen_streams(module: &Module<'_>) -> bool {
+    let mut changed = false;
+    for function in module.definitions() {
+        let loops = Loops::of(function).all;
+        let factors: Vec<_> = loops.iter().filter_map(|it| Some((it, stream_factor(module, it)?))).collect();
+        // LLVM would also act on the user's factors, which come later.
+        if !factors.is_empty() && loops.iter().all(|other| !other.has(COUNT)) {
+            factors.iter().for_each(|(target, factor)| target.add(COUNT, Some(module.int(32).int(*factor as i64))));
+            module.run_on(function, BY_COUNT);
+            Loops::of(function).all.iter().filter(|left| left.has(COUNT)).for_each(|left| left.remove(PREFIX));
+            changed = true;
+        }
+    }
+    changed
+}
+
+fn stream_factor(module: &Module<'_>, target: &Loop) -> Option<u64> {
+    if target.blocks.len() > 1 || !is_left_to_us(target) || requested(target).is_some() || is_directed(target) {
+        return None;
+    }
+    let (mut memories, mut work) = (Vec::new(), 0);
+    for instruction in target.instructions() {
+        let address = match instruction.opcode()? {
+            Opcode::LLVMLoad => instruction.operand(0),
+            Opcode::LLVMStore => instruction.operand(1),
+            Opcode::LLVMGetElementPtr => continue,
+            Opcode::LLVMCall if !instruction.called().name().starts_with("llvm.") => return None,
+            _ => {
+                work += cost(instruction);
+                continue;
+            }
+        };
+        for object in escape::objects(address) {
+            let is_own = object.is(Opcode::LLVMAlloca) || object.is_variable() && !object.is_declaration();
+            // A second access already has the second port.
+            if !is_own || memories.contains(&object) {
+                return None;
+            }
+            memories.push(object);
+        }
+    }
+    let trips = trip_count::up_to(module.layout(), target, LONGEST_STREAM).filter(|_| work <= STREAM_WORK)?;
+    let factor = STREAM_FACTORS.into_iter().find(|(least, _)| trips >= *least).map(|(_, factor)| factor);
+    factor.filter(|_| !memories.is_empty())
 }
 
 /// Unrolls the loops that have a factor, and reports the requests that remain. Says whether any loop changed.
@@ -112,7 +178,7 @@ pub(super) fn by_factor(
                 warnings.push(unmet.help("its trip count is not a constant: unroll it by a `factor`"));
             } else if factor > 1 {
                 target.add(COUNT, Some(module.int(32).int(factor as i64)));
-                module.run_on(function, "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>");
+                module.run_on(function, BY_COUNT);
                 for left in Loops::of(function).all.iter().filter(|left| left.has(COUNT)) {
                     left.remove(PREFIX);
                     warnings.push(unmet.clone());

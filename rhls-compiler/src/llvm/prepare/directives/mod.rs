@@ -11,8 +11,8 @@ use inkwell::module::Module;
 pub(super) use read::read;
 
 use super::cfg::{Loop, Loops};
-use super::debug;
 use super::ir::{Block, ModuleExt, Node, Opcode, Slot, Value};
+use super::{debug, escape};
 use crate::directive::{Directive, Request};
 use crate::{Diagnostic, Span};
 
@@ -55,6 +55,16 @@ pub(super) fn is_pinned(target: &Loop) -> bool {
     target.has(PINNED)
 }
 
+/// Whether a directive is about this local variable.
+pub(super) fn is_marked(local: Value) -> bool {
+    !numbers(local).is_empty()
+}
+
+/// Whether a directive is about this loop.
+pub(super) fn is_directed(target: &Loop) -> bool {
+    target.has(NUMBER)
+}
+
 fn numbers(instruction: Value) -> Vec<Node> {
     instruction.metadata(NUMBER).into_iter().flat_map(Node::operands).flatten().collect()
 }
@@ -76,7 +86,7 @@ impl Ledger {
         let anchors: Vec<Value> = module.function(ANCHOR).into_iter().flat_map(Value::calls).collect();
         for anchor in &anchors {
             let Some(number) = anchor.operand(0).unsigned().map(|number| number as usize) else { continue };
-            for object in objects(anchor.operand(1), &mut Vec::new()) {
+            for object in escape::objects(anchor.operand(1)) {
                 let found = &mut self.0[number].1;
                 if object.is(Opcode::LLVMAlloca) {
                     mark(module, object, number);
@@ -142,21 +152,6 @@ impl Ledger {
         }
         attached
     }
-}
-
-/// The objects that a pointer may be derived from, looking through choices and into callers.
-fn objects(pointer: Value, seen: &mut Vec<Value>) -> Vec<Value> {
-    let base = pointer.base();
-    if seen.contains(&base) {
-        return Vec::new();
-    }
-    seen.push(base);
-    let sources = match base.opcode() {
-        Some(Opcode::LLVMPHI) => base.operands(),
-        Some(Opcode::LLVMSelect) => base.operands()[1..].to_vec(),
-        _ => base.passed_values(),
-    };
-    if sources.is_empty() { vec![base] } else { sources.into_iter().flat_map(|source| objects(source, seen)).collect() }
 }
 
 /// The warning for a directive whose subject is gone, unless that already gives what it asks for.

@@ -75,10 +75,15 @@ impl Value {
         self.users().into_iter().filter(|user| user.callee() == Some(self)).collect()
     }
 
+    /// The function of a parameter.
+    pub(crate) fn owner(self) -> Value {
+        Value(unsafe { LLVMGetParamParent(self.0) })
+    }
+
     /// What the direct calls of a parameter's function pass for it; nothing for any other value.
     pub(crate) fn passed_values(self) -> Vec<Value> {
         let Some(parameter) = Value::new(unsafe { LLVMIsAArgument(self.0) }) else { return Vec::new() };
-        let function = Value(unsafe { LLVMGetParamParent(parameter.0) });
+        let function = parameter.owner();
         let position = function.parameters().iter().position(|other| *other == self);
         function.calls().into_iter().filter_map(|call| call.arguments().get(position?).copied()).collect()
     }
