@@ -161,6 +161,7 @@ fn optimize(
     options: &Options,
 ) -> Result<(), Diagnostic> {
     inline::run(module, inline::Scope::Certain)?;
+    let mut budget = tuning::register_budget(options.device);
     for round in 0.. {
         if options.optimize && kernel.is_rust() {
             pipeline::join_iterators(module);
@@ -174,7 +175,7 @@ fn optimize(
         }
         if round < tuning::ROUNDS
             && options.optimize
-            && registers::request(module)
+            && registers::request(module, &mut budget)
             && unroll::completely(module, true) | inline::run(module, inline::Scope::Worthwhile)?
         {
             continue;

@@ -10,7 +10,7 @@ use inkwell::module::Module;
 
 use super::cfg::{CallGraph, Loops};
 use super::ir::{Block, Kind, Layout, ModuleExt, Opcode, Slot, Value};
-use super::tuning::{REGISTER_ARRAY_BYTES, REGISTER_GROWTH, REGISTER_GROWTH_IN_ALL, REGISTER_TRIP_COUNT, cost};
+use super::tuning::{REGISTER_ARRAY_BYTES, REGISTER_TRIP_COUNT, cost};
 use super::{directives, inline, trip_count, unroll};
 
 /// What makes some addresses constant.
@@ -30,8 +30,8 @@ struct Planner {
     functions: Vec<Value>,
 }
 
-/// Marks the loops and functions. Says whether there were any.
-pub(super) fn request(module: &Module<'_>) -> bool {
+/// Marks the loops and functions, and takes their cost from `budget`. Says whether there were any.
+pub(super) fn request(module: &Module<'_>, budget: &mut u64) -> bool {
     let graph = CallGraph::of(module);
     if !graph.cycles().is_empty() {
         return false;
@@ -47,11 +47,12 @@ pub(super) fn request(module: &Module<'_>) -> bool {
         let mut wider = plan.clone();
         if accesses(array).is_some_and(|all| all.into_iter().all(|access| planner.fix_access(access, &mut wider))) {
             let total = planner.total_cost(&wider);
-            if total <= so_far + REGISTER_GROWTH && total <= at_first + REGISTER_GROWTH_IN_ALL {
+            if total <= so_far + *budget / 2 && total <= at_first + *budget {
                 (plan, so_far) = (wider, total);
             }
         }
     }
+    *budget -= so_far.saturating_sub(at_first);
     plan.inlined.iter().for_each(|function| function.set_tag(inline::POLICY, "always"));
     let loops = planner.loops.values().flat_map(|loops| &loops.all);
     loops.filter(|target| plan.unrolled.contains_key(&target.header)).for_each(unroll::suggest);

@@ -1,6 +1,7 @@
 //! The thresholds of inlining and unrolling, and the limits past which a kernel is refused.
 
 use super::ir::{Opcode, Value};
+use crate::Device;
 
 /// A function that costs no more is always inlined: a call and its multiplexers would cost as much.
 pub(super) const SMALL_FUNCTION: u64 = 40;
@@ -13,12 +14,20 @@ pub(super) const FUNCTION_IN_LOOP: u64 = 1500;
 pub(super) const SMALL_TRIP_COUNT: u64 = 16;
 pub(super) const SMALL_LOOP: u64 = 128;
 
-/// Loops of up to [`REGISTER_TRIP_COUNT`] iterations are unrolled, and functions inlined, if that puts an array of no more
-/// bytes in registers. It may add [`REGISTER_GROWTH`] to the cost for one array, and [`REGISTER_GROWTH_IN_ALL`] for all.
+/// Loops of up to [`REGISTER_TRIP_COUNT`] iterations are unrolled, and functions inlined, if that puts an array of no
+/// more bytes in registers.
 pub(super) const REGISTER_ARRAY_BYTES: u64 = 128;
 pub(super) const REGISTER_TRIP_COUNT: u64 = 32;
-pub(super) const REGISTER_GROWTH: u64 = 1200;
-pub(super) const REGISTER_GROWTH_IN_ALL: u64 = 2400;
+
+/// What that may add to the kernel's cost: roughly a quarter of the device. One array may take half of it.
+pub(super) fn register_budget(device: Device) -> u64 {
+    match device {
+        Device::Ecp5_85k | Device::Xc7 => 2400,
+        Device::Ecp5_45k => 1200,
+        Device::Ecp5_25k => 600,
+        Device::Ice40Hx8k | Device::Ice40Up5k => 100,
+    }
+}
 
 /// A loop that costs no more, apart from its accesses, only streams data.
 pub(super) const STREAM_WORK: u64 = 9;
