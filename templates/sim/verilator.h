@@ -17,6 +17,14 @@ int print(const char* format, ...);
 #include <verilated_vcd_c.h>
 #endif
 
+// Code that runs once. Optimising the statements that fill a large memory would take most of the build's time.
+#undef VL_ATTR_COLD
+#ifdef __clang__
+#define VL_ATTR_COLD __attribute__((optnone, noinline))
+#else
+#define VL_ATTR_COLD __attribute__((optimize("O0")))
+#endif
+
 #include "model.h"
 
 #endif
