@@ -145,7 +145,8 @@ private:
         size_t count = present(word, 0, port.word.size());
         if (count == 0 || !arguments.read(arguments.connection_channel(index_), address, port.word.data(), count)) {
             arguments.leave({index_, address, false});
-            count = 0;
+            // In C the caller's array may be longer than declared, and then so is the RAM.
+            count = arguments.read(NO_CHANNEL, address, port.word.data(), port.word.size()) ? port.word.size() : 0;
         }
         bench_.noise.fill(port.word.data() + count, port.word.size() - count);
     }
@@ -289,7 +290,7 @@ private:
             return;
         }
         arguments.leave({follows_pointers_ ? UNKNOWN : arguments.owner_on(channel_, address), address, write});
-        // Unlike a RAM, a bus does reach what lies beside the argument.
+        // A bus does reach what lies beside the argument.
         transfer(NO_CHANNEL);
     }
 

@@ -65,7 +65,8 @@ pub(super) fn read(folder: &Path, kernel: &str, status: ExitStatus) -> Result<Ou
         ),
         _ => None,
     };
-    let warning = |message| Diagnostic::warning(message).help("the results still agree, but may not with other data");
+    let caution = "the results agree here, but may not with other data, or with memories of the declared sizes";
+    let warning = |message| Diagnostic::warning(message).help(caution);
     Ok(Outcome { calls, cycles, agreed, failure, warnings: warnings.into_iter().map(warning).collect() })
 }
 

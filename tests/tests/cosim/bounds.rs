@@ -24,14 +24,14 @@ fn unused_memory_need_not_exist() {
 }
 
 #[test]
-fn a_read_outside_warns_and_fails_only_if_it_matters() {
+fn a_read_outside_warns_and_fails_past_the_address_port() {
     let source = "
-        int kernel(const int a[4], int i, int weight) { return a[i] * weight; }
-        int main(int count, char **arguments) { int a[8] = {[4] = 9}; kernel(a, 4, count - 1); }";
+        int kernel(const int a[4], int i) { return a[i]; }
+        int main(int count, char **arguments) { int a[99] = {[4] = 7, [68] = 9}; kernel(a, count > 1 ? 68 : 4); }";
     let program = Program::c(source);
     let warning = "the hardware read `a[4]`, outside `a`, which has 4 elements";
     program.cosim(&[]).passes(1).says("warning").says(warning);
-    program.cosim(&["--", "matters"]).fails("but 9 natively").says(warning);
+    program.cosim(&["--", "far"]).fails("is 7 in hardware but 9 natively").says(warning);
 }
 
 #[test]
