@@ -14,6 +14,7 @@ pub fn read_module(path: &Path) -> Result<LlvmModule> {
 }
 
 pub(super) fn translate(path: &Path, sources: &Sources) -> Result<Program> {
-    let (module, kernels) = ir::add_entries(&read_module(path)?, &sources.tops)?;
-    Ok(Program { modules: vec![module], kernels, ..Program::default() })
+    let mut functions = Vec::new();
+    let (module, kernels) = ir::add_entries(&read_module(path)?, &sources.tops, &mut functions)?;
+    Ok(Program { modules: vec![module], kernels, functions, ..Program::default() })
 }

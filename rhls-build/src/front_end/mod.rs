@@ -101,12 +101,14 @@ pub enum Language {
 impl Language {
     /// Tells the language by the file's extension.
     pub fn of(file: &Path) -> Result<Self> {
-        match file.extension().and_then(|extension| extension.to_str()) {
-            Some("c") => Ok(Self::C),
-            Some("cpp" | "cc" | "cxx" | "c++" | "C") => Ok(Self::Cpp),
-            Some("cl") => Ok(Self::OpenCl),
-            Some("ll" | "bc") => Ok(Self::LlvmIr),
-            Some("rs") => Ok(Self::Rust),
+        let extension = file.extension().unwrap_or_default().to_string_lossy();
+        match extension.to_lowercase().as_str() {
+            // As for any C compiler, `.C` is C++.
+            "c" if extension == "c" => Ok(Self::C),
+            "c" | "cpp" | "cc" | "cxx" | "c++" => Ok(Self::Cpp),
+            "cl" => Ok(Self::OpenCl),
+            "ll" | "bc" => Ok(Self::LlvmIr),
+            "rs" => Ok(Self::Rust),
             _ => Err(Diagnostic::error(format!("cannot tell the language of `{}`", file.display()))
                 .help("give files that end in .c, .cpp, .cc, .cxx, .cl, .rs, .ll or .bc; headers are found with -I")
                 .into()),

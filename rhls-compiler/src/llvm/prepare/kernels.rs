@@ -11,8 +11,13 @@ use crate::{Diagnostic, Diagnostics, LlvmModule};
 /// Finds the kernels that `source` defines, and returns it with an entry function for each.
 ///
 /// The kernels are the functions named in `tops`. If there are no names, they are those with the annotation
-/// `rhls-kernel`, a call of `_ssdm_op_SpecTopModule` or the `spir_kernel` convention.
-pub fn add_entries(source: &LlvmModule, tops: &[String]) -> Result<(LlvmModule, Vec<Kernel>), Diagnostics> {
+/// `rhls-kernel`, a call of `_ssdm_op_SpecTopModule` or the `spir_kernel` convention. The names of all functions are
+/// added to `names`.
+pub fn add_entries(
+    source: &LlvmModule,
+    tops: &[String],
+    names: &mut Vec<String>,
+) -> Result<(LlvmModule, Vec<Kernel>), Diagnostics> {
     let context = Context::create();
     let module = link::parse(&context, source)?;
     // The copy is only read: it is in SSA form, and has the layout that linking will give it.
@@ -27,6 +32,7 @@ pub fn add_entries(source: &LlvmModule, tops: &[String]) -> Result<(LlvmModule, 
     let mut kernels = Vec::new();
     for function in study.definitions() {
         let (symbol, name) = (function.name(), debug::source_name(function));
+        names.push(name.clone());
         let Some(name) = (match tops {
             [] => is_marked(function).then_some(name),
             _ => tops.iter().find(|top| **top == symbol || **top == name && study.function(top).is_none()).cloned(),

@@ -3,6 +3,9 @@
 //! Those that IEEE 754 defines exactly become intrinsics, which lowering builds as operators. The others are compiled
 //! from the `libm` crate, which `rhls-build` adds as one more module.
 
+use inkwell::llvm_sys::{
+    LLVMFastMathAllowContract, LLVMFastMathAllowReassoc, LLVMFastMathAllowReciprocal, LLVMFastMathApproxFunc,
+};
 use inkwell::module::Module;
 
 use super::ir::{Builder, ModuleExt, Opcode, Slot, Ty, Value};
@@ -77,6 +80,12 @@ pub(super) fn needs_libm(function: Value) -> bool {
 /// Fixes the results that C and LLVM leave open, for hardware and software alike.
 pub(super) fn redirect(module: &Module<'_>) {
     use_intrinsics(module);
+    // LLVM would use these liberties in one way for hardware and in another for software.
+    let liberties =
+        LLVMFastMathAllowReassoc | LLVMFastMathAllowReciprocal | LLVMFastMathAllowContract | LLVMFastMathApproxFunc;
+    for instruction in module.definitions().into_iter().flat_map(Value::instructions) {
+        instruction.set_fast_math(instruction.fast_math() & !liberties);
+    }
     for fused in module.functions().into_iter().filter(|function| function.name().starts_with("llvm.fmuladd.")) {
         for call in fused.calls() {
             let builder = Builder::before(call);
