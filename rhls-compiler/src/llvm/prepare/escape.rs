@@ -118,3 +118,8 @@ pub(super) fn objects(pointer: Value) -> Vec<Value> {
     }
     found
 }
+
+/// Whether one of [`objects`] is inside the hardware.
+pub(super) fn is_own(object: Value) -> bool {
+    object.is(Opcode::LLVMAlloca) || object.is_variable() && !object.is_declaration()
+}

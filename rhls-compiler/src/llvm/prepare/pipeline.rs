@@ -181,8 +181,7 @@ fn forget_volatile(module: &Module<'_>) {
             Some(Opcode::LLVMStore) => access.operand(1),
             _ => continue,
         };
-        let object = address.base();
-        if object.is(Opcode::LLVMAlloca) || object.is_variable() && !object.is_declaration() {
+        if super::escape::is_own(address.base()) {
             access.clear_volatile();
         }
     }

@@ -133,9 +133,8 @@ fn stream_factor(module: &Module<'_>, target: &Loop) -> Option<u64> {
             }
         };
         for object in escape::objects(address) {
-            let is_own = object.is(Opcode::LLVMAlloca) || object.is_variable() && !object.is_declaration();
             // A second access already has the second port.
-            if !is_own || memories.contains(&object) {
+            if !escape::is_own(object) || memories.contains(&object) {
                 return None;
             }
             memories.push(object);
