@@ -32,7 +32,10 @@ fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
             }
         }
         Hardware::Ram { ports, .. } if ports.is_empty() => "unused".to_owned(),
-        Hardware::Ram { word_bytes, depth, ports } => format!("{}-port RAM, {depth} x {}", ports.len(), word_bytes * 8),
+        Hardware::Ram { word_bytes, depth, banks: 1, ports, .. } => {
+            format!("{}-port RAM, {depth} x {}", ports.len(), word_bytes * 8)
+        }
+        Hardware::Ram { word_bytes, depth, banks, .. } => format!("RAM in {banks} banks, {depth} x {}", word_bytes * 8),
         Hardware::Memory { bus: Some(bus), .. } => format!("memory port {bus}"),
         Hardware::Memory { bus: None, .. } => "address".to_owned(),
     };
@@ -45,11 +48,12 @@ fn memory_row(memory: &Memory) -> [String; 4] {
 
 fn loop_row(loop_: &Loop) -> [String; 6] {
     let number = |value: Option<u64>| value.map_or("-".to_owned(), |value| value.to_string());
+    let merged: String = loop_.merged.iter().rev().map(|outer| format!(" in {}", outer.line)).collect();
     let place = loop_.span.as_ref().map_or("?".to_owned(), |span| {
         format!("{}:{}", Path::new(&*span.file).file_name().unwrap_or_default().display(), span.line)
     });
     [
-        "  ".repeat(loop_.depth as usize) + &place,
+        "  ".repeat(loop_.depth as usize) + &place + &merged,
         number(loop_.trip_count),
         number(loop_.ii.map(u64::from)),
         number(loop_.iteration_latency),

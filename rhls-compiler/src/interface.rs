@@ -96,6 +96,11 @@ pub enum Hardware {
         word_bytes: u32,
         /// Words.
         depth: u64,
+        /// How many memories it is split into. Word `n` is in bank `n / run % banks`, at index
+        /// `n / (run * banks) * run + n % run`.
+        banks: u32,
+        /// How many words in a row are in the same bank.
+        run: u64,
         /// None, if the kernel never touches the array. Two ports never meet at one word in one cycle unless both read.
         ports: Vec<RamPort>,
     },
@@ -111,7 +116,9 @@ pub enum Hardware {
 /// One port of a RAM. Read data appears in the cycle after `enable`, and stays until the next `enable`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RamPort {
-    /// The word index. It has room for at least `depth` itself when the index is not proved in range.
+    /// The bank that it is a port of.
+    pub bank: u32,
+    /// The word index there. It has room for at least `depth` itself when the index is not proved in range.
     pub address: String,
     /// High for a read or a write.
     pub enable: String,

@@ -53,6 +53,8 @@ pub struct Loop {
     pub span: Option<Span>,
     /// How many loops are around it.
     pub depth: u32,
+    /// Where the loops start that were around it and have been merged into it, the outermost first.
+    pub merged: Vec<Span>,
     /// The most iterations, if known.
     pub trip_count: Option<u64>,
     /// Cycles between the starts of two iterations, if it is pipelined.

@@ -22,6 +22,7 @@ pub(crate) fn report(
         Loop {
             span: facts.span.clone(),
             depth: graph.loop_depth(region) - 1,
+            merged: facts.nest.iter().rev().skip(1).rev().filter_map(|level| level.span.clone()).collect(),
             trip_count: latencies[region].trip_count,
             ii: if let Control::Pipeline(pipeline) = &body.control { Some(pipeline.interval) } else { None },
             limit: body.limit.clone(),

@@ -50,6 +50,9 @@ struct WirePins {
 
 struct RamPins {
     PinId address, enable, write_enable, write_data, read_data;
+    // Runs of `run` words are dealt out to `banks` banks, and this is a port of one.
+    uint32_t bank, banks;
+    uint64_t run;
 };
 
 // An argument or a shared global.

@@ -80,7 +80,7 @@ public:
     Ram(Bench& bench, size_t index) : bench_(bench), index_(index), connection_(bench.model.connections[index]) {
         const std::vector<Pin>& pins = bench.pins;
         for (const RamPins& port : connection_.ports) {
-            ports_.push_back({pins[port.address], pins[port.enable], pins[port.write_enable], pins[port.write_data],
+            ports_.push_back({port, pins[port.address], pins[port.enable], pins[port.write_enable], pins[port.write_data],
                               pins[port.read_data], std::vector<uint8_t>(connection_.word_bytes)});
         }
     }
@@ -93,10 +93,10 @@ public:
     void sample() {
         for (Port& port : ports_) {
             if (!port.enable.high()) continue;
-            uint64_t word = port.address.number();
+            uint64_t word = port.index();
             bool writing = port.writing();
             for (const Port* other = ports_.data(); other != &port; other++) {
-                if (other->enable.high() && other->address.number() == word && (writing || other->writing())) {
+                if (other->enable.high() && other->index() == word && (writing || other->writing())) {
                     throw Failure{RHLS_PROTOCOL, "two ports of " + ticked(connection_.name) + " met at word " +
                                                      std::to_string(word) + " in one cycle, and one of them wrote"};
                 }
@@ -123,9 +123,16 @@ private:
     enum Answer { NONE, WORD, NOISE };
 
     struct Port {
+        RamPins layout;
         Pin address, enable, write_enable, write_data, read_data;
         std::vector<uint8_t> word;
         Answer answer = NONE;
+
+        // The addressed word's place in the whole array.
+        uint64_t index() const {
+            uint64_t within = address.number();
+            return (within / layout.run * layout.banks + layout.bank) * layout.run + within % layout.run;
+        }
 
         bool writing() const {
             const uint8_t* bits = write_enable.bytes();

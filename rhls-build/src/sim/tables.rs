@@ -160,12 +160,13 @@ impl Tables<'_> {
                 let pins = self.pins([input, output, output_valid].map(Option::as_deref));
                 format!("WIRES, {{{pins}}}, 0, 0, {{}}, 0, UNKNOWN")
             }
-            Hardware::Ram { word_bytes, depth, ports } => {
+            Hardware::Ram { word_bytes, depth, banks, run, ports } => {
                 let ports = ports.iter().map(|port| {
                     let optional = [&port.write_enable, &port.write_data, &port.read_data].map(Option::as_deref);
                     format!(
-                        "{{{}}}",
-                        self.pins([Some(&*port.address), Some(&*port.enable)].into_iter().chain(optional))
+                        "{{{}, {}, {banks}, {run}u}}",
+                        self.pins([Some(&*port.address), Some(&*port.enable)].into_iter().chain(optional)),
+                        port.bank
                     )
                 });
                 let ports: Vec<String> = ports.collect();

@@ -8,6 +8,8 @@ use crate::logic::{Pure, Scope, Value};
 
 pub(super) struct Induction {
     pub(super) trip_count: Option<u64>,
+    /// Whether every run of the loop has that many iterations.
+    pub(super) is_exact: bool,
     /// Each variable with its interval, and how many of its low bits stay zero.
     pub(super) variables: Vec<(Value, Interval, u32)>,
 }
@@ -47,11 +49,18 @@ pub(super) fn counters(graph: &Graph, scope: Scope) -> impl Iterator<Item = Coun
     )
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Bound {
+    Value(Value),
+    /// A constant that simplifying the comparison has done away with.
+    Number(i128),
+}
+
 /// A condition for another iteration: the counter plus `offset` has not yet reached `bound`.
 pub(super) struct Test {
     pub(super) counter: Counter,
     pub(super) offset: i128,
-    pub(super) bound: Value,
+    pub(super) bound: Bound,
     /// Whether the comparison is signed; none for inequality.
     pub(super) signed: Option<bool>,
     /// Whether the bound itself passes.
@@ -67,6 +76,24 @@ fn narrowed(graph: &Graph, value: Value, signed: Option<bool>) -> (Value, Option
     }
 }
 
+/// `condition` as "less than", signed or not, or else as an equality; and its two sides.
+fn comparison(graph: &Graph, condition: Value) -> Option<(Option<bool>, [Bound; 2])> {
+    let high_part = |slice: Value| match (graph.pure(slice)?, &graph[slice].inputs[..]) {
+        (&Pure::Extract(low), &[whole]) if low + graph.width(slice) == graph.width(whole) && low < 64 => {
+            Some((whole, low))
+        }
+        _ => None,
+    };
+    Some(match (graph.pure(condition)?, &graph[condition].inputs[..]) {
+        (op @ (Pure::Ult | Pure::Slt), &[left, right]) => (Some(*op == Pure::Slt), [left, right].map(Bound::Value)),
+        (Pure::Eq, &[left, right]) => match high_part(left).filter(|_| graph.is_zero(right)) {
+            Some((whole, low)) => (Some(false), [Bound::Value(whole), Bound::Number(1 << low)]),
+            None => (None, [left, right].map(Bound::Value)),
+        },
+        _ => (Some(true), [Bound::Value(high_part(condition)?.0), Bound::Number(0)]),
+    })
+}
+
 /// The tests that must all pass for the loop to go on.
 pub(super) fn tests(graph: &Graph, scope: Scope) -> Vec<Test> {
     let (mut pending, mut found) = (vec![(graph.regions[scope].again.expect("a loop"), true)], Vec::new());
@@ -75,28 +102,24 @@ pub(super) fn tests(graph: &Graph, scope: Scope) -> Vec<Test> {
     for _ in 0..64 {
         let Some((condition, holds)) = pending.pop() else { break };
         let inputs = &graph[condition].inputs;
-        let signed = match (graph.pure(condition), holds) {
-            (Some(Pure::Not), _) | (Some(Pure::And), true) | (Some(Pure::Or), false) => {
-                pending.extend(inputs.iter().map(|input| (*input, holds == (inputs.len() == 2))));
-                continue;
-            }
-            (Some(Pure::Eq), false) => None,
-            (Some(op @ (Pure::Ult | Pure::Slt)), _) => Some(*op == Pure::Slt),
-            _ => continue,
+        if let (Some(Pure::Not), _) | (Some(Pure::And), true) | (Some(Pure::Or), false) = (graph.pure(condition), holds)
+        {
+            pending.extend(inputs.iter().map(|input| (*input, holds == (inputs.len() == 2))));
+            continue;
+        }
+        let Some((signed, sides)) = comparison(graph, condition).filter(|it| it.0.is_some() || !holds) else {
+            continue;
         };
         for side in 0..2 {
-            let (tested, order) = narrowed(graph, inputs[side], signed);
+            let (Bound::Value(tested), bound) = (sides[side], sides[1 - side]) else { continue };
+            let (tested, order) = narrowed(graph, tested, signed);
             let (base, offset) = split_constant(graph, tested);
             let rising = (side == 0) == holds;
             let suits =
                 |counter: &&Counter| counter.variable == base && (signed.is_none() || rising == (counter.step > 0));
-            let bound = inputs[1 - side];
             // After widening, a bound that may be negative has another meaning for the narrow counter.
-            if let Some(&counter) = counters
-                .iter()
-                .find(suits)
-                .filter(|_| order == signed || graph.unsigned_width(bound) < graph.width(bound))
-            {
+            let may_be_negative = matches!(bound, Bound::Value(it) if graph.unsigned_width(it) == graph.width(it));
+            if let Some(&counter) = counters.iter().find(suits).filter(|_| order == signed || !may_be_negative) {
                 found.push(Test { counter, offset, bound, signed: order, inclusive: signed.is_some() && !holds });
             }
         }
@@ -108,8 +131,10 @@ impl Test {
     /// Whether the first value is one that the test would let through, as when a `for` loop's guard has checked it.
     pub(super) fn passes_before_loop(&self, graph: &Graph, ranges: &Ranges) -> bool {
         let Counter { variable, first, step } = self.counter;
-        let Some(signed) = self.signed.filter(|_| self.offset == step) else { return false };
-        let [lesser, greater] = if step > 0 { [first, self.bound] } else { [self.bound, first] };
+        let (Some(signed), Bound::Value(bound)) = (self.signed.filter(|_| self.offset == step), self.bound) else {
+            return false;
+        };
+        let [lesser, greater] = if step > 0 { [first, bound] } else { [bound, first] };
         let [below, above] = [lesser, greater].map(|value| ranges.read(graph, signed, value));
         let guard = graph[graph.regions[graph[variable].scope].sites[0]].inputs[0];
         let order = if signed { Pure::Slt } else { Pure::Ult };
@@ -121,6 +146,13 @@ impl Test {
         checked || below.high < above.low
     }
 
+    fn bounds(&self, graph: &Graph, ranges: &Ranges, signed: bool) -> Interval {
+        match self.bound {
+            Bound::Value(bound) => ranges.read(graph, signed, bound),
+            Bound::Number(number) => Interval::exactly(number),
+        }
+    }
+
     /// The most iterations that this test allows, and the counter's interval, if the tested value cannot wrap.
     pub(super) fn limit(&self, graph: &Graph, ranges: &Ranges) -> Option<(u128, Interval)> {
         let Counter { variable, first, step } = self.counter;
@@ -128,13 +160,14 @@ impl Test {
         let attempt = |signed: bool| {
             let start = ranges.get(first).add(Interval::exactly(self.offset));
             let start = start.add(Interval::exactly(start.wrap(signed, width)?));
-            let bound = Some(ranges.read(graph, signed, self.bound)).filter(|bound| *bound != Interval::ANY)?;
+            let bound = Some(self.bounds(graph, ranges, signed)).filter(|bound| *bound != Interval::ANY)?;
             // Counting down is counting up, mirrored.
             let mirror = |interval: Interval| if step < 0 { interval.negate() } else { interval };
             let (start, bound, stride) = (mirror(start), mirror(bound), step.abs());
             if self.signed.is_none() {
                 let lands = stride == 1 || (bound.single()? - start.single()?) % stride == 0;
-                if !lands || start.high > bound.low || graph[self.bound].scope == graph[variable].scope {
+                let moves = matches!(self.bound, Bound::Value(bound) if graph[bound].scope == graph[variable].scope);
+                if !lands || start.high > bound.low || moves {
                     return None;
                 }
             }
@@ -196,10 +229,9 @@ fn sources(graph: &Graph, ranges: &Ranges, variable: Value, next: Value) -> Sour
 
 pub(super) fn analyse(graph: &Graph, ranges: &Ranges, scope: Scope) -> Induction {
     let region = &graph.regions[scope];
-    let limits: Vec<_> = tests(graph, scope)
-        .iter()
-        .filter_map(|test| Some((test.counter.variable, test.limit(graph, ranges)?)))
-        .collect();
+    let tests = tests(graph, scope);
+    let limits: Vec<_> =
+        tests.iter().filter_map(|test| Some((test.counter.variable, test.limit(graph, ranges)?))).collect();
     let trip_count = limits.iter().map(|limit| limit.1.0).chain(region.facts.trip_count.map(u128::from)).min();
     let repeats = trip_count.map_or(Interval::ANY, |count| Interval::new(0, count as i128 - 1));
     let mut variables = Vec::new();
@@ -216,5 +248,11 @@ pub(super) fn analyse(graph: &Graph, ranges: &Ranges, scope: Scope) -> Induction
         variables.push((variable, starts.add(drift), zeros));
         variables.extend(limits.iter().filter(|limit| limit.0 == variable).map(|limit| (variable, limit.1.1, zeros)));
     }
-    Induction { trip_count: trip_count.and_then(|count| count.try_into().ok()), variables }
+    let again = region.again.map(|again| graph.operands(again, &Pure::Not).map_or(again, |[test]| test));
+    let is_fixed = |test: &Test| {
+        let ends = [ranges.get(test.counter.first), test.bounds(graph, ranges, false)];
+        ends.iter().all(|end| end.single().is_some()) && test.limit(graph, ranges).map(|it| it.0) == trip_count
+    };
+    let is_exact = again.is_some_and(|only| comparison(graph, only).is_some()) && tests.iter().any(is_fixed);
+    Induction { trip_count: trip_count.and_then(|count| count.try_into().ok()), is_exact, variables }
 }

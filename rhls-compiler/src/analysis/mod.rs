@@ -1,9 +1,12 @@
 //! What can be learnt of a graph without changing it.
 
 pub(crate) mod demand;
+pub(crate) mod dependence;
 pub(crate) mod effects;
 pub(crate) mod footprint;
+mod form;
 mod induction;
 pub(crate) mod interval;
+pub(crate) mod linear;
 pub(crate) mod points_to;
 pub(crate) mod range;

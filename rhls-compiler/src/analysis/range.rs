@@ -3,11 +3,11 @@
 //! Each sweep starts from what the one before proved, and the first from nothing, so stopping at any sweep is sound.
 //! The intervals hold whenever a value matters; one that is computed speculatively may lie outside.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::induction;
 use super::interval::Interval;
-use crate::graph::{Graph, MemoryId, ObjectId, Op};
+use crate::graph::{Facts, Graph, MemoryId, ObjectId, Op};
 use crate::logic::{Kind, Pure, Scope, Value};
 use crate::operator::Operator;
 
@@ -19,7 +19,9 @@ pub(crate) struct Ranges {
     /// The words of each memory.
     pub(crate) memories: SecondaryMap<MemoryId, Interval>,
     /// The most iterations of each loop.
-    pub(crate) trip_counts: SecondaryMap<Scope, Option<u64>>,
+    trip_counts: SecondaryMap<Scope, Option<u64>>,
+    /// The loops that always have that many.
+    exact: EntitySet<Scope>,
     /// Low bits that are zero in every iteration.
     pub(crate) trailing_zeros: SecondaryMap<Value, u32>,
     bases: SecondaryMap<ObjectId, Interval>,
@@ -42,6 +44,12 @@ impl Ranges {
 
     pub(crate) fn read(&self, graph: &Graph, signed: bool, value: Value) -> Interval {
         self.values[value].read(signed, graph.width(value))
+    }
+
+    /// Adds to `facts` what has been learnt of `region`, which may be harder to see after the next pass.
+    pub(crate) fn record(&self, region: Scope, facts: &mut Facts) {
+        facts.trip_count = self.trip_counts[region];
+        facts.is_counted |= self.exact.contains(region);
     }
 
     fn find_memories(&mut self, graph: &Graph) {
@@ -69,6 +77,9 @@ impl Ranges {
         if graph.is_loop(scope) {
             let found = induction::analyse(graph, self, scope);
             self.trip_counts[scope] = [found.trip_count, region.facts.trip_count].into_iter().flatten().min();
+            if found.is_exact {
+                self.exact.insert(scope);
+            }
             for (variable, interval, zeros) in found.variables {
                 self.improve(graph, variable, interval);
                 self.trailing_zeros[variable] = zeros;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use parse::Marker;
 pub(crate) use parse::did_you_mean;
 
-use crate::Span;
+use crate::{Diagnostic, Span};
 
 /// The function `void(const char *text, const void *variable, ...)` whose calls carry directives.
 ///
@@ -182,6 +182,14 @@ pub enum Hazard {
     WriteAfterRead,
     /// A write after a write.
     WriteAfterWrite,
+}
+
+impl Directive {
+    /// The warning that it has no effect.
+    pub(crate) fn ignored(&self, cause: &str) -> Diagnostic {
+        let message = format!("the `{}` directive has no effect: {cause}", self.request.name());
+        Diagnostic::warning(message).at(self.span.clone(), "ignored")
+    }
 }
 
 impl Request {

@@ -126,6 +126,14 @@ impl Generator<'_> {
     }
 
     fn add_ram(&mut self, id: MemoryId) -> Hardware {
+        let memory = &self.graph.tables.memories[id];
+        let banks = if memory.banks.is_empty() { &[id][..] } else { &memory.banks };
+        let ports = banks.iter().zip(0..).flat_map(|(id, bank)| self.add_ram_ports(*id, bank)).collect();
+        let run = memory.banking.map_or(1, |banking| banking.run);
+        Hardware::Ram { word_bytes: memory.width / 8, depth: memory.depth, banks: banks.len() as u32, run, ports }
+    }
+
+    fn add_ram_ports(&mut self, id: MemoryId, bank: u32) -> Vec<RamPort> {
         let (graph, mut ports) = (self.graph, Vec::new());
         let memory = &graph.tables.memories[id];
         while let Some(shared) = self.shared.get(&Resource::Port(id, ports.len() as u32)) {
@@ -137,7 +145,7 @@ impl Generator<'_> {
             let (index, happens) = (self.steered(&users, INDEX, width), self.any_happens(&users));
             let enable = self.running(happens);
             let (address, enable) = (self.net.output(&name("address"), index), self.net.output(&name("ce"), enable));
-            let mut port = RamPort { address, enable, write_enable: None, write_data: None, read_data: None };
+            let mut port = RamPort { bank, address, enable, write_enable: None, write_data: None, read_data: None };
             if !stores.is_empty() {
                 let (enables, data) =
                     (self.write_enables(&stores, memory.strobes), self.steered(&stores, DATA, memory.width));
@@ -151,6 +159,6 @@ impl Generator<'_> {
             }
             ports.push(port);
         }
-        Hardware::Ram { word_bytes: memory.width / 8, depth: memory.depth, ports }
+        ports
     }
 }

@@ -5,6 +5,7 @@
 //! A trap is an ordinary exit that yields a site number, so guards alone suppress what follows it.
 
 mod format;
+mod formula;
 pub(crate) mod interpret;
 mod live;
 mod rebuild;
@@ -12,6 +13,7 @@ mod storage;
 mod text;
 mod verify;
 
+use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
@@ -19,7 +21,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 pub(crate) use format::{Conversion, Piece};
 pub(crate) use rebuild::{Fill, Pass, Rebuilder, Shape, rebuild};
-pub(crate) use storage::{Exposure, Memory, MemoryId, MemoryKind, Object, ObjectId, Origin, Owner};
+pub(crate) use storage::{Banking, Exposure, Memory, MemoryId, MemoryKind, Object, ObjectId, Origin, Owner};
 
 use crate::Span;
 use crate::analysis::footprint::Footprint;
@@ -121,7 +123,27 @@ pub(crate) struct Facts {
     pub(crate) span: Option<Span>,
     /// The most iterations of a loop.
     pub(crate) trip_count: Option<u64>,
+    /// Whether the loop always has that many.
+    pub(crate) is_counted: bool,
     pub(crate) directives: Vec<Stated>,
+    /// For a loop made of a nest, the loops that were merged into it, the outermost first.
+    pub(crate) nest: Vec<Level>,
+    /// What takes the place of [`Footprint::distance`] for some pairs of accesses.
+    pub(crate) distances: Arc<HashMap<[FootprintId; 2], Option<u64>>>,
+}
+
+/// One loop of a flattened nest.
+#[derive(Clone)]
+pub(crate) struct Level {
+    pub(crate) span: Option<Span>,
+    /// If it is always the same.
+    pub(crate) trip_count: Option<u64>,
+}
+
+impl Facts {
+    pub(crate) fn exact_trip_count(&self) -> Option<u64> {
+        self.trip_count.filter(|_| self.is_counted)
+    }
 }
 
 /// A directive about a region.
@@ -137,6 +159,8 @@ pub(crate) struct Region {
     pub(crate) facts: Facts,
     /// The region around a loop; the top for a function.
     pub(crate) parent: Scope,
+    /// The region that it was made from, in the graph before the last pass.
+    pub(crate) source: Scope,
     pub(crate) variables: Vec<Value>,
     /// For a loop, each variable's value in the next iteration.
     pub(crate) next: Vec<Value>,
@@ -168,6 +192,8 @@ pub(crate) struct Tables {
     /// The bus on which pointers that software stored are followed.
     pub(crate) world: Option<MemoryId>,
     pub(crate) trap_sites: Vec<TrapSite>,
+    /// Whether a directive asks for unrolling, which entitles the caller's arrays to be split into banks.
+    pub(crate) unrolls: bool,
 }
 
 pub(crate) struct Graph {
@@ -279,6 +305,12 @@ impl Graph {
     /// How many loops of its own function are around the nodes of `region`.
     pub(crate) fn loop_depth(&self, region: Scope) -> u32 {
         if self.is_loop(region) { 1 + self.loop_depth(self.regions[region].parent) } else { 0 }
+    }
+
+    /// Whether `region` is a loop that enters no other region.
+    pub(crate) fn is_innermost(&self, region: Scope) -> bool {
+        let enters = |node: &Value| self.other(*node).is_some_and(|op| op.region().is_some());
+        self.is_loop(region) && !self.regions[region].nodes.iter().any(enters)
     }
 
     /// The regions that can run, each after the one around it.

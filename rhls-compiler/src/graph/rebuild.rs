@@ -60,6 +60,11 @@ pub(crate) trait Pass {
         Shape::whole(old.width(variable))
     }
 
+    /// The new node for a loop that the pass builds by itself.
+    fn replace_loop(&mut self, _rebuilder: &mut Rebuilder, _site: Value) -> Option<Value> {
+        None
+    }
+
     /// Called outside a loop, before it.
     fn before_loop(&mut self, _rebuilder: &mut Rebuilder, _region: Scope) {}
 
@@ -101,6 +106,10 @@ impl Rebuilder<'_> {
         self.values[old].expect("values are defined before they are used")
     }
 
+    pub(super) fn is_defined(&self, old: Value) -> bool {
+        self.values[old].is_some()
+    }
+
     pub(crate) fn inputs(&self, old: Value) -> Inputs {
         self.old[old].inputs.iter().map(|input| self.value(*input)).collect()
     }
@@ -117,7 +126,11 @@ impl Rebuilder<'_> {
 
     /// The same operation on the new inputs.
     pub(crate) fn copy(&mut self, old: Value) -> Value {
-        let (width, mut inputs) = (self.old.width(old), self.inputs(old));
+        self.copy_with(old, self.inputs(old))
+    }
+
+    pub(super) fn copy_with(&mut self, old: Value, mut inputs: Inputs) -> Value {
+        let width = self.old.width(old);
         match &self.old[old].kind {
             Kind::Pure(op) => self.new.apply(op, width, &inputs),
             Kind::Other(Op::Final) => self.new.final_value(inputs[0], inputs[1]),
@@ -136,7 +149,7 @@ impl Rebuilder<'_> {
         }
     }
 
-    fn define(&mut self, old: Value, new: Value) {
+    pub(crate) fn define(&mut self, old: Value, new: Value) {
         debug_assert_eq!(self.old.width(old), self.new.width(new), "the width of {old}");
         if let Some(name) = &self.old[old].name {
             self.new.name(new, name.clone());
@@ -157,7 +170,9 @@ impl Rebuilder<'_> {
             }
             self.new.span.clone_from(&old[node].span);
             let new = match old.other(node) {
-                Some(Op::Loop(body)) => self.run_loop(pass, node, *body),
+                Some(Op::Loop(body)) => {
+                    pass.replace_loop(self, node).unwrap_or_else(|| self.run_loop(pass, node, *body))
+                }
                 _ => pass.node(self, node),
             };
             self.define(node, new);
@@ -197,7 +212,8 @@ impl Rebuilder<'_> {
         let (region, inputs) = (&self.old.regions[body], self.inputs(site));
         pass.before_loop(self, body);
         let parent = self.new.scope;
-        self.new.open(parent, region.facts.clone());
+        let scope = self.new.open(parent, region.facts.clone());
+        self.new.regions[scope].source = body;
         let mut kept = Vec::new();
         for ((&variable, &next), &first) in region.variables.iter().zip(&region.next).zip(&inputs[1..]) {
             if next == variable || self.values[next] == Some(first) && self.old[next].scope != body {

@@ -22,6 +22,8 @@ pub(crate) struct Object {
     /// In bytes, if known.
     pub(crate) size: Option<u64>,
     pub(crate) origin: Origin,
+    /// For an array, the bytes from one element to the next in each dimension, the outermost first.
+    pub(crate) strides: Vec<u64>,
     pub(crate) directives: Vec<Directive>,
 }
 
@@ -98,6 +100,21 @@ pub(crate) struct Memory {
     pub(crate) strobes: u32,
     /// The words at power-up, if its contents last from call to call.
     pub(crate) contents: Option<Arc<[Bits]>>,
+    /// Whether a directive has chosen its kind.
+    pub(crate) is_bound: bool,
+    /// Whether a directive allows it only one port.
+    pub(crate) has_one_port: bool,
+    /// How it is to be split, or has been.
+    pub(crate) banking: Option<Banking>,
+    /// Once it is split, the memories that take its accesses.
+    pub(crate) banks: Vec<MemoryId>,
+}
+
+/// Runs of `run` words are dealt out in turn to `count` banks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Banking {
+    pub(crate) run: u64,
+    pub(crate) count: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +137,11 @@ impl Memory {
     /// Whether others can see its accesses, so that none may be added or left out.
     pub(crate) fn is_outside(&self) -> bool {
         matches!(self.kind, MemoryKind::RamPort | MemoryKind::Bus)
+    }
+
+    /// How many accesses it takes in a cycle, whatever their mix.
+    pub(crate) fn ports(&self) -> usize {
+        if self.has_one_port || self.kind == MemoryKind::Bus { 1 } else { 2 }
     }
 
     pub(crate) fn address_width(&self) -> u32 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Layout;
 use super::accesses::Use;
 use super::plan::{Home, Plan};
-use crate::analysis::footprint::Footprints;
+use crate::analysis::linear::Footprints;
 use crate::analysis::points_to::{PointsTo, Target, Targets};
 use crate::analysis::range::Ranges;
 use crate::bits::{Bits, index_width};
@@ -187,9 +187,10 @@ impl Lowering<'_> {
             (access.piece(word), matches!(home, Home::Memory(_)).then(|| self.footprints.of(old_address, word)));
         let (lane_bits, first) = ((word / piece).ilog2(), graph.above(address, piece.ilog2()));
         let first = graph.resize(first, lane_bits + index_bits);
+        let base = object.map_or(0, |object| self.layout.base(object) as i128);
         let part = |number: u64| {
             let position = graph.add_int(first, number);
-            let moved = footprint.as_ref().map(|it| Arc::new(it.moved(number * u64::from(piece))));
+            let moved = footprint.as_ref().map(|it| Arc::new(it.moved(i128::from(number * u64::from(piece)) - base)));
             let footprint = moved.map(|it| graph.tables.footprints.push(it));
             Part {
                 guard,
@@ -271,7 +272,7 @@ impl Pass for Lowering<'_> {
     fn begin(&mut self, rebuilder: &mut Rebuilder, region: Scope) {
         let graph = &mut rebuilder.new;
         let scope = graph.scope;
-        graph.regions[scope].facts.trip_count = self.ranges.trip_counts[region];
+        self.ranges.record(region, &mut graph.regions[scope].facts);
         if region != Scope::TOP {
             return;
         }

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod copies;
+mod directives;
 mod exposure;
 mod layout;
 mod lower;
@@ -14,7 +15,7 @@ use crate::graph::Graph;
 use crate::{Diagnostic, Diagnostics, Options};
 
 pub(crate) use layout::Layout;
-pub(crate) use plan::LARGEST_MEMORY;
+pub(crate) use plan::{LARGEST_MEMORY, ram_kind};
 
 pub(crate) fn lower(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<Graph, Diagnostics> {
     let layout = Layout::of(graph)?;

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use cranelift_entity::EntityRef;
 use petgraph::unionfind::UnionFind;
 
-use super::Layout;
 use super::accesses::{Accesses, Use};
 use super::exposure::{Exposed, follows_pointers, may_be_in_world};
 use super::words::Words;
+use super::{Layout, directives};
 use crate::analysis::points_to::{PointsTo, Target};
 use crate::bits::Bits;
 use crate::graph::{Exposure, Graph, Memory, MemoryId, MemoryKind, Object, ObjectId, Op, Origin, Owner, Tables};
@@ -57,13 +57,25 @@ enum Choice {
     Bus,
 }
 
+/// The kind of RAM that suits this many words.
+pub(crate) fn ram_kind(depth: u64) -> MemoryKind {
+    if depth <= DEEPEST_LUT_RAM { MemoryKind::LutRam } else { MemoryKind::BlockRam }
+}
+
 fn choose(object: &Object, uses: &[Use], layout: &Layout, options: &Options) -> (Choice, &'static str) {
     let Origin::Outside { ty, passing, owner, .. } = &object.origin else { unreachable!("only the caller's objects") };
     let is_fixed = |it: &Use| it.offsets.single().is_some() && it.within(ty.size());
     let suits_wires = uses.iter().all(is_fixed) && ty.size() <= LARGEST_ON_WIRES;
     let is_global = matches!(owner, Owner::Global(_));
+    let (mode, depth) = directives::interface(object);
+    let wants_ram = matches!(mode, Some("ap_memory" | "bram"));
     match passing {
         Passing::Value => (Choice::Wires, "it is passed by value"),
+        _ if matches!(mode, Some("m_axi" | "ap_bus")) => (Choice::Bus, "a directive asks for a bus"),
+        Passing::Pointer if let Some(depth) = depth.filter(|_| options.arrays == Arrays::Ram || wants_ram) => {
+            (Choice::Ram(ty.size().max(1).saturating_mul(depth.into())), "a directive states its extent")
+        }
+        _ if let Some(size) = object.size.filter(|_| wants_ram) => (Choice::Ram(size), "a directive asks for a RAM"),
         Passing::Slice => (Choice::Bus, "a slice has no fixed length"),
         _ if options.arrays == Arrays::Memory && (is_global || *passing != Passing::Reference) => {
             (Choice::Bus, "arrays were asked to be in memory")
@@ -108,7 +120,13 @@ impl Plan {
                 plan.place_outside(id, uses, word, choice, reason)
             };
             errors.extend(placed.err());
+            if let Some(Home::Memory(memory)) = plan.homes.get(&Target::Object(id)) {
+                directives::shape(object, &mut plan.tables.memories[*memory], warnings);
+            }
+            warnings.extend(plan.tables.exposures[id].iter().flat_map(|it| directives::unmet(object, it.0, it.1)));
         }
+        let used = graph.tables.objects.iter().filter(|(id, _)| !accesses.of(Target::Object(*id)).is_empty());
+        errors.extend(used.filter_map(|(_, object)| plan.unknown_address(object)));
         plan.add_buses(graph, points_to, accesses, words);
         Diagnostics::check(errors).map(|()| plan)
     }
@@ -117,9 +135,34 @@ impl Plan {
         matches!(self.tables.exposures[object], Some((Exposure::Memory(_), _)))
     }
 
+    /// An error if `holder` starts out with an address that only a call can give.
+    fn unknown_address(&self, holder: &Object) -> Option<Diagnostic> {
+        let Origin::Static { pointers, .. } = &holder.origin else { return None };
+        let target = &self.tables.objects[pointers.iter().find(|pointer| self.has_real_address(pointer.1))?.1].name;
+        let message =
+            format!("`{}` is initialised with the address of `{target}`, which is known only at run time", holder.name);
+        Some(
+            Diagnostic::error(message)
+                .at(holder.span.clone(), "declared here")
+                .help("take the address inside the kernel"),
+        )
+    }
+
     fn memory(&mut self, object: ObjectId, kind: MemoryKind, word: u32, depth: u64) -> Memory {
         let name = self.tables.objects[object].name.clone();
-        Memory { name, object, kind, width: word * 8, depth, strobes: 1, contents: None }
+        Memory {
+            name,
+            object,
+            kind,
+            width: word * 8,
+            depth,
+            strobes: 1,
+            contents: None,
+            is_bound: false,
+            has_one_port: false,
+            banking: None,
+            banks: Vec::new(),
+        }
     }
 
     fn add_registers(&mut self, object: ObjectId, word: u32, depth: u64, contents: Option<&[Bits]>) {
@@ -159,11 +202,12 @@ impl Plan {
             bytes.resize((depth * u64::from(word)) as usize, 0);
             bytes.chunks(word as usize).map(Bits::from_bytes).collect::<Vec<_>>()
         });
-        if depth <= FEW_WORDS || depth <= MOST_REGISTERS && uses.iter().all(|it| it.offsets.single().is_some()) {
+        let suits_registers = depth <= FEW_WORDS || uses.iter().all(|it| it.offsets.single().is_some());
+        let is_registers = directives::is_scattered(object) || suits_registers && !directives::binds_storage(object);
+        if is_registers && depth <= MOST_REGISTERS {
             self.add_registers(id, word, depth, contents.as_deref());
         } else {
-            let kind = if depth <= DEEPEST_LUT_RAM { MemoryKind::LutRam } else { MemoryKind::BlockRam };
-            let memory = Memory { contents: contents.map(Into::into), ..self.memory(id, kind, word, depth) };
+            let memory = Memory { contents: contents.map(Into::into), ..self.memory(id, ram_kind(depth), word, depth) };
             self.add_ram(memory, uses);
         }
         Ok(())

@@ -1,9 +1,13 @@
 //! The middle of the compiler: from LLVM modules to the optimised graph of word accesses.
 
 mod compare;
+#[cfg(test)]
+mod tests;
+mod tune;
 
 use self::compare::Comparison;
-use crate::graph::Graph;
+use crate::graph::{Graph, Op};
+use crate::logic::Scope;
 use crate::signature::Kernel;
 use crate::{Diagnostic, Diagnostics, LlvmModule, Options, Stage, llvm, memory, optimize};
 
@@ -23,7 +27,7 @@ pub(crate) fn build(
     if options.emit.contains(&Stage::Llvm) {
         dumps.push((Stage::Llvm, prepared.module.print_to_string().to_string_lossy().into_owned()));
     }
-    let graph = llvm::lower(&prepared, kernel, options)?;
+    let graph = llvm::lower(&prepared, kernel)?;
     let mut comparison = std::env::var_os(COMPARE_PASSES).map(|_| Comparison::default());
     let graph = refine(graph, options, warnings, |pass, graph| {
         if cfg!(debug_assertions) {
@@ -54,5 +58,31 @@ fn refine(
         graph = pass(&graph);
         watch(name, &graph);
     }
+    for trial in optimize::TRIALS {
+        if let Some(faster) = tune::attempt(&graph, trial, options) {
+            graph = faster;
+            watch(trial.name, &graph);
+        }
+    }
+    while let Some(faster) = tune::attempt(&graph, &optimize::FLATTEN, options) {
+        graph = faster;
+        watch(optimize::FLATTEN.name, &graph);
+    }
+    warnings.extend(tune::unmet(&graph));
+    warnings.extend(idleness(&graph));
     Ok(graph)
+}
+
+/// A warning if nothing can tell whether the kernel has run.
+fn idleness(graph: &Graph) -> Option<Diagnostic> {
+    let top = &graph.regions[Scope::TOP];
+    let is_seen = |(_, op): (_, &Op)| match op {
+        Op::Store(memory, _) => graph.tables.memories[*memory].is_outside(),
+        op => matches!(op, Op::Print(_)),
+    };
+    (graph.outputs.is_empty() && !graph.operations().any(is_seen)).then(|| {
+        Diagnostic::warning(format!("the kernel `{}` has no effect", top.facts.name))
+            .at(top.facts.span.clone(), "it returns nothing and writes nothing that its caller can see")
+            .help("return the result, or write it through an argument")
+    })
 }

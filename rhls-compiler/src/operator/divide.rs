@@ -36,7 +36,12 @@ pub(super) fn begin<E: Extension>(logic: &mut Logic<E>, signed: bool, dividend: 
     ]
 }
 
-pub(super) fn resume<E: Extension>(logic: &mut Logic<E>, dividend: Value, divisor: Value, remainder: Value) -> Vec<Value> {
+pub(super) fn resume<E: Extension>(
+    logic: &mut Logic<E>,
+    dividend: Value,
+    divisor: Value,
+    remainder: Value,
+) -> Vec<Value> {
     vec![dividend, remainder, divisor, logic.flag(false), logic.flag(false)]
 }
 

@@ -44,7 +44,8 @@ struct Reduction {
 fn divide_by_halves(graph: &mut Graph, dividend: Value, divisor: Value) -> Value {
     let (width, divisor_width) = (graph.width(dividend), graph.width(divisor));
     let half = width.div_ceil(2);
-    let (operator, padded) = (Operator::DivideFurther { dividend: half, divisor: divisor_width }, graph.resize(dividend, 2 * half));
+    let (operator, padded) =
+        (Operator::DivideFurther { dividend: half, divisor: divisor_width }, graph.resize(dividend, 2 * half));
     let (low, high, zero) = (graph.resize(padded, half), graph.above(padded, half), graph.int(divisor_width, 0));
     let [left, right] = [high, divisor].map(|it| graph.resize(it, half.max(divisor_width)));
     let (is_below, kept) = (graph.ult(left, right), graph.resize(high, divisor_width));
@@ -174,7 +175,9 @@ impl Pass for Reduction {
         {
             return self.divide(graph, signed, inputs[0], &divisor);
         }
-        if let Some(Op::Operator(Operator::Divide { signed: false, dividend: NARROWEST_HALVED.., .. })) = old.other(node) {
+        if let Some(Op::Operator(Operator::Divide { signed: false, dividend: NARROWEST_HALVED.., .. })) =
+            old.other(node)
+        {
             return divide_by_halves(graph, inputs[0], inputs[1]);
         }
         if let Some([tested, _]) = old.operands(node, &Pure::Eq).filter(|it| old.is_zero(it[1]))

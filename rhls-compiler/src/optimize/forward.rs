@@ -77,7 +77,8 @@ impl Forwarding {
     /// Loads, ahead of `store`, what the other arms of its branch will load, so that those need not wait for it.
     fn load_ahead(&mut self, rebuilder: &mut Rebuilder, store: Value, memory: MemoryId) {
         let old = rebuilder.old;
-        let (nodes, when) = (&old.regions[old[store].scope].nodes, self.old_conditions.cube(old, old[store].inputs[0], true));
+        let (nodes, when) =
+            (&old.regions[old[store].scope].nodes, self.old_conditions.cube(old, old[store].inputs[0], true));
         if when.is_empty() || old.tables.memories[memory].is_outside() {
             return;
         }
@@ -87,7 +88,8 @@ impl Forwarding {
                 && let Some(index) = rebuilder.early(old[node].inputs[1], 4)
                 && self.known.get(&memory).is_none_or(|words| words.iter().all(|word| word.index != index))
             {
-                let (guard, strobes) = (rebuilder.new.flag(true), rebuilder.new.int(old.tables.memories[memory].strobes, -1));
+                let (guard, strobes) =
+                    (rebuilder.new.flag(true), rebuilder.new.int(old.tables.memories[memory].strobes, -1));
                 let word = Word { guard, index, strobes, value: guard, footprint, doubts: Vec::new() };
                 self.load(&mut rebuilder.new, memory, word, old.width(node));
             }

@@ -208,7 +208,7 @@ impl Pass for Narrowing {
     fn begin(&mut self, rebuilder: &mut Rebuilder, region: Scope) {
         let graph = &mut rebuilder.new;
         let scope = graph.scope;
-        graph.regions[scope].facts.trip_count = self.ranges.trip_counts[region];
+        self.ranges.record(region, &mut graph.regions[scope].facts);
         for (id, memory) in graph.tables.memories.iter_mut().filter(|_| region == Scope::TOP) {
             let width = self.word_shape(rebuilder.old, id).width();
             if width < memory.width {

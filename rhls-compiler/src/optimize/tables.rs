@@ -21,7 +21,9 @@ pub(super) fn fold(graph: &Graph) -> Graph {
     let written = &Effects::of(graph)[Scope::TOP].writes;
     let mut kinds = SecondaryMap::new();
     for (id, memory) in &graph.tables.memories {
-        let Some(words) = memory.contents.as_ref().filter(|_| !written.contains(&id)) else { continue };
+        let Some(words) = memory.contents.as_ref().filter(|_| !written.contains(&id) && !memory.is_bound) else {
+            continue;
+        };
         let bits = words.iter().map(|word| word.significant().min(word.not().significant() + 1)).max().unwrap_or(0);
         let luts = reads[id] * u64::from(bits) * memory.depth.div_ceil(LUT_BITS);
         kinds[id] =

@@ -118,9 +118,19 @@ impl Schedule {
 }
 
 pub(crate) fn run(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnostic>) -> Schedule {
+    of_regions(graph, graph.live_regions(), options, warnings)
+}
+
+/// A schedule that has bodies for `regions` only.
+pub(crate) fn of_regions(
+    graph: &Graph,
+    regions: impl Iterator<Item = Scope>,
+    options: &Options,
+    warnings: &mut Vec<Diagnostic>,
+) -> Schedule {
     let model = Model::new(graph, options);
     let mut bodies = SecondaryMap::new();
-    for region in graph.live_regions() {
+    for region in regions {
         let order = order::Order::new(&model, region);
         let sequential = steps::schedule(&model, &order);
         bodies[region] = Some(if graph.is_loop(region) {

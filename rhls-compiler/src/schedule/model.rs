@@ -214,7 +214,9 @@ impl<'a> Model<'a> {
         let ports: &[u32] = match (memory.kind, writes) {
             (MemoryKind::Register | MemoryKind::Table, _) => &[],
             (MemoryKind::Bus, _) | (MemoryKind::LutRam, true) => &[0],
+            (MemoryKind::LutRam, false) if memory.has_one_port => &[1],
             (MemoryKind::LutRam, false) => &[1, 2],
+            _ if memory.has_one_port => &[0],
             // Reads and writes kept apart need no multiplexer between them.
             (MemoryKind::BlockRam, false) => &[1, 0],
             (MemoryKind::BlockRam | MemoryKind::RamPort, _) => &[0, 1],

@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 
 use super::model::Model;
 use crate::analysis::demand::exclusive;
-use crate::analysis::footprint::Footprint;
 use crate::graph::{Graph, MemoryId, MemoryKind, Op};
 use crate::logic::{Scope, Value};
 
@@ -41,13 +40,6 @@ pub(super) struct Order {
     pub(super) effects: BTreeMap<Option<MemoryId>, Vec<usize>>,
     /// The time from the start of each task to the end of the longest chain that follows it.
     heights: Vec<u64>,
-}
-
-fn footprint(graph: &Graph, node: Value) -> Option<&Footprint> {
-    match graph.other(node) {
-        Some(Op::Load(_, footprint) | Op::Store(_, footprint)) => footprint.map(|id| &*graph.tables.footprints[id]),
-        _ => None,
-    }
 }
 
 /// The steps between two effects on the same word; none if their order does not matter.
@@ -142,7 +134,6 @@ impl Order {
     /// The order that effects of different iterations must keep.
     pub(super) fn carried(&self, model: &Model) -> Vec<Carried> {
         let (graph, mut found) = (model.graph, Vec::new());
-        let depth = graph.loop_depth(self.region);
         for (memory, tasks) in &self.effects {
             if memory.is_none() {
                 found.push(Carried { earlier: tasks[tasks.len() - 1], later: tasks[0], distance: 1, gap: 1 });
@@ -151,10 +142,7 @@ impl Order {
             for (&earlier, &later) in tasks.iter().flat_map(|earlier| tasks.iter().map(move |later| (earlier, later))) {
                 let (first, second) = (self.tasks[earlier].node, self.tasks[later].node);
                 let Some(gap) = gap(graph, first, second).filter(|_| earlier != later) else { continue };
-                let distance = footprint(graph, first)
-                    .zip(footprint(graph, second))
-                    .map_or(Some(1), |it| it.0.distance(it.1, depth));
-                found.extend(distance.map(|it| Carried {
+                found.extend(graph.distance(first, second).map(|it| Carried {
                     earlier,
                     later,
                     distance: it.try_into().unwrap_or(u32::MAX),
@@ -170,7 +158,6 @@ impl Order {
 fn conflict(model: &Model, earlier: Value, later: Value) -> Option<u32> {
     let graph = model.graph;
     let gap = gap(graph, earlier, later)?;
-    let may_meet =
-        footprint(graph, earlier).zip(footprint(graph, later)).is_none_or(|(first, second)| first.may_meet(second));
-    (may_meet && !exclusive(graph, &model.demand.get(earlier), &model.demand.get(later))).then_some(gap)
+    (graph.collide(earlier, later) && !exclusive(graph, &model.demand.get(earlier), &model.demand.get(later)))
+        .then_some(gap)
 }

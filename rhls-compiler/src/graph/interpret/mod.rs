@@ -5,6 +5,8 @@
 mod host;
 mod storage;
 
+use std::collections::VecDeque;
+
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
@@ -37,6 +39,8 @@ pub(crate) struct Interpreter<'a> {
     storage: Storage<'a>,
     printed: Vec<u8>,
     iterations_left: u64,
+    /// The latest accesses of the caller's memories in this run of an innermost loop, each with its iteration.
+    recent: VecDeque<(u64, Value, Bits)>,
 }
 
 fn garbage(width: u32) -> Bits {
@@ -47,7 +51,14 @@ impl<'a> Interpreter<'a> {
     pub(crate) fn new(graph: &'a Graph, iterations: u64) -> Self {
         let mut values = SecondaryMap::with_default(Bits::zero(0));
         graph.values().for_each(|value| values[value] = garbage(graph.width(value)));
-        Self { graph, values, storage: Storage::new(graph), printed: Vec::new(), iterations_left: iterations }
+        Self {
+            graph,
+            values,
+            storage: Storage::new(graph),
+            printed: Vec::new(),
+            iterations_left: iterations,
+            recent: VecDeque::new(),
+        }
     }
 
     /// Calls the kernel on the caller's `objects`. Its own globals keep what earlier calls left.
@@ -96,17 +107,53 @@ impl<'a> Interpreter<'a> {
 
     fn enter(&mut self, scope: Scope, mut sources: &'a [Value]) -> Result<(), Stop> {
         let region = &self.graph.regions[scope];
+        let is_innermost = self.graph.is_innermost(scope);
+        self.recent.clear();
         for iteration in 0.. {
             assert!(region.facts.trip_count.is_none_or(|most| iteration < most), "{scope} outruns its trip count");
             self.iterations_left = self.iterations_left.checked_sub(1).ok_or(Stop::TooLong)?;
             let passed: Vec<Bits> = sources.iter().map(|source| self.values[*source].clone()).collect();
             region.variables.iter().zip(passed).for_each(|(variable, bits)| self.values[*variable] = bits);
             self.run(scope)?;
+            if is_innermost {
+                self.check_dependences(scope, iteration);
+            }
             if region.again.is_none_or(|again| self.values[again].is_zero()) {
+                assert!(
+                    region.facts.exact_trip_count().is_none_or(|count| iteration + 1 == count),
+                    "{scope} ends early"
+                );
                 break;
             }
             sources = &region.next;
         }
         Ok(())
+    }
+
+    /// Panics if two accesses have met that the scheduler is told may be reordered.
+    fn check_dependences(&mut self, scope: Scope, iteration: u64) {
+        const REMEMBERED: usize = 64;
+        let graph = self.graph;
+        let memory = |node: Value| graph.other(node)?.memory().filter(|it| graph.tables.memories[*it].is_outside());
+        for &node in graph.regions[scope].nodes.iter().filter(|node| memory(**node).is_some()) {
+            let [guard, index, strobes] = [0, 1, 2].map(|at| &self.values[graph[node].inputs[at]]);
+            if guard.is_zero() || !strobes.is_ones() {
+                continue;
+            }
+            for (then, earlier, _) in self.recent.iter().filter(|it| it.2.unsigned() == index.unsigned()) {
+                let conflicts = memory(*earlier) == memory(node) && (graph.is_store(*earlier) || graph.is_store(node));
+                let is_foreseen = || match iteration - then {
+                    0 => graph.collide(*earlier, node),
+                    apart => *earlier == node || graph.distance(*earlier, node).is_some_and(|least| least <= apart),
+                };
+                assert!(
+                    !conflicts || is_foreseen(),
+                    "{earlier} meets {node} after {} iterations:\n{graph}",
+                    iteration - then
+                );
+            }
+            self.recent.push_front((iteration, node, index.clone()));
+            self.recent.truncate(REMEMBERED);
+        }
     }
 }

@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::garbage;
 use crate::bits::Bits;
-use crate::graph::{Exposure, Graph, MemoryId, MemoryKind, ObjectId, Op, Origin};
+use crate::graph::{Banking, Exposure, Graph, Memory, MemoryId, MemoryKind, ObjectId, Op, Origin};
 use crate::logic::Pure;
 use crate::memory::Layout;
 use crate::signature::Type;
@@ -109,6 +109,11 @@ impl<'a> Storage<'a> {
     /// Reads or writes the bytes that `strobes` picks of a word of the caller's.
     fn outside(&mut self, id: MemoryId, index: u64, strobes: &Bits, stored: Option<&Bits>) -> Option<Bits> {
         let memory = &self.graph.tables.memories[id];
+        let within_whole = |whole: &Memory| {
+            let (bank, Banking { run, count }) = (whole.banks.iter().position(|bank| *bank == id)?, whole.banking?);
+            Some((index / run * u64::from(count) + bank as u64) * run + index % run)
+        };
+        let index = self.graph.tables.memories.values().find_map(within_whole).unwrap_or(index);
         let base = if memory.kind == MemoryKind::Bus { 0 } else { self.layout.base(memory.object) as u64 };
         let start = base.wrapping_add(index.wrapping_mul(u64::from(memory.width / 8)));
         let mut word = stored.map_or_else(|| garbage(memory.width), Bits::clone).to_bytes();

@@ -14,11 +14,9 @@ use crate::llvm::prepare::debug;
 use crate::llvm::prepare::ir::{self, Opcode};
 use crate::logic::Value;
 
-/// One instance of a function, while it is being built.
+/// A function, while it is being built.
 pub(super) struct Frame {
     pub(super) function: ir::Value,
-    /// How many calls within its own cycle of recursion lead to it.
-    pub(super) depth: u32,
     /// Each as it is inside the loop that defines it.
     pub(super) values: HashMap<ir::Value, Value>,
     pub(super) names: HashMap<ir::Value, String>,
@@ -33,24 +31,23 @@ struct Edge {
 
 impl Lowering<'_> {
     /// Builds `function` in the current region.
-    pub(super) fn function(&mut self, function: ir::Value, depth: u32, parameters: Vec<Value>) -> Outcome {
-        let flow = Flow::of(function, |callee| self.calls.may_trap(callee));
-        let mut frame = Frame { function, depth, values: HashMap::new(), names: debug::source_names(function) };
+    pub(super) fn function(&mut self, function: ir::Value, parameters: Vec<Value>) -> Outcome {
+        let flow = Flow::of(function, |callee| self.trapping.contains(&callee));
+        let mut frame = Frame { function, values: HashMap::new(), names: debug::source_names(function) };
         for (position, (parameter, value)) in function.parameters().into_iter().zip(parameters).enumerate() {
             let value = self.copy_if_by_value(&frame, position, value);
             self.define(&mut frame, parameter, value);
         }
         // Allocas come first, because the directives of any loop may name them.
         let locals = function.blocks()[0].instructions().into_iter().filter(|local| local.is(Opcode::LLVMAlloca));
-        let locals: Vec<_> = locals.map(|local| (local, self.add_local(&frame, local))).collect();
-        for (local, object) in &locals {
-            frame.values.insert(*local, self.base(*object));
+        for local in locals {
+            let object = self.add_local(&frame, local);
+            self.objects.insert(local, object);
+            frame.values.insert(local, self.base(object));
         }
-        let outer: Vec<_> = locals.iter().filter_map(|it| Some((it.0, self.objects.insert(it.0, it.1)?))).collect();
         self.state_directives(|attached| attached.function == Some(function));
 
         let exit = self.region(&mut frame, &flow, None, Vec::new()).pop();
-        self.objects.extend(outer);
         let [result, trap] = [0, 1].map(|at| exit.as_ref().and_then(|exit| exit.values[at]));
         let width = types::width(self.layout, function.content_type().parts()[0]);
         Outcome {

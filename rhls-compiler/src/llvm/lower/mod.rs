@@ -12,40 +12,40 @@ mod paths;
 mod print;
 mod types;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use cranelift_entity::SecondaryMap;
 
-use self::calls::{CallGraph, Instance};
+use self::calls::Instance;
 use super::prepare::ir::{self, ModuleExt};
 use super::prepare::{Attached, Prepared};
 use crate::bits::index_width;
 use crate::graph::{Facts, Graph, ObjectId, Op, Output, Stated, Tables};
 use crate::logic::{Scope, Value};
 use crate::signature::Kernel;
-use crate::{Diagnostic, Diagnostics, Options};
+use crate::{Diagnostic, Diagnostics};
 
 struct Lowering<'a> {
     graph: Graph,
     layout: ir::Layout,
     directives: &'a [Attached],
-    recursion_depth: Option<u32>,
-    calls: CallGraph,
-    /// By function and depth of recursion.
-    instances: HashMap<(ir::Value, u32), Instance>,
-    /// The object of each global, each parameter of the entry, and each `alloca` of the functions being built.
+    /// The functions that may trap.
+    trapping: HashSet<ir::Value>,
+    instances: HashMap<ir::Value, Instance>,
+    /// The object of each global, each parameter of the entry, and each `alloca`.
     objects: HashMap<ir::Value, ObjectId>,
     /// The node of each loop that has ended.
     sites: SecondaryMap<Scope, Option<Value>>,
     errors: Vec<Diagnostic>,
 }
 
-pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel, options: &Options) -> Result<Graph, Diagnostics> {
+pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, Diagnostics> {
     let (module, layout) = (&prepared.module, prepared.module.layout());
     let entry = module.function(&kernel.entry).expect("preparing keeps the entry");
     let tables = Tables {
         pointer_width: layout.pointer_bytes() * 8,
         trap_sites: prepared.trap_sites.clone(),
+        unrolls: prepared.unrolls,
         ..Tables::default()
     };
     let facts = Facts { name: kernel.name.clone(), span: kernel.span.clone(), ..Facts::default() };
@@ -53,8 +53,7 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel, options: &Options)
         graph: Graph::new(facts, tables),
         layout,
         directives: &prepared.directives,
-        recursion_depth: options.recursion_depth,
-        calls: CallGraph::of(module),
+        trapping: calls::trapping(module),
         instances: HashMap::new(),
         objects: HashMap::new(),
         sites: SecondaryMap::new(),
@@ -62,11 +61,11 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel, options: &Options)
     };
     lowering.add_outside_objects(prepared, kernel, entry);
     let parameters = entry.parameters().iter().map(|parameter| lowering.base(lowering.objects[parameter])).collect();
-    let outcome = lowering.function(entry, 0, parameters);
+    let outcome = lowering.function(entry, parameters);
 
-    let Lowering { mut graph, errors, calls, .. } = lowering;
+    let Lowering { mut graph, errors, trapping, .. } = lowering;
     Diagnostics::check(errors)?;
-    if calls.may_trap(entry) {
+    if trapping.contains(&entry) {
         let width = index_width(graph.tables.trap_sites.len() as u64 + 1);
         let site = graph.resize(outcome.trap, width);
         graph.outputs.push((Output::Trap, site));

@@ -8,7 +8,7 @@ use crate::graph::{Object, ObjectId, Op, Origin, Owner};
 use crate::llvm::prepare::ir::{self, ModuleExt, Slot};
 use crate::llvm::prepare::{Prepared, debug};
 use crate::logic::Value;
-use crate::signature::{Kernel, Passing};
+use crate::signature::{Kernel, Passing, Type};
 
 impl Lowering<'_> {
     fn add_object(
@@ -22,7 +22,26 @@ impl Lowering<'_> {
         let about_it = self.directives.iter().filter(|attached| attached.variable == Some(source));
         let directives = about_it.map(|attached| attached.directive.clone());
         let directives = directives.filter(|it| !matches!(it.request, Request::Dependence { .. })).collect();
-        self.graph.tables.objects.push(Object { name, span, size, origin, directives })
+        let strides = match &origin {
+            Origin::Outside { ty, passing, .. } => {
+                let nested = std::iter::successors(Some(ty), |ty| {
+                    if let Type::Array { element, .. } = ty { Some(element) } else { None }
+                });
+                nested
+                    .skip(usize::from(matches!(passing, Passing::Value | Passing::Reference)))
+                    .map(Type::size)
+                    .collect()
+            }
+            _ if source.is_variable() => self.strides(source.content_type()),
+            _ if source.is_instruction() => self.strides(source.allocated_type()),
+            _ => Vec::new(),
+        };
+        self.graph.tables.objects.push(Object { name, span, size, origin, strides, directives })
+    }
+
+    fn strides(&self, array: ir::Ty) -> Vec<u64> {
+        let nested = std::iter::successors(array.sequence(), |(element, _)| element.sequence());
+        nested.map(|(element, _)| self.layout.size(element)).collect()
     }
 
     /// The arguments, the result and the shared globals, in that order.

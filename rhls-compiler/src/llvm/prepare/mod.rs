@@ -62,6 +62,8 @@ pub(crate) struct Prepared<'ctx> {
     /// Site `n` of [`TRAP`] is entry `n - 1`. The argument need not be a constant: LLVM merges calls.
     pub(crate) trap_sites: Vec<TrapSite>,
     pub(crate) directives: Vec<Attached>,
+    /// Whether a directive asks for a loop to be unrolled, or pipelined with those inside it unrolled.
+    pub(crate) unrolls: bool,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -113,10 +115,11 @@ pub(crate) fn prepare<'ctx>(
     assert_eq!(module.fault(), None, "preparing broke the module");
 
     check::run(&module)?;
+    let unrolls = ledger.unrolls();
     let directives = ledger.collect(&module, entry, &mut warnings);
     shared.retain(|global| module.variable(&global.symbol).is_some_and(Value::is_used));
     let warnings = Diagnostics::check(warnings).err().map_or_else(Vec::new, |distinct| distinct.0);
-    Ok(Prepared { module, shared, trap_sites, directives, warnings })
+    Ok(Prepared { module, shared, trap_sites, directives, unrolls, warnings })
 }
 
 /// No pass replaces the entry, because it stays visible, so its handle lasts.

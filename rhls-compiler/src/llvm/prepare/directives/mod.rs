@@ -75,6 +75,10 @@ fn mark(module: &Module<'_>, instruction: Value, number: usize) {
 }
 
 impl Ledger {
+    pub(super) fn unrolls(&self) -> bool {
+        self.0.iter().any(|(it, _)| matches!(it.request, Request::Unroll { .. } | Request::Pipeline { off: false, .. }))
+    }
+
     /// Where the `unroll` directive of a loop is written.
     pub(super) fn unroll_span(&self, target: &Loop) -> Option<Span> {
         let mut directives = target.values(NUMBER).into_iter().filter_map(|number| self.0.get(number as usize));

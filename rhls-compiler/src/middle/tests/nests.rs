@@ -1,0 +1,138 @@
+//! Random loop nests over three arrays, with the kinds of dependence that the passes on loops must respect.
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+
+use super::LENGTH;
+
+struct Writer<'a> {
+    random: &'a mut Rng,
+    text: String,
+    names: u32,
+    /// Those of the loops around, each below 9.
+    counters: Vec<String>,
+}
+
+pub(super) fn program(random: &mut Rng) -> String {
+    let mut writer = Writer { random, text: String::new(), names: 0, counters: Vec::new() };
+    let depth = writer.random.u32(1..=3);
+    writer.nest(depth);
+    format!(
+        "define void @entry(ptr %a, ptr %b, ptr %n) {{
+          %c = alloca [{LENGTH} x i32]
+          %sum = alloca i32
+          store i32 0, ptr %sum
+          call void @llvm.memcpy.p0.p0.i64(ptr align 4 %c, ptr align 4 %b, i64 {bytes}, i1 false)
+          %limit = load i32, ptr %n
+          {body}
+          %total = load i32, ptr %sum
+          store i32 %total, ptr %a
+          call void @llvm.memcpy.p0.p0.i64(ptr align 4 %after, ptr align 4 %c, i64 {half}, i1 false)
+          ret void
+        }}",
+        bytes = LENGTH * 4,
+        half = LENGTH * 2,
+        body = writer.text + &format!("%after = getelementptr i32, ptr %b, i64 {}", LENGTH / 2),
+    )
+}
+
+impl Writer<'_> {
+    fn fresh(&mut self) -> String {
+        self.names += 1;
+        format!("v{}", self.names)
+    }
+
+    fn line(&mut self, line: &str) {
+        writeln!(self.text, "{line}").unwrap();
+    }
+
+    fn value(&mut self, instruction: &str) -> String {
+        let name = self.fresh();
+        self.line(&format!("%{name} = {instruction}"));
+        format!("%{name}")
+    }
+
+    /// Accesses with one `shape` differ by a constant only.
+    fn address(&mut self, shape: u64) -> String {
+        let mut shape = Rng::with_seed(shape);
+        let (array, mut index) =
+            (shape.choice(["%a", "%a", "%b", "%c"]).unwrap(), (20 + self.random.u32(..4)).to_string());
+        if shape.u8(..6) == 0 {
+            let shape = self.random.u64(..);
+            let loaded = self.load(shape);
+            index = self.value(&format!("and i32 {loaded}, 3"));
+        } else {
+            for (counter, strides) in
+                self.counters.clone().iter().rev().zip([[1, 1, 0, -1], [0, 1, 5, -1], [0, 0, 1, 3]])
+            {
+                let step = self.value(&format!("mul i32 {counter}, {}", shape.choice(strides).unwrap()));
+                index = self.value(&format!("add i32 {index}, {step}"));
+            }
+        }
+        self.value(&format!("getelementptr i32, ptr {array}, i32 {index}"))
+    }
+
+    fn load(&mut self, shape: u64) -> String {
+        let address = self.address(shape);
+        self.value(&format!("load i32, ptr {address}"))
+    }
+
+    fn statement(&mut self) {
+        let shapes = [self.random.u64(..), self.random.u64(..)];
+        let mut value = self.load(shapes[0]);
+        for _ in 0..self.random.u8(..4) {
+            let (operation, which) = (self.random.choice(["add", "sub", "xor"]).unwrap(), self.random.usize(..3) / 2);
+            let other = self.load(shapes[which]);
+            value = self.value(&format!("{operation} i32 {value}, {other}"));
+        }
+        let [then, end] = [self.fresh(), self.fresh()];
+        let odd =
+            if self.random.u8(..4) == 0 { self.value(&format!("trunc i32 {value} to i1")) } else { "true".to_owned() };
+        self.line(&format!("br i1 {odd}, label %{then}, label %{end}\n{then}:"));
+        let target = match self.random.usize(..4) {
+            3 => "%sum".to_owned(),
+            which => self.address(shapes[which / 2]),
+        };
+        let old = if target == "%sum" || self.random.bool() {
+            self.value(&format!("load i32, ptr {target}"))
+        } else {
+            "1".to_owned()
+        };
+        let new = self.value(&format!("add i32 {old}, {value}"));
+        self.line(&format!("store i32 {new}, ptr {target}\nbr label %{end}\n{end}:"));
+    }
+
+    fn nest(&mut self, depth: u32) {
+        if depth == 0 {
+            return (0..self.random.u8(1..=2)).for_each(|_| self.statement());
+        }
+        let outer = self.counters.last().cloned().unwrap_or_else(|| "1".to_owned());
+        let constant = self.random.u8(2..=9).to_string();
+        let first = self.random.choice(["0", "0", "0", &outer]).unwrap().to_owned();
+        let bound = self.random.choice(["9", "9", &constant, "%limit", &outer]).unwrap().to_owned();
+        let [before, header, body, latch, end, counter, next] = [(); 7].map(|()| self.fresh());
+        self.line(&format!("br label %{before}\n{before}:\nbr label %{header}\n{header}:"));
+        self.line(&format!("%{counter} = phi i32 [ {first}, %{before} ], [ %{next}, %{latch} ]"));
+        let more = self.value(&format!("icmp slt i32 %{counter}, {bound}"));
+        self.line(&format!("br i1 {more}, label %{body}, label %{end}\n{body}:"));
+        self.counters.push(format!("%{counter}"));
+        for is_nested in [false, true, false] {
+            match is_nested {
+                true => self.nest(depth - 1),
+                false if self.random.u8(..4) == 0 => self.statement(),
+                false => {}
+            }
+        }
+        let leaves = if self.random.u8(..8) == 0 {
+            let shape = self.random.u64(..);
+            let loaded = self.load(shape);
+            self.value(&format!("icmp eq i32 {loaded}, 3"))
+        } else {
+            "false".to_owned()
+        };
+        self.counters.pop();
+        self.line(&format!("br i1 {leaves}, label %{end}, label %{latch}\n{latch}:"));
+        self.line(&format!("%{next} = add i32 %{counter}, 1\nbr label %{header}\n{end}:"));
+    }
+}
