@@ -118,14 +118,26 @@ impl Timing {
         if width <= 3 { self.lut } else { chain.at(width) }
     }
 
+    /// How much of a node's delay is its carry rippling from the lowest bit to the highest. Chained carries overlap.
+    pub(crate) fn ripple<E: Extension>(&self, logic: &Logic<E>, value: Value) -> Delay {
+        let (chain, width) = match logic.pure(value) {
+            Some(Pure::Add | Pure::Sub) => (&self.add, logic.width(value)),
+            Some(Pure::Ult | Pure::Slt) => (&self.less, logic.width(logic[value].inputs[0])),
+            _ => return 0,
+        };
+        chain.at(width).saturating_sub(chain.at(8))
+    }
+
     /// The delay of one combinational node.
     pub(crate) fn logic<E: Extension>(&self, logic: &Logic<E>, value: Value) -> Delay {
         let (Some(op), node) = (logic.pure(value), &logic[value]) else { return 0 };
         let varying: u32 = node.inputs.iter().filter(|it| logic.bits(**it).is_none()).map(|it| logic.width(*it)).sum();
         match op {
             Pure::Const(_) | Pure::Extract(_) | Pure::Concat | Pure::Sext | Pure::Not => 0,
+            Pure::And | Pure::Or | Pure::Xor if varying == node.width => 0,
             // A LUT holds more than one gate.
-            Pure::And | Pure::Or | Pure::Xor => self.lut * 2 / 3,
+            Pure::And | Pure::Or | Pure::Xor => self.lut / 2,
+            Pure::Select if node.inputs[1..].iter().all(|it| logic.bits(*it).is_some()) => 0,
             Pure::Select => self.lut,
             Pure::OneHot => self.mux(node.inputs.len() / 2),
             Pure::Eq => self.gate(varying),

@@ -85,6 +85,10 @@ impl Generator<'_> {
         for region in graph.live_regions() {
             self.enter(region);
             let (repeat, exit) = match &self.schedule.body(region).control {
+                Control::Pipeline(pipeline) if region == Scope::TOP => {
+                    self.overlap_calls(handshake, pipeline);
+                    return tokens;
+                }
                 Control::Pipeline(pipeline) => self.advance(region, pipeline),
                 Control::Steps(steps) => {
                     let common: Vec<Cube> = steps.iter().map(required).collect();
@@ -130,6 +134,20 @@ impl Generator<'_> {
         self.net.assign(self.states[Scope::TOP][0], first);
         self.net.assign(handshake.idle, waits);
         self.net.assign(handshake.done, done);
+        self.net.assign(handshake.ready, done);
+    }
+
+    /// A call may start only a whole number of intervals after each that is still running.
+    fn overlap_calls(&mut self, handshake: &Handshake, pipeline: &Pipeline) {
+        let (states, interval) = (self.states[Scope::TOP].clone(), pipeline.interval as usize);
+        states.windows(2).for_each(|pair| self.net.drive(pair[1], self.run, pair[0]));
+        let off_beat: Vec<Net> = states.iter().enumerate().filter(|it| it.0 % interval != 0).map(|it| *it.1).collect();
+        let (must_wait, busy) = (self.net.any(&off_beat), self.net.any(&states));
+        let (starts, idle) = (self.net.and_not(handshake.start, must_wait), self.net.not(busy));
+        self.net.assign(states[0], starts);
+        self.net.assign(handshake.idle, idle);
+        self.net.assign(handshake.ready, states[interval - 1]);
+        self.net.assign(handshake.done, states[states.len() - 1]);
     }
 
     /// The token that a shared function hands back to one of its callers.

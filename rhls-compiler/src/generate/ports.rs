@@ -15,15 +15,18 @@ pub(super) struct Handshake {
     pub(super) start: Net,
     pub(super) done: Net,
     pub(super) idle: Net,
+    pub(super) ready: Net,
 }
 
 impl Handshake {
     pub(super) fn add(net: &mut Netlist) -> Self {
-        let (start, done, idle) = (net.input("ap_start", 1).0, net.wire("done", 1), net.wire("waiting", 1));
-        for (name, signal) in [("ap_done", done), ("ap_idle", idle), ("ap_ready", done)] {
-            net.output(name, signal);
-        }
-        Self { start, done, idle }
+        let start = net.input("ap_start", 1).0;
+        let [done, idle, ready] = ["done", "idle", "ready"].map(|name| {
+            let wire = net.wire(name, 1);
+            net.output(&format!("ap_{name}"), wire);
+            wire
+        });
+        Self { start, done, idle, ready }
     }
 }
 

@@ -47,6 +47,7 @@ impl Generator<'_> {
                 let inputs: Vec<Net> = graph[value].inputs.iter().map(|input| self.view(*input, moment)).collect();
                 self.net.apply(op, graph.width(value), &inputs)
             }
+            (Kind::Other(Op::Input(object)), Control::Pipeline(pipeline)) => self.view_input(pipeline, value, self.inputs[object].0, moment),
             (Kind::Other(Op::Input(object)), _) => self.inputs[object].0,
             (Kind::Other(Op::Final), _) => self.view_final(value, moment),
             (_, Control::Pipeline(pipeline)) => self.view_in_pipeline(pipeline, value, moment),
@@ -151,6 +152,13 @@ impl Generator<'_> {
             return self.net.select(self.states[region][loaded_at(count)], before, net);
         }
         net
+    }
+
+    /// The caller of a pipelined kernel holds its inputs for one interval only.
+    fn view_input(&mut self, pipeline: &Pipeline, value: Value, port: Net, moment: Moment) -> Net {
+        let Moment::During(_, step) = moment else { unreachable!("a pipelined kernel is one region") };
+        let state = |this: &Self, count: u32| this.states[Scope::TOP][(count * pipeline.interval - 1) as usize];
+        (1..=step / pipeline.interval).fold(port, |net, count| self.keep(value, count, state(self, count), net))
     }
 
     /// A variable in the cycle in which the previous iteration, if there is one, computes it.

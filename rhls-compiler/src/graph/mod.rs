@@ -4,6 +4,7 @@
 //! in the order of their ids. Everything else is unguarded and lives in the outermost region that has its inputs.
 //! A trap is an ordinary exit that yields a site number, so guards alone suppress what follows it.
 
+mod binding;
 mod format;
 mod formula;
 pub(crate) mod interpret;
@@ -152,6 +153,8 @@ pub(crate) struct Stated {
     pub(crate) directive: Directive,
     /// The array that it names.
     pub(crate) object: Option<ObjectId>,
+    /// Where the operation that it names is.
+    pub(crate) place: Option<Span>,
 }
 
 #[derive(Clone, Default)]

@@ -11,6 +11,8 @@ pub(crate) use float::{Format, Rounding};
 
 use crate::logic::{Extension, Logic, Value};
 
+const INTEGER_DIVISIONS: [&str; 6] = ["div", "rem", "sdiv", "srem", "udiv", "urem"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operator {
     /// Gives the quotient, as wide as the dividend, below the remainder, as wide as the divisor.
@@ -73,6 +75,26 @@ impl Operator {
             Self::FloatConvert { to, .. } | Self::IntToFloat(to, _) => to.width(),
             _ => self.operand_widths()[0],
         }
+    }
+
+    /// Whether directives know the operator by `name`, which is Vitis's.
+    pub(crate) fn is_called(self, name: &str) -> bool {
+        let (format, names): (_, &[&str]) = match self {
+            Self::Divide { .. } | Self::DivideFurther { .. } => return INTEGER_DIVISIONS.contains(&name),
+            Self::Multiply { .. } => return name == "mul",
+            Self::FloatAdd(format) => (format, &["add", "sub"]),
+            Self::FloatMultiply(format) => (format, &["mul"]),
+            Self::FloatDivide(format) => (format, &["div"]),
+            Self::FloatRoot(format) => (format, &["sqrt"]),
+            _ => return false,
+        };
+        name.strip_prefix(if format.width() == 32 { 'f' } else { 'd' }).is_some_and(|rest| names.contains(&rest))
+    }
+
+    /// Whether any operator is called `name`.
+    pub(crate) fn is_name(name: &str) -> bool {
+        let is_float = name.strip_prefix(['f', 'd']).is_some_and(|rest| ["add", "sub", "mul", "div", "sqrt"].contains(&rest));
+        is_float || name == "mul" || INTEGER_DIVISIONS.contains(&name)
     }
 
     /// How often [`Self::step`] is applied between [`Self::begin`] and [`Self::end`].

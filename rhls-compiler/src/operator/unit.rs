@@ -75,6 +75,13 @@ impl Stages {
         Self { logic, outputs, used, times, latency, first, last }
     }
 
+    fn register_inputs(&mut self) {
+        for value in self.logic.values().filter(|value| self.logic.pure(*value).is_some()) {
+            self.times[value].0 += 1;
+        }
+        (self.latency, self.first) = (self.latency + 1, 0);
+    }
+
     fn widths(&self) -> Vec<u32> {
         self.outputs.iter().map(|output| self.logic.width(*output)).collect()
     }
@@ -98,7 +105,12 @@ impl Unit {
     /// Takes new operands in every cycle.
     pub(crate) fn pipelined(operator: Operator, timing: &Timing) -> Self {
         let build = |logic: &mut _, operands: Vec<_>| vec![operator.build(logic, &operands)];
-        Self { begin: Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build), iteration: None }
+        let mut begin = Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build);
+        // A product is an operator only so that it can be shared, which takes a register.
+        if begin.latency == 0 && matches!(operator, Operator::Multiply { .. }) {
+            begin.register_inputs();
+        }
+        Self { begin, iteration: None }
     }
 
     /// The smallest unit: iterative, if the operator has steps.

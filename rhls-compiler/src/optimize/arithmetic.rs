@@ -1,11 +1,14 @@
 //! Replaces products and quotients with what the device does best: adders for sparse constants, reciprocals for
 //! constant divisors, and DSP-sized partial products for the rest.
 
+use std::collections::HashMap;
+
 use cranelift_entity::SecondaryMap;
 use num_bigint::{BigInt, BigUint};
 
 use crate::bits::Bits;
-use crate::graph::{Graph, Op, Pass, Rebuilder, rebuild};
+use crate::directive::Request;
+use crate::graph::{Graph, Op, Pass, Rebuilder, Stated, rebuild};
 use crate::logic::{Pure, Value};
 use crate::operator::Operator;
 use crate::operator::multiply::{self, Term};
@@ -32,12 +35,57 @@ pub(super) fn reduce(graph: &Graph) -> Graph {
         let inputs = region.nodes.iter().flat_map(|node| &graph[*node].inputs);
         inputs.chain(&region.next).for_each(|input| uses[*input] += 1);
     }
-    rebuild(graph, &mut Reduction { shares: products.map(tiles).sum::<usize>() > MOST_UNSHARED_TILES, uses })
+    let is_limit = |stated: &Stated| matches!(&stated.directive.request, Request::Allocation { instances, .. } if instances == "mul");
+    let is_limited = graph.regions.values().flat_map(|region| &region.facts.directives).any(is_limit);
+    let sharing = match is_limited {
+        true => Sharing::All(products.flatten().map(|factor| graph.signed_width(factor)).max().unwrap_or(1)),
+        false if products.map(tiles).sum::<usize>() > MOST_UNSHARED_TILES => Sharing::Wide,
+        false => Sharing::None,
+    };
+    rebuild(graph, &mut Reduction { sharing, uses, bindings: graph.bindings() })
 }
 
-struct Reduction {
-    shares: bool,
+/// Which products take turns on multipliers.
+#[derive(Clone, Copy)]
+enum Sharing {
+    None,
+    Wide,
+    /// On signed multipliers of this width.
+    All(u32),
+}
+
+struct Reduction<'a> {
+    sharing: Sharing,
     uses: SecondaryMap<Value, u32>,
+    bindings: HashMap<Value, &'a Request>,
+}
+
+/// A product of gates and adders alone.
+fn multiply_in_fabric(graph: &mut Graph, left: Value, right: Value) -> Value {
+    let width = graph.width(left);
+    let [wide, narrow] = if graph.unsigned_width(left) < graph.unsigned_width(right) { [right, left] } else { [left, right] };
+    let row = |shift: u32| {
+        let bits = graph.unsigned_width(wide).clamp(1, width - shift);
+        let (factor, digit) = (graph.resize(wide, bits), graph.bit(narrow, shift));
+        let mask = graph.extend(true, digit, bits);
+        Term { value: graph.and(factor, mask), signed: false, shift }
+    };
+    let rows = (0..width).map(row).collect::<Vec<_>>().into_iter().filter(|row| row.shift == 0 || !graph.is_zero(row.value)).collect();
+    multiply::sum(graph, rows, width)
+}
+
+/// A product on a multiplier that others can use too. Few sizes of unit serve more products.
+fn multiply_on_unit(graph: &mut Graph, left: Value, right: Value) -> Value {
+    let (width, (signed, [first, second])) = (graph.width(left), reading(graph, left, right));
+    let size = |bits: u32| if bits <= multiply::TILE { multiply::TILE } else { bits.next_multiple_of(32) };
+    let mut factors = [(left, first), (right, second)].map(|(factor, bits)| {
+        let narrow = graph.resize(factor, bits);
+        graph.extend(signed, narrow, size(bits))
+    });
+    factors.sort_by_key(|factor| graph.width(*factor));
+    let [left, right] = factors.map(|factor| graph.width(factor));
+    let product = graph.operator(Operator::Multiply { signed, left, right, width: width.next_multiple_of(32) }, &factors);
+    graph.resize(product, width)
 }
 
 /// Unsigned division in two turns. The first is skipped in the usual case that the high half is below the divisor.
@@ -87,7 +135,7 @@ fn digits(constant: &Bits) -> Vec<(u32, bool)> {
     found
 }
 
-impl Reduction {
+impl Reduction<'_> {
     fn multiply(&self, graph: &mut Graph, left: Value, right: Value) -> Value {
         let width = graph.width(left);
         if let Some(digits) = graph.bits(right).map(digits).filter(|digits| digits.len() <= MOST_DIGITS) {
@@ -103,18 +151,14 @@ impl Reduction {
             return graph.sub(added, subtracted);
         }
         let (signed, [first, second]) = reading(graph, left, right);
-        if self.shares && multiply::tiles(signed, first, second, width) > 1 {
-            // Few sizes of unit serve more products.
-            let size = |bits: u32| if bits <= multiply::TILE { multiply::TILE } else { bits.next_multiple_of(32) };
-            let mut factors = [(left, first), (right, second)].map(|(factor, bits)| {
-                let narrow = graph.resize(factor, bits);
-                graph.extend(signed, narrow, size(bits))
-            });
-            factors.sort_by_key(|factor| graph.width(*factor));
-            let [left, right] = factors.map(|factor| graph.width(factor));
-            let product =
-                graph.operator(Operator::Multiply { signed, left, right, width: width.next_multiple_of(32) }, &factors);
-            return graph.resize(product, width);
+        match self.sharing {
+            Sharing::Wide if multiply::tiles(signed, first, second, width) > 1 => return multiply_on_unit(graph, left, right),
+            Sharing::All(bits) if [left, right].iter().all(|factor| graph.signed_width(*factor) <= bits) => {
+                let factors = [left, right].map(|factor| graph.extend(true, factor, bits));
+                let product = graph.operator(Operator::Multiply { signed: true, left: bits, right: bits, width: 2 * bits }, &factors);
+                return graph.extend(true, product, width);
+            }
+            _ => {}
         }
         let (left, right) = (graph.resize(left, first), graph.resize(right, second));
         multiply::tiled(graph, signed, left, right, width)
@@ -162,12 +206,16 @@ impl Reduction {
     }
 }
 
-impl Pass for Reduction {
+impl Pass for Reduction<'_> {
     fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
         let (old, inputs) = (rebuilder.old, rebuilder.inputs(node));
         let graph = &mut rebuilder.new;
         if old.pure(node) == Some(&Pure::Mul) {
-            return self.multiply(graph, inputs[0], inputs[1]);
+            return match self.bindings.get(&node) {
+                Some(Request::BindOp { implementation: Some(it), .. }) if it == "fabric" => multiply_in_fabric(graph, inputs[0], inputs[1]),
+                Some(_) => multiply_on_unit(graph, inputs[0], inputs[1]),
+                None => self.multiply(graph, inputs[0], inputs[1]),
+            };
         }
         if let Some(&Op::Operator(Operator::Divide { signed, dividend, .. })) = old.other(node)
             && let Some(divisor) = graph.bits(inputs[1]).filter(|divisor| !divisor.is_zero()).cloned()

@@ -7,6 +7,7 @@ mod model;
 mod order;
 mod pipeline;
 mod placer;
+mod requests;
 mod steps;
 mod text;
 
@@ -132,12 +133,9 @@ pub(crate) fn of_regions(
     let mut bodies = SecondaryMap::new();
     for region in regions {
         let order = order::Order::new(&model, region);
-        let sequential = steps::schedule(&model, &order);
-        bodies[region] = Some(if graph.is_loop(region) {
-            pipeline::choose(&model, &order, sequential, warnings)
-        } else {
-            sequential
-        });
+        let mut body = pipeline::choose(&model, &order, steps::schedule(&model, &order));
+        requests::pad(graph, region, &mut body);
+        bodies[region] = Some(body);
     }
     Schedule { bodies, floating: model.floating, units: model.units }
 }

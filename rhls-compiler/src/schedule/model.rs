@@ -6,7 +6,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Resource, UnitKind};
+use super::{Resource, UnitKind, requests};
 use crate::Options;
 use crate::analysis::demand::Demand;
 use crate::analysis::effects::Effects;
@@ -31,7 +31,13 @@ pub(crate) fn needs_guard(graph: &Graph, node: Value) -> bool {
 pub(super) struct Cost {
     /// The logic that the operands pass in the first cycle.
     pub(super) setup: Delay,
+    /// The part of `setup` that is a carry chain.
+    pub(super) ripple: Delay,
+    /// Whether each bit of the result depends on no higher bit of an operand.
+    pub(super) keeps_bits: bool,
     pub(super) latency: u32,
+    /// The fewest cycles before its result may be used, as a directive asks.
+    pub(super) hold: u32,
     /// When in its cycle the result settles, if that is a later cycle.
     pub(super) output: Delay,
     /// The cycles for which it occupies its resource.
@@ -61,6 +67,7 @@ pub(super) struct Model<'a> {
     uses: HashMap<Operator, usize>,
     pub(super) units: IndexMap<UnitKind, Unit>,
     memory_latency: u32,
+    holds: HashMap<Value, u32>,
 }
 
 impl<'a> Model<'a> {
@@ -79,6 +86,7 @@ impl<'a> Model<'a> {
             uses: HashMap::new(),
             units: IndexMap::new(),
             memory_latency: options.memory_latency.max(1),
+            holds: requests::bound_latencies(graph),
         };
         let mut live: Vec<Value> =
             graph.live_regions().flat_map(|region| graph.regions[region].nodes.clone()).collect();
@@ -173,6 +181,16 @@ impl<'a> Model<'a> {
 
     /// The cost of `node`. Operators are `iterative` where they can be, and `copies` gives the units there are of each.
     pub(super) fn cost(&self, node: Value, iterative: bool, copies: impl Fn(UnitKind) -> u32) -> Cost {
+        let (graph, inputs) = (self.graph, &self.graph[node].inputs);
+        let keeps_bits = match graph.pure(node) {
+            Some(Pure::Concat) => inputs[1..].iter().all(|high| graph.bits(*high).is_some()),
+            op => matches!(op, Some(Pure::Add | Pure::Sub | Pure::And | Pure::Or | Pure::Xor | Pure::Not | Pure::Extract(0))),
+        };
+        let (ripple, hold) = (self.timing.ripple(graph, node), self.holds.get(&node).copied().unwrap_or(0));
+        Cost { keeps_bits, ripple, hold, ..self.hardware(node, iterative, copies) }
+    }
+
+    fn hardware(&self, node: Value, iterative: bool, copies: impl Fn(UnitKind) -> u32) -> Cost {
         let (graph, timing) = (self.graph, &self.timing);
         match graph.other(node) {
             _ if self.floating.contains(node) => Cost { setup: self.added[node], ..Cost::default() },
@@ -185,14 +203,16 @@ impl<'a> Model<'a> {
             Some(&Op::Operator(operator)) => {
                 let kind = self.kind(operator, iterative);
                 let unit = &self.units[&kind];
-                let shared = if self.is_shared(kind) { copies(kind) } else { 0 };
+                // Multiplexers round a unit with no register might close a combinational loop.
+                let allowed = if unit.latency() > 0 { requests::most_units(graph, graph[node].scope, operator) } else { 0 };
+                let shared = copies(kind).min(allowed);
                 Cost {
                     setup: unit.setup() + timing.mux(self.uses[&operator].min(4) * usize::from(shared > 0)),
                     latency: unit.latency(),
                     output: unit.output_delay(),
                     interval: unit.interval(),
                     resources: (0..shared).map(|copy| Resource::Unit(kind, copy)).collect(),
-                    rank: 0,
+                    ..Cost::default()
                 }
             }
             Some(_) => Cost::default(),
@@ -202,11 +222,6 @@ impl<'a> Model<'a> {
     /// An operator that fits one cycle gains nothing from iterating.
     pub(super) fn kind(&self, operator: Operator, iterative: bool) -> UnitKind {
         UnitKind::of(operator, iterative && self.units[&UnitKind::of(operator, false)].latency() > 0)
-    }
-
-    /// Multiplexers cost more LUTs than a product in DSP blocks, and may close a loop round a unit with no register.
-    fn is_shared(&self, kind: UnitKind) -> bool {
-        self.units[&kind].latency() > 0 && !matches!(kind.operator, Operator::Multiply { .. })
     }
 
     fn access(&self, id: MemoryId, writes: bool) -> Cost {

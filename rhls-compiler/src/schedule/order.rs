@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use smallvec::SmallVec;
 
+use super::UnitKind;
 use super::model::Model;
 use crate::analysis::demand::exclusive;
 use crate::graph::{Graph, MemoryId, MemoryKind, Op};
@@ -122,6 +123,17 @@ impl Order {
                 self.heights[earlier] = self.heights[earlier].max(self.heights[at] + u64::from(gap) * cycle);
             }
         }
+    }
+
+    /// How many tasks each kind of unit has.
+    pub(super) fn unit_uses(&self, model: &Model, iterative: bool) -> HashMap<UnitKind, u32> {
+        let mut uses = HashMap::new();
+        for task in &self.tasks {
+            if let Some(Op::Operator(operator)) = model.graph.other(task.node) {
+                *uses.entry(model.kind(*operator, iterative)).or_default() += 1;
+            }
+        }
+        uses
     }
 
     /// The most urgent first. Each still comes after those that it must follow.

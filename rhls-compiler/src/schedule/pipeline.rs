@@ -8,11 +8,11 @@ use std::collections::HashMap;
 use super::model::{Cost, Model, needs_guard};
 use super::order::{Carried, Order};
 use super::placer::{Placer, Ready};
+use super::requests::{self, Overlap};
 use super::{Body, Control, Pipeline, Resource, Step, UnitKind};
-use crate::Diagnostic;
 use crate::analysis::demand::Conditions;
 use crate::graph::Op;
-use crate::logic::Value;
+use crate::logic::{Scope, Value};
 
 /// A loop with more accesses of one memory than this gains little from overlapping.
 const MOST_ACCESSES: usize = 256;
@@ -39,12 +39,20 @@ struct Scheduler<'a> {
     iterative: bool,
 }
 
-/// The better of a pipeline and `sequential`, for a loop.
-pub(super) fn choose(model: &Model, order: &Order, sequential: Body, _warnings: &mut Vec<Diagnostic>) -> Body {
-    let Control::Steps(steps) = &sequential.control else { unreachable!("a list of steps") };
+/// The better of a pipeline and `sequential`, or what a directive asks for. The kernel's own iterations are its calls.
+pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
+    let (graph, request) = (model.graph, requests::overlap(model.graph, order.region));
+    let may_overlap = graph.is_loop(order.region) || order.region == Scope::TOP && request.is_some();
+    let (Control::Steps(steps), true) = (&sequential.control, may_overlap) else { return sequential };
     let keep = |why: &str| Body { limit: Some(why.to_owned()), ..sequential.clone() };
+    if matches!(request, Some(Overlap::Never)) {
+        return keep("a directive turns pipelining off");
+    }
     if steps.iter().any(|step| step.site.is_some()) {
         return keep("it contains a loop or a call");
+    }
+    if order.region == Scope::TOP && order.tasks.iter().any(|task| model.is_on_bus(task.node)) {
+        return keep("each call must wait for its memory ports");
     }
     if order.effects.values().any(|tasks| tasks.len() > MOST_ACCESSES) {
         return keep(&format!("it has more than {MOST_ACCESSES} accesses of one memory"));
@@ -62,13 +70,19 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body, _warnings: 
         by_urgency: order.by_urgency(0..order.tasks.len()),
         iterative: true,
     };
-    let mut best = scheduler.search(longest);
-    if order.tasks.iter().any(|task| matches!(model.graph.other(task.node), Some(Op::Operator(it)) if it.can_iterate()))
-    {
+    let can_iterate = order.unit_uses(model, true).keys().any(|kind| kind.iterative);
+    if let Some(Overlap::Every(wanted)) = request {
+        let small = can_iterate.then(|| scheduler.attempt(wanted).ok()).flatten();
+        scheduler.iterative = false;
+        let found = small.map_or_else(|| scheduler.search(wanted, longest.max(wanted)), Ok);
+        return found.unwrap_or_else(|limit| keep(&scheduler.explain(limit)));
+    }
+    let mut best = scheduler.search(1, longest);
+    if can_iterate {
         // A divider that takes operands in every cycle is many times larger, so it must be much faster.
         scheduler.iterative = false;
         let to_beat = best.iter().chain([&sequential]).map(cycles).fold(f64::MAX, f64::min);
-        best = scheduler.search(longest).ok().filter(|fast| 1.5 * cycles(fast) < to_beat).map_or(best, Ok);
+        best = scheduler.search(1, longest).ok().filter(|fast| 1.5 * cycles(fast) < to_beat).map_or(best, Ok);
     }
     match best {
         Ok(body) if cycles(&body) <= cycles(&sequential) => body,
@@ -89,9 +103,9 @@ fn expected_cycles(model: &Model, order: &Order, steps: &[Step]) -> f64 {
 }
 
 impl Scheduler<'_> {
-    /// The pipeline of the shortest interval up to `longest`, on the assumption that longer intervals are easier.
-    fn search(&self, longest: u32) -> Result<Body, Limit> {
-        let (mut failed, mut limit, mut interval) = (0, None, 1);
+    /// The pipeline of the shortest interval in a range, on the assumption that longer intervals are easier.
+    fn search(&self, shortest: u32, longest: u32) -> Result<Body, Limit> {
+        let (mut failed, mut limit, mut interval) = (shortest - 1, None, shortest);
         let mut best = loop {
             match self.attempt(interval) {
                 Ok(body) => break body,
@@ -113,12 +127,7 @@ impl Scheduler<'_> {
     }
 
     fn attempt(&self, interval: u32) -> Result<Body, Limit> {
-        let (model, mut uses) = (self.model, HashMap::<UnitKind, u32>::new());
-        for task in &self.order.tasks {
-            if let Some(Op::Operator(operator)) = model.graph.other(task.node) {
-                *uses.entry(model.kind(*operator, self.iterative)).or_default() += 1;
-            }
-        }
+        let (model, uses) = (self.model, self.order.unit_uses(self.model, self.iterative));
         let copies = |kind: UnitKind| uses[&kind].div_ceil((interval / model.units[&kind].interval()).max(1));
         let costs: Vec<Cost> =
             self.order.tasks.iter().map(|task| model.cost(task.node, self.iterative, copies)).collect();
@@ -138,7 +147,7 @@ impl Scheduler<'_> {
         let (mut floors, mut raises) = (vec![Ready::default(); costs.len()], vec![0; costs.len()]);
         // When the next iteration can use what this one has at `ready`.
         let handed_on = |ready: Ready| match ready.step.checked_sub(interval) {
-            Some(step) if bypass => Ready { step, delay: ready.delay + model.timing.mux(2), rest: 0, rank: ready.rank },
+            Some(step) if bypass => Ready { rank: ready.rank, ..Ready::late(step, ready.delay + model.timing.mux(2)) },
             _ => Ready::at((ready.step + 1).saturating_sub(interval)),
         };
         loop {
@@ -146,7 +155,7 @@ impl Scheduler<'_> {
             let slot = |task: usize| placer.slots[task].expect("an effect has a slot");
             let updates: Vec<Ready> =
                 region.next.iter().map(|next| placer.with_room(placer.value(*next), model.timing.mux(2))).collect();
-            let again = placer.value(region.again.expect("a loop"));
+            let again = region.again.map_or(Ready::default(), |again| placer.value(again));
             let exit = placer.with_room(again, model.timing.lut).from(interval - 1);
 
             let mut bounds: Vec<(usize, Ready, Limit)> = Vec::new();
@@ -176,7 +185,7 @@ impl Scheduler<'_> {
             if !raised.contains(&true) {
                 let updates: HashMap<Value, u32> =
                     region.variables.iter().copied().zip(updates.iter().map(|it| it.step)).collect();
-                let ends = placer.slots.iter().flatten().map(|slot| slot.finish).chain(updates.values().copied());
+                let ends = placer.ready.iter().map(|ready| ready.step).chain(updates.values().copied());
                 let pipeline =
                     Pipeline { interval, depth: ends.fold(exit.step, u32::max) + 1, exit: exit.step, updates };
                 return Ok(Body {

@@ -17,6 +17,8 @@ pub(super) struct Ready {
     pub(super) step: u32,
     /// When in that step.
     pub(super) delay: Delay,
+    /// When in that step its lowest bits are there.
+    pub(super) low: Delay,
     /// When in any later step.
     pub(super) rest: Delay,
     /// The highest [`Cost::rank`] that it has passed through in that step.
@@ -28,9 +30,26 @@ impl Ready {
         Self { step, ..Self::default() }
     }
 
+    /// A value that has this delay in every step from `step` on.
+    fn settled(step: u32, rest: Delay) -> Self {
+        Self { step, delay: rest, low: rest, rest, rank: 0 }
+    }
+
+    /// A value that appears all at once, `delay` into `step`.
+    pub(super) fn late(step: u32, delay: Delay) -> Self {
+        Self { step, delay, low: delay, ..Self::default() }
+    }
+
+    /// When the result of combinational logic on this value can be had.
+    fn through(self, cost: &Cost) -> Self {
+        let delay = (self.low + cost.setup).max(self.delay + cost.setup - cost.ripple);
+        let low = if cost.keeps_bits { self.low + cost.setup - cost.ripple } else { delay };
+        Self { delay, low, rank: self.rank.max(cost.rank), ..self }
+    }
+
     /// The same value, wanted no sooner than `step`.
     pub(super) fn from(self, step: u32) -> Self {
-        if step > self.step { Self { step, delay: self.rest, rest: self.rest, rank: 0 } } else { self }
+        if step > self.step { Self::settled(step, self.rest) } else { self }
     }
 
     /// When both can be had.
@@ -38,7 +57,7 @@ impl Ready {
         let (left, right) = (self.from(other.step), other.from(self.step));
         Self {
             step: left.step,
-            delay: left.delay.max(right.delay),
+            delay: left.delay.max(right.delay), low: left.low.max(right.low),
             rest: left.rest.max(right.rest),
             rank: left.rank.max(right.rank),
         }
@@ -77,7 +96,7 @@ impl<'a> Placer<'a> {
     /// When `value`, from this region or one around it, can be had.
     pub(super) fn value(&self, value: Value) -> Ready {
         let rest = self.model.rest[value];
-        self.order.index.get(&value).map_or(Ready { delay: rest, rest, ..Ready::default() }, |task| self.ready[*task])
+        self.order.index.get(&value).map_or(Ready::settled(0, rest), |task| self.ready[*task])
     }
 
     /// `ready`, or the step after it if logic of this depth does not fit.
@@ -89,17 +108,18 @@ impl<'a> Placer<'a> {
     /// The soonest that `task` could start if resources were free. A task that needs no slot is settled by this alone.
     pub(super) fn earliest(&mut self, task: usize, floor: Ready) -> Option<Ready> {
         let (this, cost) = (&self.order.tasks[task], &self.costs[task]);
-        let outside = Ready { delay: this.outside, rest: this.outside, ..Ready::default() };
+        let outside = Ready::settled(0, this.outside);
         let ready = this.operands.iter().fold(floor.and(outside), |all, operand| all.and(self.ready[*operand]));
         if self.model.floating.contains(this.node) || task < self.model.graph.regions[self.order.region].variables.len()
         {
-            self.ready[task] = Ready { delay: ready.delay + cost.setup, rest: ready.rest + cost.setup, ..ready };
+            self.ready[task] = Ready { rest: ready.rest + cost.setup, ..ready.through(cost) };
             return None;
         }
         let start = |earlier: usize| self.slots[earlier].expect("placed in order").start;
         let ready = this.after.iter().fold(ready, |all, (earlier, gap)| all.from(start(*earlier) + gap));
         let ready = ready.from(ready.step + u32::from(cost.rank > 0 && ready.rank >= cost.rank));
-        Some(self.with_room(ready, cost.setup + if cost.latency == 0 { self.model.reserve[this.node] } else { 0 }))
+        let reserve = if cost.latency == 0 { self.model.reserve[this.node] } else { 0 };
+        Some(self.with_room(ready, ready.through(cost).delay - ready.delay + reserve))
     }
 
     /// A step before which the search for a free resource need not start.
@@ -138,10 +158,8 @@ impl<'a> Placer<'a> {
         }
         let finish = start + cost.latency;
         self.slots[task] = Some(Slot { start, finish, resource });
-        self.ready[task] = match cost.latency {
-            0 => Ready { step: start, delay: ready.delay + cost.setup, rest: 0, rank: ready.rank.max(cost.rank) },
-            _ => Ready { delay: cost.output, ..Ready::at(finish) },
-        };
+        let result = if cost.latency == 0 { Ready { rest: 0, ..ready.through(cost) } } else { Ready::late(finish, cost.output) };
+        self.ready[task] = result.from(start + cost.hold);
         true
     }
 

@@ -8,10 +8,11 @@ use std::collections::HashMap;
 use super::model::{Cost, Model, needs_guard};
 use super::order::Order;
 use super::placer::{Placer, Ready};
-use super::{Body, Control, Slot, Step};
+use super::{Body, Control, Slot, Step, UnitKind};
 use crate::analysis::demand::{Cube, Literal, both, either, implies};
 use crate::graph::{MemoryKind, Op};
 use crate::logic::{Scope, Value};
+use crate::operator::Operator;
 
 /// A step with more reasons to run than this keeps only what they have in common.
 const MOST_CUBES: usize = 6;
@@ -31,7 +32,12 @@ struct Scheduler<'a> {
 
 pub(super) fn schedule(model: &Model, order: &Order) -> Body {
     let graph = model.graph;
-    let costs: Vec<Cost> = order.tasks.iter().map(|task| model.cost(task.node, true, |_| 1)).collect();
+    let uses = order.unit_uses(model, true);
+    let copies = |kind: UnitKind| match kind.operator {
+        Operator::Multiply { .. } => uses[&kind].div_ceil(4).min(8),
+        _ => (uses[&kind] / 16).clamp(1, 4),
+    };
+    let costs: Vec<Cost> = order.tasks.iter().map(|task| model.cost(task.node, true, copies)).collect();
     let mut scheduler =
         Scheduler { model, order, costs: &costs, placer: Placer::new(model, order, &costs, None), steps: Vec::new() };
     let mut first = 0;
@@ -96,7 +102,7 @@ impl Scheduler<'_> {
             while !self.placer.try_place(task, ready) {
                 ready = ready.from(ready.step + 1);
             }
-            let (start, finish) = (ready.step - open, ready.step - open + self.costs[task].latency);
+            let (start, finish) = (ready.step - open, ready.step - open + self.costs[task].latency.max(self.costs[task].hold));
             users.resize(users.len().max(finish as usize + 1), Vec::new());
             // A memory port waits as long as it must, whichever steps run meanwhile.
             let stride = if self.model.is_on_bus(self.order.tasks[task].node) { (finish - start).max(1) } else { 1 };
@@ -121,7 +127,7 @@ impl Scheduler<'_> {
     fn try_hoist(&mut self, task: usize, ready: Ready) -> bool {
         let (node, latency) = (self.order.tasks[task].node, self.costs[task].latency as usize);
         let cube = self.model.demand.get(node);
-        !needs_guard(self.model.graph, node)
+        !needs_guard(self.model.graph, node) && self.costs[task].hold == 0
             && (ready.step..ready.step + SEARCHED).any(|start| {
                 let steps = self.steps.get(start as usize..=start as usize + latency);
                 steps.is_some_and(|steps| steps.iter().all(|step| step.site.is_none() && is_sure(step, &cube)))

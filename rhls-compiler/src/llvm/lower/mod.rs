@@ -88,8 +88,8 @@ impl Lowering<'_> {
     fn state_directives(&mut self, is_here: impl Fn(&Attached) -> bool) {
         for attached in self.directives.iter().filter(|attached| is_here(attached)) {
             let object = attached.variable.and_then(|variable| self.object(variable));
-            let scope = self.graph.scope;
-            self.graph.regions[scope].facts.directives.push(Stated { directive: attached.directive.clone(), object });
+            let (scope, place) = (self.graph.scope, self.graph.span.clone());
+            self.graph.regions[scope].facts.directives.push(Stated { directive: attached.directive.clone(), object, place });
         }
     }
 }
