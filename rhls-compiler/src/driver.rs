@@ -32,6 +32,7 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     let (mut warnings, mut dumps) = (Vec::new(), Vec::new());
     let graph = middle::build(modules, kernel, options, &mut warnings, &mut dumps)?;
     let schedule = schedule::run(&graph, options, &mut warnings);
+    schedule.check(&graph);
     warnings.extend(schedule.unmet_requests(&graph));
     if options.emit.contains(&Stage::Schedule) {
         dumps.push((Stage::Schedule, schedule.text(&graph)));

@@ -2,6 +2,7 @@
 //!
 //! A region becomes either a list of steps, of which a state machine skips those that nothing needs, or a pipeline.
 
+mod check;
 mod latency;
 mod model;
 mod order;
