@@ -31,7 +31,7 @@ pub struct Design {
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
     let (mut warnings, mut dumps) = (Vec::new(), Vec::new());
     let graph = middle::build(modules, kernel, options, &mut warnings, &mut dumps)?;
-    let schedule = schedule::run(&graph, options, &mut warnings);
+    let schedule = schedule::run(&graph, options);
     schedule.check(&graph);
     warnings.extend(schedule.unmet_requests(&graph));
     if options.emit.contains(&Stage::Schedule) {

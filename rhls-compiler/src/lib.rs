@@ -2,8 +2,6 @@
 //!
 //! This crate is an implementation detail of `rhls-build`, and its API may change in any release.
 
-#![allow(dead_code, unused_imports)]
-
 mod analysis;
 mod bits;
 mod diagnostic;

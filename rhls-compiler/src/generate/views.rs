@@ -47,7 +47,9 @@ impl Generator<'_> {
                 let inputs: Vec<Net> = graph[value].inputs.iter().map(|input| self.view(*input, moment)).collect();
                 self.net.apply(op, graph.width(value), &inputs)
             }
-            (Kind::Other(Op::Input(object)), Control::Pipeline(pipeline)) => self.view_input(pipeline, value, self.inputs[object].0, moment),
+            (Kind::Other(Op::Input(object)), Control::Pipeline(pipeline)) => {
+                self.view_input(pipeline, value, self.inputs[object].0, moment)
+            }
             (Kind::Other(Op::Input(object)), _) => self.inputs[object].0,
             (Kind::Other(Op::Final), _) => self.view_final(value, moment),
             (_, Control::Pipeline(pipeline)) => self.view_in_pipeline(pipeline, value, moment),

@@ -85,7 +85,9 @@ impl<E: Extension> Logic<E> {
         }
         // Flipping constant bits, as a CRC does, needs no multiplexer.
         for (flipped, plain, holds) in [(then, otherwise, true), (otherwise, then, false)] {
-            if let Some([_, bits]) = self.operands(flipped, &Pure::Xor).filter(|it| it[0] == plain && self.bits(it[1]).is_some()) {
+            if let Some([_, bits]) =
+                self.operands(flipped, &Pure::Xor).filter(|it| it[0] == plain && self.bits(it[1]).is_some())
+            {
                 let flips = if holds { condition } else { self.not(condition) };
                 let everywhere = self.extend(true, flips, self.width(plain));
                 let mask = self.and(everywhere, bits);

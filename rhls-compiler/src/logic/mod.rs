@@ -98,10 +98,6 @@ impl<E: Extension> Logic<E> {
         (0..self.nodes.len() as u32).map(Value)
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.nodes.len()
-    }
-
     pub(crate) fn width(&self, value: Value) -> u32 {
         self[value].width
     }

@@ -27,8 +27,8 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
     let is_merged =
         |region: Scope| changed.regions[region].facts.nest.len() > graph.regions[source(region)].facts.nest.len();
     let merged_away = results.iter().filter(|it| is_merged(**it)).map(|it| graph.regions[source(*it)].parent);
-    let before = schedule::of_regions(graph, candidates.iter().copied().chain(merged_away), options, &mut Vec::new());
-    let after = schedule::of_regions(&changed, results.iter().copied(), options, &mut Vec::new());
+    let before = schedule::of_regions(graph, candidates.iter().copied().chain(merged_away), options);
+    let after = schedule::of_regions(&changed, results.iter().copied(), options);
 
     let gains = |region: &&Scope| {
         let (old, new) = (source(**region), after.body(**region));

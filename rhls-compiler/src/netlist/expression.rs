@@ -39,10 +39,6 @@ impl<'a> Expressions<'a> {
         Self { netlist, names, read: BTreeMap::new() }
     }
 
-    pub(super) fn name(&self, net: Value) -> &'a str {
-        self.names[net].as_deref().expect("a declared net")
-    }
-
     /// An expression that needs no parentheses.
     pub(super) fn operand(&mut self, net: Value) -> String {
         self.part(net, 0, self.netlist.width(net))

@@ -93,7 +93,8 @@ impl Operator {
 
     /// Whether any operator is called `name`.
     pub(crate) fn is_name(name: &str) -> bool {
-        let is_float = name.strip_prefix(['f', 'd']).is_some_and(|rest| ["add", "sub", "mul", "div", "sqrt"].contains(&rest));
+        let is_float =
+            name.strip_prefix(['f', 'd']).is_some_and(|rest| ["add", "sub", "mul", "div", "sqrt"].contains(&rest));
         is_float || name == "mul" || INTEGER_DIVISIONS.contains(&name)
     }
 

@@ -63,14 +63,20 @@ struct Reduction<'a> {
 /// A product of gates and adders alone.
 fn multiply_in_fabric(graph: &mut Graph, left: Value, right: Value) -> Value {
     let width = graph.width(left);
-    let [wide, narrow] = if graph.unsigned_width(left) < graph.unsigned_width(right) { [right, left] } else { [left, right] };
+    let [wide, narrow] =
+        if graph.unsigned_width(left) < graph.unsigned_width(right) { [right, left] } else { [left, right] };
     let row = |shift: u32| {
         let bits = graph.unsigned_width(wide).clamp(1, width - shift);
         let (factor, digit) = (graph.resize(wide, bits), graph.bit(narrow, shift));
         let mask = graph.extend(true, digit, bits);
         Term { value: graph.and(factor, mask), signed: false, shift }
     };
-    let rows = (0..width).map(row).collect::<Vec<_>>().into_iter().filter(|row| row.shift == 0 || !graph.is_zero(row.value)).collect();
+    let rows = (0..width)
+        .map(row)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .filter(|row| row.shift == 0 || !graph.is_zero(row.value))
+        .collect();
     multiply::sum(graph, rows, width)
 }
 
@@ -84,7 +90,8 @@ fn multiply_on_unit(graph: &mut Graph, left: Value, right: Value) -> Value {
     });
     factors.sort_by_key(|factor| graph.width(*factor));
     let [left, right] = factors.map(|factor| graph.width(factor));
-    let product = graph.operator(Operator::Multiply { signed, left, right, width: width.next_multiple_of(32) }, &factors);
+    let product =
+        graph.operator(Operator::Multiply { signed, left, right, width: width.next_multiple_of(32) }, &factors);
     graph.resize(product, width)
 }
 
@@ -152,10 +159,13 @@ impl Reduction<'_> {
         }
         let (signed, [first, second]) = reading(graph, left, right);
         match self.sharing {
-            Sharing::Wide if multiply::tiles(signed, first, second, width) > 1 => return multiply_on_unit(graph, left, right),
+            Sharing::Wide if multiply::tiles(signed, first, second, width) > 1 => {
+                return multiply_on_unit(graph, left, right);
+            }
             Sharing::All(bits) if [left, right].iter().all(|factor| graph.signed_width(*factor) <= bits) => {
                 let factors = [left, right].map(|factor| graph.extend(true, factor, bits));
-                let product = graph.operator(Operator::Multiply { signed: true, left: bits, right: bits, width: 2 * bits }, &factors);
+                let product = graph
+                    .operator(Operator::Multiply { signed: true, left: bits, right: bits, width: 2 * bits }, &factors);
                 return graph.extend(true, product, width);
             }
             _ => {}
@@ -212,7 +222,9 @@ impl Pass for Reduction<'_> {
         let graph = &mut rebuilder.new;
         if old.pure(node) == Some(&Pure::Mul) {
             return match self.bindings.get(&node) {
-                Some(Request::BindOp { implementation: Some(it), .. }) if it == "fabric" => multiply_in_fabric(graph, inputs[0], inputs[1]),
+                Some(Request::BindOp { implementation: Some(it), .. }) if it == "fabric" => {
+                    multiply_in_fabric(graph, inputs[0], inputs[1])
+                }
                 Some(_) => multiply_on_unit(graph, inputs[0], inputs[1]),
                 None => self.multiply(graph, inputs[0], inputs[1]),
             };

@@ -32,7 +32,9 @@ impl Schedule {
             let body = self.body(region);
             let interval = if let Control::Pipeline(pipeline) = &body.control { pipeline.interval } else { 0 };
             let checker = Checker { graph, schedule: self, demand: &demand, region, body, interval };
-            if let Err(fault) = checker.operands().and_then(|()| checker.resources()).and_then(|()| checker.memory_order()) {
+            if let Err(fault) =
+                checker.operands().and_then(|()| checker.resources()).and_then(|()| checker.memory_order())
+            {
                 panic!("the schedule of {region} is wrong: {fault}");
             }
         }
@@ -73,9 +75,14 @@ impl Checker<'_> {
         for (variable, next) in region.variables.iter().zip(&region.next) {
             self.require(ready[*next] <= pipeline.updates[variable], *variable, "is updated too soon")?;
         }
-        region.again.iter().try_for_each(|again| self.require(ready[*again] <= pipeline.exit, *again, "is tested too soon"))?;
+        region
+            .again
+            .iter()
+            .try_for_each(|again| self.require(ready[*again] <= pipeline.exit, *again, "is tested too soon"))?;
         let mut effects = self.nodes().filter(|node| needs_guard(graph, *node));
-        effects.try_for_each(|node| self.require(self.body.slots[&node].start + self.interval >= pipeline.exit, node, "may happen in vain"))
+        effects.try_for_each(|node| {
+            self.require(self.body.slots[&node].start + self.interval >= pipeline.exit, node, "may happen in vain")
+        })
     }
 
     fn resources(&self) -> Outcome {
@@ -85,7 +92,8 @@ impl Checker<'_> {
             let busy = if let Resource::Unit(kind, _) = resource { self.schedule.units[&kind].interval() } else { 1 };
             for step in slot.start..slot.start + busy {
                 let others = users.entry((resource, step.checked_rem(self.interval).unwrap_or(step))).or_default();
-                let shares = |other: &Value| self.body.slots[other].start == slot.start && self.are_exclusive(node, *other);
+                let shares =
+                    |other: &Value| self.body.slots[other].start == slot.start && self.are_exclusive(node, *other);
                 self.require(others.iter().all(shares), node, "uses a port or unit that is taken")?;
                 others.push(node);
             }
@@ -104,10 +112,20 @@ impl Checker<'_> {
             let earlier = accesses.entry(memory).or_default();
             for &other in earlier.iter().rev().take(NEIGHBOURS).filter(|other| !is_load(**other) || !is_load(node)) {
                 let keeps_order = start(other) + gap(other) <= start(node);
-                self.require(keeps_order || !graph.collide(other, node) || self.are_exclusive(other, node), node, "overtakes an access")?;
+                self.require(
+                    keeps_order || !graph.collide(other, node) || self.are_exclusive(other, node),
+                    node,
+                    "overtakes an access",
+                )?;
                 for (first, second) in [(other, node), (node, other)].into_iter().filter(|_| self.interval > 0) {
-                    let later = graph.distance(first, second).map_or(u64::MAX, |count| count.saturating_mul(self.interval.into()));
-                    self.require(start(first) + gap(first) <= start(second).saturating_add(later), second, "overtakes an earlier iteration")?;
+                    let later = graph
+                        .distance(first, second)
+                        .map_or(u64::MAX, |count| count.saturating_mul(self.interval.into()));
+                    self.require(
+                        start(first) + gap(first) <= start(second).saturating_add(later),
+                        second,
+                        "overtakes an earlier iteration",
+                    )?;
                 }
             }
             earlier.push(node);

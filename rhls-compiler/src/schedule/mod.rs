@@ -19,12 +19,12 @@ use indexmap::IndexMap;
 
 pub(crate) use model::needs_guard;
 
+use crate::Options;
 use crate::analysis::demand::Cube;
 use crate::graph::{Graph, MemoryId};
 use crate::logic::{Scope, Value};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
-use crate::{Diagnostic, Options};
 use model::Model;
 
 /// A kind of hardware for an operator.
@@ -119,17 +119,12 @@ impl Schedule {
     }
 }
 
-pub(crate) fn run(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnostic>) -> Schedule {
-    of_regions(graph, graph.live_regions(), options, warnings)
+pub(crate) fn run(graph: &Graph, options: &Options) -> Schedule {
+    of_regions(graph, graph.live_regions(), options)
 }
 
 /// A schedule that has bodies for `regions` only.
-pub(crate) fn of_regions(
-    graph: &Graph,
-    regions: impl Iterator<Item = Scope>,
-    options: &Options,
-    warnings: &mut Vec<Diagnostic>,
-) -> Schedule {
+pub(crate) fn of_regions(graph: &Graph, regions: impl Iterator<Item = Scope>, options: &Options) -> Schedule {
     let model = Model::new(graph, options);
     let mut bodies = SecondaryMap::new();
     for region in regions {

@@ -184,7 +184,10 @@ impl<'a> Model<'a> {
         let (graph, inputs) = (self.graph, &self.graph[node].inputs);
         let keeps_bits = match graph.pure(node) {
             Some(Pure::Concat) => inputs[1..].iter().all(|high| graph.bits(*high).is_some()),
-            op => matches!(op, Some(Pure::Add | Pure::Sub | Pure::And | Pure::Or | Pure::Xor | Pure::Not | Pure::Extract(0))),
+            op => matches!(
+                op,
+                Some(Pure::Add | Pure::Sub | Pure::And | Pure::Or | Pure::Xor | Pure::Not | Pure::Extract(0))
+            ),
         };
         let (ripple, hold) = (self.timing.ripple(graph, node), self.holds.get(&node).copied().unwrap_or(0));
         Cost { keeps_bits, ripple, hold, ..self.hardware(node, iterative, copies) }
@@ -204,7 +207,8 @@ impl<'a> Model<'a> {
                 let kind = self.kind(operator, iterative);
                 let unit = &self.units[&kind];
                 // Multiplexers round a unit with no register might close a combinational loop.
-                let allowed = if unit.latency() > 0 { requests::most_units(graph, graph[node].scope, operator) } else { 0 };
+                let allowed =
+                    if unit.latency() > 0 { requests::most_units(graph, graph[node].scope, operator) } else { 0 };
                 let shared = copies(kind).min(allowed);
                 Cost {
                     setup: unit.setup() + timing.mux(self.uses[&operator].min(4) * usize::from(shared > 0)),

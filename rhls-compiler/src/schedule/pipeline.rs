@@ -62,7 +62,7 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
         Control::Pipeline(pipeline) => (trips - 1.0) * f64::from(pipeline.interval) + f64::from(pipeline.depth),
         Control::Steps(steps) => trips * expected_cycles(model, order, steps),
     };
-    let longest = steps.iter().map(|step| 1 + step.wait).sum();
+    let longest: u32 = steps.iter().map(|step| 1 + step.wait).sum();
     let mut scheduler = Scheduler {
         model,
         order,

@@ -57,7 +57,8 @@ impl Ready {
         let (left, right) = (self.from(other.step), other.from(self.step));
         Self {
             step: left.step,
-            delay: left.delay.max(right.delay), low: left.low.max(right.low),
+            delay: left.delay.max(right.delay),
+            low: left.low.max(right.low),
             rest: left.rest.max(right.rest),
             rank: left.rank.max(right.rank),
         }
@@ -158,7 +159,8 @@ impl<'a> Placer<'a> {
         }
         let finish = start + cost.latency;
         self.slots[task] = Some(Slot { start, finish, resource });
-        let result = if cost.latency == 0 { Ready { rest: 0, ..ready.through(cost) } } else { Ready::late(finish, cost.output) };
+        let result =
+            if cost.latency == 0 { Ready { rest: 0, ..ready.through(cost) } } else { Ready::late(finish, cost.output) };
         self.ready[task] = result.from(start + cost.hold);
         true
     }

@@ -51,7 +51,8 @@ pub(super) fn bound_latencies(graph: &Graph) -> HashMap<Value, u32> {
 
 /// Adds idle cycles until no run of the region is shorter than a `latency` directive allows.
 pub(super) fn pad(graph: &Graph, region: Scope, body: &mut Body) {
-    let least = stated(graph, region).filter_map(|(request, _)| if let Request::Latency { min, .. } = request { *min } else { None });
+    let least = stated(graph, region)
+        .filter_map(|(request, _)| if let Request::Latency { min, .. } = request { *min } else { None });
     let Some(least) = least.max() else { return };
     match &mut body.control {
         Control::Pipeline(pipeline) => pipeline.depth = pipeline.depth.max(least),
@@ -75,7 +76,9 @@ impl Schedule {
                 let warning = match request {
                     Request::Pipeline { ii, off: false } => self.unmet_interval(region, ii.unwrap_or(1), stated),
                     Request::Latency { max: Some(most), .. } => unmet_latency(latencies[region].once, *most, stated),
-                    Request::Allocation { function: false, instances, limit } => self.unmet_allocation(graph, instances, *limit, stated),
+                    Request::Allocation { function: false, instances, limit } => {
+                        self.unmet_allocation(graph, instances, *limit, stated)
+                    }
                     Request::BindOp { .. } => self.unmet_binding(graph, stated),
                     _ => None,
                 };
@@ -101,13 +104,15 @@ impl Schedule {
     fn unmet_allocation(&self, graph: &Graph, name: &str, limit: u32, stated: &Stated) -> Option<Diagnostic> {
         let span = &stated.directive.span;
         if !Operator::is_name(name) {
-            let message = format!("`{name}` operations are not shared, since multiplexers would cost more than they save");
+            let message =
+                format!("`{name}` operations are not shared, since multiplexers would cost more than they save");
             return Some(unmet(message, span).help("limit `mul`, a division or a floating-point operation"));
         }
         // Operators of different widths, and those that fit one cycle, have units of their own.
         let mut units = Vec::new();
         for (node, op) in graph.operations() {
-            if matches!(op, Op::Operator(it) if it.is_called(name) && most_units(graph, graph[node].scope, *it) <= limit) {
+            if matches!(op, Op::Operator(it) if it.is_called(name) && most_units(graph, graph[node].scope, *it) <= limit)
+            {
                 let unit = self.slot(graph, node).resource.ok_or(node);
                 units.extend(Some(unit).filter(|unit| !units.contains(unit)));
             }
@@ -119,10 +124,16 @@ impl Schedule {
     }
 
     fn unmet_binding(&self, graph: &Graph, stated: &Stated) -> Option<Diagnostic> {
-        let (Request::BindOp { operation, implementation, latency }, span) = (&stated.directive.request, &stated.directive.span) else {
+        let (Request::BindOp { operation, implementation, latency }, span) =
+            (&stated.directive.request, &stated.directive.span)
+        else {
             return None;
         };
-        let is_known = |name: &str| name == "auto" || name == "fabric" && !operation.ends_with("mul") || operation == "mul" && ["dsp", "fabric"].contains(&name);
+        let is_known = |name: &str| {
+            name == "auto"
+                || name == "fabric" && !operation.ends_with("mul")
+                || operation == "mul" && ["dsp", "fabric"].contains(&name)
+        };
         if let Some(name) = implementation.as_ref().filter(|name| !is_known(name)) {
             let message = format!("there is no `{name}` implementation of `{operation}`");
             return Some(unmet(message, span).help("`mul` can be `dsp` or `fabric`; leave `impl` out for the others"));
@@ -130,10 +141,13 @@ impl Schedule {
         let bound = graph.regions.values().flat_map(|region| &region.nodes).filter(|node| stated.binds(graph, **node));
         let taken = bound.map(|node| self.slot(graph, *node)).map(|slot| slot.finish - slot.start).max();
         match (taken, *latency) {
-            (Some(taken), Some(wanted)) if taken > wanted => {
-                Some(unmet(format!("this `{operation}` needs {taken} cycles at this clock, not {wanted}"), span).help("raise `latency`, or lower the clock"))
-            }
-            (None, Some(_)) => Some(unmet(format!("no `{operation}` is left to compute this variable"), span).help("remove the directive")),
+            (Some(taken), Some(wanted)) if taken > wanted => Some(
+                unmet(format!("this `{operation}` needs {taken} cycles at this clock, not {wanted}"), span)
+                    .help("raise `latency`, or lower the clock"),
+            ),
+            (None, Some(_)) => Some(
+                unmet(format!("no `{operation}` is left to compute this variable"), span).help("remove the directive"),
+            ),
             _ => None,
         }
     }
@@ -142,8 +156,13 @@ impl Schedule {
 fn unmet_latency(cycles: Option<u64>, most: u32, stated: &Stated) -> Option<Diagnostic> {
     let (message, help) = match cycles {
         Some(cycles) if cycles <= most.into() => return None,
-        Some(cycles) => (format!("this may take {cycles} cycles, not at most {most}"), "lower the clock, or unroll and partition"),
-        None => (format!("cannot show that this takes at most {most} cycles"), "give each loop inside it a `loop_tripcount`"),
+        Some(cycles) => {
+            (format!("this may take {cycles} cycles, not at most {most}"), "lower the clock, or unroll and partition")
+        }
+        None => (
+            format!("cannot show that this takes at most {most} cycles"),
+            "give each loop inside it a `loop_tripcount`",
+        ),
     };
     Some(unmet(message, &stated.directive.span).help(help))
 }

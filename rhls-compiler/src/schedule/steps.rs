@@ -102,7 +102,8 @@ impl Scheduler<'_> {
             while !self.placer.try_place(task, ready) {
                 ready = ready.from(ready.step + 1);
             }
-            let (start, finish) = (ready.step - open, ready.step - open + self.costs[task].latency.max(self.costs[task].hold));
+            let (start, finish) =
+                (ready.step - open, ready.step - open + self.costs[task].latency.max(self.costs[task].hold));
             users.resize(users.len().max(finish as usize + 1), Vec::new());
             // A memory port waits as long as it must, whichever steps run meanwhile.
             let stride = if self.model.is_on_bus(self.order.tasks[task].node) { (finish - start).max(1) } else { 1 };
@@ -127,7 +128,8 @@ impl Scheduler<'_> {
     fn try_hoist(&mut self, task: usize, ready: Ready) -> bool {
         let (node, latency) = (self.order.tasks[task].node, self.costs[task].latency as usize);
         let cube = self.model.demand.get(node);
-        !needs_guard(self.model.graph, node) && self.costs[task].hold == 0
+        !needs_guard(self.model.graph, node)
+            && self.costs[task].hold == 0
             && (ready.step..ready.step + SEARCHED).any(|start| {
                 let steps = self.steps.get(start as usize..=start as usize + latency);
                 steps.is_some_and(|steps| steps.iter().all(|step| step.site.is_none() && is_sure(step, &cube)))

@@ -89,7 +89,11 @@ impl Lowering<'_> {
         for attached in self.directives.iter().filter(|attached| is_here(attached)) {
             let object = attached.variable.and_then(|variable| self.object(variable));
             let (scope, place) = (self.graph.scope, self.graph.span.clone());
-            self.graph.regions[scope].facts.directives.push(Stated { directive: attached.directive.clone(), object, place });
+            self.graph.regions[scope].facts.directives.push(Stated {
+                directive: attached.directive.clone(),
+                object,
+                place,
+            });
         }
     }
 }

@@ -24,7 +24,6 @@ pub(crate) struct Format {
 }
 
 impl Format {
-    pub(crate) const HALF: Self = Self { exponent: 5, fraction: 10 };
     pub(crate) const SINGLE: Self = Self { exponent: 8, fraction: 23 };
     pub(crate) const DOUBLE: Self = Self { exponent: 11, fraction: 52 };
 
@@ -41,10 +40,6 @@ impl Format {
     }
 
     /// The magnitude of infinity.
-    fn infinity(self) -> i128 {
-        ((1 << self.exponent) - 1) << self.fraction
-    }
-
     /// Wide enough for the signed exponent of any exact product or quotient.
     fn wide_exponent(self) -> u32 {
         self.exponent + 3
