@@ -21,7 +21,7 @@ use crate::graph::{Graph, MemoryId, MemoryKind, ObjectId, Op};
 use crate::interface::Interface;
 use crate::logic::{Kind, Scope, Value};
 use crate::netlist::{Netlist, Print};
-use crate::schedule::{Resource, Schedule};
+use crate::schedule::{Control, Resource, Schedule};
 use crate::signature::Kernel;
 use views::Moment;
 
@@ -134,7 +134,22 @@ impl Generator<'_> {
     fn happens(&mut self, node: Value) -> Net {
         let active = self.uncancelled(self.graph[node].scope, self.schedule.slot(self.graph, node).start);
         let guard = self.operand(node, 0);
-        self.net.and(active, guard)
+        let (guarded, in_range) = (self.net.and(active, guard), self.stays_in_range(node));
+        self.net.and(guarded, in_range)
+    }
+
+    /// A load of an iteration that is yet to be confirmed may have any index.
+    fn stays_in_range(&mut self, node: Value) -> Net {
+        let (graph, start) = (self.graph, self.schedule.slot(self.graph, node).start);
+        match (&self.schedule.body(graph[node].scope).control, graph.other(node).and_then(Op::memory)) {
+            (Control::Pipeline(pipeline), Some(memory)) if start + pipeline.interval < pipeline.exit => {
+                let (index, memory) = (self.operand(node, memories::INDEX), &graph.tables.memories[memory]);
+                let width = self.net.width(index).max(memory.address_width()) + 1;
+                let (index, depth) = (self.net.resize(index, width), self.net.int(width, memory.depth));
+                self.net.ult(index, depth)
+            }
+            _ => self.net.flag(true),
+        }
     }
 
     fn build_datapath(&mut self) {

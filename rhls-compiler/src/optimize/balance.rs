@@ -1,7 +1,7 @@
 //! Regroups chains of one associative operation so that the operands that come last pass through the fewest.
 //!
-//! Operands from outside a loop are combined first, which takes them out of it, and its variables last, which keeps
-//! recurrences short.
+//! Operands from outside a loop are combined first, which takes them out of it, and those that the previous iteration
+//! has only just computed last, which keeps recurrences short.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -20,7 +20,7 @@ pub(super) fn run(graph: &Graph) -> Graph {
         region.next.iter().chain(&region.again).for_each(|value| users[*value].0 += 2);
     }
     graph.outputs.iter().for_each(|output| users[output.1].0 += 2);
-    rebuild(graph, &mut Balance { users, depths: Vec::new() })
+    rebuild(graph, &mut Balance { users, depths: Vec::new(), lateness: SecondaryMap::new() })
 }
 
 struct Balance {
@@ -28,6 +28,8 @@ struct Balance {
     users: SecondaryMap<Value, (u32, Option<Value>)>,
     /// For each new value, a rough count of the levels of logic before it in its region.
     depths: Vec<u32>,
+    /// The depth that each new variable starts with.
+    lateness: SecondaryMap<Value, u32>,
 }
 
 /// The operation of the chains that `node` can be part of. Conditions are left in their order, which has a meaning.
@@ -53,7 +55,7 @@ impl Balance {
                 (Some(Pure::And | Pure::Or | Pure::Xor | Pure::Select), _) => 1,
                 (Some(_), _) | (_, Some(Op::Lookup(_))) => 3,
                 (_, Some(Op::Operator(_))) => 30,
-                _ => 0,
+                _ => self.lateness[next],
             };
             let inputs = graph[next].inputs.iter().filter(|input| graph[**input].scope == graph[next].scope);
             self.depths.push(own + inputs.map(|input| self.depths[input.as_u32() as usize]).max().unwrap_or(0));
@@ -61,21 +63,43 @@ impl Balance {
         self.depths[value.as_u32() as usize]
     }
 
-    fn rank(&mut self, graph: &Graph, value: Value, is_recurrence: bool) -> (Scope, bool, u32) {
-        (graph[value].scope, is_recurrence, self.depth(graph, value))
+    fn rank(&mut self, graph: &Graph, value: Value) -> (Scope, u32) {
+        (graph[value].scope, self.depth(graph, value))
     }
 }
 
-/// Whether `operand` is, perhaps widened, a loop variable that is not a plain counter.
-fn is_accumulator(graph: &Graph, operand: Value) -> bool {
-    let core =
-        if graph.pure(operand).is_some_and(Pure::is_wiring) { graph[operand].inputs.first().copied() } else { None };
-    let (variable, region) = (core.unwrap_or(operand), &graph.regions[graph[operand].scope]);
-    let next = region.variables.iter().position(|it| *it == variable).and_then(|at| region.next.get(at));
-    next.is_some_and(|next| graph[*next].inputs.iter().all(|input| graph.bits(*input).is_none()))
+/// How late a loop's variable is there. A plain counter can run ahead, and a copy of a variable is an iteration older.
+fn lateness(graph: &Graph, region: Scope, mut variable: Value) -> u32 {
+    const ITERATION: u32 = 1000;
+    let region = &graph.regions[region];
+    for age in 0..8 {
+        let Some(&next) = region.variables.iter().position(|it| *it == variable).and_then(|at| region.next.get(at))
+        else {
+            break;
+        };
+        variable = next;
+        while let (true, Some(core)) =
+            (graph.pure(variable).is_some_and(Pure::is_wiring), graph[variable].inputs.first())
+        {
+            variable = *core;
+        }
+        if graph.other(variable) != Some(&Op::Variable) {
+            let is_counter =
+                family(graph, variable) == Some(Pure::Add) && graph.bits(graph[variable].inputs[1]).is_some();
+            let is_fed = matches!(graph.other(variable), Some(Op::Load(..)));
+            return if is_counter || is_fed { 0 } else { (8 - age) * ITERATION };
+        }
+    }
+    0
 }
 
 impl Pass for Balance {
+    fn begin(&mut self, rebuilder: &mut Rebuilder, region: Scope) {
+        for &variable in &rebuilder.old.regions[region].variables {
+            self.lateness[rebuilder.value(variable)] = lateness(rebuilder.old, region, variable);
+        }
+    }
+
     fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
         let old = rebuilder.old;
         let is_root = !self.is_link(old, node) && old[node].inputs.iter().any(|input| self.is_link(old, *input));
@@ -88,19 +112,19 @@ impl Pass for Balance {
                 pending.extend([(old[value].inputs[0], negative), (old[value].inputs[1], negative != subtracts)]);
             } else {
                 let new = rebuilder.value(value);
-                operands.push(Reverse((self.rank(&rebuilder.new, new, is_accumulator(old, value)), new, negative)));
+                operands.push(Reverse((self.rank(&rebuilder.new, new), new, negative)));
             }
         }
         loop {
-            let Reverse((first_rank, first, first_negative)) = operands.pop().expect("a chain has operands");
-            let Some(Reverse((second_rank, second, second_negative))) = operands.pop() else { return first };
+            let Reverse((_, first, first_negative)) = operands.pop().expect("a chain has operands");
+            let Some(Reverse((_, second, second_negative))) = operands.pop() else { return first };
             let graph = &mut rebuilder.new;
             let combined = match (first_negative, second_negative) {
                 (true, false) => graph.sub(second, first),
                 (false, true) => graph.sub(first, second),
                 _ => graph.apply(&op, old.width(node), &[first, second]),
             };
-            let rank = self.rank(graph, combined, first_rank.1 || second_rank.1);
+            let rank = self.rank(graph, combined);
             operands.push(Reverse((rank, combined, first_negative && second_negative)));
         }
     }

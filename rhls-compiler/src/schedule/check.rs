@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Body, Control, Resource, Schedule, needs_guard};
+use super::model::{may_run_ahead, needs_guard};
+use super::{Body, Control, Resource, Schedule};
 use crate::analysis::demand::{Demand, exclusive};
 use crate::graph::{Graph, MemoryId, MemoryKind, Op};
 use crate::logic::{Scope, Value};
@@ -79,7 +80,7 @@ impl Checker<'_> {
             .again
             .iter()
             .try_for_each(|again| self.require(ready[*again] <= pipeline.exit, *again, "is tested too soon"))?;
-        let mut effects = self.nodes().filter(|node| needs_guard(graph, *node));
+        let mut effects = self.nodes().filter(|node| needs_guard(graph, *node) && !may_run_ahead(graph, *node));
         effects.try_for_each(|node| {
             self.require(self.body.slots[&node].start + self.interval >= pipeline.exit, node, "may happen in vain")
         })

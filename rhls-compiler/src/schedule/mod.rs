@@ -17,8 +17,6 @@ use std::collections::HashMap;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexMap;
 
-pub(crate) use model::needs_guard;
-
 use crate::Options;
 use crate::analysis::demand::Cube;
 use crate::graph::{Graph, MemoryId};

@@ -10,7 +10,7 @@ use super::{Resource, UnitKind, requests};
 use crate::Options;
 use crate::analysis::demand::Demand;
 use crate::analysis::effects::Effects;
-use crate::graph::{Graph, MemoryId, MemoryKind, Op};
+use crate::graph::{Graph, MemoryId, MemoryKind, Op, Region};
 use crate::logic::{Pure, Scope, Value};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
@@ -20,11 +20,28 @@ use crate::timing::{Delay, Timing};
 const MOST_FLOATING_TERMS: u32 = 16;
 
 /// Whether an effect must not happen unless its guard holds. Reading the module's own memory in vain does no harm.
-pub(crate) fn needs_guard(graph: &Graph, node: Value) -> bool {
+pub(super) fn needs_guard(graph: &Graph, node: Value) -> bool {
     match graph.other(node) {
         Some(Op::Load(memory, _)) => graph.tables.memories[*memory].is_outside(),
         op => op.is_some_and(Op::is_effect),
     }
+}
+
+/// Whether a load may run for an iteration that is then cancelled. Any word of a declared array can be read.
+pub(super) fn may_run_ahead(graph: &Graph, node: Value) -> bool {
+    let Some(Op::Load(memory, _)) = graph.other(node) else { return false };
+    let memory = &graph.tables.memories[*memory];
+    // An index that may be out of range has a bit more.
+    memory.kind == MemoryKind::RamPort
+        && graph.tables.objects[memory.object].size.is_some()
+        && 1u64
+            .checked_shl(graph.width(graph[node].inputs[1]))
+            .is_some_and(|words| words <= memory.depth.next_power_of_two())
+}
+
+/// The multiplexer in front of variable number `at` of a loop. A constant first value uses the flip-flops' own reset.
+pub(super) fn update_delay(graph: &Graph, timing: &Timing, region: &Region, at: usize) -> Delay {
+    if graph.bits(graph[region.sites[0]].inputs[at + 1]).is_some() { 0 } else { timing.mux(2) }
 }
 
 #[derive(Clone, Default)]
@@ -132,7 +149,11 @@ impl<'a> Model<'a> {
         let mut raise = |value: Value, time: Delay| self.reserve[value] = self.reserve[value].max(time);
         for region in graph.live_regions().map(|region| &graph.regions[region]) {
             region.again.iter().for_each(|again| raise(*again, control));
-            region.next.iter().for_each(|next| raise(*next, self.timing.mux(2)));
+            region
+                .next
+                .iter()
+                .enumerate()
+                .for_each(|(at, next)| raise(*next, update_delay(graph, &self.timing, region, at)));
             for inputs in region.sites.iter().map(|site| &graph[*site].inputs) {
                 raise(inputs[0], control);
                 inputs[1..].iter().for_each(|first| raise(*first, self.timing.mux(region.sites.len().max(2))));

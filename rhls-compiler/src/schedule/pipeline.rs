@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::model::{Cost, Model, needs_guard};
+use super::model::{Cost, Model, may_run_ahead, needs_guard, update_delay};
 use super::order::{Carried, Order};
 use super::placer::{Placer, Ready};
 use super::requests::{self, Overlap};
@@ -29,6 +29,15 @@ enum Limit {
     Variable(usize),
     Memory(usize),
     Exit(usize),
+}
+
+/// Ways to shorten a recurrence, used only when they are needed.
+#[derive(Clone, Copy)]
+struct Means {
+    /// An iteration uses what the one before computes in the same cycle, which costs multiplexers.
+    bypass: bool,
+    /// It reads RAM ports before it is known to be needed.
+    run_ahead: bool,
 }
 
 struct Scheduler<'a> {
@@ -134,14 +143,17 @@ impl Scheduler<'_> {
         if let Some(task) = costs.iter().position(|cost| cost.interval > interval) {
             return Err(Limit::Resource(task));
         }
-        match self.relax(interval, &costs, false) {
-            Err(Limit::Variable(_) | Limit::Exit(_)) => self.relax(interval, &costs, true),
-            outcome => outcome,
+        let can_run_ahead = self.order.tasks.iter().any(|task| may_run_ahead(model.graph, task.node));
+        let mut outcome = self.relax(interval, &costs, Means { bypass: false, run_ahead: false });
+        for (bypass, run_ahead) in [(true, false), (false, true), (true, true)] {
+            if matches!(outcome, Err(Limit::Variable(_) | Limit::Exit(_))) && (can_run_ahead || !run_ahead) {
+                outcome = self.relax(interval, &costs, Means { bypass, run_ahead });
+            }
         }
+        outcome
     }
 
-    /// With `bypass`, an iteration may use what the one before computes in the same cycle, which costs multiplexers.
-    fn relax(&self, interval: u32, costs: &[Cost], bypass: bool) -> Result<Body, Limit> {
+    fn relax(&self, interval: u32, costs: &[Cost], Means { bypass, run_ahead }: Means) -> Result<Body, Limit> {
         let (model, order) = (self.model, self.order);
         let region = &model.graph.regions[order.region];
         let (mut floors, mut raises) = (vec![Ready::default(); costs.len()], vec![0; costs.len()]);
@@ -153,8 +165,10 @@ impl Scheduler<'_> {
         loop {
             let placer = self.place(interval, costs, &floors)?;
             let slot = |task: usize| placer.slots[task].expect("an effect has a slot");
-            let updates: Vec<Ready> =
-                region.next.iter().map(|next| placer.with_room(placer.value(*next), model.timing.mux(2))).collect();
+            let update = |(at, next): (usize, &Value)| {
+                placer.with_room(placer.value(*next), update_delay(model.graph, &model.timing, region, at))
+            };
+            let updates: Vec<Ready> = region.next.iter().enumerate().map(update).collect();
             let again = region.again.map_or(Ready::default(), |again| placer.value(again));
             let exit = placer.with_room(again, model.timing.lut).from(interval - 1);
 
@@ -162,8 +176,9 @@ impl Scheduler<'_> {
             bounds.extend(
                 updates.iter().enumerate().map(|(task, update)| (task, handed_on(*update), Limit::Variable(task))),
             );
-            let guarded =
-                order.effects.values().flatten().filter(|task| needs_guard(model.graph, order.tasks[**task].node));
+            let must_wait =
+                |node: Value| needs_guard(model.graph, node) && !(run_ahead && may_run_ahead(model.graph, node));
+            let guarded = order.effects.values().flatten().filter(|task| must_wait(order.tasks[**task].node));
             bounds.extend(guarded.map(|task| (*task, handed_on(exit), Limit::Exit(*task))));
             for &Carried { earlier, later, distance, gap } in &self.carried {
                 let step = (slot(earlier).start + gap).saturating_sub(distance.saturating_mul(interval));
