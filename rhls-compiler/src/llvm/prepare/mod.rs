@@ -107,7 +107,7 @@ pub(crate) fn prepare<'ctx>(
         optimize(&module, entry, kernel, &mut ledger, options)?;
     }
     let widened = options.optimize && unroll::widen_streams(&module);
-    if unroll::by_factor(&module, |target| ledger.unroll_span(target), &mut warnings)? || widened {
+    if unroll::by_factor(&module, &mut ledger, &mut warnings)? || widened {
         pipeline::simplify(&module, options.optimize);
     }
     let trap_sites = traps::number(&module);

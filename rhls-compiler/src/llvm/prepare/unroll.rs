@@ -3,11 +3,11 @@
 use inkwell::module::Module;
 
 use super::cfg::{Loop, Loops};
-use super::directives::{is_directed, is_pinned};
+use super::directives::{Ledger, is_directed, is_pinned};
 use super::ir::{Block, ModuleExt, Opcode, Slot, Value};
 use super::tuning::{LONGEST_STREAM, SMALL_LOOP, SMALL_TRIP_COUNT, STREAM_FACTORS, STREAM_WORK, UNROLL_LIMIT, cost};
 use super::{debug, escape, trip_count};
-use crate::{Diagnostic, Span};
+use crate::Diagnostic;
 
 /// The pass that unrolls the loops that have a [`COUNT`].
 const BY_COUNT: &str = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>";
@@ -148,15 +148,15 @@ fn stream_factor(module: &Module<'_>, target: &Loop) -> Option<u64> {
 /// Unrolls the loops that have a factor, and reports the requests that remain. Says whether any loop changed.
 pub(super) fn by_factor(
     module: &Module<'_>,
-    place: impl Fn(&Loop) -> Option<Span>,
+    ledger: &mut Ledger,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<bool, Diagnostic> {
-    let place = |target: &Loop| place(target).or_else(|| debug::loop_span(target));
     let mut changed = false;
     for function in module.definitions() {
         // Inner loops come first, so that the size of an outer one includes their copies.
         while let Some(target) = Loops::of(function).all.into_iter().rfind(|target| requested(target).is_some()) {
             let factor = requested(&target).expect("it was found by its request");
+            let place = ledger.unroll_span(&target).or_else(|| debug::loop_span(&target));
             target.remove(REQUEST);
             target.remove(PREFIX);
             let too_large = match factor {
@@ -170,12 +170,13 @@ pub(super) fn by_factor(
             };
             if too_large {
                 let message = format!("unrolling this loop passes the limit of {UNROLL_LIMIT} instructions");
-                return Err(Diagnostic::error(message).at(place(&target), "").help("unroll it by a smaller `factor`"));
+                return Err(Diagnostic::error(message).at(place, "").help("unroll it by a smaller `factor`"));
             }
-            let unmet = Diagnostic::warning("this loop cannot be unrolled").at(place(&target), "ignored");
+            let unmet = Diagnostic::warning("this loop cannot be unrolled").at(place, "ignored");
             if factor == 0 {
                 warnings.push(unmet.help("its trip count is not a constant: unroll it by a `factor`"));
             } else if factor > 1 {
+                ledger.note_unrolling(&target, factor as u32);
                 target.add(COUNT, Some(module.int(32).int(factor as i64)));
                 module.run_on(function, BY_COUNT);
                 for left in Loops::of(function).all.iter().filter(|left| left.has(COUNT)) {

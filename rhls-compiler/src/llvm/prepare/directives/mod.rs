@@ -45,6 +45,8 @@ struct Entry {
     /// The entry's parameters and the globals that its variable has turned out to be.
     parameters: Vec<usize>,
     globals: Vec<String>,
+    /// The factor that its loop was unrolled by.
+    unrolled_by: Option<u32>,
 }
 
 /// The directives of one kernel, by number.
@@ -83,6 +85,12 @@ impl Ledger {
     pub(super) fn unroll_span(&self, target: &Loop) -> Option<Span> {
         let mut directives = target.values(NUMBER).into_iter().filter_map(|number| self.0.get(number as usize));
         directives.rfind(|(directive, _)| matches!(directive.request, Request::Unroll { .. }))?.0.span.clone()
+    }
+
+    pub(super) fn note_unrolling(&mut self, target: &Loop, factor: u32) {
+        for number in target.values(NUMBER) {
+            self.0.get_mut(number as usize).into_iter().for_each(|(_, entry)| entry.unrolled_by = Some(factor));
+        }
     }
 
     /// Moves each anchor's number to the object that it points at. Says whether there was an anchor.
@@ -128,7 +136,11 @@ impl Ledger {
             }
         }
         let mut attached = Vec::new();
-        for ((directive, found), number) in self.0.into_iter().zip(0..) {
+        for ((mut directive, found), number) in self.0.into_iter().zip(0..) {
+            if let Some(Err(warning)) = found.unrolled_by.map(|factor| restate(&mut directive, factor)) {
+                warnings.push(warning);
+                continue;
+            }
             let scopes = match scopes.swap_remove(&number) {
                 _ if matches!(directive.request, Request::Unroll { .. }) => continue,
                 _ if found.in_kernel => vec![(None, Some(entry))],
@@ -156,6 +168,19 @@ impl Ledger {
         }
         attached
     }
+}
+
+/// Makes what a directive says of iterations true of a loop that does `factor` of them in one.
+fn restate(directive: &mut Directive, factor: u32) -> Result<(), Diagnostic> {
+    match &mut directive.request {
+        Request::Dependence { intra: true, .. } => return Err(read::ignored(directive, "its loop is unrolled")),
+        Request::Dependence { distance: Some(distance), .. } => *distance = (*distance / factor).max(1),
+        Request::LoopTripcount { min, max, average } => {
+            [min, max, average].into_iter().flatten().for_each(|count| *count = count.div_ceil(factor));
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 /// The warning for a directive whose subject is gone, unless that already gives what it asks for.

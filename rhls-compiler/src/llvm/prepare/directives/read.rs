@@ -57,7 +57,7 @@ pub(in super::super) fn read(
     reader.ledger
 }
 
-fn ignored(directive: &Directive, cause: &str) -> Diagnostic {
+pub(super) fn ignored(directive: &Directive, cause: &str) -> Diagnostic {
     let message = format!("the `{}` directive has no effect: {cause}", directive.request.name());
     Diagnostic::warning(message).at(directive.span.clone(), "ignored")
 }
@@ -115,6 +115,9 @@ impl Reader<'_, '_> {
         let mut scoped = true;
         match (&directive.request, site.in_loop) {
             (Request::Top, _) => return Ok(()),
+            (Request::Inline { off: false, recursive: false }, _) if site.function == self.top => {
+                return Err(ignored(&directive, "the kernel has no caller in hardware"));
+            }
             (Request::Inline { off, recursive }, _) => {
                 self.set_inlining(site.function, *off, *recursive);
                 return Ok(());
