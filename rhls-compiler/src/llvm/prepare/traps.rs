@@ -149,7 +149,7 @@ pub(super) fn mark(module: &Module<'_>) {
                     (pointer(0), length)
                 }
                 Text::Format => {
-                    let is_template = pointer(1).is_some_and(|second| !second.is(LLVMIntToPtr));
+                    let is_template = pointer(1).is_some_and(|second| !is_plain_text(second));
                     let even = module.pointer().address(module.int(64).int(TEMPLATE as i64));
                     (pointer(0), if is_template { Some(even) } else { pointer(1) })
                 }
@@ -160,6 +160,13 @@ pub(super) fn mark(module: &Module<'_>) {
             call.erase();
         }
     }
+}
+
+/// Whether the second word of an `Arguments` is a length. `Arguments::from_str` makes one, and may not be inlined yet.
+fn is_plain_text(second: Value) -> bool {
+    use super::ir::Opcode::{LLVMExtractValue, LLVMIntToPtr};
+    let maker = second.is(LLVMExtractValue).then(|| second.operand(0).callee()).flatten();
+    second.is(LLVMIntToPtr) || maker.is_some_and(|maker| maker.name().contains("from_str"))
 }
 
 /// The length that marks a text as a template of `format_args!`.
