@@ -128,6 +128,12 @@ impl Narrowing {
         };
         let narrow: Vec<Value> =
             rebuilder.inputs(node).iter().map(|input| rebuilder.new.resize(*input, bits)).collect();
+        // A counter never passes its last value, and a test of equality needs no carry chain.
+        let [left, right] = [0, 1].map(|at| self.ranges.read(old, old.pure(node) == Some(&Pure::Slt), inputs[at]));
+        if *op != Pure::Eq && left.high <= right.low && left.high != Interval::ANY.high {
+            let equal = rebuilder.new.eq(narrow[0], narrow[1]);
+            return rebuilder.new.not(equal);
+        }
         rebuilder.new.apply(op, 1, &narrow)
     }
 
