@@ -14,6 +14,9 @@ use crate::{Device, Options};
 /// Picoseconds.
 pub(crate) type Delay = u32;
 
+/// The share of the period that is kept back, beside one level of LUTs.
+const MARGIN: f64 = 0.06;
+
 #[derive(Deserialize)]
 struct Table {
     circuits: BTreeMap<String, BTreeMap<u32, Entry>>,
@@ -40,7 +43,10 @@ impl Curve {
 }
 
 pub(crate) struct Timing {
-    budget: Delay,
+    /// The period, less the time from one flip-flop straight to another.
+    available: Delay,
+    /// What is kept back of that for the longer wires of a whole design.
+    margin: Delay,
     /// One level of LUTs.
     pub(crate) lut: Delay,
     /// How much later a block RAM's data comes than a flip-flop's.
@@ -66,9 +72,11 @@ impl Timing {
         let curve = |kind: &str| {
             Curve(circuits[kind].iter().map(|(size, it)| (f64::from(*size), (it.ns - hop) * 1e3)).collect())
         };
+        let (period, lut) = (1e6 / options.clock_mhz, curve("lut_levels").at(1));
         Self {
-            budget: (1e6 / options.clock_mhz - hop * 1e3) as Delay,
-            lut: curve("lut_levels").at(1),
+            available: (period - hop * 1e3) as Delay,
+            margin: lut + (period * MARGIN) as Delay,
+            lut,
             block_ram: curve("block_ram").at(0),
             add: curve("add"),
             less: curve("less"),
@@ -81,7 +89,12 @@ impl Timing {
 
     /// The time in a cycle that is left for logic.
     pub(crate) fn budget(&self) -> Delay {
-        self.budget
+        self.available.saturating_sub(self.margin)
+    }
+
+    /// The part of the margin that a recurrence may use. Its few paths are the ones that the placer keeps shortest.
+    pub(crate) fn leeway(&self) -> Delay {
+        self.margin * 4 / 5
     }
 
     /// A function of this many bits.
@@ -125,7 +138,7 @@ impl Timing {
             Some(Pure::Ult | Pure::Slt) => (&self.less, logic.width(logic[value].inputs[0])),
             _ => return 0,
         };
-        chain.at(width).saturating_sub(chain.at(8))
+        chain.at(width).saturating_sub(chain.at(16))
     }
 
     /// The delay of one combinational node.
@@ -136,7 +149,7 @@ impl Timing {
             Pure::Const(_) | Pure::Extract(_) | Pure::Concat | Pure::Sext | Pure::Not => 0,
             Pure::And | Pure::Or | Pure::Xor if varying == node.width => 0,
             // A LUT holds more than one gate.
-            Pure::And | Pure::Or | Pure::Xor => self.lut / 2,
+            Pure::And | Pure::Or | Pure::Xor => self.lut * 2 / 3,
             Pure::Select if node.inputs[1..].iter().all(|it| logic.bits(*it).is_some()) => 0,
             Pure::Select => self.lut,
             Pure::OneHot => self.mux(node.inputs.len() / 2),

@@ -10,6 +10,7 @@ use cranelift_entity::SecondaryMap;
 
 use crate::graph::{Graph, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Pure, Scope, Value};
+use crate::operator::multiply::TILE;
 
 pub(super) fn run(graph: &Graph) -> Graph {
     let mut users = SecondaryMap::<Value, (u32, Option<Value>)>::new();
@@ -48,7 +49,7 @@ impl Balance {
     }
 
     fn depth(&mut self, graph: &Graph, value: Value) -> u32 {
-        for next in graph.values().skip(self.depths.len()) {
+        for next in (self.depths.len() as u32..=value.as_u32()).map(Value::from_u32) {
             let own = match (graph.pure(next), graph.other(next)) {
                 (Some(op), _) if op.is_wiring() || *op == Pure::Not => 0,
                 (Some(Pure::Mul), _) | (_, Some(Op::Load(..))) => 6,
@@ -66,6 +67,19 @@ impl Balance {
     fn rank(&mut self, graph: &Graph, value: Value) -> (Scope, u32) {
         (graph[value].scope, self.depth(graph, value))
     }
+}
+
+/// Minus `product`, if a factor can be negated outside the loop. Subtracting needs an inverter that adding does not.
+fn negated_product(graph: &mut Graph, product: Value) -> Option<Value> {
+    let [first, second] = graph.operands(product, &Pure::Mul)?;
+    let (steady, varying) = if graph[first].scope < graph[second].scope { (first, second) } else { (second, first) };
+    let (bits, width) = (graph.signed_width(steady) + 1, graph.width(product));
+    (graph[steady].scope < graph[varying].scope && bits <= TILE && graph.signed_width(varying) <= TILE).then(|| {
+        let (zero, narrow) = (graph.int(bits, 0), graph.extend(true, steady, bits));
+        let negated = graph.sub(zero, narrow);
+        let factor = graph.extend(true, negated, width);
+        graph.mul(varying, factor)
+    })
 }
 
 /// How late a loop's variable is there. A plain counter can run ahead, and a copy of a variable is an iteration older.
@@ -111,7 +125,9 @@ impl Pass for Balance {
                 let subtracts = old.pure(value) == Some(&Pure::Sub);
                 pending.extend([(old[value].inputs[0], negative), (old[value].inputs[1], negative != subtracts)]);
             } else {
-                let new = rebuilder.value(value);
+                let (new, is_free) = (rebuilder.value(value), negative && self.users[value].0 == 1);
+                let negated = is_free.then(|| negated_product(&mut rebuilder.new, new)).flatten();
+                let (new, negative) = negated.map_or((new, negative), |negated| (negated, false));
                 operands.push(Reverse((self.rank(&rebuilder.new, new), new, negative)));
             }
         }

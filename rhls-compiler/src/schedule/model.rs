@@ -52,6 +52,8 @@ pub(super) struct Cost {
     pub(super) ripple: Delay,
     /// Whether each bit of the result depends on no higher bit of an operand.
     pub(super) keeps_bits: bool,
+    /// How far it may overrun the cycle's budget.
+    pub(super) leeway: Delay,
     pub(super) latency: u32,
     /// The fewest cycles before its result may be used, as a directive asks.
     pub(super) hold: u32,
@@ -281,7 +283,11 @@ impl<'a> Model<'a> {
                 output: timing.lut_ram(16) + timing.mux(2),
                 ..cost
             },
-            _ => Cost { setup: cost.setup + timing.ram_setup(), latency: 1, output: timing.block_ram, ..cost },
+            (kind, _) => {
+                // The design that a RAM port is joined to can keep its RAM close.
+                let output = timing.block_ram + if kind == MemoryKind::BlockRam { timing.ram_setup() } else { 0 };
+                Cost { setup: cost.setup + timing.ram_setup(), latency: 1, output, ..cost }
+            }
         }
     }
 

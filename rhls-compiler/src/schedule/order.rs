@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
 use smallvec::SmallVec;
 
 use super::UnitKind;
@@ -141,6 +143,27 @@ impl Order {
         let mut tasks: Vec<usize> = tasks.collect();
         tasks.sort_by_key(|task| Reverse(self.heights[*task]));
         tasks
+    }
+
+    /// Whether each task lies on a cycle of dependences.
+    pub(super) fn recurrences(&self, model: &Model, carried: &[Carried]) -> Vec<bool> {
+        let region = &model.graph.regions[self.region];
+        let mut edges: DiGraphMap<usize, ()> = carried.iter().map(|it| (it.earlier, it.later)).collect();
+        edges.extend(
+            self.tasks
+                .iter()
+                .enumerate()
+                .flat_map(|(at, task)| task.operands.iter().map(move |operand| (*operand, at))),
+        );
+        edges.extend(
+            region.next.iter().enumerate().filter_map(|(variable, next)| Some((*self.index.get(next)?, variable))),
+        );
+        if let Some(&exit) = region.again.and_then(|again| self.index.get(&again)) {
+            edges.extend(self.effects.values().flatten().map(|effect| (exit, *effect)));
+        }
+        let mut recurs = vec![false; self.tasks.len()];
+        kosaraju_scc(&edges).into_iter().filter(|group| group.len() > 1).flatten().for_each(|task| recurs[task] = true);
+        recurs
     }
 
     /// The order that effects of different iterations must keep.

@@ -32,18 +32,22 @@ enum Limit {
 }
 
 /// Ways to shorten a recurrence, used only when they are needed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Means {
     /// An iteration uses what the one before computes in the same cycle, which costs multiplexers.
     bypass: bool,
     /// It reads RAM ports before it is known to be needed.
     run_ahead: bool,
+    /// Recurrences use most of the clock's margin.
+    tight: bool,
 }
 
 struct Scheduler<'a> {
     model: &'a Model<'a>,
     order: &'a Order,
     carried: Vec<Carried>,
+    /// Whether each task is part of a recurrence.
+    recurs: Vec<bool>,
     by_urgency: Vec<usize>,
     iterative: bool,
 }
@@ -72,10 +76,12 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
         Control::Steps(steps) => trips * expected_cycles(model, order, steps),
     };
     let longest: u32 = steps.iter().map(|step| 1 + step.wait).sum();
+    let carried = order.carried(model);
     let mut scheduler = Scheduler {
         model,
         order,
-        carried: order.carried(model),
+        recurs: order.recurrences(model, &carried),
+        carried,
         by_urgency: order.by_urgency(0..order.tasks.len()),
         iterative: true,
     };
@@ -143,17 +149,24 @@ impl Scheduler<'_> {
         if let Some(task) = costs.iter().position(|cost| cost.interval > interval) {
             return Err(Limit::Resource(task));
         }
-        let can_run_ahead = self.order.tasks.iter().any(|task| may_run_ahead(model.graph, task.node));
-        let mut outcome = self.relax(interval, &costs, Means { bypass: false, run_ahead: false });
-        for (bypass, run_ahead) in [(true, false), (false, true), (true, true)] {
-            if matches!(outcome, Err(Limit::Variable(_) | Limit::Exit(_))) && (can_run_ahead || !run_ahead) {
-                outcome = self.relax(interval, &costs, Means { bypass, run_ahead });
-            }
+        let with = |means: Means| self.relax(interval, &costs, means);
+        let plain = with(Means::default());
+        if let Ok(_) | Err(Limit::Resource(_)) = plain {
+            return plain;
         }
-        outcome
+        let all = with(Means { bypass: true, run_ahead: true, tight: true })?;
+        let fewer = (1..7).map(|bits| Means { bypass: bits & 1 != 0, run_ahead: bits & 2 != 0, tight: bits & 4 != 0 });
+        let can_run_ahead = self.order.tasks.iter().any(|task| may_run_ahead(model.graph, task.node));
+        Ok(fewer.filter(|means| can_run_ahead || !means.run_ahead).find_map(|means| with(means).ok()).unwrap_or(all))
     }
 
-    fn relax(&self, interval: u32, costs: &[Cost], Means { bypass, run_ahead }: Means) -> Result<Body, Limit> {
+    fn relax(&self, interval: u32, costs: &[Cost], Means { bypass, run_ahead, tight }: Means) -> Result<Body, Limit> {
+        let leeway = if tight { self.model.timing.leeway() } else { 0 };
+        let costs = costs
+            .iter()
+            .zip(&self.recurs)
+            .map(|(cost, recurs)| Cost { leeway: leeway * u32::from(*recurs), ..cost.clone() });
+        let costs = &costs.collect::<Vec<_>>();
         let (model, order) = (self.model, self.order);
         let region = &model.graph.regions[order.region];
         let (mut floors, mut raises) = (vec![Ready::default(); costs.len()], vec![0; costs.len()]);
@@ -166,11 +179,11 @@ impl Scheduler<'_> {
             let placer = self.place(interval, costs, &floors)?;
             let slot = |task: usize| placer.slots[task].expect("an effect has a slot");
             let update = |(at, next): (usize, &Value)| {
-                placer.with_room(placer.value(*next), update_delay(model.graph, &model.timing, region, at))
+                placer.with_room(placer.value(*next), update_delay(model.graph, &model.timing, region, at), leeway)
             };
             let updates: Vec<Ready> = region.next.iter().enumerate().map(update).collect();
             let again = region.again.map_or(Ready::default(), |again| placer.value(again));
-            let exit = placer.with_room(again, model.timing.lut).from(interval - 1);
+            let exit = placer.with_room(again, model.timing.lut, leeway).from(interval - 1);
 
             let mut bounds: Vec<(usize, Ready, Limit)> = Vec::new();
             bounds.extend(

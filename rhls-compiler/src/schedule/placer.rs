@@ -101,8 +101,8 @@ impl<'a> Placer<'a> {
     }
 
     /// `ready`, or the step after it if logic of this depth does not fit.
-    pub(super) fn with_room(&self, ready: Ready, logic: Delay) -> Ready {
-        let overruns = ready.delay > ready.rest && ready.delay + logic > self.model.timing.budget();
+    pub(super) fn with_room(&self, ready: Ready, logic: Delay, leeway: Delay) -> Ready {
+        let overruns = ready.delay > ready.rest && ready.delay + logic > self.model.timing.budget() + leeway;
         ready.from(ready.step + u32::from(overruns))
     }
 
@@ -120,7 +120,7 @@ impl<'a> Placer<'a> {
         let ready = this.after.iter().fold(ready, |all, (earlier, gap)| all.from(start(*earlier) + gap));
         let ready = ready.from(ready.step + u32::from(cost.rank > 0 && ready.rank >= cost.rank));
         let reserve = if cost.latency == 0 { self.model.reserve[this.node] } else { 0 };
-        Some(self.with_room(ready, ready.through(cost).delay - ready.delay + reserve))
+        Some(self.with_room(ready, ready.through(cost).delay - ready.delay + reserve, cost.leeway))
     }
 
     /// A step before which the search for a free resource need not start.
