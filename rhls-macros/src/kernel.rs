@@ -29,7 +29,6 @@ pub(crate) fn describe(function: &Function) -> Result<TokenStream> {
     check_qualifiers(function)?;
     let arguments = function.parameters.iter().enumerate().map(Argument::parse).collect::<Result<Vec<_>>>()?;
     let result = function.result().map(ToTokens::tokens);
-    let visibility = function.keywords.iter().any(|word| is_word(word, "pub")).then(|| ident("pub"));
     let variables: Vec<_> = (0..arguments.len()).map(|index| code!("$v,", v = numbered("value", index))).collect();
     Ok(code!(
         "const _: () = {
@@ -41,7 +40,7 @@ pub(crate) fn describe(function: &Function) -> Result<TokenStream> {
                 #[unsafe(export_name = ::core::concat!(\"__rhls_entry_\", $symbol))]
                 $entry
             }
-            $visibility struct __RhlsMarker;
+            pub struct __RhlsMarker;
             impl ::rhls::__private::Native<__RhlsMarker, fn($types) $output> for ::rhls::__private::KernelId<$id> {
                 const KERNEL: ::rhls::__private::Kernel = __RHLS_KERNEL;
                 const FUNCTION: fn($types) $output = |$variables| $name($variables);
@@ -55,7 +54,6 @@ pub(crate) fn describe(function: &Function) -> Result<TokenStream> {
         output = result.map(|result| code!("-> $result", result)),
         id = id(function),
         name = function.name,
-        visibility,
         variables,
     ))
 }
