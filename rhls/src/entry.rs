@@ -16,10 +16,10 @@ use crate::Value;
 pub unsafe fn read<T: Value>(address: *mut u8) -> T {
     // SAFETY: the caller's promise. A tag that software never sends needs no hardware.
     unsafe {
-        if T::LAYOUT.in_place {
+        if const { T::LAYOUT.in_place } {
             address.cast::<T>().read()
         } else {
-            T::load(from_raw_parts(address, T::LAYOUT.size)).unwrap_unchecked()
+            T::load(from_raw_parts(address, const { T::LAYOUT.size })).unwrap_unchecked()
         }
     }
 }
@@ -33,10 +33,10 @@ pub unsafe fn read<T: Value>(address: *mut u8) -> T {
 pub unsafe fn write<T: Value>(address: *mut u8, value: T) {
     // SAFETY: the caller's promise.
     unsafe {
-        if T::LAYOUT.in_place {
+        if const { T::LAYOUT.in_place } {
             address.cast::<T>().write(value);
         } else {
-            ManuallyDrop::new(value).store(from_raw_parts_mut(address, T::LAYOUT.size));
+            ManuallyDrop::new(value).store(from_raw_parts_mut(address, const { T::LAYOUT.size }));
         }
     }
 }
@@ -60,7 +60,7 @@ pub unsafe fn slice<T: Value>(address: *mut u8, length: *mut u8) -> *mut [T] {
 #[inline(always)]
 pub unsafe fn borrow<T: Value>(address: *mut u8, copy: &mut MaybeUninit<T>) -> *mut T {
     // SAFETY: the caller's promise.
-    if T::LAYOUT.in_place { address.cast() } else { copy.write(unsafe { read(address) }) }
+    if const { T::LAYOUT.in_place } { address.cast() } else { copy.write(unsafe { read(address) }) }
 }
 
 /// Ends a mutable [`borrow`].
@@ -70,7 +70,7 @@ pub unsafe fn borrow<T: Value>(address: *mut u8, copy: &mut MaybeUninit<T>) -> *
 /// `value` is what [`borrow`] made of the address.
 #[inline(always)]
 pub unsafe fn give_back<T: Value>(address: *mut u8, value: *mut T) {
-    if !T::LAYOUT.in_place {
+    if const { !T::LAYOUT.in_place } {
         // SAFETY: the caller's promise.
         unsafe { write(address, value.read()) }
     }

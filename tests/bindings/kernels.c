@@ -39,4 +39,4 @@ RHLS_KERNEL void remember(int16_t value) {
     printf("remembered %d\n", value);
 }
 
-int main(void) { return 1; }
+int main(void) { return count_calls(); }

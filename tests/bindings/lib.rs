@@ -55,7 +55,7 @@ mod tests {
     #[test]
     fn references_and_templates() -> Result<(), Error> {
         let mut pair = hw::Pair { first: 1.5, second: 4.0 };
-        let run = hw::SwapAndSum::new().check(&mut pair, &hw::Array { _M_elems: [10, 2] })?;
+        let run = hw::SwapAndSum::new().check(&mut pair, &[10, 2])?;
         assert_eq!((run.value, pair.first), (43.0, 4.0));
         Ok(())
     }

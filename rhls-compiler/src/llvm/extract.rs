@@ -50,6 +50,7 @@ pub fn rust_kernels(crates: &[LlvmModule]) -> Result<Vec<RustKernel>, Diagnostic
     let split = |(entry, description): (String, Vec<u8>)| {
         let part = module.clone();
         keep_only(&part, |symbol| symbol == entry);
+        number_constants(&part);
         let bytes = without_checksums(&part.print_to_string().to_string()).into_bytes();
         let complete = !part.get_functions().any(is_missing) && !part.get_globals().any(is_undefined_rust);
         RustKernel { description, module: LlvmModule { name: entry.clone(), bytes }, entry, complete }
@@ -183,6 +184,16 @@ fn keep_only(module: &Module<'_>, is_root: impl Fn(&str) -> bool) {
     // SAFETY: the module and the options are alive, and these passes need no target machine.
     let error = unsafe { LLVMRunPasses(module.as_mut_ptr(), passes.as_ptr(), null_mut(), options.as_mut_ptr()) };
     assert!(error.is_null(), "LLVM knows these passes");
+}
+
+/// rustc names a nameless constant by a hash or a count of its whole crate, which an edit to another kernel changes.
+fn number_constants(module: &Module<'_>) {
+    for (index, global) in module.get_globals().filter(|global| !global.is_declaration()).enumerate() {
+        let old = name(global);
+        if let Some(kind) = ["anon.", "alloc_", "vtable."].into_iter().find(|kind| old.starts_with(kind)) {
+            global.set_name(&format!("{kind}n{index}"));
+        }
+    }
 }
 
 /// A file's checksum changes with any edit, even one to another kernel.
