@@ -1,6 +1,7 @@
 //! Simplifies comparisons, chiefly by leaving out the bits that cannot differ.
 
 use super::{Extension, Logic, Pure, Value};
+use crate::bits::Bits;
 
 impl<E: Extension> Logic<E> {
     pub(super) fn simplify_equal(&mut self, left: Value, right: Value) -> Option<Value> {
@@ -60,6 +61,9 @@ impl<E: Extension> Logic<E> {
         if width == 1 {
             return Some(if *op == Pure::Slt { self.and_not(left, right) } else { self.and_not(right, left) });
         }
+        if let Some(simpler) = self.compare_high_parts(op, left, right) {
+            return Some(simpler);
+        }
         if *op == Pure::Slt {
             if self.is_zero(right) {
                 return Some(self.sign(left));
@@ -89,6 +93,23 @@ impl<E: Extension> Logic<E> {
             return Some(self.not(below));
         }
         self.compare_narrower(op, left, right)
+    }
+
+    /// Low bits that are constant on both sides only decide whether equal high parts pass.
+    fn compare_high_parts(&mut self, op: &Pure, left: Value, right: Value) -> Option<Value> {
+        let constant_bits = |value: Value| {
+            let lowest = if self.pure(value) == Some(&Pure::Concat) { self[value].inputs[0] } else { value };
+            self.bits(lowest).map(Bits::width)
+        };
+        let cut = constant_bits(left)?.min(constant_bits(right)?);
+        let [low, high] = [(0, cut), (cut, self.width(left) - cut)]
+            .map(|(at, width)| [left, right].map(|side| self.extract(side, at, width)));
+        let tie_passes = self.ult(low[0], low[1]);
+        if self.is_zero(tie_passes) {
+            return Some(self.apply(op, 1, &high));
+        }
+        let greater = self.apply(op, 1, &[high[1], high[0]]);
+        Some(self.not(greater))
     }
 
     /// Sign extension keeps both orders, and zero extension the unsigned one.

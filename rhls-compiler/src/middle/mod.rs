@@ -52,6 +52,8 @@ fn refine(
     mut watch: impl FnMut(&str, &Graph),
 ) -> Result<Graph, Diagnostics> {
     watch("lower", &graph);
+    let graph = optimize::align::run(&graph);
+    watch("align variables", &graph);
     let mut graph = memory::lower(&graph, options, warnings)?;
     watch("lower memory", &graph);
     for (name, pass) in optimize::PASSES {

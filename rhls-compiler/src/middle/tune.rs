@@ -1,9 +1,11 @@
 //! Tries the changes to loops that may cost more than they gain, and keeps those that the scheduler finds faster.
 
-use crate::directive::Request;
-use crate::graph::{Facts, Graph};
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::directive::{Directive, Request};
+use crate::graph::{Facts, Graph, Region};
 use crate::logic::Scope;
-use crate::optimize::Trial;
+use crate::optimize::{Efforts, Trial};
 use crate::schedule::{self, Body, Control, Schedule};
 use crate::{Diagnostic, Options};
 
@@ -14,37 +16,43 @@ const LEAST_GAIN: f64 = 0.03;
 
 /// `graph` with `trial` applied to the loops that gain, if any does.
 pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option<Graph> {
-    let suits = |region: &Scope| graph.is_innermost(*region) && (trial.suits)(graph, *region);
-    let candidates: Vec<Scope> = graph.live_regions().filter(suits).collect();
-    if candidates.is_empty() {
-        return None;
-    }
-    let changed = (trial.apply)(graph, &candidates);
-    let source = |region: Scope| changed.regions[region].source;
-    let results =
-        changed.live_regions().filter(|region| changed.is_loop(*region) && candidates.contains(&source(*region)));
-    let results: Vec<Scope> = results.collect();
-    let is_merged =
-        |region: Scope| changed.regions[region].facts.nest.len() > graph.regions[source(region)].facts.nest.len();
-    let merged_away = results.iter().filter(|it| is_merged(**it)).map(|it| graph.regions[source(*it)].parent);
-    let before = schedule::of_regions(graph, candidates.iter().copied().chain(merged_away), options);
-    let after = schedule::of_regions(&changed, results.iter().copied(), options);
-
-    let gains = |region: &&Scope| {
-        let (old, new) = (source(**region), after.body(**region));
-        let added = changed.regions[**region].variables.len().saturating_sub(graph.regions[old].variables.len());
-        if is_merged(**region) {
-            gains_by_merging(graph, &before, old, new)
-        } else {
-            gains(graph, &before, old, new, added)
-        }
+    let candidates = |effort: u64| -> Efforts {
+        let suits = |region: &Scope| graph.is_innermost(*region) && (trial.suits)(graph, *region, effort);
+        graph.live_regions().filter(suits).map(|region| (region, effort)).collect()
     };
-    let kept: Vec<Scope> = results.iter().filter(gains).map(|region| source(*region)).collect();
-    match kept.len() {
-        0 => None,
-        all if all == candidates.len() => Some(changed),
-        _ => Some((trial.apply)(graph, &kept)),
+    let all = Some(candidates(trial.efforts)).filter(|all| !all.is_empty())?;
+    let around = all.keys().map(|region| graph.regions[*region].parent).filter(|outer| graph.is_loop(*outer));
+    let regions: BTreeSet<Scope> = all.keys().copied().chain(around).collect();
+    let before = schedule::of_regions(graph, regions.into_iter(), options);
+    // For each loop, the share of its cycles that the best effort so far leaves.
+    let (mut best, mut shares, mut last) = (Efforts::new(), BTreeMap::new(), None);
+    for effort in 1..=trial.efforts {
+        let mut tried = candidates(effort);
+        // More effort cannot start iterations more often than every cycle.
+        tried.retain(|region, _| shares.get(region).is_none_or(|(_, interval)| *interval > 1.0));
+        if tried.is_empty() {
+            continue;
+        }
+        let changed = (trial.apply)(graph, &tried);
+        let is_tried =
+            |region: &Scope| changed.is_loop(*region) && tried.contains_key(&changed.regions[*region].source);
+        let after = schedule::of_regions(&changed, changed.live_regions().filter(is_tried), options);
+        for region in changed.live_regions().filter(is_tried) {
+            let (new, source) = (&changed.regions[region], changed.regions[region].source);
+            let Some(timing) = timing(after.body(region)) else { continue };
+            let share = match new.facts.nest.len() > graph.regions[source].facts.nest.len() {
+                true => share_when_merged(graph, source, &before, timing),
+                false => share(&graph.regions[source], before.body(source), new, timing),
+            };
+            if share <= shares.get(&source).map_or(1.0, |(share, _)| *share) * (1.0 - LEAST_GAIN) {
+                shares.insert(source, (share, timing.0));
+                best.insert(source, effort);
+            }
+        }
+        last = Some((tried, changed));
     }
+    let built = last.filter(|(tried, _)| *tried == best).map(|(_, changed)| changed);
+    built.or_else(|| (!best.is_empty()).then(|| (trial.apply)(graph, &best)))
 }
 
 fn trips(facts: &Facts) -> f64 {
@@ -59,29 +67,34 @@ fn timing(body: &Body) -> Option<(f64, f64)> {
     }
 }
 
-/// The `added` variables may each need a load before the loop.
-fn gains(graph: &Graph, before: &Schedule, region: Scope, after: &Body, added: usize) -> bool {
-    let cycles = |(interval, depth): (f64, f64)| (trips(&graph.regions[region].facts) - 1.0) * interval + depth;
-    match (timing(before.body(region)), timing(after)) {
-        (Some(old), Some(new)) => cycles(new) + (added / 2 + 1) as f64 <= cycles(old) * (1.0 - LEAST_GAIN),
-        (_, new) => new.is_some(),
-    }
+fn cycles(trips: f64, (interval, depth): (f64, f64)) -> f64 {
+    (trips - 1.0) * interval + depth
 }
 
-fn gains_by_merging(graph: &Graph, before: &Schedule, inner: Scope, after: &Body) -> bool {
+fn share(old: &Region, before: &Body, new: &Region, after: (f64, f64)) -> f64 {
+    // A list of steps is slower than any pipeline that the scheduler prefers to it, though by less than its length.
+    let before = timing(before).unwrap_or((f64::from(before.len()).max(after.0 + 1.0), after.1));
+    // Each new variable may need a load in front of the loop.
+    let setup = new.variables.len().saturating_sub(old.variables.len()) / 2 + 1;
+    (cycles(trips(&old.facts), after) + setup as f64) / cycles(trips(&old.facts), before)
+}
+
+fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, after: (f64, f64)) -> f64 {
     let outer = graph.regions[inner].parent;
     let [inner_facts, outer_facts] = [inner, outer].map(|region| &graph.regions[region].facts);
-    let (Some((interval, depth)), Some(merged)) = (timing(before.body(inner)), timing(after)) else { return false };
-    if asks_for_flattening(inner_facts).is_some() && merged.0 <= interval {
-        return true;
-    }
-    let run = (trips(inner_facts) - 1.0) * interval + depth + f64::from(before.body(outer).len() - 1);
-    let cycles = (trips(inner_facts) * trips(outer_facts) - 1.0) * merged.0 + merged.1;
+    let (before, steps) = (schedule.body(inner), schedule.body(outer).len());
     // A longer interval would lose without limit in a loop that runs longer than was guessed.
-    (merged.0 <= interval || inner_facts.is_counted) && cycles <= run * trips(outer_facts) * (1.0 - LEAST_GAIN)
+    let Some(before) = timing(before).filter(|before| after.0 <= before.0 || inner_facts.is_counted) else {
+        return 1.0;
+    };
+    if asks_for_flattening(inner_facts).is_some() && after.0 <= before.0 {
+        return 0.0;
+    }
+    let run = cycles(trips(inner_facts), before) + f64::from(steps - 1);
+    cycles(trips(inner_facts) * trips(outer_facts), after) / (run * trips(outer_facts))
 }
 
-fn asks_for_flattening(facts: &Facts) -> Option<&crate::directive::Directive> {
+fn asks_for_flattening(facts: &Facts) -> Option<&Directive> {
     facts.directives.iter().map(|stated| &stated.directive).find(|it| it.request == Request::LoopFlatten { off: false })
 }
 

@@ -3,67 +3,31 @@
 //! An access whose bank is not known goes to each under a guard. Accesses that are sure to be in different banks, such
 //! as neighbours at an unknown index, share one access of each bank.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 
+use super::banking::{self, fixed_bank};
 use crate::analysis::footprint::Footprint;
 use crate::analysis::interval::Interval;
 use crate::bits::index_width;
-use crate::graph::{Banking, Graph, Memory, MemoryId, MemoryKind, Op, Pass, Rebuilder, rebuild};
+use crate::graph::{Banking, Graph, Memory, MemoryId, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Scope, Value};
 use crate::memory::ram_kind;
 use crate::operator::Operator;
 
-const MOST_AUTOMATIC_BANKS: usize = 32;
 /// The most logic that is computed early so that a load can join those before it.
 const MOST_GATES: usize = 64;
 /// How many accesses are searched for those that can join one.
 const WINDOW: usize = 128;
 
 pub(super) fn split(graph: &Graph) -> Graph {
-    let mut bankings = SecondaryMap::<MemoryId, Option<Banking>>::new();
-    for region in graph.live_regions().filter(|region| graph.is_innermost(*region)) {
-        for (memory, accesses) in graph.accesses(region) {
-            let wanted = [bankings[memory], needed(graph, &graph.tables.memories[memory], &accesses)];
-            bankings[memory] = wanted.into_iter().flatten().max_by_key(|banking| banking.count);
-        }
-    }
-    for (id, memory) in &graph.tables.memories {
-        bankings[id] = memory.banking.or(bankings[id]).filter(|_| memory.kind != MemoryKind::Table);
-    }
-    let mut groups = HashMap::new();
+    let (bankings, mut groups) = (banking::choose(graph), HashMap::new());
     for (memory, accesses) in graph.live_regions().flat_map(|region| graph.accesses(region)) {
         bankings[memory].into_iter().for_each(|banking| group(graph, banking, &accesses, &mut groups));
     }
     rebuild(graph, &mut Splitting { bankings, groups, loaded: HashMap::new() })
-}
-
-/// The banks that let a loop make in one cycle its `accesses`, if they are copies that unrolling made.
-fn needed(graph: &Graph, memory: &Memory, accesses: &[Value]) -> Option<Banking> {
-    let can_split = matches!(memory.kind, MemoryKind::LutRam | MemoryKind::BlockRam | MemoryKind::RamPort);
-    let stores = accesses.iter().filter(|access| graph.is_store(**access)).count();
-    let cycles = match memory.kind {
-        MemoryKind::LutRam => stores.max((accesses.len() - stores).div_ceil(2)),
-        _ => accesses.len().div_ceil(memory.ports()),
-    };
-    if !can_split || !graph.tables.unrolls || cycles < 2 {
-        return None;
-    }
-    let mut copies = BTreeMap::<_, Vec<Value>>::new();
-    accesses.iter().for_each(|it| copies.entry((graph.is_store(*it), &graph[*it].span)).or_default().push(*it));
-    let copies = copies.into_values().max_by_key(Vec::len).filter(|copies| copies.len() > 1)?;
-    let apart = copies.iter().map(|copy| graph.footprint(copies[0])?.words_to(graph.footprint(*copy)?));
-    // An odd stride visits all banks in turn, so only its factors of two need longer runs.
-    let run = 1u64.checked_shl(apart.flatten().map(i128::trailing_zeros).min()?)?;
-    let most = copies.len().next_power_of_two().min(MOST_AUTOMATIC_BANKS).min(1 << memory.depth.div_ceil(run).ilog2());
-    let count = cycles.next_power_of_two().min(most) as u32;
-    (count > 1).then_some(Banking { run, count })
-}
-
-fn fixed_bank(graph: &Graph, banking: Banking, access: Value) -> Option<u32> {
-    graph.footprint(access)?.bank(banking.run, banking.count)
 }
 
 /// Finds the accesses that can share their banks' ports. Loads join the first of their group, and stores the last.
@@ -156,7 +120,16 @@ impl Splitting {
             let (graph, number) = (&mut rebuilder.new, fixed_bank(old, banking, member));
             let bank = graph.tables.memories[banks[0]].clone();
             let [varying, index] = locate(graph, banking, &bank, inputs[1]);
-            inputs[1] = index;
+            inputs[1] = match number
+                .filter(|_| bank.depth == banking.run && !bank.is_outside() && !banking.run.is_power_of_two())
+            {
+                // A known bank that is one run needs no division.
+                Some(number) => {
+                    let within = graph.add_int(inputs[1], -i128::from(u64::from(number) * banking.run));
+                    graph.resize(within, bank.address_width())
+                }
+                None => index,
+            };
             requests.push((number.map_or(varying, |number| graph.int_like(varying, number)), inputs));
         }
         let graph = &mut rebuilder.new;

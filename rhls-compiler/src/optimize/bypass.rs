@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::Efforts;
 use crate::graph::{Graph, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Scope, Value};
 
@@ -35,17 +36,17 @@ fn hazards(graph: &Graph, region: Scope, iterations: u64) -> Vec<Hazard> {
     graph.accesses(region).into_values().filter_map(hazard).collect()
 }
 
-pub(super) fn suits<const ITERATIONS: u64>(graph: &Graph, region: Scope) -> bool {
-    graph.regions[region].facts.distances.is_empty() && !hazards(graph, region, ITERATIONS).is_empty()
+/// The effort is the number of iterations whose stores are remembered.
+pub(super) fn suits(graph: &Graph, region: Scope, iterations: u64) -> bool {
+    !hazards(graph, region, iterations).is_empty()
 }
 
-pub(super) fn apply<const ITERATIONS: u64>(graph: &Graph, regions: &[Scope]) -> Graph {
-    rebuild(graph, &mut Bypass { regions, iterations: ITERATIONS, hazards: Vec::new(), histories: Vec::new() })
+pub(super) fn apply(graph: &Graph, regions: &Efforts) -> Graph {
+    rebuild(graph, &mut Bypass { regions, hazards: Vec::new(), histories: Vec::new() })
 }
 
 struct Bypass<'a> {
-    regions: &'a [Scope],
-    iterations: u64,
+    regions: &'a Efforts,
     /// Of the loop that is being built.
     hazards: Vec<Hazard>,
     /// For each hazard, the guard, index and word of its earlier stores, the oldest first.
@@ -57,19 +58,17 @@ const PARTS: [usize; 3] = [0, 1, 3];
 
 impl Pass for Bypass<'_> {
     fn begin(&mut self, rebuilder: &mut Rebuilder, region: Scope) {
-        if !self.regions.contains(&region) {
-            return;
-        }
+        let Some(&iterations) = self.regions.get(&region) else { return };
         let (old, graph) = (rebuilder.old, &mut rebuilder.new);
-        self.hazards = hazards(old, region, self.iterations);
+        self.hazards = hazards(old, region, iterations);
         for Hazard { stores, loads } in &self.hazards {
-            let earlier = (0..self.iterations).flat_map(|_| stores);
+            let earlier = (0..iterations).flat_map(|_| stores);
             let remember = |store: &Value| PARTS.map(|at| graph.variable(old.width(old[*store].inputs[at])));
             self.histories.push(earlier.map(remember).collect());
             let scope = graph.scope;
             let distances = Arc::make_mut(&mut graph.regions[scope].facts.distances);
             for pair in stores.iter().flat_map(|store| loads.iter().map(|load| [*store, *load])) {
-                let distance = old.distance(pair[0], pair[1]).map(|distance| distance.max(self.iterations + 1));
+                let distance = old.distance(pair[0], pair[1]).map(|distance| distance.max(iterations + 1));
                 distances.insert(pair.map(|it| old.footprint_id(it).expect("checked for hazards")), distance);
             }
         }

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::Efforts;
 use crate::directive::Request;
 use crate::graph::{Facts, FootprintId, Graph, Level, MemoryKind, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Scope, Value};
@@ -16,7 +17,7 @@ const MOST_ACCESSES: usize = 64;
 /// The most logic of a variable's first value that is built twice.
 const MOST_GATES: usize = 3;
 
-pub(super) fn suits(graph: &Graph, inner: Scope) -> bool {
+pub(super) fn suits(graph: &Graph, inner: Scope, _effort: u64) -> bool {
     let (site, outer) = (graph.regions[inner].sites[0], graph.regions[inner].parent);
     let forbids = |region: Scope| {
         graph.regions[region].facts.directives.iter().any(|stated| match stated.directive.request {
@@ -39,12 +40,12 @@ pub(super) fn suits(graph: &Graph, inner: Scope) -> bool {
         && [inner, outer].iter().all(|region| graph.accesses(*region).values().all(|all| all.len() <= MOST_ACCESSES))
 }
 
-pub(super) fn apply(graph: &Graph, inner_loops: &[Scope]) -> Graph {
+pub(super) fn apply(graph: &Graph, inner_loops: &Efforts) -> Graph {
     rebuild(graph, &mut Flattening { inner_loops })
 }
 
 struct Flattening<'a> {
-    inner_loops: &'a [Scope],
+    inner_loops: &'a Efforts,
 }
 
 struct Nest<'a> {
@@ -250,7 +251,7 @@ impl Merger<'_, '_> {
 impl Pass for Flattening<'_> {
     fn replace_loop(&mut self, rebuilder: &mut Rebuilder, outer_site: Value) -> Option<Value> {
         let (old, outer) = (rebuilder.old, rebuilder.old.entered(outer_site));
-        let inner = *self.inner_loops.iter().find(|inner| old.regions[**inner].parent == outer)?;
+        let inner = *self.inner_loops.keys().find(|inner| old.regions[**inner].parent == outer)?;
         let nest = Nest { old, outer, inner, site: old.regions[inner].sites[0] };
         let (inputs, parent) = (rebuilder.inputs(outer_site), rebuilder.new.scope);
         let merged = rebuilder.new.open(parent, nest.facts());

@@ -1,7 +1,9 @@
 //! Passes over the graph once its memory is in words.
 
+pub(crate) mod align;
 mod arithmetic;
 mod balance;
+mod banking;
 mod banks;
 mod bypass;
 mod flatten;
@@ -10,6 +12,8 @@ mod narrow;
 mod registers;
 mod reuse;
 mod tables;
+
+use std::collections::BTreeMap;
 
 use crate::graph::Graph;
 use crate::logic::Scope;
@@ -32,16 +36,20 @@ pub(crate) const PASSES: &[(&str, Pass)] = &[
 /// A change to innermost loops that only a schedule can tell the worth of.
 pub(crate) struct Trial {
     pub(crate) name: &'static str,
-    pub(crate) suits: fn(&Graph, Scope) -> bool,
-    pub(crate) apply: fn(&Graph, &[Scope]) -> Graph,
+    /// It has efforts from 1 to this, each costlier than the one before.
+    pub(crate) efforts: u64,
+    pub(crate) suits: fn(&Graph, Scope, u64) -> bool,
+    pub(crate) apply: fn(&Graph, &Efforts) -> Graph,
 }
+
+/// The loops to change, and with what effort.
+pub(crate) type Efforts = BTreeMap<Scope, u64>;
 
 /// These follow the passes, because they hide from the analyses what a loop counts.
 pub(crate) const TRIALS: &[Trial] = &[
-    Trial { name: "reuse loads", suits: reuse::suits, apply: reuse::apply },
-    Trial { name: "bypass stores", suits: bypass::suits::<1>, apply: bypass::apply::<1> },
-    Trial { name: "bypass stores", suits: bypass::suits::<2>, apply: bypass::apply::<2> },
+    Trial { name: "reuse loads", efforts: 1, suits: reuse::suits, apply: reuse::apply },
+    Trial { name: "bypass stores", efforts: 3, suits: bypass::suits, apply: bypass::apply },
 ];
 
 /// Tried last, and again for each level of a nest.
-pub(crate) const FLATTEN: Trial = Trial { name: "flatten", suits: flatten::suits, apply: flatten::apply };
+pub(crate) const FLATTEN: Trial = Trial { name: "flatten", efforts: 1, suits: flatten::suits, apply: flatten::apply };

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::Efforts;
 use crate::graph::{Graph, MemoryId, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Scope, Value};
 
@@ -36,12 +37,12 @@ struct Plan {
     elements: Vec<Element>,
 }
 
-pub(super) fn suits(graph: &Graph, region: Scope) -> bool {
+pub(super) fn suits(graph: &Graph, region: Scope, _effort: u64) -> bool {
     let plan = plan(graph, region);
     !plan.windows.is_empty() || !plan.elements.is_empty()
 }
 
-pub(super) fn apply(graph: &Graph, regions: &[Scope]) -> Graph {
+pub(super) fn apply(graph: &Graph, regions: &Efforts) -> Graph {
     rebuild(
         graph,
         &mut Reuse { regions, plan: Plan::default(), firsts: Vec::new(), chains: Vec::new(), held: Vec::new() },
@@ -121,7 +122,7 @@ fn window(graph: &Graph, memory: MemoryId, accesses: &[Value], load: Value) -> O
 }
 
 struct Reuse<'a> {
-    regions: &'a [Scope],
+    regions: &'a Efforts,
     /// For the loop that is being built.
     plan: Plan,
     /// The first value of each added variable: those of the windows, and then those of the elements.
@@ -147,7 +148,7 @@ fn access(rebuilder: &mut Rebuilder, like: Value, footprint: bool, inputs: &[Val
 
 impl Pass for Reuse<'_> {
     fn before_loop(&mut self, rebuilder: &mut Rebuilder, scope: Scope) {
-        if !self.regions.contains(&scope) {
+        if !self.regions.contains_key(&scope) {
             return;
         }
         let (old, region) = (rebuilder.old, &rebuilder.old.regions[scope]);
