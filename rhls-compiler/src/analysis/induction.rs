@@ -107,8 +107,13 @@ pub(super) fn tests(graph: &Graph, scope: Scope) -> Vec<Test> {
             pending.extend(inputs.iter().map(|input| (*input, holds == (inputs.len() == 2))));
             continue;
         }
-        let Some((signed, sides)) = comparison(graph, condition).filter(|it| it.0.is_some() || !holds) else {
-            continue;
+        let (signed, sides) = match comparison(graph, condition) {
+            // A loop of two iterations goes on while its counter is 0.
+            Some((None, [tested, Bound::Value(zero)])) if holds && graph.is_zero(zero) => {
+                (Some(false), [tested, Bound::Number(1)])
+            }
+            Some(found) if found.0.is_some() || !holds => found,
+            _ => continue,
         };
         for side in 0..2 {
             let (Bound::Value(tested), bound) = (sides[side], sides[1 - side]) else { continue };

@@ -6,6 +6,7 @@ mod back_edges;
 pub(crate) mod cfg;
 mod check;
 pub(crate) mod constant;
+mod counters;
 mod ctype;
 pub(crate) mod debug;
 mod directives;

@@ -108,8 +108,9 @@ pub(super) fn finish(module: &Module<'_>, optimize: bool) {
     let tidy = if optimize { "sroa<modify-cfg>,early-cse,simplifycfg<switch-range-to-icmp>," } else { "" };
     module.run(&format!("function({tidy}scalarizer)"));
     if optimize {
-        // Last, because `instcombine` would turn its operators back into what they came from.
+        // Last, because `instcombine` would undo them.
         super::min_max::lower(module);
+        super::counters::restore(module);
     }
     module.run("always-inline,function(adce),globaldce");
     make_reducible(module);

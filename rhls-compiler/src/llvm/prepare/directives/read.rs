@@ -129,7 +129,12 @@ impl Reader<'_, '_> {
             (Request::Pipeline { off, .. }, Some(target)) => {
                 target.add(if *off { PINNED } else { unroll::PIPELINE }, None)
             }
-            (Request::Pipeline { off: false, .. }, None) => site.function.set_tag(unroll::PIPELINE, ""),
+            (Request::Pipeline { off: false, .. }, None) => {
+                // The tag is lost if the function is inlined, as the kernel always is into its entry.
+                Loops::of(site.function).all.iter().for_each(unroll::suggest);
+                let entry = self.module.function(&self.kernel.entry).filter(|_| site.function == self.top);
+                entry.into_iter().chain([site.function]).for_each(|function| function.set_tag(unroll::PIPELINE, ""));
+            }
             (Request::Latency { .. }, Some(target)) => target.add(PINNED, None),
             (Request::Allocation { function: true, instances, .. }, _) => {
                 for function in self.functions_called(&directive, instances)? {

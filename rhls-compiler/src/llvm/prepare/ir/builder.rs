@@ -75,6 +75,10 @@ impl Builder {
         Value(unsafe { LLVMBuildICmp(self.0, predicate, left.0, right.0, UNNAMED) })
     }
 
+    pub(crate) fn phi(&self, ty: Ty) -> Value {
+        Value(unsafe { LLVMBuildPhi(self.0, ty.0, UNNAMED) })
+    }
+
     pub(crate) fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
         Value(unsafe { LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, UNNAMED) })
     }

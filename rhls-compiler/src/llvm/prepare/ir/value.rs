@@ -209,6 +209,15 @@ impl Value {
         (0..unsafe { LLVMCountIncoming(self.0) }).map(pair).collect()
     }
 
+    pub(crate) fn add_incoming(self, mut value: Value, mut from: Block) {
+        unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1) }
+    }
+
+    /// Whether it is an `or` of operands that share no bit, and so a sum.
+    pub(crate) fn is_disjoint_or(self) -> bool {
+        self.is(Opcode::LLVMOr) && unsafe { LLVMGetIsDisjoint(self.0) } != 0
+    }
+
     pub(crate) fn int_predicate(self) -> IntPredicate {
         unsafe { LLVMGetICmpPredicate(self.0) }
     }
