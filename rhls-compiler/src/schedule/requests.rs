@@ -145,6 +145,10 @@ impl Schedule {
                 unmet(format!("this `{operation}` needs {taken} cycles at this clock, not {wanted}"), span)
                     .help("raise `latency`, or lower the clock"),
             ),
+            (None, Some(_)) if operation == "mul" && implementation.as_deref() == Some("fabric") => Some(
+                unmet("a `mul` in fabric takes the cycles that its adders need".to_owned(), span)
+                    .help("leave `latency` out, or use `impl=dsp`"),
+            ),
             (None, Some(_)) => Some(
                 unmet(format!("no `{operation}` is left to compute this variable"), span).help("remove the directive"),
             ),

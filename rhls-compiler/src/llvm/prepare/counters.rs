@@ -26,7 +26,10 @@ fn is_affine(value: Value, depth: u32) -> bool {
     use Opcode::*;
     match value.opcode() {
         _ if value.is_constant() => true,
-        Some(LLVMPHI) => value.operands().iter().any(|next| next.is(LLVMAdd) && next.operand(0) == value && next.operand(1).is_constant()),
+        Some(LLVMPHI) => value
+            .operands()
+            .iter()
+            .any(|next| next.is(LLVMAdd) && next.operand(0) == value && next.operand(1).is_constant()),
         Some(LLVMOr) if !value.is_disjoint_or() => false,
         Some(LLVMAdd | LLVMOr | LLVMShl | LLVMMul | LLVMZExt | LLVMSExt | LLVMTrunc) if depth > 0 => {
             value.operands().into_iter().all(|operand| is_affine(operand, depth - 1))
