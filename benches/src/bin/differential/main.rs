@@ -104,6 +104,9 @@ fn run(arguments: Arguments) -> Result<bool> {
         let folder = arguments.output.join(&name);
         trial.save(&folder, &failure)?;
         println!("{name}: {}: {}", failure.kind, failure.summary);
+        if matches!(failure.kind, Kind::Mismatch | Kind::EndlessHardware) {
+            println!("{name}: stage: {}", trial.suspect(binary)?);
+        }
         if arguments.reduce {
             (trial, failure) = reduce::reduce(trial, failure, binary)?;
             trial.save(&folder.join("reduced"), &failure)?;

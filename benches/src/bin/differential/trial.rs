@@ -85,12 +85,25 @@ impl Trial {
 
     /// Co-simulates the program with the `cargo-rhls` at `binary`.
     pub(crate) fn run(&self, binary: &Path) -> Result<Option<Failure>> {
+        self.run_with(binary, &[])
+    }
+
+    /// Which stage made the hardware wrong, as far as interpreting the graph after each pass can tell.
+    pub(crate) fn suspect(&self, binary: &Path) -> Result<String> {
+        Ok(match self.run_with(binary, &[("RHLS_COMPARE_PASSES", "1")])? {
+            Some(Failure { kind: Kind::Crash, summary, .. }) => summary,
+            Some(Failure { log, .. }) if log.contains("passes were not compared") => "unknown".to_owned(),
+            _ => "one before or after the graph's passes, which agree in the interpreter".to_owned(),
+        })
+    }
+
+    fn run_with(&self, binary: &Path, environment: &[(&str, &str)]) -> Result<Option<Failure>> {
         let folder = scratch()?;
         self.write_sources(folder.path())?;
         let binary = std::path::absolute(binary).cannot("find", binary)?;
         let mut command = Command::new("timeout");
         command.current_dir(&folder).arg(MAX_SECONDS).arg(binary).args(self.arguments()).arg("--json");
-        let output = output(&mut command)?;
+        let output = output(command.envs(environment.iter().copied()))?;
         Ok((!output.status.success()).then(|| judge(&output)))
     }
 
