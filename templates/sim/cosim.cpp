@@ -20,7 +20,6 @@ extern const rhls::Model* const __rhls_cosim_model;
 void __rhls_cosim_native(void** slots);
 // Calls `__rhls_cosim_shared` and `__rhls_cosim_private` for each such variable.
 void __rhls_cosim_list_variables();
-
 }
 
 namespace rhls {
@@ -238,6 +237,9 @@ Cosimulation& cosimulation() {
     static Cosimulation* instance = new Cosimulation;
     return *instance;
 }
+
+// Reads the settings before `main` can change the environment.
+const Cosimulation& at_start = cosimulation();
 
 }  // namespace
 }  // namespace rhls

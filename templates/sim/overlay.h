@@ -16,14 +16,6 @@ namespace rhls {
 // Tells mapped pages from others without faulting: a system call given a bad buffer just fails.
 class PageProbe {
 public:
-    PageProbe() = default;
-    PageProbe(const PageProbe&) = delete;
-    ~PageProbe() {
-        for (int end : pipe_) {
-            if (end >= 0) close(end);
-        }
-    }
-
     bool readable(uintptr_t address, size_t count) {
         if (address + count < address) return false;
         for (uintptr_t page = address / PAGE; page <= (address + count - 1) / PAGE; page++) {
@@ -40,9 +32,12 @@ private:
         if (page == 0) return false;
         uintptr_t& known = known_[page % KNOWN];
         if (known == page) return true;
-        if (pipe_[0] < 0 && pipe(pipe_) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
-        char byte;
-        if (write(pipe_[1], reinterpret_cast<void*>(page * PAGE), 1) != 1 || read(pipe_[0], &byte, 1) != 1) return false;
+        // The program may close a pipe that is kept, or give its number to a file.
+        int ends[2];
+        if (pipe(ends) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+        bool mapped = write(ends[1], reinterpret_cast<void*>(page * PAGE), 1) == 1;
+        for (int end : ends) close(end);
+        if (!mapped) return false;
         known = page;
         return true;
     }
@@ -51,7 +46,6 @@ private:
     static constexpr size_t PAGE = 4096;
     static constexpr size_t KNOWN = 1021;
 
-    int pipe_[2] = {-1, -1};
     uintptr_t known_[KNOWN] = {};
 };
 

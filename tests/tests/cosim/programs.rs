@@ -141,3 +141,36 @@ fn a_waveform_covers_every_cycle() {
     let waveform = program.read("sum.vcd");
     assert!(waveform.contains(" ap_done ") && waveform.contains(&format!("\n#{}\n", 2 * cycles)), "{waveform}");
 }
+
+#[test]
+fn a_waveform_does_not_replace_a_source() {
+    let program = Program::c(SUM);
+    assert_eq!(program.run("cosim", &["--waveform", "program.c"]).status.code(), Some(2));
+    assert_eq!(program.read("program.c"), SUM);
+}
+
+#[test]
+fn an_absurd_memory_latency_is_refused() {
+    Program::c(SUM).cosim(&["--memory-latency", "4000000000"]).fails("more than 1024 cycles");
+}
+
+#[test]
+fn the_program_may_use_threads_and_tidy_its_process() {
+    let source = "
+        #include <pthread.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        void kernel(int *a, int n) { for (int i = 0; i < n; i++) a[i] += i; }
+        static void *work(void *unused) { int a[8] = {0}; for (int i = 0; i < 50; i++) kernel(a, 8); return 0; }
+        static void last(void) { work(0); }
+        int main(void) {
+            clearenv();
+            atexit(last);
+            pthread_t thread;
+            pthread_create(&thread, 0, work, 0);
+            work(0);
+            pthread_join(thread, 0);
+            for (int file = 3; file < 64; file++) close(file);
+        }";
+    Program::c(source).cosim(&[]).passes(150);
+}
