@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use rhls_build::internal::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, Result, read, scratch};
 use serde_json::json;
 
@@ -20,7 +21,7 @@ pub(crate) struct Cosim {
     #[arg(long, value_name = "N")]
     stall_seed: Option<u64>,
     /// Write the signals to this VCD file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE.vcd", value_parser = PathBufValueParser::new().try_map(check_waveform))]
     waveform: Option<PathBuf>,
     /// Simulate this Verilog in place of the generated one; its module must have the same name and ports
     #[arg(long, value_name = "FILE")]
@@ -64,6 +65,12 @@ impl Cosim {
         };
         Ok(conclude(&kernel.name, &cosimulation.run()?, job.json))
     }
+}
+
+/// Keeps `--waveform main.c kernel.c` from replacing a source.
+fn check_waveform(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let is_vcd = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vcd"));
+    if is_vcd { Ok(path) } else { Err("the name must end in `.vcd`") }
 }
 
 fn conclude(kernel: &str, outcome: &Outcome, json: bool) -> ExitCode {

@@ -27,8 +27,15 @@ pub struct Design {
     pub dumps: Vec<(Stage, String)>,
 }
 
+/// A pipeline gets a stage for each cycle that it waits for memory.
+const MAX_MEMORY_LATENCY: u32 = 1024;
+
 /// Links `modules` and compiles `kernel` to hardware.
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
+    if options.memory_latency > MAX_MEMORY_LATENCY {
+        let message = format!("cannot plan for a memory latency of more than {MAX_MEMORY_LATENCY} cycles");
+        return Err(Diagnostic::error(message).help("plan for less: the hardware is right at any latency").into());
+    }
     let (mut warnings, mut dumps) = (Vec::new(), Vec::new());
     let graph = middle::build(modules, kernel, options, &mut warnings, &mut dumps)?;
     let schedule = schedule::run(&graph, options);

@@ -198,8 +198,9 @@ impl Instance {
             let Settings { memory_latency, stall_seed, waveform } = &self.settings;
             let waveform = waveform.as_ref().map(|path| CString::new(path.as_os_str().as_encoded_bytes())).transpose();
             let waveform = waveform.map_err(|_| self.error(ErrorKind::Setup, "the waveform's path holds a NUL"))?;
-            if *memory_latency == 0 {
-                return Err(self.error(ErrorKind::Setup, "the memory latency must be at least 1"));
+            // The simulator keeps a slot for each cycle of it.
+            if !(1..=1_000_000).contains(memory_latency) {
+                return Err(self.error(ErrorKind::Setup, "the memory latency must be at least 1 and at most 1,000,000"));
             }
             let options = abi::Options {
                 waveform: waveform.as_deref().map_or(std::ptr::null(), CStr::as_ptr),
