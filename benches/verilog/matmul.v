@@ -1,4 +1,4 @@
-// kernels/matmul.c, one product a cycle. The stages are address, multiply, accumulate and write.
+// kernels/matmul.c, one product a cycle. The stages are address, multiply, and accumulate or write.
 module matmul (
     input  wire        ap_clk,
     input  wire        ap_rst,
@@ -17,14 +17,15 @@ module matmul (
     output wire        product_we0,
     output wire [31:0] product_d0
 );
-  // The counter runs three steps past the end, while the pipeline drains.
+  // The counter runs two steps past the end, while the pipeline drains.
   reg         past_end;
   reg  [ 4:0] i, j, k;
   reg  [ 9:0] written;
   reg  [31:0] term;
   reg  [31:0] sum;
-  // The first term is ready when k is 2, and so is the sum before it.
-  wire        first = k == 5'd2;
+  // High when k is 1, as the last term of the previous sum is then ready.
+  reg         last;
+  wire [31:0] total = sum + term;
   reg         filled;
 
   assign a_address0 = {i, k};
@@ -32,10 +33,10 @@ module matmul (
   assign b_address0 = {k, j};
   assign b_ce0 = ap_start;
   assign product_address0 = written;
-  assign product_ce0 = first && filled;
+  assign product_ce0 = last && filled;
   assign product_we0 = product_ce0;
-  assign product_d0 = sum;
-  assign ap_done = first && past_end;
+  assign product_d0 = total;
+  assign ap_done = last && past_end;
   assign ap_ready = ap_done;
   assign ap_idle = !ap_start;
 
@@ -43,9 +44,10 @@ module matmul (
     if (ap_rst || ap_done) {past_end, i, j, k} <= 16'd0;
     else if (ap_start) {past_end, i, j, k} <= {past_end, i, j, k} + 16'd1;
     if (ap_rst || ap_done) filled <= 1'b0;
-    else if (first) filled <= 1'b1;
-    if (first) written <= {i, j};
+    else if (last) filled <= 1'b1;
+    last <= ap_start && !ap_rst && k == 5'd0;
+    if (last) written <= {i, j};
     term <= $signed(a_q0) * $signed(b_q0);
-    sum <= (first ? 32'd0 : sum) + term;
+    sum <= last ? 32'd0 : total;
   end
 endmodule
