@@ -92,6 +92,13 @@ impl<'a> Expressions<'a> {
         }
     }
 
+    /// A sum or difference, one bit wider than its net.
+    pub(super) fn with_carry(&mut self, net: Value) -> String {
+        let [left, right] = [0, 1].map(|at| self.operand(self.netlist[net].inputs[at]));
+        let sign = if self.netlist.pure(net) == Some(&Pure::Add) { '+' } else { '-' };
+        format!("{{1'b0, {left}}} {sign} {{1'b0, {right}}}")
+    }
+
     /// What a net of combinational logic is.
     pub(super) fn definition(&mut self, net: Value) -> String {
         let (netlist, width) = (self.netlist, self.netlist.width(net));

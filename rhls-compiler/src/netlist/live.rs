@@ -3,19 +3,39 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::{Leaf, Netlist};
-use crate::logic::Value;
+use crate::logic::{Pure, Value};
 
 pub(super) struct Live {
     pub(super) nets: EntitySet<Value>,
     pub(super) rams: Vec<bool>,
     /// How often each net is used.
     pub(super) uses: SecondaryMap<Value, u32>,
+    /// The sums that feed another sum. Unless their carry is kept, synthesis merges them into a carry-save tree, which
+    /// has twice the LUTs and forgets which operand comes last.
+    pub(super) chained: EntitySet<Value>,
+}
+
+/// Whether `net` is a sum wide enough to use a carry chain.
+fn is_sum(netlist: &Netlist, net: Value) -> bool {
+    matches!(netlist.pure(net), Some(Pure::Add | Pure::Sub)) && netlist.width(net) > 4
+}
+
+fn unextended(netlist: &Netlist, net: Value) -> Value {
+    match (netlist.pure(net), &netlist[net].inputs[..]) {
+        (Some(Pure::Sext), &[narrow]) => narrow,
+        (Some(Pure::Concat), &[narrow, zeros]) if netlist.is_zero(zeros) => narrow,
+        _ => net,
+    }
 }
 
 impl Live {
     pub(super) fn of(netlist: &Netlist) -> Self {
-        let mut live =
-            Self { nets: EntitySet::new(), rams: vec![false; netlist.rams.len()], uses: SecondaryMap::new() };
+        let mut live = Self {
+            nets: EntitySet::new(),
+            rams: vec![false; netlist.rams.len()],
+            uses: SecondaryMap::new(),
+            chained: EntitySet::new(),
+        };
         let mut pending = netlist.port_nets.clone();
         pending.extend(netlist.prints.iter().flat_map(|print| print.values.iter().chain([&print.enable])));
         while let Some(net) = pending.pop() {
@@ -24,6 +44,10 @@ impl Live {
                 continue;
             }
             pending.extend(&netlist[net].inputs);
+            if is_sum(netlist, net) {
+                let terms = netlist[net].inputs.iter().map(|input| unextended(netlist, *input));
+                terms.filter(|term| is_sum(netlist, *term)).for_each(|term| _ = live.chained.insert(term));
+            }
             match netlist.other(net) {
                 Some(Leaf::Wire | Leaf::Register { .. }) => {
                     assert!(!netlist[net].inputs.is_empty(), "{:?} has no driver", netlist[net].name);

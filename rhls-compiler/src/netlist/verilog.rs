@@ -132,6 +132,11 @@ impl<'a> Printer<'a> {
         for &net in &self.nets[&module] {
             let (name, inputs) = (self.name(net), &netlist[net].inputs);
             let _ = match netlist.other(net) {
+                None if self.live.chained.contains(net) => {
+                    let carry = self.names.numbered("unused_carry");
+                    let _ = writeln!(declarations, "  (* keep *) wire {carry};");
+                    writeln!(text, "  assign {{{carry}, {name}}} = {};", expressions.with_carry(net))
+                }
                 None => writeln!(text, "  assign {name} = {};", expressions.definition(net)),
                 Some(Leaf::Input(_)) => Ok(()),
                 Some(Leaf::Wire) => writeln!(text, "  assign {name} = {};", expressions.whole(inputs[0])),
