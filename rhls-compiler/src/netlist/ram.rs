@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::expression::{Expressions, range, slice};
 use super::{Ram, Style};
+use crate::bits::Bits;
 
 /// The declaration and the contents at power-up. `counter` is a free name.
 pub(super) fn declare(text: &mut String, ram: &Ram, name: &str, counter: &str) {
@@ -16,24 +17,34 @@ pub(super) fn declare(text: &mut String, ram: &Ram, name: &str, counter: &str) {
     // One word needs an address bit all the same.
     let depth = ram.depth.max(2);
     let _ = writeln!(text, "  (* {attribute} *) reg {}{name} [0:{}];", range(ram.width), depth - 1);
-    let clear = format!(
-        "for ({counter} = 0; {counter} < {depth}; {counter} = {counter} + 1) {name}[{counter}] = {}'d0;",
-        ram.width
-    );
+    let clear = |from: u64, to: u64| {
+        format!(
+            "initial for ({counter} = {from}; {counter} < {to}; {counter} = {counter} + 1) {name}[{counter}] = {}'d0;",
+            ram.width
+        )
+    };
     let Some(contents) = &ram.contents else {
-        let _ = writeln!(text, "`ifndef SYNTHESIS\n  integer {counter};\n  initial {clear}\n`endif");
+        let _ = writeln!(text, "`ifndef SYNTHESIS\n  integer {counter};\n  {}\n`endif", clear(0, depth));
         return;
     };
-    let is_sparse = contents.iter().filter(|word| word.is_zero()).count() > 16 || ram.depth < depth;
-    let _ = match is_sparse {
-        true => writeln!(text, "  integer {counter};\n  initial begin\n    {clear}"),
-        false => writeln!(text, "  initial begin"),
-    };
-    let words = contents.iter().enumerate().filter(|(_, word)| !is_sparse || !word.is_zero());
-    for line in words.map(|(at, word)| format!("{name}[{at}] = {word};")).collect::<Vec<_>>().chunks(4) {
-        let _ = writeln!(text, "    {}", line.join(" "));
+    // The time that Yosys takes over an `initial` block grows with the square of its length.
+    let (zero, length, mut is_declared) = (Bits::zero(ram.width), (depth / 1024).max(64), false);
+    for from in (0..depth).step_by(length as usize) {
+        let to = (from + length).min(depth);
+        let words: Vec<&Bits> = (from..to).map(|at| contents.get(at as usize).unwrap_or(&zero)).collect();
+        if words.iter().all(|word| word.is_zero()) {
+            if !std::mem::replace(&mut is_declared, true) {
+                let _ = writeln!(text, "  integer {counter};");
+            }
+            let _ = writeln!(text, "  {}", clear(from, to));
+            continue;
+        }
+        for line in
+            words.iter().zip(from..).map(|(word, at)| format!("{name}[{at}] = {word};")).collect::<Vec<_>>().chunks(8)
+        {
+            let _ = writeln!(text, "  initial begin {} end", line.join(" "));
+        }
     }
-    text.push_str("  end\n");
 }
 
 pub(super) fn write_ports(text: &mut String, expressions: &mut Expressions, ram: &Ram, name: &str) {
