@@ -1,6 +1,7 @@
 //! Registers, memories and wires, with every width checked. Only [`verilog`] turns them into text.
 
 mod expression;
+mod flip_flops;
 mod live;
 pub(crate) mod names;
 mod ram;
@@ -27,7 +28,7 @@ pub(crate) enum Leaf {
     Input(usize),
     /// Driven by [`Netlist::assign`], which gives it its one input.
     Wire,
-    /// Driven by [`Netlist::drive`], which gives it an enable and a next value.
+    /// Driven by [`Netlist::drive`], which gives it the inputs of [`Netlist::register_inputs`].
     Register { power_up: Option<Bits>, resets: bool },
     /// The word of the RAM of this number at an address, within the cycle.
     Read(usize),
@@ -172,7 +173,8 @@ impl Netlist {
 
     pub(crate) fn drive(&mut self, register: Value, enable: Value, next: Value) {
         assert_eq!(self.width(enable), 1);
-        self.connect(register, &[enable, next]);
+        let inputs = self.register_inputs(register, enable, next);
+        self.connect(register, &inputs);
     }
 
     fn connect(&mut self, leaf: Value, inputs: &[Value]) {

@@ -126,8 +126,8 @@ impl<'a> Printer<'a> {
     fn statements(&mut self, module: Scope) -> Statements<'a> {
         let (netlist, mut declarations, mut text) = (self.netlist, String::new(), String::new());
         let mut expressions = Expressions::new(netlist, self.net_names);
-        // The assignments of registers, by whether they reset and by their enable.
-        let mut clocked: IndexMap<(bool, Value), Vec<String>> = IndexMap::new();
+        // The assignments of registers, by whether they reset, whether they override another, and their condition.
+        let mut clocked: IndexMap<(bool, bool, Value), Vec<String>> = IndexMap::new();
         let (mut resets, mut late_reads) = (String::new(), String::new());
         for &net in &self.nets[&module] {
             let (name, inputs) = (self.name(net), &netlist[net].inputs);
@@ -152,10 +152,10 @@ impl<'a> Printer<'a> {
                     )
                 }
                 Some(Leaf::Register { power_up, resets: has_reset }) => {
-                    clocked
-                        .entry((*has_reset, inputs[0]))
-                        .or_default()
-                        .push(format!("{name} <= {};", expressions.whole(inputs[1])));
+                    for (is_override, pair) in [false, true].into_iter().zip(inputs.chunks(2)) {
+                        let assignment = format!("{name} <= {};", expressions.whole(pair[1]));
+                        clocked.entry((*has_reset, is_override, pair[0])).or_default().push(assignment);
+                    }
                     power_up
                         .iter()
                         .filter(|_| *has_reset)
@@ -171,9 +171,10 @@ impl<'a> Printer<'a> {
         outputs.for_each(|(port, net)| _ = writeln!(text, "  assign {} = {};", port.name, expressions.whole(*net)));
 
         let logic = text.len();
+        clocked.sort_by_key(|key, _| key.1);
         for has_reset in [true, false].into_iter().filter(|has_reset| clocked.keys().any(|key| key.0 == *has_reset)) {
             text.push_str("\n  always @(posedge ap_clk) begin\n");
-            for ((_, enable), assignments) in clocked.iter().filter(|(key, _)| key.0 == has_reset) {
+            for ((.., enable), assignments) in clocked.iter().filter(|(key, _)| key.0 == has_reset) {
                 let _ = match &assignments[..] {
                     _ if netlist.is_ones(*enable) => writeln!(text, "    {}", assignments.join("\n    ")),
                     [only] => writeln!(text, "    if ({}) {only}", expressions.whole(*enable)),
