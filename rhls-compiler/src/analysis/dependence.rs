@@ -35,17 +35,27 @@ impl Graph {
         self.footprint_id(access).map(|id| &*self.tables.footprints[id])
     }
 
+    pub(crate) fn pair(&self, earlier: Value, later: Value) -> Option<[FootprintId; 2]> {
+        Some([self.footprint_id(earlier)?, self.footprint_id(later)?])
+    }
+
+    pub(crate) fn memory_name(&self, access: Value) -> &str {
+        &self.tables.memories[self.other(access).and_then(Op::memory).expect("an access")].name
+    }
+
     /// Whether two accesses of one memory may touch the same word in one run of their region.
     pub(crate) fn collide(&self, earlier: Value, later: Value) -> bool {
         let (region, footprints) = (self[earlier].scope, self.footprint(earlier).zip(self.footprint(later)));
+        let is_overtaken = |pair| self.regions[region].facts.overtaken.contains(&pair);
         footprints.is_none_or(|(first, second)| first.may_meet(second))
+            && !self.pair(earlier, later).is_some_and(is_overtaken)
             && (self[later].scope != region || !self.promises(region, earlier, later, true).any(|it| it.is_none()))
     }
 
     /// The fewest iterations of their loop, above zero, after which `later` may touch a word that `earlier` did.
     pub(crate) fn distance(&self, earlier: Value, later: Value) -> Option<u64> {
         let region = self[earlier].scope;
-        let pair = self.footprint_id(earlier).zip(self.footprint_id(later)).map(<[_; 2]>::from);
+        let pair = self.pair(earlier, later);
         if let Some(known) = pair.and_then(|pair| self.regions[region].facts.distances.get(&pair)) {
             return *known;
         }

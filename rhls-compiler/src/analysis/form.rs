@@ -23,6 +23,8 @@ pub(super) struct Atom {
     pub(super) depth: u32,
     /// Its change from one iteration to the next, if that is constant.
     pub(super) step: Option<i128>,
+    /// Whether a step may take it round the end of its type.
+    pub(super) wraps: bool,
     /// It is the second of these plus a multiple of the first.
     pub(super) grid: (i128, i128),
     /// Exact forms that it is never below, and never above.
@@ -99,6 +101,6 @@ pub(super) fn wrapped(number: i128, bits: u32) -> i128 {
 impl Atom {
     /// One of which only the range is known.
     pub(super) fn free(id: AtomId, range: Interval) -> Self {
-        Self { id, range, depth: 0, step: None, grid: (1, 0), bounds: [None, None] }
+        Self { id, range, depth: 0, step: None, wraps: false, grid: (1, 0), bounds: [None, None] }
     }
 }

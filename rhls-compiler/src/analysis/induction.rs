@@ -163,9 +163,13 @@ impl Test {
         let Counter { variable, first, step } = self.counter;
         let width = graph.width(variable);
         let attempt = |signed: bool| {
-            let start = ranges.get(first).add(Interval::exactly(self.offset));
-            let start = start.add(Interval::exactly(start.wrap(signed, width)?));
-            let bound = Some(self.bounds(graph, ranges, signed)).filter(|bound| *bound != Interval::ANY)?;
+            let is_checked = self.passes_before_loop(graph, ranges);
+            // A first value that the test would let through has room for one step.
+            let start = if is_checked { ranges.read(graph, signed, first) } else { ranges.get(first) };
+            let start = start.add(Interval::exactly(self.offset));
+            let start = if is_checked { start } else { start.add(Interval::exactly(start.wrap(signed, width)?)) };
+            let bound =
+                Some(self.bounds(graph, ranges, signed)).filter(|bound| ![*bound, start].contains(&Interval::ANY))?;
             // Counting down is counting up, mirrored.
             let mirror = |interval: Interval| if step < 0 { interval.negate() } else { interval };
             let (start, bound, stride) = (mirror(start), mirror(bound), step.abs());
@@ -180,6 +184,8 @@ impl Test {
             let more = ((last_passing - start.low).div_euclid(stride) + 1).max(0);
             let reached = if start.single().is_some() {
                 start.low + more * stride
+            } else if is_checked {
+                start.low.max(last_passing + stride)
             } else {
                 start.high.max(last_passing + stride)
             };
@@ -246,8 +252,7 @@ pub(super) fn analyse(graph: &Graph, ranges: &Ranges, scope: Scope) -> Induction
         let Sources { steps, fresh, zeros } = sources(graph, ranges, variable, next);
         let starts =
             fresh.iter().fold(ranges.get(first), |all, value| all.union(ranges.get(*value), graph.width(variable)));
-        let zeros_of = |value: &Value| graph.trailing_zeros(*value).max(ranges.trailing_zeros[*value]);
-        let zeros = fresh.iter().chain([&first]).map(zeros_of).fold(zeros, u32::min);
+        let zeros = fresh.iter().chain([&first]).map(|value| ranges.zeros(graph, *value)).fold(zeros, u32::min);
         let drift =
             steps.filter(|steps| steps.single() != Some(0)).map_or(Interval::exactly(0), |steps| steps.mul(repeats));
         variables.push((variable, starts.add(drift), zeros));

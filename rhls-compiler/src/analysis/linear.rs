@@ -44,10 +44,16 @@ impl<'a> Footprints<'a> {
     fn linear(&mut self, value: Value, nesting: u32) -> Option<Form> {
         let graph = self.graph;
         let (inputs, zero) = (&graph[value].inputs, Form::constant(0, graph.width(value).min(MOST_BITS)));
+        let is_below = |low: usize| {
+            let room = Interval::full(false, graph.trailing_zeros(inputs[1 - low]).min(64));
+            self.ranges.read(graph, false, inputs[low]).within(room)
+        };
+        let is_disjoint = graph.pure(value) == Some(&Pure::Or) && (is_below(0) || is_below(1));
         let mut input = |at: usize| self.form(inputs[at], nesting);
         match &graph[value].kind {
             Kind::Pure(Pure::Const(bits)) => Some(Form::constant(bits.low_u128() as i128, zero.bits)),
             Kind::Pure(Pure::Add) | Kind::Other(Op::Offset) => Some(input(0).plus(1, &input(1))),
+            Kind::Pure(Pure::Or) if is_disjoint => Some(input(0).plus(1, &input(1))),
             Kind::Pure(Pure::Sub) => Some(input(0).plus(-1, &input(1))),
             Kind::Pure(Pure::Not) => Some(Form::constant(-1, zero.bits).plus(-1, &input(0))),
             Kind::Pure(Pure::Mul) => Some(zero.plus(graph.bits(inputs[1])?.low_u128() as i128, &input(0))),
@@ -73,13 +79,10 @@ impl<'a> Footprints<'a> {
     /// The form of the signed or unsigned reading of `value`.
     fn exact(&mut self, value: Value, signed: bool, nesting: u32) -> Option<Form> {
         let (form, width) = (self.form(value, nesting), self.graph.width(value));
-        let counts_past_end = |atom: &Atom| {
-            atom.step.is_some_and(|step| atom.range.span().saturating_add(step.unsigned_abs()) >> width > 0)
-        };
         let shift = form
             .interval()
             .wrap(signed, width)
-            .filter(|_| form.bits == width && !form.terms.iter().any(|term| counts_past_end(&term.0)))?;
+            .filter(|_| form.bits == width && !form.terms.iter().any(|term| term.0.wraps))?;
         Some(Form { constant: form.constant + shift, bits: u128::BITS, ..form })
     }
 
@@ -98,11 +101,11 @@ impl<'a> Footprints<'a> {
         let bounds = counter.map_or([None, None], |counter| self.bounds(counter, range, nesting));
         let (step, zeros) = (counter.map(|it| it.step), self.ranges.trailing_zeros[value].min(32));
         let start = counter.and_then(|it| self.ranges.get(it.first).single());
-        let never_wraps =
-            |step: &i128| range.span().saturating_add(step.unsigned_abs()) >> graph.width(value).min(127) == 0;
+        let reach = step.map_or(0, |step| range.span().saturating_add(step.unsigned_abs()));
+        let wraps = reach >> graph.width(value).min(127) > 0;
         let start = start.filter(|start| Interval::exactly(*start).within(range));
-        let grid = step.filter(never_wraps).zip(start).unwrap_or((1 << zeros, 0));
-        let atom = Atom { id: AtomId::Value(value), range, depth: graph.loop_depth(scope), step, grid, bounds };
+        let grid = step.filter(|_| !wraps).zip(start).unwrap_or((1 << zeros, 0));
+        let atom = Atom { id: AtomId::Value(value), range, depth: graph.loop_depth(scope), step, wraps, grid, bounds };
         Form { terms: vec![(Arc::new(atom), 1)], constant: 0, bits: graph.width(value).min(MOST_BITS) }
     }
 

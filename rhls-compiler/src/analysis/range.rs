@@ -46,6 +46,12 @@ impl Ranges {
         self.values[value].read(signed, graph.width(value))
     }
 
+    /// How many low bits of `value` are sure to be zero.
+    pub(crate) fn zeros(&self, graph: &Graph, value: Value) -> u32 {
+        let exact = self.values[value].single().map_or(0, i128::trailing_zeros);
+        exact.max(graph.trailing_zeros(value)).max(self.trailing_zeros[value]).min(graph.width(value))
+    }
+
     /// Adds to `facts` what has been learnt of `region`, which may be harder to see after the next pass.
     pub(crate) fn record(&self, region: Scope, facts: &mut Facts) {
         facts.trip_count = self.trip_counts[region];
@@ -92,6 +98,13 @@ impl Ranges {
                 self.sweep(graph, body);
             }
             self.values[node] = self.transfer(graph, node).tightest(graph.width(node));
+            let zeros = |at: usize| self.zeros(graph, graph[node].inputs[at]);
+            self.trailing_zeros[node] = match &graph[node].kind {
+                Kind::Pure(Pure::Add | Pure::Sub) | Kind::Other(Op::Offset) => zeros(0).min(zeros(1)),
+                Kind::Pure(Pure::Select) => zeros(1).min(zeros(2)),
+                Kind::Other(Op::Final) => zeros(1),
+                _ => 0,
+            };
         }
     }
 

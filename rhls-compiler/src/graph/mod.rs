@@ -14,7 +14,7 @@ mod storage;
 mod text;
 mod verify;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
@@ -131,6 +131,8 @@ pub(crate) struct Facts {
     pub(crate) nest: Vec<Level>,
     /// What takes the place of [`Footprint::distance`] for some pairs of accesses.
     pub(crate) distances: Arc<HashMap<[FootprintId; 2], Option<u64>>>,
+    /// The stores that a load of the same iteration need not wait for, each with that load.
+    pub(crate) overtaken: Arc<HashSet<[FootprintId; 2]>>,
 }
 
 /// One loop of a flattened nest.

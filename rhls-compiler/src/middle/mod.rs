@@ -60,11 +60,14 @@ fn refine(
         graph = pass(&graph);
         watch(name, &graph);
     }
-    for trial in optimize::TRIALS {
-        if let Some(faster) = tune::attempt(&graph, trial, options) {
-            graph = faster;
-            watch(trial.name, &graph);
-        }
+    if let Some(faster) = tune::attempt(&graph, &optimize::REUSE, options) {
+        // The words that are now loaded in front of a loop may just have been stored.
+        graph = optimize::forward::run(&faster);
+        watch(optimize::REUSE.name, &graph);
+    }
+    if let Some(faster) = tune::attempt(&graph, &optimize::BYPASS, options) {
+        graph = faster;
+        watch(optimize::BYPASS.name, &graph);
     }
     while let Some(faster) = tune::attempt(&graph, &optimize::FLATTEN, options) {
         graph = faster;

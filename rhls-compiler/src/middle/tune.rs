@@ -20,7 +20,7 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
         let suits = |region: &Scope| graph.is_innermost(*region) && (trial.suits)(graph, *region, effort);
         graph.live_regions().filter(suits).map(|region| (region, effort)).collect()
     };
-    let all = Some(candidates(trial.efforts)).filter(|all| !all.is_empty())?;
+    let all = Some((1..=trial.efforts).flat_map(candidates).collect::<Efforts>()).filter(|all| !all.is_empty())?;
     let around = all.keys().map(|region| graph.regions[*region].parent).filter(|outer| graph.is_loop(*outer));
     let regions: BTreeSet<Scope> = all.keys().copied().chain(around).collect();
     let before = schedule::of_regions(graph, regions.into_iter(), options);

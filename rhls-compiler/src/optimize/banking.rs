@@ -5,36 +5,73 @@ use std::collections::{BTreeMap, BTreeSet};
 use cranelift_entity::SecondaryMap;
 
 use crate::graph::{Banking, Graph, Memory, MemoryId, MemoryKind};
-use crate::logic::{Scope, Value};
+use crate::logic::{Pure, Scope, Value};
 
 const MOST_CYCLIC_BANKS: usize = 32;
 const MOST_BLOCKS: u64 = 8;
-/// Without a directive, a loop must save this many cycles a run to have its array dealt out to banks.
-const LEAST_SAVING: u64 = 128;
+/// Without a directive, dealing an array out to banks must save this many cycles of a call.
+const LEAST_SAVING: f64 = 128.0;
+
+/// The accesses of one memory in one region.
+struct Uses {
+    region: Scope,
+    accesses: Vec<Value>,
+    /// A guess at how often they happen in a call.
+    runs: f64,
+}
+
+impl Uses {
+    fn weight(&self) -> f64 {
+        self.accesses.len() as f64 * self.runs
+    }
+}
 
 pub(super) fn choose(graph: &Graph) -> SecondaryMap<MemoryId, Option<Banking>> {
-    let mut accesses = BTreeMap::<MemoryId, Vec<(Scope, Vec<Value>)>>::new();
+    let (mut uses, mut known) = (BTreeMap::<MemoryId, Vec<Uses>>::new(), SecondaryMap::new());
     for region in graph.live_regions() {
-        graph
-            .accesses(region)
-            .into_iter()
-            .for_each(|(memory, own)| accesses.entry(memory).or_default().push((region, own)));
+        let runs = runs(graph, region, &mut known);
+        for (memory, accesses) in graph.accesses(region) {
+            uses.entry(memory).or_default().push(Uses { region, accesses, runs });
+        }
     }
     let mut bankings = SecondaryMap::new();
-    for (id, regions) in accesses {
+    for (id, uses) in uses {
         let memory = &graph.tables.memories[id];
         if matches!(memory.kind, MemoryKind::LutRam | MemoryKind::BlockRam | MemoryKind::RamPort) {
-            let loops = regions.iter().filter(|(region, _)| graph.is_innermost(*region));
-            let cyclic =
-                loops.filter_map(|(region, own)| cyclic(graph, memory, *region, own)).max_by_key(|it| it.count);
-            bankings[id] = memory.banking.or(cyclic).or_else(|| blocks(graph, memory, &regions));
+            let loops = || uses.iter().filter(|own| graph.is_innermost(own.region));
+            let largest = |banking: &Banking| banking.count;
+            let for_copies = || loops().filter_map(|own| for_copies(graph, memory, &own.accesses)).max_by_key(largest);
+            let for_free = || loops().filter_map(|own| for_free(graph, memory, own, &uses)).max_by_key(largest);
+            bankings[id] =
+                memory.banking.or_else(for_copies).or_else(|| blocks(graph, memory, &uses)).or_else(for_free);
         }
     }
     bankings
 }
 
+fn runs(graph: &Graph, region: Scope, known: &mut SecondaryMap<Scope, Option<f64>>) -> f64 {
+    const LONGEST_BELIEVED: u64 = 4096;
+    if known[region].is_none() {
+        let (facts, sites) = (&graph.regions[region].facts, &graph.regions[region].sites);
+        let likely = facts.trip_count.filter(|most| facts.is_counted || *most <= LONGEST_BELIEVED);
+        let trips = if graph.is_loop(region) { likely.unwrap_or(16) } else { 1 };
+        let entries: f64 = sites.iter().map(|site| runs(graph, graph[*site].scope, known)).sum();
+        known[region] = Some(entries.max(1.0) * trips as f64);
+    }
+    known[region].expect("just found")
+}
+
 pub(super) fn fixed_bank(graph: &Graph, banking: Banking, access: Value) -> Option<u32> {
-    graph.footprint(access)?.bank(banking.run, banking.count)
+    let from_footprint = graph.footprint(access).and_then(|footprint| footprint.bank(banking.run, banking.count));
+    from_footprint.or_else(|| {
+        // Narrowing may have shown more of the index than was known of the address.
+        let index = graph[access].inputs[1];
+        let top = *graph[index].inputs.last().filter(|_| graph.pure(index) == Some(&Pure::Concat))?;
+        let varying = graph.width(index) - graph.width(top);
+        let first = graph.bits(top)?.saturated().checked_shl(varying)?;
+        let [low, high] = [first, first + ((1 << varying) - 1)].map(|word| word / banking.run);
+        (low == high).then(|| (low % u64::from(banking.count)) as u32)
+    })
 }
 
 /// The cycles that `accesses` take at the ports of one memory.
@@ -46,27 +83,43 @@ fn cycles(graph: &Graph, memory: &Memory, accesses: &[Value]) -> usize {
     }
 }
 
-/// The banks that let a loop make its `accesses` in one cycle, if they are copies that unrolling made.
-fn cyclic(graph: &Graph, memory: &Memory, region: Scope, accesses: &[Value]) -> Option<Banking> {
-    let mut copies = BTreeMap::<_, Vec<Value>>::new();
-    accesses.iter().for_each(|it| copies.entry((graph.is_store(*it), &graph[*it].span)).or_default().push(*it));
-    let copies = copies.into_values().max_by_key(Vec::len)?;
-    let apart = copies.iter().filter_map(|copy| graph.footprint(copies[0])?.words_to(graph.footprint(*copy)?));
+/// Banks that tell apart those of `neighbours` that are a constant distance from the first, enough for `cycles`.
+fn cyclic(graph: &Graph, memory: &Memory, neighbours: &[Value], cycles: usize) -> Option<Banking> {
+    let apart =
+        neighbours.iter().filter_map(|other| graph.footprint(neighbours[0])?.words_to(graph.footprint(*other)?));
     // An odd stride visits all banks in turn, so only its factors of two need longer runs.
     let run = 1u64.checked_shl(apart.map(i128::trailing_zeros).min()?)?;
-    let most = copies.len().next_power_of_two().min(MOST_CYCLIC_BANKS).min(1 << memory.depth.div_ceil(run).ilog2());
-    let banking = Banking { run, count: cycles(graph, memory, accesses).next_power_of_two().min(most) as u32 };
-
-    let trips = graph.regions[region].facts.trip_count.unwrap_or(0);
-    let is_cheap = !memory.is_outside()
-        && trips.saturating_mul(u64::from(banking.count) - 1) >= LEAST_SAVING
-        && accesses.iter().all(|access| fixed_bank(graph, banking, *access).is_some());
-    (banking.count > 1 && (graph.tables.unrolls || is_cheap)).then_some(banking)
+    let most = neighbours.len().next_power_of_two().min(MOST_CYCLIC_BANKS).min(1 << memory.depth.div_ceil(run).ilog2());
+    Some(Banking { run, count: cycles.next_power_of_two().min(most) as u32 }).filter(|banking| banking.count > 1)
 }
 
-/// Banks for a block RAM that is several tables in one, which the region with the most accesses uses side by side.
-fn blocks(graph: &Graph, memory: &Memory, regions: &[(Scope, Vec<Value>)]) -> Option<Banking> {
-    let (_, busiest) = regions.iter().max_by_key(|(_, accesses)| accesses.len())?;
+/// The banks that let a loop make its `accesses` in one cycle, if they are copies that a directive had made.
+fn for_copies(graph: &Graph, memory: &Memory, accesses: &[Value]) -> Option<Banking> {
+    let mut copies = BTreeMap::<_, Vec<Value>>::new();
+    accesses.iter().for_each(|it| copies.entry((graph.is_store(*it), &graph[*it].span)).or_default().push(*it));
+    let copies = copies.into_values().max_by_key(Vec::len).filter(|_| graph.tables.unrolls)?;
+    cyclic(graph, memory, &copies, cycles(graph, memory, accesses))
+}
+
+/// Banks of the kernel's own memory that one loop gains by with no multiplexer, and that cost the others less.
+fn for_free(graph: &Graph, memory: &Memory, own: &Uses, all: &[Uses]) -> Option<Banking> {
+    let before = cycles(graph, memory, &own.accesses);
+    let banking = cyclic(graph, memory, &own.accesses, before).filter(|_| !memory.is_outside())?;
+    let mut banks = BTreeMap::<u32, Vec<Value>>::new();
+    for &access in &own.accesses {
+        banks.entry(fixed_bank(graph, banking, access)?).or_default().push(access);
+    }
+    let after = banks.values().map(|accesses| cycles(graph, memory, accesses)).max()?;
+    // The multiplexer behind a load of an unknown bank may cost a cycle.
+    let is_slowed = |access: &Value| !graph.is_store(*access) && fixed_bank(graph, banking, *access).is_none();
+    let loss: f64 = all.iter().filter(|other| other.accesses.iter().any(is_slowed)).map(|other| other.runs).sum();
+    ((before - after) as f64 * own.runs - loss >= LEAST_SAVING).then_some(banking)
+}
+
+/// Banks for a block RAM that is several tables in one, which the busiest region reads side by side.
+fn blocks(graph: &Graph, memory: &Memory, uses: &[Uses]) -> Option<Banking> {
+    let busiest = uses.iter().max_by(|left, right| left.weight().total_cmp(&right.weight()))?;
+    let busiest: Vec<Value> = busiest.accesses.iter().copied().filter(|access| !graph.is_store(*access)).collect();
     let banks = |banking: Banking| -> Option<BTreeSet<u32>> {
         busiest.iter().map(|it| fixed_bank(graph, banking, *it)).collect()
     };
@@ -77,10 +130,12 @@ fn blocks(graph: &Graph, memory: &Memory, regions: &[(Scope, Vec<Value>)]) -> Op
     let paired = tables.last().map(|Banking { run, count }| Banking { run: 2 * run, count: count / 2 });
 
     // Rows of any length will do if no access has to divide by it.
-    let row = graph.tables.objects[memory.object].strides.first().map(|bytes| bytes / u64::from(memory.width / 8));
-    let rows = row.filter(|row| *row > 0).map(|run| Banking { run, count: memory.depth.div_ceil(run) as u32 });
+    let object = &graph.tables.objects[memory.object];
+    let count =
+        object.size.zip(object.strides.first()).and_then(|(size, row)| size.checked_div(*row)).filter(|it| *it > 0);
+    let rows = count.map(|count| Banking { run: memory.depth.div_ceil(count), count: count as u32 });
     let rows = rows.filter(|rows| {
-        let mut all = regions.iter().flat_map(|(_, accesses)| accesses);
+        let mut all = uses.iter().flat_map(|own| &own.accesses);
         u64::from(rows.count) <= MOST_BLOCKS
             && banks(*rows).is_some_and(|used| used.len() > 2)
             && all.all(|access| fixed_bank(graph, *rows, *access).is_some())

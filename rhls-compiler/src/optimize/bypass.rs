@@ -1,4 +1,4 @@
-//! Lets a load overtake the stores of the last few iterations, whose indices are known only at run time.
+//! Lets a load overtake the stores of its own and the last few iterations, whose indices are known only at run time.
 //!
 //! Variables remember those stores. A load that matches one takes its word, and leaves the memory alone.
 
@@ -9,8 +9,7 @@ use crate::graph::{Graph, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Scope, Value};
 
 /// Each store costs every load a comparator and a multiplexer for each iteration.
-const MOST_STORES: usize = 2;
-const MOST_LOADS: usize = 4;
+const MOST_COMPARISONS: usize = 16;
 
 /// The stores of one memory, and the loads that may have to wait for them.
 struct Hazard {
@@ -22,16 +21,13 @@ fn hazards(graph: &Graph, region: Scope, iterations: u64) -> Vec<Hazard> {
     let hazard = |accesses: Vec<Value>| {
         let (stores, mut loads): (Vec<Value>, Vec<Value>) = accesses.into_iter().partition(|it| graph.is_store(*it));
         let is_plain = |access: &Value| graph.footprint_id(*access).is_some();
-        if stores.len() > MOST_STORES || !stores.iter().all(|it| is_plain(it) && graph.is_ones(graph[*it].inputs[2])) {
-            return None;
-        }
         loads.retain(|load| {
             let is_near = |store: &Value| graph.distance(*store, *load).is_some_and(|it| it <= iterations);
-            // A store of the same iteration would be newer than any that is remembered.
-            let is_newer = |store: &Value| store < load && graph.collide(*store, *load);
-            is_plain(load) && stores.iter().any(is_near) && !stores.iter().any(is_newer)
+            is_plain(load) && stores.iter().any(is_near)
         });
-        (1..=MOST_LOADS).contains(&loads.len()).then_some(Hazard { stores, loads })
+        let is_cheap = (1..=MOST_COMPARISONS).contains(&(loads.len() * stores.len() * iterations as usize));
+        let is_whole = stores.iter().all(|store| is_plain(store) && graph.is_ones(graph[*store].inputs[2]));
+        (is_cheap && is_whole).then_some(Hazard { stores, loads })
     };
     graph.accesses(region).into_values().filter_map(hazard).collect()
 }
@@ -64,12 +60,16 @@ impl Pass for Bypass<'_> {
         for Hazard { stores, loads } in &self.hazards {
             let earlier = (0..iterations).flat_map(|_| stores);
             let remember = |store: &Value| PARTS.map(|at| graph.variable(old.width(old[*store].inputs[at])));
-            self.histories.push(earlier.map(remember).collect());
+            let history: Vec<[Value; 3]> = earlier.map(remember).collect();
+            history.iter().for_each(|[.., word]| graph.name(*word, old.memory_name(loads[0])));
+            self.histories.push(history);
             let scope = graph.scope;
-            let distances = Arc::make_mut(&mut graph.regions[scope].facts.distances);
+            let facts = &mut graph.regions[scope].facts;
             for pair in stores.iter().flat_map(|store| loads.iter().map(|load| [*store, *load])) {
                 let distance = old.distance(pair[0], pair[1]).map(|distance| distance.max(iterations + 1));
-                distances.insert(pair.map(|it| old.footprint_id(it).expect("checked for hazards")), distance);
+                let ids = old.pair(pair[0], pair[1]).expect("checked for hazards");
+                Arc::make_mut(&mut facts.distances).insert(ids, distance);
+                Arc::make_mut(&mut facts.overtaken).insert(ids);
             }
         }
     }
@@ -78,13 +78,16 @@ impl Pass for Bypass<'_> {
         let Some(at) = self.hazards.iter().position(|hazard| hazard.loads.contains(&node)) else {
             return rebuilder.copy(node);
         };
-        let (old, mut inputs, graph) = (rebuilder.old, rebuilder.inputs(node), &mut rebuilder.new);
+        let (old, mut inputs, mut stores) = (rebuilder.old, rebuilder.inputs(node), self.histories[at].clone());
+        let newer = self.hazards[at].stores.iter().filter(|store| **store < node && old.collide(**store, node));
+        stores.extend(newer.map(|store| PARTS.map(|at| rebuilder.inputs(*store)[at])));
+        let graph = &mut rebuilder.new;
         let matching = |&[happened, index, _]: &[Value; 3]| {
             let is_same = graph.same_index(index, inputs[1]);
             graph.and(happened, is_same)
         };
-        let matches: Vec<Value> = self.histories[at].iter().map(matching).collect();
-        let words = matches.iter().zip(&self.histories[at]).map(|(is_match, store)| (*is_match, store[2]));
+        let matches: Vec<Value> = stores.iter().map(matching).collect();
+        let words = matches.iter().zip(&stores).map(|(is_match, store)| (*is_match, store[2]));
         let (_, newest) =
             words.reduce(|older, newer| (newer.0, graph.select(newer.0, newer.1, older.1))).expect("a store");
         let (is_known, op) = (graph.any(&matches), old.other(node).expect("a load"));

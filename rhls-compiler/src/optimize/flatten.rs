@@ -103,8 +103,7 @@ impl Nest<'_> {
         let pairs =
             accesses.values().flat_map(|all| all.iter().flat_map(|first| all.iter().map(|second| (*first, *second))));
         let entry = |(earlier, later): (Value, Value)| {
-            let pair = [old.footprint_id(earlier)?, old.footprint_id(later)?];
-            Some((pair, self.distance(earlier, later, trips.as_deref())))
+            Some((old.pair(earlier, later)?, self.distance(earlier, later, trips.as_deref())))
         };
         pairs.filter(|pair| old.is_store(pair.0) || old.is_store(pair.1)).filter_map(entry).collect()
     }

@@ -16,7 +16,7 @@ const MOST_DOUBTS: usize = 64;
 /// How many nodes past a store are searched for the loads of other arms.
 const LOOK_AHEAD: usize = 512;
 
-pub(super) fn run(graph: &Graph) -> Graph {
+pub(crate) fn run(graph: &Graph) -> Graph {
     let (effects, conditions, old_conditions) = (Effects::of(graph), Conditions::default(), Conditions::default());
     rebuild(graph, &mut Forwarding { effects, conditions, old_conditions, known: BTreeMap::new(), outer: Vec::new() })
 }

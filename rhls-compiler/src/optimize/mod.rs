@@ -7,7 +7,7 @@ mod banking;
 mod banks;
 mod bypass;
 mod flatten;
-mod forward;
+pub(crate) mod forward;
 mod narrow;
 mod registers;
 mod reuse;
@@ -25,8 +25,8 @@ pub(crate) const PASSES: &[(&str, Pass)] = &[
     ("promote registers", registers::promote),
     ("forward loads", forward::run),
     ("fold tables", tables::fold),
-    ("split into banks", banks::split),
     ("narrow", narrow::run),
+    ("split into banks", banks::split),
     ("reduce strength", arithmetic::reduce),
     ("narrow", narrow::run),
     ("balance", balance::run),
@@ -45,11 +45,8 @@ pub(crate) struct Trial {
 /// The loops to change, and with what effort.
 pub(crate) type Efforts = BTreeMap<Scope, u64>;
 
-/// These follow the passes, because they hide from the analyses what a loop counts.
-pub(crate) const TRIALS: &[Trial] = &[
-    Trial { name: "reuse loads", efforts: 1, suits: reuse::suits, apply: reuse::apply },
-    Trial { name: "bypass stores", efforts: 3, suits: bypass::suits, apply: bypass::apply },
-];
-
-/// Tried last, and again for each level of a nest.
+/// The trials follow the passes, in this order, because they hide from the analyses what a loop counts.
+pub(crate) const REUSE: Trial = Trial { name: "reuse loads", efforts: 1, suits: reuse::suits, apply: reuse::apply };
+pub(crate) const BYPASS: Trial =
+    Trial { name: "bypass stores", efforts: 3, suits: bypass::suits, apply: bypass::apply };
 pub(crate) const FLATTEN: Trial = Trial { name: "flatten", efforts: 1, suits: flatten::suits, apply: flatten::apply };

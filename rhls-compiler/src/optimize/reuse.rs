@@ -174,9 +174,14 @@ impl Pass for Reuse<'_> {
 
     fn begin(&mut self, rebuilder: &mut Rebuilder, _region: Scope) {
         let (old, graph) = (rebuilder.old, &mut rebuilder.new);
-        let chain = |window: &Window| (0..window.delay).map(|_| graph.variable(old.width(window.load))).collect();
+        let mut variable = |load: Value| {
+            let variable = graph.variable(old.width(load));
+            graph.name(variable, old.memory_name(load));
+            variable
+        };
+        let chain = |window: &Window| (0..window.delay).map(|_| variable(window.load)).collect();
         self.chains = self.plan.windows.iter().map(chain).collect();
-        self.held = self.plan.elements.iter().map(|element| graph.variable(old.width(element.loads[0]))).collect();
+        self.held = self.plan.elements.iter().map(|element| variable(element.loads[0])).collect();
     }
 
     fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {

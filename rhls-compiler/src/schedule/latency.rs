@@ -29,7 +29,9 @@ impl Schedule {
             Request::LoopTripcount { max, .. } => max.map(u64::from),
             _ => None,
         });
-        let trip_count = if graph.is_loop(region) { facts.trip_count.into_iter().chain(stated).min() } else { Some(1) };
+        // A bound that only the counter's type sets says nothing.
+        let proved = facts.trip_count.filter(|most| facts.is_counted || *most < 1 << 30);
+        let trip_count = if graph.is_loop(region) { proved.into_iter().chain(stated).min() } else { Some(1) };
         let (once, interval) = match &self.body(region).control {
             Control::Pipeline(pipeline) => (Some(pipeline.depth.into()), Some(pipeline.interval.into())),
             Control::Steps(steps) => {
