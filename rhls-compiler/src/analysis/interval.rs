@@ -81,6 +81,11 @@ impl Interval {
         if crosses_zero { signed } else { unsigned }
     }
 
+    /// The shorter of two intervals that both hold.
+    pub(crate) fn tighter(self, other: Self) -> Self {
+        if other.span() < self.span() { other } else { self }
+    }
+
     pub(crate) fn hull(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }

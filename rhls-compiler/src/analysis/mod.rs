@@ -10,3 +10,4 @@ pub(crate) mod interval;
 pub(crate) mod linear;
 pub(crate) mod points_to;
 pub(crate) mod range;
+mod significance;

@@ -7,6 +7,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::induction;
 use super::interval::Interval;
+use super::significance::Significance;
 use crate::graph::{Facts, Graph, MemoryId, ObjectId, Op};
 use crate::logic::{Kind, Pure, Scope, Value};
 use crate::operator::Operator;
@@ -31,7 +32,10 @@ impl Ranges {
     /// `bases` gives the objects' addresses, for a graph that still has them.
     pub(crate) fn of(graph: &Graph, bases: SecondaryMap<ObjectId, Interval>) -> Self {
         let mut ranges = Self { bases, ..Self::default() };
-        for _ in 0..SWEEPS {
+        for sweep in 0..SWEEPS {
+            if sweep == SWEEPS - 1 {
+                ranges.bound_cycles(graph);
+            }
             ranges.find_memories(graph);
             ranges.sweep(graph, Scope::TOP);
         }
@@ -58,7 +62,18 @@ impl Ranges {
         facts.is_counted |= self.exact.contains(region);
     }
 
+    fn bound_cycles(&mut self, graph: &Graph) {
+        let Some(found) = Significance::of(graph, self) else { return };
+        for &variable in graph.live_regions().flat_map(|region| &graph.regions[region].variables) {
+            self.improve(graph, variable, Interval::full(false, found.values[variable].bits));
+        }
+        for id in graph.tables.memories.keys() {
+            self.memories[id] = self.memories[id].tighter(Interval::full(false, found.memories[id].bits));
+        }
+    }
+
     fn find_memories(&mut self, graph: &Graph) {
+        let earlier = self.memories.clone();
         for (id, memory) in &graph.tables.memories {
             let word = |bits: &crate::bits::Bits| bits.to_i128().map_or(Interval::ANY, Interval::exactly);
             let contents = memory.contents.iter().flat_map(|words| words.iter().map(word));
@@ -71,6 +86,7 @@ impl Ranges {
                 self.memories[*memory] = self.memories[*memory].union(self.values[word], graph.width(word));
             }
         }
+        self.memories.iter_mut().for_each(|(id, interval)| *interval = interval.tighter(earlier[id]));
     }
 
     fn sweep(&mut self, graph: &Graph, scope: Scope) {
@@ -109,10 +125,7 @@ impl Ranges {
     }
 
     fn improve(&mut self, graph: &Graph, value: Value, interval: Interval) {
-        let interval = interval.tightest(graph.width(value));
-        if interval.span() < self.values[value].span() {
-            self.values[value] = interval;
-        }
+        self.values[value] = self.values[value].tighter(interval.tightest(graph.width(value)));
     }
 
     fn transfer(&self, graph: &Graph, value: Value) -> Interval {

@@ -129,6 +129,8 @@ pub(crate) struct Facts {
     pub(crate) directives: Vec<Stated>,
     /// For a loop made of a nest, the loops that were merged into it, the outermost first.
     pub(crate) nest: Vec<Level>,
+    /// The idle iterations that merging them has put in front of the runs of the inner ones.
+    pub(crate) pause: u64,
     /// What takes the place of [`Footprint::distance`] for some pairs of accesses.
     pub(crate) distances: Arc<HashMap<[FootprintId; 2], Option<u64>>>,
     /// The stores that a load of the same iteration need not wait for, each with that load.

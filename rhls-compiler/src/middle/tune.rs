@@ -41,7 +41,7 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
             let (new, source) = (&changed.regions[region], changed.regions[region].source);
             let Some(timing) = timing(after.body(region)) else { continue };
             let share = match new.facts.nest.len() > graph.regions[source].facts.nest.len() {
-                true => share_when_merged(graph, source, &before, timing),
+                true => share_when_merged(graph, source, &before, &new.facts, timing),
                 false => share(&graph.regions[source], before.body(source), new, timing),
             };
             if share <= shares.get(&source).map_or(1.0, |(share, _)| *share) * (1.0 - LEAST_GAIN) {
@@ -79,7 +79,7 @@ fn share(old: &Region, before: &Body, new: &Region, after: (f64, f64)) -> f64 {
     (cycles(trips(&old.facts), after) + setup as f64) / cycles(trips(&old.facts), before)
 }
 
-fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, after: (f64, f64)) -> f64 {
+fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, merged: &Facts, after: (f64, f64)) -> f64 {
     let outer = graph.regions[inner].parent;
     let [inner_facts, outer_facts] = [inner, outer].map(|region| &graph.regions[region].facts);
     let (before, steps) = (schedule.body(inner), schedule.body(outer).len());
@@ -87,11 +87,12 @@ fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, after: (f
     let Some(before) = timing(before).filter(|before| after.0 <= before.0 || inner_facts.is_counted) else {
         return 1.0;
     };
-    if asks_for_flattening(inner_facts).is_some() && after.0 <= before.0 {
+    if asks_for_flattening(inner_facts).is_some() && after.0 <= before.0 && merged.pause == 0 {
         return 0.0;
     }
     let run = cycles(trips(inner_facts), before) + f64::from(steps - 1);
-    cycles(trips(inner_facts) * trips(outer_facts), after) / (run * trips(outer_facts))
+    let pause = (merged.pause - inner_facts.pause) as f64;
+    cycles((trips(inner_facts) + pause) * trips(outer_facts), after) / (run * trips(outer_facts))
 }
 
 fn asks_for_flattening(facts: &Facts) -> Option<&Directive> {

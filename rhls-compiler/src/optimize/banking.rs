@@ -1,11 +1,13 @@
 //! Chooses the memories to split into banks, and how.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::SecondaryMap;
 
+use crate::analysis::range::Ranges;
 use crate::graph::{Banking, Graph, Memory, MemoryId, MemoryKind};
-use crate::logic::{Pure, Scope, Value};
+use crate::logic::{Scope, Value};
 
 const MOST_CYCLIC_BANKS: usize = 32;
 const MOST_BLOCKS: u64 = 8;
@@ -26,7 +28,8 @@ impl Uses {
     }
 }
 
-pub(super) fn choose(graph: &Graph) -> SecondaryMap<MemoryId, Option<Banking>> {
+pub(super) fn choose(locator: &Locator) -> SecondaryMap<MemoryId, Option<Banking>> {
+    let graph = locator.graph;
     let (mut uses, mut known) = (BTreeMap::<MemoryId, Vec<Uses>>::new(), SecondaryMap::new());
     for region in graph.live_regions() {
         let runs = runs(graph, region, &mut known);
@@ -41,9 +44,9 @@ pub(super) fn choose(graph: &Graph) -> SecondaryMap<MemoryId, Option<Banking>> {
             let loops = || uses.iter().filter(|own| graph.is_innermost(own.region));
             let largest = |banking: &Banking| banking.count;
             let for_copies = || loops().filter_map(|own| for_copies(graph, memory, &own.accesses)).max_by_key(largest);
-            let for_free = || loops().filter_map(|own| for_free(graph, memory, own, &uses)).max_by_key(largest);
+            let for_free = || loops().filter_map(|own| for_free(locator, memory, own, &uses)).max_by_key(largest);
             bankings[id] =
-                memory.banking.or_else(for_copies).or_else(|| blocks(graph, memory, &uses)).or_else(for_free);
+                memory.banking.or_else(for_copies).or_else(|| blocks(locator, memory, &uses)).or_else(for_free);
         }
     }
     bankings
@@ -61,17 +64,28 @@ fn runs(graph: &Graph, region: Scope, known: &mut SecondaryMap<Scope, Option<f64
     known[region].expect("just found")
 }
 
-pub(super) fn fixed_bank(graph: &Graph, banking: Banking, access: Value) -> Option<u32> {
-    let from_footprint = graph.footprint(access).and_then(|footprint| footprint.bank(banking.run, banking.count));
-    from_footprint.or_else(|| {
-        // Narrowing may have shown more of the index than was known of the address.
-        let index = graph[access].inputs[1];
-        let top = *graph[index].inputs.last().filter(|_| graph.pure(index) == Some(&Pure::Concat))?;
-        let varying = graph.width(index) - graph.width(top);
-        let first = graph.bits(top)?.saturated().checked_shl(varying)?;
-        let [low, high] = [first, first + ((1 << varying) - 1)].map(|word| word / banking.run);
-        (low == high).then(|| (low % u64::from(banking.count)) as u32)
-    })
+/// Tells the bank of an access.
+pub(super) struct Locator<'a> {
+    pub(super) graph: &'a Graph,
+    ranges: OnceCell<Ranges>,
+}
+
+impl<'a> Locator<'a> {
+    pub(super) fn new(graph: &'a Graph) -> Self {
+        Self { graph, ranges: OnceCell::new() }
+    }
+
+    /// The bank of `access`, if it is always the same.
+    pub(super) fn bank(&self, banking: Banking, access: Value) -> Option<u32> {
+        let graph = self.graph;
+        graph.footprint(access).and_then(|footprint| footprint.bank(banking.run, banking.count)).or_else(|| {
+            // More may be known of the index by now than was of the address.
+            let ranges = self.ranges.get_or_init(|| Ranges::of(graph, SecondaryMap::new()));
+            let index = ranges.read(graph, false, graph[access].inputs[1]);
+            let [low, high] = [index.low, index.high].map(|word| word / i128::from(banking.run));
+            (low == high).then(|| (low % i128::from(banking.count)) as u32)
+        })
+    }
 }
 
 /// The cycles that `accesses` take at the ports of one memory.
@@ -102,27 +116,28 @@ fn for_copies(graph: &Graph, memory: &Memory, accesses: &[Value]) -> Option<Bank
 }
 
 /// Banks of the kernel's own memory that one loop gains by with no multiplexer, and that cost the others less.
-fn for_free(graph: &Graph, memory: &Memory, own: &Uses, all: &[Uses]) -> Option<Banking> {
+fn for_free(locator: &Locator, memory: &Memory, own: &Uses, all: &[Uses]) -> Option<Banking> {
+    let graph = locator.graph;
     let before = cycles(graph, memory, &own.accesses);
     let banking = cyclic(graph, memory, &own.accesses, before).filter(|_| !memory.is_outside())?;
     let mut banks = BTreeMap::<u32, Vec<Value>>::new();
     for &access in &own.accesses {
-        banks.entry(fixed_bank(graph, banking, access)?).or_default().push(access);
+        banks.entry(locator.bank(banking, access)?).or_default().push(access);
     }
     let after = banks.values().map(|accesses| cycles(graph, memory, accesses)).max()?;
     // The multiplexer behind a load of an unknown bank may cost a cycle.
-    let is_slowed = |access: &Value| !graph.is_store(*access) && fixed_bank(graph, banking, *access).is_none();
+    let is_slowed = |access: &Value| !graph.is_store(*access) && locator.bank(banking, *access).is_none();
     let loss: f64 = all.iter().filter(|other| other.accesses.iter().any(is_slowed)).map(|other| other.runs).sum();
     ((before - after) as f64 * own.runs - loss >= LEAST_SAVING).then_some(banking)
 }
 
 /// Banks for a block RAM that is several tables in one, which the busiest region reads side by side.
-fn blocks(graph: &Graph, memory: &Memory, uses: &[Uses]) -> Option<Banking> {
+fn blocks(locator: &Locator, memory: &Memory, uses: &[Uses]) -> Option<Banking> {
+    let graph = locator.graph;
     let busiest = uses.iter().max_by(|left, right| left.weight().total_cmp(&right.weight()))?;
     let busiest: Vec<Value> = busiest.accesses.iter().copied().filter(|access| !graph.is_store(*access)).collect();
-    let banks = |banking: Banking| -> Option<BTreeSet<u32>> {
-        busiest.iter().map(|it| fixed_bank(graph, banking, *it)).collect()
-    };
+    let banks =
+        |banking: Banking| -> Option<BTreeSet<u32>> { busiest.iter().map(|it| locator.bank(banking, *it)).collect() };
     let words = memory.depth.next_power_of_two();
     let halves = (2..=MOST_BLOCKS.ilog2()).map(|halvings| Banking { run: words >> halvings, count: 1 << halvings });
     let tables = halves.filter(|it| it.run > 1 && banks(*it).is_some_and(|used| used.len() > it.count as usize / 2));
@@ -138,7 +153,7 @@ fn blocks(graph: &Graph, memory: &Memory, uses: &[Uses]) -> Option<Banking> {
         let mut all = uses.iter().flat_map(|own| &own.accesses);
         u64::from(rows.count) <= MOST_BLOCKS
             && banks(*rows).is_some_and(|used| used.len() > 2)
-            && all.all(|access| fixed_bank(graph, *rows, *access).is_some())
+            && all.all(|access| locator.bank(*rows, *access).is_some())
     });
     rows.or(paired).filter(|_| memory.kind == MemoryKind::BlockRam && !memory.is_bound)
 }

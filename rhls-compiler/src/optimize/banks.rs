@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 
-use super::banking::{self, fixed_bank};
+use super::banking::{self, Locator};
 use crate::analysis::footprint::Footprint;
 use crate::analysis::interval::Interval;
 use crate::bits::index_width;
@@ -23,20 +23,22 @@ const MOST_GATES: usize = 64;
 const WINDOW: usize = 128;
 
 pub(super) fn split(graph: &Graph) -> Graph {
-    let (bankings, mut groups) = (banking::choose(graph), HashMap::new());
+    let locator = Locator::new(graph);
+    let (bankings, mut groups) = (banking::choose(&locator), HashMap::new());
     for (memory, accesses) in graph.live_regions().flat_map(|region| graph.accesses(region)) {
-        bankings[memory].into_iter().for_each(|banking| group(graph, banking, &accesses, &mut groups));
+        bankings[memory].into_iter().for_each(|banking| group(&locator, banking, &accesses, &mut groups));
     }
-    rebuild(graph, &mut Splitting { bankings, groups, loaded: HashMap::new() })
+    rebuild(graph, &mut Splitting { locator, bankings, groups, loaded: HashMap::new() })
 }
 
 /// Finds the accesses that can share their banks' ports. Loads join the first of their group, and stores the last.
-fn group(graph: &Graph, banking: Banking, accesses: &[Value], groups: &mut HashMap<Value, Arc<[Value]>>) {
+fn group(locator: &Locator, banking: Banking, accesses: &[Value], groups: &mut HashMap<Value, Arc<[Value]>>) {
+    let graph = locator.graph;
     let (region, run) = (graph[accesses[0]].scope, i128::from(banking.run));
     let sites = graph.regions[region].nodes.iter().filter(|node| graph.other(**node).and_then(Op::region).is_some());
     let sites: Vec<Value> = sites.copied().collect();
     for (at, &first) in accesses.iter().enumerate() {
-        if groups.contains_key(&first) || fixed_bank(graph, banking, first).is_some() {
+        if groups.contains_key(&first) || locator.bank(banking, first).is_some() {
             continue;
         }
         let end = sites.iter().find(|site| **site > first);
@@ -71,7 +73,8 @@ fn group(graph: &Graph, banking: Banking, accesses: &[Value], groups: &mut HashM
     }
 }
 
-struct Splitting {
+struct Splitting<'a> {
+    locator: Locator<'a>,
     bankings: SecondaryMap<MemoryId, Option<Banking>>,
     groups: HashMap<Value, Arc<[Value]>>,
     /// The result of each load whose group has been built.
@@ -110,14 +113,14 @@ fn covering(old: &Graph, members: &[Value], number: usize) -> Option<Footprint> 
     Some(if members.len() == 1 { first.clone() } else { first.spread(words, number) })
 }
 
-impl Splitting {
+impl Splitting<'_> {
     fn build(&mut self, rebuilder: &mut Rebuilder, memory: MemoryId, banking: Banking, members: &[Value]) {
         let (old, banks) = (rebuilder.old, rebuilder.new.tables.memories[memory].banks.clone());
         let (width, mut known) = (old.width(members[0]), HashMap::new());
         let mut requests = Vec::new();
         for &member in members {
             let mut inputs: Vec<Value> = old[member].inputs.iter().map(|it| rebuilder.ahead(*it, &mut known)).collect();
-            let (graph, number) = (&mut rebuilder.new, fixed_bank(old, banking, member));
+            let (graph, number) = (&mut rebuilder.new, self.locator.bank(banking, member));
             let bank = graph.tables.memories[banks[0]].clone();
             let [varying, index] = locate(graph, banking, &bank, inputs[1]);
             inputs[1] = match number
@@ -161,7 +164,7 @@ impl Splitting {
     }
 }
 
-impl Pass for Splitting {
+impl Pass for Splitting<'_> {
     fn begin(&mut self, rebuilder: &mut Rebuilder, region: Scope) {
         let memories = &mut rebuilder.new.tables.memories;
         for (id, whole) in rebuilder.old.tables.memories.iter().filter(|_| region == Scope::TOP) {

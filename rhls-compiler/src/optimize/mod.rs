@@ -49,4 +49,4 @@ pub(crate) type Efforts = BTreeMap<Scope, u64>;
 pub(crate) const REUSE: Trial = Trial { name: "reuse loads", efforts: 1, suits: reuse::suits, apply: reuse::apply };
 pub(crate) const BYPASS: Trial =
     Trial { name: "bypass stores", efforts: 3, suits: bypass::suits, apply: bypass::apply };
-pub(crate) const FLATTEN: Trial = Trial { name: "flatten", efforts: 1, suits: flatten::suits, apply: flatten::apply };
+pub(crate) const FLATTEN: Trial = Trial { name: "flatten", efforts: 2, suits: flatten::suits, apply: flatten::apply };

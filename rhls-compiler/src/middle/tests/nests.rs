@@ -109,8 +109,11 @@ impl Writer<'_> {
         }
         let outer = self.counters.last().cloned().unwrap_or_else(|| "1".to_owned());
         let constant = self.random.u8(2..=9).to_string();
-        let first = self.random.choice(["0", "0", "0", &outer]).unwrap().to_owned();
-        let bound = self.random.choice(["9", "9", &constant, "%limit", &outer]).unwrap().to_owned();
+        let shape = self.random.u64(..);
+        let loaded = self.load(shape);
+        let loaded = self.value(&format!("and i32 {loaded}, 7"));
+        let first = self.random.choice(["0", "0", "0", "0", &outer, &loaded]).unwrap().to_owned();
+        let bound = self.random.choice(["9", "8", &constant, "%limit", &outer, &loaded]).unwrap().to_owned();
         let [before, header, body, latch, end, counter, next] = [(); 7].map(|()| self.fresh());
         self.line(&format!("br label %{before}\n{before}:\nbr label %{header}\n{header}:"));
         self.line(&format!("%{counter} = phi i32 [ {first}, %{before} ], [ %{next}, %{latch} ]"));
