@@ -157,11 +157,11 @@ impl Demand {
                     self.need_final(graph, node, &own);
                     continue;
                 }
-                // An unguarded load from the kernel's own memory has no effect but its value.
-                Kind::Other(Op::Load(memory, _))
-                    if graph.is_ones(inputs[0]) && !graph.tables.memories[*memory].is_outside() =>
-                {
-                    vec![own; inputs.len()]
+                // A load from the kernel's own memory has no effect but its value.
+                Kind::Other(Op::Load(memory, _)) if !graph.tables.memories[*memory].is_outside() => {
+                    let guarded = given(self, inputs[0], true);
+                    self.needed[node] = Some(guarded.clone());
+                    vec![own.clone(), guarded.clone(), guarded]
                 }
                 Kind::Other(op) if op.is_effect() => {
                     let guard = self.conditions.cube(graph, inputs[0], true);
