@@ -40,7 +40,8 @@ impl fmt::Display for Error {
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+        // A build script that returns this has just printed "Error: ".
+        write!(f, "cannot build the hardware\n\n{self}")
     }
 }
 

@@ -33,3 +33,20 @@ pub fn inclusive(values: &mut [u32; 256], last: u8) {
         values[usize::from(index)] += 1;
     }
 }
+
+// A loop is reported at its own line, whatever has been moved to its top.
+// CHECK-LABEL: "name": "nested"
+// CHECK: "loops"
+// CHECK: "line": [[@LINE+3]],
+#[rhls::kernel]
+pub fn nested(cube: &[[[u16; 20]; 20]; 20], sums: &mut [[u16; 20]; 20]) {
+    for plane in 0..20 {
+        for row in 0..20 {
+            let mut sum = 0;
+            for column in 0..20 {
+                sum += cube[column][row][plane];
+            }
+            sums[plane][row] = sum;
+        }
+    }
+}

@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::cfg::Loop;
-use super::ir::{Kind, Node, Value};
+use inkwell::module::Module;
+
+use super::cfg::{Loop, Loops};
+use super::ir::{Kind, ModuleExt, Node, Value};
 use crate::Span;
 
 /// Where an instruction, function or global variable is written.
@@ -41,7 +43,22 @@ pub(crate) fn blame(instruction: Value) -> Option<Span> {
 /// Where a loop starts.
 pub(crate) fn loop_span(target: &Loop) -> Option<Span> {
     let stated = target.properties().into_iter().find_map(location_span);
-    stated.or_else(|| target.header.instructions().into_iter().find_map(span))
+    // Merging blocks can drop the properties. The test of a rotated loop is its head's, and has not been moved.
+    let test = || target.latches.iter().filter(|it| it.condition().is_some()).find_map(|it| span(it.terminator()));
+    stated.or_else(test).or_else(|| target.header.instructions().into_iter().find_map(span))
+}
+
+/// Records where each loop starts, which rustc does not. Optimisation moves other code to the top of a loop.
+pub(super) fn locate_loops(module: &Module<'_>) {
+    for target in module.definitions().into_iter().flat_map(|function| Loops::of(function).all) {
+        let properties = target.properties();
+        let mut locations = target.header.instructions().into_iter().filter_map(Value::debug_node);
+        if !properties.iter().any(|item| location_span(*item).is_some())
+            && let Some(start) = locations.find(|location| location_span(*location).is_some())
+        {
+            target.set_properties(&[vec![start], properties].concat());
+        }
+    }
 }
 
 /// The declaration of a `DILocalVariable` or `DIGlobalVariable`.

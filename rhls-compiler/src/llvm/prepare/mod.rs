@@ -96,6 +96,7 @@ pub(crate) fn prepare<'ctx>(
     describe_arguments(entry, kernel);
 
     pipeline::legalize(&module);
+    debug::locate_loops(&module);
     traps::mark(&module);
     library::define(context, &module);
     library::rewrite(&module);
