@@ -102,9 +102,17 @@ impl Trial {
         self.write_sources(folder.path())?;
         let binary = std::path::absolute(binary).cannot("find", binary)?;
         let mut command = Command::new("timeout");
-        command.current_dir(&folder).arg(MAX_SECONDS).arg(binary).args(self.arguments()).arg("--json");
+        command.current_dir(&folder).arg(MAX_SECONDS).arg(binary).args(self.arguments()).args(["--json", "-o", "."]);
         let output = output(command.envs(environment.iter().copied()))?;
-        Ok((!output.status.success()).then(|| judge(&output)))
+        if output.status.success() { self.lint(folder.path()) } else { Ok(Some(judge(&output))) }
+    }
+
+    fn lint(&self, folder: &Path) -> Result<Option<Failure>> {
+        let mut verilator = Tool::Verilator.command()?;
+        let output = output(verilator.current_dir(folder).args(["--lint-only", "-Wall", &format!("{}.v", self.top)]))?;
+        let log = String::from_utf8_lossy(&output.stderr).into_owned();
+        let summary = log.lines().next().unwrap_or_default().to_owned();
+        Ok((!output.status.success()).then_some(Failure { kind: Kind::BadVerilog, summary, log }))
     }
 
     /// Writes the sources, what rhls printed, and a script that runs it again.
