@@ -32,8 +32,12 @@ impl Interval {
 
     /// The interval between the least and the greatest of `ends`, unless one of them overflowed.
     pub(crate) fn spanning<const N: usize>(ends: [Option<i128>; N]) -> Self {
-        let Some(ends) = ends.into_iter().collect::<Option<smallvec::SmallVec<[_; 4]>>>() else { return Self::ANY };
-        Self::new(ends.iter().copied().fold(i128::MAX, i128::min), ends.iter().copied().fold(i128::MIN, i128::max))
+        let (mut low, mut high) = (i128::MAX, i128::MIN);
+        for end in ends {
+            let Some(end) = end else { return Self::ANY };
+            (low, high) = (low.min(end), high.max(end));
+        }
+        Self::new(low, high)
     }
 
     /// All values of `width` bits.
@@ -70,7 +74,10 @@ impl Interval {
 
     /// The numbers that a value of `width` bits in this interval may stand for.
     pub(crate) fn read(self, signed: bool, width: u32) -> Self {
-        self.wrap(signed, width).map_or(Self::full(signed, width), |shift| self.add(Self::exactly(shift)))
+        match self.wrap(signed, width) {
+            Some(shift) => Self::new(self.low + shift, self.high + shift),
+            None => Self::full(signed, width),
+        }
     }
 
     /// The tighter reading; the unsigned one if they are alike.

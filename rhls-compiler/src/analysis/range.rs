@@ -8,6 +8,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use super::induction;
 use super::interval::Interval;
 use super::significance::Significance;
+use crate::bits::Bits;
 use crate::graph::{Facts, Graph, MemoryId, ObjectId, Op};
 use crate::logic::{Kind, Pure, Scope, Value};
 use crate::operator::Operator;
@@ -19,6 +20,8 @@ pub(crate) struct Ranges {
     values: SecondaryMap<Value, Interval>,
     /// The words of each memory.
     pub(crate) memories: SecondaryMap<MemoryId, Interval>,
+    /// Those at power-up.
+    pub(super) initial: SecondaryMap<MemoryId, Interval>,
     /// The most iterations of each loop.
     trip_counts: SecondaryMap<Scope, Option<u64>>,
     /// The loops that always have that many.
@@ -32,6 +35,12 @@ impl Ranges {
     /// `bases` gives the objects' addresses, for a graph that still has them.
     pub(crate) fn of(graph: &Graph, bases: SecondaryMap<ObjectId, Interval>) -> Self {
         let mut ranges = Self { bases, ..Self::default() };
+        for (id, memory) in &graph.tables.memories {
+            let runs = memory.contents.iter().flat_map(|words| words.chunk_by(Bits::eq));
+            let words = runs.map(|run| run[0].to_i128().map_or(Interval::ANY, Interval::exactly));
+            let all = words.reduce(|all, word| all.union(word, memory.width));
+            ranges.initial[id] = all.unwrap_or(Interval::exactly(0));
+        }
         for sweep in 0..SWEEPS {
             if sweep == SWEEPS - 1 {
                 ranges.bound_cycles(graph);
@@ -75,10 +84,8 @@ impl Ranges {
     fn find_memories(&mut self, graph: &Graph) {
         let earlier = self.memories.clone();
         for (id, memory) in &graph.tables.memories {
-            let word = |bits: &crate::bits::Bits| bits.to_i128().map_or(Interval::ANY, Interval::exactly);
-            let contents = memory.contents.iter().flat_map(|words| words.iter().map(word));
-            let first = contents.reduce(|all, word| all.union(word, memory.width)).unwrap_or(Interval::exactly(0));
-            self.memories[id] = if memory.is_outside() || memory.strobes > 1 { Interval::ANY } else { first };
+            self.memories[id] =
+                if memory.is_outside() || memory.strobes > 1 { Interval::ANY } else { self.initial[id] };
         }
         for (node, op) in graph.operations() {
             if let Op::Store(memory, _) = op {

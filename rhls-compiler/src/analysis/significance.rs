@@ -5,6 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::interval::Interval;
 use super::range::Ranges;
 use crate::graph::{Graph, MemoryId, Op};
 use crate::logic::{Kind, Pure, Value};
@@ -39,23 +40,25 @@ pub(super) struct Significance {
     pub(super) memories: SecondaryMap<MemoryId, Bound>,
 }
 
+fn unsigned_bits(interval: Interval, width: u32) -> u32 {
+    interval.read(false, width).hull(Interval::exactly(0)).varying_bits().min(width)
+}
+
 impl Significance {
     /// None if it takes too long to settle.
     pub(super) fn of(graph: &Graph, ranges: &Ranges) -> Option<Self> {
         let mut found = Self::default();
         for (id, memory) in &graph.tables.memories {
-            let words = memory.contents.iter().flat_map(|words| words.iter().map(|word| word.significant()));
             let is_unknown = memory.is_outside() || memory.strobes > 1;
-            found.memories[id].bits = if is_unknown { memory.width } else { words.max().unwrap_or(0) };
+            let initial = if is_unknown { Interval::ANY } else { ranges.initial[id] };
+            found.memories[id].bits = unsigned_bits(initial, memory.width);
         }
         // Each value, the most that its range allows, and its position if it is a variable.
         let mut order = Vec::new();
         for region in graph.live_regions().map(|region| &graph.regions[region]) {
             let variables = region.variables.iter().zip((0..).map(Some));
             for (&value, position) in variables.chain(region.nodes.iter().map(|node| (node, None))) {
-                let highest = ranges.read(graph, false, value).high;
-                let most = if highest == i128::MAX { u32::MAX } else { 128 - highest.leading_zeros() };
-                order.push((value, most.min(graph.width(value)), position));
+                order.push((value, unsigned_bits(ranges.get(value), graph.width(value)), position));
             }
         }
         order.sort_unstable();
