@@ -110,6 +110,10 @@ impl Generator<'_> {
             let sites = &graph.regions[region].sites;
             for &site in sites {
                 self.enter(graph[site].scope);
+                if self.schedule.tasks.contains(region) {
+                    tokens.enters.insert(site, self.fork(site, exits[&region]));
+                    continue;
+                }
                 let left =
                     if sites.len() > 1 { self.return_to(tokens.enters[&site], exits[&region]) } else { exits[&region] };
                 let state = self.starts(site);

@@ -74,10 +74,20 @@ impl Generator<'_> {
 
     /// One write enable for each strobe of the memory.
     pub(super) fn write_enables(&mut self, stores: &[Value], strobes: u32) -> Net {
-        let (writes, chosen) = (self.any_happens(stores), self.steered(stores, STROBES, strobes));
-        let writes = self.running(writes);
+        let (writes, chosen) = (self.any_commits(stores), self.steered(stores, STROBES, strobes));
         let all = self.net.extend(true, writes, strobes);
         self.net.and(all, chosen)
+    }
+
+    /// A RAM must keep its word while the task that read it waits.
+    fn read_enable(&mut self, users: &[Value]) -> Net {
+        if self.tasks.len() == 1 {
+            return self.run;
+        }
+        let each: Vec<(Net, Net)> =
+            users.iter().map(|user| (self.starts(*user), self.run_of(self.graph[*user].scope))).collect();
+        let each: Vec<Net> = each.into_iter().map(|(state, run)| self.net.and(state, run)).collect();
+        self.net.any(&each)
     }
 
     pub(super) fn build_memories(&mut self) {
@@ -88,7 +98,7 @@ impl Generator<'_> {
             self.net.drive(result, enable, word);
         }
         for at in 0..self.shared.len() {
-            let Some((&Resource::Port(id, _), shared)) = self.shared.get_index(at) else { continue };
+            let Some((&(Resource::Port(id, _), _), shared)) = self.shared.get_index(at) else { continue };
             let (users, wire, memory) = (shared.users.clone(), shared.result, &self.graph.tables.memories[id]);
             if memory.is_outside() {
                 continue;
@@ -100,7 +110,8 @@ impl Generator<'_> {
                     (self.write_enables(&stores, memory.strobes), self.steered(&stores, DATA, memory.width));
                 self.net.rams[ram].writes.push(RamWrite { enables, address, data });
             }
-            let word = self.net.read(ram, address, (memory.kind == MemoryKind::BlockRam).then_some(self.run));
+            let enable = (memory.kind == MemoryKind::BlockRam).then(|| self.read_enable(&users));
+            let word = self.net.read(ram, address, enable);
             self.net.assign(wire, word);
         }
     }

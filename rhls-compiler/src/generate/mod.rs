@@ -1,11 +1,11 @@
 //! Builds the netlist of a scheduled graph: a datapath, and the state machine that steers it.
-//!
-//! One signal, `run`, enables every register. It falls only while a memory port keeps the module waiting.
 
 mod bus;
+mod channels;
 mod control;
 mod memories;
 mod ports;
+mod tasks;
 mod units;
 mod variables;
 mod views;
@@ -17,7 +17,7 @@ use indexmap::IndexMap;
 
 use crate::Options;
 use crate::bits::Bits;
-use crate::graph::{Graph, MemoryId, MemoryKind, ObjectId, Op};
+use crate::graph::{ChannelId, Graph, MemoryId, MemoryKind, ObjectId, Op};
 use crate::interface::Interface;
 use crate::logic::{Kind, Scope, Value};
 use crate::netlist::{Netlist, Print};
@@ -40,7 +40,12 @@ struct Generator<'a> {
     schedule: &'a Schedule,
     options: &'a Options,
     net: Netlist,
+    /// That of the task that is being built.
     run: Net,
+    tasks: IndexMap<Scope, tasks::Task>,
+    /// The task that each region is part of, by its outermost region.
+    task_of: SecondaryMap<Scope, Scope>,
+    heads: IndexMap<ChannelId, Net>,
     /// The module that each region is part of.
     modules: SecondaryMap<Scope, Scope>,
     /// For each step of each region: high in its cycle; for a loop or call, in its last cycle.
@@ -52,7 +57,8 @@ struct Generator<'a> {
     kept: HashMap<(Value, u32), Net>,
     /// The wire of each variable's next value, where the next iteration uses that at once.
     bypasses: IndexMap<Value, Net>,
-    shared: IndexMap<Resource, Shared>,
+    /// By the task that has them. RAMs are the kernel's, and only one task uses each at a time.
+    shared: IndexMap<(Resource, Scope), Shared>,
     registers: IndexMap<MemoryId, Shared>,
     rams: HashMap<MemoryId, usize>,
     inputs: HashMap<ObjectId, (Net, String)>,
@@ -61,17 +67,16 @@ struct Generator<'a> {
 pub(crate) fn run(graph: &Graph, schedule: &Schedule, kernel: &Kernel, options: &Options) -> (Netlist, Interface) {
     let mut net = Netlist::new(&kernel.name);
     let handshake = ports::Handshake::add(&mut net);
-    let may_wait = graph
-        .operations()
-        .filter_map(|(_, op)| op.memory())
-        .any(|it| graph.tables.memories[it].kind == MemoryKind::Bus);
-    let run = if may_wait { net.wire("run", 1) } else { net.flag(true) };
+    let run = net.flag(true);
     let mut generator = Generator {
         graph,
         schedule,
         options,
         net,
         run,
+        tasks: IndexMap::new(),
+        task_of: SecondaryMap::new(),
+        heads: IndexMap::new(),
         modules: SecondaryMap::new(),
         states: SecondaryMap::new(),
         wires: HashMap::new(),
@@ -84,20 +89,22 @@ pub(crate) fn run(graph: &Graph, schedule: &Schedule, kernel: &Kernel, options: 
         inputs: HashMap::new(),
     };
     generator.add_inputs();
+    generator.declare_tasks();
     generator.declare_states();
     generator.build_datapath();
     let tokens = generator.build_control(&handshake);
     generator.drive_variables(&tokens);
     generator.build_units();
     generator.build_memories();
+    generator.build_channels();
     let interface = generator.build_interface(&handshake);
     (generator.net, interface)
 }
 
 impl Generator<'_> {
-    /// Makes new nets part of the module of `region`.
+    /// Makes new nets part of the module and the task of `region`.
     fn enter(&mut self, region: Scope) {
-        self.net.scope = self.modules[region];
+        (self.net.scope, self.run) = (self.modules[region], self.run_of(region));
     }
 
     fn name_of(&self, node: Value) -> String {
@@ -178,7 +185,11 @@ impl Generator<'_> {
                     prints.push((node, pieces.clone()));
                     continue;
                 }
-                Kind::Other(Op::Loop(_) | Op::Call(_)) => continue,
+                Kind::Other(Op::Pop(channel) | Op::Peek(channel)) => {
+                    let head = self.head(*channel);
+                    self.net.resize(head, graph.width(node))
+                }
+                Kind::Other(Op::Loop(_) | Op::Call(_) | Op::Push(_)) => continue,
                 Kind::Other(op) => unreachable!("{op:?} floats, or was lowered"),
             };
             graph[node].name.iter().for_each(|name| self.net.name(wire, name.clone()));
@@ -194,9 +205,13 @@ impl Generator<'_> {
 
     /// Adds `node` to the users of `resource`, and gives the wire of the result.
     fn use_resource(&mut self, resource: Resource, node: Value, name: &str, width: u32) -> Net {
-        let net = &mut self.net;
-        let shared =
-            self.shared.entry(resource).or_insert_with(|| Shared { users: Vec::new(), result: net.wire(name, width) });
+        let is_ram =
+            matches!(resource, Resource::Port(id, _) if self.graph.tables.memories[id].kind != MemoryKind::Bus);
+        let (net, task) = (&mut self.net, if is_ram { Scope::TOP } else { self.task_of[self.graph[node].scope] });
+        let shared = self
+            .shared
+            .entry((resource, task))
+            .or_insert_with(|| Shared { users: Vec::new(), result: net.wire(name, width) });
         shared.users.push(node);
         shared.result
     }

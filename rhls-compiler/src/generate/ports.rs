@@ -67,14 +67,14 @@ impl Generator<'_> {
     pub(super) fn build_interface(&mut self, handshake: &Handshake) -> Interface {
         self.enter(Scope::TOP);
         let (tables, mut interface) = (&self.graph.tables, Interface::default());
-        let (mut waits, mut buses) = (self.begin_waits(), HashMap::new());
+        let mut buses = HashMap::new();
         for (id, _) in tables.memories.iter().filter(|(_, memory)| memory.kind == MemoryKind::Bus) {
-            if let Some(bus) = self.add_bus(id, &mut waits) {
+            if let Some(bus) = self.add_bus(id) {
                 buses.insert(id, interface.buses.len());
                 interface.buses.push(bus);
             }
         }
-        self.end_waits(waits);
+        self.finish_tasks();
 
         let mut arguments = Vec::new();
         for (id, object) in &tables.objects {
@@ -139,14 +139,13 @@ impl Generator<'_> {
     fn add_ram_ports(&mut self, id: MemoryId, bank: u32) -> Vec<RamPort> {
         let (graph, mut ports) = (self.graph, Vec::new());
         let memory = &graph.tables.memories[id];
-        while let Some(shared) = self.shared.get(&Resource::Port(id, ports.len() as u32)) {
+        while let Some(shared) = self.shared.get(&(Resource::Port(id, ports.len() as u32), Scope::TOP)) {
             let (users, result, number) = (shared.users.clone(), shared.result, ports.len());
             let (name, (loads, stores)) =
                 (|part: &str| format!("{}_{part}{number}", memory.name), self.loads_and_stores(&users));
             let width =
                 users.iter().map(|user| graph.width(graph[*user].inputs[INDEX])).fold(memory.address_width(), u32::max);
-            let (index, happens) = (self.steered(&users, INDEX, width), self.any_happens(&users));
-            let enable = self.running(happens);
+            let (index, enable) = (self.steered(&users, INDEX, width), self.any_commits(&users));
             let (address, enable) = (self.net.output(&name("address"), index), self.net.output(&name("ce"), enable));
             let mut port = RamPort { bank, address, enable, write_enable: None, write_data: None, read_data: None };
             if !stores.is_empty() {

@@ -59,9 +59,9 @@ impl Generator<'_> {
 
     pub(super) fn build_units(&mut self) {
         for at in 0..self.shared.len() {
-            let Some((&Resource::Unit(kind, _), shared)) = self.shared.get_index(at) else { continue };
+            let Some((&(Resource::Unit(kind, _), task), shared)) = self.shared.get_index(at) else { continue };
             let (users, wire) = (shared.users.clone(), shared.result);
-            self.net.scope = self.net[wire].scope;
+            (self.net.scope, self.run) = (self.net[wire].scope, self.run_of(task));
             let widths = kind.operator.operand_widths().into_iter().enumerate();
             let operands: Vec<Net> = widths.map(|(at, width)| self.steered(&users, at, width)).collect();
             let starts: Vec<Net> = users.iter().map(|user| self.starts(*user)).collect();

@@ -17,6 +17,7 @@ impl Generator<'_> {
                 self.enter(region);
                 let first = |site: &Value| self.first_value(*site, graph[*site].inputs[at + 1], tokens);
                 let mut arms: Vec<(Net, Net)> = graph.regions[region].sites.iter().map(first).collect();
+                let loads = arms[0].0;
                 if let Some(&next) = graph.regions[region].next.get(at) {
                     let (enable, moment) = match &self.schedule.body(region).control {
                         Control::Pipeline(pipeline) => {
@@ -33,8 +34,23 @@ impl Generator<'_> {
                         arms.reverse();
                     }
                 }
-                let enable = self.net.any(&arms.iter().map(|arm| arm.0).collect::<Vec<_>>());
-                let (enable, value) = (self.running(enable), self.net.one_hot(graph.width(variable), &arms));
+                let enables: Vec<Net> = arms.iter().map(|arm| arm.0).collect();
+                let enable = match self.schedule.tasks.contains(region) {
+                    // A task is loaded by the one that starts it.
+                    true => {
+                        let outer = self.run_of(graph.regions[region].parent);
+                        let each = enables
+                            .iter()
+                            .map(|it| self.net.and(*it, if *it == loads { outer } else { self.run }))
+                            .collect::<Vec<_>>();
+                        self.net.any(&each)
+                    }
+                    false => {
+                        let any = self.net.any(&enables);
+                        self.running(any)
+                    }
+                };
+                let value = self.net.one_hot(graph.width(variable), &arms);
                 self.net.drive(self.wires[&variable], enable, value);
             }
         }
@@ -84,7 +100,8 @@ impl Generator<'_> {
         if let Some(step) = self.made_in(value, outer).filter(|_| graph.regions[graph.entered(site)].sites.len() == 1) {
             return (self.states[outer][step as usize], self.view(value, Moment::During(outer, step)));
         }
-        (tokens.enters[&site], self.view(value, Moment::Before(outer, self.schedule.slot(graph, site).start)))
+        let moment = if self.schedule.tasks.contains(graph.entered(site)) { Moment::During } else { Moment::Before };
+        (tokens.enters[&site], self.view(value, moment(outer, self.schedule.slot(graph, site).start)))
     }
 
     /// The step of `region` that completes `value`, if that is one cycle and sure to run when the value is needed.

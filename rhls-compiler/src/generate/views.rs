@@ -41,7 +41,8 @@ impl Generator<'_> {
         if let Some(known) = self.views.get(&(value, moment)) {
             return *known;
         }
-        let user = std::mem::replace(&mut self.net.scope, self.modules[graph[value].scope]);
+        let user = (self.net.scope, self.run);
+        self.enter(graph[value].scope);
         let net = match (&graph[value].kind, &self.schedule.body(graph[value].scope).control) {
             (Kind::Pure(op), _) if self.schedule.floating.contains(value) => {
                 let inputs: Vec<Net> = graph[value].inputs.iter().map(|input| self.view(*input, moment)).collect();
@@ -56,7 +57,7 @@ impl Generator<'_> {
             (Kind::Other(Op::Variable), _) => self.wires[&value],
             _ => self.view_in_steps(value, self.schedule.slot(graph, value).finish, self.wires[&value], moment),
         };
-        self.net.scope = user;
+        (self.net.scope, self.run) = user;
         self.views.insert((value, moment), net);
         net
     }
@@ -109,6 +110,7 @@ impl Generator<'_> {
             return self.view_in_steps(value, step, returned, moment);
         }
         let moment = match self.is_running(value, step, moment) {
+            _ if self.schedule.tasks.contains(body) => Moment::Later,
             Some(true) => self.end_of(body),
             Some(false) => Moment::Later,
             None => Moment::AtOrAfterEnd,

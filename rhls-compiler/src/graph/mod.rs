@@ -22,7 +22,9 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 pub(crate) use format::{Conversion, Piece};
 pub(crate) use rebuild::{Fill, Pass, Rebuilder, Shape, rebuild};
-pub(crate) use storage::{Banking, Exposure, Memory, MemoryId, MemoryKind, Object, ObjectId, Origin, Owner};
+pub(crate) use storage::{
+    Banking, Channel, ChannelId, Exposure, Memory, MemoryId, MemoryKind, Object, ObjectId, Origin, Owner,
+};
 
 use crate::Span;
 use crate::analysis::footprint::Footprint;
@@ -53,6 +55,12 @@ pub(crate) enum Op {
     Operator(Operator),
     /// Guard, then one value for each conversion. Exists only in simulation.
     Print(Arc<[Piece]>),
+    /// Guard, value. Waits for room.
+    Push(ChannelId),
+    /// Guard. Waits for a value.
+    Pop(ChannelId),
+    /// Guard. The value that a pop would get, below a bit that tells whether there is one.
+    Peek(ChannelId),
 
     // Memory as bytes, which `memory::lower` replaces.
     /// The address of an object.
@@ -193,6 +201,7 @@ pub(crate) struct Tables {
     pub(crate) pointer_width: u32,
     pub(crate) objects: PrimaryMap<ObjectId, Object>,
     pub(crate) memories: PrimaryMap<MemoryId, Memory>,
+    pub(crate) channels: PrimaryMap<ChannelId, Channel>,
     pub(crate) footprints: PrimaryMap<FootprintId, Arc<Footprint>>,
     /// For each of the caller's objects, with the reason.
     pub(crate) exposures: SecondaryMap<ObjectId, Option<(Exposure, &'static str)>>,

@@ -148,3 +148,16 @@ impl Memory {
         index_width(self.depth)
     }
 }
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ChannelId(u32);
+entity_impl!(ChannelId, "c");
+
+/// A queue between two parts of the kernel.
+#[derive(Clone)]
+pub(crate) struct Channel {
+    pub(crate) name: String,
+    pub(crate) width: u32,
+    /// The fewest values that it must hold.
+    pub(crate) slots: u64,
+}

@@ -64,6 +64,9 @@ impl Graph {
             (Op::Loop(body) | Op::Call(body), [1, arguments @ ..]) => {
                 self.regions[*body].variables.iter().map(|variable| self.width(*variable)).eq(arguments.iter().copied())
             }
+            (Op::Push(channel), &[1, value]) => self.tables.channels[*channel].width == value,
+            (Op::Pop(channel), [1]) => self.tables.channels[*channel].width == width,
+            (Op::Peek(channel), [1]) => self.tables.channels[*channel].width + 1 == width,
             (Op::Final, &[0, inner]) => inner == width,
             (Op::Operator(operator), operands) => operator.operand_widths() == operands && operator.width() == width,
             (Op::Offset, &[base, distance]) => [base, distance, width] == [pointer; 3],

@@ -73,6 +73,10 @@ fn refine(
         graph = faster;
         watch(optimize::FLATTEN.name, &graph);
     }
+    if !graph.tables.channels.is_empty() {
+        graph = optimize::poll::run(&graph);
+        watch("poll channels", &graph);
+    }
     warnings.extend(tune::unmet(&graph));
     warnings.extend(idleness(&graph));
     Ok(graph)

@@ -9,6 +9,7 @@ mod bypass;
 mod flatten;
 pub(crate) mod forward;
 mod narrow;
+pub(crate) mod poll;
 mod registers;
 mod reuse;
 mod tables;

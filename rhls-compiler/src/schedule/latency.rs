@@ -49,6 +49,14 @@ impl Schedule {
                 (total, total)
             }
         };
+        for site in graph.regions[region].nodes.iter().filter_map(|node| graph.other(*node)?.region()) {
+            if self.tasks.contains(site) {
+                self.measure(graph, site, all);
+            }
+        }
+        // How long a channel keeps it waiting is not known.
+        let once =
+            once.filter(|_| graph.tables.channels.is_empty() || interval.is_some() && graph.is_innermost(region));
         let whole = || trip_count?.saturating_sub(1).checked_mul(interval?)?.checked_add(once?);
         all[region] = Latency { trip_count, once, whole: whole() };
     }

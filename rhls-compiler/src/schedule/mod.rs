@@ -6,10 +6,12 @@ mod check;
 mod latency;
 mod model;
 mod order;
+mod outline;
 mod pipeline;
 mod placer;
 mod requests;
 mod steps;
+mod tasks;
 mod text;
 
 use std::collections::HashMap;
@@ -17,12 +19,12 @@ use std::collections::HashMap;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexMap;
 
-use crate::Options;
 use crate::analysis::demand::Cube;
-use crate::graph::{Graph, MemoryId};
+use crate::graph::{ChannelId, Graph, MemoryId};
 use crate::logic::{Scope, Value};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
+use crate::{Diagnostic, Options};
 use model::Model;
 
 /// A kind of hardware for an operator.
@@ -38,6 +40,9 @@ pub(crate) struct UnitKind {
 pub(crate) enum Resource {
     Port(MemoryId, u32),
     Unit(UnitKind, u32),
+    /// One end of a channel.
+    Push(ChannelId),
+    Pop(ChannelId),
 }
 
 /// When an operation runs, counted from the start of its region or iteration.
@@ -45,7 +50,7 @@ pub(crate) enum Resource {
 pub(crate) struct Slot {
     /// The step in which it takes its operands.
     pub(crate) start: u32,
-    /// The step in which its result is on a wire.
+    /// The step in which its result is on a wire; for a task, the step that waits for its end.
     pub(crate) finish: u32,
     /// None if it has hardware of its own.
     pub(crate) resource: Option<Resource>,
@@ -89,6 +94,7 @@ pub(crate) struct Body {
     pub(crate) settled: HashMap<Value, u32>,
     /// What keeps a loop's iterations from starting more often.
     pub(crate) limit: Option<String>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Body {
@@ -105,6 +111,8 @@ pub(crate) struct Schedule {
     /// Nodes so cheap that they are built again at each use, and so have no slot.
     pub(crate) floating: EntitySet<Value>,
     pub(crate) units: IndexMap<UnitKind, Unit>,
+    /// The loops that run beside the code after them. One step starts each, and a later one waits for it.
+    pub(crate) tasks: EntitySet<Scope>,
 }
 
 impl Schedule {
@@ -131,5 +139,5 @@ pub(crate) fn of_regions(graph: &Graph, regions: impl Iterator<Item = Scope>, op
         requests::pad(graph, region, &mut body);
         bodies[region] = Some(body);
     }
-    Schedule { bodies, floating: model.floating, units: model.units }
+    Schedule { bodies, floating: model.floating, units: model.units, tasks: model.tasks }
 }

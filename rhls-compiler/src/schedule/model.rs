@@ -6,7 +6,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Resource, UnitKind, requests};
+use super::{Resource, UnitKind, requests, tasks};
 use crate::Options;
 use crate::analysis::demand::Demand;
 use crate::analysis::effects::Effects;
@@ -57,7 +57,7 @@ pub(super) struct Cost {
     pub(super) latency: u32,
     /// The fewest cycles before its result may be used, as a directive asks.
     pub(super) hold: u32,
-    /// When in its cycle the result settles, if that is a later cycle.
+    /// The soonest in its cycle that the result settles.
     pub(super) output: Delay,
     /// The cycles for which it occupies its resource.
     pub(super) interval: u32,
@@ -73,6 +73,7 @@ pub(super) struct Model<'a> {
     pub(super) timing: Timing,
     pub(super) demand: Demand,
     pub(super) effects: SecondaryMap<Scope, Effects>,
+    pub(super) tasks: EntitySet<Scope>,
     pub(super) floating: EntitySet<Value>,
     /// The delay that a floating node adds to its inputs.
     pub(super) added: SecondaryMap<Value, Delay>,
@@ -91,11 +92,13 @@ pub(super) struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub(super) fn new(graph: &'a Graph, options: &Options) -> Self {
+        let effects = Effects::of(graph);
         let mut model = Self {
             graph,
             timing: Timing::new(options),
             demand: Demand::of(graph),
-            effects: Effects::of(graph),
+            tasks: tasks::find(graph, &effects),
+            effects,
             floating: EntitySet::new(),
             added: SecondaryMap::new(),
             rest: SecondaryMap::new(),
@@ -242,6 +245,23 @@ impl<'a> Model<'a> {
                     ..Cost::default()
                 }
             }
+            Some(&Op::Push(channel)) => Cost {
+                setup: timing.control(),
+                interval: 1,
+                resources: smallvec![Resource::Push(channel)],
+                ..Cost::default()
+            },
+            Some(&Op::Pop(channel)) => {
+                // The value comes from a RAM, whenever the guard is known.
+                Cost {
+                    setup: timing.control(),
+                    output: timing.block_ram,
+                    interval: 1,
+                    resources: smallvec![Resource::Pop(channel)],
+                    ..Cost::default()
+                }
+            }
+            Some(Op::Peek(_)) => Cost { setup: timing.gate(16), ..Cost::default() },
             Some(_) => Cost::default(),
         }
     }

@@ -41,6 +41,7 @@ pub(super) struct Order {
     pub(super) index: HashMap<Value, usize>,
     /// The accesses of each memory; under `None`, the prints.
     pub(super) effects: BTreeMap<Option<MemoryId>, Vec<usize>>,
+    pub(super) channel_uses: Vec<usize>,
     /// The time from the start of each task to the end of the longest chain that follows it.
     heights: Vec<u64>,
 }
@@ -53,6 +54,19 @@ fn gap(graph: &Graph, earlier: Value, later: Value) -> Option<u32> {
             Some(u32::from(!matches!(graph.tables.memories[*memory].kind, MemoryKind::Register | MemoryKind::LutRam)))
         }
         _ => Some(1),
+    }
+}
+
+/// The same for two uses of channels. Within an iteration, neither a push nor a pop may wait for a later one.
+fn channel_gap(graph: &Graph, earlier: Value, later: Value, is_carried: bool) -> Option<u32> {
+    match (graph.other(earlier)?, graph.other(later)?) {
+        (Op::Push(first), Op::Push(second)) | (Op::Pop(first), Op::Pop(second) | Op::Peek(second)) => {
+            (first == second).then_some(1)
+        }
+        (Op::Peek(first), Op::Pop(second)) => (first == second).then_some(0),
+        (Op::Push(_), Op::Pop(_)) if !is_carried => Some(1),
+        (Op::Pop(_), Op::Push(_)) if !is_carried => Some(0),
+        _ => None,
     }
 }
 
@@ -73,7 +87,8 @@ impl Order {
             }
         };
         let tasks = nodes().map(task).collect();
-        let mut order = Self { region, tasks, index, effects: BTreeMap::new(), heights: Vec::new() };
+        let mut order =
+            Self { region, tasks, index, effects: BTreeMap::new(), channel_uses: Vec::new(), heights: Vec::new() };
         order.add_effects(model);
         order.measure(model);
         order
@@ -90,6 +105,16 @@ impl Order {
                     for memory in &model.effects[*body].writes {
                         fences.insert(*memory, (at, self.effects.get(&Some(*memory)).map_or(0, Vec::len)));
                     }
+                }
+                Some(Op::Push(_) | Op::Pop(_) | Op::Peek(_)) => {
+                    let follows = |earlier: &usize| {
+                        let earlier_node = self.tasks[*earlier].node;
+                        let gap = channel_gap(graph, earlier_node, node, false)?;
+                        (!exclusive(graph, &model.demand.get(earlier_node), &model.demand.get(node)))
+                            .then_some((*earlier, gap))
+                    };
+                    self.tasks[at].after = self.channel_uses.iter().filter_map(follows).collect();
+                    self.channel_uses.push(at);
                 }
                 Some(Op::Print(_)) => {
                     let prints = self.effects.entry(None).or_default();
@@ -139,9 +164,9 @@ impl Order {
     }
 
     /// The most urgent first. Each still comes after those that it must follow.
-    pub(super) fn by_urgency(&self, tasks: std::ops::Range<usize>) -> Vec<usize> {
-        let mut tasks: Vec<usize> = tasks.collect();
-        tasks.sort_by_key(|task| Reverse(self.heights[*task]));
+    pub(super) fn by_urgency(&self, tasks: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let mut tasks: Vec<usize> = tasks.into_iter().collect();
+        tasks.sort_by_key(|task| (Reverse(self.heights[*task]), *task));
         tasks
     }
 
@@ -159,7 +184,7 @@ impl Order {
             region.next.iter().enumerate().filter_map(|(variable, next)| Some((*self.index.get(next)?, variable))),
         );
         if let Some(&exit) = region.again.and_then(|again| self.index.get(&again)) {
-            edges.extend(self.effects.values().flatten().map(|effect| (exit, *effect)));
+            edges.extend(self.effects.values().flatten().chain(&self.channel_uses).map(|effect| (exit, *effect)));
         }
         let mut recurs = vec![false; self.tasks.len()];
         kosaraju_scc(&edges).into_iter().filter(|group| group.len() > 1).flatten().for_each(|task| recurs[task] = true);
@@ -169,6 +194,12 @@ impl Order {
     /// The order that effects of different iterations must keep.
     pub(super) fn carried(&self, model: &Model) -> Vec<Carried> {
         let (graph, mut found) = (model.graph, Vec::new());
+        for (&earlier, &later) in
+            self.channel_uses.iter().flat_map(|earlier| self.channel_uses.iter().map(move |later| (earlier, later)))
+        {
+            let gap = channel_gap(graph, self.tasks[earlier].node, self.tasks[later].node, true);
+            found.extend(gap.map(|gap| Carried { earlier, later, distance: 1, gap }));
+        }
         for (memory, tasks) in &self.effects {
             if memory.is_none() {
                 found.push(Carried { earlier: tasks[tasks.len() - 1], later: tasks[0], distance: 1, gap: 1 });

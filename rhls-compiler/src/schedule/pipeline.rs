@@ -64,8 +64,13 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
     if steps.iter().any(|step| step.site.is_some()) {
         return keep("it contains a loop or a call");
     }
-    if order.region == Scope::TOP && order.tasks.iter().any(|task| model.is_on_bus(task.node)) {
-        return keep("each call must wait for its memory ports");
+    if order.region == Scope::TOP
+        && (!order.channel_uses.is_empty() || order.tasks.iter().any(|task| model.is_on_bus(task.node)))
+    {
+        return keep("each call must wait for its memory ports and channels");
+    }
+    if graph.relays(order.region) && !graph.can_poll(order.region) {
+        return keep("it takes from a channel twice, or after it has had an effect");
     }
     if order.effects.values().any(|tasks| tasks.len() > MOST_ACCESSES) {
         return keep(&format!("it has more than {MOST_ACCESSES} accesses of one memory"));
@@ -114,7 +119,8 @@ fn expected_cycles(model: &Model, order: &Order, steps: &[Step]) -> f64 {
         let doubts = step.when.iter().map(|cube| cube.iter().filter(|literal| !repeats.contains(literal)).count());
         doubts.map(|count| 0.5f64.powi(count as i32)).sum::<f64>().min(1.0)
     };
-    steps.iter().map(|step| chance(step) * f64::from(1 + step.wait)).sum()
+    // A loop that has a memory port is there to use it, however many conditions guard that.
+    steps.iter().map(|step| chance(step) + chance(step).max(0.5) * f64::from(step.wait)).sum()
 }
 
 impl Scheduler<'_> {
@@ -191,7 +197,12 @@ impl Scheduler<'_> {
             );
             let must_wait =
                 |node: Value| needs_guard(model.graph, node) && !(run_ahead && may_run_ahead(model.graph, node));
-            let guarded = order.effects.values().flatten().filter(|task| must_wait(order.tasks[**task].node));
+            let guarded = order
+                .effects
+                .values()
+                .flatten()
+                .chain(&order.channel_uses)
+                .filter(|task| must_wait(order.tasks[**task].node));
             bounds.extend(guarded.map(|task| (*task, handed_on(exit), Limit::Exit(*task))));
             for &Carried { earlier, later, distance, gap } in &self.carried {
                 let step = (slot(earlier).start + gap).saturating_sub(distance.saturating_mul(interval));
@@ -221,6 +232,7 @@ impl Scheduler<'_> {
                     slots: placer.slots_by_node(),
                     settled: HashMap::new(),
                     limit: None,
+                    warnings: Vec::new(),
                 });
             }
         }
@@ -243,7 +255,12 @@ impl Scheduler<'_> {
         let (graph, node) = (self.model.graph, self.order.tasks[task].node);
         let memory =
             graph.other(node).and_then(Op::memory).map(|memory| format!("`{}`", graph.tables.memories[memory].name));
-        let memory = memory.unwrap_or_else(|| "the printed text".to_owned());
+        let memory = memory.unwrap_or_else(|| match graph.other(node) {
+            Some(Op::Push(channel) | Op::Pop(channel) | Op::Peek(channel)) => {
+                format!("`{}`", graph.tables.channels[*channel].name)
+            }
+            _ => "the printed text".to_owned(),
+        });
         match (limit, self.model.cost(node, true, |_| 1).resources.first()) {
             (Limit::Resource(_), Some(Resource::Unit(kind, _))) => {
                 format!("the unit `{}` is busy for several cycles", kind.operator)

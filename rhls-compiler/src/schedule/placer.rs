@@ -159,8 +159,11 @@ impl<'a> Placer<'a> {
         }
         let finish = start + cost.latency;
         self.slots[task] = Some(Slot { start, finish, resource });
-        let result =
-            if cost.latency == 0 { Ready { rest: 0, ..ready.through(cost) } } else { Ready::late(finish, cost.output) };
+        let result = if cost.latency == 0 {
+            Ready { rest: 0, ..ready.through(cost) }.and(Ready::late(start, cost.output))
+        } else {
+            Ready::late(finish, cost.output)
+        };
         self.ready[task] = result.from(start + cost.hold);
         true
     }

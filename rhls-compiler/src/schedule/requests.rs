@@ -68,10 +68,11 @@ fn unmet(message: String, span: &Option<Span>) -> Diagnostic {
 }
 
 impl Schedule {
-    /// A warning for each directive that the schedule does not meet.
+    /// A warning for each directive that the schedule does not meet, and each channel that may fill for good.
     pub(crate) fn unmet_requests(&self, graph: &Graph) -> Vec<Diagnostic> {
         let (latencies, mut warnings) = (self.latencies(graph), Vec::new());
         for region in graph.live_regions() {
+            warnings.extend_from_slice(&self.body(region).warnings);
             for (request, stated) in stated(graph, region) {
                 let warning = match request {
                     Request::Pipeline { ii, off: false } => self.unmet_interval(region, ii.unwrap_or(1), stated),

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use super::model::{Cost, Model, needs_guard};
 use super::order::Order;
+use super::outline::{Outline, Part};
 use super::placer::{Placer, Ready};
 use super::{Body, Control, Slot, Step, UnitKind};
 use crate::analysis::demand::{Cube, Literal, both, either, implies};
@@ -38,24 +39,23 @@ pub(super) fn schedule(model: &Model, order: &Order) -> Body {
         _ => (uses[&kind] / 16).clamp(1, 4),
     };
     let costs: Vec<Cost> = order.tasks.iter().map(|task| model.cost(task.node, true, copies)).collect();
-    let mut scheduler =
-        Scheduler { model, order, costs: &costs, placer: Placer::new(model, order, &costs, None), steps: Vec::new() };
-    let mut first = 0;
-    for (task, node) in order.tasks.iter().map(|task| task.node).enumerate() {
-        if graph.other(node).and_then(Op::region).is_some() {
-            scheduler.add_stretch(first..task);
-            scheduler.add_site(task);
-            first = task + 1;
+    let placer = Placer::new(model, order, &costs, None);
+    let mut scheduler = Scheduler { model, order, costs: &costs, placer, steps: Vec::new() };
+    let Outline { parts, warnings } = Outline::of(model, order);
+    for part in parts {
+        match part {
+            Part::Stretch(tasks) => scheduler.add_stretch(tasks),
+            Part::Site(task) => scheduler.add_site(task),
+            Part::Join(tasks) => scheduler.add_join(&tasks),
         }
     }
-    scheduler.add_stretch(first..order.tasks.len());
     let writes_bus =
         model.effects[order.region].writes.iter().any(|it| graph.tables.memories[*it].kind == MemoryKind::Bus);
     if order.region == Scope::TOP && writes_bus {
         // Here the module waits for its writes to be acknowledged.
         scheduler.steps.push(Step { when: vec![Cube::default()], ..Step::default() });
     }
-    scheduler.finish()
+    Body { warnings, ..scheduler.finish() }
 }
 
 /// Whether `step` runs whenever `cube` holds.
@@ -89,7 +89,7 @@ fn add_reason(reasons: &mut Vec<Cube>, cube: Cube) {
 }
 
 impl Scheduler<'_> {
-    fn add_stretch(&mut self, tasks: std::ops::Range<usize>) {
+    fn add_stretch(&mut self, tasks: Vec<usize>) {
         let open = self.steps.len() as u32;
         // The tasks that need each new step.
         let mut users: Vec<Vec<usize>> = vec![Vec::new(); usize::from(open == 0)];
@@ -130,6 +130,7 @@ impl Scheduler<'_> {
         let cube = self.model.demand.get(node);
         !needs_guard(self.model.graph, node)
             && self.costs[task].hold == 0
+            && (self.model.tasks.is_empty() || self.model.graph.other(node).and_then(Op::memory).is_none())
             && (ready.step..ready.step + SEARCHED).any(|start| {
                 let steps = self.steps.get(start as usize..=start as usize + latency);
                 steps.is_some_and(|steps| steps.iter().all(|step| step.site.is_none() && is_sure(step, &cube)))
@@ -159,9 +160,21 @@ impl Scheduler<'_> {
         if cube.len() > LONGEST_EXACT || self.model.graph.is_zero(guard) {
             cube = both(&cube[..cube.len().min(LONGEST_EXACT)].into(), &[Literal { value: guard, holds: true }]);
         }
-        self.steps.push(Step { site: Some(site), when: vec![cube], wait: 0 });
-        self.placer.slots[task] = Some(Slot { start: step, finish: step, resource: None });
+        // A task takes one cycle to start, and has not finished until it is joined.
+        let is_task = self.model.tasks.contains(self.model.graph.entered(site));
+        self.steps.push(Step { site: (!is_task).then_some(site), when: vec![cube], wait: 0 });
+        self.placer.slots[task] =
+            Some(Slot { start: step, finish: if is_task { u32::MAX } else { step }, resource: None });
         self.placer.ready[task] = Ready::at(step + 1);
+    }
+
+    fn add_join(&mut self, tasks: &[usize]) {
+        let step = self.steps.len() as u32;
+        self.steps.push(Step { when: vec![Cube::default()], ..Step::default() });
+        for &task in tasks {
+            self.placer.slots[task].iter_mut().for_each(|slot| slot.finish = step);
+            self.placer.ready[task] = Ready::at(step + 1);
+        }
     }
 
     /// Drops the steps that only wait.
@@ -185,6 +198,6 @@ impl Scheduler<'_> {
             Some((node, settled(&steps, slots.get(&source)?.finish, &self.model.demand.get(node))?))
         };
         let settled = self.order.tasks.iter().filter_map(|task| settle(task.node)).collect();
-        Body { control: Control::Steps(steps), slots, settled, limit: None }
+        Body { control: Control::Steps(steps), slots, settled, limit: None, warnings: Vec::new() }
     }
 }

@@ -37,7 +37,7 @@ impl Schedule {
                     Some(Resource::Port(_, copy) | Resource::Unit(_, copy)) => {
                         writeln!(line, " [on {copy}, until {}]", slot.finish)
                     }
-                    None => writeln!(line),
+                    _ => writeln!(line),
                 };
             }
             for (step, line) in lines.iter().enumerate() {

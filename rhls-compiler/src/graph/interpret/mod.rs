@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use self::storage::Storage;
-use super::{Graph, ObjectId, Op, Output};
+use super::{ChannelId, Graph, ObjectId, Op, Output};
 use crate::bits::Bits;
 use crate::logic::{Kind, Scope, Value};
 
@@ -31,6 +31,8 @@ pub(crate) enum Stop {
     OutOfBounds(Value),
     /// The loops ran more iterations than were allowed.
     TooLong,
+    /// This node took from an empty channel.
+    Starved(Value),
 }
 
 pub(crate) struct Interpreter<'a> {
@@ -38,6 +40,7 @@ pub(crate) struct Interpreter<'a> {
     values: SecondaryMap<Value, Bits>,
     storage: Storage<'a>,
     printed: Vec<u8>,
+    channels: SecondaryMap<ChannelId, VecDeque<Bits>>,
     iterations_left: u64,
     /// The latest accesses of the caller's memories in this run of an innermost loop, each with its iteration.
     recent: VecDeque<(u64, Value, Bits)>,
@@ -56,6 +59,7 @@ impl<'a> Interpreter<'a> {
             values,
             storage: Storage::new(graph),
             printed: Vec::new(),
+            channels: SecondaryMap::new(),
             iterations_left: iterations,
             recent: VecDeque::new(),
         }
@@ -96,6 +100,14 @@ impl<'a> Interpreter<'a> {
                 Kind::Other(Op::Print(pieces)) => {
                     self.printed.extend(host::print(pieces, &operands[1..]));
                     Bits::zero(0)
+                }
+                Kind::Other(Op::Push(channel)) => {
+                    self.channels[*channel].push_back(operands[1].clone());
+                    Bits::zero(0)
+                }
+                Kind::Other(Op::Pop(channel)) => self.channels[*channel].pop_front().ok_or(Stop::Starved(node))?,
+                Kind::Other(Op::Peek(channel)) => {
+                    self.channels[*channel].front().map_or(Bits::zero(width), |oldest| oldest.concat(&Bits::ones(1)))
                 }
                 Kind::Other(op) => self.storage.access(op, width, &operands).ok_or(Stop::OutOfBounds(node))?,
             };

@@ -11,7 +11,7 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::prepare::ir::{Builder, Linkage, ModuleExt, Value};
-use super::prepare::{kernel_function, link, make_native, reachable};
+use super::prepare::{channels, kernel_function, link, make_native, reachable};
 use crate::interface::Interface;
 use crate::signature::Kernel;
 use crate::{Diagnostic, Diagnostics, LlvmModule};
@@ -60,7 +60,7 @@ pub fn intercept(
 
     let in_kernel = reachable(vec![entry], &[]);
     let private = private_variables(&module, in_kernel.iter().copied(), interface);
-    for &function in in_kernel.iter().filter(|global| global.is_function()) {
+    for &function in in_kernel.iter().filter(|global| global.is_function() && !channels::is_queue(**global)) {
         instrument::report_effects(&module, function);
     }
 

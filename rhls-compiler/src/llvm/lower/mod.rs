@@ -3,6 +3,7 @@
 mod arithmetic;
 mod body;
 mod calls;
+mod channels;
 mod constants;
 mod flow;
 mod instruction;
@@ -70,7 +71,8 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
         let site = graph.resize(outcome.trap, width);
         graph.outputs.push((Output::Trap, site));
     }
-    Ok(graph.finish())
+    let graph = graph.finish();
+    Diagnostics::check(channels::without_partner(&graph)).map(|()| graph)
 }
 
 impl Lowering<'_> {

@@ -109,6 +109,7 @@ pub(super) fn target_host(module: &Module<'_>) -> Result<(), Diagnostic> {
 /// Makes a linked module fit to run as software.
 pub(crate) fn make_native(module: &Module<'_>) {
     math::order_zeros(module);
+    super::channels::for_software(module);
     module.function(MARKER).into_iter().flat_map(Value::calls).for_each(Value::erase);
 }
 

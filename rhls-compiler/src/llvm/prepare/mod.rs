@@ -4,6 +4,7 @@ mod annotations;
 pub mod api;
 mod back_edges;
 pub(crate) mod cfg;
+pub(crate) mod channels;
 mod check;
 pub(crate) mod constant;
 mod counters;
@@ -91,6 +92,7 @@ pub(crate) fn prepare<'ctx>(
     let mut ledger = directives::read(&module, kernel, entry, top, &mut warnings);
 
     pipeline::reset_attributes(&module);
+    channels::for_hardware(&module);
     module.run("function(mem2reg)");
     let mut shared = globals::sort(&module, kernel, entry, top);
     describe_arguments(entry, kernel);

@@ -55,7 +55,9 @@ pub(super) fn is_in_pipeline(function: Value, loops: &Loops, block: Block) -> bo
 }
 
 fn is_small(module: &Module<'_>, target: &Loop) -> bool {
-    let calls = target.instructions().filter_map(Value::callee).any(|callee| !callee.is_declaration());
+    let calls = target.instructions().filter_map(Value::callee).any(|callee| !callee.is_declaration())
+        // Only loops run at the same time as each other.
+        || target.instructions().any(super::channels::is_call);
     // The counter and its test disappear.
     let body = || target.instructions().map(cost).sum::<u64>().saturating_sub(2);
     target.is_innermost

@@ -37,6 +37,7 @@ pub(super) fn suits(graph: &Graph, inner: Scope, effort: u64) -> bool {
     let is_obstacle = |node: &Value| match graph.other(*node) {
         // A divider would have to take operands in every cycle.
         Some(Op::Operator(operator)) => operator.can_iterate(),
+        Some(Op::Pop(_)) => *node < site,
         Some(op) => op.region().is_some() && *node != site,
         None => false,
     };

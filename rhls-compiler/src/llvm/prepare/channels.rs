@@ -1,0 +1,134 @@
+//! The channel functions that a program declares for itself, in jlm's spelling, as calls of two of our own.
+//!
+//! A request reads memory at once and puts the word in its channel. That is its meaning in software, and in hardware
+//! the loop that makes it is a pipeline as deep as the memory's latency.
+
+use inkwell::context::ContextRef;
+use inkwell::module::Module;
+
+use super::ir::{self, Builder, Linkage, ModuleExt, Opcode, Slot, Ty, Value};
+use super::{inline, link};
+
+/// `void (i32 channel, T value)`, with a suffix for each `T`. Even channels are decoupled reads, odd ones streams.
+pub(crate) const PUSH: &str = "__rhls_push.";
+/// `T (i32 channel, i32 slots)`.
+pub(crate) const POP: &str = "__rhls_pop.";
+/// The channels of each family are numbered below this.
+pub(crate) const CHANNELS: u64 = 256;
+
+/// The functions of `channels.ll`.
+const QUEUE_FUNCTIONS: [&str; 2] = ["__rhls_put", "__rhls_get"];
+
+/// Whether `function` writes only a channel's own storage, which the hardware has inside it.
+pub(crate) fn is_queue(function: Value) -> bool {
+    QUEUE_FUNCTIONS.contains(&function.name().as_str())
+}
+
+pub(super) fn is_call(instruction: Value) -> bool {
+    instruction.callee().map(Value::name).is_some_and(|name| name.starts_with(PUSH) || name.starts_with(POP))
+}
+
+/// The calls of the undefined functions whose name has `word`.
+fn calls(module: &Module<'_>, word: &str) -> Vec<Value> {
+    let declared = module.functions().into_iter().filter(|it| it.is_declaration() && it.name().contains(word));
+    let is_well_formed =
+        |call: &Value| matches!(call.arguments()[..], [channel, _] if channel.ty().int_bits().is_some());
+    declared.flat_map(Value::calls).filter(is_well_formed).collect()
+}
+
+/// The type that a request reads: that of its channel's responses, or else of the function with the same suffix.
+fn requested_type(request: Value, responses: &[Value]) -> Option<Ty> {
+    let channel = request.operand(0).unsigned();
+    let suffix = |call: Value, word: &str| call.called().name().split_once(word).map(|parts| parts.1.to_owned());
+    let same_channel = responses.iter().find(|it| channel.is_some() && it.operand(0).unsigned() == channel);
+    let same_suffix = || responses.iter().find(|it| suffix(**it, "response") == suffix(request, "request"));
+    // With no response at all, the type matters little: the channel is refused for having no partner.
+    same_channel
+        .or_else(same_suffix)
+        .map(|response| response.ty())
+        .or(responses.is_empty().then(|| request.operand(0).ty()))
+}
+
+fn replace(module: &Module<'_>, call: Value, family: i64, prefix: &str, second: impl FnOnce(&Builder) -> Value) {
+    let (builder, int) = (Builder::before(call), module.int(32));
+    let doubled = builder.binary(Opcode::LLVMMul, builder.resize(call.operand(0), int, false), int.int(2));
+    let arguments = [builder.binary(Opcode::LLVMAdd, doubled, int.int(family)), second(&builder)];
+    let (element, result) = if prefix == PUSH { (arguments[1].ty(), module.void()) } else { (call.ty(), call.ty()) };
+    let name = format!("{prefix}{}", element.print());
+    let function = module
+        .function(&name)
+        .unwrap_or_else(|| module.new_function(&name, result.function(&arguments.map(Value::ty), false)));
+    let new = builder.call(function, &arguments);
+    if prefix == PUSH { call.erase() } else { call.replace(new) }
+}
+
+fn rewrite(module: &Module<'_>) -> Vec<Value> {
+    let pops = |word: &str| {
+        calls(module, word)
+            .into_iter()
+            .filter(|it| !it.ty().is_void() && it.operand(1).ty().int_bits().is_some())
+            .collect()
+    };
+    let pushes = |word: &str| calls(module, word).into_iter().filter(|call| !call.is_used());
+    let (responses, dequeues): (Vec<Value>, Vec<Value>) = (pops("decouple_res"), pops("hls_stream_deq"));
+    for request in pushes("decouple_req").filter(|call| call.operand(1).ty().is_pointer()) {
+        if let Some(ty) = requested_type(request, &responses) {
+            replace(module, request, 0, PUSH, |builder| builder.load(ty, request.operand(1)));
+        }
+    }
+    pushes("hls_stream_enq").for_each(|call| replace(module, call, 1, PUSH, |_| call.operand(1)));
+    for (family, call) in responses.into_iter().map(|call| (0, call)).chain(dequeues.into_iter().map(|call| (1, call)))
+    {
+        replace(module, call, family, POP, |builder| builder.resize(call.operand(1), module.int(32), false));
+    }
+    module.functions().into_iter().filter(|it| it.name().starts_with(PUSH) || it.name().starts_with(POP)).collect()
+}
+
+pub(super) fn for_hardware(module: &Module<'_>) {
+    /// The value of LLVM's attribute for `memory(inaccessiblemem: readwrite)`.
+    const OWN_STATE_ONLY: u64 = 0b11 << 2;
+    let functions = rewrite(module);
+    for function in &functions {
+        function.add_attribute(Slot::Function, "memory", OWN_STATE_ONLY);
+        function.add_attribute(Slot::Function, "nounwind", 0);
+    }
+    // Loops that run at the same time cannot share a function's hardware.
+    if !functions.is_empty() {
+        module.definitions().into_iter().for_each(|function| function.set_tag(inline::POLICY, "always"));
+    }
+}
+
+/// Defines the functions over queues that grow without bound.
+pub(super) fn for_software(module: &Module<'_>) {
+    let functions = rewrite(module);
+    if functions.is_empty() {
+        return;
+    }
+    let text = include_str!("channels.ll").replace("QUEUES", &(2 * CHANNELS).to_string());
+    link_queues(module.get_context(), module, &text);
+    let [put, get] = QUEUE_FUNCTIONS.map(|name| module.function(name).expect("just linked"));
+    for function in functions {
+        let (parameters, builder) = (function.parameters(), Builder::at_end(function.add_block()));
+        let is_push = function.name().starts_with(PUSH);
+        let ty = if is_push { parameters[1].ty() } else { function.calls()[0].ty() };
+        let place = builder.alloca(ty);
+        let arguments = [parameters[0], place, module.int(64).int(module.layout().size(ty) as i64)];
+        if is_push {
+            builder.store(parameters[1], place);
+        }
+        builder.call(if is_push { put } else { get }, &arguments);
+        builder.ret((!is_push).then(|| builder.load(ty, place)));
+        function.set_linkage(Linkage::LLVMInternalLinkage);
+    }
+    [put, get].into_iter().for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));
+}
+
+fn link_queues<'ctx>(context: ContextRef<'ctx>, module: &Module<'ctx>, text: &str) {
+    let buffer = inkwell::memory_buffer::MemoryBuffer::create_from_memory_range_copy(
+        &[text.as_bytes(), b"\0"].concat(),
+        "channels",
+    );
+    let queues = context.create_module_from_ir(buffer).expect("the queues are valid IR");
+    link::copy_target(&queues, module);
+    ir::link_into(module, queues).expect("the names are our own");
+}
