@@ -2,7 +2,8 @@
 //!
 //! Every module has `ap_clk`, `ap_rst` (synchronous, active high), `ap_start`, `ap_done`, `ap_idle` and `ap_ready`.
 //! The caller raises `ap_start` and holds it and all inputs until the cycle in which `ap_ready` is high. `ap_done` is
-//! high for that same cycle, which may be the first, and only then are the result and the trap port valid.
+//! high for that same cycle, which may be the first, or later in a pipelined kernel. Only then are the result and the
+//! trap port valid.
 //!
 //! A port narrower than its type's storage carries the low bits. Ports are named by their entry in
 //! [`Interface::ports`].

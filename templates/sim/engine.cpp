@@ -152,7 +152,7 @@ private:
 
     void run(const rhls_call& call, Outcome& outcome) {
         const Pin done = pin(control().done), ready = pin(control().ready);
-        for (bool last = false; !last;) {
+        for (bool last = false, is_taken = false; !last;) {
             if (outcome.cycles == call.max_cycles) {
                 throw Failure{RHLS_CYCLE_LIMIT, "the hardware did not finish within the limit of " +
                                                     std::to_string(call.max_cycles) + " cycles"};
@@ -163,9 +163,15 @@ private:
             for (Ram& ram : rams_) ram.sample();
             for (Bus& bus : buses_) bus.sample();
             last = done.high();
-            if (ready.high() != last) throw Failure{RHLS_PROTOCOL, "`ap_ready` and `ap_done` differ"};
+            const bool takes = ready.high();
+            if (takes ? is_taken : last && !is_taken) {
+                throw Failure{RHLS_PROTOCOL, "`ap_ready` was not high for just one cycle of the call"};
+            }
+            is_taken |= takes;
             if (last) finish(call, outcome);
             set_clock(true);
+            // A pipelined kernel lets go of its inputs before it is done.
+            if (takes && !last) scramble_inputs();
             for (Ram& ram : rams_) ram.drive();
             for (Bus& bus : buses_) bus.drive();
         }
@@ -268,4 +274,9 @@ void vl_fatal(const char* file, int line, const char*, const char* message) {
 
 void vl_finish(const char* file, int line, const char* scope) { vl_fatal(file, line, scope, "$finish"); }
 
-void vl_stop(const char* file, int line, const char* scope) { vl_fatal(file, line, scope, "$stop"); }
+// The Verilog of a kernel with channels says who waits for what, and then stops.
+void vl_stop(const char* file, int line, const char* scope) {
+    size_t report = rhls::printed ? rhls::printed->rfind("the hardware is deadlocked") : std::string::npos;
+    if (report != std::string::npos) throw rhls::Failure{RHLS_PROTOCOL, rhls::printed->substr(report)};
+    vl_fatal(file, line, scope, "$stop");
+}

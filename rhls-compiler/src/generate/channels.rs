@@ -15,6 +15,7 @@ impl Generator<'_> {
 
     pub(super) fn build_channels(&mut self) {
         self.enter(Scope::TOP);
+        let mut causes = Vec::new();
         for (id, head) in self.heads.clone() {
             let (graph, channel) = (self.graph, &self.graph.tables.channels[id]);
             let users = |wanted: Op| {
@@ -52,12 +53,18 @@ impl Generator<'_> {
             let (both, is_full) = (net.concat(&[word, is_there]), net.eq(end, lapped));
             net.assign(head, both);
 
-            for (users, blocks) in [(pushes, is_full), (pops, is_empty)] {
-                for (task, users) in self.by_task(&users) {
-                    let wants = self.any_happens(&users);
-                    self.wait_while(task, wants, blocks);
+            for (users, blocks, state) in [(pushes, is_full, "full"), (pops, is_empty, "empty")] {
+                for user in users {
+                    let (task, wants) = (self.task_of[graph[user].scope], self.happens(user));
+                    let waits = self.wait_while(task, wants, blocks);
+                    self.tasks[&task].stuck.push(waits);
+                    let place = graph[user].span.as_ref().map_or("a loop".to_owned(), |span| {
+                        format!("{}:{}", span.file.rsplit('/').next().unwrap_or_default(), span.line)
+                    });
+                    causes.push((waits, format!("{place} waits for `{}`, which is {state}", channel.name)));
                 }
             }
         }
+        self.report_deadlock(causes);
     }
 }

@@ -3,6 +3,7 @@
 mod bus;
 mod channels;
 mod control;
+mod deadlock;
 mod memories;
 mod ports;
 mod tasks;
@@ -198,7 +199,7 @@ impl Generator<'_> {
         for (node, pieces) in prints {
             self.enter(graph[node].scope);
             let (happens, values) = (self.happens(node), self.operands(node).split_off(1));
-            let print = Print { scope: self.net.scope, enable: self.running(happens), pieces, values };
+            let print = Print { scope: self.net.scope, enable: self.running(happens), pieces, values, stops: false };
             self.net.prints.push(print);
         }
     }

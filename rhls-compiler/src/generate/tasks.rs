@@ -16,6 +16,8 @@ pub(super) struct Task {
     needs: Vec<Net>,
     /// The other conditions for going on.
     pub(super) others: Vec<Net>,
+    /// The conditions under which only another task can make it go on.
+    pub(super) stuck: Vec<Net>,
 }
 
 impl Generator<'_> {
@@ -30,13 +32,14 @@ impl Generator<'_> {
             if is_task {
                 let [run, supplied] =
                     ["run", "supplied"].map(|name| if may_wait { self.net.wire(name, 1) } else { self.net.flag(true) });
-                self.tasks.insert(region, Task { run, supplied, needs: Vec::new(), others: Vec::new() });
+                self.tasks
+                    .insert(region, Task { run, supplied, needs: Vec::new(), others: Vec::new(), stuck: Vec::new() });
             }
         }
     }
 
     pub(super) fn finish_tasks(&mut self) {
-        for Task { run, supplied, needs, others } in
+        for Task { run, supplied, needs, others, .. } in
             self.tasks.values_mut().filter(|task| self.net.bits(task.run).is_none()).collect::<Vec<_>>()
         {
             let has_all = self.net.all(needs);
@@ -51,10 +54,11 @@ impl Generator<'_> {
         self.tasks[&self.task_of[region]].run
     }
 
-    /// Stops `task` while it `wants` something that is `missing`.
-    pub(super) fn wait_while(&mut self, task: Scope, wants: Net, missing: Net) {
+    /// Stops `task` while it `wants` something that is `missing`, and gives the condition for that.
+    pub(super) fn wait_while(&mut self, task: Scope, wants: Net, missing: Net) -> Net {
         let waits = self.net.and(wants, missing);
         self.tasks[&task].needs.push(self.net.not(waits));
+        waits
     }
 
     pub(super) fn by_task(&self, nodes: &[Value]) -> IndexMap<Scope, Vec<Value>> {
@@ -82,7 +86,9 @@ impl Generator<'_> {
         let ends = self.net.and(exit, run);
         let changes = self.net.or(starts, ends);
         self.net.drive(busy, changes, starts);
-        self.wait_while(self.task_of[outer], self.states[outer][join as usize], busy);
+        let waits = self.wait_while(self.task_of[outer], self.states[outer][join as usize], busy);
+        self.tasks[&self.task_of[outer]].stuck.push(waits);
+        self.tasks[&self.graph.entered(site)].stuck.push(self.net.not(busy));
         starts
     }
 }

@@ -71,6 +71,8 @@ pub(crate) struct Print {
     pub(crate) enable: Value,
     pub(crate) pieces: Arc<[Piece]>,
     pub(crate) values: Vec<Value>,
+    /// Whether the simulation then stops.
+    pub(crate) stops: bool,
 }
 
 /// The top module and the modules inside it. Nets that cross from one to another become ports when printed.

@@ -19,7 +19,7 @@ pub(super) fn prints(text: &mut String, expressions: &mut Expressions, prints: &
             };
             let _ = writeln!(body, "      {statement}");
         }
-        body.push_str("    end\n");
+        body.push_str(if print.stops { "      $stop;\n    end\n" } else { "    end\n" });
     }
     let task = if body.contains("\n      print_integer(") { include_str!("print_integer.v") } else { "" };
     let _ = writeln!(text, "`ifndef SYNTHESIS\n{task}  always @(posedge ap_clk) begin\n{body}  end\n`endif");

@@ -1,0 +1,35 @@
+// RUN: not cargo rhls synth %s --top lonely -o %t 2>&1 | FileCheck %s --check-prefix LONELY
+// RUN: not cargo rhls synth %s --top varying -o %t 2>&1 | FileCheck %s --check-prefix VARYING
+// RUN: not cargo rhls cosim %s --top crowded 2>&1 | FileCheck %s --check-prefix CROWDED
+// RUN: cargo rhls cosim %s --top roomy
+
+void hls_stream_enq_int(unsigned channel, int value);
+int hls_stream_deq_int(unsigned channel, unsigned slots);
+
+// LONELY: error: nothing in the kernel takes values from `stream3`
+// LONELY-NEXT: faults.c:[[@LINE+1]]
+void lonely(int x) { hls_stream_enq_int(3, x); }
+
+// VARYING: error: the channel's number is not a constant
+// VARYING-NEXT: faults.c:[[@LINE+1]]
+int varying(unsigned channel) { return hls_stream_deq_int(channel, 4); }
+
+// Both loops use `data`, so the first ends before the second starts.
+static void reverse(int data[100], unsigned channel, unsigned slots) {
+    // CROWDED: warning: this loop cannot run beside the code that empties its channel: both use `data`
+    // CROWDED: the hardware is deadlocked
+    // CROWDED-NEXT: faults.c:[[@LINE+1]] waits for `stream0`, which is full
+    for (int i = 0; i < 100; i++) hls_stream_enq_int(channel, data[i]);
+    for (int i = 99; i >= 0; i--) data[i] = hls_stream_deq_int(channel, slots);
+}
+
+void crowded(int data[100]) { reverse(data, 0, 4); }
+void roomy(int data[100]) { reverse(data, 1, 100); }
+
+int main(void) {
+    int data[100];
+    for (int i = 0; i < 100; i++) data[i] = i * i;
+    crowded(data);
+    roomy(data);
+    return data[7] != 49;
+}
