@@ -140,9 +140,10 @@ fn blocks(locator: &Locator, memory: &Memory, uses: &[Uses]) -> Option<Banking> 
         |banking: Banking| -> Option<BTreeSet<u32>> { busiest.iter().map(|it| locator.bank(banking, *it)).collect() };
     let words = memory.depth.next_power_of_two();
     let halves = (2..=MOST_BLOCKS.ilog2()).map(|halvings| Banking { run: words >> halvings, count: 1 << halvings });
-    let tables = halves.filter(|it| it.run > 1 && banks(*it).is_some_and(|used| used.len() > it.count as usize / 2));
+    let tables =
+        halves.rev().find(|it| it.run > 1 && banks(*it).is_some_and(|used| used.len() > it.count as usize / 2));
     // Each bank has two ports.
-    let paired = tables.last().map(|Banking { run, count }| Banking { run: 2 * run, count: count / 2 });
+    let paired = tables.map(|Banking { run, count }| Banking { run: 2 * run, count: count / 2 });
 
     // Rows of any length will do if no access has to divide by it.
     let object = &graph.tables.objects[memory.object];
