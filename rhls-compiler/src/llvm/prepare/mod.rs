@@ -175,15 +175,11 @@ fn optimize(
         }
         pipeline::simplify(module, options.optimize);
         library::rewrite(module);
+        let expand = || -> Result<bool, Diagnostic> {
+            Ok(unroll::completely(module, options.optimize) | inline::run(module, inline::Scope::Worthwhile)?)
+        };
         if round < tuning::ROUNDS
-            && unroll::completely(module, options.optimize) | inline::run(module, inline::Scope::Worthwhile)?
-        {
-            continue;
-        }
-        if round < tuning::ROUNDS
-            && options.optimize
-            && registers::request(module, &mut budget)
-            && unroll::completely(module, true) | inline::run(module, inline::Scope::Worthwhile)?
+            && (expand()? || options.optimize && registers::request(module, &mut budget) && expand()?)
         {
             continue;
         }
