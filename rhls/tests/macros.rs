@@ -58,6 +58,7 @@ kernel_for!(pub(crate) from_macro, &[u8], { 3 });
 
 #[rhls::kernel]
 #[pipeline(off)]
+#[expect(clippy::needless_lifetimes, reason = "a named lifetime is one of the forms")]
 fn every_form<'a>(
     #[array_partition(cyclic, factor = N)] row: &'a Row,
     (a, _): (u8, u8),
