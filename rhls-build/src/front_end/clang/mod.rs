@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 use rhls_compiler::{Diagnostic, LlvmModule};
 
-pub(crate) use command::{find, target_options};
+pub(crate) use command::find;
 
 use self::command::{Clang, command};
 use self::libclang::{Cursor, Unit};
