@@ -10,7 +10,10 @@ impl Netlist {
     /// The inputs of `register`: an enable and a value, then perhaps a condition that overrides them with a constant.
     pub(super) fn register_inputs(&mut self, register: Value, mut enable: Value, mut next: Value) -> Inputs {
         let (width, mut constant, mut clears) = (self.width(register), None, Vec::new());
-        while width >= NARROWEST {
+        if width < NARROWEST {
+            return [enable, next].into_iter().collect();
+        }
+        loop {
             let is_special =
                 |value: Value| value == register || self.bits(value).is_some() && constant.is_none_or(|it| it == value);
             let inputs = self[next].inputs.clone();

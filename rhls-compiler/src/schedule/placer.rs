@@ -137,11 +137,7 @@ impl<'a> Placer<'a> {
         let (cost, start) = (&self.costs[task], ready.step);
         let steps = (start..start + cost.interval).map(|step| step % self.modulus);
         let users = |resource: Resource| {
-            steps
-                .clone()
-                .filter_map(move |step| Some((resource, step)))
-                .filter_map(|key| self.booked.get(&key))
-                .flatten()
+            steps.clone().map(move |step| (resource, step)).filter_map(|key| self.booked.get(&key)).flatten()
         };
         let usable =
             cost.resources.iter().copied().filter(|it| users(*it).all(|other| self.can_share(task, start, *other)));

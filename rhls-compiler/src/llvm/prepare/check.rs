@@ -76,6 +76,13 @@ pub(super) fn run(module: &Module<'_>) -> Result<(), Diagnostics> {
     Diagnostics::check(errors)
 }
 
+/// A warning at the first `volatile` access that software could see.
+pub(super) fn volatile_access(module: &Module<'_>) -> Option<Diagnostic> {
+    let access = module.definitions().into_iter().flat_map(Value::instructions).find(|it| it.is_volatile())?;
+    let warning = Diagnostic::warning("`volatile` is ignored: repeated accesses of one place may be merged");
+    Some(warning.at(debug::blame(access), "").help("nothing else may use a kernel's memory during a call"))
+}
+
 const USE_ARRAY: &str = "use an array of a fixed size, or pass the memory in as an argument";
 const FREE_IN_SOFTWARE: &str = "release the memory in the caller";
 

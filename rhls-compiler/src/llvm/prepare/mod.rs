@@ -119,6 +119,7 @@ pub(crate) fn prepare<'ctx>(
     assert_eq!(module.fault(), None, "preparing broke the module");
 
     check::run(&module)?;
+    warnings.extend(check::volatile_access(&module));
     let unrolls = ledger.unrolls();
     let directives = ledger.collect(&module, entry, &mut warnings);
     shared.retain(|global| module.variable(&global.symbol).is_some_and(Value::is_used));

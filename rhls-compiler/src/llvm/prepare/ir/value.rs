@@ -255,6 +255,10 @@ impl Value {
         unsafe { LLVMSetAlignment(self.0, bytes) }
     }
 
+    pub(crate) fn is_volatile(self) -> bool {
+        (self.is(Opcode::LLVMLoad) || self.is(Opcode::LLVMStore)) && unsafe { LLVMGetVolatile(self.0) } != 0
+    }
+
     pub(crate) fn clear_volatile(self) {
         unsafe { LLVMSetVolatile(self.0, 0) }
     }
