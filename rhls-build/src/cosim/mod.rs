@@ -79,6 +79,9 @@ impl Cosimulation<'_> {
     fn command(&self, folder: &Path, executable: &Path) -> Result<Command> {
         let mut command = Command::new(executable);
         command.args(self.arguments).env("RHLS_COSIM_REPORT", folder);
+        // The environment lies above the stack. Without this, whether a read past an array of `main` crashes would
+        // depend on the size of the user's.
+        command.env("RHLS_COSIM_STACK_PADDING", " ".repeat(1 << 16));
         command.env("RHLS_COSIM_MAX_CYCLES", self.max_cycles.to_string());
         command.env("RHLS_COSIM_MEMORY_LATENCY", self.memory_latency.to_string());
         if let Some(seed) = self.stall_seed {
