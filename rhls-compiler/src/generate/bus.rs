@@ -171,7 +171,8 @@ impl Generator<'_> {
             let (queued, is_empty) = queue(net, name, depth, (arrives, word), leaves);
             let (missing, oldest) = (net.and_not(is_empty, arrives), net.select(is_empty, word, queued));
             net.assign(reader.result, oldest);
-            self.wait_while(reader.task, due, missing);
+            let waits = self.wait_while(reader.task, due, missing);
+            self.waits.for_answers.push(waits);
         }
     }
 }

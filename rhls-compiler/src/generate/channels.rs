@@ -15,7 +15,6 @@ impl Generator<'_> {
 
     pub(super) fn build_channels(&mut self) {
         self.enter(Scope::TOP);
-        let mut causes = Vec::new();
         for (id, head) in self.heads.clone() {
             let (graph, channel) = (self.graph, &self.graph.tables.channels[id]);
             let users = |wanted: Op| {
@@ -61,10 +60,11 @@ impl Generator<'_> {
                     let place = graph[user].span.as_ref().map_or("a loop".to_owned(), |span| {
                         format!("{}:{}", span.file.rsplit('/').next().unwrap_or_default(), span.line)
                     });
-                    causes.push((waits, format!("{place} waits for `{}`, which is {state}", channel.name)));
+                    self.waits
+                        .for_channels
+                        .push((waits, format!("{place} waits for `{}`, which is {state}", channel.name)));
                 }
             }
         }
-        self.report_deadlock(causes);
     }
 }

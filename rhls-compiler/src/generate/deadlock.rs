@@ -5,13 +5,22 @@ use crate::graph::Piece;
 use crate::logic::Scope;
 use crate::netlist::Print;
 
+#[derive(Default)]
+pub(super) struct Waits {
+    /// Each with its description.
+    pub(super) for_channels: Vec<(Net, String)>,
+    /// Until an answer has come, a guard that depends on it means nothing.
+    pub(super) for_answers: Vec<Net>,
+}
+
 impl Generator<'_> {
-    /// Each of `causes` is a wait, with its description.
-    pub(super) fn report_deadlock(&mut self, causes: Vec<(Net, String)>) {
+    pub(super) fn report_deadlock(&mut self) {
+        let Waits { for_channels: causes, for_answers } = std::mem::take(&mut self.waits);
         if causes.is_empty() {
             return;
         }
-        let stuck: Vec<Net> = self.tasks.values().map(|task| self.net.any(&task.stuck)).collect();
+        let mut stuck: Vec<Net> = self.tasks.values().map(|task| self.net.any(&task.stuck)).collect();
+        stuck.extend(for_answers.into_iter().map(|waits| self.net.not(waits)));
         // A value takes one more cycle to come out of its channel.
         let (now, before, always) = (self.net.all(&stuck), self.flag_register("all_wait"), self.net.flag(true));
         self.net.drive(before, always, now);

@@ -47,6 +47,7 @@ struct Generator<'a> {
     /// The task that each region is part of, by its outermost region.
     task_of: SecondaryMap<Scope, Scope>,
     heads: IndexMap<ChannelId, Net>,
+    waits: deadlock::Waits,
     /// The module that each region is part of.
     modules: SecondaryMap<Scope, Scope>,
     /// For each step of each region: high in its cycle; for a loop or call, in its last cycle.
@@ -78,6 +79,7 @@ pub(crate) fn run(graph: &Graph, schedule: &Schedule, kernel: &Kernel, options: 
         tasks: IndexMap::new(),
         task_of: SecondaryMap::new(),
         heads: IndexMap::new(),
+        waits: deadlock::Waits::default(),
         modules: SecondaryMap::new(),
         states: SecondaryMap::new(),
         wires: HashMap::new(),

@@ -75,6 +75,7 @@ impl Generator<'_> {
             }
         }
         self.finish_tasks();
+        self.report_deadlock();
 
         let mut arguments = Vec::new();
         for (id, object) in &tables.objects {
