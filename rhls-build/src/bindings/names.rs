@@ -31,7 +31,7 @@ impl Names {
         let plain = parse(&cleaned).filter(|_| cleaned != "gen");
         let base = plain.or_else(|| spellings.iter().find_map(|spelling| parse(spelling)));
         let base = base.filter(|_| !cleaned.is_empty()).unwrap_or_else(|| quote::format_ident!("{fallback}"));
-        let numbered = (2_u32..).map(|number| quote::format_ident!("{base}{number}"));
+        let numbered = (2_u32..).map(|number| quote::format_ident!("{}{}", base, number));
         let mut candidates = std::iter::once(base.clone()).chain(numbered);
         candidates.find(|candidate| self.0.insert(candidate.to_string())).expect("the numbers do not run out")
     }
