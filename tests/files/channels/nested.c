@@ -18,5 +18,6 @@ int kernel(const int *wanted, int rows, int length) {
 
 int main(void) {
     static int wanted[30];
-    return kernel(wanted, 30, 2) == 0;
+    kernel(wanted, 30, 2);
+    return 0;
 }

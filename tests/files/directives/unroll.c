@@ -5,12 +5,10 @@
 
 int kernel(int data[64], int count) {
     int sum = 0;
-    // A factor need not divide the trip count, nor need that be known.
-    // CHECK: unroll.c:[[@LINE+1]]
+    // A factor need not divide the trip count, nor need that be known. What is left over runs in a second loop.
+    // CHECK-COUNT-2: unroll.c:[[@LINE+1]]
     for (int i = 0; i < count; i++) {
 #pragma HLS unroll factor=3
-        // What is left over runs in a second loop.
-        // CHECK: unroll.c:[[@LINE+1]]
         data[i] += i;
     }
     // A small loop is unrolled unasked, unless it is told not to be.
