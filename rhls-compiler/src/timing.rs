@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::Options;
 use crate::bits::index_width;
 use crate::logic::{Extension, Logic, Pure, Value};
 use crate::operator::multiply::TILE;
-use crate::{Device, Options};
 
 /// Picoseconds.
 pub(crate) type Delay = u32;
@@ -61,13 +61,9 @@ pub(crate) struct Timing {
 
 impl Timing {
     pub(crate) fn new(options: &Options) -> Self {
-        let text = match options.device {
-            Device::Ecp5_25k | Device::Ecp5_45k | Device::Ecp5_85k | Device::Xc7 => {
-                include_str!("device/ecp5-85k.json")
-            }
-            Device::Ice40Hx8k | Device::Ice40Up5k => include_str!("device/ecp5-85k.json"),
-        };
-        let Table { circuits } = serde_json::from_str(text).expect("written by `calibrate`");
+        // Only the ECP5 has been measured, so every device is planned with its table.
+        let Table { circuits } =
+            serde_json::from_str(include_str!("device/ecp5-85k.json")).expect("written by `calibrate`");
         let hop = circuits["hop"][&32].ns;
         let curve = |kind: &str| {
             Curve(circuits[kind].iter().map(|(size, it)| (f64::from(*size), (it.ns - hop) * 1e3)).collect())

@@ -84,9 +84,11 @@ impl Generator<'_> {
         if self.tasks.len() == 1 {
             return self.run;
         }
-        let each: Vec<(Net, Net)> =
-            users.iter().map(|user| (self.starts(*user), self.run_of(self.graph[*user].scope))).collect();
-        let each: Vec<Net> = each.into_iter().map(|(state, run)| self.net.and(state, run)).collect();
+        let reads = |user: &Value| {
+            let (state, run) = (self.starts(*user), self.run_of(self.graph[*user].scope));
+            self.net.and(state, run)
+        };
+        let each: Vec<Net> = users.iter().map(reads).collect();
         self.net.any(&each)
     }
 

@@ -39,9 +39,10 @@ impl Generator<'_> {
     }
 
     pub(super) fn finish_tasks(&mut self) {
-        for Task { run, supplied, needs, others, .. } in
-            self.tasks.values_mut().filter(|task| self.net.bits(task.run).is_none()).collect::<Vec<_>>()
-        {
+        for Task { run, supplied, needs, others, .. } in self.tasks.values_mut() {
+            if self.net.bits(*run).is_some() {
+                continue;
+            }
             let has_all = self.net.all(needs);
             others.push(has_all);
             let goes_on = self.net.all(others);
@@ -61,7 +62,7 @@ impl Generator<'_> {
         waits
     }
 
-    pub(super) fn by_task(&self, nodes: &[Value]) -> IndexMap<Scope, Vec<Value>> {
+    fn by_task(&self, nodes: &[Value]) -> IndexMap<Scope, Vec<Value>> {
         let mut groups: IndexMap<Scope, Vec<Value>> = IndexMap::new();
         nodes.iter().for_each(|node| groups.entry(self.task_of[self.graph[*node].scope]).or_default().push(*node));
         groups

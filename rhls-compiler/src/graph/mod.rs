@@ -325,8 +325,12 @@ impl Graph {
 
     /// Whether `region` is a loop that enters no other region.
     pub(crate) fn is_innermost(&self, region: Scope) -> bool {
-        let enters = |node: &Value| self.other(*node).is_some_and(|op| op.region().is_some());
-        self.is_loop(region) && !self.regions[region].nodes.iter().any(enters)
+        self.is_loop(region) && self.entered_from(region).next().is_none()
+    }
+
+    /// The region that each of the loops and calls among the nodes of `region` enters.
+    pub(crate) fn entered_from(&self, region: Scope) -> impl Iterator<Item = Scope> {
+        self.regions[region].nodes.iter().filter_map(|node| self.other(*node)?.region())
     }
 
     /// The regions that can run, each after the one around it.

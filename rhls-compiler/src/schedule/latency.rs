@@ -49,10 +49,8 @@ impl Schedule {
                 (total, total)
             }
         };
-        for site in graph.regions[region].nodes.iter().filter_map(|node| graph.other(*node)?.region()) {
-            if self.tasks.contains(site) {
-                self.measure(graph, site, all);
-            }
+        for task in graph.entered_from(region).filter(|body| self.tasks.contains(*body)) {
+            self.measure(graph, task, all);
         }
         // How long a channel keeps it waiting is not known.
         let once =

@@ -61,7 +61,7 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
     if matches!(request, Some(Overlap::Never)) {
         return keep("a directive turns pipelining off");
     }
-    if order.tasks.iter().any(|task| graph.other(task.node).and_then(Op::region).is_some()) {
+    if graph.entered_from(order.region).next().is_some() {
         return keep("it contains a loop or a call");
     }
     if order.region == Scope::TOP

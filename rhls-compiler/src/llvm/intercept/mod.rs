@@ -37,7 +37,7 @@ pub fn intercept(
 ) -> Result<Vec<u8>, Diagnostics> {
     let context = Context::create();
     let module = link(&context, modules)?;
-    make_native(&module);
+    make_native(&context, &module);
     module.strip_debug_info();
 
     let no_main = || Diagnostic::error("the sources define no `main`").help("add a file whose `main` calls the kernel");

@@ -3,7 +3,7 @@
 use super::body::Frame;
 use super::{Lowering, arithmetic, intrinsic, types};
 use crate::graph::{Access, Op};
-use crate::llvm::prepare::channels::{POP, PUSH};
+use crate::llvm::prepare::channels;
 use crate::llvm::prepare::ir::{self, Opcode, Slot, Ty};
 use crate::logic::Value;
 
@@ -21,7 +21,7 @@ impl Lowering<'_> {
         }
         let sources = if callee.is_some() { instruction.arguments() } else { instruction.operands() };
         let operands: Vec<Value> = sources.iter().map(|source| self.operand(frame, *source)).collect();
-        if name.starts_with(PUSH) || name.starts_with(POP) {
+        if channels::is_call(instruction) {
             return self.use_channel(instruction, guard, &operands);
         }
         let lowered = match name.strip_prefix("llvm.mem") {

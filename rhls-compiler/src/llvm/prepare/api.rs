@@ -42,7 +42,7 @@ pub fn opt(source: &LlvmModule, passes: &[String], options: &Options) -> Result<
 pub fn native(modules: &[LlvmModule]) -> Result<Vec<u8>, Diagnostics> {
     let context = Context::create();
     let module = link::link(&context, modules)?;
-    link::make_native(&module);
+    link::make_native(&context, &module);
     Ok(module.bitcode())
 }
 

@@ -3,7 +3,7 @@
 //! A request reads memory at once and puts the word in its channel. That is its meaning in software, and in hardware
 //! the loop that makes it is a pipeline as deep as the memory's latency.
 
-use inkwell::context::ContextRef;
+use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::ir::{self, Builder, Linkage, ModuleExt, Opcode, Slot, Ty, Value};
@@ -12,7 +12,7 @@ use super::{inline, link};
 /// `void (i32 channel, T value)`, with a suffix for each `T`. Even channels are decoupled reads, odd ones streams.
 pub(crate) const PUSH: &str = "__rhls_push.";
 /// `T (i32 channel, i32 slots)`.
-pub(crate) const POP: &str = "__rhls_pop.";
+const POP: &str = "__rhls_pop.";
 /// The channels of each family are numbered below this.
 pub(crate) const CHANNELS: u64 = 256;
 
@@ -24,8 +24,13 @@ pub(crate) fn is_queue(function: Value) -> bool {
     QUEUE_FUNCTIONS.contains(&function.name().as_str())
 }
 
-pub(super) fn is_call(instruction: Value) -> bool {
-    instruction.callee().map(Value::name).is_some_and(|name| name.starts_with(PUSH) || name.starts_with(POP))
+fn is_push_or_pop(function: Value) -> bool {
+    let name = function.name();
+    name.starts_with(PUSH) || name.starts_with(POP)
+}
+
+pub(crate) fn is_call(instruction: Value) -> bool {
+    instruction.callee().is_some_and(is_push_or_pop)
 }
 
 /// The calls of the undefined functions whose name has `word`.
@@ -81,7 +86,7 @@ fn rewrite(module: &Module<'_>) -> Vec<Value> {
     {
         replace(module, call, family, POP, |builder| builder.resize(call.operand(1), module.int(32), false));
     }
-    module.functions().into_iter().filter(|it| it.name().starts_with(PUSH) || it.name().starts_with(POP)).collect()
+    module.functions().into_iter().filter(|function| is_push_or_pop(*function)).collect()
 }
 
 pub(super) fn for_hardware(module: &Module<'_>) {
@@ -99,13 +104,15 @@ pub(super) fn for_hardware(module: &Module<'_>) {
 }
 
 /// Defines the functions over queues that grow without bound.
-pub(super) fn for_software(module: &Module<'_>) {
+pub(super) fn for_software<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
     let functions = rewrite(module);
     if functions.is_empty() {
         return;
     }
     let text = include_str!("channels.ll").replace("QUEUES", &(2 * CHANNELS).to_string());
-    link_queues(module.get_context(), module, &text);
+    let queues = ir::parse(context, "channels", text.as_bytes()).expect("the queues are valid IR");
+    link::copy_target(&queues, module);
+    ir::link_into(module, queues).expect("the names are our own");
     let [put, get] = QUEUE_FUNCTIONS.map(|name| module.function(name).expect("just linked"));
     for function in functions {
         let (parameters, builder) = (function.parameters(), Builder::at_end(function.add_block()));
@@ -121,14 +128,4 @@ pub(super) fn for_software(module: &Module<'_>) {
         function.set_linkage(Linkage::LLVMInternalLinkage);
     }
     [put, get].into_iter().for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));
-}
-
-fn link_queues<'ctx>(context: ContextRef<'ctx>, module: &Module<'ctx>, text: &str) {
-    let buffer = inkwell::memory_buffer::MemoryBuffer::create_from_memory_range_copy(
-        &[text.as_bytes(), b"\0"].concat(),
-        "channels",
-    );
-    let queues = context.create_module_from_ir(buffer).expect("the queues are valid IR");
-    link::copy_target(&queues, module);
-    ir::link_into(module, queues).expect("the names are our own");
 }

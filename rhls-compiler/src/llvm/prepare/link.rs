@@ -107,9 +107,9 @@ pub(super) fn target_host(module: &Module<'_>) -> Result<(), Diagnostic> {
 }
 
 /// Makes a linked module fit to run as software.
-pub(crate) fn make_native(module: &Module<'_>) {
+pub(crate) fn make_native<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
     math::order_zeros(module);
-    super::channels::for_software(module);
+    super::channels::for_software(context, module);
     module.function(MARKER).into_iter().flat_map(Value::calls).for_each(Value::erase);
 }
 
