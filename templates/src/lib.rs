@@ -9,5 +9,22 @@ pub const NATIVE_PROGRAM: &str = include_str!("../bindings/native.c");
 /// The built-in functions of OpenCL C.
 pub const OPENCL_HEADER: &str = include_str!("../include/rhls_opencl.h");
 
+macro_rules! headers {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../include/", $name)))),*]
+    };
+}
+
 /// The headers that kernels can include, by name.
-pub const HEADERS: &[(&str, &str)] = &[("rhls.h", include_str!("../include/rhls.h")), ("rhls_opencl.h", OPENCL_HEADER)];
+pub const HEADERS: &[(&str, &str)] = headers![
+    "ap_axi_sdata.h",
+    "ap_fixed.h",
+    "ap_int.h",
+    "hls_vector.h",
+    "rhls.h",
+    "rhls/convert.h",
+    "rhls/number.h",
+    "rhls/operators.h",
+    "rhls/selection.h",
+    "rhls_opencl.h",
+];

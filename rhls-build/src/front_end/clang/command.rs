@@ -95,7 +95,7 @@ impl Clang {
         }
         options.extend(sources.defines.iter().flat_map(|define| ["-D".into(), define.into()]));
         options.extend(["-isystem".into(), headers.clone().into()]);
-        options.push(format!("-ffile-prefix-map={}=rhls", headers.display()).into());
+        options.push(format!("-ffile-prefix-map={}=<rhls>", headers.display()).into());
         Ok(Self { program: find()?, options, headers })
     }
 

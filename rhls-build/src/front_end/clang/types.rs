@@ -110,6 +110,9 @@ fn vector(ty: libclang::Type) -> Result<Type, Unsupported> {
 fn record(ty: libclang::Type) -> Type {
     let declaration = ty.declaration();
     let (Some(size), Some(align)) = (ty.size(), ty.align()) else { return opaque(ty) };
+    if let Some(number) = exact_width(ty) {
+        return number;
+    }
     let mut fields = Vec::new();
     if declaration.kind() == CXCursor_UnionDecl || add_fields(ty, 0, &mut fields).is_none() {
         return opaque(ty);
@@ -119,6 +122,16 @@ fn record(ty: libclang::Type) -> Type {
         [Field { ty: array @ Type::Array { .. }, .. }] if name == "array" && is_in_std(declaration) => array.clone(),
         _ => Type::Struct { name, size, align, fields },
     }
+}
+
+/// An `ap_int` or an `ap_fixed` is the integer of its bits.
+fn exact_width(ty: libclang::Type) -> Option<Type> {
+    if let ([base], []) = (ty.bases().as_slice(), ty.fields().as_slice()) {
+        return exact_width(base.ty().canonical()).filter(|number| Some(number.size()) == ty.size());
+    }
+    let spelling = ty.unqualified().spelling();
+    let (bits, signed) = spelling.strip_prefix("__rhls::Number<")?.strip_suffix('>')?.split_once(", ")?;
+    Some(Type::Int { bits: bits.parse().ok()?, signed: signed.parse().ok()?, size: ty.size()? })
 }
 
 fn is_in_std(declaration: Cursor) -> bool {

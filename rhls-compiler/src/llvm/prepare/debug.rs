@@ -86,7 +86,9 @@ fn path(file: Node) -> Option<std::sync::Arc<str>> {
 
 /// Whether a file belongs to a toolchain or a downloaded crate.
 pub(super) fn is_library(file: &str) -> bool {
-    ["/rustc/", "/rust/deps/", "library/", "/usr/include/", "/usr/lib/"].iter().any(|start| file.starts_with(start))
+    ["/rustc/", "/rust/deps/", "library/", "/usr/include/", "/usr/lib/", "<rhls>/"]
+        .iter()
+        .any(|start| file.starts_with(start))
         || ["/registry/src/", "/rustlib/src/", "/include/c++/"].iter().any(|part| file.contains(part))
 }
 

@@ -141,8 +141,12 @@ pub(super) fn reset_attributes(module: &Module<'_>) {
     };
     for function in module.functions().into_iter().filter(|function| !function.name().starts_with("llvm.")) {
         forget_sizes(function, function.parameters().len());
-        for name in ["optnone", "noinline", "alwaysinline", "optsize", "minsize", "convergent", "noduplicate"] {
+        for name in ["optnone", "noinline", "optsize", "minsize", "convergent", "noduplicate"] {
             function.remove_attribute(Slot::Function, name);
+        }
+        // With `nodebug` as well, it is an operator in all but name, such as those of `ap_int.h`.
+        if function.debug_node().is_some() || function.tag(Slot::Function, super::inline::POLICY).is_some() {
+            function.remove_attribute(Slot::Function, "alwaysinline");
         }
         // LLVM must not bring in library calls, nor fold them with the host's own library.
         function.set_tag("no-builtins", "");
@@ -161,6 +165,7 @@ pub(super) fn reset_attributes(module: &Module<'_>) {
             }
         }
     }
+    module.run("always-inline");
 }
 
 /// Empty assembly only hides values from a compiler, as in `black_box`.
