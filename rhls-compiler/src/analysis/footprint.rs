@@ -65,15 +65,18 @@ impl Footprint {
 
     /// As [`Self::distance`], for a loop with others inside it, whose counters may be anywhere at either access.
     pub(crate) fn outer_distance(&self, later: &Self, depth: u32) -> Option<u64> {
-        let sampled = |footprint: &Self, is_later: bool| {
-            let mut sampled = footprint.clone();
-            for (atom, _) in sampled.address.terms.iter_mut().filter(|term| term.0.depth > depth) {
-                let AtomId::Value(value) = atom.id else { unreachable!("only values are inside loops") };
-                *atom = Arc::new(Atom::free(AtomId::Sample(value, is_later), atom.range));
-            }
-            sampled
-        };
-        sampled(self, false).distance(&sampled(later, true), depth)
+        let is_inner = |atom: &Atom| atom.depth > depth;
+        self.sampled(false, is_inner).distance(&later.sampled(true, is_inner), depth)
+    }
+
+    /// With each value that `varies` unrelated to what it is at the other of two accesses.
+    fn sampled(&self, is_later: bool, varies: impl Fn(&Atom) -> bool) -> Self {
+        let mut sampled = self.clone();
+        for (atom, _) in sampled.address.terms.iter_mut().filter(|term| varies(&term.0)) {
+            let AtomId::Value(value) = atom.id else { unreachable!("only values are inside loops") };
+            *atom = Arc::new(Atom::free(AtomId::Sample(value, is_later), atom.range));
+        }
+        sampled
     }
 
     /// As [`Self::outer_distance`], but in iterations of the innermost loop, and at most `horizon`. None if unknown.
@@ -116,11 +119,13 @@ impl Footprint {
 
     /// The fewest iterations, above zero, after which `later` may touch a word that this did, in the loop at `depth`.
     pub(crate) fn distance(&self, later: &Self, depth: u32) -> Option<u64> {
-        let difference = later.address.plus(-1, &self.address);
-        let (Some(own), Some(other)) = (self.address.stride(depth), later.address.stride(depth)) else {
-            let apart = later.address.interval().add(self.address.interval().negate());
-            return (!self.clear_of(apart, difference.bits)).then_some(1);
-        };
+        let jumps = |atom: &Atom| atom.depth >= depth.max(1) && atom.step.is_none();
+        let [earlier, later] = [self.sampled(false, jumps).address, later.sampled(true, jumps).address];
+        let difference = later.plus(-1, &earlier);
+        if self.clear_of(later.interval().add(earlier.interval().negate()), difference.bits) {
+            return None;
+        }
+        let (Some(own), Some(other)) = (earlier.stride(depth), later.stride(depth)) else { return Some(1) };
         // The counters left in the difference may be read as those of either iteration, and both readings must allow it.
         Some(self.first_meeting(&difference, own, 1)?.max(self.first_meeting(&difference, other, 1)?))
     }
@@ -134,11 +139,14 @@ impl Footprint {
     /// A lower bound on the `count`, from `least` up, at which `difference + count * stride` is within a word of zero.
     fn first_meeting(&self, difference: &Form, stride: i128, least: u64) -> Option<u64> {
         let modulus = 1i128 << difference.bits;
-        let common = difference.terms.iter().fold(gcd(modulus, stride), |all, term| gcd(all, term.1));
+        let period = difference.terms.iter().fold(modulus, |all, term| gcd(all, term.1));
+        let common = gcd(period, stride);
         let residue = difference.constant.rem_euclid(common);
         if residue.min(common - residue) >= self.word {
             return None;
         }
+        // The terms add only multiples of `period`, so the stride alone must make up the rest.
+        let least = least + self.steps_to_multiple(difference.constant + stride * i128::from(least), stride, period);
         if difference.interval() == Interval::ANY {
             return Some(least);
         }
@@ -151,8 +159,59 @@ impl Footprint {
         let gap = if stride > 0 { modulus - apart.high } else { apart.low } - self.word;
         (stride != 0).then(|| u64::try_from(gap / stride.abs() + 1).unwrap_or(u64::MAX).saturating_add(least))
     }
+
+    /// A lower bound on the strides that take `start` to within a word of a multiple of `period`.
+    fn steps_to_multiple(&self, start: i128, stride: i128, period: i128) -> u64 {
+        let [above, below] = [start, -start].map(|it| it.rem_euclid(period));
+        if stride == 0 || above.min(below) < self.word {
+            return 0;
+        }
+        let gap = if stride > 0 { below } else { above } - self.word;
+        // A small bound keeps its product with the stride from overflowing.
+        (gap / stride.abs() + 1).min(u32::MAX.into()) as u64
+    }
 }
 
 fn gcd(left: i128, right: i128) -> i128 {
     if right == 0 { left.abs() } else { gcd(right, left % right) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::logic::Value;
+
+    const TRIPS: i128 = 24;
+
+    /// The word `constant + stride * counter + scale * jumping`, where `jumping` is any of 0 to 2 in each iteration.
+    fn footprint([constant, stride, scale]: [i128; 3]) -> Footprint {
+        let atom = |number, high, step| {
+            let free = Atom::free(AtomId::Value(Value::from_u32(number)), Interval::new(0, high));
+            Form { terms: vec![(Arc::new(Atom { depth: 1, step, ..free }), 1)], ..Form::constant(0, MOST_BITS) }
+        };
+        let counted = Form::constant(4 * constant, MOST_BITS).plus(4 * stride, &atom(0, TRIPS - 1, Some(1)));
+        Footprint::new(counted.plus(4 * scale, &atom(1, 2, None)), 4)
+    }
+
+    #[test]
+    fn no_two_accesses_meet_sooner_than_their_distance() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..1000 {
+            let [first, second] =
+                [(); 2].map(|()| [random.i128(-9..9), random.i128(-2..4), random.choice([0, 1, 6, 12, -8]).unwrap()]);
+            let words =
+                |[constant, stride, scale]: [i128; 3], at| [0, 1, 2].map(|it| constant + stride * at + scale * it);
+            let meets = |apart: &i128| {
+                (0..TRIPS - apart).any(|at| words(first, at).iter().any(|it| words(second, at + apart).contains(it)))
+            };
+            let claimed = footprint(first).distance(&footprint(second), 1).map_or(TRIPS, i128::from);
+            assert_eq!((1..claimed.min(TRIPS)).find(meets), None, "{first:?} {second:?}");
+        }
+    }
+
+    #[test]
+    fn a_counter_keeps_accesses_apart_until_it_reaches_the_next_row() {
+        let any_row = footprint([1, 1, 16]);
+        assert_eq!(any_row.distance(&any_row, 1), Some(16));
+    }
 }

@@ -69,6 +69,13 @@ impl Form {
         self.terms.iter().map(term).fold(Interval::exactly(self.constant), Interval::add)
     }
 
+    /// The exact form of the signed or unsigned reading of a value of `width` bits that has this form.
+    pub(super) fn read(self, signed: bool, width: u32) -> Option<Self> {
+        let is_whole = self.bits == width && !self.terms.iter().any(|term| term.0.wraps);
+        let shift = self.interval().wrap(signed, width).filter(|_| is_whole)?;
+        Some(Self { constant: self.constant + shift, bits: u128::BITS, ..self })
+    }
+
     /// The least (`end` 0) or greatest (`end` 1) value, found by putting counters' bounds in their place.
     pub(super) fn extreme(&self, end: usize) -> i128 {
         let plain = [self.interval().low, self.interval().high][end];

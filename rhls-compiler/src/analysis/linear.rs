@@ -78,18 +78,15 @@ impl<'a> Footprints<'a> {
 
     /// The form of the signed or unsigned reading of `value`.
     fn exact(&mut self, value: Value, signed: bool, nesting: u32) -> Option<Form> {
-        let (form, width) = (self.form(value, nesting), self.graph.width(value));
-        let shift = form
-            .interval()
-            .wrap(signed, width)
-            .filter(|_| form.bits == width && !form.terms.iter().any(|term| term.0.wraps))?;
-        Some(Form { constant: form.constant + shift, bits: u128::BITS, ..form })
+        self.form(value, nesting).read(signed, self.graph.width(value))
     }
 
-    /// As [`Self::exact`]; failing that, a wide value's congruence still says much.
+    /// As [`Self::exact`]; failing that, a wide value's congruence still says much, and a narrow one's range something.
     fn widened(&mut self, value: Value, signed: bool, nesting: u32) -> Option<Form> {
         const WIDE: u32 = 24;
-        self.exact(value, signed, nesting).or_else(|| Some(self.form(value, nesting)).filter(|form| form.bits >= WIDE))
+        self.exact(value, signed, nesting)
+            .or_else(|| Some(self.form(value, nesting)).filter(|form| form.bits >= WIDE))
+            .or_else(|| self.atom(value, nesting).read(signed, self.graph.width(value)))
     }
 
     fn atom(&mut self, value: Value, nesting: u32) -> Form {

@@ -59,9 +59,12 @@ impl Writer<'_> {
         let (array, mut index) =
             (shape.choice(["%a", "%a", "%b", "%c"]).unwrap(), (20 + self.random.u32(..4)).to_string());
         if shape.u8(..6) == 0 {
-            let shape = self.random.u64(..);
-            let loaded = self.load(shape);
-            index = self.value(&format!("and i32 {loaded}, 3"));
+            let other = self.random.u64(..);
+            let loaded = self.load(other);
+            index = self.value(&format!("and i32 {loaded}, {}", shape.choice([3, 3, 12, 48]).unwrap()));
+            if let Some(counter) = self.counters.last().cloned().filter(|_| shape.bool()) {
+                index = self.value(&format!("add i32 {index}, {counter}"));
+            }
         } else {
             for (counter, strides) in
                 self.counters.clone().iter().rev().zip([[1, 1, 0, -1], [0, 1, 5, -1], [0, 0, 1, 3]])
