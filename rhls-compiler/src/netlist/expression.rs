@@ -7,6 +7,9 @@ use cranelift_entity::SecondaryMap;
 use super::Netlist;
 use crate::logic::{Pure, Value};
 
+/// A wider comparison gets a carry chain.
+const WIDEST_PLAIN_COMPARISON: u32 = 4;
+
 pub(super) struct Expressions<'a> {
     pub(super) netlist: &'a Netlist,
     /// Of the nets that are declared. The others are written out where they are used.
@@ -99,6 +102,17 @@ impl<'a> Expressions<'a> {
         format!("{{1'b0, {left}}} {sign} {{1'b0, {right}}}")
     }
 
+    /// "Less than" as the sign of a difference. Yosys may turn `<` round, and then adds a slow test for equality.
+    fn borrow(&mut self, net: Value) -> String {
+        let (inputs, is_signed) = (&self.netlist[net].inputs, self.netlist.pure(net) == Some(&Pure::Slt));
+        let width = self.netlist.width(inputs[0]);
+        let [left, right] = [inputs[0], inputs[1]].map(|side| {
+            let top = if is_signed { self.part(side, width - 1, 1) } else { "1'b0".to_owned() };
+            format!("{{{top}, {}}}", self.operand(side))
+        });
+        format!("|(({left} - {right}) >> {width}) /* less than */")
+    }
+
     /// What a net of combinational logic is.
     pub(super) fn definition(&mut self, net: Value) -> String {
         let (netlist, width) = (self.netlist, self.netlist.width(net));
@@ -120,6 +134,7 @@ impl<'a> Expressions<'a> {
             Pure::Lshr => infix(">>"),
             Pure::Ashr => format!("$signed({}) >>> {}", operands[0], operands[1]),
             Pure::Eq => infix("=="),
+            Pure::Ult | Pure::Slt if netlist.width(inputs[0]) > WIDEST_PLAIN_COMPARISON => self.borrow(net),
             Pure::Ult => infix("<"),
             Pure::Slt => signed("<"),
             Pure::Select => format!("{} ? {} : {}", operands[0], operands[1], operands[2]),

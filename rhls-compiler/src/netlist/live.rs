@@ -61,6 +61,12 @@ impl Live {
                 _ => {}
             }
         }
+        // A comparison is a difference too, but only a sum that nothing else reads would be merged into it.
+        for net in live.nets.keys().filter(|net| live.nets.contains(*net) && netlist.pure(*net) == Some(&Pure::Ult)) {
+            let sides = netlist[net].inputs.iter().map(|input| unextended(netlist, *input));
+            let sums = sides.filter(|side| is_sum(netlist, *side) && live.uses[*side] == 1);
+            sums.for_each(|sum| _ = live.chained.insert(sum));
+        }
         live
     }
 }
