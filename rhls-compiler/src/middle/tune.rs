@@ -6,13 +6,8 @@ use crate::directive::{Directive, Request};
 use crate::graph::{Facts, Graph, Region};
 use crate::logic::Scope;
 use crate::optimize::{Efforts, Trial};
-use crate::schedule::{self, Body, Control, Schedule};
+use crate::schedule::{self, Body, Control, Pipeline, Schedule};
 use crate::{Diagnostic, Options};
-
-/// Stands in for a trip count that varies.
-const TYPICAL_TRIPS: u64 = 16;
-/// A change must save this share of the cycles to be worth its registers and multiplexers.
-const LEAST_GAIN: f64 = 0.03;
 
 /// `graph` with `trial` applied to the loops that gain, if any does.
 pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option<Graph> {
@@ -29,7 +24,7 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
     for effort in 1..=trial.efforts {
         let mut tried = candidates(effort);
         // More effort cannot start iterations more often than every cycle.
-        tried.retain(|region, _| shares.get(region).is_none_or(|(_, interval)| *interval > 1.0));
+        tried.retain(|region, _| shares.get(region).is_none_or(|(_, interval)| *interval > 1));
         if tried.is_empty() {
             continue;
         }
@@ -39,13 +34,13 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
         let after = schedule::of_regions(&changed, changed.live_regions().filter(is_tried), options);
         for region in changed.live_regions().filter(is_tried) {
             let (new, source) = (&changed.regions[region], changed.regions[region].source);
-            let Some(timing) = timing(after.body(region)) else { continue };
+            let Some(timing) = pipeline(after.body(region)) else { continue };
             let share = match new.facts.nest.len() > graph.regions[source].facts.nest.len() {
                 true => share_when_merged(graph, source, &before, &new.facts, timing),
                 false => share(&graph.regions[source], before.body(source), new, timing),
             };
-            if share <= shares.get(&source).map_or(1.0, |(share, _)| *share) * (1.0 - LEAST_GAIN) {
-                shares.insert(source, (share, timing.0));
+            if share <= shares.get(&source).map_or(1.0, |(share, _)| *share) * (1.0 - trial.least_gain) {
+                shares.insert(source, (share, timing.interval));
                 best.insert(source, effort);
             }
         }
@@ -55,44 +50,37 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
     built.or_else(|| (!best.is_empty()).then(|| (trial.apply)(graph, &best)))
 }
 
-fn trips(facts: &Facts) -> f64 {
-    facts.exact_trip_count().unwrap_or(facts.trip_count.unwrap_or(TYPICAL_TRIPS).min(TYPICAL_TRIPS)) as f64
-}
-
-/// The cycles from one iteration to the next, and those of one; none unless it is a pipeline.
-fn timing(body: &Body) -> Option<(f64, f64)> {
+fn pipeline(body: &Body) -> Option<&Pipeline> {
     match &body.control {
-        Control::Pipeline(pipeline) => Some((pipeline.interval.into(), pipeline.depth.into())),
+        Control::Pipeline(pipeline) => Some(pipeline),
         Control::Steps(_) => None,
     }
 }
 
-fn cycles(trips: f64, (interval, depth): (f64, f64)) -> f64 {
-    (trips - 1.0) * interval + depth
-}
-
-fn share(old: &Region, before: &Body, new: &Region, after: (f64, f64)) -> f64 {
+fn share(old: &Region, before: &Body, new: &Region, after: &Pipeline) -> f64 {
+    let trips = old.facts.typical_trips();
     // A list of steps is slower than any pipeline that the scheduler prefers to it, though by less than its length.
-    let before = timing(before).unwrap_or((f64::from(before.len()).max(after.0 + 1.0), after.1));
+    let as_steps = || Pipeline { interval: before.len().max(after.interval + 1), ..after.clone() }.cycles(trips);
     // Each new variable may need a load in front of the loop.
     let setup = new.variables.len().saturating_sub(old.variables.len()) / 2 + 1;
-    (cycles(trips(&old.facts), after) + setup as f64) / cycles(trips(&old.facts), before)
+    (after.cycles(trips) + setup as f64) / pipeline(before).map_or_else(as_steps, |before| before.cycles(trips))
 }
 
-fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, merged: &Facts, after: (f64, f64)) -> f64 {
+fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, merged: &Facts, after: &Pipeline) -> f64 {
     let outer = graph.regions[inner].parent;
     let [inner_facts, outer_facts] = [inner, outer].map(|region| &graph.regions[region].facts);
     let (before, steps) = (schedule.body(inner), schedule.body(outer).len());
     // A longer interval would lose without limit in a loop that runs longer than was guessed.
-    let Some(before) = timing(before).filter(|before| after.0 <= before.0 || inner_facts.is_counted) else {
+    let Some(before) = pipeline(before).filter(|it| after.interval <= it.interval || inner_facts.is_counted) else {
         return 1.0;
     };
-    if asks_for_flattening(inner_facts).is_some() && after.0 <= before.0 && merged.pause == 0 {
+    if asks_for_flattening(inner_facts).is_some() && after.interval <= before.interval && merged.pause == 0 {
         return 0.0;
     }
-    let run = cycles(trips(inner_facts), before) + f64::from(steps - 1);
+    let (trips, runs) = (inner_facts.typical_trips(), outer_facts.typical_trips());
+    let run = before.cycles(trips) + f64::from(steps - 1);
     let pause = (merged.pause - inner_facts.pause) as f64;
-    cycles((trips(inner_facts) + pause) * trips(outer_facts), after) / (run * trips(outer_facts))
+    after.cycles((trips + pause) * runs) / (run * runs)
 }
 
 fn asks_for_flattening(facts: &Facts) -> Option<&Directive> {

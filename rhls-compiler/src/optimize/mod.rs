@@ -39,6 +39,8 @@ pub(crate) struct Trial {
     pub(crate) name: &'static str,
     /// It has efforts from 1 to this, each costlier than the one before.
     pub(crate) efforts: u64,
+    /// The share of a loop's cycles that it must save to be worth its registers and multiplexers.
+    pub(crate) least_gain: f64,
     pub(crate) suits: fn(&Graph, Scope, u64) -> bool,
     pub(crate) apply: fn(&Graph, &Efforts) -> Graph,
 }
@@ -47,7 +49,9 @@ pub(crate) struct Trial {
 pub(crate) type Efforts = BTreeMap<Scope, u64>;
 
 /// The trials follow the passes, in this order, because they hide from the analyses what a loop counts.
-pub(crate) const REUSE: Trial = Trial { name: "reuse loads", efforts: 1, suits: reuse::suits, apply: reuse::apply };
+pub(crate) const REUSE: Trial =
+    Trial { name: "reuse loads", efforts: 1, least_gain: 0.01, suits: reuse::suits, apply: reuse::apply };
 pub(crate) const BYPASS: Trial =
-    Trial { name: "bypass stores", efforts: 3, suits: bypass::suits, apply: bypass::apply };
-pub(crate) const FLATTEN: Trial = Trial { name: "flatten", efforts: 2, suits: flatten::suits, apply: flatten::apply };
+    Trial { name: "bypass stores", efforts: 3, least_gain: 0.03, suits: bypass::suits, apply: bypass::apply };
+pub(crate) const FLATTEN: Trial =
+    Trial { name: "flatten", efforts: 2, least_gain: 0.03, suits: flatten::suits, apply: flatten::apply };

@@ -2,10 +2,32 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Control, Schedule};
+use super::{Control, Pipeline, Schedule};
 use crate::directive::Request;
-use crate::graph::Graph;
+use crate::graph::{Facts, Graph};
 use crate::logic::Scope;
+
+/// Stands in for a trip count that varies.
+const TYPICAL_TRIPS: u64 = 16;
+
+impl Facts {
+    /// The iterations that a run of the loop is expected to have.
+    pub(crate) fn typical_trips(&self) -> f64 {
+        let average = self.directives.iter().find_map(|stated| match stated.directive.request {
+            Request::LoopTripcount { average, .. } => average.map(u64::from),
+            _ => None,
+        });
+        let guess = average.unwrap_or(TYPICAL_TRIPS).clamp(1, self.trip_count.unwrap_or(u64::MAX).max(1));
+        self.exact_trip_count().unwrap_or(guess) as f64
+    }
+}
+
+impl Pipeline {
+    /// The cycles that so many iterations take.
+    pub(crate) fn cycles(&self, trips: f64) -> f64 {
+        (trips - 1.0) * f64::from(self.interval) + f64::from(self.depth)
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Latency {

@@ -17,8 +17,6 @@ use crate::logic::{Scope, Value};
 /// A loop with more accesses of one memory than this gains little from overlapping.
 const MOST_ACCESSES: usize = 256;
 const MOST_RAISES: u32 = 6;
-/// Stands in for a trip count that is not known.
-const TYPICAL_TRIPS: u64 = 32;
 
 /// Why an interval is too short.
 #[derive(Clone, Copy)]
@@ -75,9 +73,9 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
     if order.effects.values().any(|tasks| tasks.len() > MOST_ACCESSES) {
         return keep(&format!("it has more than {MOST_ACCESSES} accesses of one memory"));
     }
-    let trips = model.graph.regions[order.region].facts.trip_count.unwrap_or(TYPICAL_TRIPS).min(1 << 20) as f64;
+    let trips = graph.regions[order.region].facts.typical_trips();
     let cycles = |body: &Body| match &body.control {
-        Control::Pipeline(pipeline) => (trips - 1.0) * f64::from(pipeline.interval) + f64::from(pipeline.depth),
+        Control::Pipeline(pipeline) => pipeline.cycles(trips),
         Control::Steps(steps) => trips * expected_cycles(model, order, steps),
     };
     let longest: u32 = steps.iter().map(|step| 1 + step.wait).sum();
