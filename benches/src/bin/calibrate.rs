@@ -54,7 +54,7 @@ fn operators() -> Vec<Circuit> {
     for width in [8, 16, 32, 64, 128] {
         circuits.extend([
             operator("add", width, width, width, "a + b"),
-            operator("less", width, width, 1, "a < b"),
+            operator("less", width, width, 1, &format!("|(({{1'b0, a}} - {{1'b0, b}}) >> {width})")),
             operator("equal", width, width, 1, "a == b"),
             operator("shift", width, width.ilog2(), width, "a >> b"),
             operator("mux", width, width, width, "s ? a : b"),

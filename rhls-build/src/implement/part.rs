@@ -64,7 +64,8 @@ impl Part {
         let flip_flop = FlipFlop { cell: "TRELLIS_FF", clock: "CLK", data: "DI", parameters };
         let luts = |report: &Value, _: &str| report["utilization"]["TRELLIS_COMB"]["used"].as_u64();
         let placer = Placer { tool: Tool::NextpnrEcp5, options, flip_flop, luts };
-        Self { family: Family::Ecp5, synthesis: "synth_ecp5", placer: Some(placer) }
+        // With wider functions to choose from, Yosys spends up to twice the LUTs on depth that routing then loses.
+        Self { family: Family::Ecp5, synthesis: "synth_ecp5 -nowidelut", placer: Some(placer) }
     }
 
     fn ice40(synthesis: &'static str, options: &'static [&'static str]) -> Self {
