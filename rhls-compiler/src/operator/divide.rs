@@ -5,16 +5,22 @@
 
 use crate::logic::{Extension, Logic, Value};
 
+/// `minuend - subtrahend`, and whether that is negative.
+pub(super) fn subtract<E: Extension>(logic: &mut Logic<E>, minuend: Value, subtrahend: Value) -> (Value, Value) {
+    let width = logic.width(minuend);
+    let [left, right] = [minuend, subtrahend].map(|operand| logic.resize(operand, width + 1));
+    let difference = logic.sub(left, right);
+    let borrow = logic.sign(difference);
+    (logic.resize(difference, width), borrow)
+}
+
 /// `minuend - subtrahend` if that is not negative, else `minuend`; and which it was.
 pub(super) fn subtract_if_possible<E: Extension>(
     logic: &mut Logic<E>,
     minuend: Value,
     subtrahend: Value,
 ) -> (Value, Value) {
-    let width = logic.width(minuend);
-    let [left, right] = [minuend, subtrahend].map(|operand| logic.resize(operand, width + 1));
-    let difference = logic.sub(left, right);
-    let (borrow, low) = (logic.sign(difference), logic.resize(difference, width));
+    let (low, borrow) = subtract(logic, minuend, subtrahend);
     (logic.select(borrow, minuend, low), logic.not(borrow))
 }
 

@@ -102,7 +102,7 @@ impl Operator {
     pub(crate) fn steps(self) -> u32 {
         match self {
             Self::Divide { dividend, .. } | Self::DivideFurther { dividend, .. } => dividend,
-            Self::FloatDivide(format) => format.precision() + 2,
+            Self::FloatDivide(format) => format.precision() / 2 + 1,
             Self::FloatRoot(format) => format.precision() + 1,
             _ => 0,
         }
