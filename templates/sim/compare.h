@@ -35,6 +35,14 @@ public:
         return words_ == other.words_ || (is_float() && std::isnan(number()) && std::isnan(other.number()));
     }
 
+    // Whether this is the hardware's address of a local variable, and `native` the processor's. Both died with the call.
+    bool dangles_like(const Value& native) const {
+        constexpr uint64_t VIRTUAL_PREFIX = 0xf, STACK_BYTES = uint64_t(1) << 26;
+        uint64_t frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+        return kind_ == Type::POINTER && words_[0] >> (bits_ - 4) == VIRTUAL_PREFIX &&
+               std::min(native.words_[0] - frame, frame - native.words_[0]) < STACK_BYTES;
+    }
+
     std::string text() const {
         char text[64];
         if (is_float()) {
@@ -73,7 +81,7 @@ template <class ReadHardware>
 std::optional<std::string> first_disagreement(const std::vector<Scalar>& scalars, ReadHardware read_hardware) {
     for (const Scalar& scalar : scalars) {
         Value hardware(scalar, read_hardware), native(scalar, host_byte);
-        if (hardware.agrees(native)) continue;
+        if (hardware.agrees(native) || hardware.dangles_like(native)) continue;
         return ticked(scalar.name) + " is " + hardware.text() + " in hardware but " + native.text() + " natively";
     }
     return std::nullopt;
@@ -131,7 +139,7 @@ public:
         return std::nullopt;
     }
 
-    // Gives the program the hardware's NaNs. Nothing else that it can observe differs.
+    // Gives the program the hardware's NaNs and dead addresses. Nothing else that it can observe differs.
     void adopt_hardware() const {
         for (auto [owner, address] : differing_) {
             if (native_.get(address).stored) *reinterpret_cast<uint8_t*>(address) = hardware_byte(address);

@@ -98,7 +98,7 @@ pub(crate) struct Memory {
     pub(crate) depth: u64,
     /// The width of an access's strobes: one for each byte, or one if every access is to a whole word.
     pub(crate) strobes: u32,
-    /// The words at power-up, if its contents last from call to call.
+    /// The words at power-up, if its contents last from call to call. If they stop short, the last is zero, as are the rest.
     pub(crate) contents: Option<Arc<[Bits]>>,
     /// Whether a directive has chosen its kind.
     pub(crate) is_bound: bool,

@@ -25,8 +25,12 @@ pub(super) fn may_be_in_world(origin: &Origin) -> bool {
     }
 }
 
-pub(super) fn need_addresses(graph: &Graph, points_to: &PointsTo) -> Result<Exposed, Diagnostics> {
-    let mut finder = Finder { graph, points_to, exposed: Exposed::new(), errors: Vec::new() };
+pub(super) fn need_addresses(
+    graph: &Graph,
+    points_to: &PointsTo,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Exposed, Diagnostics> {
+    let mut finder = Finder { graph, points_to, exposed: Exposed::new(), errors: Vec::new(), warnings };
     let follows = follows_pointers(graph, points_to);
     for (id, object) in &graph.tables.objects {
         match &object.origin {
@@ -46,6 +50,7 @@ struct Finder<'a> {
     points_to: &'a PointsTo,
     exposed: Exposed,
     errors: Vec<Diagnostic>,
+    warnings: &'a mut Vec<Diagnostic>,
 }
 
 impl Finder<'_> {
@@ -107,15 +112,26 @@ impl Finder<'_> {
 
     fn escape(&mut self, write: Value, stored: &Targets, is_certain: bool) {
         self.expose(stored.objects(), "its address is handed back to software");
-        if let Some(object) = stored.objects().find(|object| is_certain && !self.has_address_outside(*object)) {
-            let name = &self.graph.tables.objects[object].name;
-            self.errors.push(
-                Diagnostic::error(format!(
-                    "the address of `{name}` leaves the kernel, but `{name}` exists only in the hardware"
-                ))
-                .at(self.graph[write].span.clone(), "handed to software here")
-                .help("hand back an index or a copy instead, or pass the storage in as an argument"),
-            );
+        for object in stored.objects().filter(|_| is_certain).map(|object| &self.graph.tables.objects[object]) {
+            let (name, place) = (&object.name, self.graph[write].span.clone());
+            match object.origin {
+                Origin::Static { .. } => self.errors.push(
+                    Diagnostic::error(format!(
+                        "the address of `{name}` leaves the kernel, but `{name}` exists only in the hardware"
+                    ))
+                    .at(place, "handed to software here")
+                    .help("hand back an index or a copy instead, or pass the storage in as an argument"),
+                ),
+                // Its virtual address serves the kernel, and after the call no address would serve software.
+                Origin::Local | Origin::Outside { passing: Passing::Value, .. } => {
+                    let message = format!("the address of `{name}` may outlive the call, though `{name}` does not");
+                    if self.warnings.iter().all(|other| other.message != message) {
+                        let warning = Diagnostic::warning(message).at(place, "stored where software sees it");
+                        self.warnings.push(warning.help("software must not use this address"));
+                    }
+                }
+                Origin::Outside { .. } => {}
+            }
         }
     }
 }

@@ -125,27 +125,12 @@ impl Plan {
             }
             warnings.extend(plan.tables.exposures[id].iter().flat_map(|it| directives::unmet(object, it.0, it.1)));
         }
-        let used = graph.tables.objects.iter().filter(|(id, _)| !accesses.of(Target::Object(*id)).is_empty());
-        errors.extend(used.filter_map(|(_, object)| plan.unknown_address(object)));
         plan.add_buses(graph, points_to, accesses, words);
         Diagnostics::check(errors).map(|()| plan)
     }
 
     pub(super) fn has_real_address(&self, object: ObjectId) -> bool {
         matches!(self.tables.exposures[object], Some((Exposure::Memory(_), _)))
-    }
-
-    /// An error if `holder` starts out with an address that only a call can give.
-    fn unknown_address(&self, holder: &Object) -> Option<Diagnostic> {
-        let Origin::Static { pointers, .. } = &holder.origin else { return None };
-        let target = &self.tables.objects[pointers.iter().find(|pointer| self.has_real_address(pointer.1))?.1].name;
-        let message =
-            format!("`{}` is initialised with the address of `{target}`, which is known only at run time", holder.name);
-        Some(
-            Diagnostic::error(message)
-                .at(holder.span.clone(), "declared here")
-                .help("take the address inside the kernel"),
-        )
     }
 
     fn memory(&mut self, object: ObjectId, kind: MemoryKind, word: u32, depth: u64) -> Memory {
@@ -199,7 +184,9 @@ impl Plan {
         }
         let depth = size.div_ceil(word.into()).max(1);
         let contents = object.initial_bytes(layout, self.tables.pointer_width).map(|mut bytes| {
-            bytes.resize((depth * u64::from(word)) as usize, 0);
+            let nonzero = bytes.iter().rposition(|byte| *byte != 0).map_or(0, |last| last as u64 / u64::from(word) + 1);
+            // One zero word stands for all those at the end of a large memory.
+            bytes.resize((depth.min(MOST_REGISTERS.max(nonzero + 1)) * u64::from(word)) as usize, 0);
             bytes.chunks(word as usize).map(Bits::from_bytes).collect::<Vec<_>>()
         });
         let suits_registers = depth <= FEW_WORDS || uses.iter().all(|it| it.offsets.single().is_some());

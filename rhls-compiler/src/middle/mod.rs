@@ -1,6 +1,7 @@
 //! The middle of the compiler: from LLVM modules to the optimised graph of word accesses.
 
 mod compare;
+mod limits;
 #[cfg(test)]
 mod tests;
 mod tune;
@@ -52,6 +53,7 @@ fn refine(
     mut watch: impl FnMut(&str, &Graph),
 ) -> Result<Graph, Diagnostics> {
     watch("lower", &graph);
+    limits::check(&graph)?;
     let graph = optimize::align::run(&graph);
     watch("align variables", &graph);
     let mut graph = memory::lower(&graph, options, warnings)?;

@@ -173,7 +173,10 @@ impl Pass for Splitting<'_> {
             let bank = |number: u64| {
                 let word = |at: u64| (at / run * u64::from(count) + number) * run + at % run;
                 let contents = whole.contents.as_ref().map(|words| {
-                    (0..depth).map(|at| words.get(word(at) as usize).unwrap_or(&words[0]).clone()).collect()
+                    (0..depth)
+                        .take(words.len())
+                        .map(|at| words[(word(at) as usize).min(words.len() - 1)].clone())
+                        .collect()
                 });
                 let kind = if whole.is_outside() || whole.is_bound { whole.kind } else { ram_kind(depth) };
                 let name = format!("{}_{number}", whole.name);

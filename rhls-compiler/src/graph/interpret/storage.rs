@@ -97,8 +97,13 @@ impl<'a> Storage<'a> {
 
     fn word(&self, id: MemoryId, index: u64) -> Bits {
         let memory = &self.graph.tables.memories[id];
-        let initial =
-            || memory.contents.as_ref().map_or(Bits::zero(memory.width), |words| words[index as usize].clone());
+        let initial = || {
+            memory
+                .contents
+                .as_ref()
+                .and_then(|words| words.get(index as usize).cloned())
+                .unwrap_or(Bits::zero(memory.width))
+        };
         if index < memory.depth {
             self.words.get(&(id, index)).cloned().unwrap_or_else(initial)
         } else {

@@ -20,6 +20,7 @@ mod inline;
 pub(crate) mod ir;
 mod kernels;
 mod library;
+mod limits;
 mod link;
 mod math;
 mod min_max;
@@ -94,6 +95,7 @@ pub(crate) fn prepare<'ctx>(
     pipeline::reset_attributes(&module);
     channels::for_hardware(&module);
     module.run("function(mem2reg)");
+    limits::widths(entry)?;
     let mut shared = globals::sort(&module, kernel, entry, top);
     describe_arguments(entry, kernel);
 
@@ -118,6 +120,7 @@ pub(crate) fn prepare<'ctx>(
     pipeline::finish(&module, options.optimize);
     assert_eq!(module.fault(), None, "preparing broke the module");
 
+    limits::sizes(&module)?;
     check::run(&module)?;
     warnings.extend(check::volatile_access(&module));
     let unrolls = ledger.unrolls();
@@ -177,7 +180,7 @@ fn optimize(
         pipeline::simplify(module, options.optimize);
         library::rewrite(module);
         let expand = || -> Result<bool, Diagnostic> {
-            Ok(unroll::completely(module, options.optimize) | inline::run(module, inline::Scope::Worthwhile)?)
+            Ok(unroll::completely(module, options.optimize)? | inline::run(module, inline::Scope::Worthwhile)?)
         };
         if round < tuning::ROUNDS
             && (expand()? || options.optimize && registers::request(module, &mut budget) && expand()?)

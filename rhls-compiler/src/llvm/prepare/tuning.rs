@@ -40,6 +40,12 @@ pub(super) const LONGEST_STREAM: u64 = 1 << 16;
 pub(super) const UNROLL_LIMIT: u64 = 100_000;
 /// The most instructions that inlining may give one function.
 pub(super) const INLINE_LIMIT: u64 = 500_000;
+/// The most instructions of a whole kernel, once it is inlined and unrolled.
+pub(super) const KERNEL_LIMIT: u64 = 250_000;
+/// The most bits of one integer or vector.
+pub(super) const WIDTH_LIMIT: u64 = 4096;
+/// The most bytes of all the kernel's own globals.
+pub(super) const STATIC_BYTES_LIMIT: u64 = 128 << 20;
 /// The most rounds of inlining and unrolling. Each unrolls one level of a nest of small loops.
 pub(super) const ROUNDS: usize = 12;
 

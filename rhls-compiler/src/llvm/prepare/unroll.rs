@@ -5,6 +5,7 @@ use inkwell::module::Module;
 use super::cfg::{Loop, Loops};
 use super::directives::{Ledger, is_directed, is_pinned};
 use super::ir::{Block, ModuleExt, Opcode, Slot, Value};
+use super::limits::Room;
 use super::tuning::{LONGEST_STREAM, SMALL_LOOP, SMALL_TRIP_COUNT, STREAM_FACTORS, STREAM_WORK, UNROLL_LIMIT, cost};
 use super::{debug, escape, trip_count};
 use crate::Diagnostic;
@@ -67,11 +68,11 @@ fn is_small(module: &Module<'_>, target: &Loop) -> bool {
 }
 
 /// Unrolls completely the loops that are asked for, and if `automatic` the small ones. Says whether any was.
-pub(super) fn completely(module: &Module<'_>, automatic: bool) -> bool {
-    let mut changed = false;
+pub(super) fn completely(module: &Module<'_>, automatic: bool) -> Result<bool, Diagnostic> {
+    let (mut changed, mut room) = (false, Room::of(module));
     for function in module.definitions() {
         let loops = Loops::of(function);
-        let mut marked = false;
+        let mut marked = Vec::new();
         for target in &loops.all {
             let factor = requested(target);
             let wanted = match factor {
@@ -85,10 +86,11 @@ pub(super) fn completely(module: &Module<'_>, automatic: bool) -> bool {
             }
             if wanted {
                 target.add(FULL, None);
-                marked = true;
+                marked.push(target);
             }
         }
-        if marked {
+        if !marked.is_empty() {
+            room.take_nests(module, &marked)?;
             let before = function.instructions().len();
             module.run_on(function, "loop(loop-unroll-full)");
             let remaining = Loops::of(function).all;
@@ -96,7 +98,7 @@ pub(super) fn completely(module: &Module<'_>, automatic: bool) -> bool {
             remaining.iter().for_each(|target| target.remove(FULL));
         }
     }
-    changed
+    Ok(changed)
 }
 
 /// Unrolls each long loop that does little but stream through the kernel's own memories, to use more of their ports.
@@ -153,7 +155,7 @@ pub(super) fn by_factor(
     ledger: &mut Ledger,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<bool, Diagnostic> {
-    let mut changed = false;
+    let (mut changed, mut room) = (false, Room::of(module));
     for function in module.definitions() {
         // Inner loops come first, so that the size of an outer one includes their copies.
         while let Some(target) = Loops::of(function).all.into_iter().rfind(|target| requested(target).is_some()) {
@@ -178,6 +180,7 @@ pub(super) fn by_factor(
             if factor == 0 {
                 warnings.push(unmet.help("its trip count is not a constant: unroll it by a `factor`"));
             } else if factor > 1 {
+                room.take(&target, (factor - 1) * target.instructions().count() as u64)?;
                 ledger.note_unrolling(&target, factor as u32);
                 target.add(COUNT, Some(module.int(32).int(factor as i64)));
                 module.run_on(function, BY_COUNT);
