@@ -1,6 +1,7 @@
 //! Writes nets as Verilog expressions, and notes which bits of which nets one module reads.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use cranelift_entity::SecondaryMap;
 
@@ -9,6 +10,8 @@ use crate::logic::{Pure, Value};
 
 /// A wider comparison gets a carry chain.
 const WIDEST_PLAIN_COMPARISON: u32 = 4;
+/// Yosys would give a counter of these widths a carry chain, whose ends take more LUTs than it saves.
+const SMALL_COUNTER: RangeInclusive<u32> = 5..=7;
 
 pub(super) struct Expressions<'a> {
     pub(super) netlist: &'a Netlist,
@@ -121,6 +124,13 @@ impl<'a> Expressions<'a> {
         let infix = |symbol: &str| format!("{} {symbol} {}", operands[0], operands[1]);
         let signed = |symbol: &str| format!("$signed({}) {symbol} $signed({})", operands[0], operands[1]);
         match netlist.pure(net).expect("combinational logic") {
+            Pure::Add
+                if SMALL_COUNTER.contains(&width) && netlist.bits(inputs[1]).is_some_and(|it| it.log2() == Some(0)) =>
+            {
+                let carries: Vec<String> =
+                    (1..width).rev().map(|bit| format!("&{}", self.part(inputs[0], 0, bit))).collect();
+                format!("{} ^ {{{}, 1'b1}} /* plus one */", operands[0], carries.join(", "))
+            }
             Pure::Add => infix("+"),
             Pure::Sub => infix("-"),
             // Synthesis drops the repeated sign bits only of a signed product.
