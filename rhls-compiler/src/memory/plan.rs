@@ -72,6 +72,11 @@ fn choose(object: &Object, uses: &[Use], layout: &Layout, options: &Options) -> 
     match passing {
         Passing::Value => (Choice::Wires, "it is passed by value"),
         _ if matches!(mode, Some("m_axi" | "ap_bus")) => (Choice::Bus, "a directive asks for a bus"),
+        Passing::Pointer
+            if depth.is_some_and(|it| ty.size().max(1).saturating_mul(it.into()) > layout.largest_object()) =>
+        {
+            (Choice::Bus, "its stated extent is too large for a RAM port")
+        }
         Passing::Pointer if let Some(depth) = depth.filter(|_| options.arrays == Arrays::Ram || wants_ram) => {
             (Choice::Ram(ty.size().max(1).saturating_mul(depth.into())), "a directive states its extent")
         }
