@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use std::slice;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use rhls_build::internal::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, Result, read, scratch};
+use rhls_build::internal::{Cosimulation, Outcome, Result, read, scratch};
 use serde_json::json;
 
+use crate::progress::Progress;
 use crate::shared::{Shared, only_kernel, warn};
 use crate::{print, synth};
 
@@ -20,8 +21,8 @@ pub(crate) struct Cosim {
     /// Stall memory ports and vary their latency at random, from this seed
     #[arg(long, value_name = "N")]
     stall_seed: Option<u64>,
-    /// Write the signals to this VCD file
-    #[arg(long, value_name = "FILE.vcd", value_parser = PathBufValueParser::new().try_map(check_waveform))]
+    /// Write the signals to this .fst or .vcd file
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(check_waveform))]
     waveform: Option<PathBuf>,
     /// Simulate this Verilog in place of the generated one; its module must have the same name and ports
     #[arg(long, value_name = "FILE")]
@@ -52,25 +53,32 @@ impl Cosim {
         }
 
         let cosimulation = Cosimulation {
-            modules: &program.modules,
-            kernel,
-            interface: &design.report.interface,
             verilog: verilog.as_deref().unwrap_or(design.verilog.as_bytes()),
             arguments: &self.arguments,
-            max_cycles: job.max_cycles.unwrap_or(DEFAULT_MAX_CYCLES),
-            memory_latency: job.options.memory_latency,
             stall_seed: self.stall_seed,
             waveform: self.waveform.as_deref(),
-            divert_output: job.json,
+            ..job.cosimulation(&program, kernel, &design)
         };
-        Ok(conclude(&kernel.name, &cosimulation.run()?, job.json))
+        Ok(conclude(&kernel.name, &simulate(&cosimulation)?, job.json))
     }
+}
+
+/// Runs `cosimulation`, and shows its progress.
+pub(crate) fn simulate(cosimulation: &Cosimulation) -> Result<Outcome> {
+    Progress::start("Building the simulator").during(|progress| {
+        cosimulation.run(|run| {
+            progress.follow(move || {
+                let (calls, cycles) = run.calls_and_cycles().unwrap_or_default();
+                format!("Simulating call {calls}, after {}", counted(cycles, "cycle"))
+            })
+        })
+    })
 }
 
 /// Keeps `--waveform main.c kernel.c` from replacing a source.
 fn check_waveform(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_vcd = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vcd"));
-    if is_vcd { Ok(path) } else { Err("the name must end in `.vcd`") }
+    let ends_in = |format| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(format));
+    if ends_in("fst") || ends_in("vcd") { Ok(path) } else { Err("the name must end in `.fst` or `.vcd`") }
 }
 
 fn conclude(kernel: &str, outcome: &Outcome, json: bool) -> ExitCode {
@@ -91,6 +99,6 @@ fn conclude(kernel: &str, outcome: &Outcome, json: bool) -> ExitCode {
     if failure.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -7,6 +7,7 @@ use rhls_build::internal::compiler::Diagnostic;
 use rhls_build::internal::{Flow, Measurement, Result, read, scratch};
 use serde_json::json;
 
+use crate::progress::Progress;
 use crate::shared::{Job, Shared, only_kernel};
 use crate::{print, summary};
 
@@ -32,14 +33,10 @@ impl Impl {
         let scratch = scratch()?;
         let (top, verilog) = module(&job, scratch.path())?;
         let (device, clock_mhz) = (job.options.device, job.options.clock_mhz);
-        eprintln!("Implementing {top}");
         let flow = Flow { top: &top, clock_port: &self.clock_port, device, clock_mhz, seed: self.seed };
-        let measurement = flow.measure(verilog, self.output.as_deref().unwrap_or(scratch.path()))?;
+        let measurement = measure(&flow, &verilog, self.output.as_deref().unwrap_or(scratch.path()))?;
 
         let Measurement { luts, ffs, dsps, brams, fmax_mhz } = measurement;
-        if let Some(fmax) = fmax_mhz.filter(|fmax| *fmax < clock_mhz) {
-            eprintln!("{}", Diagnostic::warning(format!("`{top}` reaches {fmax} MHz, not the {clock_mhz} asked for")));
-        }
         if job.json {
             let mut object = json!(measurement);
             (object["name"], object["device"], object["clock_mhz"]) = (json!(top), json!(device), json!(clock_mhz));
@@ -54,6 +51,16 @@ impl Impl {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Runs `flow`, shows its progress, and warns of a missed clock.
+pub(crate) fn measure(flow: &Flow, verilog: &[u8], folder: &Path) -> Result<Measurement> {
+    let Flow { top, clock_mhz, .. } = *flow;
+    let measurement = Progress::start(format!("Implementing `{top}`")).during(|_| flow.measure(verilog, folder))?;
+    if let Some(fmax) = measurement.fmax_mhz.filter(|fmax| *fmax < clock_mhz) {
+        eprintln!("{}", Diagnostic::warning(format!("`{top}` reaches {fmax} MHz, not the {clock_mhz} asked for")));
+    }
+    Ok(measurement)
 }
 
 /// The name and the Verilog of the module to measure.

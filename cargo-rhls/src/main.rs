@@ -2,9 +2,13 @@
 
 mod cosim;
 mod doctor;
+mod explore;
+mod html;
 mod implement;
 mod new;
 mod opt;
+mod progress;
+mod report;
 mod shared;
 mod summary;
 mod synth;
@@ -23,6 +27,8 @@ enum Command {
     Synth(synth::Synth),
     Cosim(cosim::Cosim),
     Impl(implement::Impl),
+    Report(report::Report),
+    Explore(explore::Explore),
     Opt(opt::Opt),
     New(new::New),
     Doctor(doctor::Doctor),
@@ -34,6 +40,8 @@ impl Command {
             Command::Synth(command) => command.run(),
             Command::Cosim(command) => command.run(),
             Command::Impl(command) => command.run(),
+            Command::Report(command) => command.run(),
+            Command::Explore(command) => command.run(),
             Command::Opt(command) => command.run(),
             Command::New(command) => command.run(),
             Command::Doctor(command) => command.run(),

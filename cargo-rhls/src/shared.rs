@@ -6,9 +6,12 @@ use clap::value_parser;
 use rhls_build::internal::compiler::signature::Kernel;
 use rhls_build::internal::compiler::{Arrays, Design, Device, Diagnostic, Options, Schedule, Stage, compile};
 use rhls_build::internal::{
-    Config, FILE_NAME, Program, Result, RustOptions, Sources, check_clock, explain_unknown_name, translate,
+    Config, Cosimulation, DEFAULT_MAX_CYCLES, FILE_NAME, Program, Result, RustOptions, Sources, check_clock,
+    explain_unknown_name, translate,
 };
 use serde::de::DeserializeOwned;
+
+use crate::progress::Progress;
 
 #[derive(clap::Args)]
 pub(crate) struct Shared {
@@ -62,7 +65,7 @@ pub(crate) struct Shared {
     cfg: Vec<String>,
     /// Read options and directives from this file [default: rhls.toml, if there is one]
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub(crate) config: Option<PathBuf>,
     /// Also give the text of a stage: llvm, graph, schedule or netlist
     #[arg(long, value_name = "STAGE", value_delimiter = ',', value_parser = named::<Stage>)]
     emit: Vec<Stage>,
@@ -79,7 +82,7 @@ pub(crate) fn named<T: DeserializeOwned>(name: &str) -> Result<T, String> {
     })
 }
 
-fn clock(text: &str) -> Result<f64, String> {
+pub(crate) fn clock(text: &str) -> Result<f64, String> {
     check_clock(text.parse().map_err(|_| "expected a number")?)
 }
 
@@ -132,7 +135,7 @@ impl Shared {
 impl Job {
     /// Runs the front ends and prints their warnings. The program has at least one kernel.
     pub(crate) fn translate(&self, work_dir: &Path) -> Result<Program> {
-        let mut program = translate(&self.sources, work_dir)?;
+        let mut program = Progress::start("Reading the sources").during(|_| translate(&self.sources, work_dir))?;
         warn(&program.warnings);
         if program.kernels.is_empty() {
             return Err(Diagnostic::error("the sources have no kernel")
@@ -145,9 +148,32 @@ impl Job {
 
     /// Compiles one kernel of `program` and prints the warnings.
     pub(crate) fn compile(&self, program: &Program, kernel: &Kernel) -> Result<Design> {
-        let design = compile(&program.modules, kernel, &self.options)?;
+        let progress = Progress::start(format!("Compiling `{}`", kernel.name));
+        let design = progress.during(|_| compile(&program.modules, kernel, &self.options))?;
         warn(&design.warnings);
         Ok(design)
+    }
+
+    /// A plain co-simulation of `design`, for the caller to amend.
+    pub(crate) fn cosimulation<'a>(
+        &self,
+        program: &'a Program,
+        kernel: &'a Kernel,
+        design: &'a Design,
+    ) -> Cosimulation<'a> {
+        Cosimulation {
+            modules: &program.modules,
+            kernel,
+            interface: &design.report.interface,
+            verilog: design.verilog.as_bytes(),
+            arguments: &[],
+            max_cycles: self.max_cycles.unwrap_or(DEFAULT_MAX_CYCLES),
+            memory_latency: self.options.memory_latency,
+            stall_seed: None,
+            waveform: None,
+            divert_output: self.json,
+            counters: design.insight.as_ref().map_or(0, |insight| insight.counters.len()),
+        }
     }
 }
 

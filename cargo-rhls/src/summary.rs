@@ -3,20 +3,28 @@
 use std::path::Path;
 
 use rhls_build::internal::compiler::interface::{Connection, Hardware, Interface};
-use rhls_build::internal::compiler::report::{Loop, Memory, Report};
+use rhls_build::internal::compiler::report::{Area, Loop, Memory, Report};
 
-/// Tables of the ports, memories and loops of the kernel whose Verilog is at `path`.
+/// Tables of the ports, memories, loops and area of the kernel whose Verilog is at `path`.
 pub(crate) fn of(report: &Report, path: &Path) -> String {
     let interface = &report.interface;
     let latency = report.latency.map_or("latency not bounded".to_owned(), |cycles| format!("at most {cycles} cycles"));
     let title = format!("{}: module {}, {} MHz, {latency}", path.display(), interface.module, report.clock_mhz);
-    let connections = interface.arguments.iter().chain(interface.globals.iter().map(|global| &global.connection));
+    let Area { luts, ffs, dsps, brams } = report.estimated_area;
+    let area = ["estimate".to_owned(), luts.to_string(), ffs.to_string(), dsps.to_string(), brams.to_string()];
     let tables = [
-        table(["port", "hardware", "why"], connections.map(|connection| port_row(connection, interface))),
+        table(["port", "hardware", "why"], ports(interface)),
         table(["memory", "kind", "words", "bits"], report.memories.iter().map(memory_row)),
         table(["loop", "trips", "II", "iteration", "cycles", "limit"], report.loops.iter().map(loop_row)),
+        table(["area", "LUTs", "flip-flops", "DSPs", "block RAMs"], [area]),
     ];
     [title].into_iter().chain(tables.into_iter().flatten()).collect::<Vec<_>>().join("\n\n")
+}
+
+/// The name, the hardware and the reason for it, of each argument and shared global.
+pub(crate) fn ports(interface: &Interface) -> impl Iterator<Item = [String; 3]> {
+    let connections = interface.arguments.iter().chain(interface.globals.iter().map(|global| &global.connection));
+    connections.map(|connection| port_row(connection, interface))
 }
 
 fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
@@ -42,7 +50,7 @@ fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
     [connection.name.clone(), hardware, connection.reason.clone()]
 }
 
-fn memory_row(memory: &Memory) -> [String; 4] {
+pub(crate) fn memory_row(memory: &Memory) -> [String; 4] {
     [memory.name.clone(), memory.kind.replace('_', " "), memory.depth.to_string(), memory.width.to_string()]
 }
 

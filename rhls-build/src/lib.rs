@@ -22,7 +22,7 @@ pub mod internal {
     pub use rhls_compiler as compiler;
 
     pub use crate::config::{Config, FILE_NAME, KernelSettings, check_clock, explain_unknown_name};
-    pub use crate::cosim::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, user_cache};
+    pub use crate::cosim::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, Progress, user_cache};
     pub use crate::error::{IoContext, Result};
     pub use crate::files::{read, remove, scratch, write};
     pub use crate::front_end::ir::read_module;

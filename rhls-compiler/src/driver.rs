@@ -1,5 +1,6 @@
 //! Runs the stages in order.
 
+use crate::insight::{self, Insight};
 use crate::netlist::verilog;
 use crate::report::Report;
 use crate::signature::Kernel;
@@ -25,6 +26,8 @@ pub struct Design {
     pub warnings: Vec<Diagnostic>,
     /// The text of each stage named in [`Options::emit`].
     pub dumps: Vec<(Stage, String)>,
+    /// If [`Options::profile`] is set.
+    pub insight: Option<Insight>,
 }
 
 /// A pipeline gets a stage for each cycle that it waits for memory.
@@ -44,10 +47,12 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     if options.emit.contains(&Stage::Schedule) {
         dumps.push((Stage::Schedule, schedule.text(&graph)));
     }
-    let (netlist, interface) = generate::run(&graph, &schedule, kernel, options);
+    let probes = if options.profile { insight::probes(&graph, &schedule) } else { Vec::new() };
+    let insight = options.profile.then(|| insight::of(&graph, &schedule, &probes));
+    let (mut netlist, interface) = generate::run(&graph, &schedule, kernel, options, &probes);
     if options.emit.contains(&Stage::Netlist) {
         dumps.push((Stage::Netlist, netlist.text()));
     }
-    let report = summary::report(&kernel.name, &graph, &schedule, interface, options);
-    Ok(Design { verilog: verilog::print(&netlist), report, warnings, dumps })
+    let report = summary::report(&kernel.name, &graph, &schedule, interface, netlist.area(), options);
+    Ok(Design { verilog: verilog::print(&netlist), report, warnings, dumps, insight })
 }

@@ -9,6 +9,7 @@ pub mod directive;
 mod driver;
 mod generate;
 mod graph;
+pub mod insight;
 pub mod interface;
 mod llvm;
 mod logic;

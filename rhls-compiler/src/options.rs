@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::report::Area;
+
 /// How to compile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Options {
@@ -23,6 +25,8 @@ pub struct Options {
     pub recursion_depth: Option<u32>,
     /// The stages whose text to return.
     pub emit: Vec<Stage>,
+    /// Whether to explain the schedule, and add counters to the Verilog that only rhls's own simulator can run.
+    pub profile: bool,
 }
 
 impl Default for Options {
@@ -37,6 +41,7 @@ impl Default for Options {
             direct_calls_only: false,
             recursion_depth: None,
             emit: Vec::new(),
+            profile: false,
         }
     }
 }
@@ -63,6 +68,21 @@ pub enum Device {
     /// Any Xilinx 7-series part.
     #[serde(rename = "xc7")]
     Xc7,
+}
+
+impl Device {
+    /// All that the part has. For `xc7`, an XC7A100T.
+    pub fn capacity(self) -> Area {
+        let (luts, ffs, dsps, brams) = match self {
+            Device::Ecp5_25k => (24_288, 24_288, 28, 56),
+            Device::Ecp5_45k => (43_848, 43_848, 72, 108),
+            Device::Ecp5_85k => (83_640, 83_640, 156, 208),
+            Device::Ice40Hx8k => (7_680, 7_680, 0, 32),
+            Device::Ice40Up5k => (5_280, 5_280, 8, 30),
+            Device::Xc7 => (63_400, 126_800, 240, 270),
+        };
+        Area { luts, ffs, dsps, brams }
+    }
 }
 
 /// When operations are ordered.

@@ -30,6 +30,22 @@ pub struct Report {
     pub loops: Vec<Loop>,
     /// The most cycles a call takes when memory answers as planned, if every trip count is known.
     pub latency: Option<u64>,
+    /// An estimate for an ECP5, made without synthesis.
+    #[serde(default)]
+    pub estimated_area: Area,
+}
+
+/// An amount of an FPGA.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Area {
+    /// LUTs, those of carry chains and LUT RAM included.
+    pub luts: u64,
+    /// Flip-flops.
+    pub ffs: u64,
+    /// Multiplier blocks.
+    pub dsps: u64,
+    /// Block RAMs.
+    pub brams: u64,
 }
 
 /// A memory inside the module.

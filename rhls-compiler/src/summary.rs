@@ -6,7 +6,7 @@ use crate::Options;
 use crate::graph::{Graph, MemoryId, MemoryKind, Op};
 use crate::interface::Interface;
 use crate::logic::Scope;
-use crate::report::{Loop, Memory, Report, VERSION};
+use crate::report::{Area, Loop, Memory, Report, VERSION};
 use crate::schedule::{Control, Schedule};
 
 pub(crate) fn report(
@@ -14,6 +14,7 @@ pub(crate) fn report(
     graph: &Graph,
     schedule: &Schedule,
     interface: Interface,
+    estimated_area: Area,
     options: &Options,
 ) -> Report {
     let latencies = schedule.latencies(graph);
@@ -40,6 +41,7 @@ pub(crate) fn report(
         memories: memories(graph),
         loops: graph.live_regions().filter(|region| graph.is_loop(*region)).map(describe).collect(),
         latency: latencies[Scope::TOP].whole,
+        estimated_area,
     }
 }
 

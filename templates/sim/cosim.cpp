@@ -205,7 +205,7 @@ private:
     [[noreturn]] void stop(const std::string& message) const {
         append("failure", message);
         std::fflush(nullptr);
-        std::_Exit(1);
+        std::quick_exit(1);
     }
 
     const Model& model_ = *__rhls_cosim_model;

@@ -85,7 +85,7 @@ private:
 
     void open_waveform(const char* path) {
 #if VM_TRACE
-        waveform_ = std::make_unique<VerilatedVcdC>();
+        waveform_ = std::make_unique<Waveform>();
         circuit_->trace(waveform_.get());
         waveform_->open(path);
         if (!waveform_->isOpen()) {
@@ -198,7 +198,7 @@ private:
     VerilatedContext context_;
     std::unique_ptr<Circuit> circuit_;
 #if VM_TRACE
-    std::unique_ptr<VerilatedVcdC> waveform_;
+    std::unique_ptr<Waveform> waveform_;
     uint64_t time_ = 0;
 #endif
     uint64_t absent_ = 0;

@@ -6,9 +6,10 @@
 #include "abi.h"
 
 class VerilatedContext;
-class VerilatedVcdC;
 
 namespace rhls {
+
+struct Waveform;
 
 constexpr size_t UNKNOWN = SIZE_MAX;
 
@@ -93,7 +94,7 @@ struct Circuit {
     // Stores the address of each pin but the first.
     virtual void locate(void** pins) = 0;
     virtual void eval() = 0;
-    virtual void trace(VerilatedVcdC*) {}
+    virtual void trace(Waveform*) {}
 };
 
 struct Model {

@@ -3,6 +3,8 @@
 
 #include <verilated.cpp>
 #include <verilated_threads.cpp>
-#if VM_TRACE
+#if VM_TRACE_FST
+#include <verilated_fst_c.cpp>
+#elif VM_TRACE
 #include <verilated_vcd_c.cpp>
 #endif

@@ -14,7 +14,7 @@ int print(const char* format, ...);
 
 #include <verilated.h>
 #if VM_TRACE
-#include <verilated_vcd_c.h>
+#include "waveform.h"
 #endif
 
 // Code that runs once. Optimising the statements that fill a large memory would take most of the build's time.

@@ -20,6 +20,8 @@ pub const FILES: &[(&str, &str)] = embed![
     "overlay.h",
     "pin.h",
     "ports.h",
+    "profile.cpp",
     "runtime.cpp",
     "verilator.h",
+    "waveform.h",
 ];

@@ -64,7 +64,9 @@ pub(super) fn build(job: &Job, name: &str, cargo: &cargo::Environment, output: &
         output,
         cache: Cache::open(&cache_dir)?,
         script: script.cannot("read", Path::new("the build script"))?,
-        toolkit: simulates.then(|| Toolkit::new(&cache_dir, job.waveforms)).transpose()?,
+        toolkit: simulates
+            .then(|| Toolkit::new(&cache_dir, job.waveforms.then_some(crate::sim::Format::Vcd)))
+            .transpose()?,
     };
     let (mut kernels, mut models, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for built in in_parallel(&program.kernels, cargo.jobs, |kernel| builder.kernel(kernel)) {

@@ -10,11 +10,11 @@ use rhls_compiler::interface::Interface;
 use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Diagnostic, LlvmModule, intercept};
 
-pub use self::report::Outcome;
+pub use self::report::{Outcome, Progress};
 use crate::error::{IoContext, Result};
 use crate::files;
 use crate::front_end::{hook_symbol, stub_symbol};
-use crate::sim::Toolkit;
+use crate::sim::{Format, Toolkit};
 use crate::tools::{Tool, run};
 
 /// The cycles that one call may take unless the user says otherwise.
@@ -39,15 +39,19 @@ pub struct Cosimulation<'a> {
     pub memory_latency: u32,
     /// Makes memory ports stall at random.
     pub stall_seed: Option<u64>,
-    /// Where to write a VCD file.
+    /// Where to write a waveform: FST if the name ends so, else VCD.
     pub waveform: Option<&'a Path>,
     /// Sends the program's standard output to standard error.
     pub divert_output: bool,
+    /// How many counters of a profile the Verilog has.
+    pub counters: usize,
 }
 
 impl Cosimulation<'_> {
     /// Builds the program and runs it in the current directory. A mismatch is an outcome, not an error.
-    pub fn run(&self) -> Result<Outcome> {
+    ///
+    /// `running` is told when the program starts, and gets a way to see how far it is.
+    pub fn run(&self, running: impl FnOnce(Progress)) -> Result<Outcome> {
         if let Some(waveform) = self.waveform {
             // Fails early if it cannot be written, and leaves no older waveform to be taken for this run's.
             files::write(waveform, "")?;
@@ -57,13 +61,15 @@ impl Cosimulation<'_> {
         let executable = folder.join("program");
         self.build(&folder, &executable)?;
 
-        report::prepare(&folder)?;
+        running(report::prepare(&folder, self.counters)?);
         let status = self.command(&folder, &executable)?.status().cannot("run", &executable)?;
         report::read(&folder, &self.kernel.name, status)
     }
 
     fn build(&self, folder: &Path, executable: &Path) -> Result<()> {
-        let toolkit = Toolkit::new(&user_cache()?, self.waveform.is_some())?;
+        let is_fst = |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("fst"));
+        let format = self.waveform.map(|path| if is_fst(path) { Format::Fst } else { Format::Vcd });
+        let toolkit = Toolkit::new(&user_cache()?, format)?;
         let model = toolkit.model(self.kernel, self.interface, self.verilog)?;
 
         let (stub, hook) = (stub_symbol(&self.kernel.name), hook_symbol(&self.kernel.name));

@@ -1,6 +1,6 @@
 //! Reads the files that `cosim.cpp` leaves, and judges the run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use rhls_compiler::Diagnostic;
@@ -31,19 +31,39 @@ pub struct Outcome {
     pub failure: Option<Diagnostic>,
     /// What is suspect, although it changed no result.
     pub warnings: Vec<Diagnostic>,
+    /// The value of each counter of the profile.
+    pub counts: Vec<u64>,
+}
+
+/// A view of a running co-simulation.
+#[derive(Clone, Debug)]
+pub struct Progress(PathBuf);
+
+impl Progress {
+    /// The calls begun and the cycles of those that have ended; none once the run is over.
+    pub fn calls_and_cycles(&self) -> Option<(u64, u64)> {
+        let words = words(&files::read(&self.0).ok()?);
+        Some((*words.first()?, *words.get(1)?))
+    }
+}
+
+fn words(bytes: &[u8]) -> Vec<u64> {
+    bytes.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word)).collect()
 }
 
 /// Creates the empty files.
-pub(super) fn prepare(folder: &Path) -> Result<()> {
+pub(super) fn prepare(folder: &Path, counters: usize) -> Result<Progress> {
+    files::write(&folder.join("counters"), vec![0; 8 * counters])?;
     files::write(&folder.join("progress"), [0; PROGRESS_BYTES])?;
-    LISTS.iter().try_for_each(|name| files::write(&folder.join(name), ""))
+    LISTS.iter().try_for_each(|name| files::write(&folder.join(name), ""))?;
+    Ok(Progress(folder.join("progress")))
 }
 
 /// Judges a program that has ended with `status`.
 pub(super) fn read(folder: &Path, kernel: &str, status: ExitStatus) -> Result<Outcome> {
     let progress = files::read(&folder.join("progress"))?;
-    let (words, _) = progress.as_chunks::<8>();
-    let [calls, cycles, phase] = [0, 1, 2].map(|index| u64::from_ne_bytes(words[index]));
+    let (counts, words) = (words(&files::read(&folder.join("counters"))?), words(&progress));
+    let [calls, cycles, phase] = [0, 1, 2].map(|index| words[index]);
     let clue = messages(&progress[24..]).into_iter().next();
     let [failure, warnings, trap] = LISTS.map(|name| files::read(&folder.join(name)).map(|bytes| messages(&bytes)));
     let (failure, warnings, trap) = (failure?.pop(), warnings?, trap?.pop());
@@ -67,7 +87,7 @@ pub(super) fn read(folder: &Path, kernel: &str, status: ExitStatus) -> Result<Ou
     };
     let caution = "the results agree here, but may not with other data, or with memories of the declared sizes";
     let warning = |message| Diagnostic::warning(message).help(caution);
-    Ok(Outcome { calls, cycles, agreed, failure, warnings: warnings.into_iter().map(warning).collect() })
+    Ok(Outcome { calls, cycles, agreed, failure, warnings: warnings.into_iter().map(warning).collect(), counts })
 }
 
 fn program_failure(status: ExitStatus, calls: u64, trap: Option<String>) -> String {

@@ -21,10 +21,18 @@ const OBJECT: &str = "object.o";
 /// How far a kernel's C++ is optimised. More costs compile time and gains little.
 const MODEL_OPTIMIZATION: &str = "-O1";
 
+/// The kind of waveform that a simulator writes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Format {
+    Vcd,
+    /// Compressed. Only co-simulation links the library that it needs.
+    Fst,
+}
+
 /// Verilator, a C++ compiler, and a cache of what they have built.
 pub(crate) struct Toolkit {
     cache: Cache,
-    waveforms: bool,
+    waveforms: Option<Format>,
     /// Verilator's headers and runtime.
     verilator_include: PathBuf,
     build: cc::Build,
@@ -50,7 +58,7 @@ pub(crate) struct Library {
 
 impl Toolkit {
     /// Finds the tools. Without `waveforms`, simulators build faster but cannot write any.
-    pub(crate) fn new(cache_dir: &Path, waveforms: bool) -> Result<Self> {
+    pub(crate) fn new(cache_dir: &Path, waveforms: Option<Format>) -> Result<Self> {
         let root = stdout(Tool::Verilator.command()?.args(["--getenv", "VERILATOR_ROOT"]))?;
         let verilator_include = Path::new(root.trim_end()).join("include");
         let verilator_version = files::read(&verilator_include.join("verilated_config.h"))?;
@@ -116,6 +124,7 @@ impl Toolkit {
     pub(crate) fn link_cosimulation(&self, program: &Path, model: &Model, executable: &Path) -> Result<()> {
         let mut link = self.compiler.to_command();
         link.arg(program).arg(&model.object).arg(self.object("cosim.cpp", "-O1")?).args(self.runtime()?);
+        link.arg(self.object("profile.cpp", "-O1")?).args((self.waveforms == Some(Format::Fst)).then_some("-lz"));
         run(link.args(["-pthread", "-o"]).arg(executable)).map(drop)
     }
 
@@ -124,16 +133,18 @@ impl Toolkit {
         flags.extend(["-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-assign", "unique", "--x-initial", "unique"]);
         // The compiler takes much more than twice as long over a function that is twice as long.
         flags.extend(["--output-split-cfuncs", "2000", "--output-split", "0"]);
-        if self.waveforms {
-            // Without the last two, a port could be missing from the waveform.
-            flags.extend(["--trace", "--trace-underscore", "--trace-max-width", "65536"]);
+        if let Some(format) = self.waveforms {
+            flags.push(if format == Format::Fst { "--trace-fst" } else { "--trace" });
+            // Without these, a port could be missing from the waveform.
+            flags.extend(["--trace-underscore", "--trace-max-width", "65536"]);
         }
         flags
     }
 
     fn compile(&self, optimization: &str) -> Command {
         let mut command = self.compiler.to_command();
-        command.args([optimization, "-pipe", "-w"]).arg(format!("-DVM_TRACE={}", u8::from(self.waveforms)));
+        command.args([optimization, "-pipe", "-w"]).arg(format!("-DVM_TRACE={}", u8::from(self.waveforms.is_some())));
+        command.args((self.waveforms == Some(Format::Fst)).then_some("-DVM_TRACE_FST=1"));
         for folder in [&self.engine, &self.verilator_include, &self.verilator_include.join("vltstd")] {
             command.arg("-I").arg(folder);
         }

@@ -76,7 +76,7 @@ struct Instance final : Circuit {{
     }}
     void eval() override {{ module.eval(); }}
 #if VM_TRACE
-    void trace(VerilatedVcdC* file) override {{ module.trace(file, 99); }}
+    void trace(Waveform* file) override {{ module.trace(file, 99); }}
 #endif
 }};
 

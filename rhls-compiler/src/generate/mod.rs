@@ -6,6 +6,7 @@ mod control;
 mod deadlock;
 mod memories;
 mod ports;
+mod probes;
 mod tasks;
 mod units;
 mod variables;
@@ -19,6 +20,7 @@ use indexmap::IndexMap;
 use crate::Options;
 use crate::bits::Bits;
 use crate::graph::{ChannelId, Graph, MemoryId, MemoryKind, ObjectId, Op};
+use crate::insight::Probe;
 use crate::interface::Interface;
 use crate::logic::{Kind, Scope, Value};
 use crate::netlist::{Netlist, Print};
@@ -66,7 +68,13 @@ struct Generator<'a> {
     inputs: HashMap<ObjectId, (Net, String)>,
 }
 
-pub(crate) fn run(graph: &Graph, schedule: &Schedule, kernel: &Kernel, options: &Options) -> (Netlist, Interface) {
+pub(crate) fn run(
+    graph: &Graph,
+    schedule: &Schedule,
+    kernel: &Kernel,
+    options: &Options,
+    probes: &[Probe],
+) -> (Netlist, Interface) {
     let mut net = Netlist::new(&kernel.name);
     let handshake = ports::Handshake::add(&mut net);
     let run = net.flag(true);
@@ -101,6 +109,7 @@ pub(crate) fn run(graph: &Graph, schedule: &Schedule, kernel: &Kernel, options: 
     generator.build_memories();
     generator.build_channels();
     let interface = generator.build_interface(&handshake);
+    generator.build_probes(probes);
     (generator.net, interface)
 }
 

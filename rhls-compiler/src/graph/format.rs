@@ -5,6 +5,8 @@
 pub(crate) enum Piece {
     Text(Vec<u8>),
     Value(Conversion),
+    /// Prints nothing, but adds one to this counter of a profile. Only a netlist has it.
+    Tally(usize),
 }
 
 /// How one value is printed, as in C.

@@ -1,5 +1,6 @@
 //! Registers, memories and wires, with every width checked. Only [`verilog`] turns them into text.
 
+mod area;
 mod expression;
 mod flip_flops;
 mod live;

@@ -14,6 +14,7 @@ pub(super) fn prints(text: &mut String, expressions: &mut Expressions, prints: &
         let mut values = print.values.iter();
         for piece in print.pieces.iter() {
             let statement = match piece {
+                Piece::Tally(counter) => format!("$c(\"void rhls_tally(unsigned); rhls_tally({counter});\");"),
                 Piece::Text(bytes) => literal(bytes),
                 Piece::Value(how) => conversion(expressions, how, *values.next().expect("a value for each conversion")),
             };

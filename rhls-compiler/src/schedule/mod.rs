@@ -21,6 +21,7 @@ use indexmap::IndexMap;
 
 use crate::analysis::demand::Cube;
 use crate::graph::{ChannelId, Graph, MemoryId};
+use crate::insight::Cause;
 use crate::logic::{Scope, Value};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
@@ -94,6 +95,8 @@ pub(crate) struct Body {
     pub(crate) settled: HashMap<Value, u32>,
     /// What keeps a loop's iterations from starting more often.
     pub(crate) limit: Option<String>,
+    /// The node at which the scheduler met that limit.
+    pub(crate) blame: Option<(Cause, Value)>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 

@@ -12,6 +12,7 @@ use super::requests::{self, Overlap};
 use super::{Body, Control, Pipeline, Resource, Step, UnitKind};
 use crate::analysis::demand::Conditions;
 use crate::graph::Op;
+use crate::insight::Cause;
 use crate::logic::{Scope, Value};
 
 /// A loop with more accesses of one memory than this gains little from overlapping.
@@ -93,7 +94,7 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
         let small = can_iterate.then(|| scheduler.attempt(wanted).ok()).flatten();
         scheduler.iterative = false;
         let found = small.map_or_else(|| scheduler.search(wanted, longest.max(wanted)), Ok);
-        return found.unwrap_or_else(|limit| keep(&scheduler.explain(limit)));
+        return found.unwrap_or_else(|limit| scheduler.limited(sequential.clone(), limit));
     }
     let mut best = scheduler.search(1, longest);
     if can_iterate {
@@ -105,7 +106,7 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
     match best {
         Ok(body) if cycles(&body) <= cycles(&sequential) => body,
         Ok(_) => keep("skipping the branches that are not taken is faster than overlapping iterations"),
-        Err(limit) => keep(&scheduler.explain(limit)),
+        Err(limit) => scheduler.limited(sequential.clone(), limit),
     }
 }
 
@@ -141,8 +142,7 @@ impl Scheduler<'_> {
                 Err(why) => (failed, limit) = (middle, Some(why)),
             }
         }
-        best.limit = limit.map(|limit| self.explain(limit));
-        Ok(best)
+        Ok(limit.into_iter().fold(best, |best, limit| self.limited(best, limit)))
     }
 
     fn attempt(&self, interval: u32) -> Result<Body, Limit> {
@@ -230,6 +230,7 @@ impl Scheduler<'_> {
                     slots: placer.slots_by_node(),
                     settled: HashMap::new(),
                     limit: None,
+                    blame: None,
                     warnings: Vec::new(),
                 });
             }
@@ -246,6 +247,16 @@ impl Scheduler<'_> {
             }
         }
         Ok(placer)
+    }
+
+    fn limited(&self, body: Body, limit: Limit) -> Body {
+        let (cause, task) = match limit {
+            Limit::Resource(task) => (Cause::Resource, task),
+            Limit::Variable(task) => (Cause::Variable, task),
+            Limit::Memory(task) => (Cause::Memory, task),
+            Limit::Exit(task) => (Cause::Exit, task),
+        };
+        Body { limit: Some(self.explain(limit)), blame: Some((cause, self.order.tasks[task].node)), ..body }
     }
 
     fn explain(&self, limit: Limit) -> String {

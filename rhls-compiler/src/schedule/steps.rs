@@ -198,6 +198,6 @@ impl Scheduler<'_> {
             Some((node, settled(&steps, slots.get(&source)?.finish, &self.model.demand.get(node))?))
         };
         let settled = self.order.tasks.iter().filter_map(|task| settle(task.node)).collect();
-        Body { control: Control::Steps(steps), slots, settled, limit: None, warnings: Vec::new() }
+        Body { control: Control::Steps(steps), slots, settled, limit: None, blame: None, warnings: Vec::new() }
     }
 }

@@ -50,6 +50,7 @@ pub(super) fn operate(operator: Operator, operands: &[&Bits]) -> Bits {
 pub(super) fn print(pieces: &[Piece], values: &[&Bits]) -> Vec<u8> {
     let mut values = values.iter();
     let text = |piece: &Piece| match piece {
+        Piece::Tally(_) => Vec::new(),
         Piece::Text(text) => text.clone(),
         Piece::Value(conversion) => convert(conversion, values.next().expect("a value for each conversion")),
     };

@@ -11,6 +11,11 @@ use crate::signature::{Kernel, Passing, Type};
 pub(super) fn connect(module: &Module<'_>, kernel: &Kernel, symbols: &Symbols) -> Result<(), Diagnostic> {
     let error = |message: String| Diagnostic::error(message).at(kernel.span.clone(), "defined here");
     let name = &kernel.name;
+    module.functions().into_iter().filter(is_missing_rust).for_each(|function| define_as_abort(module, function));
+    // A test bench that rhls has written calls the co-simulator itself.
+    if module.function(symbols.hook).is_some() {
+        return Ok(());
+    }
     let Some(declared) = module.function(name).filter(|function| function.is_declaration()) else {
         return Err(error(format!("no C code calls the Rust kernel `{name}`"))
             .help(format!("declare `{name}` with C's linkage, without defining it, and call it from `main`")));
@@ -22,7 +27,6 @@ pub(super) fn connect(module: &Module<'_>, kernel: &Kernel, symbols: &Symbols) -
         ));
     }
     declared.replace_uses(stub::build(module, declared, kernel, symbols));
-    module.functions().into_iter().filter(is_missing_rust).for_each(|function| define_as_abort(module, function));
     Ok(())
 }
 

@@ -98,6 +98,7 @@ impl Reader<'_, '_> {
         let Placed { function, loop_, directive } = placed;
         let functions = match function {
             Some(name) if *name != self.kernel.name => self.functions_called(directive, name)?,
+            None if let Some(LoopName::Line(line)) = loop_ => self.functions_with_loop(*line),
             _ => vec![self.top],
         };
         for function in functions {
@@ -107,6 +108,16 @@ impl Reader<'_, '_> {
             self.apply(directive.clone(), &Site { function, in_loop, before, address: None })?;
         }
         Ok(())
+    }
+
+    /// The functions that have a loop on this line of the kernel's file, or else the kernel.
+    fn functions_with_loop(&self, line: u32) -> Vec<Value> {
+        let file = debug::span(self.top).map(|span| span.file);
+        let is_there =
+            |target: &Loop| debug::loop_span(target).is_some_and(|at| at.line == line && Some(at.file) == file);
+        let mut found = self.functions();
+        found.retain(|function| Loops::of(*function).all.iter().any(is_there));
+        if found.is_empty() { vec![self.top] } else { found }
     }
 
     fn apply(&mut self, directive: Directive, site: &Site<'_>) -> Result<(), Diagnostic> {

@@ -1,0 +1,139 @@
+//! `cargo rhls explore`
+
+mod forward;
+mod plot;
+mod point;
+mod search;
+mod trial;
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use minijinja::context;
+use rhls_build::internal::compiler::report::Area;
+use rhls_build::internal::compiler::{Device, Diagnostic};
+use rhls_build::internal::{FILE_NAME, Result, scratch, write};
+use serde_json::json;
+
+use self::forward::Forwarded;
+use self::point::{Point, Settings};
+use self::search::Search;
+use self::trial::{Runner, Trial};
+use crate::shared::{clock, only_kernel};
+use crate::{html, print, summary};
+
+/// Search for the fastest directives within an area budget, and write them to rhls.toml
+#[derive(clap::Args)]
+pub(crate) struct Explore {
+    #[command(flatten)]
+    shared: Forwarded,
+    /// The folder for the plot and each design's results; a search that finds results there goes on from them
+    #[arg(short, long, value_name = "DIR", default_value = "target/rhls-explore")]
+    output: PathBuf,
+    /// The most LUTs [default: the device's]
+    #[arg(long, value_name = "N")]
+    max_luts: Option<u64>,
+    /// The most DSP blocks [default: the device's]
+    #[arg(long, value_name = "N")]
+    max_dsps: Option<u64>,
+    /// The most block RAMs [default: the device's]
+    #[arg(long, value_name = "N")]
+    max_brams: Option<u64>,
+    /// Other clocks to try, in MHz
+    #[arg(long, value_name = "F,...", value_delimiter = ',', value_parser = clock)]
+    clocks: Vec<f64>,
+    /// The most designs to try
+    #[arg(long, value_name = "N", default_value = "24")]
+    designs: NonZeroUsize,
+    /// How many designs to try at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Put this in front of each design's commands, such as "srun --mem 4G"
+    #[arg(long, value_name = "COMMAND", value_parser = words)]
+    launcher: Option<Words>,
+    /// Choose a design only after Yosys and nextpnr have measured its area and clock
+    #[arg(long = "impl")]
+    implement: bool,
+    /// Leave rhls.toml as it is
+    #[arg(long)]
+    dry_run: bool,
+    /// The arguments of the sources' `main`
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+/// Under another name, so that clap takes it for one value.
+type Words = Vec<String>;
+
+fn words(command: &str) -> Result<Words, &'static str> {
+    shlex::split(command).ok_or("a quotation is not closed")
+}
+
+impl Explore {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        let Forwarded { shared, words } = self.shared;
+        let path = shared.config.clone().unwrap_or(FILE_NAME.into());
+        let job = shared.load()?;
+        let program = job.translate(scratch()?.path())?;
+        let name = &only_kernel(&program)?.name;
+        let settings = Settings::read(&path, name)?;
+
+        let (device, whole) = (job.options.device, job.options.device.capacity());
+        // The estimate counts the multipliers and memories of an ECP5, which an iCE40 builds in other ways.
+        let has_blocks = !matches!(device, Device::Ice40Hx8k);
+        let budget = Area {
+            luts: self.max_luts.unwrap_or(whole.luts),
+            dsps: self.max_dsps.unwrap_or(if has_blocks { whole.dsps } else { u64::MAX }),
+            brams: self.max_brams.unwrap_or(whole.brams),
+            ..whole
+        };
+        let launcher = self.launcher.unwrap_or_default();
+        let runner =
+            Runner::new(&self.output, &settings, launcher, words, self.arguments, &program.files_read, budget)?;
+        let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let mut search = Search::new(&runner, jobs, self.clocks);
+        search.run(Point::new(job.options.clock_mhz, job.options.schedule), self.designs.into())?;
+        let chosen = search.choose(self.implement)?;
+
+        let (trials, page) = (&search.trials, self.output.join("index.html"));
+        let front = search::front(trials);
+        let designs: Vec<_> = trials.iter().map(|trial| trial.summary(&trials[0].point)).collect();
+        let plot = plot::of(trials, &front, chosen);
+        write(&page, html::render("explore.html", context! { name, budget, designs, chosen, plot }))?;
+        let Some(chosen) = chosen else {
+            let error = Diagnostic::error("no design that was tried fits the budget");
+            return Err(error.help(format!("raise the budget; {} lists the designs", page.display())).into());
+        };
+        if !self.dry_run {
+            write(&path, settings.with(&trials[chosen].point).to_string())?;
+        }
+
+        let speedup = trials[0].time().zip(trials[chosen].time()).map(|(start, best)| start / best);
+        if job.json {
+            print(json!({ "passed": true, "chosen": chosen, "speedup": speedup, "front": front, "designs": designs }));
+        } else {
+            let rows = front.iter().map(|at| row(*at, trials, chosen));
+            print(
+                summary::table(["design", "cycles", "time, µs", "LUTs", "DSPs", "changes"], rows).unwrap_or_default(),
+            );
+            let gain = speedup.map(|speedup| format!(", {speedup:.1} times as fast as the start")).unwrap_or_default();
+            let saved = if self.dry_run { String::new() } else { format!(" and {}", path.display()) };
+            print(format!("\nChose design {chosen}{gain}. Wrote {}{saved}", page.display()));
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn row(at: usize, trials: &[Trial], chosen: usize) -> [String; 6] {
+    let (trial, area) = (&trials[at], trials[at].area.unwrap_or_default());
+    [
+        format!("{at}{}", if at == chosen { " *" } else { "" }),
+        trial.cycles.unwrap_or_default().to_string(),
+        format!("{:.2}", trial.time().unwrap_or_default()),
+        area.luts.to_string(),
+        area.dsps.to_string(),
+        trial.point.describe(&trials[0].point),
+    ]
+}

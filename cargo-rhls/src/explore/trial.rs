@@ -1,0 +1,175 @@
+//! Measures one design with ordinary commands, whose results stay on disk for a search that is resumed.
+
+use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use rhls_build::internal::compiler::Diagnostic;
+use rhls_build::internal::compiler::report::Area;
+use rhls_build::internal::{FILE_NAME, IoContext, Result, read, write};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::point::{Point, Settings};
+use crate::report::remedy::Remedy;
+
+pub(super) struct Trial {
+    pub(super) point: Point,
+    /// Its name within the search's folder.
+    folder: String,
+    pub(super) area: Option<Area>,
+    pub(super) is_measured: bool,
+    /// The clock that it runs at: the one planned for, unless routing has shown less.
+    clock_mhz: f64,
+    pub(super) cycles: Option<u64>,
+    pub(super) loops: Vec<Loop>,
+    pub(super) is_over_budget: bool,
+    /// Why it could not be compiled or simulated.
+    pub(super) failure: Option<String>,
+}
+
+/// An entry of `loops` in the output of `report --json`.
+#[derive(Clone, Deserialize)]
+pub(super) struct Loop {
+    pub(super) line: Option<u32>,
+    pub(super) cycles: Option<u64>,
+    pub(super) ii: Option<u32>,
+    pub(super) remedies: Vec<Remedy>,
+}
+
+impl Trial {
+    /// In microseconds.
+    pub(super) fn time(&self) -> Option<f64> {
+        self.cycles.map(|cycles| cycles as f64 / self.clock_mhz)
+    }
+
+    pub(super) fn is_eligible(&self) -> bool {
+        self.cycles.is_some() && !self.is_over_budget && self.failure.is_none()
+    }
+
+    pub(super) fn problem(&self) -> Option<&str> {
+        let failure = self.failure.as_deref().and_then(|failure| failure.lines().next());
+        failure.or(self.is_over_budget.then_some("over the budget"))
+    }
+
+    pub(super) fn summary(&self, start: &Point) -> Value {
+        json!({
+            "description": self.point.describe(start), "folder": self.folder, "cycles": self.cycles,
+            "microseconds": self.time(), "clock_mhz": self.clock_mhz, "area": self.area, "is_measured": self.is_measured,
+            "problem": self.problem(),
+        })
+    }
+}
+
+pub(super) struct Runner<'a> {
+    folder: &'a Path,
+    pub(super) settings: &'a Settings,
+    /// The launcher's words, then this program.
+    program: Vec<OsString>,
+    options: Vec<OsString>,
+    arguments: Vec<OsString>,
+    /// Has been fed all that a result depends on, but the design.
+    identity: DefaultHasher,
+    pub(super) budget: Area,
+}
+
+impl<'a> Runner<'a> {
+    pub(super) fn new(
+        folder: &'a Path,
+        settings: &'a Settings,
+        launcher: Vec<String>,
+        options: Vec<OsString>,
+        arguments: Vec<OsString>,
+        sources: &[PathBuf],
+        budget: Area,
+    ) -> Result<Self> {
+        let own = std::env::current_exe().cannot("find", "cargo-rhls".as_ref())?;
+        let mut identity = DefaultHasher::new();
+        (own.metadata().and_then(|it| it.modified()).cannot("read", &own)?, &options, &arguments).hash(&mut identity);
+        // An argument may name the test bench's data. The headers of rhls have no file any more.
+        let files = sources.iter().map(PathBuf::as_path).chain(arguments.iter().map(Path::new));
+        let mut contents: Vec<Vec<u8>> = files.filter(|file| file.is_file()).map(read).collect::<Result<_>>()?;
+        contents.sort();
+        contents.hash(&mut identity);
+        let program = launcher.into_iter().map(Into::into).chain([own.into()]).collect();
+        Ok(Self { folder, settings, program, options, arguments, identity, budget })
+    }
+
+    /// Compiles `point`, and co-simulates it if it fits the budget or if `always`.
+    pub(super) fn try_point(&self, point: &Point, always: bool) -> Result<Trial> {
+        let (config, mut identity) = (self.settings.moved_with(point)?, self.identity.clone());
+        config.hash(&mut identity);
+        let mut trial = Trial {
+            point: point.clone(),
+            folder: format!("{:016x}", identity.finish()),
+            area: None,
+            is_measured: false,
+            clock_mhz: point.clock_mhz,
+            cycles: None,
+            loops: Vec::new(),
+            is_over_budget: false,
+            failure: None,
+        };
+        write(&self.folder.join(&trial.folder).join(FILE_NAME), config)?;
+        let Some(built) = self.step(&mut trial, "synth", "verilog", &[])? else { return Ok(trial) };
+        self.set_area(&mut trial, &built["estimated_area"]);
+        if trial.is_over_budget && !always {
+            return Ok(trial);
+        }
+        let rest = [&["--no-advice".into(), "--".into()], &self.arguments[..]].concat();
+        if let Some(run) = self.step(&mut trial, "report", "report.html", &rest)? {
+            (trial.cycles, trial.loops) = (run["cycles"].as_u64(), Vec::deserialize(&run["loops"]).unwrap_or_default());
+        }
+        Ok(trial)
+    }
+
+    /// Replaces the estimates of `trial` by what Yosys and nextpnr find.
+    pub(super) fn implement(&self, trial: &mut Trial) -> Result<()> {
+        trial.is_measured = true;
+        if let Some(measured) = self.step(trial, "impl", "impl", &[])? {
+            self.set_area(trial, &measured);
+            trial.clock_mhz = measured["fmax_mhz"].as_f64().map_or(trial.clock_mhz, |fmax| fmax.min(trial.clock_mhz));
+        }
+        Ok(())
+    }
+
+    fn set_area(&self, trial: &mut Trial, area: &Value) {
+        let (area, most) = (Area::deserialize(area).unwrap_or_default(), self.budget);
+        trial.is_over_budget =
+            area.luts > most.luts || area.ffs > most.ffs || area.dsps > most.dsps || area.brams > most.brams;
+        trial.area = Some(area);
+    }
+
+    /// The result of one command, now or from an earlier search. If it failed, `trial` gets the reason.
+    fn step(&self, trial: &mut Trial, name: &str, output: &str, rest: &[OsString]) -> Result<Option<Value>> {
+        let folder = self.folder.join(&trial.folder);
+        let (saved, log) = (folder.join(format!("{name}.json")), folder.join(format!("{name}.log")));
+        if let Some(result) = std::fs::read(&saved).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+            return Ok(Some(result));
+        }
+        let option = |name: &str, file: &str| [name.into(), folder.join(file).into_os_string()].join("=".as_ref());
+        let mut command = Command::new(&self.program[0]);
+        command.args(&self.program[1..]).args([name, "--json"]).args(&self.options);
+        command.arg(option("--config", FILE_NAME)).arg(option("--output", output)).args(rest).stdin(Stdio::null());
+        let ended = command.output().cannot("run", self.program[0].as_ref())?;
+        write(&log, [format!("{command:?}\n").as_bytes(), &ended.stderr].concat())?;
+
+        // A launcher may print lines of its own around the result.
+        let text = String::from_utf8_lossy(&ended.stdout);
+        let starts = text.match_indices('{').map(|(at, _)| at).filter(|at| *at == 0 || text[..*at].ends_with('\n'));
+        let mut objects =
+            starts.filter_map(|at| serde_json::Deserializer::from_str(&text[at..]).into_iter().next()?.ok());
+        let result: Value = objects.next().unwrap_or_default();
+        // A failure is not saved, since its cause may be a lost machine or a missing tool.
+        trial.failure = match result["error"].as_str() {
+            Some(error) => Some(error.to_owned()),
+            None if result.is_null() || !ended.status.success() => {
+                let error = Diagnostic::error(format!("`{name}` gave no result ({})", ended.status));
+                Some(error.help(format!("see {}", log.display())).to_string())
+            }
+            None => return write(&saved, result.to_string()).map(|()| Some(result)),
+        };
+        Ok(None)
+    }
+}

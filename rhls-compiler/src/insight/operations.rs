@@ -1,0 +1,65 @@
+//! Describes a region's operations in the source's terms.
+
+use std::collections::HashSet;
+
+use super::Operation;
+use crate::graph::{Graph, Op};
+use crate::logic::{Kind, Pure, Scope, Value};
+use crate::operator::Operator;
+use crate::schedule::Body;
+
+pub(super) fn of(graph: &Graph, region: Scope, body: &Body, limiting: &HashSet<Value>) -> Vec<Operation> {
+    let operation = |node: &Value| {
+        let (slot, (mut label, class)) = (body.slots.get(node)?, describe(graph, *node)?);
+        if let Some(name) = graph[*node].name.as_ref().filter(|_| class != "memory") {
+            label = format!("{name} = {label}");
+        }
+        let (span, is_limiting) = (graph[*node].span.clone(), limiting.contains(node));
+        Some(Operation { label, class, span, start: slot.start, finish: slot.finish.max(slot.start), is_limiting })
+    };
+    let mut operations: Vec<Operation> = graph.regions[region].nodes.iter().filter_map(operation).collect();
+    operations.sort_by_key(|operation| operation.start);
+    operations
+}
+
+/// A label and a class. Wiring and the gates that join conditions have none.
+pub(super) fn describe(graph: &Graph, node: Value) -> Option<(String, &'static str)> {
+    let tables = &graph.tables;
+    let (word, class) = match &graph[node].kind {
+        Kind::Other(Op::Load(id, _) | Op::Lookup(id)) => {
+            return Some((format!("read {}", tables.memories[*id].name), "memory"));
+        }
+        Kind::Other(Op::Store(id, _)) => return Some((format!("write {}", tables.memories[*id].name), "memory")),
+        Kind::Other(Op::Pop(id)) => return Some((format!("read {}", tables.channels[*id].name), "memory")),
+        Kind::Other(Op::Push(id)) => return Some((format!("write {}", tables.channels[*id].name), "memory")),
+        Kind::Other(Op::Call(body)) => return Some((format!("call {}", graph.regions[*body].facts.name), "control")),
+        Kind::Other(Op::Loop(_)) => ("loop", "control"),
+        Kind::Other(Op::Print(_)) => ("print", "control"),
+        Kind::Other(Op::Operator(operator)) => (operator_name(*operator), "arithmetic"),
+        Kind::Pure(Pure::Add) => ("add", "arithmetic"),
+        Kind::Pure(Pure::Sub) => ("subtract", "arithmetic"),
+        Kind::Pure(Pure::Mul) => ("multiply", "arithmetic"),
+        Kind::Pure(Pure::Eq | Pure::Ult | Pure::Slt) => ("compare", "logic"),
+        Kind::Pure(Pure::Shl | Pure::Lshr | Pure::Ashr) => ("shift", "logic"),
+        _ if graph.width(node) <= 1 => return None,
+        Kind::Pure(Pure::Select | Pure::OneHot) => ("select", "logic"),
+        Kind::Pure(Pure::And) => ("and", "logic"),
+        Kind::Pure(Pure::Or) => ("or", "logic"),
+        Kind::Pure(Pure::Xor) => ("xor", "logic"),
+        _ => return None,
+    };
+    Some((word.to_owned(), class))
+}
+
+fn operator_name(operator: Operator) -> &'static str {
+    match operator {
+        Operator::Divide { .. } | Operator::DivideFurther { .. } => "divide",
+        Operator::Multiply { .. } => "multiply",
+        Operator::FloatAdd(_) => "float add",
+        Operator::FloatMultiply(_) => "float multiply",
+        Operator::FloatMultiplyAdd(_) => "float multiply-add",
+        Operator::FloatDivide(_) => "float divide",
+        Operator::FloatRoot(_) => "square root",
+        _ => "convert",
+    }
+}
