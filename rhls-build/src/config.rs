@@ -227,7 +227,7 @@ pub(crate) fn apply_settings(sources: &Sources, program: &mut Program) -> Result
     Diagnostics::check(errors)
 }
 
-fn allow_overlap(kernel: &mut Kernel, name: &str, span: &Span) -> Result<(), Diagnostic> {
+pub(crate) fn allow_overlap(kernel: &mut Kernel, name: &str, span: &Span) -> Result<(), Diagnostic> {
     let mut known = Vec::new();
     for argument in kernel.arguments.iter_mut().filter(|argument| argument.passing != Passing::Value) {
         if argument.name == name {

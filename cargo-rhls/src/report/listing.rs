@@ -26,8 +26,8 @@ struct Line {
     anchor: String,
     follows_gap: bool,
     cycles: u64,
-    /// The labels of its operations that limit a loop.
-    limiting: Vec<String>,
+    /// The labels of its operations that limit a loop, and how many have each.
+    limiting: Vec<(String, usize)>,
     /// The indices of the parts that start here.
     parts: Vec<usize>,
 }
@@ -45,7 +45,11 @@ pub(super) fn files(profile: &mut Profile) -> Vec<File> {
         part.region.span.iter().for_each(|span| mark(&mut marks, span).parts.push(at));
         for operation in &part.region.operations {
             let Some(line) = operation.span.as_ref().map(|span| mark(&mut marks, span)) else { continue };
-            line.limiting.extend(operation.is_limiting.then(|| operation.label.clone()));
+            match line.limiting.iter_mut().find(|(label, _)| *label == operation.label) {
+                _ if !operation.is_limiting => {}
+                Some((_, count)) => *count += 1,
+                None => line.limiting.push((operation.label.clone(), 1)),
+            }
         }
     }
     for line in &profile.lines {

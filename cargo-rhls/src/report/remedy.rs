@@ -71,9 +71,13 @@ pub(super) fn for_region(kernel: &Kernel, insight: &Insight, at: usize) -> Vec<R
                 let split = |dimension| Remedy::Partition { array: array(), dimension, is_cyclic, factor };
                 remedies.extend((1..=store.dimensions).rev().map(split));
             }
-        } else if cause == Cause::Memory {
-            remedies.extend(own.and_then(line).map(|line| Remedy::Independent { line, array: array() }));
         }
+    }
+    // A store that is handed straight to the next iteration's load looks like a variable.
+    if region.bottleneck.as_ref().is_some_and(|it| matches!(it.cause, Cause::Memory | Cause::Variable)) {
+        let is_ordered = |store: &&usize| region.reads.contains(store) && insight.stores[**store].dimensions > 0;
+        let arrays = region.writes.iter().filter(is_ordered).map(|store| insight.stores[*store].name.clone());
+        remedies.extend(arrays.filter_map(|array| Some(Remedy::Independent { line: line(own?)?, array })));
     }
     let Some(own) = own.filter(|_| insight.regions.iter().all(|other| other.parent != Some(at))) else {
         return remedies;

@@ -11,7 +11,7 @@ use crate::schedule::Body;
 pub(super) fn of(graph: &Graph, region: Scope, body: &Body, limiting: &HashSet<Value>) -> Vec<Operation> {
     let operation = |node: &Value| {
         let (slot, (mut label, class)) = (body.slots.get(node)?, describe(graph, *node)?);
-        if let Some(name) = graph[*node].name.as_ref().filter(|_| class != "memory") {
+        if let Some(name) = graph[*node].name.as_ref().filter(|name| class != "memory" && !name.starts_with("__")) {
             label = format!("{name} = {label}");
         }
         let (span, is_limiting) = (graph[*node].span.clone(), limiting.contains(node));

@@ -185,7 +185,11 @@ impl<'unit> Cursor<'unit> {
         span(call!(clang_getCursorLocation(self.0)))
     }
 
-    pub(super) fn lines(self) -> RangeInclusive<u32> {
+    pub(super) fn contains(self, place: &Span) -> bool {
+        self.span().is_some_and(|span| span.file == place.file) && self.lines().contains(&place.line)
+    }
+
+    fn lines(self) -> RangeInclusive<u32> {
         let extent = call!(clang_getCursorExtent(self.0));
         let line = |location| span(location).map_or(0, |span| span.line);
         line(call!(clang_getRangeStart(extent)))..=line(call!(clang_getRangeEnd(extent)))

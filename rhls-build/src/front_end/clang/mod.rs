@@ -3,6 +3,7 @@
 //! libclang reads the declarations, because IR and debug information both lose the 16 of `int a[16]`. Then clang
 //! compiles each file with the shims of its kernels at the end.
 
+mod alias;
 mod command;
 mod libclang;
 mod opencl;
@@ -91,12 +92,14 @@ fn ending(source: &Source, functions: &[Cursor], sources: &Sources, program: &mu
     if is_opencl {
         ending.text += &opencl::define_built_ins(&source.unit);
     }
+    let aliases = if functions.is_empty() { Vec::new() } else { pragma::mentioning(source, "alias")? };
     for &function in functions {
         let name = function.name();
         if is_opencl {
             ending.options.push(format!("-D{name}={}", opencl::work_item_symbol(&name)));
         }
         let described = signature::kernel(function).and_then(|mut kernel| {
+            alias::apply(&aliases, function, &mut kernel)?;
             let callee = if is_opencl {
                 opencl::run_over_range(function, &mut kernel)?
             } else {

@@ -33,13 +33,20 @@ fn preprocess(arguments: &[OsString], options: &[&str]) -> Result<Vec<u8>> {
     Ok(tools::run(command(arguments).args(["-w", "-E"]).args(options))?.stdout)
 }
 
+/// The pragmas of `source`, or none if they cannot hold `word`. That saves running the preprocessor.
+pub(super) fn mentioning(source: &Source, word: &str) -> Result<Vec<Pragma>> {
+    for file in source.unit.files().iter().filter(|_| source.may_have_pragmas) {
+        let text = files::read(file)?;
+        if words(&text).any(|other| other.eq_ignore_ascii_case(word.as_bytes())) {
+            return Ok(preprocessed::pragmas(&preprocess(&source.arguments, &[])?));
+        }
+    }
+    Ok(Vec::new())
+}
+
 /// Where `source` says `#pragma HLS top`.
 pub(super) fn tops(source: &Source) -> Result<Vec<Span>> {
-    let mut may_have_one = false;
-    for file in source.unit.files() {
-        may_have_one |= words(&files::read(&file)?).any(|word| word.eq_ignore_ascii_case(b"top"));
-    }
-    let pragmas = if may_have_one { preprocessed::pragmas(&preprocess(&source.arguments, &[])?) } else { Vec::new() };
+    let pragmas = mentioning(source, "top")?;
     let is_top = |pragma: &Pragma| Marker::parse(&pragma.text).is_ok_and(|marker| marker.is_top);
     Ok(pragmas.into_iter().filter(is_top).map(|pragma| pragma.span).collect())
 }
@@ -50,6 +57,19 @@ struct Call {
     number: usize,
     pragma: Pragma,
     marker: Marker,
+    /// A constant expression, without which the directive does not count.
+    condition: Option<String>,
+}
+
+/// Splits `if (CONDITION) DIRECTIVE`.
+fn split_condition(text: &str) -> Option<(&str, &str)> {
+    let (word, rest) = text.trim_start().split_at_checked(2)?;
+    let (rest, mut depth) = (rest.trim_start(), 0);
+    let closes = |letter: char| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth == 0
+    };
+    (word.eq_ignore_ascii_case("if") && rest.starts_with('(')).then(|| Some(rest.split_at(rest.find(closes)? + 1)))?
 }
 
 /// The bitcode of the file that `arguments` compile, or nothing if it has no directive. `after` is the command line for
@@ -64,8 +84,12 @@ pub(super) fn compile(
     let text = preprocess(arguments, &[])?;
     let mut calls = Vec::new();
     for (number, pragma) in preprocessed::pragmas(&text).into_iter().enumerate() {
-        match Marker::parse(&pragma.text) {
-            Ok(marker) => calls.push(Call { number, pragma, marker }),
+        let (condition, directive) = split_condition(&pragma.text).unzip();
+        let condition = condition.map(str::to_owned);
+        match Marker::parse(directive.unwrap_or(&pragma.text)) {
+            Ok(marker) => calls.push(Call { number, pragma, marker, condition }),
+            // It is part of the signature.
+            Err(_) if super::alias::options(&pragma).is_some() => {}
             Err(warning) => warnings.push(warning.at(pragma.span, "ignored")),
         }
     }
@@ -99,7 +123,7 @@ pub(super) fn compile(
 /// `clang -E` leaves macros in pragmas as they are. This runs it on only the definitions and the pragmas' values.
 fn expand_macros(calls: &mut [Call], arguments: &[OsString], scratch: &Path) -> Result<()> {
     fn expressions(call: &mut Call) -> impl Iterator<Item = &mut String> {
-        call.marker.variable.iter_mut().chain(&mut call.marker.integers)
+        call.marker.variable.iter_mut().chain(&mut call.marker.integers).chain(&mut call.condition)
     }
     if calls.iter_mut().flat_map(expressions).all(|expression| expression.parse::<i64>().is_ok()) {
         return Ok(());
@@ -137,11 +161,14 @@ fn rewrite(text: &[u8], calls: &[Call], language: Language) -> (Vec<u8>, Vec<usi
     let mut code = declaration(language).into_bytes();
     let mut text = text.to_vec();
     let (mut starts, mut copied) = (Vec::new(), 0);
-    for Call { pragma, marker, .. } in calls {
+    for Call { pragma, marker, condition, .. } in calls {
         code.extend(&text[copied..pragma.bytes.start]);
         copied = pragma.bytes.end;
         starts.push(code.len());
-        let call = expression(marker, language);
+        let mut call = expression(marker, language);
+        if let Some(condition) = condition {
+            call = format!("__builtin_choose_expr(!!{condition}, {call}, (void)0)");
+        }
         let statement = match pragma.place {
             Place::BeforeBody => format!("if ({call}, 0) {{}} else"),
             Place::BeforeBrace(offset) if text[offset] == b'{' => {

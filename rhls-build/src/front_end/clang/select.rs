@@ -62,14 +62,11 @@ fn definitions(sources: &[Source]) -> Result<Vec<Definition<'_>>> {
     let mut definitions = Vec::new();
     let mut marked_elsewhere = Vec::new();
     for (index, source) in sources.iter().enumerate() {
-        let top_pragmas = if source.may_have_pragmas { pragma::tops(source)? } else { Vec::new() };
+        let top_pragmas = pragma::tops(source)?;
         for function in functions(source.unit.root()) {
             let is_annotated = function.has_annotation(KERNEL_ANNOTATION);
             if function.is_definition() {
-                let has_pragma = top_pragmas.iter().any(|pragma| {
-                    function.span().is_some_and(|span| span.file == pragma.file)
-                        && function.lines().contains(&pragma.line)
-                });
+                let has_pragma = top_pragmas.iter().any(|pragma| function.contains(pragma));
                 definitions.push(Definition { source: index, function, is_marked: is_annotated || has_pragma });
             } else if is_annotated {
                 marked_elsewhere.push(function);

@@ -24,11 +24,13 @@ pub(super) struct Spelling {
     pub(super) declared: String,
     /// In a call, which differs for an old-style definition.
     pub(super) passed: String,
+    /// Whether it is passed as an `hls::burst_maxi`, and declared as the pointer that one is made from.
+    is_burst_port: bool,
 }
 
 impl Spelling {
     pub(super) fn new(ty: String) -> Self {
-        Self { declared: ty.clone(), passed: ty }
+        Self { declared: ty.clone(), passed: ty, is_burst_port: false }
     }
 }
 
@@ -45,10 +47,16 @@ pub(super) fn callee(function: Cursor, kernel: &Kernel, language: Language) -> C
     let (ty, name) = (function.ty(), &kernel.name);
     let mut parameters = Vec::new();
     for (index, (declaration, argument)) in function.arguments().into_iter().zip(&kernel.arguments).enumerate() {
-        parameters.push(if language == Language::Cpp {
+        parameters.push(if super::types::is_burst_port(ty.parameter(index)) {
+            let passed = spell(ty.parameter(index), language);
+            Spelling { declared: format!("{passed}::pointer"), passed, is_burst_port: true }
+        } else if language == Language::Cpp {
             Spelling::new(spell(ty.parameter(index), language))
         } else if argument.passing == Passing::Value {
-            Spelling { declared: spell(declaration.ty(), language), passed: spell(ty.parameter(index), language) }
+            Spelling {
+                declared: spell(declaration.ty(), language),
+                ..Spelling::new(spell(ty.parameter(index), language))
+            }
         } else {
             // The declared type may mention other parameters.
             Spelling::new("void *".to_owned())
@@ -110,7 +118,7 @@ impl Shims<'_> {
             alias => format!("typedef __typeof__({ty}) {alias}; "),
         };
         let mut code = define("result", 0, &self.callee.result);
-        for (index, Spelling { declared, passed }) in self.callee.parameters.iter().enumerate() {
+        for (index, Spelling { declared, passed, .. }) in self.callee.parameters.iter().enumerate() {
             code += &(define("declared", index, declared) + &define("passed", index, passed));
         }
         code
@@ -148,7 +156,12 @@ impl Shims<'_> {
             let mut name = format!("__rhls_{index}");
             if argument.passing != Passing::Value {
                 parameters.push(format!("void *{name}"));
-                slots += &format!("{name}, ");
+                // An object with a copy constructor is passed by its address.
+                slots += &if self.callee.parameters[index].is_burst_port {
+                    format!("(void *)(({} *){name})->__rhls_base, ", self.alias("passed", index))
+                } else {
+                    format!("{name}, ")
+                };
                 continue;
             }
             parameters.push(format!("{} {name}", self.alias("passed", index)));

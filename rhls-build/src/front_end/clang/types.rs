@@ -28,6 +28,7 @@ pub(super) fn parameter(declared: libclang::Type) -> Result<Parameter, Unsupport
         CXType_Pointer => (Passing::Pointer, ty.pointee()),
         CXType_LValueReference | CXType_RValueReference => (Passing::Reference, ty.pointee()),
         CXType_FunctionProto | CXType_FunctionNoProto => (Passing::Pointer, ty),
+        _ if is_burst_port(ty) => (Passing::Pointer, ty.fields()[0].ty().canonical().pointee()),
         _ => return Ok(Parameter { passing: Passing::Value, ty: value(ty)?, read_only: ty.is_const() }),
     };
     // A canonical array type holds the qualifiers of its elements.
@@ -45,6 +46,12 @@ pub(super) fn parameter(declared: libclang::Type) -> Result<Parameter, Unsupport
         }
         (passing, ty) => Parameter { passing, ty, read_only },
     })
+}
+
+/// Whether `ty` is an `hls::burst_maxi`, which stands for the pointer in its first field.
+pub(super) fn is_burst_port(ty: libclang::Type) -> bool {
+    let ty = ty.canonical();
+    ty.kind() == CXType_Record && ty.fields().first().is_some_and(|field| field.name() == "__rhls_base")
 }
 
 pub(super) fn is_vector(ty: libclang::Type) -> bool {
