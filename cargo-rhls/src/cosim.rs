@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use std::slice;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use rhls_build::internal::compiler::interface::Queue;
 use rhls_build::internal::{Cosimulation, Outcome, Result, read, scratch};
 use serde_json::json;
 
@@ -18,7 +19,7 @@ use crate::{print, synth};
 pub(crate) struct Cosim {
     #[command(flatten)]
     shared: Shared,
-    /// Stall memory ports and vary their latency at random, from this seed
+    /// Stall memory ports and streams, and vary the latency of memory, at random, from this seed
     #[arg(long, value_name = "N")]
     stall_seed: Option<u64>,
     /// Write the signals to this .fst or .vcd file
@@ -59,7 +60,7 @@ impl Cosim {
             waveform: self.waveform.as_deref(),
             ..job.cosimulation(&program, kernel, &design)
         };
-        Ok(conclude(&kernel.name, &simulate(&cosimulation)?, job.json))
+        Ok(conclude(&kernel.name, &simulate(&cosimulation)?, &design.report.interface.queues, job.json))
     }
 }
 
@@ -81,9 +82,17 @@ fn check_waveform(path: PathBuf) -> Result<PathBuf, &'static str> {
     if ends_in("fst") || ends_in("vcd") { Ok(path) } else { Err("the name must end in `.fst` or `.vcd`") }
 }
 
-fn conclude(kernel: &str, outcome: &Outcome, json: bool) -> ExitCode {
+fn conclude(kernel: &str, outcome: &Outcome, queues: &[Queue], json: bool) -> ExitCode {
     let Outcome { calls, cycles, agreed, failure, warnings, .. } = outcome;
     warn(warnings);
+    let own = queues.iter().enumerate().filter(|(_, queue)| !queue.added);
+    let fills: Vec<(&Queue, u64)> =
+        own.map(|(at, queue)| (queue, outcome.fills.get(&at).copied().unwrap_or(0))).collect();
+    for (Queue { name, depth, .. }, fill) in &fills {
+        let advice =
+            if fill < depth { format!("a depth of {} would do", fill.max(&1)) } else { "it was full".to_owned() };
+        eprintln!("`{name}` held at most {fill} of {depth} values; {advice}");
+    }
     match failure {
         Some(failure) => eprintln!("{failure}"),
         // Standard output is the program's.
@@ -91,6 +100,10 @@ fn conclude(kernel: &str, outcome: &Outcome, json: bool) -> ExitCode {
     }
     if json {
         let mut object = json!({ "passed": failure.is_none(), "agreed": agreed, "calls": calls, "cycles": cycles });
+        if !fills.is_empty() {
+            let entry = |(queue, fill): &(&Queue, u64)| json!({ "name": queue.name, "depth": queue.depth, "highest_fill": fill });
+            object["queues"] = fills.iter().map(entry).collect();
+        }
         if let Some(failure) = failure {
             object["error"] = failure.to_string().into();
         }

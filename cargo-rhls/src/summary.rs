@@ -44,6 +44,8 @@ fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
             format!("{}-port RAM, {depth} x {}", ports.len(), word_bytes * 8)
         }
         Hardware::Ram { word_bytes, depth, banks, .. } => format!("RAM in {banks} banks, {depth} x {}", word_bytes * 8),
+        Hardware::Stream { port: None } => "unused".to_owned(),
+        Hardware::Stream { port: Some(port) } => format!("{:?} stream", port.direction).to_lowercase(),
         Hardware::Memory { bus: Some(bus), .. } => format!("memory port {bus}"),
         Hardware::Memory { bus: None, .. } => "address".to_owned(),
     };

@@ -33,6 +33,28 @@ pub struct Interface {
     pub trap: Option<String>,
     /// Site `n` is entry `n - 1`.
     pub trap_sites: Vec<TrapSite>,
+    /// The queues inside the module.
+    #[serde(default)]
+    pub queues: Vec<Queue>,
+    /// Whether the kernel serves its streams for ever, so that `ap_done` rises only for a trap.
+    #[serde(default)]
+    pub free_running: bool,
+    /// Whether a trap stops stages that run at the same time, so that what the call has written by then is open.
+    #[serde(default)]
+    pub imprecise_traps: bool,
+}
+
+/// The FIFO of a channel.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Queue {
+    /// As in the source, or that of the value which it carries.
+    pub name: String,
+    /// Whether the compiler has added it.
+    pub added: bool,
+    /// In bits.
+    pub width: u32,
+    /// How many values it holds: those asked for, and room for the pipelines at its ends.
+    pub depth: u64,
 }
 
 /// One port of the module.
@@ -112,6 +134,27 @@ pub enum Hardware {
         /// An index into [`Interface::buses`]; none if the kernel uses only the address.
         bus: Option<usize>,
     },
+    /// One end of a FIFO outside the module.
+    Stream {
+        /// None, if the kernel never uses the stream.
+        port: Option<StreamPort>,
+    },
+}
+
+/// A value moves in each cycle when `strobe` is high, which it is only together with `possible`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StreamPort {
+    /// Which way the values go.
+    pub direction: Direction,
+    /// The oldest value of an input, or the value to write.
+    pub data: String,
+    /// Input: there is a value, or room for one. It may fall only after a `strobe`, and must not depend on it within
+    /// the cycle.
+    pub possible: String,
+    /// Output.
+    pub strobe: String,
+    /// Whether the kernel asks if the stream is empty or full, so that its results may depend on timing.
+    pub tested: bool,
 }
 
 /// One port of a RAM. Read data appears in the cycle after `enable`, and stays until the next `enable`.

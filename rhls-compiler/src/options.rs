@@ -90,10 +90,12 @@ impl Device {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Schedule {
-    /// The compiler chooses.
+    /// At run time where that is expected to be much faster.
     Auto,
     /// All at compile time.
     Static,
+    /// At run time wherever something may have to wait: for memory, for a store, or for another loop.
+    Dynamic,
 }
 
 /// The hardware for array arguments and shared globals.

@@ -77,6 +77,9 @@ pub struct Loop {
     pub ii: Option<u32>,
     /// What keeps `ii` from being lower, or the loop from being pipelined.
     pub limit: Option<String>,
+    /// Why it is scheduled dynamically; none if it is static.
+    #[serde(default)]
+    pub dynamic: Option<String>,
     /// The most cycles of one iteration, if the trip counts inside it are known.
     pub iteration_latency: Option<u64>,
     /// The most cycles of the whole loop, if known.

@@ -65,6 +65,8 @@ pub enum Passing {
     Pointer,
     /// The address of a slice. The next argument is its length in elements, by value.
     Slice,
+    /// The address of a stream of elements: `hls::stream<T> &`, `&mut Stream<T>`.
+    Stream,
 }
 
 /// A type with its layout in memory. Sizes and offsets are in bytes; values are little-endian.

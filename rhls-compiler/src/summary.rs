@@ -27,6 +27,7 @@ pub(crate) fn report(
             trip_count: latencies[region].trip_count,
             ii: if let Control::Pipeline(pipeline) = &body.control { Some(pipeline.interval) } else { None },
             limit: body.limit.clone(),
+            dynamic: why_dynamic(graph, schedule, region),
             iteration_latency: latencies[region].once,
             latency: latencies[region].whole,
         }
@@ -39,10 +40,30 @@ pub(crate) fn report(
         clock_mhz: options.clock_mhz,
         interface,
         memories: memories(graph),
-        loops: graph.live_regions().filter(|region| graph.is_loop(*region)).map(describe).collect(),
+        loops: graph
+            .live_regions()
+            .filter(|region| graph.is_loop(*region) && !graph.regions[*region].facts.is_block)
+            .map(describe)
+            .collect(),
         latency: latencies[Scope::TOP].whole,
         estimated_area,
     }
+}
+
+fn why_dynamic(graph: &Graph, schedule: &Schedule, region: Scope) -> Option<String> {
+    let mut reasons = Vec::new();
+    if let Some((stage, count)) = graph.regions[region].facts.stage {
+        reasons.push(format!("it is stage {stage} of {count}, so that reads of memory ports run ahead of their use"));
+    } else if schedule.tasks.contains(region) {
+        reasons.push("it runs beside the code after it".to_owned());
+    }
+    if let Control::Pipeline(pipeline) = &schedule.body(region).control {
+        let names: BTreeSet<&str> = pipeline.checks.iter().map(|check| graph.memory_name(check.later)).collect();
+        reasons.extend(
+            names.iter().map(|name| format!("an iteration waits for `{name}` only if an earlier one is in its way")),
+        );
+    }
+    (!reasons.is_empty()).then(|| reasons.join("; "))
 }
 
 fn memories(graph: &Graph) -> Vec<Memory> {

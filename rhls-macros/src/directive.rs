@@ -16,12 +16,14 @@ const NAMES: &[&str] = &[
     "array_reshape",
     "bind_op",
     "bind_storage",
+    "dataflow",
     "dependence",
     "interface",
     "latency",
     "loop_flatten",
     "loop_tripcount",
     "pipeline",
+    "schedule",
     "unroll",
 ];
 

@@ -22,6 +22,7 @@ enum Passing {
     Value,
     Reference,
     Slice,
+    Stream,
 }
 
 /// The items that go beside the function.
@@ -145,6 +146,11 @@ fn entry(function: &Function, arguments: &[Argument]) -> TokenStream {
                 }
                 code!("borrow::<$ty>($address, &mut $copy)", ty, address, copy)
             }
+            Passing::Stream => {
+                let copy = numbered("copy", index);
+                reads.push(code!("let mut $copy = ::core::mem::MaybeUninit::uninit();", copy));
+                code!("stream::<$ty>($address, &mut $copy)", ty, address, copy)
+            }
             Passing::Slice => {
                 addresses.push(code!("$length: *mut u8,", length));
                 code!("slice::<$ty>($address, $length)", ty, address, length)
@@ -196,6 +202,12 @@ impl Argument {
         }
         let writable = is_word(&referent[0], "mut");
         let referent = unwrapped(referent[usize::from(writable)..].tokens());
+        if let Some(element) = stream_element(&referent) {
+            if !writable {
+                return Err(Error::new(span, "reading a stream changes it; write `&mut Stream`"));
+            }
+            return Ok(Self { name, span, ty: concrete(element)?, passing: Passing::Stream, writable });
+        }
         let element = as_group(&referent[0], Delimiter::Bracket)
             .map(|brackets| unwrapped(brackets.stream()))
             .filter(|inside| !inside.iter().any(|token| is_punct(token, ';')));
@@ -210,20 +222,28 @@ impl Argument {
             Passing::Value => code!("$ty,", ty),
             Passing::Reference => code!("&$mutable $ty,", mutable, ty),
             Passing::Slice => code!("&$mutable [$ty],", mutable, ty),
+            Passing::Stream => code!("&mut ::rhls::Stream<$ty>,", ty),
         }
     }
 
-    /// A slice has no bound on its length, so the entry function cannot convert it.
+    /// A slice or stream has no bound on its length, so the entry function cannot convert it.
     fn check(&self) -> Option<TokenStream> {
         let message = format!(
-            "the elements of the slice `{}` hold an enum with data whose layout Rust leaves open; give the enum \
+            "the elements of `{}` hold an enum with data whose layout Rust leaves open; give the enum \
              `#[repr(u8)]`, and use one of your own in place of `Option` or `Result`",
             self.name
         );
-        (self.passing == Passing::Slice).then(|| {
+        matches!(self.passing, Passing::Slice | Passing::Stream).then(|| {
             code!("::core::assert!(<$ty as ::rhls::Value>::LAYOUT.is_in_place(), $message);", ty = self.ty, message)
         })
     }
+}
+
+/// The `T` of a type that is spelt `Stream<T>`, with any path in front.
+fn stream_element(ty: &[TokenTree]) -> Option<&[TokenTree]> {
+    let open = ty.iter().position(|token| is_punct(token, '<'))?;
+    let (close, inside) = ty[open + 1..].split_last()?;
+    (is_word(ty[..open].last()?, "Stream") && is_punct(close, '>') && !inside.is_empty()).then_some(inside)
 }
 
 /// Refuses the types for which "does not implement `Value`" would be a poor explanation.

@@ -32,7 +32,7 @@ pub struct Argument {
     pub passing: Passing,
     /// Behind `&mut`.
     pub writable: bool,
-    /// Of the value, the referent, or one element of the slice.
+    /// Of the value, the referent, or one element of the slice or stream.
     pub layout: &'static Layout,
 }
 
@@ -45,6 +45,8 @@ pub enum Passing {
     Reference,
     /// `&[T]`
     Slice,
+    /// `&mut Stream<T>`
+    Stream,
 }
 
 /// Names a kernel by a hash of its source.
@@ -173,6 +175,7 @@ impl<'a> Json<'a> {
                 Passing::Value => "value",
                 Passing::Reference => "reference",
                 Passing::Slice => "slice",
+                Passing::Stream => "stream",
             };
             self.string(r#"{"name":"#, argument.name).position(argument.position).string(r#","passing":"#, passing);
             self.flag(r#","writable":"#, argument.writable).raw(r#","layout":"#).layout(argument.layout);

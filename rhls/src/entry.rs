@@ -75,3 +75,10 @@ pub unsafe fn give_back<T: Value>(address: *mut u8, value: *mut T) {
         unsafe { write(address, value.read()) }
     }
 }
+
+/// A stream argument, whose elements `#[kernel]` has checked to be in place.
+#[cfg(rhls_synthesis)]
+#[inline(always)]
+pub fn stream<T: Value + Copy>(address: *mut u8, copy: &mut MaybeUninit<crate::Stream<T>>) -> *mut crate::Stream<T> {
+    copy.write(crate::Stream::port(address))
+}

@@ -15,6 +15,7 @@ mod layout;
 mod macros;
 #[cfg(all(feature = "sim", not(rhls_synthesis)))]
 pub mod sim;
+mod stream;
 mod value;
 
 pub use int::{Bits, Int, Primitive, UInt, Width};
@@ -38,7 +39,7 @@ pub use rhls_macros::Value;
 pub use rhls_macros::directives;
 /// Makes a function a kernel: it becomes a Verilog module of the same name, and still runs as software.
 ///
-/// Each parameter is a [`trait@Value`], a reference to one, or a slice of them. A panic is a trap in hardware.
+/// Each parameter is a [`trait@Value`], a reference to one, a slice of them or a `&mut` [`Stream`] of them. A panic is a trap in hardware.
 ///
 /// Directives are attributes below this one, or on a parameter, a loop or a `let`. They have the names and options of
 /// `#pragma HLS`, take constant expressions, and do nothing in software.
@@ -60,6 +61,7 @@ pub use rhls_macros::directives;
 /// # }
 /// ```
 pub use rhls_macros::kernel;
+pub use stream::{Decoupled, Stream};
 pub use value::Value;
 
 /// What generated code uses. It may change in any release.
@@ -77,7 +79,7 @@ pub mod __private {
     /// `cargo-rhls` can compile a kernel that belongs to no package.
     #[cfg(not(rhls_synthesis))]
     pub const SOURCES: [&[(&str, &str)]; 2] = [
-        files!("describe.rs" "entry.rs" "int.rs" "layout.rs" "lib.rs" "macros.rs" "value.rs"),
+        files!("describe.rs" "entry.rs" "int.rs" "layout.rs" "lib.rs" "macros.rs" "stream.rs" "stream/hardware.rs" "stream/software.rs" "value.rs"),
         rhls_macros::sources!(),
     ];
 
@@ -89,6 +91,8 @@ pub mod __private {
     pub trait Simulation {}
 
     pub mod entry {
+        #[cfg(rhls_synthesis)]
+        pub use crate::entry::stream;
         pub use crate::entry::{borrow, give_back, read, slice, write};
     }
 }

@@ -1,10 +1,11 @@
 // Runs one kernel natively for the Rust bindings, which are at the other end of standard input and output.
 //
-// A request has, for each argument, each shared global and the result: its size, whether it is writable, its bytes.
+// A request has, for each argument, each shared global and the result: its size, its `enum access`, its bytes.
 // A reply has the index of the region at fault, why the call failed, what it printed, and then, unless it failed, the
-// bytes of each writable region. Numbers have 64 bits, and a text follows its length.
+// bytes of each writable region. Numbers have 64 bits, and a text or a stream follows its length.
 //
 // Run with an argument, it prints the initial bytes of the shared globals instead.
+#include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,16 +15,26 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+enum access { READ_ONLY, WRITABLE, STREAM };
+
+// As `<rhls.h>` has it.
+struct queue {
+    char *bytes;
+    size_t oldest, end, capacity, slots;
+    void *element;
+};
+
 struct region {
     char *address;
     uint64_t size;
-    uint64_t writable;
+    uint64_t access;
     // An argument has pages of its own, with a guard on each side.
     char *pages;
     size_t pages_size;
+    struct queue queue;
 };
 
-// Defines ARGUMENTS, GLOBALS, `regions` with the globals filled in, and `call_kernel`.
+// Defines ARGUMENTS, GLOBALS, FREE_RUNNING, `regions` with the globals filled in, and `call_kernel`.
 #include "kernel.h"
 
 enum { RESULT = ARGUMENTS + GLOBALS, REGIONS, GUARD = 1 << 20, NO_REGION = -1 };
@@ -96,7 +107,14 @@ static void handle_signals(void) {
 static void receive_region(int index) {
     struct region *region = &regions[index];
     receive(&region->size, sizeof region->size);
-    receive(&region->writable, sizeof region->writable);
+    receive(&region->access, sizeof region->access);
+    if (region->access == STREAM) {
+        free(region->queue.bytes);
+        region->queue = (struct queue){malloc(region->size), 0, region->size, region->size};
+        receive(region->queue.bytes, region->size);
+        region->address = (char *)&region->queue;
+        return;
+    }
     if (index >= ARGUMENTS && index != RESULT) {
         receive(region->address, region->size);
         return;
@@ -108,7 +126,22 @@ static void receive_region(int index) {
     if (region->pages == MAP_FAILED || mprotect(region->pages + GUARD, usable, PROT_READ | PROT_WRITE) != 0) _exit(1);
     region->address = region->pages + GUARD + usable - region->size;
     receive(region->address, region->size);
-    if (!region->writable) mprotect(region->pages + GUARD, usable, PROT_READ);
+    if (region->access == READ_ONLY) mprotect(region->pages + GUARD, usable, PROT_READ);
+}
+
+static void send_region(const struct region *region) {
+    if (region->access == WRITABLE) send(region->address, region->size);
+    if (region->access != STREAM) return;
+    send_number(region->queue.end - region->queue.oldest);
+    send(region->queue.bytes + region->queue.oldest, region->queue.end - region->queue.oldest);
+}
+
+static jmp_buf starved;
+
+// `rhls-compiler` makes a read of an empty stream call this.
+void __rhls_starved(void) {
+    if (FREE_RUNNING) longjmp(starved, 1);
+    fail(NO_REGION, "read from a stream that is empty");
 }
 
 int main(int count, char **arguments) {
@@ -125,10 +158,8 @@ int main(int count, char **arguments) {
     atexit(on_exit_call);
     for (;;) {
         for (int index = 0; index < REGIONS; index++) receive_region(index);
-        call_kernel();
+        if (!setjmp(starved)) call_kernel();
         send_outcome(NO_REGION, "");
-        for (int index = 0; index < REGIONS; index++) {
-            if (regions[index].writable) send(regions[index].address, regions[index].size);
-        }
+        for (int index = 0; index < REGIONS; index++) send_region(&regions[index]);
     }
 }

@@ -31,7 +31,7 @@ struct rhls_region {
 };
 
 struct rhls_call {
-    // One for each of the kernel's arguments (for a value, the memory that holds it), then one for each shared global,
+    // One for each of the kernel's arguments (for a value or a stream, the bytes that it has), then one for each shared global,
     // then any others that the kernel may reach by following pointers.
     const rhls_region* regions;
     size_t region_count;
@@ -52,6 +52,8 @@ enum rhls_status : uint32_t {
     RHLS_PROTOCOL = 5,
     // The instance could not be set up, for example because the waveform file cannot be written.
     RHLS_SETUP = 6,
+    // Every task waits for another, or for a stream that has no more values.
+    RHLS_DEADLOCK = 7,
 };
 
 // The pointers are valid until the instance is next used.
@@ -66,6 +68,8 @@ struct rhls_outcome {
     // What the kernel printed.
     const char* printed;
     size_t printed_bytes;
+    // For each argument that is a stream, the values that it is left with. Null if the call did not start.
+    const rhls_region* streams;
 };
 
 // Each kernel's object file defines one constant of this type.

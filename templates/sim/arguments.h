@@ -122,7 +122,8 @@ public:
             return std::make_pair(above ? 2 : offset >= bytes, above ? -offset : offset);
         };
         for (size_t index = 0; index < model_.connections.size; index++) {
-            if (model_.connections[index].shape == Connection::VALUE || !eligible(index)) continue;
+            const Connection& connection = model_.connections[index];
+            if (connection.shape == Connection::VALUE || connection.hardware == Connection::STREAM || !eligible(index)) continue;
             if (best == UNKNOWN || distance(index) < distance(best)) best = index;
         }
         return best;

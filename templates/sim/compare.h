@@ -87,16 +87,30 @@ std::optional<std::string> first_disagreement(const std::vector<Scalar>& scalars
     return std::nullopt;
 }
 
-inline std::optional<std::string> compare_results(const Type& type, const uint8_t* hardware, const void* native) {
+inline std::optional<std::string> compare_values(const std::string& name, const Type& type, const uint8_t* hardware,
+                                                 const void* native) {
     uintptr_t start = reinterpret_cast<uintptr_t>(native);
     for (size_t offset = 0; offset < type.size; offset++) {
         if (hardware[offset] == host_byte(start + offset)) continue;
         std::vector<Scalar> scalars;
-        find_scalars(type, start, "return", start + offset, scalars);
+        find_scalars(type, start, name, start + offset, scalars);
         auto found = first_disagreement(scalars, [&](uintptr_t address) { return hardware[address - start]; });
         if (found) return found;
     }
     return std::nullopt;
+}
+
+// Compares the values that a stream is left with.
+inline std::optional<std::string> compare_streams(const Connection& stream, rhls_region hardware, rhls_region native) {
+    size_t size = stream.type->size;
+    const uint8_t *ours = static_cast<uint8_t*>(hardware.address), *theirs = static_cast<uint8_t*>(native.address);
+    for (size_t at = 0; !stream.stream.is_input && at < std::min(hardware.bytes, native.bytes); at += size) {
+        if (std::memcmp(ours + at, theirs + at, size) == 0) continue;
+        if (auto found = compare_values(element_name(stream, at), *stream.type, ours + at, theirs + at)) return found;
+    }
+    if (hardware.bytes == native.bytes) return std::nullopt;
+    return ticked(stream.name) + " is left with " + std::to_string(hardware.bytes / size) + " values in hardware but " +
+           std::to_string(native.bytes / size) + " natively";
 }
 
 inline std::optional<std::string> compare_text(const std::string& hardware, const std::string& native) {

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include <csetjmp>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -31,6 +32,17 @@ struct Progress {
     enum Phase : uint64_t { SOFTWARE, HARDWARE, NATIVE } phase;
     // What went wrong in the hardware's run, ended by a zero byte: all that is known if the native kernel then crashes.
     char clue[1000];
+};
+
+// As `<rhls.h>` has it.
+struct Queue {
+    uint8_t* bytes;
+    size_t oldest, end;
+
+    static rhls_region contents(const void* stream) {
+        const Queue& queue = *static_cast<const Queue*>(stream);
+        return {queue.bytes + queue.oldest, queue.end - queue.oldest, true};
+    }
 };
 
 // Collects what the native kernel prints. The hardware has one stream, so both go to one here.
@@ -94,9 +106,17 @@ public:
         blocks_.clear();
         capture_.begin();
         native_stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-        __rhls_cosim_native(slots);
+        if (!setjmp(starved_)) __rhls_cosim_native(slots);
         if (!native_stack) fail("the native kernel caught its own exception, which the hardware cannot");
         compare(nullptr);
+    }
+
+    // Called when the program reads a stream that is empty.
+    void starve() {
+        if (!native_stack) stop("after this call, the program read a stream that is empty");
+        if (model_.free_running) std::longjmp(starved_, 1);
+        capture_.end();
+        fail("the native kernel read a stream that is empty");
     }
 
     // Called when the native kernel has allocated.
@@ -131,10 +151,13 @@ public:
         MemoryComparison memory(model_, arguments, native_writes_);
         std::optional<std::string> difference = compare_ends(stopped_by);
         if (!difference && !stopped_by && model_.result) {
-            difference = compare_results(*model_.result, result_.data(), result_slot_);
+            difference = compare_values("return", *model_.result, result_.data(), result_slot_);
         }
-        if (!difference) difference = memory.first_difference();
-        if (!difference) difference = compare_text(outcome_->printed, native_text);
+        if (!stopped_by || !model_.imprecise_traps) {
+            if (!difference) difference = memory.first_difference();
+            if (!difference) difference = first_stream_difference();
+            if (!difference) difference = compare_text(outcome_->printed, native_text);
+        }
         if (difference) fail(*difference + notes);
 
         if (overlap && !std::exchange(warned_of_overlap_, true)) append("warnings", overlap->message);
@@ -161,10 +184,15 @@ private:
             void* address = argument ? slots[index] : shared_[index - model_.argument_count];
             // C lets a kernel cast `const` away.
             regions_.push_back({address, model_.connections[index].bytes, true});
+            if (model_.connections[index].hardware == Connection::STREAM) regions_.back() = Queue::contents(address);
         }
+        slots_ = slots;
         result_slot_ = model_.result ? slots[model_.argument_count] : nullptr;
         outcome_ = &engine_.call({regions_.data(), regions_.size(), result_.data(), max_cycles_}, Extents::DECLARED);
         progress_->cycles += outcome_->cycles;
+        for (size_t queue = 0; queue < outcome_->fills.size(); queue++) {
+            append("fills", std::to_string(queue) + " " + std::to_string(outcome_->fills[queue]));
+        }
         if (outcome_->status == RHLS_CYCLE_LIMIT) fail(outcome_->message + "; if it needs more, raise `--max-cycles`");
         if (outcome_->status != RHLS_DONE && outcome_->status != RHLS_TRAP) fail(outcome_->message);
 
@@ -172,6 +200,15 @@ private:
         std::string clue = arguments.strays().empty() ? "" : arguments.describe(arguments.strays().back());
         if (outcome_->status == RHLS_TRAP) clue = "the hardware trapped: " + outcome_->message;
         std::snprintf(progress_->clue, sizeof progress_->clue, "%s", clue.c_str());
+    }
+
+    std::optional<std::string> first_stream_difference() const {
+        for (size_t index = 0; index < model_.argument_count; index++) {
+            const Connection& stream = model_.connections[index];
+            if (stream.hardware != Connection::STREAM) continue;
+            if (auto found = compare_streams(stream, outcome_->streams[index], Queue::contents(slots_[index]))) return found;
+        }
+        return std::nullopt;
     }
 
     std::optional<std::string> compare_ends(const char* stopped_by) const {
@@ -226,7 +263,9 @@ private:
     // The current call.
     std::vector<rhls_region> regions_;
     std::vector<uint8_t> result_;
+    void** slots_ = nullptr;
     void* result_slot_ = nullptr;
+    std::jmp_buf starved_;
     const Outcome* outcome_ = nullptr;
     ByteMap<NativeWrite> native_writes_;
     std::vector<std::pair<uintptr_t, size_t>> blocks_;
@@ -275,6 +314,8 @@ void __rhls_cosim_private(void* address, uint64_t bytes) {
 void __rhls_cosim_stop(const char* function) {
     if (rhls::native_stack) rhls::cosimulation().compare(function);
 }
+
+void __rhls_starved() { rhls::cosimulation().starve(); }
 
 // Stands in for `malloc`. Programs that take fresh memory for zero would otherwise see what the simulator freed.
 void* __rhls_cosim_malloc(size_t bytes) { return std::calloc(1, bytes); }

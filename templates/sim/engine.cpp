@@ -5,7 +5,8 @@
 #include <mutex>
 
 #include "engine.h"
-#include "ports.h"
+#include "probes.h"
+#include "streams.h"
 
 namespace rhls {
 namespace {
@@ -49,6 +50,7 @@ public:
         for (size_t index = 0; index < model.connections.size; index++) {
             if (model.connections[index].hardware == Connection::WIRES) wires_.emplace_back(bench_, index);
             if (model.connections[index].hardware == Connection::RAM) rams_.emplace_back(bench_, index);
+            if (model.connections[index].hardware == Connection::STREAM) streams_.emplace_back(bench_, index);
         }
         for (size_t index = 0; index < model.buses.size; index++) buses_.emplace_back(bench_, index);
         if (options.waveform) open_waveform(options.waveform);
@@ -60,19 +62,23 @@ public:
     void call(const rhls_call& call, Extents extents, Outcome& outcome) {
         Verilated::threadContextp(&context_);
         bench_.arguments.begin(call, extents);
+        for (Stream& stream : streams_) stream.load();
+        probes_.begin();
         printed = nullptr;
-        if (!idle_) reset();
-        idle_ = false;
+        State before = std::exchange(state_, UNKNOWN_STATE);
+        if (before == UNKNOWN_STATE) reset();
         printed = &outcome.printed;
-        if (bench_.options.stalls) wait(bench_.stalls.below(3));
+        if (bench_.options.stalls && before != WAITING) wait(bench_.stalls.below(3));
         start();
-        run(call, outcome);
-        idle_ = true;
+        state_ = run(call, outcome);
     }
 
-    void end_call() {
+    void end_call(Outcome& outcome) {
         printed = nullptr;
         bench_.arguments.end();
+        outcome.fills = probes_.fills;
+        outcome.streams.resize(bench_.model.connections.size);
+        for (Stream& stream : streams_) outcome.streams[stream.index()] = stream.contents();
 #if VM_TRACE
         // The process may end without destroying the instance.
         if (waveform_) waveform_->flush();
@@ -80,6 +86,11 @@ public:
     }
 
 private:
+    // Between calls. It is unknown at power-on and after a call that was cut short. A free-running kernel waits.
+    enum State { UNKNOWN_STATE, IDLE, WAITING };
+    // An adapter between a port and the kernel passes a value on within this many cycles.
+    static constexpr uint64_t SETTLING = 8;
+
     const Pin& pin(PinId id) const { return bench_.pins[id]; }
     const ControlPins& control() const { return bench_.model.control; }
 
@@ -109,6 +120,7 @@ private:
         pin(control().reset).set(false);
         pin(control().start).set(false);
         for (Bus& bus : buses_) bus.clear();
+        for (const Stream& stream : streams_) stream.clear();
     }
 
     void reset() {
@@ -130,6 +142,7 @@ private:
             for (const Wires& wires : wires_) active |= wires.writing();
             for (const Ram& ram : rams_) active |= ram.writing();
             for (const Bus& bus : buses_) active |= bus.requesting();
+            for (const Stream& stream : streams_) active |= stream.moving();
             if (active) throw Failure{RHLS_PROTOCOL, "the hardware wrote, made a request or finished between calls"};
             if (!pin(control().idle).high()) throw Failure{RHLS_PROTOCOL, "`ap_idle` is low between calls"};
             set_clock(true);
@@ -138,6 +151,7 @@ private:
 
     void start() {
         for (Wires& wires : wires_) wires.start();
+        for (Stream& stream : streams_) stream.drive();
         for (size_t index = 0; index < bench_.model.connections.size; index++) {
             const Connection& connection = bench_.model.connections[index];
             if (connection.hardware != Connection::MEMORY) continue;
@@ -150,7 +164,8 @@ private:
         pin(control().start).set(true);
     }
 
-    void run(const rhls_call& call, Outcome& outcome) {
+    State run(const rhls_call& call, Outcome& outcome) {
+        uint64_t starved = 0;
         const Pin done = pin(control().done), ready = pin(control().ready);
         for (bool last = false, is_taken = false; !last;) {
             if (outcome.cycles == call.max_cycles) {
@@ -162,6 +177,11 @@ private:
             for (Wires& wires : wires_) wires.sample();
             for (Ram& ram : rams_) ram.sample();
             for (Bus& bus : buses_) bus.sample();
+            bool may_go_on = false;
+            for (Stream& stream : streams_) {
+                may_go_on |= stream.holding_back() || stream.moving();
+                stream.sample();
+            }
             last = done.high();
             const bool takes = ready.high();
             if (takes ? is_taken : last && !is_taken) {
@@ -174,7 +194,19 @@ private:
             if (takes && !last) scramble_inputs();
             for (Ram& ram : rams_) ram.drive();
             for (Bus& bus : buses_) bus.drive();
+            for (Stream& stream : streams_) stream.drive();
+            probes_.collect(outcome.printed);
+            starved = may_go_on || probes_.waits.empty() ? 0 : starved + 1;
+            if (starved == SETTLING) return run_out(outcome);
         }
+        return IDLE;
+    }
+
+    State run_out(Outcome& outcome) const {
+        outcome.cycles -= SETTLING;
+        if (bench_.model.free_running && probes_.waits.find("which is full") == std::string::npos) return WAITING;
+        throw Failure{RHLS_DEADLOCK, "the hardware is deadlocked" + probes_.waits +
+                                         "\n  pass as many values as the kernel reads, and give a full channel more slots"};
     }
 
     void finish(const rhls_call& call, Outcome& outcome) {
@@ -206,8 +238,9 @@ private:
     std::vector<Wires> wires_;
     std::vector<Ram> rams_;
     std::vector<Bus> buses_;
-    // False at power-on and after a call that was cut short.
-    bool idle_ = false;
+    std::vector<Stream> streams_;
+    Probes probes_;
+    State state_ = UNKNOWN_STATE;
 
     friend Engine;
 };
@@ -246,7 +279,7 @@ const Outcome& Engine::call(const rhls_call& call, Extents extents) {
         outcome_.status = RHLS_SETUP;
         outcome_.message = std::string("the simulator failed: ") + error.what();
     }
-    if (hardware_) hardware_->end_call();
+    if (hardware_) hardware_->end_call(outcome_);
     return outcome_;
 }
 
@@ -261,7 +294,8 @@ void reset(rhls_instance* instance) { reinterpret_cast<Engine*>(instance)->reset
 void call(rhls_instance* instance, const rhls_call* call, rhls_outcome* to) {
     const Outcome& outcome = reinterpret_cast<Engine*>(instance)->call(*call, Extents::EXACT);
     *to = {outcome.status,          outcome.trap_site,      outcome.cycles,
-           outcome.message.c_str(), outcome.printed.data(), outcome.printed.size()};
+           outcome.message.c_str(), outcome.printed.data(), outcome.printed.size(),
+           outcome.streams.empty() ? nullptr : outcome.streams.data()};
 }
 
 }  // namespace rhls
@@ -277,6 +311,6 @@ void vl_finish(const char* file, int line, const char* scope) { vl_fatal(file, l
 // The Verilog of a kernel with channels says who waits for what, and then stops.
 void vl_stop(const char* file, int line, const char* scope) {
     size_t report = rhls::printed ? rhls::printed->rfind("the hardware is deadlocked") : std::string::npos;
-    if (report != std::string::npos) throw rhls::Failure{RHLS_PROTOCOL, rhls::printed->substr(report)};
+    if (report != std::string::npos) throw rhls::Failure{RHLS_DEADLOCK, rhls::printed->substr(report)};
     vl_fatal(file, line, scope, "$stop");
 }

@@ -16,6 +16,10 @@ struct Outcome {
     uint64_t cycles = 0;
     std::string message;
     std::string printed;
+    // One for each connection: for a stream, the values that it is left with.
+    std::vector<rhls_region> streams;
+    // The most values that each queue has held since power-on, if that has risen in this call.
+    std::vector<uint64_t> fills;
 };
 
 class Engine {

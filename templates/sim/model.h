@@ -56,6 +56,11 @@ struct RamPins {
     uint64_t run;
 };
 
+struct StreamPins {
+    PinId data, possible, strobe;
+    bool is_input, is_tested;
+};
+
 // An argument or a shared global.
 struct Connection {
     const char* name;
@@ -65,7 +70,7 @@ struct Connection {
     // The extent that the source declares, or UNKNOWN.
     size_t bytes;
     bool may_alias;
-    enum Hardware { WIRES, RAM, MEMORY } hardware;
+    enum Hardware { WIRES, RAM, MEMORY, STREAM } hardware;
 
     WirePins wires;
 
@@ -76,6 +81,8 @@ struct Connection {
     PinId address;
     // An index into `Model::buses`, or UNKNOWN.
     size_t bus;
+
+    StreamPins stream;
 };
 
 struct BusPins {
@@ -111,6 +118,10 @@ struct Model {
     size_t argument_count;
     List<BusPins> buses;
     List<const char*> trap_sites;
+    // Whether a call ends when the kernel has run out of input.
+    bool free_running;
+    // Whether what a call has written when it traps is open.
+    bool imprecise_traps;
 };
 
 // The entries of `rhls_simulator`.

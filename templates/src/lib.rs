@@ -24,6 +24,7 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "hls_fence.h",
     "hls_math.h",
     "hls_print.h",
+    "hls_stream.h",
     "hls_vector.h",
     "rhls.h",
     "rhls/convert.h",

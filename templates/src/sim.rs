@@ -20,8 +20,10 @@ pub const FILES: &[(&str, &str)] = embed![
     "overlay.h",
     "pin.h",
     "ports.h",
+    "probes.h",
     "profile.cpp",
     "runtime.cpp",
+    "streams.h",
     "verilator.h",
     "waveform.h",
 ];

@@ -1,3 +1,4 @@
+#include <hls_stream.h>
 #include <rhls.h>
 
 #include <array>
@@ -12,4 +13,10 @@ struct Pair {
 RHLS_KERNEL float swap_and_sum(geometry::Pair<float> &pair, const std::array<short, 2> &weights) {
     pair = {pair.second, pair.first};
     return pair.first * weights[0] + pair.second * weights[1];
+}
+
+RHLS_KERNEL void keep_positive(hls::stream<short> &values, hls::stream<int> &kept, int count) {
+    for (short value; count > 0 && values.read_nb(value); count--) {
+        if (value > 0) kept << value;
+    }
 }

@@ -10,7 +10,7 @@ mod tests {
     use core::num::Wrapping;
 
     use rhls::sim::{Error, ErrorKind};
-    use rhls::{Int, UInt};
+    use rhls::{Int, Stream, UInt};
 
     use crate::kernels::{State, Token};
 
@@ -57,6 +57,14 @@ mod tests {
         let mut pair = hw::Pair { first: 1.5, second: 4.0 };
         let run = hw::SwapAndSum::new().check(&mut pair, &[10, 2])?;
         assert_eq!((run.value, pair.first), (43.0, 4.0));
+        Ok(())
+    }
+
+    #[test]
+    fn streams_keep_what_a_call_leaves() -> Result<(), Error> {
+        let (mut values, mut kept) = (Stream::from_iter([3, -1, 4, 5]), Stream::from_iter([9]));
+        hw::KeepPositive::new().check(&mut values, &mut kept, 3)?;
+        assert!(values.eq([5]) && kept.eq([9, 3, 4]));
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! The methods that call a kernel: `call`, `check` and, for C, `native`.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::signature::{Form, Parameter, Rust, Signature};
 
@@ -11,6 +11,7 @@ struct Region {
     copy: TokenStream,
     /// The elements to overwrite after the call.
     output: Option<TokenStream>,
+    is_stream: bool,
 }
 
 /// `globals` has the name and the field of each shared global.
@@ -20,13 +21,17 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
     regions.extend(globals.iter().map(|(label, field)| Region {
         copy: quote!(::rhls::sim::__private::Region::one(#label, &self.globals.#field, true)),
         output: Some(quote!(::core::slice::from_mut(&mut self.globals.#field))),
+        is_stream: false,
     }));
     let copies = regions.iter().map(|region| &region.copy);
     let prepare = quote!(let mut __regions = [#(#copies),*];);
     let copy_back = |first: usize| -> TokenStream {
-        let outputs =
-            regions.iter().enumerate().skip(first).filter_map(|(index, it)| Some((index, it.output.as_ref()?)));
-        outputs.map(|(index, output)| quote!(self.instance.copy_back(&__regions[#index], #output)?;)).collect()
+        let statement = |(index, region): (usize, &Region)| {
+            let (output, method) = (region.output.as_ref()?, if region.is_stream { "refill" } else { "copy_back" });
+            let method = format_ident!("{method}");
+            Some(quote!(self.instance.#method(&__regions[#index], #output)?;))
+        };
+        regions.iter().enumerate().skip(first).filter_map(statement).collect()
     };
     let body = |call: TokenStream| {
         let copy_back = copy_back(0);
@@ -84,7 +89,7 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
             #copy_back_globals
             let __value = self.instance.catch(|| #function(#(#names),*))?;
             #(#compare)*
-            self.instance.compare_results(&__run.value, &__value).map(|()| __run)
+            self.instance.compare_results(&__run.value, __value.as_ref()).map(|()| __run)
         }
     }
 }
@@ -95,14 +100,21 @@ fn regions(Parameter { label, name, ty, form, writable }: &Parameter) -> Vec<Reg
         Form::Value => (quote!(#region::one(#label, &#name, false)), quote!()),
         Form::Reference => (quote!(#region::one(#label, &*#name, #writable)), quote!(::core::slice::from_mut(#name))),
         Form::Array(_) | Form::Slice => (quote!(#region::many(#label, &*#name, #writable)), quote!(#name)),
+        Form::Stream => (quote!(#region::stream(#label, &*#name)), quote!(#name)),
         Form::Pointer => (
             quote!(#region::many::<#ty>(#label, ::rhls::sim::Elements::elements(&*#name), #writable)),
             quote!(::rhls::sim::Elements::<#ty>::elements_mut(#name)),
         ),
     };
-    let length = (*form == Form::Slice)
-        .then(|| Region { copy: quote!(#region::one(#label, &#name.len(), false)), output: None });
-    [Region { copy, output: writable.then_some(output) }].into_iter().chain(length).collect()
+    let length = (*form == Form::Slice).then(|| Region {
+        copy: quote!(#region::one(#label, &#name.len(), false)),
+        output: None,
+        is_stream: false,
+    });
+    [Region { copy, output: writable.then_some(output), is_stream: *form == Form::Stream }]
+        .into_iter()
+        .chain(length)
+        .collect()
 }
 
 /// The pieces of a method that needs a Rust kernel's source.
@@ -118,12 +130,13 @@ struct Source {
 impl Source {
     fn new(Signature { parameters, result, .. }: &Signature, Rust { id, fingerprint, type_parameters }: &Rust) -> Self {
         let types = parameters.iter().map(Parameter::declared_type);
+        let streamed = parameters.iter().filter(|it| it.form == Form::Stream).map(|it| &it.ty);
         let kernel = quote!(::rhls::__private::KernelId<#id>);
         let native = quote!(::rhls::__private::Native<__Source, fn(#(#types),*) -> #result>);
         let message = "this kernel's types are not those that were synthesised; does a `cfg` change them?";
         Self {
             generics: quote!(<__Source #(, #type_parameters: ::rhls::Value)*>),
-            bound: quote!(where #kernel: #native),
+            bound: quote!(where #kernel: #native #(, #streamed: ::core::marker::Copy)*),
             same_layout: quote! {
                 const { ::core::assert!(<#kernel as #native>::KERNEL.fingerprint() == #fingerprint, #message) };
             },

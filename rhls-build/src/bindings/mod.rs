@@ -139,6 +139,7 @@ impl Binding<'_> {
     fn model(&self, Simulation { symbol, native, max_cycles, memory_latency }: &Simulation) -> TokenStream {
         let (name, symbol) = (&self.kernel.name, format_ident!("{symbol}"));
         let program = native.as_ref().map(|native| native.program.to_string_lossy()).unwrap_or_default();
+        let free_running = self.interface.free_running;
         let sites = self.interface.trap_sites.iter().map(|TrapSite { span, .. }| match span {
             Some(Span { file, line, column }) => {
                 let file = &**file;
@@ -152,6 +153,7 @@ impl Binding<'_> {
                 simulator: ::rhls::__foreign!(simulator #symbol),
                 trap_sites: &[#(#sites),*],
                 native_program: #program,
+                free_running: #free_running,
                 memory_latency: #memory_latency,
                 max_cycles: #max_cycles,
             }

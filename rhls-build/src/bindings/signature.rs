@@ -46,6 +46,8 @@ pub(super) enum Form {
     Slice,
     /// `&impl Elements<T>`
     Pointer,
+    /// `&mut Stream<T>`
+    Stream,
 }
 
 impl Parameter {
@@ -56,6 +58,7 @@ impl Parameter {
             Form::Reference => ty.clone(),
             Form::Array(length) => array(ty.clone(), length),
             Form::Slice => quote!([#ty]),
+            Form::Stream => quote!(::rhls::Stream<#ty>),
             Form::Pointer => quote!((impl ::rhls::sim::Elements<#ty> + ?::core::marker::Sized)),
         };
         if self.writable { quote!(&mut #referent) } else { quote!(&#referent) }
@@ -73,6 +76,7 @@ impl Signature {
                 Passing::Array(length) => Form::Array(length),
                 // The length of a slice is here an argument like any other.
                 Passing::Pointer | Passing::Slice => Form::Pointer,
+                Passing::Stream => Form::Stream,
             };
             let ty = match &argument.ty {
                 Type::Opaque { size: 0, .. } if form == Form::Pointer => quote!(u8),
@@ -96,6 +100,7 @@ impl Signature {
                 }
                 (description::Passing::Reference, _) => (Form::Reference, layout),
                 (description::Passing::Slice, _) => (Form::Slice, layout),
+                (description::Passing::Stream, _) => (Form::Stream, layout),
             };
             let (label, name, ty) = (name.clone(), names.of_parameter(name), types.name(element));
             parameters.push(Parameter { label, name, ty, form, writable: *writable });

@@ -151,8 +151,9 @@ impl<'a> Builder<'a> {
         globals: PathBuf,
     ) -> Result<Native> {
         let shared = &report.interface.globals;
-        let key = self.key(modules, (kernel, shared));
-        let folder = self.cache.entry("native", key, |folder| native::build(modules, kernel, shared, folder))?;
+        let key = self.key(modules, (kernel, shared, report.interface.free_running));
+        let folder =
+            self.cache.entry("native", key, |folder| native::build(modules, kernel, &report.interface, folder))?;
         for (from, to) in [(native::PROGRAM, &program), (native::GLOBALS, &globals)] {
             std::fs::copy(folder.join(from), to).cannot("write", to)?;
         }

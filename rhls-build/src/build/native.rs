@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use rhls_compiler::interface::SharedGlobal;
+use rhls_compiler::interface::Interface;
 use rhls_compiler::signature::Kernel;
 use rhls_compiler::{LlvmModule, extract};
 
@@ -17,7 +17,8 @@ pub(super) const PROGRAM: &str = "program";
 pub(super) const GLOBALS: &str = "globals";
 
 /// Writes [`PROGRAM`] and [`GLOBALS`] in `folder`.
-pub(super) fn build(modules: &[LlvmModule], kernel: &Kernel, globals: &[SharedGlobal], folder: &Path) -> Result<()> {
+pub(super) fn build(modules: &[LlvmModule], kernel: &Kernel, interface: &Interface, folder: &Path) -> Result<()> {
+    let globals = &interface.globals;
     let renames: Vec<(&str, String)> = [(kernel.entry.as_str(), "rhls_native_entry".to_owned())]
         .into_iter()
         .chain(
@@ -25,7 +26,7 @@ pub(super) fn build(modules: &[LlvmModule], kernel: &Kernel, globals: &[SharedGl
         )
         .collect();
     files::write(&folder.join("kernel.bc"), extract::native(modules, &renames)?)?;
-    files::write(&folder.join("kernel.h"), header(kernel, globals))?;
+    files::write(&folder.join("kernel.h"), header(kernel, interface))?;
     files::write(&folder.join("native.c"), rhls_templates::NATIVE_PROGRAM)?;
     let mut clang = Command::new(clang::find()?);
     // The C++ driver links the library that virtual functions need.
@@ -44,9 +45,10 @@ pub(super) fn build(modules: &[LlvmModule], kernel: &Kernel, globals: &[SharedGl
     files::write(&folder.join(GLOBALS), run(Command::new(folder.join(PROGRAM)).arg("globals"))?.stdout)
 }
 
-fn header(kernel: &Kernel, globals: &[SharedGlobal]) -> String {
+fn header(kernel: &Kernel, Interface { globals, free_running, .. }: &Interface) -> String {
     let (arguments, result) = (kernel.arguments.len(), kernel.arguments.len() + globals.len());
     let mut text = format!("enum {{ ARGUMENTS = {arguments}, GLOBALS = {} }};\n", globals.len());
+    text += &format!("enum {{ FREE_RUNNING = {} }};\n", u8::from(*free_running));
     let mut regions = String::new();
     for (index, global) in globals.iter().enumerate() {
         text += &format!("extern char rhls_native_global{index}[];\n");

@@ -1,5 +1,6 @@
 //! Reads the files that `cosim.cpp` leaves, and judges the run.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
@@ -15,7 +16,7 @@ const IN_SOFTWARE: u64 = 0;
 const IN_HARDWARE: u64 = 1;
 const IN_NATIVE_KERNEL: u64 = 2;
 /// The files of messages, each of which ends with a zero byte.
-const LISTS: [&str; 3] = ["failure", "warnings", "trap"];
+const LISTS: [&str; 4] = ["failure", "warnings", "trap", "fills"];
 
 /// How a co-simulation went.
 #[derive(Clone, Debug)]
@@ -33,6 +34,8 @@ pub struct Outcome {
     pub warnings: Vec<Diagnostic>,
     /// The value of each counter of the profile.
     pub counts: Vec<u64>,
+    /// The most values that each queue has held, by its place in the interface.
+    pub fills: BTreeMap<usize, u64>,
 }
 
 /// A view of a running co-simulation.
@@ -65,7 +68,8 @@ pub(super) fn read(folder: &Path, kernel: &str, status: ExitStatus) -> Result<Ou
     let (counts, words) = (words(&files::read(&folder.join("counters"))?), words(&progress));
     let [calls, cycles, phase] = [0, 1, 2].map(|index| words[index]);
     let clue = messages(&progress[24..]).into_iter().next();
-    let [failure, warnings, trap] = LISTS.map(|name| files::read(&folder.join(name)).map(|bytes| messages(&bytes)));
+    let [failure, warnings, trap, fills] =
+        LISTS.map(|name| files::read(&folder.join(name)).map(|bytes| messages(&bytes)));
     let (failure, warnings, trap) = (failure?.pop(), warnings?, trap?.pop());
     let agreed = calls > 0 && failure.is_none() && phase == IN_SOFTWARE;
 
@@ -87,7 +91,28 @@ pub(super) fn read(folder: &Path, kernel: &str, status: ExitStatus) -> Result<Ou
     };
     let caution = "the results agree here, but may not with other data, or with memories of the declared sizes";
     let warning = |message| Diagnostic::warning(message).help(caution);
-    Ok(Outcome { calls, cycles, agreed, failure, warnings: warnings.into_iter().map(warning).collect(), counts })
+    Ok(Outcome {
+        calls,
+        cycles,
+        agreed,
+        failure,
+        counts,
+        fills: highest(&fills?),
+        warnings: warnings.into_iter().map(warning).collect(),
+    })
+}
+
+/// Each record ends with the number of a queue and a fill.
+fn highest(records: &[String]) -> BTreeMap<usize, u64> {
+    let numbers = |record: &String| {
+        let mut words = record.rsplit(' ');
+        words.next()?.parse::<u64>().ok().zip(words.next()?.parse().ok())
+    };
+    let mut fills = BTreeMap::new();
+    for (fill, queue) in records.iter().filter_map(numbers) {
+        fills.entry(queue).and_modify(|most: &mut u64| *most = fill.max(*most)).or_insert(fill);
+    }
+    fills
 }
 
 fn program_failure(status: ExitStatus, calls: u64, trap: Option<String>) -> String {

@@ -129,7 +129,7 @@ impl Toolkit {
     }
 
     fn verilator_flags(&self) -> Vec<&'static str> {
-        let mut flags = vec!["--cc", "--Mdir", ".", "--top-module", tables::WRAPPER, "--no-timing"];
+        let mut flags = vec!["--cc", "--Mdir", ".", "--top-module", tables::WRAPPER, "--no-timing", "-DRHLS_PROBES"];
         flags.extend(["-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-assign", "unique", "--x-initial", "unique"]);
         // The compiler takes much more than twice as long over a function that is twice as long.
         flags.extend(["--output-split-cfuncs", "2000", "--output-split", "0"]);

@@ -60,7 +60,7 @@ pub(super) fn tables(kernel: &Kernel, interface: &Interface, class: &str, symbol
 
     let definitions = tables.definitions;
     let locate = join(pins().map(|(_, pin)| format!("        pins[{pin}] = &module.p{pin};")), "\n");
-    let argument_count = interface.arguments.len();
+    let (argument_count, Interface { free_running, imprecise_traps, .. }) = (interface.arguments.len(), interface);
     format!(
         r#"extern "C" const rhls::Model {symbol};
 
@@ -89,6 +89,7 @@ rhls_instance* create_instance(const rhls_options* options) {{ return create({sy
 extern "C" const Model {symbol} = {{
     {{create_instance, destroy, reset, call}},
     build, {widths}, {inputs}, {{{control}}}, {result}, {connections}, {argument_count}, {buses}, {trap_sites},
+    {free_running}, {imprecise_traps},
 }};
 
 }}  // namespace rhls
@@ -152,7 +153,7 @@ impl Tables<'_> {
             Passing::Value => ("VALUE", Some(1)),
             Passing::Reference => ("ONE", Some(1)),
             Passing::Array(length) => ("MANY", Some(length)),
-            Passing::Pointer | Passing::Slice => ("MANY", None),
+            Passing::Pointer | Passing::Slice | Passing::Stream => ("MANY", None),
         };
         let bytes = or_unknown(length.map(|length| length.saturating_mul(element.size())));
         let hardware = match &connection.hardware {
@@ -171,6 +172,13 @@ impl Tables<'_> {
                 });
                 let ports: Vec<String> = ports.collect();
                 format!("RAM, {{}}, {word_bytes}, {depth}u, {}, 0, UNKNOWN", self.list("RamPins", ports))
+            }
+            Hardware::Stream { port } => {
+                let pins = port.iter().map(|port| {
+                    let pins = self.pins([&port.data, &port.possible, &port.strobe].map(|name| Some(name.as_str())));
+                    format!("{pins}, {}, {}", port.direction == Direction::Input, port.tested)
+                });
+                format!("STREAM, {{}}, 0, 0, {{}}, 0, UNKNOWN, {{{}}}", join(pins, ""))
             }
             Hardware::Memory { address, bus } => {
                 let bus = or_unknown(bus.map(|bus| bus as u64));

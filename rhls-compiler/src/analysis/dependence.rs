@@ -26,7 +26,7 @@ impl Graph {
 
     pub(crate) fn footprint_id(&self, access: Value) -> Option<FootprintId> {
         match self.other(access)? {
-            Op::Load(_, footprint) | Op::Store(_, footprint) => *footprint,
+            Op::Load(_, footprint) | Op::Store(_, footprint) | Op::Fetch(_, footprint, _) => *footprint,
             _ => None,
         }
     }

@@ -8,6 +8,7 @@ mod form;
 mod induction;
 pub(crate) mod interval;
 pub(crate) mod linear;
+pub(crate) mod overlap;
 pub(crate) mod points_to;
 pub(crate) mod range;
 mod significance;

@@ -1,6 +1,7 @@
 //! The options of each directive, in Vitis's spelling, and what they mean together.
 
 use super::{Hazard, Layout, Request, Split};
+use crate::Schedule;
 
 /// What may follow `key=`.
 #[derive(Clone, Copy, PartialEq)]
@@ -167,6 +168,23 @@ pub(super) const GRAMMARS: &[Grammar] = &[
             Ok(Request::Interface { mode: set.word("mode"), depth: set.count("depth")?, bundle })
         },
     },
+    Grammar { name: "dataflow", keys: &[("disable_start_propagation", Flag)], meaning: |_| Ok(Request::Dataflow) },
+    Grammar {
+        name: "stream",
+        keys: &[("variable", Variable), ("type", Choice(&["fifo", "pipo"])), ("depth", Integer)],
+        meaning: |set| set.required("variable").and(set.count("depth")).map(|depth| Request::Stream { depth }),
+    },
+    Grammar {
+        name: "schedule",
+        keys: &[("mode", Choice(&["static", "dynamic", "auto"]))],
+        meaning: |set| {
+            Ok(Request::Schedule(match set.required("mode")? {
+                "static" => Schedule::Static,
+                "dynamic" => Schedule::Dynamic,
+                _ => Schedule::Auto,
+            }))
+        },
+    },
     Grammar { name: "top", keys: &[("name", Name)], meaning: |_| Ok(Request::Top) },
 ];
 
@@ -179,7 +197,6 @@ pub(super) const UNSUPPORTED: &[&str] = &[
     "cache",
     "clock",
     "data_pack",
-    "dataflow",
     "disaggregate",
     "expression_balance",
     "function_instantiate",
@@ -190,7 +207,6 @@ pub(super) const UNSUPPORTED: &[&str] = &[
     "reset",
     "shared",
     "stable",
-    "stream",
 ];
 
 fn dependence(set: &Settings) -> Result<Request, String> {

@@ -147,6 +147,15 @@ pub enum Request {
         /// The name of a bus that several arguments share.
         bundle: Option<String>,
     },
+    /// Run the stages of a function at the same time.
+    Dataflow,
+    /// Size the FIFO of a stream.
+    Stream {
+        /// The fewest values that it holds.
+        depth: Option<u32>,
+    },
+    /// Choose when the operations of a loop nest, or of the kernel, are ordered.
+    Schedule(crate::Schedule),
     /// Marks the function as a kernel.
     Top,
 }
@@ -209,6 +218,9 @@ impl Request {
             Request::BindStorage { .. } => "bind_storage",
             Request::Latency { .. } => "latency",
             Request::Interface { .. } => "interface",
+            Request::Dataflow => "dataflow",
+            Request::Stream { .. } => "stream",
+            Request::Schedule(_) => "schedule",
             Request::Top => "top",
         }
     }

@@ -3,14 +3,17 @@
 //! The schedule says in which step each answer is taken. An early answer waits in a queue; a late one, or a request
 //! that is not taken, stops the task. So any latency gives the same result.
 
+use indexmap::IndexMap;
+
+use super::channels::Inlet;
 use super::memories::{DATA, INDEX, STROBES};
+use super::queues::Ring;
 use super::views::Moment;
 use super::{Generator, Net};
 use crate::bits::{Bits, index_width};
-use crate::graph::MemoryId;
+use crate::graph::{ChannelId, MemoryId, Op};
 use crate::interface::{Bus, BusRead, BusWrite};
 use crate::logic::{Scope, Value};
-use crate::netlist::{Netlist, Ram, RamWrite, Style};
 use crate::schedule::Resource;
 
 /// One task's use of a port.
@@ -18,8 +21,6 @@ struct Client {
     task: Scope,
     loads: Vec<Value>,
     stores: Vec<Value>,
-    /// The wire of the word that its loads get.
-    result: Net,
     /// Will be high while the port carries its request.
     granted: Net,
     /// High while it has a request to make.
@@ -28,19 +29,17 @@ struct Client {
     strobes: Net,
 }
 
-/// A queue that is never full. Gives its oldest word, and whether it is empty.
-fn queue(net: &mut Netlist, name: &str, depth: u64, (push, word): (Net, Net), pop: Net) -> (Net, Net) {
-    let bits = index_width(depth);
-    let [head, tail] = [("head", pop), ("tail", push)].map(|(end, moves)| {
-        let position = net.reset_register(&format!("{name}_{end}"), Bits::zero(bits + 1));
-        let next = net.add_int(position, 1);
-        net.drive(position, moves, next);
-        (position, net.resize(position, bits))
-    });
-    let (name, width, writes) =
-        (name.to_owned(), net.width(word), vec![RamWrite { enables: push, address: tail.1, data: word }]);
-    net.rams.push(Ram { name, scope: Scope::TOP, style: Style::Lut, width, depth: 1 << bits, contents: None, writes });
-    (net.read(net.rams.len() - 1, head.1, None), net.eq(head.0, tail.0))
+/// Where the answers to some of a client's reads go.
+struct Reader {
+    /// High while the port carries one of them.
+    asks: Net,
+    inlet: Inlet,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Destination {
+    Channel(ChannelId),
+    Wire(Net),
 }
 
 impl Generator<'_> {
@@ -63,7 +62,7 @@ impl Generator<'_> {
             (self.net.output(&name("request_address"), address), self.net.output(&name("strobe"), strobes));
         let (taken, writes) =
             (self.net.and(valid, ready), self.granted(&clients, |this, client| this.any_happens(&client.stores)));
-        let mut full = self.net.flag(false);
+        let [mut full, mut answered] = [self.net.flag(false); 2];
         let stores: Vec<Value> = clients.iter().flat_map(|client| client.stores.clone()).collect();
         // A task that writes has the port to itself.
         let write = (!stores.is_empty()).then(|| {
@@ -72,25 +71,29 @@ impl Generator<'_> {
                 (self.net.output(&name("write"), writes), self.net.output(&name("write_data"), data));
             let ((done, write_done), issued) = (self.net.input(&name("write_done"), 1), self.net.and(taken, writes));
             full = self.count_writes(&name("unacknowledged"), issued, done);
+            answered = done;
             BusWrite { write, write_data, write_done }
         });
         let any = self.arbitrate(&clients, ready, full);
         self.net.assign(valid, any);
-        let readers: Vec<&Client> = clients.iter().filter(|client| !client.loads.is_empty()).collect();
+        let readers: Vec<Reader> = self.add_readers(&name("answers"), &clients);
         let read = (!readers.is_empty()).then(|| {
             let ((arrives, read_valid), (word, read_data)) =
                 (self.net.input(&name("read_valid"), 1), self.net.input(&name("read_data"), memory.width));
             let issued = self.net.and_not(taken, writes);
-            self.hand_out(&name("answers"), &readers, issued, arrives, word);
+            self.hand_out(&name("owners"), &readers, issued, arrives, word);
+            answered = self.net.or(answered, arrives);
             BusRead { read_valid, read_data }
         });
+        let most = readers.iter().map(|reader| reader.inlet.depth).sum::<u64>() + self.most_writes();
+        self.outlast_requests([valid, taken, answered], most);
         let follows_pointers = tables.world == Some(id);
         Some(Bus { word_bytes, follows_pointers, request_valid, request_ready, address, strobe, read, write })
     }
 
     fn add_client(&mut self, id: MemoryId, task: Scope, ready: Net) -> Client {
         let (tables, shared) = (&self.graph.tables, &self.shared[&(Resource::Port(id, 0), task)]);
-        let (users, result, memory) = (shared.users.clone(), shared.result, &tables.memories[id]);
+        let (users, memory) = (shared.users.clone(), &tables.memories[id]);
         let (wants, granted) = (self.any_happens(&users), self.net.wire(&format!("{}_granted", memory.name), 1));
         // A request that is taken while the task waits for something else must not be made again.
         let (sent, taken) = (self.flag_register(&format!("{}_sent", memory.name)), self.net.and(granted, ready));
@@ -103,7 +106,7 @@ impl Generator<'_> {
 
         let ((loads, stores), word_bytes) = (self.loads_and_stores(&users), memory.width / 8);
         let index = self.steered(&users, INDEX, tables.pointer_width - word_bytes.ilog2());
-        Client { task, loads, stores, result, granted, asks, index, strobes: self.steered(&users, STROBES, word_bytes) }
+        Client { task, loads, stores, granted, asks, index, strobes: self.steered(&users, STROBES, word_bytes) }
     }
 
     /// The `part` of the request that the port carries.
@@ -116,7 +119,9 @@ impl Generator<'_> {
     /// Grants the port to the client that has waited since the last cycle, or else to the last that asks, which is
     /// nearest to emptying the channels. Gives whether any has it.
     fn arbitrate(&mut self, clients: &[Client], ready: Net, closed: Net) -> Net {
-        let hold = |_| if clients.len() > 1 { self.flag_register("holds_port") } else { self.net.flag(false) };
+        // A request stays even if its task then finds that it must wait, or another asks.
+        let may_change = clients.len() > 1 || !self.elastic.is_empty() || self.abort.is_some();
+        let hold = |_| if may_change { self.flag_register("holds_port") } else { self.net.flag(false) };
         let holds: Vec<Net> = clients.iter().map(hold).collect();
         let net = &mut self.net;
         let (mut is_taken, always) = (net.any(&holds), net.flag(true));
@@ -126,7 +131,7 @@ impl Generator<'_> {
             let granted = net.or(holds, wins);
             is_taken = net.or(is_taken, asks);
             net.assign(client.granted, granted);
-            if clients.len() > 1 {
+            if may_change {
                 let is_refused = net.and_not(granted, ready);
                 net.drive(holds, always, is_refused);
             }
@@ -134,9 +139,14 @@ impl Generator<'_> {
         is_taken
     }
 
+    /// How many writes may be unacknowledged.
+    fn most_writes(&self) -> u64 {
+        (u64::from(self.options.memory_latency).max(8) * 2 + 2).next_power_of_two()
+    }
+
     /// Keeps the kernel's last step waiting for all acknowledgements. Gives whether no more writes can be counted.
     fn count_writes(&mut self, name: &str, issued: Net, done: Net) -> Net {
-        let width = index_width(u64::from(self.options.memory_latency).max(8) * 2 + 2) + 1;
+        let width = index_width(self.most_writes()) + 1;
         let (net, last) = (&mut self.net, *self.states[Scope::TOP].last().expect("a first step"));
         let count = net.reset_register(name, Bits::zero(width));
         let (changes, down) = (net.xor(issued, done), net.extend(true, done, width - 1));
@@ -149,30 +159,65 @@ impl Generator<'_> {
         net.sign(count)
     }
 
-    /// Gives each reader the oldest answer that it has not taken, straight from the port if none is queued.
-    fn hand_out(&mut self, name: &str, readers: &[&Client], issued: Net, arrives: Net, word: Net) {
+    /// One for each channel that is fetched into, and one for each wire that loads get their word on.
+    fn add_readers(&mut self, name: &str, clients: &[Client]) -> Vec<Reader> {
+        let mut readers = IndexMap::<Destination, Reader>::new();
+        for client in clients {
+            let mut groups = IndexMap::<Destination, Vec<Value>>::new();
+            for &load in &client.loads {
+                let channel = self.graph.other(load).and_then(Op::channel);
+                let destination = channel.map_or(Destination::Wire(self.wires[&load]), Destination::Channel);
+                groups.entry(destination).or_default().push(load);
+            }
+            let is_mixed = groups.len() > 1;
+            for (destination, loads) in groups {
+                let is_own = if is_mixed { self.any_happens(&loads) } else { self.net.flag(true) };
+                let asks = self.net.and(client.granted, is_own);
+                let inlet = match destination {
+                    Destination::Channel(channel) => self.channels.inlets[&channel],
+                    Destination::Wire(result) => self.queue_answers(name, client.task, &loads, result),
+                };
+                let reader = readers.entry(destination).or_insert(Reader { asks, inlet });
+                reader.asks = self.net.or(reader.asks, asks);
+            }
+        }
+        readers.into_values().collect()
+    }
+
+    fn hand_out(&mut self, name: &str, readers: &[Reader], issued: Net, arrives: Net, word: Net) {
+        let net = &mut self.net;
+        let askers = net.concat(&readers.iter().map(|reader| reader.asks).collect::<Vec<_>>());
+        let ring = Ring::new(name, readers.iter().map(|reader| reader.inlet.depth).sum());
+        let owners = if readers.len() > 1 { ring.build(net, (issued, askers), arrives).0 } else { net.flag(true) };
+        for (reader, at) in readers.iter().zip(0..) {
+            let is_owner = net.bit(owners, at);
+            let is_own = net.and(arrives, is_owner);
+            net.assign(reader.inlet.arrives, is_own);
+            net.assign(reader.inlet.word, word);
+        }
+    }
+
+    /// Gives `loads` the oldest answer that they have not taken, straight from the port if none is queued.
+    fn queue_answers(&mut self, name: &str, task: Scope, loads: &[Value], result: Net) -> Inlet {
         // One request a step, and one more may be taken while the task waits.
         let depth = u64::from(self.options.memory_latency.max(1)) + 1;
-        let askers = self.net.concat(&readers.iter().map(|reader| reader.granted).collect::<Vec<_>>());
-        let owners = match readers.len() as u64 {
-            1 => self.net.flag(true),
-            count => queue(&mut self.net, &format!("{name}_owners"), count * depth, (issued, askers), arrives).0,
-        };
-        for (reader, at) in readers.iter().zip(0..) {
-            let takes = |load: &Value| {
-                let (region, finish) = (self.graph[*load].scope, self.schedule.slot(self.graph, *load).finish);
-                let guard = self.view(self.graph[*load].inputs[0], Moment::During(region, finish));
-                self.net.and(self.states[region][finish as usize], guard)
-            };
-            let takers: Vec<Net> = reader.loads.iter().map(takes).collect();
-            let (run, net) = (self.run_of(reader.task), &mut self.net);
-            let (due, is_owner) = (net.any(&takers), net.bit(owners, at));
-            let (arrives, leaves) = (net.and(arrives, is_owner), net.and(due, run));
-            let (queued, is_empty) = queue(net, name, depth, (arrives, word), leaves);
-            let (missing, oldest) = (net.and_not(is_empty, arrives), net.select(is_empty, word, queued));
-            net.assign(reader.result, oldest);
-            let waits = self.wait_while(reader.task, due, missing);
-            self.waits.for_answers.push(waits);
+        let (arrives, word) = (self.net.wire("arrives", 1), self.net.wire(name, self.net.width(result)));
+        let (mut wanted, mut taken) = (Vec::new(), Vec::new());
+        for &load in loads {
+            let (region, finish) = (self.graph[load].scope, self.schedule.slot(self.graph, load).finish);
+            let (guard, token) =
+                (self.view(self.graph[load].inputs[0], Moment::During(region, finish)), self.token(region, finish));
+            wanted.push(self.net.and(token, guard));
+            taken.push(self.net.and(self.states[region][finish as usize], guard));
         }
+        let (run, net) = (self.run_of(task), &mut self.net);
+        let (due, moves) = (net.any(&wanted), net.any(&taken));
+        let leaves = net.and(moves, run);
+        let (queued, is_empty) = Ring::new(name, depth).build(net, (arrives, word), leaves);
+        let (missing, oldest) = (net.and_not(is_empty, arrives), net.select(is_empty, word, queued));
+        net.assign(result, oldest);
+        let waits = self.wait_while(task, due, missing);
+        self.waits.for_answers.push(waits);
+        Inlet { arrives, word, depth }
     }
 }

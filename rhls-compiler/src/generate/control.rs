@@ -54,6 +54,7 @@ impl Generator<'_> {
                 };
                 self.states[region].push(state);
             }
+            self.declare_stalls(region, &name);
         }
     }
 
@@ -72,7 +73,7 @@ impl Generator<'_> {
     }
 
     /// High while the last iteration of a pipeline is in `step`.
-    fn is_last(&mut self, region: Scope, step: u32) -> Net {
+    pub(super) fn is_last(&mut self, region: Scope, step: u32) -> Net {
         let again = self.view(self.graph.regions[region].again.expect("a loop"), Moment::During(region, step));
         self.net.and_not(self.states[region][step as usize], again)
     }
@@ -122,7 +123,7 @@ impl Generator<'_> {
             self.enter(region);
             let starts: Vec<Net> = sites.iter().map(|site| tokens.enters[site]).chain(repeats[region]).collect();
             let start = self.net.any(&starts);
-            self.net.drive(self.states[region][0], self.run, start);
+            self.hand_to(region, 0, start);
         }
         self.enter(Scope::TOP);
         self.connect_handshake(handshake, exits[&Scope::TOP]);
@@ -134,6 +135,7 @@ impl Generator<'_> {
         let idle = self.net.reset_register("idle", Bits::ones(1));
         let (first, waits) = (self.net.and(idle, handshake.start), self.net.and_not(idle, handshake.start));
         let (next, done) = (self.net.or(waits, exit), self.running(exit));
+        let done = self.abort.as_ref().map_or(done, |abort| self.net.or(done, abort.ends));
         self.net.drive(idle, self.run, next);
         self.net.assign(self.states[Scope::TOP][0], first);
         self.net.assign(handshake.idle, waits);
@@ -144,14 +146,16 @@ impl Generator<'_> {
     /// A call may start only a whole number of intervals after each that is still running.
     fn overlap_calls(&mut self, handshake: &Handshake, pipeline: &Pipeline) {
         let (states, interval) = (self.states[Scope::TOP].clone(), pipeline.interval as usize);
-        states.windows(2).for_each(|pair| self.net.drive(pair[1], self.run, pair[0]));
-        let off_beat: Vec<Net> = states.iter().enumerate().filter(|it| it.0 % interval != 0).map(|it| *it.1).collect();
-        let (must_wait, busy) = (self.net.any(&off_beat), self.net.any(&states));
+        let tokens: Vec<Net> = (0..pipeline.depth).map(|step| self.token(Scope::TOP, step)).collect();
+        (1..pipeline.depth).for_each(|step| self.hand_to(Scope::TOP, step, states[step as usize - 1]));
+        let off_beat: Vec<Net> = tokens.iter().enumerate().filter(|it| it.0 % interval != 0).map(|it| *it.1).collect();
+        let (must_wait, busy) = (self.net.any(&off_beat), self.net.any(&tokens));
         let (starts, idle) = (self.net.and_not(handshake.start, must_wait), self.net.not(busy));
-        self.net.assign(states[0], starts);
+        let (ready, done) = (self.running(states[interval - 1]), self.running(states[states.len() - 1]));
+        self.net.assign(tokens[0], starts);
         self.net.assign(handshake.idle, idle);
-        self.net.assign(handshake.ready, states[interval - 1]);
-        self.net.assign(handshake.done, states[states.len() - 1]);
+        self.net.assign(handshake.ready, ready);
+        self.net.assign(handshake.done, done);
     }
 
     /// The token that a shared function hands back to one of its callers.
@@ -167,7 +171,7 @@ impl Generator<'_> {
     fn advance(&mut self, region: Scope, pipeline: &Pipeline) -> (Net, Net) {
         for step in 1..pipeline.depth {
             let previous = self.uncancelled(region, step - 1);
-            self.net.drive(self.states[region][step as usize], self.run, previous);
+            self.hand_to(region, step, previous);
         }
         let mut repeat = self.uncancelled(region, pipeline.interval - 1);
         if pipeline.exit + 1 == pipeline.interval {

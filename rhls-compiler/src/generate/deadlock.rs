@@ -1,21 +1,67 @@
-//! Makes a simulator stop, and say who waits for what, once every task waits for another. It costs no logic.
+//! Makes a simulator say who waits for what once every task waits, and how full the queues get. It costs no logic.
 
 use super::{Generator, Net};
-use crate::graph::Piece;
-use crate::logic::Scope;
-use crate::netlist::Print;
+use crate::bits::Bits;
+use crate::graph::{Conversion, Op, Piece};
+use crate::logic::{Scope, Value};
+use crate::netlist::{Print, Purpose};
+
+/// Starts each line that `probes.h` in `rhls-templates` reads.
+const PROBE: &str = "rhls-probe: ";
 
 #[derive(Default)]
 pub(super) struct Waits {
     /// Each with its description.
-    pub(super) for_channels: Vec<(Net, String)>,
+    for_channels: Vec<(Net, String)>,
     /// Until an answer has come, a guard that depends on it means nothing.
     pub(super) for_answers: Vec<Net>,
+    /// Only the test bench knows whether more will come.
+    pub(super) for_input: Vec<Net>,
+}
+
+fn text(text: impl Into<String>) -> Piece {
+    Piece::Text(text.into().into_bytes())
 }
 
 impl Generator<'_> {
+    /// Notes that the task of `user` is stuck while it `waits` for its channel, which is in this state.
+    pub(super) fn note_wait(&mut self, user: Value, waits: Net, state: &str) {
+        let graph = self.graph;
+        let channel = &graph.tables.channels[graph.other(user).and_then(Op::channel).expect("a use of a channel")];
+        let place = graph[user].span.as_ref().map_or("a loop".to_owned(), |span| {
+            format!("{}:{}", span.file.rsplit('/').next().unwrap_or_default(), span.line)
+        });
+        self.tasks[&self.task_of[graph[user].scope]].stuck.push(waits);
+        self.waits.for_channels.push((waits, format!("{place} waits for `{}`, which is {state}", channel.name)));
+    }
+
+    fn print(&mut self, purpose: Purpose, enable: Net, pieces: &[Piece], values: &[Net]) {
+        self.net.prints.push(Print {
+            scope: Scope::TOP,
+            enable,
+            pieces: pieces.into(),
+            values: values.into(),
+            purpose,
+        });
+    }
+
+    /// Reports each new record of `fill`, which rises only when the queue is `filled`.
+    pub(super) fn report_fill(&mut self, queue: usize, filled: Net, fill: Net) {
+        let highest = self.net.reset_register("highest_fill", Bits::zero(self.net.width(fill)));
+        let is_higher = self.net.ult(highest, fill);
+        let is_record = self.net.and(filled, is_higher);
+        self.net.drive(highest, is_record, fill);
+        let number = Piece::Value(Conversion { letter: 'u', ..Conversion::default() });
+        self.print(
+            Purpose::Probe,
+            is_record,
+            &[text(format!("{PROBE}queue {queue} holds ")), number, text("\n")],
+            &[fill],
+        );
+    }
+
     pub(super) fn report_deadlock(&mut self) {
-        let Waits { for_channels: causes, for_answers } = std::mem::take(&mut self.waits);
+        let Waits { for_channels: causes, for_answers, for_input } = std::mem::take(&mut self.waits);
         if causes.is_empty() {
             return;
         }
@@ -24,13 +70,16 @@ impl Generator<'_> {
         // A value takes one more cycle to come out of its channel.
         let (now, before, always) = (self.net.all(&stuck), self.flag_register("all_wait"), self.net.flag(true));
         self.net.drive(before, always, now);
-        let deadlock = self.net.and(now, before);
-        let causes = causes.into_iter().map(|(waits, text)| (waits, format!("\n  {text}"), false));
-        let heading = (always, "the hardware is deadlocked".to_owned(), false);
-        let advice = (always, "\n  give the full channel more slots, or empty it sooner".to_owned(), true);
-        for (condition, text, stops) in [heading].into_iter().chain(causes).chain([advice]) {
-            let (enable, pieces) = (self.net.and(deadlock, condition), [Piece::Text(text.into_bytes())].into());
-            self.net.prints.push(Print { scope: Scope::TOP, enable, pieces, values: Vec::new(), stops });
+        let (all_wait, lacks_input) = (self.net.and(now, before), self.net.any(&for_input));
+        let (deadlock, starves) = (self.net.and_not(all_wait, lacks_input), self.net.and(all_wait, lacks_input));
+        self.print(Purpose::Text, deadlock, &[text("the hardware is deadlocked")], &[]);
+        for (waits, cause) in causes {
+            let [in_deadlock, in_need] = [deadlock, starves].map(|state| self.net.and(state, waits));
+            self.print(Purpose::Text, in_deadlock, &[text(format!("\n  {cause}"))], &[]);
+            if !for_input.is_empty() {
+                self.print(Purpose::Probe, in_need, &[text(format!("{PROBE}{cause}\n"))], &[]);
+            }
         }
+        self.print(Purpose::Stop, deadlock, &[text("\n  give the full channel more slots, or empty it sooner")], &[]);
     }
 }

@@ -49,7 +49,12 @@ impl Generator<'_> {
         let memory = &self.graph.tables.memories[id];
         let user = std::mem::replace(&mut self.net.scope, Scope::TOP);
         let word = match self.schedule.slot(self.graph, node).resource {
-            Some(port) => self.use_resource(port, node, &memory.name, memory.width),
+            Some(port) => {
+                let word = self.use_resource(port, node, &memory.name, memory.width);
+                // Its answers are taken out of turn, so they get a queue of their own.
+                let is_apart = memory.kind == MemoryKind::Bus && self.may_be_overtaken(node);
+                if is_apart { self.net.wire(&memory.name, memory.width) } else { word }
+            }
             None => {
                 let net = &mut self.net;
                 let register = self.registers.entry(id).or_insert_with(|| {
@@ -69,7 +74,7 @@ impl Generator<'_> {
 
     /// The loads and the stores among `users`.
     pub(super) fn loads_and_stores(&self, users: &[Value]) -> (Vec<Value>, Vec<Value>) {
-        users.iter().partition(|user| matches!(self.graph.other(**user), Some(Op::Load(..))))
+        users.iter().partition(|user| !self.graph.is_store(**user))
     }
 
     /// One write enable for each strobe of the memory.
@@ -81,11 +86,12 @@ impl Generator<'_> {
 
     /// A RAM must keep its word while the task that read it waits.
     fn read_enable(&mut self, users: &[Value]) -> Net {
-        if self.tasks.len() == 1 {
+        if self.tasks.len() == 1 && users.iter().all(|user| !self.elastic.contains_key(&self.graph[*user].scope)) {
             return self.run;
         }
         let reads = |user: &Value| {
-            let (state, run) = (self.starts(*user), self.run_of(self.graph[*user].scope));
+            let (region, start) = (self.graph[*user].scope, self.schedule.slot(self.graph, *user).start);
+            let (state, run) = (self.states[region][start as usize], self.run_of(region));
             self.net.and(state, run)
         };
         let each: Vec<Net> = users.iter().map(reads).collect();
@@ -94,11 +100,14 @@ impl Generator<'_> {
 
     pub(super) fn build_memories(&mut self) {
         self.enter(Scope::TOP);
+        // A static keeps its value through a trap.
+        let restart = self.net.restart.take();
         for (id, Shared { users, result }) in std::mem::take(&mut self.registers) {
             let (stores, width) = (self.loads_and_stores(&users).1, self.graph.tables.memories[id].width);
             let (enable, word) = (self.write_enables(&stores, 1), self.steered(&stores, DATA, width));
             self.net.drive(result, enable, word);
         }
+        self.net.restart = restart;
         for at in 0..self.shared.len() {
             let Some((&(Resource::Port(id, _), _), shared)) = self.shared.get_index(at) else { continue };
             let (users, wire, memory) = (shared.users.clone(), shared.result, &self.graph.tables.memories[id]);

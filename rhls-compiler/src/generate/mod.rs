@@ -1,5 +1,6 @@
 //! Builds the netlist of a scheduled graph: a datapath, and the state machine that steers it.
 
+mod aborts;
 mod bus;
 mod channels;
 mod control;
@@ -7,6 +8,9 @@ mod deadlock;
 mod memories;
 mod ports;
 mod probes;
+mod queues;
+mod stalls;
+mod streams;
 mod tasks;
 mod units;
 mod variables;
@@ -19,11 +23,11 @@ use indexmap::IndexMap;
 
 use crate::Options;
 use crate::bits::Bits;
-use crate::graph::{ChannelId, Graph, MemoryId, MemoryKind, ObjectId, Op};
+use crate::graph::{Graph, MemoryId, MemoryKind, ObjectId, Op};
 use crate::insight::Probe;
 use crate::interface::Interface;
 use crate::logic::{Kind, Scope, Value};
-use crate::netlist::{Netlist, Print};
+use crate::netlist::{Netlist, Print, Purpose};
 use crate::schedule::{Control, Resource, Schedule};
 use crate::signature::Kernel;
 use views::Moment;
@@ -48,11 +52,14 @@ struct Generator<'a> {
     tasks: IndexMap<Scope, tasks::Task>,
     /// The task that each region is part of, by its outermost region.
     task_of: SecondaryMap<Scope, Scope>,
-    heads: IndexMap<ChannelId, Net>,
+    channels: channels::Channels,
+    /// For each pipeline in which an iteration can wait while earlier ones go on.
+    elastic: IndexMap<Scope, stalls::Elastic>,
+    abort: Option<aborts::Abort>,
     waits: deadlock::Waits,
     /// The module that each region is part of.
     modules: SecondaryMap<Scope, Scope>,
-    /// For each step of each region: high in its cycle; for a loop or call, in its last cycle.
+    /// For each step of each region: high in the cycle that ends it, if its task runs; for a loop or call, in its last cycle.
     states: SecondaryMap<Scope, Vec<Net>>,
     /// Each scheduled node's result in the step that finishes it, and each variable's register.
     wires: HashMap<Value, Net>,
@@ -86,7 +93,9 @@ pub(crate) fn run(
         run,
         tasks: IndexMap::new(),
         task_of: SecondaryMap::new(),
-        heads: IndexMap::new(),
+        channels: channels::Channels::default(),
+        elastic: IndexMap::new(),
+        abort: None,
         waits: deadlock::Waits::default(),
         modules: SecondaryMap::new(),
         states: SecondaryMap::new(),
@@ -100,6 +109,7 @@ pub(crate) fn run(
         inputs: HashMap::new(),
     };
     generator.add_inputs();
+    generator.declare_abort();
     generator.declare_tasks();
     generator.declare_states();
     generator.build_datapath();
@@ -107,7 +117,8 @@ pub(crate) fn run(
     generator.drive_variables(&tokens);
     generator.build_units();
     generator.build_memories();
-    generator.build_channels();
+    generator.build_channels(&handshake);
+    generator.build_stalls();
     let interface = generator.build_interface(&handshake);
     generator.build_probes(probes);
     (generator.net, interface)
@@ -146,7 +157,7 @@ impl Generator<'_> {
 
     /// High in the step that starts `node`.
     fn starts(&self, node: Value) -> Net {
-        self.states[self.graph[node].scope][self.schedule.slot(self.graph, node).start as usize]
+        self.present(self.graph[node].scope, self.schedule.slot(self.graph, node).start)
     }
 
     /// High when the effect `node` happens.
@@ -191,17 +202,17 @@ impl Generator<'_> {
                     self.net.register(&name, graph.width(node))
                 }
                 Kind::Other(Op::Lookup(table)) => self.look_up(node, *table),
-                Kind::Other(Op::Load(memory, _) | Op::Store(memory, _)) => self.access(node, *memory),
+                Kind::Other(Op::Load(memory, _) | Op::Store(memory, _) | Op::Fetch(memory, ..)) => {
+                    self.access(node, *memory)
+                }
                 Kind::Other(Op::Operator(operator)) => self.operate(node, *operator),
                 Kind::Other(Op::Print(pieces)) => {
                     prints.push((node, pieces.clone()));
                     continue;
                 }
-                Kind::Other(Op::Pop(channel) | Op::Peek(channel)) => {
-                    let head = self.head(*channel);
-                    self.net.resize(head, graph.width(node))
-                }
-                Kind::Other(Op::Loop(_) | Op::Call(_) | Op::Push(_)) => continue,
+                Kind::Other(Op::Pop(channel)) => self.head(*channel),
+                Kind::Other(Op::Test(_)) => self.net.wire("blocked", 1),
+                Kind::Other(Op::Loop(_) | Op::Call(_) | Op::Push(_) | Op::Clear(_) | Op::Abort) => continue,
                 Kind::Other(op) => unreachable!("{op:?} floats, or was lowered"),
             };
             graph[node].name.iter().for_each(|name| self.net.name(wire, name.clone()));
@@ -210,7 +221,8 @@ impl Generator<'_> {
         for (node, pieces) in prints {
             self.enter(graph[node].scope);
             let (happens, values) = (self.happens(node), self.operands(node).split_off(1));
-            let print = Print { scope: self.net.scope, enable: self.running(happens), pieces, values, stops: false };
+            let print =
+                Print { scope: self.net.scope, enable: self.running(happens), pieces, values, purpose: Purpose::Text };
             self.net.prints.push(print);
         }
     }

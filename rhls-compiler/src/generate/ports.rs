@@ -74,6 +74,7 @@ impl Generator<'_> {
                 interface.buses.push(bus);
             }
         }
+        self.build_abort();
         self.finish_tasks();
         self.report_deadlock();
 
@@ -91,6 +92,7 @@ impl Generator<'_> {
             let hardware = match exposure {
                 Exposure::Wires => self.add_wires(id, input, handshake.done),
                 Exposure::Ram(memory) => self.add_ram(memory),
+                Exposure::Stream => Hardware::Stream { port: self.channels.ports.swap_remove(&id) },
                 Exposure::Memory(bus) => Hardware::Memory {
                     address: input.expect("an address input"),
                     bus: bus.and_then(|bus| buses.get(&bus).copied()),
@@ -107,12 +109,21 @@ impl Generator<'_> {
         }
         arguments.sort_by_key(|argument| argument.0);
         interface.arguments = arguments.into_iter().map(|argument| argument.1).collect();
-        if let Some(site) = self.output(Output::Trap).filter(|site| !self.net.is_zero(*site)) {
+        interface.queues = std::mem::take(&mut self.channels.queues);
+        (interface.free_running, interface.imprecise_traps) = (tables.is_free_running, self.abort.is_some());
+        if let Some(site) = self.trap_site().filter(|site| !self.net.is_zero(*site)) {
             interface.trap = Some(self.net.output("ap_trap", site));
             interface.trap_sites.clone_from(&tables.trap_sites);
         }
         self.drive_bypasses();
         Interface { module: self.net.modules[Scope::TOP].clone(), ports: self.net.ports.clone(), ..interface }
+    }
+
+    fn trap_site(&mut self) -> Option<Net> {
+        let (returned, Some(abort)) = (self.output(Output::Trap), &self.abort) else {
+            return self.output(Output::Trap);
+        };
+        Some(returned.map_or(abort.site, |returned| self.net.select(abort.ends, abort.site, returned)))
     }
 
     fn add_wires(&mut self, object: ObjectId, input: Option<String>, done: Net) -> Hardware {
@@ -121,6 +132,7 @@ impl Generator<'_> {
             return Hardware::Wires { input, output: None, output_valid: None };
         };
         let name = format!("{}{}", self.graph.tables.objects[object].name, if input.is_some() { "_o" } else { "" });
+        let done = self.abort.as_ref().map_or(done, |abort| self.net.and_not(done, abort.ends));
         let (output, valid) = (self.net.output(&name, value), self.net.and(done, written));
         Hardware::Wires {
             input,

@@ -13,6 +13,8 @@ pub(super) struct Task {
     pub(super) run: Net,
     /// High if all that the task needs in this cycle is there. Its requests may depend on that.
     pub(super) supplied: Net,
+    /// High from its start to its end.
+    busy: Net,
     needs: Vec<Net>,
     /// The other conditions for going on.
     pub(super) others: Vec<Net>,
@@ -24,16 +26,21 @@ impl Generator<'_> {
     pub(super) fn declare_tasks(&mut self) {
         let tables = &self.graph.tables;
         let mut memories = self.graph.operations().filter_map(|(_, op)| op.memory());
-        let may_wait =
-            !tables.channels.is_empty() || memories.any(|memory| tables.memories[memory].kind == MemoryKind::Bus);
+        let may_wait = !tables.channels.is_empty()
+            || !self.schedule.tasks.is_empty()
+            || self.abort.is_some()
+            || memories.any(|memory| tables.memories[memory].kind == MemoryKind::Bus);
         for region in self.graph.live_regions() {
             let is_task = region == Scope::TOP || self.schedule.tasks.contains(region);
             self.task_of[region] = if is_task { region } else { self.task_of[self.graph.regions[region].parent] };
             if is_task {
                 let [run, supplied] =
                     ["run", "supplied"].map(|name| if may_wait { self.net.wire(name, 1) } else { self.net.flag(true) });
-                self.tasks
-                    .insert(region, Task { run, supplied, needs: Vec::new(), others: Vec::new(), stuck: Vec::new() });
+                let busy = if region == Scope::TOP { self.net.flag(true) } else { self.flag_register("busy") };
+                self.tasks.insert(
+                    region,
+                    Task { run, supplied, busy, needs: Vec::new(), others: Vec::new(), stuck: Vec::new() },
+                );
             }
         }
     }
@@ -62,6 +69,17 @@ impl Generator<'_> {
         waits
     }
 
+    /// High while any of `others` is in a task that runs beside `node`.
+    pub(super) fn runs_beside(&mut self, others: &[Value], node: Value) -> Net {
+        let around = |node: Value| {
+            let outer = |task: &Scope| (*task != Scope::TOP).then(|| self.task_of[self.graph.regions[*task].parent]);
+            std::iter::successors(Some(self.task_of[self.graph[node].scope]), outer)
+        };
+        let apart = |other: &Value| around(*other).take_while(|task| around(node).all(|own| own != *task)).last();
+        let each: Vec<Net> = others.iter().filter_map(apart).map(|task| self.tasks[&task].busy).collect();
+        self.net.any(&each)
+    }
+
     fn by_task(&self, nodes: &[Value]) -> IndexMap<Scope, Vec<Value>> {
         let mut groups: IndexMap<Scope, Vec<Value>> = IndexMap::new();
         nodes.iter().for_each(|node| groups.entry(self.task_of[self.graph[*node].scope]).or_default().push(*node));
@@ -82,8 +100,11 @@ impl Generator<'_> {
     /// Makes the step that joins the task of `site` wait until `exit` has come. Gives the token that starts the task.
     pub(super) fn fork(&mut self, site: Value, exit: Net) -> Net {
         let (outer, join) = (self.graph[site].scope, self.schedule.slot(self.graph, site).finish);
-        let (starts, busy, run) =
-            (self.any_commits(&[site]), self.flag_register("busy"), self.run_of(self.graph.entered(site)));
+        let (starts, busy, run) = (
+            self.any_commits(&[site]),
+            self.tasks[&self.graph.entered(site)].busy,
+            self.run_of(self.graph.entered(site)),
+        );
         let ends = self.net.and(exit, run);
         let changes = self.net.or(starts, ends);
         self.net.drive(busy, changes, starts);

@@ -48,7 +48,7 @@ impl Graph {
             match op {
                 Op::Store(memory, _) if !self.tables.memories[*memory].is_outside() => stores[*memory].push(value),
                 Op::Store(..) | Op::Write(_) | Op::Copy { .. } | Op::Fill { .. } | Op::Print(_) => pending.push(value),
-                Op::Push(_) | Op::Pop(_) => pending.push(value),
+                Op::Push(_) | Op::Pop(_) | Op::Fetch(..) | Op::Clear(_) | Op::Abort => pending.push(value),
                 // Whether a loop ends can be observed.
                 Op::Loop(region) if self.regions[*region].facts.trip_count.is_none() => pending.push(value),
                 _ => {}

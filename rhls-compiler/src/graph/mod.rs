@@ -9,6 +9,7 @@ mod format;
 mod formula;
 pub(crate) mod interpret;
 mod live;
+mod op;
 mod rebuild;
 mod storage;
 mod text;
@@ -21,108 +22,23 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 pub(crate) use format::{Conversion, Piece};
+pub(crate) use op::{Access, Op};
 pub(crate) use rebuild::{Fill, Pass, Rebuilder, Shape, rebuild};
 pub(crate) use storage::{
-    Banking, Channel, ChannelId, Exposure, Memory, MemoryId, MemoryKind, Object, ObjectId, Origin, Owner,
+    Banking, Channel, ChannelId, ChannelKind, Exposure, Memory, MemoryId, MemoryKind, Object, ObjectId, Origin, Owner,
 };
 
-use crate::Span;
 use crate::analysis::footprint::Footprint;
 use crate::bits::Bits;
-use crate::directive::Directive;
+use crate::directive::{Directive, Request};
 use crate::interface::TrapSite;
-use crate::logic::{Extension, Logic, Pure, Scope, Value};
+use crate::logic::{Logic, Pure, Scope, Value};
 use crate::operator::Operator;
+use crate::{Schedule, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct FootprintId(u32);
 entity_impl!(FootprintId, "f");
-
-/// The operations beyond combinational logic. Each comment lists the inputs.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
-    /// An input port, steady for the whole call: the value or the address of an object outside.
-    Input(ObjectId),
-    /// A loop's variable or a function's parameter.
-    Variable,
-    /// Guard, then the first value of each variable. Runs the region at least once.
-    Loop(Scope),
-    /// Guard, then the value of each parameter.
-    Call(Scope),
-    /// A loop or call, and a value inside it: what that was when the region ended.
-    Final,
-    /// The operands of arithmetic that may take several cycles.
-    Operator(Operator),
-    /// Guard, then one value for each conversion. Exists only in simulation.
-    Print(Arc<[Piece]>),
-    /// Guard, value. Waits for room.
-    Push(ChannelId),
-    /// Guard. Waits for a value.
-    Pop(ChannelId),
-    /// Guard. The value that a pop would get, below a bit that tells whether there is one.
-    Peek(ChannelId),
-
-    // Memory as bytes, which `memory::lower` replaces.
-    /// The address of an object.
-    Base(ObjectId),
-    /// A pointer and a distance. The result addresses the same object.
-    Offset,
-    /// Guard, address.
-    Read(Access),
-    /// Guard, address, value.
-    Write(Access),
-    /// Guard, destination, source, length. They may overlap if `overlaps`.
-    Copy { align: u32, overlaps: bool },
-    /// Guard, destination, byte, length.
-    Fill { align: u32 },
-
-    // Memory as words.
-    /// Guard, index, byte strobes.
-    Load(MemoryId, Option<FootprintId>),
-    /// Guard, index, byte strobes, word.
-    Store(MemoryId, Option<FootprintId>),
-    /// An index into a constant table made of logic.
-    Lookup(MemoryId),
-}
-
-/// What the source promises of a read or a write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Access {
-    /// The address is a multiple of this.
-    pub(crate) align: u32,
-    /// The value is, or holds, a pointer.
-    pub(crate) pointer: bool,
-}
-
-impl Extension for Op {
-    const HOISTS: bool = true;
-}
-
-impl Op {
-    /// Whether the first input is a guard, and the node's place in program order matters.
-    pub(crate) fn is_effect(&self) -> bool {
-        !matches!(
-            self,
-            Op::Input(_) | Op::Variable | Op::Final | Op::Operator(_) | Op::Base(_) | Op::Offset | Op::Lookup(_)
-        )
-    }
-
-    /// The region that this enters.
-    pub(crate) fn region(&self) -> Option<Scope> {
-        match self {
-            Op::Loop(region) | Op::Call(region) => Some(*region),
-            _ => None,
-        }
-    }
-
-    /// The memory that this loads from or stores to.
-    pub(crate) fn memory(&self) -> Option<MemoryId> {
-        match self {
-            Op::Load(memory, _) | Op::Store(memory, _) => Some(*memory),
-            _ => None,
-        }
-    }
-}
 
 /// What the source says of a region, and what analyses have learnt that later passes would obscure.
 #[derive(Clone, Default)]
@@ -143,6 +59,10 @@ pub(crate) struct Facts {
     pub(crate) distances: Arc<HashMap<[FootprintId; 2], Option<u64>>>,
     /// The stores that a load of the same iteration need not wait for, each with that load.
     pub(crate) overtaken: Arc<HashSet<[FootprintId; 2]>>,
+    /// For one of the copies that a nest has been cut into: which, counted from 1, and of how many.
+    pub(crate) stage: Option<(usize, usize)>,
+    /// A loop of one iteration, made only so that the code in it can be one task.
+    pub(crate) is_block: bool,
 }
 
 /// One loop of a flattened nest.
@@ -210,6 +130,10 @@ pub(crate) struct Tables {
     pub(crate) trap_sites: Vec<TrapSite>,
     /// Whether a directive asks for unrolling, which entitles the caller's arrays to be split into banks.
     pub(crate) unrolls: bool,
+    /// Whether a directive asks for the stages of some function to run at the same time.
+    pub(crate) is_dataflow: bool,
+    /// Whether the kernel has stream ports, and serves them for ever.
+    pub(crate) is_free_running: bool,
 }
 
 pub(crate) struct Graph {
@@ -320,7 +244,17 @@ impl Graph {
 
     /// How many loops of its own function are around the nodes of `region`.
     pub(crate) fn loop_depth(&self, region: Scope) -> u32 {
-        if self.is_loop(region) { 1 + self.loop_depth(self.regions[region].parent) } else { 0 }
+        let Region { facts, parent, .. } = &self.regions[region];
+        if self.is_loop(region) { u32::from(!facts.is_block) + self.loop_depth(*parent) } else { 0 }
+    }
+
+    /// How `region` is to be scheduled: as the nearest directive asks, or else as the whole kernel is.
+    pub(crate) fn mode(&self, region: Scope, usual: Schedule) -> Schedule {
+        let Region { facts, parent, .. } = &self.regions[region];
+        let asked =
+            |stated: &Stated| if let Request::Schedule(mode) = stated.directive.request { Some(mode) } else { None };
+        let outer = || if region == Scope::TOP { usual } else { self.mode(*parent, usual) };
+        facts.directives.iter().find_map(asked).unwrap_or_else(outer)
     }
 
     /// Whether `region` is a loop that enters no other region.

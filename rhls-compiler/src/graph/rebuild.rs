@@ -65,6 +65,9 @@ pub(crate) trait Pass {
         None
     }
 
+    /// Called before each node, loops included.
+    fn before(&mut self, _rebuilder: &mut Rebuilder, _node: Value) {}
+
     /// Called outside a loop, before it.
     fn before_loop(&mut self, _rebuilder: &mut Rebuilder, _region: Scope) {}
 
@@ -106,7 +109,7 @@ impl Rebuilder<'_> {
         self.values[old].expect("values are defined before they are used")
     }
 
-    pub(super) fn is_defined(&self, old: Value) -> bool {
+    pub(crate) fn is_defined(&self, old: Value) -> bool {
         self.values[old].is_some()
     }
 
@@ -161,6 +164,7 @@ impl Rebuilder<'_> {
         let old = self.old;
         pass.begin(self, region);
         for &node in &old.regions[region].nodes {
+            pass.before(self, node);
             if self.never_happens(node) {
                 self.values[node] = Some(self.new.int(old.width(node), 0));
                 continue;

@@ -59,6 +59,7 @@ pub(crate) enum Exposure {
     Ram(MemoryId),
     /// An address input, and a bus unless only the address is used.
     Memory(Option<MemoryId>),
+    Stream,
 }
 
 impl Object {
@@ -134,6 +135,23 @@ pub(crate) enum MemoryKind {
 }
 
 impl Memory {
+    pub(crate) fn new(name: String, object: ObjectId, kind: MemoryKind, width: u32, depth: u64) -> Self {
+        let (contents, banking, banks) = (None, None, Vec::new());
+        Self {
+            name,
+            object,
+            kind,
+            width,
+            depth,
+            strobes: 1,
+            contents,
+            is_bound: false,
+            has_one_port: false,
+            banking,
+            banks,
+        }
+    }
+
     /// Whether others can see its accesses, so that none may be added or left out.
     pub(crate) fn is_outside(&self) -> bool {
         matches!(self.kind, MemoryKind::RamPort | MemoryKind::Bus)
@@ -153,11 +171,46 @@ impl Memory {
 pub(crate) struct ChannelId(u32);
 entity_impl!(ChannelId, "c");
 
-/// A queue between two parts of the kernel.
+/// A queue between two parts of the kernel, or between it and the outside.
 #[derive(Clone)]
 pub(crate) struct Channel {
     pub(crate) name: String,
+    pub(crate) kind: ChannelKind,
     pub(crate) width: u32,
     /// The fewest values that it must hold.
     pub(crate) slots: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ChannelKind {
+    /// What it holds when the call ends is dropped.
+    Local,
+    /// It keeps its values from call to call.
+    Static,
+    /// The compiler's own, between the stages of a nest.
+    Added,
+    /// A stream argument that the kernel reads.
+    Input(ObjectId),
+    /// One that it writes.
+    Output(ObjectId),
+}
+
+impl Channel {
+    /// The argument that it is.
+    pub(crate) fn port(&self) -> Option<ObjectId> {
+        match self.kind {
+            ChannelKind::Input(object) | ChannelKind::Output(object) => Some(object),
+            ChannelKind::Local | ChannelKind::Static | ChannelKind::Added => None,
+        }
+    }
+
+    /// Whether the source has it between two parts of the kernel.
+    pub(crate) fn is_own(&self) -> bool {
+        matches!(self.kind, ChannelKind::Local | ChannelKind::Static)
+    }
+
+    /// Whether it holds too much for a RAM made of LUTs.
+    pub(crate) fn is_deep(&self) -> bool {
+        self.slots > 32
+    }
 }

@@ -17,6 +17,9 @@ impl Graph {
             Kind::Pure(op) => format!("{op:?}"),
             Kind::Other(Op::Load(memory, _)) => format!("Load({})", self.tables.memories[*memory].name),
             Kind::Other(Op::Store(memory, _)) => format!("Store({})", self.tables.memories[*memory].name),
+            Kind::Other(Op::Fetch(memory, _, channel)) => {
+                format!("Fetch({}, {channel})", self.tables.memories[*memory].name)
+            }
             Kind::Other(Op::Input(object)) => format!("Input({})", self.tables.objects[*object].name),
             Kind::Other(Op::Print(_)) => "Print".to_owned(),
             Kind::Other(op) => format!("{op:?}"),

@@ -66,7 +66,11 @@ impl Graph {
             }
             (Op::Push(channel), &[1, value]) => self.tables.channels[*channel].width == value,
             (Op::Pop(channel), [1]) => self.tables.channels[*channel].width == width,
-            (Op::Peek(channel), [1]) => self.tables.channels[*channel].width + 1 == width,
+            (Op::Test(_), [1]) => width == 1,
+            (Op::Clear(_), [1]) | (Op::Abort, [1, _]) => true,
+            (Op::Fetch(.., channel), &[1, _, strobes]) => {
+                memory.is_some_and(|it| (it.strobes, it.width) == (strobes, self.tables.channels[*channel].width))
+            }
             (Op::Final, &[0, inner]) => inner == width,
             (Op::Operator(operator), operands) => operator.operand_widths() == operands && operator.width() == width,
             (Op::Offset, &[base, distance]) => [base, distance, width] == [pointer; 3],

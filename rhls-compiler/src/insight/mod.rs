@@ -154,9 +154,9 @@ enum Holder {
 fn access(graph: &Graph, op: &Op) -> Option<(Holder, bool)> {
     let array = |memory| Holder::Array(graph.tables.memories[memory].object);
     match *op {
-        Op::Load(memory, _) | Op::Lookup(memory) => Some((array(memory), false)),
+        Op::Load(memory, _) | Op::Fetch(memory, ..) | Op::Lookup(memory) => Some((array(memory), false)),
         Op::Store(memory, _) => Some((array(memory), true)),
-        Op::Pop(channel) | Op::Peek(channel) => Some((Holder::Channel(channel), false)),
+        Op::Pop(channel) | Op::Test(channel) => Some((Holder::Channel(channel), false)),
         Op::Push(channel) => Some((Holder::Channel(channel), true)),
         _ => None,
     }
@@ -164,8 +164,10 @@ fn access(graph: &Graph, op: &Op) -> Option<(Holder, bool)> {
 
 fn store(graph: &Graph, op: &Op) -> Store {
     let memory = match *op {
-        Op::Load(memory, _) | Op::Store(memory, _) | Op::Lookup(memory) => &graph.tables.memories[memory],
-        Op::Pop(channel) | Op::Peek(channel) | Op::Push(channel) => {
+        Op::Load(memory, _) | Op::Store(memory, _) | Op::Fetch(memory, ..) | Op::Lookup(memory) => {
+            &graph.tables.memories[memory]
+        }
+        Op::Pop(channel) | Op::Test(channel) | Op::Push(channel) => {
             let name = graph.tables.channels[channel].name.clone();
             return Store { name, kind: "channel", is_outside: false, can_split: false, dimensions: 0 };
         }

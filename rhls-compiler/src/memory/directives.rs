@@ -101,6 +101,7 @@ pub(super) fn unmet(object: &Object, exposure: Exposure, reason: &str) -> Vec<Di
     let got = match exposure {
         Exposure::Wires => "plain wires",
         Exposure::Ram(_) => "a RAM port",
+        Exposure::Stream => "a FIFO port",
         Exposure::Memory(_) => "a request/response memory port",
     };
     let is_met = |directive: &&Directive| match (&directive.request, exposure) {
@@ -110,6 +111,7 @@ pub(super) fn unmet(object: &Object, exposure: Exposure, reason: &str) -> Vec<Di
                 | (Some("ap_none" | "ap_stable" | "ap_ovld"), Exposure::Wires)
                 | (Some("ap_memory" | "bram"), Exposure::Ram(_))
                 | (Some("ap_bus"), Exposure::Memory(_))
+                | (Some("ap_fifo"), Exposure::Stream)
         ),
         (Request::ArrayPartition(_) | Request::ArrayReshape(_), _) => !matches!(exposure, Exposure::Memory(_)),
         (Request::BindStorage { .. }, _) => matches!(exposure, Exposure::Ram(_)),

@@ -55,7 +55,7 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn has_address_outside(&self, object: ObjectId) -> bool {
-        self.graph.tables.objects[object].passing().is_some_and(|passing| passing != Passing::Value)
+        self.graph.tables.objects[object].passing().is_some_and(|it| !matches!(it, Passing::Value | Passing::Stream))
     }
 
     fn expose(&mut self, objects: impl IntoIterator<Item = ObjectId>, reason: &'static str) {

@@ -55,6 +55,7 @@ enum Choice {
     /// Of this many bytes.
     Ram(u64),
     Bus,
+    Stream,
 }
 
 /// The kind of RAM that suits this many words.
@@ -70,6 +71,7 @@ fn choose(object: &Object, uses: &[Use], layout: &Layout, options: &Options) -> 
     let (mode, depth) = directives::interface(object);
     let wants_ram = matches!(mode, Some("ap_memory" | "bram"));
     match passing {
+        Passing::Stream => (Choice::Stream, "it is a stream"),
         Passing::Value => (Choice::Wires, "it is passed by value"),
         _ if matches!(mode, Some("m_axi" | "ap_bus")) => (Choice::Bus, "a directive asks for a bus"),
         Passing::Pointer
@@ -140,19 +142,7 @@ impl Plan {
 
     fn memory(&mut self, object: ObjectId, kind: MemoryKind, word: u32, depth: u64) -> Memory {
         let name = self.tables.objects[object].name.clone();
-        Memory {
-            name,
-            object,
-            kind,
-            width: word * 8,
-            depth,
-            strobes: 1,
-            contents: None,
-            is_bound: false,
-            has_one_port: false,
-            banking: None,
-            banks: Vec::new(),
-        }
+        Memory::new(name, object, kind, word * 8, depth)
     }
 
     fn add_registers(&mut self, object: ObjectId, word: u32, depth: u64, contents: Option<&[Bits]>) {
@@ -219,6 +209,13 @@ impl Plan {
         };
         let exposure = match choice {
             Choice::Bus => Exposure::Memory(None),
+            Choice::Stream if uses.is_empty() && ty.size() <= LARGEST_VALUE => Exposure::Stream,
+            Choice::Stream if uses.is_empty() => return Err(too_large(&object, LARGEST_VALUE, "a value on ports")),
+            Choice::Stream => {
+                return Err(Diagnostic::error(format!("the kernel looks inside the stream `{}`", object.name))
+                    .at(object.span.clone(), "declared here")
+                    .help("only read it, write it, or ask if it is empty or full"));
+            }
             Choice::Ram(size) => {
                 let memory = self.memory(id, MemoryKind::RamPort, word, size.div_ceil(word.into()).max(1));
                 Exposure::Ram(self.add_ram(memory, uses))

@@ -7,13 +7,16 @@ mod tests;
 mod tune;
 
 use self::compare::Comparison;
-use crate::graph::{Graph, Op};
+use crate::graph::{Graph, MemoryKind, Op};
 use crate::logic::Scope;
 use crate::signature::Kernel;
-use crate::{Diagnostic, Diagnostics, LlvmModule, Options, Stage, llvm, memory, optimize};
+use crate::{Diagnostic, Diagnostics, LlvmModule, Options, Schedule, Stage, llvm, memory, optimize};
 
 /// If this is set in the environment, the graph is interpreted after each pass, to find the one that miscompiles.
 const COMPARE_PASSES: &str = "RHLS_COMPARE_PASSES";
+
+/// How often the stages of a nest are searched for smaller nests to cut.
+const MOST_CUTS: u32 = 3;
 
 pub(crate) fn build(
     modules: &[LlvmModule],
@@ -62,23 +65,33 @@ fn refine(
         graph = pass(&graph);
         watch(name, &graph);
     }
-    if let Some(faster) = tune::attempt(&graph, &optimize::REUSE, options) {
+    // What needs no waiting is tried first.
+    let fixed = &Options { schedule: Schedule::Static, ..options.clone() };
+    if let Some(faster) = tune::attempt(&graph, &optimize::REUSE, fixed) {
         // The words that are now loaded in front of a loop may just have been stored.
         graph = optimize::forward::run(&faster);
         watch(optimize::REUSE.name, &graph);
     }
-    if let Some(faster) = tune::attempt(&graph, &optimize::BYPASS, options) {
-        graph = faster;
-        watch(optimize::BYPASS.name, &graph);
+    let mut apply = |name: &str, graph: &mut Graph, change: &dyn Fn(&Graph) -> Option<Graph>| {
+        change(graph).map(|changed| *graph = changed).inspect(|()| watch(name, graph)).is_some()
+    };
+    let fetch = |graph: &Graph| optimize::fetch::run(graph, options.memory_latency);
+    let flatten = |options| move |graph: &Graph| tune::attempt(graph, &optimize::FLATTEN, options);
+    apply(optimize::BYPASS.name, &mut graph, &|graph| tune::attempt(graph, &optimize::BYPASS, options));
+    apply("fetch into channels", &mut graph, &fetch);
+    while apply(optimize::FLATTEN.name, &mut graph, &flatten(fixed)) {}
+    let mut is_cut = false;
+    for _ in 0..MOST_CUTS {
+        if !apply("decouple", &mut graph, &|graph| optimize::decouple::run(graph, options)) {
+            break;
+        }
+        is_cut = true;
+        apply("fetch into channels", &mut graph, &fetch);
     }
-    while let Some(faster) = tune::attempt(&graph, &optimize::FLATTEN, options) {
-        graph = faster;
-        watch(optimize::FLATTEN.name, &graph);
-    }
-    if !graph.tables.channels.is_empty() {
-        graph = optimize::poll::run(&graph);
-        watch("poll channels", &graph);
-    }
+    let may_wait = is_cut || graph.tables.memories.values().any(|memory| memory.kind == MemoryKind::Bus);
+    while may_wait && apply(optimize::FLATTEN.name, &mut graph, &flatten(options)) {}
+    apply(optimize::OCCASIONAL.name, &mut graph, &|graph| tune::attempt(graph, &optimize::OCCASIONAL, options));
+    while apply("wrap stages", &mut graph, &optimize::blocks::run) {}
     warnings.extend(tune::unmet(&graph));
     warnings.extend(idleness(&graph));
     Ok(graph)
@@ -89,7 +102,8 @@ fn idleness(graph: &Graph) -> Option<Diagnostic> {
     let top = &graph.regions[Scope::TOP];
     let is_seen = |(_, op): (_, &Op)| match op {
         Op::Store(memory, _) => graph.tables.memories[*memory].is_outside(),
-        op => matches!(op, Op::Print(_)),
+        Op::Push(channel) | Op::Pop(channel) => graph.tables.channels[*channel].port().is_some(),
+        op => matches!(op, Op::Print(_) | Op::Abort),
     };
     (graph.outputs.is_empty() && !graph.operations().any(is_seen)).then(|| {
         Diagnostic::warning(format!("the kernel `{}` has no effect", top.facts.name))

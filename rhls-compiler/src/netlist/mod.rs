@@ -72,8 +72,16 @@ pub(crate) struct Print {
     pub(crate) enable: Value,
     pub(crate) pieces: Arc<[Piece]>,
     pub(crate) values: Vec<Value>,
-    /// Whether the simulation then stops.
-    pub(crate) stops: bool,
+    pub(crate) purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Text,
+    /// The simulation then stops.
+    Stop,
+    /// A line for rhls's own simulator, which defines `RHLS_PROBES`.
+    Probe,
 }
 
 /// The top module and the modules inside it. Nets that cross from one to another become ports when printed.
@@ -86,6 +94,8 @@ pub(crate) struct Netlist {
     port_nets: Vec<Value>,
     pub(crate) rams: Vec<Ram>,
     pub(crate) prints: Vec<Print>,
+    /// While it is set, the registers that are driven and have a reset also take their first value when this is high.
+    pub(crate) restart: Option<Value>,
     /// Has given out the names of the top module and its ports.
     names: Names,
 }
@@ -115,6 +125,7 @@ impl Netlist {
             port_nets: Vec::new(),
             rams: Vec::new(),
             prints: Vec::new(),
+            restart: None,
             names,
         };
         netlist.input("ap_clk", 1);
@@ -174,8 +185,14 @@ impl Netlist {
         self.leaf(Leaf::Register { power_up: Some(value.clone()), resets: true }, name, value.width())
     }
 
-    pub(crate) fn drive(&mut self, register: Value, enable: Value, next: Value) {
+    pub(crate) fn drive(&mut self, register: Value, mut enable: Value, mut next: Value) {
         assert_eq!(self.width(enable), 1);
+        if let (Some(restart), Some(Leaf::Register { power_up: Some(first), resets: true })) =
+            (self.restart, self.other(register).cloned())
+        {
+            let first = self.constant(first);
+            (enable, next) = (self.or(enable, restart), self.select(restart, first, next));
+        }
         let inputs = self.register_inputs(register, enable, next);
         self.connect(register, &inputs);
     }

@@ -2,14 +2,17 @@
 
 use std::fmt::Write;
 
-use super::Print;
 use super::expression::Expressions;
+use super::{Print, Purpose};
 use crate::graph::{Conversion, Piece};
 use crate::logic::Value;
 
 pub(super) fn prints(text: &mut String, expressions: &mut Expressions, prints: &[&Print]) {
     let mut body = String::new();
     for print in prints {
+        if print.purpose == Purpose::Probe {
+            body.push_str("`ifndef RHLS_PROBES\n    if (1'b0)\n`endif\n");
+        }
         let _ = writeln!(body, "    if ({}) begin", expressions.whole(print.enable));
         let mut values = print.values.iter();
         for piece in print.pieces.iter() {
@@ -20,7 +23,7 @@ pub(super) fn prints(text: &mut String, expressions: &mut Expressions, prints: &
             };
             let _ = writeln!(body, "      {statement}");
         }
-        body.push_str(if print.stops { "      $stop;\n    end\n" } else { "    end\n" });
+        body.push_str(if print.purpose == Purpose::Stop { "      $stop;\n    end\n" } else { "    end\n" });
     }
     let task = if body.contains("\n      print_integer(") { include_str!("print_integer.v") } else { "" };
     let _ = writeln!(text, "`ifndef SYNTHESIS\n{task}  always @(posedge ap_clk) begin\n{body}  end\n`endif");

@@ -5,11 +5,14 @@ mod arithmetic;
 mod balance;
 mod banking;
 mod banks;
+pub(crate) mod blocks;
 mod bypass;
+pub(crate) mod decouple;
+pub(crate) mod fetch;
 mod flatten;
 pub(crate) mod forward;
 mod narrow;
-pub(crate) mod poll;
+mod occasional;
 mod registers;
 mod reuse;
 mod tables;
@@ -55,3 +58,10 @@ pub(crate) const BYPASS: Trial =
     Trial { name: "bypass stores", efforts: 3, least_gain: 0.03, suits: bypass::suits, apply: bypass::apply };
 pub(crate) const FLATTEN: Trial =
     Trial { name: "flatten", efforts: 2, least_gain: 0.03, suits: flatten::suits, apply: flatten::apply };
+pub(crate) const OCCASIONAL: Trial = Trial {
+    name: "wait for occasional updates",
+    efforts: 1,
+    least_gain: 0.3,
+    suits: occasional::suits,
+    apply: occasional::apply,
+};

@@ -51,6 +51,16 @@ impl Checker<'_> {
         if holds { Ok(()) } else { Err(format!("{} {fault}", self.graph.describe(node))) }
     }
 
+    /// Whether `later` waits for `earlier` in every step that is `distance` iterations ahead and too early.
+    fn is_checked(&self, earlier: Value, later: Value, distance: u64) -> bool {
+        let Control::Pipeline(pipeline) = &self.body.control else { return false };
+        let [end, start] = [earlier, later].map(|node| self.body.slots[&node].start);
+        let mut steps = (start + distance as u32 * self.interval..=end).step_by(self.interval as usize);
+        let check = pipeline.checks.iter().find(|check| (check.earlier, check.later) == (earlier, later));
+        pipeline.cuts.contains(&start)
+            && check.is_some_and(|check| steps.all(|step| step == end || check.pending.iter().any(|it| it.0 == step)))
+    }
+
     fn are_exclusive(&self, first: Value, second: Value) -> bool {
         exclusive(self.graph, &self.demand.get(first), &self.demand.get(second))
     }
@@ -108,7 +118,7 @@ impl Checker<'_> {
         for node in self.nodes() {
             let Some(memory) = graph.other(node).and_then(Op::memory) else { continue };
             let reads_at_once = matches!(graph.tables.memories[memory].kind, MemoryKind::Register | MemoryKind::LutRam);
-            let is_load = |node: Value| matches!(graph.other(node), Some(Op::Load(..)));
+            let is_load = |node: Value| !graph.is_store(node);
             let gap = |first: Value| u64::from(!(is_load(first) && reads_at_once));
             let earlier = accesses.entry(memory).or_default();
             for &other in earlier.iter().rev().take(NEIGHBOURS).filter(|other| !is_load(**other) || !is_load(node)) {
@@ -119,11 +129,10 @@ impl Checker<'_> {
                     "overtakes an access",
                 )?;
                 for (first, second) in [(other, node), (node, other)].into_iter().filter(|_| self.interval > 0) {
-                    let later = graph
-                        .distance(first, second)
-                        .map_or(u64::MAX, |count| count.saturating_mul(self.interval.into()));
+                    let Some(distance) = graph.distance(first, second) else { continue };
+                    let later = start(second).saturating_add(distance.saturating_mul(self.interval.into()));
                     self.require(
-                        start(first) + gap(first) <= start(second).saturating_add(later),
+                        start(first) + gap(first) <= later || self.is_checked(first, second, distance),
                         second,
                         "overtakes an earlier iteration",
                     )?;

@@ -9,6 +9,8 @@ use crate::logic::Scope;
 
 /// Stands in for a trip count that varies.
 const TYPICAL_TRIPS: u64 = 16;
+/// Stands in for the share of iterations that find an earlier one in their way.
+const TYPICAL_WAITS: f64 = 1.0 / 16.0;
 
 impl Facts {
     /// The iterations that a run of the loop is expected to have.
@@ -25,7 +27,9 @@ impl Facts {
 impl Pipeline {
     /// The cycles that so many iterations take.
     pub(crate) fn cycles(&self, trips: f64) -> f64 {
-        (trips - 1.0) * f64::from(self.interval) + f64::from(self.depth)
+        let longest_wait = self.checks.iter().map(|check| check.pending.len()).max().unwrap_or(0);
+        let intervals = 1.0 + TYPICAL_WAITS * longest_wait as f64;
+        (trips - 1.0) * intervals * f64::from(self.interval) + f64::from(self.depth)
     }
 }
 
@@ -54,7 +58,12 @@ impl Schedule {
         // A bound that only the counter's type sets says nothing.
         let proved = facts.trip_count.filter(|most| facts.is_counted || *most < 1 << 30);
         let trip_count = if graph.is_loop(region) { proved.into_iter().chain(stated).min() } else { Some(1) };
-        let (once, interval) = match &self.body(region).control {
+        let is_pipeline = matches!(self.body(region).control, Control::Pipeline(_));
+        let (mut once, interval) = match &self.body(region).control {
+            // At worst each iteration waits for the one before.
+            Control::Pipeline(pipeline) if !pipeline.checks.is_empty() => {
+                (Some(pipeline.depth.into()), Some(pipeline.depth.next_multiple_of(pipeline.interval).into()))
+            }
             Control::Pipeline(pipeline) => (Some(pipeline.depth.into()), Some(pipeline.interval.into())),
             Control::Steps(steps) => {
                 let mut total = Some(0u64);
@@ -68,15 +77,17 @@ impl Schedule {
                     });
                     total = total.zip(cycles).and_then(|(total, cycles)| total.checked_add(cycles));
                 }
-                (total, total)
+                (total, None)
             }
         };
         for task in graph.entered_from(region).filter(|body| self.tasks.contains(*body)) {
             self.measure(graph, task, all);
+            // At worst nothing overlaps.
+            once = once.zip(all[task].whole).and_then(|(once, task)| once.checked_add(task));
         }
         // How long a channel keeps it waiting is not known.
-        let once =
-            once.filter(|_| graph.tables.channels.is_empty() || interval.is_some() && graph.is_innermost(region));
+        let once = once.filter(|_| graph.tables.channels.is_empty() || graph.is_innermost(region) && is_pipeline);
+        let interval = interval.or(once);
         let whole = || trip_count?.saturating_sub(1).checked_mul(interval?)?.checked_add(once?);
         all[region] = Latency { trip_count, once, whole: whole() };
     }

@@ -13,6 +13,7 @@ mod requests;
 mod steps;
 mod tasks;
 mod text;
+mod waits;
 
 use std::collections::HashMap;
 
@@ -27,6 +28,7 @@ use crate::operator::Operator;
 use crate::operator::unit::Unit;
 use crate::{Diagnostic, Options};
 use model::Model;
+pub(crate) use waits::Check;
 
 /// A kind of hardware for an operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,6 +78,10 @@ pub(crate) struct Pipeline {
     pub(crate) exit: u32,
     /// The step in which each variable takes its next value.
     pub(crate) updates: HashMap<Value, u32>,
+    /// The steps, in order, in which an iteration may wait while those before it go on.
+    pub(crate) cuts: Vec<u32>,
+    /// The orders of accesses that are kept by waiting.
+    pub(crate) checks: Vec<Check>,
 }
 
 #[derive(Clone)]

@@ -1,20 +1,20 @@
 //! What each operation costs in time and hardware.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Resource, UnitKind, requests, tasks};
-use crate::Options;
 use crate::analysis::demand::Demand;
-use crate::analysis::effects::Effects;
+use crate::analysis::overlap::Reach;
 use crate::graph::{Graph, MemoryId, MemoryKind, Op, Region};
 use crate::logic::{Pure, Scope, Value};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
 use crate::timing::{Delay, Timing};
+use crate::{Options, Schedule};
 
 /// A condition of more terms than this gets a register.
 const MOST_FLOATING_TERMS: u32 = 16;
@@ -72,7 +72,9 @@ pub(super) struct Model<'a> {
     pub(super) graph: &'a Graph,
     pub(super) timing: Timing,
     pub(super) demand: Demand,
-    pub(super) effects: SecondaryMap<Scope, Effects>,
+    pub(super) reach: Reach,
+    /// For the regions that have no directive.
+    pub(super) mode: Schedule,
     pub(super) tasks: EntitySet<Scope>,
     pub(super) floating: EntitySet<Value>,
     /// The delay that a floating node adds to its inputs.
@@ -81,8 +83,6 @@ pub(super) struct Model<'a> {
     pub(super) rest: SecondaryMap<Value, Delay>,
     /// The time that a result must leave in its cycle for the state machine and for variables' multiplexers.
     pub(super) reserve: SecondaryMap<Value, Delay>,
-    /// The values from outside that a region, or one entered from it, uses.
-    captures: SecondaryMap<Scope, BTreeSet<Value>>,
     accesses: SecondaryMap<MemoryId, usize>,
     uses: HashMap<Operator, usize>,
     pub(super) units: IndexMap<UnitKind, Unit>,
@@ -92,18 +92,18 @@ pub(super) struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub(super) fn new(graph: &'a Graph, options: &Options) -> Self {
-        let effects = Effects::of(graph);
+        let (reach, demand) = (Reach::of(graph), Demand::of(graph));
         let mut model = Self {
             graph,
             timing: Timing::new(options),
-            demand: Demand::of(graph),
-            tasks: tasks::find(graph, &effects),
-            effects,
+            tasks: tasks::find(graph, &reach, &demand, options.schedule),
+            demand,
+            reach,
+            mode: options.schedule,
             floating: EntitySet::new(),
             added: SecondaryMap::new(),
             rest: SecondaryMap::new(),
             reserve: SecondaryMap::new(),
-            captures: SecondaryMap::new(),
             accesses: SecondaryMap::new(),
             uses: HashMap::new(),
             units: IndexMap::new(),
@@ -115,7 +115,6 @@ impl<'a> Model<'a> {
         live.sort_unstable();
         model.find_floating(&live);
         model.find_reserves(&live);
-        model.find_captures(Scope::TOP);
         for (_, op) in graph.operations() {
             op.memory().into_iter().for_each(|memory| model.accesses[memory] += 1);
             if let Op::Operator(operator) = *op {
@@ -177,30 +176,15 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn find_captures(&mut self, scope: Scope) {
-        let (graph, mut used) = (self.graph, BTreeSet::new());
-        let region = &graph.regions[scope];
-        used.extend(region.next.iter().chain(&region.again));
-        for &node in region.nodes.iter().filter(|node| graph.other(**node) != Some(&Op::Final)) {
-            used.extend(&graph[node].inputs);
-            if let Some(body) = graph.other(node).and_then(Op::region) {
-                if graph.regions[body].sites[0] == node {
-                    self.find_captures(body);
-                }
-                used.extend(&self.captures[body]);
-            }
-        }
-        used.retain(|value| graph[*value].scope != scope && graph.bits(*value).is_none());
-        self.captures[scope] = used;
-    }
-
     /// The values that must be ready before `node` starts.
     pub(super) fn operands(&self, node: Value) -> SmallVec<[Value; 4]> {
         let (graph, inputs) = (self.graph, &self.graph[node].inputs);
         match graph.other(node) {
             Some(Op::Final) => smallvec![inputs[0]],
             Some(Op::Load(..)) if !needs_guard(graph, node) => smallvec![inputs[1]],
-            Some(Op::Loop(body) | Op::Call(body)) => inputs.iter().chain(&self.captures[*body]).copied().collect(),
+            Some(Op::Loop(body) | Op::Call(body)) => {
+                inputs.iter().chain(&self.reach.captures[*body]).copied().collect()
+            }
             _ => inputs.clone(),
         }
     }
@@ -228,7 +212,7 @@ impl<'a> Model<'a> {
                 Cost { setup: timing.lookup(graph.tables.memories[*table].depth), ..Cost::default() }
             }
             Some(Op::Load(memory, _)) => self.access(*memory, false),
-            Some(Op::Store(memory, _)) => self.access(*memory, true),
+            Some(Op::Store(memory, _) | Op::Fetch(memory, ..)) => self.access(*memory, true),
             Some(&Op::Operator(operator)) => {
                 let kind = self.kind(operator, iterative);
                 let unit = &self.units[&kind];
@@ -245,25 +229,19 @@ impl<'a> Model<'a> {
                     ..Cost::default()
                 }
             }
-            Some(&Op::Push(channel)) => Cost {
-                setup: timing.control(),
-                interval: 1,
-                resources: smallvec![Resource::Push(channel)],
-                ..Cost::default()
-            },
-            Some(&Op::Pop(channel)) => {
-                // The value comes from a RAM, whenever the guard is known.
-                Cost {
-                    setup: timing.control(),
-                    output: timing.block_ram,
-                    interval: 1,
-                    resources: smallvec![Resource::Pop(channel)],
-                    ..Cost::default()
-                }
-            }
-            Some(Op::Peek(_)) => Cost { setup: timing.gate(16), ..Cost::default() },
+            Some(&Op::Push(channel)) => self.channel_end(Resource::Push(channel), 0),
+            // The value is there whenever the guard is known.
+            Some(&Op::Pop(channel)) => self.channel_end(
+                Resource::Pop(channel),
+                if graph.tables.channels[channel].is_deep() { timing.block_ram } else { timing.lut_ram(32) },
+            ),
+            Some(Op::Test(_) | Op::Clear(_) | Op::Abort) => Cost { setup: timing.control(), ..Cost::default() },
             Some(_) => Cost::default(),
         }
+    }
+
+    fn channel_end(&self, end: Resource, output: Delay) -> Cost {
+        Cost { setup: self.timing.control(), output, interval: 1, resources: smallvec![end], ..Cost::default() }
     }
 
     /// An operator that fits one cycle gains nothing from iterating.

@@ -8,9 +8,9 @@ use petgraph::graphmap::DiGraphMap;
 use smallvec::SmallVec;
 
 use super::UnitKind;
-use super::model::Model;
+use super::model::{Model, needs_guard};
 use crate::analysis::demand::exclusive;
-use crate::graph::{Graph, MemoryId, MemoryKind, Op};
+use crate::graph::{ChannelKind, Graph, MemoryId, MemoryKind, Op};
 use crate::logic::{Scope, Value};
 
 /// Accesses further apart than this in one block keep their order unexamined, so that the work stays linear.
@@ -42,6 +42,7 @@ pub(super) struct Order {
     /// The accesses of each memory; under `None`, the prints.
     pub(super) effects: BTreeMap<Option<MemoryId>, Vec<usize>>,
     pub(super) channel_uses: Vec<usize>,
+    pub(super) aborts: Vec<usize>,
     /// The time from the start of each task to the end of the longest chain that follows it.
     heights: Vec<u64>,
 }
@@ -49,7 +50,7 @@ pub(super) struct Order {
 /// The steps between two effects on the same word; none if their order does not matter.
 fn gap(graph: &Graph, earlier: Value, later: Value) -> Option<u32> {
     match (graph.other(earlier)?, graph.other(later)?) {
-        (Op::Load(..), Op::Load(..)) => None,
+        (Op::Load(..) | Op::Fetch(..), Op::Load(..) | Op::Fetch(..)) => None,
         (Op::Load(memory, _), _) => {
             Some(u32::from(!matches!(graph.tables.memories[*memory].kind, MemoryKind::Register | MemoryKind::LutRam)))
         }
@@ -57,16 +58,28 @@ fn gap(graph: &Graph, earlier: Value, later: Value) -> Option<u32> {
     }
 }
 
-/// The same for two uses of channels. Within an iteration, neither a push nor a pop may wait for a later one.
+/// The same for two uses of channels. Within an iteration, neither a push nor a pop may wait for a later one, unless
+/// both channels are the compiler's own, which have room for that.
 fn channel_gap(graph: &Graph, earlier: Value, later: Value, is_carried: bool) -> Option<u32> {
-    match (graph.other(earlier)?, graph.other(later)?) {
-        (Op::Push(first), Op::Push(second)) | (Op::Pop(first), Op::Pop(second) | Op::Peek(second)) => {
-            (first == second).then_some(1)
-        }
-        (Op::Peek(first), Op::Pop(second)) => (first == second).then_some(0),
-        (Op::Push(_), Op::Pop(_)) if !is_carried => Some(1),
-        (Op::Pop(_), Op::Push(_)) if !is_carried => Some(0),
-        _ => None,
+    let (earlier, later) = (graph.other(earlier)?, graph.other(later)?);
+    let (is_same, fills) = (earlier.channel() == later.channel(), |op: &Op| op.fills().is_some());
+    let is_added = |op: &Op| op.channel().is_some_and(|it| graph.tables.channels[it].kind == ChannelKind::Added);
+    let keeps_order = !(is_carried || is_added(earlier) && is_added(later));
+    match (earlier, later) {
+        (Op::Pop(_), later) if fills(later) => keeps_order.then_some(0),
+        (earlier, Op::Pop(_)) if fills(earlier) => keeps_order.then_some(1),
+        (Op::Test(_), Op::Test(_)) => None,
+        (Op::Test(_), _) => is_same.then_some(0),
+        _ => is_same.then_some(1),
+    }
+}
+
+/// Whether `node` must not happen once the kernel has trapped.
+fn follows_aborts(graph: &Graph, node: Value) -> bool {
+    match graph.other(node) {
+        Some(Op::Pop(channel)) => graph.tables.channels[*channel].port().is_some(),
+        Some(Op::Abort | Op::Test(_) | Op::Clear(_) | Op::Loop(_) | Op::Call(_)) => false,
+        _ => needs_guard(graph, node),
     }
 }
 
@@ -87,8 +100,15 @@ impl Order {
             }
         };
         let tasks = nodes().map(task).collect();
-        let mut order =
-            Self { region, tasks, index, effects: BTreeMap::new(), channel_uses: Vec::new(), heights: Vec::new() };
+        let mut order = Self {
+            region,
+            tasks,
+            index,
+            effects: BTreeMap::new(),
+            channel_uses: Vec::new(),
+            aborts: Vec::new(),
+            heights: Vec::new(),
+        };
         order.add_effects(model);
         order.measure(model);
         order
@@ -102,30 +122,24 @@ impl Order {
             let node = self.tasks[at].node;
             match graph.other(node) {
                 Some(Op::Loop(body) | Op::Call(body)) => {
-                    for memory in &model.effects[*body].writes {
+                    for memory in &model.reach.effects[*body].writes {
                         fences.insert(*memory, (at, self.effects.get(&Some(*memory)).map_or(0, Vec::len)));
                     }
                 }
-                Some(Op::Push(_) | Op::Pop(_) | Op::Peek(_)) => {
-                    let follows = |earlier: &usize| {
-                        let earlier_node = self.tasks[*earlier].node;
-                        let gap = channel_gap(graph, earlier_node, node, false)?;
-                        (!exclusive(graph, &model.demand.get(earlier_node), &model.demand.get(node)))
-                            .then_some((*earlier, gap))
-                    };
-                    self.tasks[at].after = self.channel_uses.iter().filter_map(follows).collect();
-                    self.channel_uses.push(at);
+                Some(Op::Abort) => {
+                    self.tasks[at].after.extend(self.aborts.last().map(|last| (*last, 0)));
+                    self.aborts.push(at);
                 }
                 Some(Op::Print(_)) => {
                     let prints = self.effects.entry(None).or_default();
                     self.tasks[at].after.extend(prints.last().map(|last| (*last, 0)));
                     prints.push(at);
                 }
-                Some(&(Op::Load(memory, _) | Op::Store(memory, _))) => {
+                Some(&(Op::Load(memory, _) | Op::Store(memory, _) | Op::Fetch(memory, ..))) => {
                     let (accesses, fence) = (self.effects.entry(Some(memory)).or_default(), fences.get(&memory));
                     let mut after: Vec<(usize, u32)> = fence.map(|fence| (fence.0, 1)).into_iter().collect();
                     let since = &accesses[fence.map_or(0, |fence| fence.1)..];
-                    if model.effects[self.region].writes.contains(&memory) {
+                    if model.reach.effects[self.region].writes.contains(&memory) {
                         let (far, near) = since.split_at(since.len().saturating_sub(WINDOW));
                         after.extend(far.last().into_iter().flat_map(|last| [(*last, 1), (near[WINDOW - 1], 0)]));
                         let conflict =
@@ -137,7 +151,43 @@ impl Order {
                 }
                 _ => {}
             }
+            self.add_channel_use(model, at);
+            self.tasks[at].after.extend(self.aborts.last().filter(|_| follows_aborts(graph, node)).map(|it| (*it, 1)));
         }
+    }
+
+    fn add_channel_use(&mut self, model: &Model, at: usize) {
+        let (graph, node) = (model.graph, self.tasks[at].node);
+        if graph.other(node).and_then(Op::channel).is_none() {
+            return;
+        }
+        let follows = |earlier: &usize| {
+            let other = self.tasks[*earlier].node;
+            let gap = channel_gap(graph, other, node, false)?;
+            (!exclusive(graph, &model.demand.get(other), &model.demand.get(node))).then_some((*earlier, gap))
+        };
+        let (far, near) = self.channel_uses.split_at(self.channel_uses.len().saturating_sub(WINDOW));
+        let mut after: Vec<(usize, u32)> = near.iter().filter_map(follows).collect();
+        after.extend(far.last().into_iter().flat_map(|last| [(*last, 1), (near[WINDOW - 1], 0)]));
+        self.tasks[at].after.extend(after);
+        self.channel_uses.push(at);
+    }
+
+    /// The tasks that are effects. Some come twice.
+    pub(super) fn all_effects(&self) -> impl Iterator<Item = usize> {
+        self.effects.values().flatten().chain(&self.channel_uses).chain(&self.aborts).copied()
+    }
+
+    /// Whether each task's value goes into that of `last`, within an iteration.
+    fn feeding(&self, last: usize) -> Vec<bool> {
+        let mut feeds = vec![false; self.tasks.len()];
+        feeds[last] = true;
+        for at in (0..=last).rev() {
+            if feeds[at] {
+                self.tasks[at].operands.iter().for_each(|operand| feeds[*operand] = true);
+            }
+        }
+        feeds
     }
 
     fn measure(&mut self, model: &Model) {
@@ -184,7 +234,7 @@ impl Order {
             region.next.iter().enumerate().filter_map(|(variable, next)| Some((*self.index.get(next)?, variable))),
         );
         if let Some(&exit) = region.again.and_then(|again| self.index.get(&again)) {
-            edges.extend(self.effects.values().flatten().chain(&self.channel_uses).map(|effect| (exit, *effect)));
+            edges.extend(self.all_effects().map(|effect| (exit, effect)));
         }
         let mut recurs = vec![false; self.tasks.len()];
         kosaraju_scc(&edges).into_iter().filter(|group| group.len() > 1).flatten().for_each(|task| recurs[task] = true);
@@ -199,6 +249,12 @@ impl Order {
         {
             let gap = channel_gap(graph, self.tasks[earlier].node, self.tasks[later].node, true);
             found.extend(gap.map(|gap| Carried { earlier, later, distance: 1, gap }));
+        }
+        for &earlier in &self.aborts {
+            // A read that passes its own checks does no harm, and waiting for this one would take a memory's latency.
+            let feeds = self.feeding(earlier);
+            let waits = |later: &usize| follows_aborts(graph, self.tasks[*later].node) && !feeds[*later];
+            found.extend(self.all_effects().filter(waits).map(|later| Carried { earlier, later, distance: 1, gap: 1 }));
         }
         for (memory, tasks) in &self.effects {
             if memory.is_none() {

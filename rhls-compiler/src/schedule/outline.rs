@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::model::Model;
 use super::order::Order;
-use super::tasks::{clash, ends_too_soon};
+use super::tasks::ends_too_soon;
 use crate::Diagnostic;
 use crate::analysis::effects::Effects;
 use crate::graph::Op;
@@ -57,7 +57,7 @@ impl Outline {
 
 impl Cutter<'_> {
     fn effects(&self, at: usize) -> Effects {
-        Effects::of_node(self.model.graph, self.order.tasks[at].node, &self.model.effects)
+        self.model.reach.of_node(self.model.graph, self.order.tasks[at].node)
     }
 
     fn end_stretch(&mut self) {
@@ -92,7 +92,7 @@ impl Cutter<'_> {
         for &task in &self.running {
             let effects = self.effects(task);
             let needs_result = self.needs[at].contains(&task).then(|| "its result is needed".to_owned());
-            let Some(cause) = needs_result.or_else(|| clash(graph, &effects, &own)) else { continue };
+            let Some(cause) = needs_result.or_else(|| effects.clash(graph, &own)) else { continue };
             ending.insert(task);
             let mut unfinished = effects.pushes.difference(&effects.pops);
             if unfinished.any(|channel| (at..tasks.len()).any(|later| self.effects(later).pops.contains(channel))) {

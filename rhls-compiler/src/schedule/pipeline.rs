@@ -9,7 +9,9 @@ use super::model::{Cost, Model, may_run_ahead, needs_guard, update_delay};
 use super::order::{Carried, Order};
 use super::placer::{Placer, Ready};
 use super::requests::{self, Overlap};
+use super::waits::{self, Check, Waits};
 use super::{Body, Control, Pipeline, Resource, Step, UnitKind};
+use crate::Schedule;
 use crate::analysis::demand::Conditions;
 use crate::graph::Op;
 use crate::insight::Cause;
@@ -18,6 +20,10 @@ use crate::logic::{Scope, Value};
 /// A loop with more accesses of one memory than this gains little from overlapping.
 const MOST_ACCESSES: usize = 256;
 const MOST_RAISES: u32 = 6;
+/// The most comparators that a pipeline may have to keep accesses in order.
+const MOST_COMPARISONS: usize = 128;
+/// Left to choose, it has them if they may make the loop this much faster.
+const LEAST_SPEEDUP: f64 = 1.5;
 
 /// Why an interval is too short.
 #[derive(Clone, Copy)]
@@ -28,6 +34,8 @@ enum Limit {
     Variable(usize),
     Memory(usize),
     Exit(usize),
+    /// The task would be under way while its iteration waits.
+    Wait(usize),
 }
 
 /// Ways to shorten a recurrence, used only when they are needed.
@@ -49,6 +57,8 @@ struct Scheduler<'a> {
     recurs: Vec<bool>,
     by_urgency: Vec<usize>,
     iterative: bool,
+    /// Whether accesses that may or may not meet are compared at run time.
+    compares: bool,
 }
 
 /// The better of a pipeline and `sequential`, or what a directive asks for. The kernel's own iterations are its calls.
@@ -63,16 +73,12 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
     if graph.entered_from(order.region).next().is_some() {
         return keep("it contains a loop or a call");
     }
-    if order.region == Scope::TOP
-        && (!order.channel_uses.is_empty() || order.tasks.iter().any(|task| model.is_on_bus(task.node)))
-    {
+    let has_queue = graph.tables.channels.values().any(|channel| channel.port().is_none()) || !order.aborts.is_empty();
+    if order.region == Scope::TOP && (has_queue || order.tasks.iter().any(|task| model.is_on_bus(task.node))) {
         return keep("each call must wait for its memory ports and channels");
     }
-    if graph.relays(order.region) && !graph.can_poll(order.region) {
-        return keep("it takes from a channel twice, or after it has had an effect");
-    }
-    if order.effects.values().any(|tasks| tasks.len() > MOST_ACCESSES) {
-        return keep(&format!("it has more than {MOST_ACCESSES} accesses of one memory"));
+    if order.effects.values().chain([&order.channel_uses]).any(|tasks| tasks.len() > MOST_ACCESSES) {
+        return keep(&format!("it has more than {MOST_ACCESSES} accesses of one memory, or of channels"));
     }
     let trips = graph.regions[order.region].facts.typical_trips();
     let cycles = |body: &Body| match &body.control {
@@ -88,22 +94,39 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
         carried,
         by_urgency: order.by_urgency(0..order.tasks.len()),
         iterative: true,
+        compares: false,
     };
     let can_iterate = order.unit_uses(model, true).keys().any(|kind| kind.iterative);
-    if let Some(Overlap::Every(wanted)) = request {
-        let small = can_iterate.then(|| scheduler.attempt(wanted).ok()).flatten();
-        scheduler.iterative = false;
-        let found = small.map_or_else(|| scheduler.search(wanted, longest.max(wanted)), Ok);
-        return found.unwrap_or_else(|limit| scheduler.limited(sequential.clone(), limit));
-    }
-    let mut best = scheduler.search(1, longest);
-    if can_iterate {
+    let search = |scheduler: &mut Scheduler| {
+        scheduler.iterative = true;
+        if let Some(Overlap::Every(wanted)) = request {
+            let small = can_iterate.then(|| scheduler.attempt(wanted).ok()).flatten();
+            scheduler.iterative = false;
+            return small.map_or_else(|| scheduler.search(wanted, longest.max(wanted)), Ok);
+        }
+        let small = scheduler.search(1, longest);
+        if !can_iterate {
+            return small;
+        }
         // A divider that takes operands in every cycle is many times larger, so it must be much faster.
         scheduler.iterative = false;
-        let to_beat = best.iter().chain([&sequential]).map(cycles).fold(f64::MAX, f64::min);
-        best = scheduler.search(1, longest).ok().filter(|fast| 1.5 * cycles(fast) < to_beat).map_or(best, Ok);
+        let to_beat = small.iter().chain([&sequential]).map(cycles).fold(f64::MAX, f64::min);
+        scheduler.search(1, longest).ok().filter(|fast| 1.5 * cycles(fast) < to_beat).map_or(small, Ok)
+    };
+    let (mut best, mode) = (search(&mut scheduler), graph.mode(order.region, model.mode));
+    if mode != Schedule::Static
+        && order.region != Scope::TOP
+        && best.as_ref().is_ok_and(|body| body.limit.is_some()) | best.is_err()
+        && scheduler.carried.iter().any(|carried| waits::is_doubtful(model, order, carried))
+    {
+        scheduler.compares = true;
+        let others = best.iter().chain(request.is_none().then_some(&sequential));
+        let speedup = if mode == Schedule::Auto && request.is_none() { LEAST_SPEEDUP } else { 1.0 };
+        let to_beat = others.map(cycles).fold(f64::MAX, f64::min) / speedup;
+        best = search(&mut scheduler).ok().filter(|checked| cycles(checked) < to_beat).map_or(best, Ok);
     }
     match best {
+        Ok(body) if request.is_some() => body,
         Ok(body) if cycles(&body) <= cycles(&sequential) => body,
         Ok(_) => keep("skipping the branches that are not taken is faster than overlapping iterations"),
         Err(limit) => scheduler.limited(sequential.clone(), limit),
@@ -195,16 +218,21 @@ impl Scheduler<'_> {
             );
             let must_wait =
                 |node: Value| needs_guard(model.graph, node) && !(run_ahead && may_run_ahead(model.graph, node));
-            let guarded = order
-                .effects
-                .values()
-                .flatten()
-                .chain(&order.channel_uses)
-                .filter(|task| must_wait(order.tasks[**task].node));
-            bounds.extend(guarded.map(|task| (*task, handed_on(exit), Limit::Exit(*task))));
-            for &Carried { earlier, later, distance, gap } in &self.carried {
-                let step = (slot(earlier).start + gap).saturating_sub(distance.saturating_mul(interval));
+            let guarded = order.all_effects().filter(|task| must_wait(order.tasks[*task].node));
+            bounds.extend(guarded.map(|task| (task, handed_on(exit), Limit::Exit(task))));
+            let (waits, mut checks) = (Waits { model, order, placer: &placer, interval }, Vec::<Check>::new());
+            for carried @ &Carried { earlier, later, distance, gap } in &self.carried {
+                let mut step = (slot(earlier).start + gap).saturating_sub(distance.saturating_mul(interval));
+                if self.compares && slot(later).start < step && waits::is_doubtful(model, order, carried) {
+                    let (check, soonest) = waits.check(carried);
+                    step = step.min(soonest);
+                    checks.push(check);
+                }
                 bounds.push((later, Ready::at(step), Limit::Memory(later)));
+            }
+            let cuts = waits.cuts(&checks);
+            if let Some(&cut) = cuts.last() {
+                bounds.extend(waits.cannot_wait(cut).map(|task| (task, Ready::at(cut), Limit::Wait(task))));
             }
             let mut raised = vec![false; costs.len()];
             for (task, bound, why) in bounds {
@@ -220,11 +248,20 @@ impl Scheduler<'_> {
                 }
             }
             if !raised.contains(&true) {
+                if checks.iter().map(|check| check.pending.len()).sum::<usize>() > MOST_COMPARISONS {
+                    return Err(Limit::Memory(order.index[&checks[0].later]));
+                }
                 let updates: HashMap<Value, u32> =
                     region.variables.iter().copied().zip(updates.iter().map(|it| it.step)).collect();
                 let ends = placer.ready.iter().map(|ready| ready.step).chain(updates.values().copied());
-                let pipeline =
-                    Pipeline { interval, depth: ends.fold(exit.step, u32::max) + 1, exit: exit.step, updates };
+                let pipeline = Pipeline {
+                    interval,
+                    depth: ends.fold(exit.step, u32::max) + 1,
+                    exit: exit.step,
+                    updates,
+                    cuts,
+                    checks,
+                };
                 return Ok(Body {
                     control: Control::Pipeline(pipeline),
                     slots: placer.slots_by_node(),
@@ -251,7 +288,7 @@ impl Scheduler<'_> {
 
     fn limited(&self, body: Body, limit: Limit) -> Body {
         let (cause, task) = match limit {
-            Limit::Resource(task) => (Cause::Resource, task),
+            Limit::Resource(task) | Limit::Wait(task) => (Cause::Resource, task),
             Limit::Variable(task) => (Cause::Variable, task),
             Limit::Memory(task) => (Cause::Memory, task),
             Limit::Exit(task) => (Cause::Exit, task),
@@ -260,16 +297,17 @@ impl Scheduler<'_> {
     }
 
     fn explain(&self, limit: Limit) -> String {
-        let (Limit::Resource(task) | Limit::Variable(task) | Limit::Memory(task) | Limit::Exit(task)) = limit;
+        let (Limit::Resource(task)
+        | Limit::Variable(task)
+        | Limit::Memory(task)
+        | Limit::Exit(task)
+        | Limit::Wait(task)) = limit;
         let (graph, node) = (self.model.graph, self.order.tasks[task].node);
         let memory =
             graph.other(node).and_then(Op::memory).map(|memory| format!("`{}`", graph.tables.memories[memory].name));
-        let memory = memory.unwrap_or_else(|| match graph.other(node) {
-            Some(Op::Push(channel) | Op::Pop(channel) | Op::Peek(channel)) => {
-                format!("`{}`", graph.tables.channels[*channel].name)
-            }
-            _ => "the printed text".to_owned(),
-        });
+        let channel =
+            || graph.other(node)?.channel().map(|channel| format!("`{}`", graph.tables.channels[channel].name));
+        let memory = memory.or_else(channel).unwrap_or_else(|| "the printed text".to_owned());
         match (limit, self.model.cost(node, true, |_| 1).resources.first()) {
             (Limit::Resource(_), Some(Resource::Unit(kind, _))) => {
                 format!("the unit `{}` is busy for several cycles", kind.operator)
@@ -280,6 +318,7 @@ impl Scheduler<'_> {
                 None => "the recurrence through a variable".to_owned(),
             },
             (Limit::Memory(_), _) => format!("the recurrence through {memory}, which an earlier iteration may write"),
+            (Limit::Wait(_), _) => "an operation that is under way where an iteration may have to wait".to_owned(),
             (Limit::Exit(_), _) => format!("the exit test, which the next access of {memory} must wait for"),
         }
     }

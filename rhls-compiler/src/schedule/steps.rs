@@ -11,7 +11,7 @@ use super::outline::{Outline, Part};
 use super::placer::{Placer, Ready};
 use super::{Body, Control, Slot, Step, UnitKind};
 use crate::analysis::demand::{Cube, Literal, both, either, implies};
-use crate::graph::{MemoryKind, Op};
+use crate::graph::Op;
 use crate::logic::{Scope, Value};
 use crate::operator::Operator;
 
@@ -49,10 +49,12 @@ pub(super) fn schedule(model: &Model, order: &Order) -> Body {
             Part::Join(tasks) => scheduler.add_join(&tasks),
         }
     }
-    let writes_bus =
-        model.effects[order.region].writes.iter().any(|it| graph.tables.memories[*it].kind == MemoryKind::Bus);
-    if order.region == Scope::TOP && writes_bus {
-        // Here the module waits for its writes to be acknowledged.
+    let outlasts_its_step = |(node, op): (Value, &Op)| match op {
+        Op::Store(..) => model.is_on_bus(node),
+        op => matches!(op, Op::Fetch(..) | Op::Abort),
+    };
+    if order.region == Scope::TOP && graph.operations().any(outlasts_its_step) {
+        // Here the module waits for its last requests to be answered.
         scheduler.steps.push(Step { when: vec![Cube::default()], ..Step::default() });
     }
     Body { warnings, ..scheduler.finish() }

@@ -1,46 +1,108 @@
-//! Finds the loops that run beside the code after them, because they fill a channel that it empties.
+//! Finds the loops that run beside the code after them: those that share channels with it, and independent ones.
 //!
 //! Such a task keeps running until something needs its results or meets it at a memory or at one end of a channel, so
 //! the kernel computes what it would in program order.
 
+use std::collections::{BTreeSet, HashSet};
+
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::Diagnostic;
-use crate::analysis::effects::Effects;
-use crate::graph::{Graph, MemoryKind, Op};
+use crate::analysis::demand::{Demand, exclusive};
+use crate::analysis::overlap::{Reach, Running};
+use crate::graph::{ChannelKind, Graph, Op};
 use crate::logic::{Scope, Value};
+use crate::operator::Operator;
+use crate::{Diagnostic, Schedule};
 
-type AllEffects = SecondaryMap<Scope, Effects>;
+/// How many later nodes are searched for something to run beside, so that the work stays linear.
+const WINDOW: usize = 2048;
+/// Left to choose, it overlaps two loops that each take this many cycles, and this share of the call.
+const LEAST_CYCLES: f64 = 64.0;
+const LEAST_SHARE: f64 = 0.08;
+/// The same share for two that would then each need a unit which they now share.
+const LEAST_SHARE_FOR_UNITS: f64 = 0.2;
 
-pub(super) fn find(graph: &Graph, effects: &AllEffects) -> EntitySet<Scope> {
-    let mut tasks = EntitySet::new();
-    for region in graph.live_regions().filter(|region| !effects[*region].pops.is_empty()) {
-        let mut later = Effects::default();
-        for &node in graph.regions[region].nodes.iter().rev() {
-            let own = Effects::of_node(graph, node, effects);
-            if let Some(&Op::Loop(body)) =
-                graph.other(node).filter(|_| !own.calls && !own.pushes.is_disjoint(&later.pops))
-            {
-                tasks.insert(body);
-            }
-            later.pops.extend(own.pops);
-        }
-    }
-    tasks
+struct Finder<'a> {
+    graph: &'a Graph,
+    reach: &'a Reach,
+    demand: &'a Demand,
+    usual: Schedule,
+    /// The iterations of innermost loops that one run of each region is expected to have.
+    work: SecondaryMap<Scope, f64>,
+    tasks: EntitySet<Scope>,
 }
 
-/// What keeps `other` from happening while `task` runs. Only a memory port can be read by both.
-pub(super) fn clash(graph: &Graph, task: &Effects, other: &Effects) -> Option<String> {
-    let memories =
-        task.reads.union(&task.writes).filter(|memory| other.reads.contains(memory) || other.writes.contains(memory));
-    let mut memories = memories.filter(|memory| {
-        let can_share = matches!(graph.tables.memories[**memory].kind, MemoryKind::Bus | MemoryKind::Register);
-        !can_share || task.writes.contains(memory) || other.writes.contains(memory)
-    });
-    let channel = task.pushes.intersection(&other.pushes).chain(task.pops.intersection(&other.pops)).next();
-    let name = memories.next().map(|memory| &graph.tables.memories[*memory].name);
-    let name = name.or(channel.map(|channel| &graph.tables.channels[*channel].name));
-    name.map(|name| format!("both use `{name}`")).or((task.prints && other.prints).then(|| "both print".to_owned()))
+pub(super) fn find(graph: &Graph, reach: &Reach, demand: &Demand, usual: Schedule) -> EntitySet<Scope> {
+    let mut finder = Finder { graph, reach, demand, usual, work: SecondaryMap::new(), tasks: EntitySet::new() };
+    finder.measure(Scope::TOP);
+    finder.search(Scope::TOP, 1.0);
+    finder.tasks
+}
+
+impl Finder<'_> {
+    fn measure(&mut self, region: Scope) -> f64 {
+        let graph = self.graph;
+        if self.work[region] == 0.0 {
+            let inside: f64 = graph.entered_from(region).map(|inner| self.measure(inner)).sum();
+            let trips = if graph.is_loop(region) { graph.regions[region].facts.typical_trips() } else { 1.0 };
+            self.work[region] = trips * inside.max(1.0);
+        }
+        self.work[region]
+    }
+
+    /// The region's nodes are expected to run `times` in a call. A shared function has no tasks.
+    fn search(&mut self, region: Scope, times: f64) {
+        let (graph, nodes, mut popped) = (self.graph, &self.graph.regions[region].nodes, BTreeSet::new());
+        for (at, &node) in nodes.iter().enumerate().rev() {
+            let own = self.reach.of_node(graph, node);
+            if let Some(&Op::Loop(body)) = graph.other(node) {
+                if !own.calls && (!own.pushes.is_disjoint(&popped) || self.has_company(node, &nodes[at + 1..], times)) {
+                    self.tasks.insert(body);
+                }
+                self.search(body, times * graph.regions[body].facts.typical_trips());
+            }
+            popped.extend(own.pops);
+        }
+    }
+
+    /// Whether any of the `later` nodes should start while the loop `site` runs, and can.
+    fn has_company(&self, site: Value, later: &[Value], times: f64) -> bool {
+        let (graph, own) = (self.graph, &self.reach.effects[self.graph.entered(site)]);
+        let is_written = |channel| graph.tables.channels[channel].kind != ChannelKind::Added;
+        let (fills, communicates) = (own.pushes.iter().copied().any(is_written), own.channels().any(is_written));
+        let mut running = Running::new(graph, self.reach, site);
+        let mut free = later.iter().take(WINDOW).take_while(|node| !running.holds_up(**node));
+        free.any(|&node| {
+            let body = graph.other(node).and_then(Op::region);
+            let has_channel = || self.reach.of_node(graph, node).channels().next().is_some();
+            ((fills || communicates && body.is_some()) && has_channel()
+                || body.is_some_and(|body| self.gains([graph.entered(site), body], times)))
+                && !exclusive(graph, &self.demand.get(site), &self.demand.get(node))
+        })
+    }
+
+    fn gains(&self, pair: [Scope; 2], times: f64) -> bool {
+        let saved = self.work[pair[0]].min(self.work[pair[1]]);
+        match self.graph.mode(pair[0], self.usual) {
+            _ if self.graph.tables.is_dataflow => true,
+            Schedule::Static => false,
+            Schedule::Dynamic => true,
+            Schedule::Auto => {
+                let share = saved * times / self.work[Scope::TOP];
+                let needs_no_unit = || self.operators(pair[0]).is_disjoint(&self.operators(pair[1]));
+                saved >= LEAST_CYCLES && (share >= LEAST_SHARE_FOR_UNITS || share >= LEAST_SHARE && needs_no_unit())
+            }
+        }
+    }
+
+    fn operators(&self, region: Scope) -> HashSet<Operator> {
+        let own = self.graph.regions[region].nodes.iter().filter_map(|node| match self.graph.other(*node)? {
+            Op::Operator(operator) => Some(*operator),
+            _ => None,
+        });
+        let inner = self.graph.entered_from(region).filter(|inner| self.graph.is_loop(*inner));
+        own.chain(inner.flat_map(|inner| self.operators(inner))).collect()
+    }
 }
 
 /// The warning for a task that must end before `waiting` starts, although its channel has yet to be emptied.

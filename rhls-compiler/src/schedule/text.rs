@@ -24,6 +24,7 @@ impl Schedule {
             let _ = write!(text, "{region} in {}{place}", facts.name);
             if let Control::Pipeline(pipeline) = &body.control {
                 let _ = write!(text, ", II {}, exit known in step {}", pipeline.interval, pipeline.exit);
+                pipeline.cuts.iter().for_each(|cut| _ = write!(text, ", may wait in step {cut}"));
             }
             let _ =
                 writeln!(text, "{}", body.limit.as_ref().map(|limit| format!(" (limit: {limit})")).unwrap_or_default());

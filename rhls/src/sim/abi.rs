@@ -30,6 +30,7 @@ pub(super) const TRAP: u32 = 1;
 pub(super) const CYCLE_LIMIT: u32 = 2;
 pub(super) const OUT_OF_BOUNDS: u32 = 3;
 pub(super) const PROTOCOL: u32 = 5;
+pub(super) const DEADLOCK: u32 = 7;
 
 #[repr(C)]
 pub(super) struct Outcome {
@@ -39,6 +40,7 @@ pub(super) struct Outcome {
     pub(super) message: *const c_char,
     pub(super) printed: *const u8,
     pub(super) printed_bytes: usize,
+    pub(super) streams: *const Region,
 }
 
 /// The functions of one kernel's simulator.

@@ -18,6 +18,9 @@ pub(super) fn first_difference(hardware: &Region, software: &Region) -> Option<S
     if hardware.bytes() == software.bytes() {
         return None;
     }
+    if let Some((ours, theirs)) = hardware.length.zip(software.length).filter(|(ours, theirs)| ours != theirs) {
+        return Some(format!("`{}` is left with {ours} values in hardware but {theirs} in software", hardware.name()));
+    }
     (0..hardware.length.unwrap_or(1)).find_map(|index| {
         let found = difference(&hardware.layout, hardware.element(index), software.element(index))?;
         let place = hardware.place(index) + &found.path;

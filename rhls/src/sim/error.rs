@@ -32,6 +32,8 @@ pub enum ErrorKind {
     Native,
     /// The Verilog broke the rules of a port.
     Protocol,
+    /// Every task of the hardware waits: for another, or for a stream that has no more values.
+    Deadlock,
     /// The call could not be made, for example because the waveform file cannot be written.
     Setup,
 }

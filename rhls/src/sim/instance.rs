@@ -12,7 +12,8 @@ use super::compare::first_difference;
 use super::native::Process;
 use super::region::Region;
 use super::{Error, ErrorKind, Location, Run, abi};
-use crate::Value;
+use crate::stream::STARVED;
+use crate::{Stream, Value};
 
 /// What `rhls-build` made of a kernel.
 #[derive(Debug)]
@@ -25,6 +26,8 @@ pub struct Model {
     pub trap_sites: &'static [Option<Location>],
     /// The path of the program that runs a C kernel natively; empty for a Rust kernel.
     pub native_program: &'static str,
+    /// Whether a call ends when its input has run out.
+    pub free_running: bool,
     /// The default.
     pub memory_latency: u32,
     /// The default.
@@ -128,6 +131,18 @@ impl Instance {
                 std::slice::from_raw_parts(outcome.printed, outcome.printed_bytes),
             )
         };
+        for (index, region) in regions.iter_mut().enumerate().filter(|(_, region)| region.is_stream) {
+            // SAFETY: there is an entry for each region unless there are none, and they last as the text does.
+            unsafe {
+                if let Some(left) = outcome.streams.as_ref().map(|_| &*outcome.streams.add(index)) {
+                    region.replace(if left.bytes > 0 {
+                        std::slice::from_raw_parts(left.address, left.bytes)
+                    } else {
+                        &[]
+                    });
+                }
+            }
+        }
         self.lead += 1;
         show(&String::from_utf8_lossy(printed));
 
@@ -137,6 +152,7 @@ impl Instance {
             abi::CYCLE_LIMIT => ErrorKind::CycleLimit,
             abi::OUT_OF_BOUNDS => ErrorKind::OutOfBounds,
             abi::PROTOCOL => ErrorKind::Protocol,
+            abi::DEADLOCK => ErrorKind::Deadlock,
             _ => ErrorKind::Setup,
         };
         let site = self.model.trap_sites.get((outcome.trap_site as usize).wrapping_sub(1));
@@ -164,15 +180,19 @@ impl Instance {
         self.compare(&Region::one("result", &run.value, true), &result).map(|()| run)
     }
 
-    /// Calls the native version of a Rust kernel.
-    pub fn catch<R>(&mut self, function: impl FnOnce() -> R) -> Result<R, Error> {
+    /// Calls the native version of a Rust kernel. One that is free-running gives nothing, once its input has run out.
+    pub fn catch<R>(&mut self, function: impl FnOnce() -> R) -> Result<Option<R>, Error> {
         self.lead -= 1;
-        catch_unwind(AssertUnwindSafe(function)).map_err(|panic| {
+        catch_unwind(AssertUnwindSafe(function)).map(Some).or_else(|panic| {
             let text = panic.downcast_ref().copied().or(panic.downcast_ref::<String>().map(String::as_str));
             let text = text.unwrap_or("no message");
+            if self.model.free_running && text == STARVED {
+                return Ok(None);
+            }
             let advice = "; hardware wraps unless `Build::overflow_checks` is on";
             let advice = if text.ends_with("with overflow") { advice } else { "" };
-            self.error(ErrorKind::Native, format!("the hardware finished, but the software panicked: {text}{advice}"))
+            let message = format!("the hardware finished, but the software panicked: {text}{advice}");
+            Err(self.error(ErrorKind::Native, message))
         })
     }
 
@@ -184,13 +204,21 @@ impl Instance {
     }
 
     /// Fails if the two results differ.
-    pub fn compare_results<R: Value>(&self, hardware: &R, software: &R) -> Result<(), Error> {
+    pub fn compare_results<R: Value>(&self, hardware: &R, software: Option<&R>) -> Result<(), Error> {
+        let Some(software) = software else { return Ok(()) };
         self.compare(&Region::one("result", hardware, true), &Region::one("result", software, true))
     }
 
     /// Overwrites `values` with what the kernel left in their region.
     pub fn copy_back<T: Value>(&self, region: &Region, values: &mut [T]) -> Result<(), Error> {
         region.load_into(values).map_err(|index| self.invalid::<T>(region, index))
+    }
+
+    /// Makes `stream` hold what the kernel left in its region.
+    pub fn refill<T: Value + Copy>(&self, region: &Region, stream: &mut Stream<T>) -> Result<(), Error> {
+        let load = |index| T::load(region.element(index)).ok_or_else(|| self.invalid::<T>(region, index));
+        *stream = (0..region.length.unwrap_or(0)).map(load).collect::<Result<_, _>>()?;
+        Ok(())
     }
 
     fn hardware(&mut self) -> Result<&mut Hardware, Error> {

@@ -31,7 +31,7 @@ impl Process {
         let mut request = BufWriter::new(self.0.stdin.as_mut().expect("it is piped"));
         for region in regions.iter() {
             request.write_all(&(region.bytes().len() as u64).to_ne_bytes())?;
-            request.write_all(&u64::from(region.writable).to_ne_bytes())?;
+            request.write_all(&(u64::from(region.writable) + u64::from(region.is_stream)).to_ne_bytes())?;
             request.write_all(region.bytes())?;
         }
         request.flush()?;
@@ -41,7 +41,7 @@ impl Process {
         let (cause, printed) = (text(reply)?, text(reply)?);
         if cause.is_empty() {
             for region in regions.iter_mut().filter(|region| region.writable) {
-                reply.read_exact(region.bytes_mut())?;
+                if region.is_stream { region.replace(&bytes(reply)?) } else { reply.read_exact(region.bytes_mut())? }
             }
         }
         let failure = culprit.map(|name| format!("{cause} `{name}`")).or((!cause.is_empty()).then_some(cause));
@@ -62,8 +62,12 @@ fn number(reply: &mut impl Read) -> io::Result<u64> {
     reply.read_exact(&mut bytes).map(|()| u64::from_ne_bytes(bytes))
 }
 
-fn text(reply: &mut impl Read) -> io::Result<String> {
+fn bytes(reply: &mut impl Read) -> io::Result<Vec<u8>> {
     let (length, mut bytes) = (number(reply)?, Vec::new());
     reply.take(length).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
+}
+
+fn text(reply: &mut impl Read) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&bytes(reply)?).into_owned())
 }

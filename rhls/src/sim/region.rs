@@ -4,9 +4,9 @@ use std::string::String;
 use std::vec::Vec;
 use std::{format, vec};
 
-use crate::Value;
 use crate::layout::Layout;
 use crate::value::store_all;
+use crate::{Stream, Value};
 
 /// A copy of some values, in the layout that the kernel expects.
 #[derive(Debug)]
@@ -16,6 +16,8 @@ pub struct Region {
     /// The number of elements; none for a single value.
     pub(super) length: Option<usize>,
     pub(super) writable: bool,
+    /// Whether the elements are those that wait in a stream, so that a call changes their number.
+    pub(super) is_stream: bool,
     storage: Vec<u8>,
     /// The first aligned index of `storage`.
     start: usize,
@@ -34,6 +36,20 @@ impl Region {
         region
     }
 
+    /// A copy of the values that wait in a stream.
+    pub fn stream<T: Value + Copy>(name: &'static str, stream: &Stream<T>) -> Self {
+        Self { is_stream: true, ..Self::many(name, &stream.to_vec(), true) }
+    }
+
+    /// Replaces the values of a stream.
+    pub(super) fn replace(&mut self, bytes: &[u8]) {
+        *self = Self {
+            is_stream: true,
+            ..Self::zeroed(self.name, self.layout, Some(bytes.len() / self.layout.size), true)
+        };
+        self.bytes_mut().copy_from_slice(bytes);
+    }
+
     /// Room for what a kernel returns.
     pub(super) fn result<T: Value>() -> Self {
         Self::zeroed("result", T::LAYOUT, None, true)
@@ -44,13 +60,13 @@ impl Region {
         let align = layout.align.max(64);
         let storage = vec![0; layout.size * length.unwrap_or(1) + align];
         let start = storage.as_ptr().addr().wrapping_neg() % align;
-        Self { name, layout, length, writable, storage, start }
+        Self { name, layout, length, writable, is_stream: false, storage, start }
     }
 
     pub(super) fn duplicate(&self) -> Self {
         let mut copy = Self::zeroed(self.name, self.layout, self.length, self.writable);
         copy.bytes_mut().copy_from_slice(self.bytes());
-        copy
+        Self { is_stream: self.is_stream, ..copy }
     }
 
     pub(super) fn name(&self) -> &'static str {

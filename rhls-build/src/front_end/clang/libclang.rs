@@ -323,6 +323,10 @@ impl<'unit> Type<'unit> {
         call!(clang_Type_getAlignOf(self.0)).try_into().ok()
     }
 
+    pub(super) fn template_argument(self, index: u32) -> Self {
+        Self::new(call!(clang_Type_getTemplateArgumentAsType(self.0, index)))
+    }
+
     pub(super) fn pointee(self) -> Self {
         Self::new(call!(clang_getPointeeType(self.0)))
     }

@@ -40,6 +40,13 @@ pub(super) fn parameter(declared: libclang::Type) -> Result<Parameter, Unsupport
         let remedy = "pass a number, and choose the function from it inside the kernel";
         return Err(Unsupported { what: "the address of a function".to_owned(), remedy });
     }
+    if let Some(streamed) = streamed(element) {
+        let remedy = "pass each stream as an argument of its own";
+        return match (passing, value(streamed)?) {
+            (Passing::Array(_), _) => Err(Unsupported { what: "an array of streams".to_owned(), remedy }),
+            (_, ty) => Ok(Parameter { passing: Passing::Stream, ty, read_only: false }),
+        };
+    }
     Ok(match (passing, value(element)?) {
         (Passing::Reference, Type::Array { element: inner, length }) if length > 0 && !is_vector(element) => {
             Parameter { passing: Passing::Array(length), ty: *inner, read_only }
@@ -52,6 +59,17 @@ pub(super) fn parameter(declared: libclang::Type) -> Result<Parameter, Unsupport
 pub(super) fn is_burst_port(ty: libclang::Type) -> bool {
     let ty = ty.canonical();
     ty.kind() == CXType_Record && ty.fields().first().is_some_and(|field| field.name() == "__rhls_base")
+}
+
+/// The type of the elements, if `ty` is an `hls::stream` or an `RHLS_STREAM`.
+fn streamed(ty: libclang::Type) -> Option<libclang::Type> {
+    let ty = Some(ty.canonical()).filter(|ty| ty.kind() == CXType_Record)?;
+    // A template that the file only passes on has no fields.
+    if ty.unqualified().spelling().starts_with("hls::stream<") {
+        return Some(ty.template_argument(0));
+    }
+    let marker = ty.fields().into_iter().find(|field| field.name() == "__rhls_element");
+    marker.map(|field| field.ty().canonical().pointee()).or_else(|| streamed(ty.bases().first()?.ty()))
 }
 
 pub(super) fn is_vector(ty: libclang::Type) -> bool {

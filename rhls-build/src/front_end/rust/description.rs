@@ -37,6 +37,7 @@ pub(crate) enum Passing {
     Value,
     Reference,
     Slice,
+    Stream,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -109,6 +110,7 @@ impl Description {
                 (Passing::Reference, Type::Array { element, length }) => (*element, signature::Passing::Array(length)),
                 (Passing::Reference, ty) => (ty, signature::Passing::Reference),
                 (Passing::Slice, ty) => (ty, signature::Passing::Slice),
+                (Passing::Stream, ty) => (ty, signature::Passing::Stream),
             };
             let (name, span) = (name.clone(), Some(span));
             let argument = signature::Argument { name, ty, passing: how, read_only: !writable, may_alias: false, span };

@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use self::storage::Storage;
-use super::{ChannelId, Graph, ObjectId, Op, Output};
+use super::{ChannelId, ChannelKind, Graph, ObjectId, Op, Output};
 use crate::bits::Bits;
 use crate::logic::{Kind, Scope, Value};
 
@@ -33,6 +33,8 @@ pub(crate) enum Stop {
     TooLong,
     /// This node took from an empty channel.
     Starved(Value),
+    /// It trapped, and what other tasks had done by then is open.
+    Aborted,
 }
 
 pub(crate) struct Interpreter<'a> {
@@ -106,8 +108,20 @@ impl<'a> Interpreter<'a> {
                     Bits::zero(0)
                 }
                 Kind::Other(Op::Pop(channel)) => self.channels[*channel].pop_front().ok_or(Stop::Starved(node))?,
-                Kind::Other(Op::Peek(channel)) => {
-                    self.channels[*channel].front().map_or(Bits::zero(width), |oldest| oldest.concat(&Bits::ones(1)))
+                Kind::Other(Op::Test(channel)) => {
+                    let is_output = matches!(graph.tables.channels[*channel].kind, ChannelKind::Output(_));
+                    Bits::new(1, u8::from(!is_output && self.channels[*channel].is_empty()))
+                }
+                Kind::Other(Op::Clear(channel)) => {
+                    self.channels[*channel].clear();
+                    Bits::zero(0)
+                }
+                Kind::Other(Op::Abort) => return Err(Stop::Aborted),
+                &Kind::Other(Op::Fetch(memory, footprint, channel)) => {
+                    let (load, width) = (Op::Load(memory, footprint), graph.tables.channels[channel].width);
+                    let word = self.storage.access(&load, width, &operands).ok_or(Stop::OutOfBounds(node))?;
+                    self.channels[channel].push_back(word);
+                    Bits::zero(0)
                 }
                 Kind::Other(op) => self.storage.access(op, width, &operands).ok_or(Stop::OutOfBounds(node))?,
             };

@@ -2,12 +2,12 @@
 
 use super::{Lowering, types};
 use crate::Diagnostic;
-use crate::graph::{Channel, ChannelId, Graph, Op};
+use crate::graph::{Channel, ChannelId, ChannelKind, Graph, Op};
 use crate::llvm::prepare::channels::{CHANNELS, PUSH};
 use crate::llvm::prepare::ir;
 use crate::logic::Value;
 
-const MOST_SLOTS: u64 = 1 << 16;
+pub(super) const MOST_SLOTS: u64 = 1 << 16;
 
 impl Lowering<'_> {
     /// A call of a push or pop function, with its two arguments.
@@ -47,7 +47,7 @@ impl Lowering<'_> {
         let name = format!("{}{}", if number.is_multiple_of(2) { "channel" } else { "stream" }, number / 2);
         let channels = &mut self.graph.tables.channels;
         let Some((id, known)) = channels.iter().find(|(_, channel)| channel.name == name) else {
-            return channels.push(Channel { name, width, slots: 1 });
+            return channels.push(Channel { name, kind: ChannelKind::Static, width, slots: 1 });
         };
         if known.width != width {
             let cause = format!("`{name}` carries {width} bits here, but {} elsewhere", known.width);
@@ -60,7 +60,7 @@ impl Lowering<'_> {
 /// An error for each channel that is only filled or only emptied.
 pub(super) fn without_partner(graph: &Graph) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
-    for (id, channel) in &graph.tables.channels {
+    for (id, channel) in graph.tables.channels.iter().filter(|(_, channel)| channel.port().is_none()) {
         let first =
             |wanted: Op| graph.operations().find(|(_, op)| **op == wanted).map(|(node, _)| graph[node].span.clone());
         let (span, missing) = match (first(Op::Push(id)), first(Op::Pop(id))) {
@@ -69,7 +69,7 @@ pub(super) fn without_partner(graph: &Graph) -> Vec<Diagnostic> {
             _ => continue,
         };
         let error = Diagnostic::error(format!("nothing in the kernel {missing} `{}`", channel.name));
-        errors.push(error.at(span, "its other end").help("use the same channel number at both ends"));
+        errors.push(error.at(span, "its other end").help("give both ends the same stream, or the same channel number"));
     }
     errors
 }

@@ -3,8 +3,8 @@
 use super::body::Frame;
 use super::{Lowering, arithmetic, intrinsic, types};
 use crate::graph::{Access, Op};
-use crate::llvm::prepare::channels;
 use crate::llvm::prepare::ir::{self, Opcode, Slot, Ty};
+use crate::llvm::prepare::{channels, streams};
 use crate::logic::Value;
 
 impl Lowering<'_> {
@@ -21,7 +21,9 @@ impl Lowering<'_> {
         }
         let sources = if callee.is_some() { instruction.arguments() } else { instruction.operands() };
         let operands: Vec<Value> = sources.iter().map(|source| self.operand(frame, *source)).collect();
-        if channels::is_call(instruction) {
+        if let Some(what) = streams::Use::of(instruction) {
+            return self.use_stream(instruction, what, guard, &operands);
+        } else if channels::is_call(instruction) {
             return self.use_channel(instruction, guard, &operands);
         }
         let lowered = match name.strip_prefix("llvm.mem") {

@@ -11,6 +11,7 @@ mod intrinsic;
 mod objects;
 mod paths;
 mod print;
+mod streams;
 mod types;
 
 use std::collections::{HashMap, HashSet};
@@ -18,12 +19,12 @@ use std::collections::{HashMap, HashSet};
 use cranelift_entity::SecondaryMap;
 
 use self::calls::Instance;
-use super::prepare::ir::{self, ModuleExt};
+use super::prepare::ir::{self, ModuleExt, Opcode};
 use super::prepare::{Attached, Prepared};
 use crate::bits::index_width;
 use crate::graph::{Facts, Graph, ObjectId, Op, Output, Stated, Tables};
 use crate::logic::{Scope, Value};
-use crate::signature::Kernel;
+use crate::signature::{Kernel, Passing};
 use crate::{Diagnostic, Diagnostics};
 
 struct Lowering<'a> {
@@ -37,6 +38,7 @@ struct Lowering<'a> {
     objects: HashMap<ir::Value, ObjectId>,
     /// The node of each loop that has ended.
     sites: SecondaryMap<Scope, Option<Value>>,
+    streams: streams::Streams,
     errors: Vec<Diagnostic>,
 }
 
@@ -47,6 +49,9 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
         pointer_width: layout.pointer_bytes() * 8,
         trap_sites: prepared.trap_sites.clone(),
         unrolls: prepared.unrolls,
+        is_dataflow: prepared.is_dataflow,
+        is_free_running: kernel.arguments.iter().any(|argument| argument.passing == Passing::Stream)
+            && !entry.blocks().iter().any(|block| block.terminator().is(Opcode::LLVMRet)),
         ..Tables::default()
     };
     let facts = Facts { name: kernel.name.clone(), span: kernel.span.clone(), ..Facts::default() };
@@ -58,11 +63,13 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
         instances: HashMap::new(),
         objects: HashMap::new(),
         sites: SecondaryMap::new(),
+        streams: streams::Streams::default(),
         errors: Vec::new(),
     };
     lowering.add_outside_objects(prepared, kernel, entry);
     let parameters = entry.parameters().iter().map(|parameter| lowering.base(lowering.objects[parameter])).collect();
     let outcome = lowering.function(entry, parameters);
+    lowering.check_streams();
 
     let Lowering { mut graph, errors, trapping, .. } = lowering;
     Diagnostics::check(errors)?;

@@ -56,7 +56,7 @@ impl Lowering<'_> {
             let size = match passing {
                 Passing::Value | Passing::Reference => Some(ty.size()),
                 Passing::Array(length) => Some(ty.size().saturating_mul(length)),
-                Passing::Pointer | Passing::Slice => None,
+                Passing::Pointer | Passing::Slice | Passing::Stream => None,
             };
             let origin = Origin::Outside { owner: Owner::Argument(index), ty, passing, may_alias };
             add(parameters[index], &argument.name, &argument.span, size, origin);

@@ -7,7 +7,7 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::ir::{self, Builder, Linkage, ModuleExt, Opcode, Slot, Ty, Value};
-use super::{inline, link};
+use super::{link, streams};
 
 /// `void (i32 channel, T value)`, with a suffix for each `T`. Even channels are decoupled reads, odd ones streams.
 pub(crate) const PUSH: &str = "__rhls_push.";
@@ -21,7 +21,8 @@ const QUEUE_FUNCTIONS: [&str; 2] = ["__rhls_put", "__rhls_get"];
 
 /// Whether `function` writes only a channel's own storage, which the hardware has inside it.
 pub(crate) fn is_queue(function: Value) -> bool {
-    QUEUE_FUNCTIONS.contains(&function.name().as_str())
+    let name = function.name();
+    QUEUE_FUNCTIONS.contains(&name.as_str()) || name.contains(streams::SOURCE)
 }
 
 fn is_push_or_pop(function: Value) -> bool {
@@ -89,18 +90,20 @@ fn rewrite(module: &Module<'_>) -> Vec<Value> {
     module.functions().into_iter().filter(|function| is_push_or_pop(*function)).collect()
 }
 
-pub(super) fn for_hardware(module: &Module<'_>) {
+/// Lets LLVM move anything past the calls of `function` but other such calls.
+pub(super) fn keep_in_order(function: Value) {
     /// The value of LLVM's attribute for `memory(inaccessiblemem: readwrite)`.
     const OWN_STATE_ONLY: u64 = 0b11 << 2;
+    function.add_attribute(Slot::Function, "memory", OWN_STATE_ONLY);
+    // Merged calls would choose their channel at run time.
+    ["nounwind", "nomerge"].iter().for_each(|name| function.add_attribute(Slot::Function, name, 0));
+}
+
+/// Says whether there is any channel.
+pub(super) fn for_hardware(module: &Module<'_>) -> bool {
     let functions = rewrite(module);
-    for function in &functions {
-        function.add_attribute(Slot::Function, "memory", OWN_STATE_ONLY);
-        function.add_attribute(Slot::Function, "nounwind", 0);
-    }
-    // Loops that run at the same time cannot share a function's hardware.
-    if !functions.is_empty() {
-        module.definitions().into_iter().for_each(|function| function.set_tag(inline::POLICY, "always"));
-    }
+    functions.iter().copied().for_each(keep_in_order);
+    !functions.is_empty()
 }
 
 /// Defines the functions over queues that grow without bound.

@@ -3,7 +3,7 @@
 use inkwell::module::Module;
 
 use super::ir::{ModuleExt, Opcode, TyKind, Value};
-use super::{TRAP, debug, heap, indirect, library, math, recursion};
+use super::{TRAP, channels, debug, heap, indirect, library, math, recursion, streams};
 use crate::{Diagnostic, Diagnostics};
 
 /// The intrinsics that lowering builds, by the word after `llvm.`.
@@ -146,7 +146,7 @@ fn call_objection(module: &Module<'_>, call: Value, callee: Value) -> Option<(St
             (format!("`{name}` needs the libm module, which was not supplied"), SUPPLY_LIBM)
         }
         Some(_) => (format!("the intrinsic `{name}` is not supported"), "select the code's portable implementation"),
-        None if name == TRAP || super::channels::is_call(call) => return None,
+        None if name == TRAP || channels::is_call(call) || streams::Use::of(call).is_some() => return None,
         None if name == "printf" && !library::has_constant_format(module, call) => {
             ("the format of this `printf` is not a constant".to_owned(), "print each case with its own literal format")
         }

@@ -29,6 +29,7 @@ mod recursion;
 mod registers;
 mod shifts;
 mod spir;
+pub(crate) mod streams;
 mod traps;
 mod trip_count;
 mod tuning;
@@ -67,6 +68,8 @@ pub(crate) struct Prepared<'ctx> {
     pub(crate) directives: Vec<Attached>,
     /// Whether a directive asks for a loop to be unrolled, or pipelined with those inside it unrolled.
     pub(crate) unrolls: bool,
+    /// Whether there is a `dataflow` directive.
+    pub(crate) is_dataflow: bool,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -93,7 +96,13 @@ pub(crate) fn prepare<'ctx>(
     let mut ledger = directives::read(&module, kernel, entry, top, &mut warnings);
 
     pipeline::reset_attributes(&module);
-    channels::for_hardware(&module);
+    let reached = reachable(vec![entry], &[]);
+    let has_streams = streams::for_hardware(&module, |function| reached.contains(&function));
+    let has_tasks = channels::for_hardware(&module) || has_streams || ledger.is_dataflow();
+    if has_tasks {
+        // Loops that run at the same time cannot share a function's hardware.
+        module.definitions().into_iter().for_each(|function| function.set_tag(inline::POLICY, "always"));
+    }
     module.run("function(mem2reg)");
     limits::widths(entry)?;
     let mut shared = globals::sort(&module, kernel, entry, top);
@@ -117,17 +126,20 @@ pub(crate) fn prepare<'ctx>(
         pipeline::simplify(&module, options.optimize);
     }
     let trap_sites = traps::number(&module);
+    if has_tasks {
+        streams::abort_on_traps(&module);
+    }
     pipeline::finish(&module, options.optimize);
     assert_eq!(module.fault(), None, "preparing broke the module");
 
     limits::sizes(&module)?;
     check::run(&module)?;
     warnings.extend(check::volatile_access(&module));
-    let unrolls = ledger.unrolls();
+    let (unrolls, is_dataflow) = (ledger.unrolls(), ledger.is_dataflow());
     let directives = ledger.collect(&module, entry, &mut warnings);
     shared.retain(|global| module.variable(&global.symbol).is_some_and(Value::is_used));
     let warnings = Diagnostics::check(warnings).err().map_or_else(Vec::new, |distinct| distinct.0);
-    Ok(Prepared { module, shared, trap_sites, directives, unrolls, warnings })
+    Ok(Prepared { module, shared, trap_sites, directives, unrolls, is_dataflow, warnings })
 }
 
 /// No pass replaces the entry, because it stays visible, so its handle lasts.
@@ -154,7 +166,7 @@ fn describe_arguments(entry: Value, kernel: &Kernel) {
             entry.add_attribute(slot, "noalias", 0);
         }
         // Rust's iterators use null for `None`, so their loops simplify only if no element can be at that address.
-        if matches!(passing, Passing::Reference | Passing::Slice) || kernel.is_rust() {
+        if matches!(passing, Passing::Reference | Passing::Slice | Passing::Stream) || kernel.is_rust() {
             entry.add_attribute(slot, "nonnull", 0);
         }
         if passing == Passing::Value && ty.size() > 0 {

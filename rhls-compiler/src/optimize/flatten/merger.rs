@@ -71,7 +71,7 @@ impl<'a, 'b> Merger<'a, 'b> {
     fn copy_before(&mut self, nodes: &[Value], is_first: Value) {
         let always = self.rebuilder.new.flag(true);
         for &node in nodes {
-            let is_load = matches!(self.nest.old.other(node), Some(Op::Load(..)));
+            let is_load = matches!(self.nest.old.other(node), Some(Op::Load(..) | Op::Pop(_)));
             let repeats = is_load && self.nest.pause == 0 && self.nest.can_repeat(node);
             let mut new = self.copy(node, if repeats { always } else { is_first });
             if is_load && !repeats {

@@ -37,7 +37,7 @@ pub(super) fn suits(graph: &Graph, inner: Scope, effort: u64) -> bool {
     let is_obstacle = |node: &Value| match graph.other(*node) {
         // A divider would have to take operands in every cycle.
         Some(Op::Operator(operator)) => operator.can_iterate(),
-        Some(Op::Pop(_)) => *node < site,
+        Some(Op::Test(_) | Op::Clear(_)) => true,
         Some(op) => op.region().is_some() && *node != site,
         None => false,
     };
@@ -55,7 +55,7 @@ fn can_pause(graph: &Graph, outer: Scope, site: Value) -> bool {
     for &node in graph.regions[outer].nodes.iter().take_while(|node| **node < site) {
         let waits = graph[node].inputs.iter().any(|input| loaded.contains(input));
         is_free &= !(waits && graph.other(node).is_some_and(Op::is_effect));
-        if waits || matches!(graph.other(node), Some(Op::Load(..))) {
+        if waits || matches!(graph.other(node), Some(Op::Load(..) | Op::Pop(_))) {
             loaded.insert(node);
         }
     }
@@ -173,7 +173,7 @@ impl Nest<'_> {
     /// Whether `load`, from before the inner loop, can as well be made in every iteration.
     fn can_repeat(&self, load: Value) -> bool {
         let old = self.old;
-        let memory = old.other(load).and_then(Op::memory).expect("a load");
+        let Some(memory) = old.other(load).and_then(Op::memory) else { return false };
         let is_written =
             |region: Scope| old.accesses(region).get(&memory).into_iter().flatten().any(|it| old.is_store(*it));
         old.tables.memories[memory].kind != MemoryKind::Bus && !is_written(self.outer) && !is_written(self.inner)

@@ -81,6 +81,10 @@ impl Ledger {
         self.0.iter().any(|(it, _)| matches!(it.request, Request::Unroll { .. } | Request::Pipeline { off: false, .. }))
     }
 
+    pub(super) fn is_dataflow(&self) -> bool {
+        self.0.iter().any(|(directive, _)| directive.request == Request::Dataflow)
+    }
+
     /// Where the `unroll` directive of a loop is written.
     pub(super) fn unroll_span(&self, target: &Loop) -> Option<Span> {
         let mut directives = target.values(NUMBER).into_iter().filter_map(|number| self.0.get(number as usize));
@@ -142,7 +146,7 @@ impl Ledger {
                 continue;
             }
             let scopes = match scopes.swap_remove(&number) {
-                _ if matches!(directive.request, Request::Unroll { .. }) => continue,
+                _ if matches!(directive.request, Request::Unroll { .. } | Request::Dataflow) => continue,
                 _ if found.in_kernel => vec![(None, Some(entry))],
                 scopes if found.in_loop || found.in_function => scopes.unwrap_or_default(),
                 _ => vec![(None, None)],

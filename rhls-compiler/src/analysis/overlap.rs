@@ -1,0 +1,81 @@
+//! What must wait for code that runs beside it.
+
+use std::collections::{BTreeSet, HashSet};
+
+use cranelift_entity::SecondaryMap;
+
+use super::effects::Effects;
+use crate::graph::{Graph, Op};
+use crate::logic::{Scope, Value};
+
+/// What each region touches, counting those that it enters.
+pub(crate) struct Reach {
+    pub(crate) effects: SecondaryMap<Scope, Effects>,
+    /// The values from outside that it uses.
+    pub(crate) captures: SecondaryMap<Scope, BTreeSet<Value>>,
+}
+
+impl Reach {
+    pub(crate) fn of(graph: &Graph) -> Self {
+        let mut reach = Self { effects: Effects::of(graph), captures: SecondaryMap::new() };
+        reach.find_captures(graph, Scope::TOP);
+        reach
+    }
+
+    pub(crate) fn of_node(&self, graph: &Graph, node: Value) -> Effects {
+        Effects::of_node(graph, node, &self.effects)
+    }
+
+    fn find_captures(&mut self, graph: &Graph, scope: Scope) {
+        let (region, mut used) = (&graph.regions[scope], BTreeSet::new());
+        used.extend(region.next.iter().chain(&region.again));
+        for &node in region.nodes.iter().filter(|node| graph.other(**node) != Some(&Op::Final)) {
+            used.extend(&graph[node].inputs);
+            if let Some(body) = graph.other(node).and_then(Op::region) {
+                if graph.regions[body].sites[0] == node {
+                    self.find_captures(graph, body);
+                }
+                used.extend(&self.captures[body]);
+            }
+        }
+        used.retain(|value| graph[*value].scope != scope && graph.bits(*value).is_none());
+        self.captures[scope] = used;
+    }
+}
+
+/// Consecutive nodes of a region that are imagined to be still running. The later nodes are shown to it in order.
+pub(crate) struct Running<'a> {
+    graph: &'a Graph,
+    reach: &'a Reach,
+    effects: Effects,
+    /// The values that are not there until it has ended.
+    results: HashSet<Value>,
+}
+
+impl<'a> Running<'a> {
+    pub(crate) fn new(graph: &'a Graph, reach: &'a Reach, first: Value) -> Self {
+        Self { graph, reach, effects: reach.of_node(graph, first), results: HashSet::from([first]) }
+    }
+
+    fn uses_result(&self, node: Value) -> bool {
+        let captured = self.graph.other(node).and_then(Op::region).into_iter().flat_map(|it| &self.reach.captures[it]);
+        self.graph[node].inputs.iter().chain(captured).any(|input| self.results.contains(input))
+    }
+
+    /// Makes `node` part of what is running.
+    pub(crate) fn add(&mut self, node: Value) {
+        if self.graph.other(node).is_some_and(Op::is_effect) || self.uses_result(node) {
+            self.effects.add(self.graph, node, &self.reach.effects);
+            self.results.insert(node);
+        }
+    }
+
+    /// Whether `node` is an effect that cannot happen yet.
+    pub(crate) fn holds_up(&mut self, node: Value) -> bool {
+        if !self.graph.other(node).is_some_and(Op::is_effect) {
+            self.add(node);
+            return false;
+        }
+        self.uses_result(node) || self.effects.clash(self.graph, &self.reach.of_node(self.graph, node)).is_some()
+    }
+}

@@ -1,0 +1,149 @@
+//! The stream functions of `<rhls.h>` and of `rhls::Stream`, as calls that lowering knows.
+//!
+//! In software they are ordinary functions, and pass their elements by address. Here they take and give integers, so
+//! that the elements can live in registers.
+
+use inkwell::module::Module;
+
+use super::ir::{Block, Builder, ModuleExt, Opcode, Ty, Value};
+use super::{TRAP, channels, inline};
+
+/// Part of the name of each function that software calls.
+pub(crate) const SOURCE: &str = "__rhls_stream_";
+/// The start of the name of each that lowering takes.
+const PREFIX: &str = "__rhls_use.";
+
+/// What a call of one of them does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Use {
+    /// `ptr ()`: storage for a stream that no variable holds.
+    New,
+    /// `void (ptr stream, iN slots)`: makes it empty.
+    Open,
+    /// `void (ptr stream, iN value)`
+    Write,
+    /// `iN (ptr stream)`
+    Read,
+    /// `iN (ptr stream)`
+    Empty,
+    /// `iN (ptr stream)`
+    Full,
+    /// `iN (ptr stream)`, which is refused.
+    Length,
+    /// `void (i1 condition, i32 site)`
+    Abort,
+}
+
+impl Use {
+    const ALL: [Self; 8] =
+        [Self::New, Self::Open, Self::Write, Self::Read, Self::Empty, Self::Full, Self::Length, Self::Abort];
+
+    fn word(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub(crate) fn of(call: Value) -> Option<Self> {
+        let name = call.callee()?.name();
+        let word = name.strip_prefix(PREFIX)?.split('.').next()?;
+        Self::ALL.into_iter().find(|it| it.word() == word)
+    }
+
+    fn build(self, module: &Module<'_>, builder: &Builder, result: Ty, arguments: &[Value]) -> Value {
+        let types: Vec<Ty> = arguments.iter().map(|argument| argument.ty()).collect();
+        let name = format!("{PREFIX}{}.{}", self.word(), types.get(1).unwrap_or(&result).print());
+        let function = module.function(&name).unwrap_or_else(|| {
+            let function = module.new_function(&name, result.function(&types, false));
+            channels::keep_in_order(function);
+            function
+        });
+        builder.call(function, arguments)
+    }
+}
+
+/// The integer that stands for an element of the size that `call` states. One of no size is a bit.
+fn element(module: &Module<'_>, call: Value) -> Option<Ty> {
+    let bytes = u32::try_from(call.arguments().get(2)?.unsigned()?).ok()?;
+    Some(module.int(bytes.checked_mul(8)?.max(1)))
+}
+
+fn rewrite(module: &Module<'_>, call: Value, what: Use) -> Option<()> {
+    let (builder, arguments) = (Builder::before(call), call.arguments());
+    match what {
+        Use::Write => {
+            let ty = element(module, call)?;
+            let value = if ty.int_bits() == Some(1) { ty.zero() } else { builder.load(ty, arguments[1]) };
+            what.build(module, &builder, module.void(), &[arguments[0], value]);
+            call.erase();
+        }
+        Use::Read => {
+            let value = what.build(module, &builder, element(module, call)?, &arguments[..1]);
+            if value.ty().int_bits() != Some(1) {
+                builder.store(value, arguments[1]);
+            }
+            call.erase();
+        }
+        Use::Open => {
+            what.build(module, &builder, module.void(), &arguments);
+            call.erase();
+        }
+        _ => call.replace(what.build(module, &builder, call.ty(), &arguments)),
+    }
+    Some(())
+}
+
+/// Says whether the kernel may have a stream of its own, between two of its parts.
+pub(super) fn for_hardware(module: &Module<'_>, reached: impl Fn(Value) -> bool) -> bool {
+    let (mut users, mut has_own) = (Vec::new(), false);
+    for function in module.functions() {
+        let name = function.name();
+        let Some(what) = Use::ALL.into_iter().find(|it| name.contains(&format!("{SOURCE}{}", it.word()))) else {
+            continue;
+        };
+        for call in function.calls().into_iter().filter(|call| reached(call.function())) {
+            has_own |= what == Use::Open;
+            users.push(call.function());
+            // A call that is left is refused, for what its function does.
+            rewrite(module, call, what);
+        }
+    }
+    // Only its caller knows which stream a function is given.
+    let mut seen = std::collections::HashSet::new();
+    while let Some(function) = users.pop() {
+        if seen.insert(function) {
+            function.set_tag(inline::POLICY, "always");
+            users.extend(function.calls().into_iter().map(Value::function));
+        }
+    }
+    has_own
+}
+
+/// Makes a read of an empty stream call `__rhls_starved` first, which may not return.
+pub(super) fn for_software(module: &Module<'_>) {
+    for function in module.definitions().into_iter().filter(|it| it.name().contains(&format!("{SOURCE}starved"))) {
+        let name = "__rhls_starved";
+        let hook =
+            module.function(name).unwrap_or_else(|| module.new_function(name, module.void().function(&[], false)));
+        Builder::before(function.instructions()[0]).call(hook, &[]);
+    }
+}
+
+/// Turns branches to traps into effects. What follows a loop then need not wait to learn whether that has trapped.
+pub(super) fn abort_on_traps(module: &Module<'_>) {
+    let site_of = |block: Block| match block.instructions()[..] {
+        [call, _] if call.callee().is_some_and(|callee| callee.name() == TRAP) => Some(call.operand(0)),
+        _ => None,
+    };
+    for block in module.definitions().into_iter().flat_map(Value::blocks) {
+        let (Some(condition), end) = (block.condition(), block.terminator()) else { continue };
+        let Some((way, site)) =
+            block.successors().into_iter().enumerate().find_map(|(at, to)| Some((at, site_of(to)?)))
+        else {
+            continue;
+        };
+        let (builder, flag) = (Builder::before(end), module.int(1).int(way as i64));
+        let traps = builder.binary(Opcode::LLVMXor, condition, flag);
+        Use::Abort.build(module, &builder, module.void(), &[traps, site]);
+        end.set_operand(0, flag);
+    }
+    module.run("function(simplifycfg<no-speculate-blocks>)");
+}

@@ -1,0 +1,125 @@
+//! Where an iteration of a pipeline waits while the earlier ones go on: for a channel, or for an access in its way.
+//!
+//! It then holds up the later iterations, for a whole number of intervals. So iterations only ever get further apart,
+//! and ports stay free of conflicts.
+
+use super::Resource;
+use super::model::Model;
+use super::order::{Carried, Order};
+use super::placer::Placer;
+use crate::graph::{MemoryKind, Op};
+use crate::logic::{Scope, Value};
+
+/// `later` waits while an earlier iteration has yet to make the access `earlier` to the same word.
+#[derive(Clone)]
+pub(crate) struct Check {
+    pub(crate) earlier: Value,
+    pub(crate) later: Value,
+    /// Whether the guard of `later` is known in time.
+    pub(crate) is_guarded: bool,
+    /// The steps that such an iteration may be in, each with whether the guard of `earlier` is known there.
+    pub(crate) pending: Vec<(u32, bool)>,
+}
+
+impl Check {
+    /// Comparing only the low bits of two indices costs a needless wait now and then.
+    pub(crate) const COMPARED_BITS: u32 = 16;
+}
+
+/// One placing of an iteration.
+pub(super) struct Waits<'a> {
+    pub(super) model: &'a Model<'a>,
+    pub(super) order: &'a Order,
+    pub(super) placer: &'a Placer<'a>,
+    pub(super) interval: u32,
+}
+
+/// Whether the two accesses may also stay clear of each other.
+pub(super) fn is_doubtful(model: &Model, order: &Order, carried: &Carried) -> bool {
+    let (graph, pair) = (model.graph, [carried.earlier, carried.later].map(|task| order.tasks[task].node));
+    let [first, second] = pair.map(|node| graph.other(node).and_then(Op::memory));
+    let is_guarded = !graph.is_ones(graph[pair[0]].inputs[0]);
+    first.is_some() && first == second && pair.iter().any(|node| graph.is_store(*node)) && {
+        is_guarded || !has_fixed_words(model, order, pair)
+    }
+}
+
+/// Whether the accesses meet in every iteration, if they do in one.
+fn has_fixed_words(model: &Model, order: &Order, [earlier, later]: [Value; 2]) -> bool {
+    let graph = model.graph;
+    let is_register = |memory| graph.tables.memories[memory].kind == MemoryKind::Register;
+    let (is_merged, depth) = (!graph.regions[order.region].facts.nest.is_empty(), graph.loop_depth(order.region));
+    let footprints = graph.footprint(earlier).zip(graph.footprint(later));
+    graph.other(earlier).and_then(Op::memory).is_some_and(is_register)
+        || footprints.is_some_and(|(first, second)| {
+            !is_merged && first.words_to(second).is_some() && first.stride(depth).is_some()
+        })
+}
+
+impl Waits<'_> {
+    fn start(&self, task: usize) -> u32 {
+        self.placer.slots[task].expect("an effect has a slot").start
+    }
+
+    /// The first step in which input `at` of `task` is there in time to stop the pipeline.
+    fn known_in(&self, task: usize, at: usize) -> u32 {
+        let (graph, timing) = (self.model.graph, &self.model.timing);
+        let input = graph[self.order.tasks[task].node].inputs[at];
+        let compare = timing.gate(2 * graph.width(input).min(Check::COMPARED_BITS));
+        self.placer.with_room(self.placer.value(input), compare + timing.mux(4) + timing.control(), 0).step
+    }
+
+    /// The check that keeps `carried`, and the first step in which its later access can have it.
+    pub(super) fn check(&self, &Carried { earlier, later, distance, gap }: &Carried) -> (Check, u32) {
+        let (start, ahead) = (self.start(later), distance.saturating_mul(self.interval));
+        let pair = [earlier, later].map(|task| self.order.tasks[task].node);
+        let (guard, index) = (self.known_in(earlier, 0), self.known_in(earlier, 1));
+        let needed = if has_fixed_words(self.model, self.order, pair) { guard.max(index) } else { index };
+        let pending = (start + ahead..self.start(earlier) + gap).step_by(self.interval as usize);
+        let check = Check {
+            earlier: pair[0],
+            later: pair[1],
+            is_guarded: self.known_in(later, 0) <= start,
+            pending: pending.map(|step| (step, guard <= step)).collect(),
+        };
+        (check, self.known_in(later, 1).max(needed.saturating_sub(ahead)))
+    }
+
+    /// A wait for a channel must not hold back what an earlier iteration has yet to deliver.
+    pub(super) fn cuts(&self, checks: &[Check]) -> Vec<u32> {
+        let graph = self.model.graph;
+        let op = |task: usize| graph.other(self.order.tasks[task].node).expect("an effect");
+        let delivers = |task: &usize| match op(*task) {
+            Op::Store(..) | Op::Print(_) => graph.tables.is_free_running,
+            op => op.fills().is_some() || *op == Op::Abort,
+        };
+        let last = match self.order.region {
+            Scope::TOP => self.placer.ready.iter().map(|ready| ready.step).max(),
+            _ => self.order.all_effects().filter(delivers).map(|task| self.start(task)).max(),
+        };
+        let takers = self.order.channel_uses.iter().filter(|task| match op(**task) {
+            Op::Test(channel) => graph.tables.channels[*channel].is_own(),
+            op => matches!(op, Op::Pop(_)),
+        });
+        let takes = takers.map(|task| self.start(*task)).filter(|step| Some(step + self.interval) <= last);
+        let mut cuts: Vec<u32> = takes.chain(checks.iter().map(|it| self.start(self.order.index[&it.later]))).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        cuts
+    }
+
+    /// The tasks that start before `cut` and would lose their result by waiting, as others need their port or unit.
+    pub(super) fn cannot_wait(&self, cut: u32) -> impl Iterator<Item = usize> {
+        let slots = || self.placer.slots.iter().enumerate().filter_map(|(task, slot)| Some((task, (*slot)?)));
+        let exposed = slots().filter(move |(task, slot)| {
+            let Some(resource) = slot.resource.filter(|_| slot.start < cut && slot.start < slot.finish) else {
+                return false;
+            };
+            // The answers of a memory port wait in a queue.
+            !self.model.is_on_bus(self.order.tasks[*task].node)
+                && (matches!(resource, Resource::Unit(kind, _) if kind.iterative)
+                    || slots().any(|(other, it)| other != *task && it.resource == Some(resource)))
+        });
+        exposed.map(|(task, _)| task)
+    }
+}
