@@ -58,6 +58,9 @@ fn why_dynamic(graph: &Graph, schedule: &Schedule, region: Scope) -> Option<Stri
         reasons.push("it runs beside the code after it".to_owned());
     }
     if let Control::Pipeline(pipeline) = &schedule.body(region).control {
+        if pipeline.crowding > 0.0 {
+            reasons.push("a rare request takes a cycle only when it is made".to_owned());
+        }
         let names: BTreeSet<&str> = pipeline.checks.iter().map(|check| graph.memory_name(check.later)).collect();
         reasons.extend(
             names.iter().map(|name| format!("an iteration waits for `{name}` only if an earlier one is in its way")),

@@ -16,7 +16,7 @@ use crate::interface::{Bus, BusRead, BusWrite};
 use crate::logic::{Scope, Value};
 use crate::schedule::Resource;
 
-/// One task's use of a port.
+/// One task's use of a port, for at most one request in each of its cycles.
 struct Client {
     task: Scope,
     loads: Vec<Value>,
@@ -46,14 +46,14 @@ impl Generator<'_> {
     /// The port of `id`, unless nothing uses it.
     pub(super) fn add_bus(&mut self, id: MemoryId) -> Option<Bus> {
         let (tables, memory) = (&self.graph.tables, &self.graph.tables.memories[id]);
-        let tasks: Vec<Scope> =
-            self.shared.keys().filter(|key| key.0 == Resource::Port(id, 0)).map(|key| key.1).collect();
-        tasks.first()?;
+        let is_own = |key: &(Resource, Scope)| matches!(key.0, Resource::Port(memory, _) if memory == id);
+        let keys: Vec<(Resource, Scope)> = self.shared.keys().copied().filter(is_own).collect();
+        keys.first()?;
         let (name, word_bytes) = (|suffix: &str| format!("{}_{suffix}", memory.name), memory.width / 8);
         let valid = self.net.wire(&name("requests"), 1);
         let request_valid = self.net.output(&name("request_valid"), valid);
         let (ready, request_ready) = self.net.input(&name("request_ready"), 1);
-        let clients: Vec<Client> = tasks.into_iter().map(|task| self.add_client(id, task, ready)).collect();
+        let clients: Vec<Client> = keys.into_iter().map(|key| self.add_client(id, key, ready)).collect();
 
         let index = self.granted(&clients, |_, client| client.index);
         let (address, strobes) =
@@ -63,10 +63,11 @@ impl Generator<'_> {
         let (taken, writes) =
             (self.net.and(valid, ready), self.granted(&clients, |this, client| this.any_happens(&client.stores)));
         let [mut full, mut answered] = [self.net.flag(false); 2];
-        let stores: Vec<Value> = clients.iter().flat_map(|client| client.stores.clone()).collect();
-        // A task that writes has the port to itself.
-        let write = (!stores.is_empty()).then(|| {
-            let data = self.steered(&stores, DATA, memory.width);
+        let writers: Vec<&Client> = clients.iter().filter(|client| !client.stores.is_empty()).collect();
+        let write = (!writers.is_empty()).then(|| {
+            let word = |writer: &&Client| (writer.granted, self.steered(&writer.stores, DATA, memory.width));
+            let words: Vec<(Net, Net)> = writers.iter().map(word).collect();
+            let data = self.net.one_hot(memory.width, &words);
             let (write, write_data) =
                 (self.net.output(&name("write"), writes), self.net.output(&name("write_data"), data));
             let ((done, write_done), issued) = (self.net.input(&name("write_done"), 1), self.net.and(taken, writes));
@@ -91,8 +92,8 @@ impl Generator<'_> {
         Some(Bus { word_bytes, follows_pointers, request_valid, request_ready, address, strobe, read, write })
     }
 
-    fn add_client(&mut self, id: MemoryId, task: Scope, ready: Net) -> Client {
-        let (tables, shared) = (&self.graph.tables, &self.shared[&(Resource::Port(id, 0), task)]);
+    fn add_client(&mut self, id: MemoryId, key @ (_, task): (Resource, Scope), ready: Net) -> Client {
+        let (tables, shared) = (&self.graph.tables, &self.shared[&key]);
         let (users, memory) = (shared.users.clone(), &tables.memories[id]);
         let (wants, granted) = (self.any_happens(&users), self.net.wire(&format!("{}_granted", memory.name), 1));
         // A request that is taken while the task waits for something else must not be made again.

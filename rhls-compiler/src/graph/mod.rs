@@ -59,6 +59,8 @@ pub(crate) struct Facts {
     pub(crate) distances: Arc<HashMap<[FootprintId; 2], Option<u64>>>,
     /// The stores that a load of the same iteration need not wait for, each with that load.
     pub(crate) overtaken: Arc<HashSet<[FootprintId; 2]>>,
+    /// For each access of the outer loops of a merged nest, the share of the iterations that make it.
+    pub(crate) rare: Arc<HashMap<FootprintId, f64>>,
     /// For one of the copies that a nest has been cut into: which, counted from 1, and of how many.
     pub(crate) stage: Option<(usize, usize)>,
     /// A loop of one iteration, made only so that the code in it can be one task.

@@ -2,21 +2,19 @@
 
 mod compare;
 mod limits;
+mod loops;
 #[cfg(test)]
 mod tests;
 mod tune;
 
 use self::compare::Comparison;
-use crate::graph::{Graph, MemoryKind, Op};
+use crate::graph::{Graph, Op};
 use crate::logic::Scope;
 use crate::signature::Kernel;
-use crate::{Diagnostic, Diagnostics, LlvmModule, Options, Schedule, Stage, llvm, memory, optimize};
+use crate::{Diagnostic, Diagnostics, LlvmModule, Options, Stage, llvm, memory, optimize};
 
 /// If this is set in the environment, the graph is interpreted after each pass, to find the one that miscompiles.
 const COMPARE_PASSES: &str = "RHLS_COMPARE_PASSES";
-
-/// How often the stages of a nest are searched for smaller nests to cut.
-const MOST_CUTS: u32 = 3;
 
 pub(crate) fn build(
     modules: &[LlvmModule],
@@ -59,39 +57,15 @@ fn refine(
     limits::check(&graph)?;
     let graph = optimize::align::run(&graph);
     watch("align variables", &graph);
+    let split = optimize::choices::run(&graph, options).inspect(|split| watch("split choices", split));
+    let graph = split.unwrap_or(graph);
     let mut graph = memory::lower(&graph, options, warnings)?;
     watch("lower memory", &graph);
     for (name, pass) in optimize::PASSES {
         graph = pass(&graph);
         watch(name, &graph);
     }
-    // What needs no waiting is tried first.
-    let fixed = &Options { schedule: Schedule::Static, ..options.clone() };
-    if let Some(faster) = tune::attempt(&graph, &optimize::REUSE, fixed) {
-        // The words that are now loaded in front of a loop may just have been stored.
-        graph = optimize::forward::run(&faster);
-        watch(optimize::REUSE.name, &graph);
-    }
-    let mut apply = |name: &str, graph: &mut Graph, change: &dyn Fn(&Graph) -> Option<Graph>| {
-        change(graph).map(|changed| *graph = changed).inspect(|()| watch(name, graph)).is_some()
-    };
-    let fetch = |graph: &Graph| optimize::fetch::run(graph, options.memory_latency);
-    let flatten = |options| move |graph: &Graph| tune::attempt(graph, &optimize::FLATTEN, options);
-    apply(optimize::BYPASS.name, &mut graph, &|graph| tune::attempt(graph, &optimize::BYPASS, options));
-    apply("fetch into channels", &mut graph, &fetch);
-    while apply(optimize::FLATTEN.name, &mut graph, &flatten(fixed)) {}
-    let mut is_cut = false;
-    for _ in 0..MOST_CUTS {
-        if !apply("decouple", &mut graph, &|graph| optimize::decouple::run(graph, options)) {
-            break;
-        }
-        is_cut = true;
-        apply("fetch into channels", &mut graph, &fetch);
-    }
-    let may_wait = is_cut || graph.tables.memories.values().any(|memory| memory.kind == MemoryKind::Bus);
-    while may_wait && apply(optimize::FLATTEN.name, &mut graph, &flatten(options)) {}
-    apply(optimize::OCCASIONAL.name, &mut graph, &|graph| tune::attempt(graph, &optimize::OCCASIONAL, options));
-    while apply("wrap stages", &mut graph, &optimize::blocks::run) {}
+    let graph = loops::improve(graph, options, &mut watch);
     warnings.extend(tune::unmet(&graph));
     warnings.extend(idleness(&graph));
     Ok(graph)

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::Efforts;
-use crate::graph::{Graph, Op, Pass, Rebuilder, rebuild};
+use crate::graph::{Graph, MemoryKind, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Scope, Value};
 
 /// Each store costs every load a comparator and a multiplexer for each iteration.
@@ -92,7 +92,7 @@ impl Pass for Bypass<'_> {
             words.reduce(|older, newer| (newer.0, graph.select(newer.0, newer.1, older.1))).expect("a store");
         let (is_known, op) = (graph.any(&matches), old.other(node).expect("a load"));
         // The caller's RAM must not be read at a word that is being written.
-        if Op::memory(op).is_some_and(|memory| graph.tables.memories[memory].is_outside()) {
+        if Op::memory(op).is_some_and(|memory| graph.tables.memories[memory].kind == MemoryKind::RamPort) {
             inputs[0] = graph.and_not(inputs[0], is_known);
         }
         let loaded = graph.unique(op.clone(), old.width(node), &inputs);

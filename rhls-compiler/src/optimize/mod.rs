@@ -7,10 +7,13 @@ mod banking;
 mod banks;
 pub(crate) mod blocks;
 mod bypass;
+pub(crate) mod choices;
 pub(crate) mod decouple;
+pub(crate) mod early;
 pub(crate) mod fetch;
 mod flatten;
 pub(crate) mod forward;
+mod hold;
 mod narrow;
 mod occasional;
 mod registers;
@@ -51,7 +54,6 @@ pub(crate) struct Trial {
 /// The loops to change, and with what effort.
 pub(crate) type Efforts = BTreeMap<Scope, u64>;
 
-/// The trials follow the passes, in this order, because they hide from the analyses what a loop counts.
 pub(crate) const REUSE: Trial =
     Trial { name: "reuse loads", efforts: 1, least_gain: 0.01, suits: reuse::suits, apply: reuse::apply };
 pub(crate) const BYPASS: Trial =
@@ -65,3 +67,5 @@ pub(crate) const OCCASIONAL: Trial = Trial {
     suits: occasional::suits,
     apply: occasional::apply,
 };
+pub(crate) const HOLD: Trial =
+    Trial { name: "hold fixed words", efforts: 1, least_gain: 0.1, suits: hold::suits, apply: hold::apply };

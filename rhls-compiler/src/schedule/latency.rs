@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Control, Pipeline, Schedule};
+use super::{Control, Pipeline, Resource, Schedule};
 use crate::directive::Request;
 use crate::graph::{Facts, Graph};
 use crate::logic::Scope;
@@ -29,7 +29,7 @@ impl Pipeline {
     pub(crate) fn cycles(&self, trips: f64) -> f64 {
         let longest_wait = self.checks.iter().map(|check| check.pending.len()).max().unwrap_or(0);
         let intervals = 1.0 + TYPICAL_WAITS * longest_wait as f64;
-        (trips - 1.0) * intervals * f64::from(self.interval) + f64::from(self.depth)
+        (trips - 1.0) * (intervals * f64::from(self.interval) + self.crowding) + f64::from(self.depth)
     }
 }
 
@@ -60,9 +60,15 @@ impl Schedule {
         let trip_count = if graph.is_loop(region) { proved.into_iter().chain(stated).min() } else { Some(1) };
         let is_pipeline = matches!(self.body(region).control, Control::Pipeline(_));
         let (mut once, interval) = match &self.body(region).control {
-            // At worst each iteration waits for the one before.
-            Control::Pipeline(pipeline) if !pipeline.checks.is_empty() => {
-                (Some(pipeline.depth.into()), Some(pipeline.depth.next_multiple_of(pipeline.interval).into()))
+            // At worst each iteration waits for the one before, and for each request that has no cycle of its own.
+            Control::Pipeline(pipeline) if !pipeline.checks.is_empty() || pipeline.crowding > 0.0 => {
+                let slots = self.body(region).slots.values();
+                let extra = slots.filter(|slot| matches!(slot.resource, Some(Resource::Port(_, 1..)))).count() as u32;
+                let apart = if pipeline.checks.is_empty() { pipeline.interval } else { pipeline.depth };
+                (
+                    Some((pipeline.depth + extra).into()),
+                    Some((apart.next_multiple_of(pipeline.interval) + extra).into()),
+                )
             }
             Control::Pipeline(pipeline) => (Some(pipeline.depth.into()), Some(pipeline.interval.into())),
             Control::Steps(steps) => {

@@ -3,6 +3,7 @@
 //! A region becomes either a list of steps, of which a state machine skips those that nothing needs, or a pipeline.
 
 mod check;
+mod choice;
 mod latency;
 mod model;
 mod order;
@@ -41,6 +42,7 @@ pub(crate) struct UnitKind {
 /// Hardware that operations take turns on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Resource {
+    /// A bus has only port 0. Requests planned for the others take turns with its own, while the task waits.
     Port(MemoryId, u32),
     Unit(UnitKind, u32),
     /// One end of a channel.
@@ -82,6 +84,8 @@ pub(crate) struct Pipeline {
     pub(crate) cuts: Vec<u32>,
     /// The orders of accesses that are kept by waiting.
     pub(crate) checks: Vec<Check>,
+    /// The cycles of an iteration that are expected to go on requests which have no cycle of their own.
+    pub(crate) crowding: f64,
 }
 
 #[derive(Clone)]
@@ -144,7 +148,7 @@ pub(crate) fn of_regions(graph: &Graph, regions: impl Iterator<Item = Scope>, op
     let mut bodies = SecondaryMap::new();
     for region in regions {
         let order = order::Order::new(&model, region);
-        let mut body = pipeline::choose(&model, &order, steps::schedule(&model, &order));
+        let mut body = choice::choose(&model, &order, steps::schedule(&model, &order));
         requests::pad(graph, region, &mut body);
         bodies[region] = Some(body);
     }

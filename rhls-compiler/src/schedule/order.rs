@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::UnitKind;
 use super::model::{Model, needs_guard};
 use crate::analysis::demand::exclusive;
-use crate::graph::{ChannelKind, Graph, MemoryId, MemoryKind, Op};
+use crate::graph::{Graph, MemoryId, MemoryKind, Op};
 use crate::logic::{Scope, Value};
 
 /// Accesses further apart than this in one block keep their order unexamined, so that the work stays linear.
@@ -58,16 +58,22 @@ fn gap(graph: &Graph, earlier: Value, later: Value) -> Option<u32> {
     }
 }
 
-/// The same for two uses of channels. Within an iteration, neither a push nor a pop may wait for a later one, unless
-/// both channels are the compiler's own, which have room for that.
-fn channel_gap(graph: &Graph, earlier: Value, later: Value, is_carried: bool) -> Option<u32> {
+/// The same for two uses of channels. Within an iteration, a push does not wait for a later pop whose value may need it.
+fn channel_gap(model: &Model, earlier: Value, later: Value, is_carried: bool) -> Option<u32> {
+    let (graph, region) = (model.graph, model.graph[earlier].scope);
     let (earlier, later) = (graph.other(earlier)?, graph.other(later)?);
     let (is_same, fills) = (earlier.channel() == later.channel(), |op: &Op| op.fills().is_some());
-    let is_added = |op: &Op| op.channel().is_some_and(|it| graph.tables.channels[it].kind == ChannelKind::Added);
-    let keeps_order = !(is_carried || is_added(earlier) && is_added(later));
+    let is_port = |op: &Op| op.channel().is_some_and(|channel| graph.tables.channels[channel].port().is_some());
+    let may_come_back = |op: &Op| {
+        let around = std::iter::successors(Some(region), |inner| Some(graph.regions[*inner].parent));
+        let outermost = around.take_while(|outer| graph.is_loop(*outer)).last().unwrap_or(region);
+        let is_filled = |channel| model.reach.effects[outermost].pushes.contains(&channel);
+        op.channel().is_some_and(|channel| graph.tables.channels[channel].is_own() && is_filled(channel))
+    };
+    let keeps_order = |pop: &Op| !is_carried && (is_port(earlier) || is_port(later) || may_come_back(pop));
     match (earlier, later) {
-        (Op::Pop(_), later) if fills(later) => keeps_order.then_some(0),
-        (earlier, Op::Pop(_)) if fills(earlier) => keeps_order.then_some(1),
+        (Op::Pop(_), later) if fills(later) => keeps_order(earlier).then_some(0),
+        (earlier, Op::Pop(_)) if fills(earlier) => keeps_order(later).then_some(1),
         (Op::Test(_), Op::Test(_)) => None,
         (Op::Test(_), _) => is_same.then_some(0),
         _ => is_same.then_some(1),
@@ -163,7 +169,7 @@ impl Order {
         }
         let follows = |earlier: &usize| {
             let other = self.tasks[*earlier].node;
-            let gap = channel_gap(graph, other, node, false)?;
+            let gap = channel_gap(model, other, node, false)?;
             (!exclusive(graph, &model.demand.get(other), &model.demand.get(node))).then_some((*earlier, gap))
         };
         let (far, near) = self.channel_uses.split_at(self.channel_uses.len().saturating_sub(WINDOW));
@@ -247,7 +253,7 @@ impl Order {
         for (&earlier, &later) in
             self.channel_uses.iter().flat_map(|earlier| self.channel_uses.iter().map(move |later| (earlier, later)))
         {
-            let gap = channel_gap(graph, self.tasks[earlier].node, self.tasks[later].node, true);
+            let gap = channel_gap(model, self.tasks[earlier].node, self.tasks[later].node, true);
             found.extend(gap.map(|gap| Carried { earlier, later, distance: 1, gap }));
         }
         for &earlier in &self.aborts {

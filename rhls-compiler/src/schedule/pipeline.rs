@@ -8,26 +8,21 @@ use std::collections::HashMap;
 use super::model::{Cost, Model, may_run_ahead, needs_guard, update_delay};
 use super::order::{Carried, Order};
 use super::placer::{Placer, Ready};
-use super::requests::{self, Overlap};
 use super::waits::{self, Check, Waits};
-use super::{Body, Control, Pipeline, Resource, Step, UnitKind};
-use crate::Schedule;
-use crate::analysis::demand::Conditions;
+use super::{Body, Control, Pipeline, Resource, UnitKind};
 use crate::graph::Op;
 use crate::insight::Cause;
-use crate::logic::{Scope, Value};
+use crate::logic::Value;
 
-/// A loop with more accesses of one memory than this gains little from overlapping.
-const MOST_ACCESSES: usize = 256;
 const MOST_RAISES: u32 = 6;
+/// How many rare requests may be planned for a cycle in which their memory port has another.
+const SPARE_PORTS: u32 = 3;
 /// The most comparators that a pipeline may have to keep accesses in order.
 const MOST_COMPARISONS: usize = 128;
-/// Left to choose, it has them if they may make the loop this much faster.
-const LEAST_SPEEDUP: f64 = 1.5;
 
 /// Why an interval is too short.
 #[derive(Clone, Copy)]
-enum Limit {
+pub(super) enum Limit {
     /// The task found its resource taken in every step.
     Resource(usize),
     /// The task waits for an earlier iteration: for its value, its access or its exit test.
@@ -49,105 +44,34 @@ struct Means {
     tight: bool,
 }
 
-struct Scheduler<'a> {
+pub(super) struct Scheduler<'a> {
     model: &'a Model<'a>,
     order: &'a Order,
     carried: Vec<Carried>,
     /// Whether each task is part of a recurrence.
     recurs: Vec<bool>,
     by_urgency: Vec<usize>,
-    iterative: bool,
-    /// Whether accesses that may or may not meet are compared at run time.
-    compares: bool,
+    pub(super) iterative: bool,
+    /// Whether accesses that may or may not meet, at a word or at a memory port, wait for each other at run time.
+    pub(super) is_dynamic: bool,
 }
 
-/// The better of a pipeline and `sequential`, or what a directive asks for. The kernel's own iterations are its calls.
-pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
-    let (graph, request) = (model.graph, requests::overlap(model.graph, order.region));
-    let may_overlap = graph.is_loop(order.region) || order.region == Scope::TOP && request.is_some();
-    let (Control::Steps(steps), true) = (&sequential.control, may_overlap) else { return sequential };
-    let keep = |why: &str| Body { limit: Some(why.to_owned()), ..sequential.clone() };
-    if matches!(request, Some(Overlap::Never)) {
-        return keep("a directive turns pipelining off");
+impl<'a> Scheduler<'a> {
+    pub(super) fn new(model: &'a Model<'a>, order: &'a Order) -> Self {
+        let (carried, by_urgency) = (order.carried(model), order.by_urgency(0..order.tasks.len()));
+        let recurs = order.recurrences(model, &carried);
+        Self { model, order, carried, recurs, by_urgency, iterative: true, is_dynamic: false }
     }
-    if graph.entered_from(order.region).next().is_some() {
-        return keep("it contains a loop or a call");
-    }
-    let has_queue = graph.tables.channels.values().any(|channel| channel.port().is_none()) || !order.aborts.is_empty();
-    if order.region == Scope::TOP && (has_queue || order.tasks.iter().any(|task| model.is_on_bus(task.node))) {
-        return keep("each call must wait for its memory ports and channels");
-    }
-    if order.effects.values().chain([&order.channel_uses]).any(|tasks| tasks.len() > MOST_ACCESSES) {
-        return keep(&format!("it has more than {MOST_ACCESSES} accesses of one memory, or of channels"));
-    }
-    let trips = graph.regions[order.region].facts.typical_trips();
-    let cycles = |body: &Body| match &body.control {
-        Control::Pipeline(pipeline) => pipeline.cycles(trips),
-        Control::Steps(steps) => trips * expected_cycles(model, order, steps),
-    };
-    let longest: u32 = steps.iter().map(|step| 1 + step.wait).sum();
-    let carried = order.carried(model);
-    let mut scheduler = Scheduler {
-        model,
-        order,
-        recurs: order.recurrences(model, &carried),
-        carried,
-        by_urgency: order.by_urgency(0..order.tasks.len()),
-        iterative: true,
-        compares: false,
-    };
-    let can_iterate = order.unit_uses(model, true).keys().any(|kind| kind.iterative);
-    let search = |scheduler: &mut Scheduler| {
-        scheduler.iterative = true;
-        if let Some(Overlap::Every(wanted)) = request {
-            let small = can_iterate.then(|| scheduler.attempt(wanted).ok()).flatten();
-            scheduler.iterative = false;
-            return small.map_or_else(|| scheduler.search(wanted, longest.max(wanted)), Ok);
-        }
-        let small = scheduler.search(1, longest);
-        if !can_iterate {
-            return small;
-        }
-        // A divider that takes operands in every cycle is many times larger, so it must be much faster.
-        scheduler.iterative = false;
-        let to_beat = small.iter().chain([&sequential]).map(cycles).fold(f64::MAX, f64::min);
-        scheduler.search(1, longest).ok().filter(|fast| 1.5 * cycles(fast) < to_beat).map_or(small, Ok)
-    };
-    let (mut best, mode) = (search(&mut scheduler), graph.mode(order.region, model.mode));
-    if mode != Schedule::Static
-        && order.region != Scope::TOP
-        && best.as_ref().is_ok_and(|body| body.limit.is_some()) | best.is_err()
-        && scheduler.carried.iter().any(|carried| waits::is_doubtful(model, order, carried))
-    {
-        scheduler.compares = true;
-        let others = best.iter().chain(request.is_none().then_some(&sequential));
-        let speedup = if mode == Schedule::Auto && request.is_none() { LEAST_SPEEDUP } else { 1.0 };
-        let to_beat = others.map(cycles).fold(f64::MAX, f64::min) / speedup;
-        best = search(&mut scheduler).ok().filter(|checked| cycles(checked) < to_beat).map_or(best, Ok);
-    }
-    match best {
-        Ok(body) if request.is_some() => body,
-        Ok(body) if cycles(&body) <= cycles(&sequential) => body,
-        Ok(_) => keep("skipping the branches that are not taken is faster than overlapping iterations"),
-        Err(limit) => scheduler.limited(sequential.clone(), limit),
-    }
-}
 
-/// The cycles of an iteration if each branch but the loop's own is taken half of the time.
-fn expected_cycles(model: &Model, order: &Order, steps: &[Step]) -> f64 {
-    let again = model.graph.regions[order.region].again.expect("a loop");
-    let repeats = Conditions::default().cube(model.graph, again, true);
-    let chance = |step: &Step| {
-        let doubts = step.when.iter().map(|cube| cube.iter().filter(|literal| !repeats.contains(literal)).count());
-        doubts.map(|count| 0.5f64.powi(count as i32)).sum::<f64>().min(1.0)
-    };
-    // A loop that has a memory port is there to use it, however many conditions guard that.
-    steps.iter().map(|step| chance(step) + chance(step).max(0.5) * f64::from(step.wait)).sum()
-}
+    /// Whether waiting at run time might allow a shorter interval.
+    pub(super) fn has_doubts(&self) -> bool {
+        let (model, order) = (self.model, self.order);
+        self.carried.iter().any(|carried| waits::is_doubtful(model, order, carried))
+            || order.all_effects().any(|task| waits::rarity(model, order.tasks[task].node).is_some())
+    }
 
-impl Scheduler<'_> {
     /// The pipeline of the shortest interval in a range, on the assumption that longer intervals are easier.
-    fn search(&self, shortest: u32, longest: u32) -> Result<Body, Limit> {
+    pub(super) fn search(&self, shortest: u32, longest: u32) -> Result<Body, Limit> {
         let (mut failed, mut limit, mut interval) = (shortest - 1, None, shortest);
         let mut best = loop {
             match self.attempt(interval) {
@@ -168,11 +92,18 @@ impl Scheduler<'_> {
         Ok(limit.into_iter().fold(best, |best, limit| self.limited(best, limit)))
     }
 
-    fn attempt(&self, interval: u32) -> Result<Body, Limit> {
+    pub(super) fn attempt(&self, interval: u32) -> Result<Body, Limit> {
         let (model, uses) = (self.model, self.order.unit_uses(self.model, self.iterative));
         let copies = |kind: UnitKind| uses[&kind].div_ceil((interval / model.units[&kind].interval()).max(1));
-        let costs: Vec<Cost> =
+        let mut costs: Vec<Cost> =
             self.order.tasks.iter().map(|task| model.cost(task.node, self.iterative, copies)).collect();
+        for (cost, task) in costs.iter_mut().zip(&self.order.tasks) {
+            if let (true, Some(&Resource::Port(bus, _))) = (self.is_dynamic, cost.resources.first())
+                && waits::rarity(model, task.node).is_some()
+            {
+                cost.resources = (1..=SPARE_PORTS).chain([0]).map(|port| Resource::Port(bus, port)).collect();
+            }
+        }
         if let Some(task) = costs.iter().position(|cost| cost.interval > interval) {
             return Err(Limit::Resource(task));
         }
@@ -223,7 +154,7 @@ impl Scheduler<'_> {
             let (waits, mut checks) = (Waits { model, order, placer: &placer, interval }, Vec::<Check>::new());
             for carried @ &Carried { earlier, later, distance, gap } in &self.carried {
                 let mut step = (slot(earlier).start + gap).saturating_sub(distance.saturating_mul(interval));
-                if self.compares && slot(later).start < step && waits::is_doubtful(model, order, carried) {
+                if self.is_dynamic && slot(later).start < step && waits::is_doubtful(model, order, carried) {
                     let (check, soonest) = waits.check(carried);
                     step = step.min(soonest);
                     checks.push(check);
@@ -261,6 +192,7 @@ impl Scheduler<'_> {
                     updates,
                     cuts,
                     checks,
+                    crowding: waits.crowding(),
                 };
                 return Ok(Body {
                     control: Control::Pipeline(pipeline),
@@ -274,7 +206,7 @@ impl Scheduler<'_> {
         }
     }
 
-    fn place<'a>(&'a self, interval: u32, costs: &'a [Cost], floors: &[Ready]) -> Result<Placer<'a>, Limit> {
+    fn place<'b>(&'b self, interval: u32, costs: &'b [Cost], floors: &[Ready]) -> Result<Placer<'b>, Limit> {
         let mut placer = Placer::new(self.model, self.order, costs, Some(interval));
         for &task in &self.by_urgency {
             if let Some(ready) = placer.earliest(task, floors[task])
@@ -286,7 +218,7 @@ impl Scheduler<'_> {
         Ok(placer)
     }
 
-    fn limited(&self, body: Body, limit: Limit) -> Body {
+    pub(super) fn limited(&self, body: Body, limit: Limit) -> Body {
         let (cause, task) = match limit {
             Limit::Resource(task) | Limit::Wait(task) => (Cause::Resource, task),
             Limit::Variable(task) => (Cause::Variable, task),

@@ -74,8 +74,10 @@ impl Finder<'_> {
         let mut free = later.iter().take(WINDOW).take_while(|node| !running.holds_up(**node));
         free.any(|&node| {
             let body = graph.other(node).and_then(Op::region);
-            let has_channel = || self.reach.of_node(graph, node).channels().next().is_some();
-            ((fills || communicates && body.is_some()) && has_channel()
+            let other = self.reach.of_node(graph, node);
+            // A single read frees one slot at most, and the queues have that to spare.
+            (fills && !other.pushes.is_empty()
+                || communicates && body.is_some() && other.channels().next().is_some()
                 || body.is_some_and(|body| self.gains([graph.entered(site), body], times)))
                 && !exclusive(graph, &self.demand.get(site), &self.demand.get(node))
         })

@@ -3,10 +3,11 @@
 //! It then holds up the later iterations, for a whole number of intervals. So iterations only ever get further apart,
 //! and ports stay free of conflicts.
 
-use super::Resource;
 use super::model::Model;
 use super::order::{Carried, Order};
 use super::placer::Placer;
+use super::{Resource, Slot};
+use crate::Schedule;
 use crate::graph::{MemoryKind, Op};
 use crate::logic::{Scope, Value};
 
@@ -56,7 +57,28 @@ fn has_fixed_words(model: &Model, order: &Order, [earlier, later]: [Value; 2]) -
         })
 }
 
+/// The share of the iterations that make the request `node`, if so few do that it needs no cycle of its own.
+pub(super) fn rarity(model: &Model, node: Value) -> Option<f64> {
+    let (graph, scope) = (model.graph, model.graph[node].scope);
+    let known = graph.footprint_id(node).and_then(|id| graph.regions[scope].facts.rare.get(&id).copied());
+    let is_optional = || graph.mode(scope, model.mode) == Schedule::Dynamic && !graph.is_ones(graph[node].inputs[0]);
+    model.is_on_bus(node).then(|| known.or(is_optional().then_some(0.5)))?
+}
+
 impl Waits<'_> {
+    /// The cycles that an iteration is expected to lose to requests that meet at a memory port.
+    pub(super) fn crowding(&self) -> f64 {
+        let turn = |task: usize| match self.placer.slots[task]? {
+            Slot { start, resource: Some(Resource::Port(memory, port)), .. } => {
+                Some(((memory, start % self.interval), port))
+            }
+            _ => None,
+        };
+        let turns = || self.order.effects.values().flatten().filter_map(|task| Some((*task, turn(*task)?)));
+        let later = turns().filter(|(_, own)| turns().any(|(_, other)| other.0 == own.0 && other.1 < own.1));
+        later.filter_map(|(task, _)| rarity(self.model, self.order.tasks[task].node)).sum()
+    }
+
     fn start(&self, task: usize) -> u32 {
         self.placer.slots[task].expect("an effect has a slot").start
     }

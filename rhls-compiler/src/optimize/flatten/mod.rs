@@ -116,10 +116,18 @@ impl Nest<'_> {
             is_counted: outer.is_counted && inner.is_counted && is_regular,
             pause: inner.pause + self.pause,
             directives,
+            rare: Arc::new(self.rare()),
             distances: Arc::new(self.distances(levels.iter().map(|level| level.trip_count).collect())),
             nest: [level(outer)].into_iter().chain(levels).collect(),
             ..inner.clone()
         }
+    }
+
+    fn rare(&self) -> HashMap<FootprintId, f64> {
+        let inner = &self.old.regions[self.inner].facts;
+        let accesses = self.old.accesses(self.outer).into_values().flatten();
+        let added = accesses.filter_map(|access| Some((self.old.footprint_id(access)?, 1.0 / inner.typical_trips())));
+        added.chain(inner.rare.iter().map(|(id, share)| (*id, *share))).collect()
     }
 
     /// `trips` are the exact trip counts of the loops that make up the inner one.
