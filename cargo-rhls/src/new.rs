@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use rhls_build::internal::compiler::Diagnostic;
 use rhls_build::internal::{Result, Tool, read, run, write};
-use rhls_templates::new::{C, RUST};
+use rhls_templates::new::{C, RUST, STREAM};
 
 use crate::print;
 
@@ -18,7 +18,7 @@ pub(crate) struct New {
     /// The package's name [default: the folder's]
     #[arg(long, value_name = "NAME")]
     name: Option<String>,
-    /// The kernel's language
+    /// What to start from
     #[arg(long, value_enum, default_value_t = Template::Rust)]
     template: Template,
     /// Depend on the rhls in this git repository [default: the rhls that this command was built from]
@@ -28,8 +28,12 @@ pub(crate) struct New {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Template {
+    /// A kernel in Rust
     Rust,
+    /// A kernel in C
     C,
+    /// Two stages in Rust, joined by a stream
+    Stream,
 }
 
 impl New {
@@ -47,6 +51,7 @@ impl New {
         let files = match self.template {
             Template::Rust => RUST,
             Template::C => C,
+            Template::Stream => STREAM,
         };
         files.iter().try_for_each(|(path, text)| write(&self.folder.join(path), text))?;
 

@@ -15,7 +15,7 @@ pub(crate) fn of(report: &Report, path: &Path) -> String {
     let tables = [
         table(["port", "hardware", "why"], ports(interface)),
         table(["memory", "kind", "words", "bits"], report.memories.iter().map(memory_row)),
-        table(["loop", "trips", "II", "iteration", "cycles", "limit"], report.loops.iter().map(loop_row)),
+        table(["loop", "trips", "II", "iteration", "cycles", "limit", "dynamic, because"], report.loops.iter().map(loop_row)),
         table(["area", "LUTs", "flip-flops", "DSPs", "block RAMs"], [area]),
     ];
     [title].into_iter().chain(tables.into_iter().flatten()).collect::<Vec<_>>().join("\n\n")
@@ -56,7 +56,7 @@ pub(crate) fn memory_row(memory: &Memory) -> [String; 4] {
     [memory.name.clone(), memory.kind.replace('_', " "), memory.depth.to_string(), memory.width.to_string()]
 }
 
-fn loop_row(loop_: &Loop) -> [String; 6] {
+fn loop_row(loop_: &Loop) -> [String; 7] {
     let number = |value: Option<u64>| value.map_or("-".to_owned(), |value| value.to_string());
     let merged: String = loop_.merged.iter().rev().map(|outer| format!(" in {}", outer.line)).collect();
     let place = loop_.span.as_ref().map_or("?".to_owned(), |span| {
@@ -69,16 +69,18 @@ fn loop_row(loop_: &Loop) -> [String; 6] {
         number(loop_.iteration_latency),
         number(loop_.latency),
         loop_.limit.clone().unwrap_or_default(),
+        loop_.dynamic.clone().unwrap_or_default(),
     ]
 }
 
-/// Aligned columns, or nothing if there are no rows.
+/// Aligned columns, without those that are empty; or nothing if there are no rows.
 pub(crate) fn table<const N: usize>(heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Option<String> {
     let rows: Vec<[String; N]> = [heads.map(str::to_owned)].into_iter().chain(rows).collect();
+    let is_used = |at: &usize| rows[1..].iter().any(|row| !row[*at].is_empty());
     let widths: [usize; N] =
         std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
     let line = |row: &[String; N]| {
-        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        let cells: String = (0..N).filter(is_used).map(|at| format!("  {:1$}", row[at], widths[at])).collect();
         cells.trim_end().to_owned()
     };
     (rows.len() > 1).then(|| rows.iter().map(line).collect::<Vec<_>>().join("\n"))

@@ -50,7 +50,7 @@ pub(crate) fn report(
     }
 }
 
-fn why_dynamic(graph: &Graph, schedule: &Schedule, region: Scope) -> Option<String> {
+pub(crate) fn why_dynamic(graph: &Graph, schedule: &Schedule, region: Scope) -> Option<String> {
     let mut reasons = Vec::new();
     if let Some((stage, count)) = graph.regions[region].facts.stage {
         reasons.push(format!("it is stage {stage} of {count}, so that reads of memory ports run ahead of their use"));

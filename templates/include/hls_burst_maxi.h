@@ -39,6 +39,10 @@ public:
     }
 };
 
+struct Port {
+    Requests __reads, __writes;
+};
+
 }  // namespace __rhls
 
 namespace hls {
@@ -50,6 +54,8 @@ public:
     const pointer __rhls_base;
 
     RHLS_OPERATOR burst_maxi(pointer __memory) : __rhls_base(__memory), __port(&__own) {}
+    // For a kernel's argument. An object that points into itself would stay in a RAM.
+    RHLS_OPERATOR burst_maxi(pointer __memory, __rhls::Port&& __outside) : __rhls_base(__memory), __port(&__outside) {}
     // Copies share their requests.
     RHLS_OPERATOR burst_maxi(const burst_maxi& __other) : __rhls_base(__other.__rhls_base), __port(__other.__port) {}
 
@@ -82,9 +88,7 @@ public:
     RHLS_OPERATOR void write_response() {}
 
 private:
-    struct {
-        __rhls::Requests __reads, __writes;
-    } __own, *const __port;
+    __rhls::Port __own, *const __port;
 
     RHLS_OPERATOR char* __at(size_t __offset) const { return (char*)__rhls_base + __offset; }
 };

@@ -25,6 +25,8 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "hls_math.h",
     "hls_print.h",
     "hls_stream.h",
+    "hls_streamofblocks.h",
+    "hls_task.h",
     "hls_vector.h",
     "rhls.h",
     "rhls/convert.h",

@@ -16,3 +16,10 @@ pub const C: Files = &[
     ("build.rs", include_str!("../new/c/build.rs")),
     ("src/lib.rs", include_str!("../new/lib.rs")),
 ];
+
+/// A kernel in Rust whose stages are joined by streams.
+pub const STREAM: Files = &[
+    ("src/kernels.rs", include_str!("../new/stream/kernels.rs")),
+    ("build.rs", include_str!("../new/rust/build.rs")),
+    ("src/lib.rs", include_str!("../new/stream/lib.rs")),
+];

@@ -10,7 +10,6 @@ use rhls_build::internal::compiler::{Diagnostic, Schedule};
 use super::point::Point;
 use super::trial::{Runner, Trial};
 use crate::html::grouped;
-use crate::shared::named;
 
 /// How many of a design's slowest loops are worked on.
 const LOOPS: usize = 2;
@@ -61,7 +60,7 @@ impl<'a> Search<'a> {
     /// The likeliest to gain first.
     fn neighbours(&self, trial: &Trial) -> Vec<Point> {
         let (point, mut loops) = (&trial.point, trial.loops.clone());
-        loops.sort_by_key(|it| std::cmp::Reverse(it.cycles));
+        loops.sort_by_key(|it| std::cmp::Reverse(it.busy_cycles()));
         let mut points = Vec::new();
         if trial.is_over_budget {
             // A longer interval lets operations share their units.
@@ -71,7 +70,7 @@ impl<'a> Search<'a> {
             }
         } else {
             let share = trial.cycles.unwrap_or(0) / 10;
-            let slowest = loops.iter().filter(|it| !it.remedies.is_empty() && it.cycles > Some(share)).take(LOOPS);
+            let slowest = loops.iter().filter(|it| !it.remedies.is_empty() && it.busy_cycles() > share).take(LOOPS);
             let mut ranked: Vec<_> = slowest.flat_map(|it| it.remedies.iter().enumerate()).collect();
             ranked.sort_by_key(|(rank, _)| *rank);
             points.extend(ranked.into_iter().filter_map(|(_, remedy)| point.remedied(remedy, self.runner.settings)));
@@ -83,8 +82,8 @@ impl<'a> Search<'a> {
         self.clocks.iter().for_each(|clock| vary(&|point| point.clock_mhz = *clock));
         // The scheduler changes little from design to design, so only the start tries the others.
         if *point == self.trials[0].point {
-            let schedules = ["auto", "static", "dynamic"].into_iter().filter_map(|name| named::<Schedule>(name).ok());
-            schedules.for_each(|schedule| vary(&|point| point.schedule = schedule));
+            let schedules = [Schedule::Auto, Schedule::Static, Schedule::Dynamic];
+            schedules.into_iter().for_each(|schedule| vary(&|point| point.schedule = schedule));
         }
         points
     }

@@ -33,9 +33,16 @@ pub(super) struct Trial {
 #[derive(Clone, Deserialize)]
 pub(super) struct Loop {
     pub(super) line: Option<u32>,
-    pub(super) cycles: Option<u64>,
+    cycles: Option<u64>,
+    stalls: Option<u64>,
     pub(super) ii: Option<u32>,
     pub(super) remedies: Vec<Remedy>,
+}
+
+impl Loop {
+    pub(super) fn busy_cycles(&self) -> u64 {
+        self.cycles.unwrap_or(0) - self.stalls.unwrap_or(0)
+    }
 }
 
 impl Trial {

@@ -26,8 +26,8 @@ pub(super) struct Advice {
 }
 
 pub(super) fn add(parts: &mut [Part], job: &Job, program: &Program, kernel: &Kernel, design: &Design) {
-    let weight = |part: &Part| part.cycles.or(part.region.latency).unwrap_or(u64::MAX);
-    let heaviest = parts.iter().filter_map(|part| part.cycles).max().unwrap_or(0);
+    let weight = |part: &Part| part.busy_cycles().or(part.region.latency).unwrap_or(u64::MAX);
+    let heaviest = parts.iter().filter_map(Part::busy_cycles).max().unwrap_or(0);
     let matters = |part: &&mut Part| part.region.bottleneck.is_some() || !part.remedies.is_empty();
     let mut slowest: Vec<&mut Part> =
         parts.iter_mut().filter(matters).filter(|it| weight(it) > heaviest / 20).collect();

@@ -17,6 +17,7 @@ pub(super) fn test_bench(kernel: &Kernel, interface: &Interface) -> Result<Strin
     for (at, (argument, connection)) in kernel.arguments.iter().zip(&interface.arguments).enumerate() {
         let (name, size) = (&argument.name, argument.ty.size());
         let elements = match (argument.passing, &connection.hardware) {
+            (Passing::Stream, _) => return Err(format!("the length of `{name}` is not known")),
             (Passing::Array(length), _) => length,
             (Passing::Slice, _) => COUNT,
             (Passing::Value | Passing::Reference, _) | (_, Hardware::Wires { .. }) => 1,

@@ -39,7 +39,7 @@ pub(super) struct Part {
     pub(super) anchor: Option<String>,
     /// Without those of the loops and calls inside it.
     pub(super) cycles: Option<u64>,
-    /// With those of the loops inside it.
+    /// With those of the loops inside it, apart from any that run beside it.
     total_cycles: Option<u64>,
     stalls: Option<u64>,
     runs: Option<u64>,
@@ -62,6 +62,7 @@ impl Profile {
                 }
                 None => format!("loop in {}", region.function),
             };
+            let title = region.stage.map_or(title.clone(), |(stage, _)| format!("{title}, stage {stage}"));
             let depth = region.parent.map_or(0, |parent| parts[parent].depth + 1);
             let remedies = remedy::for_region(kernel, insight, at);
             let [cycles, total_cycles, stalls, runs] = [zero; 4];
@@ -89,7 +90,7 @@ impl Profile {
                     if let Some(span) = span.as_ref().or(kernel.span.as_ref()).filter(|_| count > 0) {
                         *lines.entry((span.file.clone(), span.line)).or_default() += count;
                     }
-                    let around = std::iter::successors(Some(counter.region), |at| insight.regions[*at].parent);
+                    let around = std::iter::successors(Some(counter.region), |at| insight.regions[*at].parent.filter(|_| !insight.regions[*at].is_task));
                     around.for_each(|at| add(&mut parts[at].total_cycles));
                 }
             }
@@ -99,13 +100,18 @@ impl Profile {
 }
 
 impl Part {
+    /// The cycles that are its own fault.
+    pub(super) fn busy_cycles(&self) -> Option<u64> {
+        Some(self.cycles? - self.stalls?)
+    }
+
     /// Its entry in the output of `--json`.
     pub(super) fn summary(&self) -> Value {
         let Region { span, ii, limit, operations, .. } = &self.region;
         let limiting = operations.iter().filter(|operation| operation.is_limiting);
         let lines: std::collections::BTreeSet<u32> = limiting.filter_map(|it| Some(it.span.as_ref()?.line)).collect();
         json!({
-            "title": self.title, "line": span.as_ref().map(|span| span.line), "cycles": self.cycles,
+            "title": self.title, "line": span.as_ref().map(|span| span.line), "cycles": self.cycles, "dynamic": self.region.dynamic,
             "stalls": self.stalls, "iterations": self.runs, "ii": ii, "limit": limit, "limiting_lines": lines,
             "advice": self.advice, "remedies": self.remedies,
         })

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 pub(crate) use self::probes::{Event, Probe, probes};
 use crate::Span;
-use crate::graph::{Graph, MemoryKind, ObjectId, Op, Origin};
+use crate::graph::{Graph, MemoryKind, ObjectId, Op};
 use crate::logic::Scope;
 use crate::schedule::{Control, Schedule};
 
@@ -37,6 +37,10 @@ pub struct Region {
     pub nest: Vec<SourceLoop>,
     /// Whether it runs beside the code after it.
     pub is_task: bool,
+    /// Which of how many stages it is, if its nest was split so that reads run ahead.
+    pub stage: Option<(usize, usize)>,
+    /// Why it is scheduled dynamically, if it is.
+    pub dynamic: Option<String>,
     /// The most iterations, if known.
     pub trip_count: Option<u64>,
     /// The most cycles of one run, if known.
@@ -113,10 +117,8 @@ pub struct Operation {
 pub struct Store {
     /// As in the source.
     pub name: String,
-    /// `RAM port`, `memory port`, `RAM`, `table`, `registers` or `channel`.
+    /// `RAM port`, `memory port`, `RAM`, `table`, `registers`, `stream port` or `channel`.
     pub kind: &'static str,
-    /// Whether it is the caller's.
-    pub is_outside: bool,
     /// Whether `array_partition` applies to it.
     pub can_split: bool,
     /// How many dimensions the array has.
@@ -168,8 +170,9 @@ fn store(graph: &Graph, op: &Op) -> Store {
             &graph.tables.memories[memory]
         }
         Op::Pop(channel) | Op::Test(channel) | Op::Push(channel) => {
-            let name = graph.tables.channels[channel].name.clone();
-            return Store { name, kind: "channel", is_outside: false, can_split: false, dimensions: 0 };
+            let channel = &graph.tables.channels[channel];
+            let kind = if channel.port().is_some() { "stream port" } else { "channel" };
+            return Store { name: channel.name.clone(), kind, can_split: false, dimensions: 0 };
         }
         _ => unreachable!("{op:?} is no access"),
     };
@@ -184,7 +187,6 @@ fn store(graph: &Graph, op: &Op) -> Store {
     Store {
         name: object.name.clone(),
         kind,
-        is_outside: matches!(object.origin, Origin::Outside { .. }),
         can_split: matches!(memory.kind, MemoryKind::RamPort | MemoryKind::LutRam | MemoryKind::BlockRam),
         dimensions: object.strides.len().max(1),
     }
@@ -223,6 +225,8 @@ pub(crate) fn of(graph: &Graph, schedule: &Schedule, probes: &[Probe]) -> Insigh
                 .into_iter()
                 .filter_map(|(span, trip_count)| Some(SourceLoop { span: span?, trip_count }))
                 .collect(),
+            stage: facts.stage,
+            dynamic: crate::summary::why_dynamic(graph, schedule, scope),
             is_task: schedule.tasks.contains(scope),
             trip_count: latencies[scope].trip_count,
             latency: latencies[scope].whole,

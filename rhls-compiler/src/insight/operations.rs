@@ -26,7 +26,7 @@ pub(super) fn of(graph: &Graph, region: Scope, body: &Body, limiting: &HashSet<V
 pub(super) fn describe(graph: &Graph, node: Value) -> Option<(String, &'static str)> {
     let tables = &graph.tables;
     let (word, class) = match &graph[node].kind {
-        Kind::Other(Op::Load(id, _) | Op::Lookup(id)) => {
+        Kind::Other(Op::Load(id, _) | Op::Fetch(id, ..) | Op::Lookup(id)) => {
             return Some((format!("read {}", tables.memories[*id].name), "memory"));
         }
         Kind::Other(Op::Store(id, _)) => return Some((format!("write {}", tables.memories[*id].name), "memory")),

@@ -132,7 +132,9 @@ impl Shims<'_> {
             parameters.push(format!("{ty} {star}__rhls_{index}"));
             let value = format!("{star}__rhls_{index}");
             // A named rvalue reference is an lvalue until it is cast.
-            arguments.push(if self.is_cpp && star.is_empty() {
+            arguments.push(if self.callee.parameters[index].is_burst_port {
+                format!("{}({value}, {{}})", self.alias("passed", index))
+            } else if self.is_cpp && star.is_empty() {
                 format!("static_cast<decltype({value})>({value})")
             } else {
                 value
