@@ -15,7 +15,10 @@ pub(crate) fn of(report: &Report, path: &Path) -> String {
     let tables = [
         table(["port", "hardware", "why"], ports(interface)),
         table(["memory", "kind", "words", "bits"], report.memories.iter().map(memory_row)),
-        table(["loop", "trips", "II", "iteration", "cycles", "limit", "dynamic, because"], report.loops.iter().map(loop_row)),
+        table(
+            ["loop", "trips", "II", "iteration", "cycles", "limit", "dynamic, because"],
+            report.loops.iter().map(loop_row),
+        ),
         table(["area", "LUTs", "flip-flops", "DSPs", "block RAMs"], [area]),
     ];
     [title].into_iter().chain(tables.into_iter().flatten()).collect::<Vec<_>>().join("\n\n")

@@ -7,6 +7,7 @@
 
 #include <csetjmp>
 #include <cstdlib>
+#include <iostream>
 #include <map>
 #include <mutex>
 #include <set>
@@ -46,7 +47,7 @@ struct Queue {
 };
 
 // Collects what the native kernel prints. The hardware has one stream, so both go to one here.
-class Capture {
+class Capture : std::streambuf {
 public:
     Capture() : file_(open_memstream(&text_, &size_)) {}
 
@@ -54,16 +55,23 @@ public:
         std::rewind(file_);
         output_ = std::exchange(stdout, file_);
         error_ = std::exchange(stderr, file_);
+        cout_ = std::cout.rdbuf(this);
+        cerr_ = std::cerr.rdbuf(this);
     }
 
     std::string end() {
         stdout = output_;
         stderr = error_;
+        std::cout.rdbuf(cout_);
+        std::cerr.rdbuf(cerr_);
         std::fflush(file_);
         return std::string(text_, size_);
     }
 
 private:
+    int overflow(int letter) override { return letter == EOF ? 0 : std::fputc(letter, file_); }
+
+    std::streambuf *cout_ = nullptr, *cerr_ = nullptr;
     char* text_ = nullptr;
     size_t size_ = 0;
     FILE *file_, *output_ = nullptr, *error_ = nullptr;

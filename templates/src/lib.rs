@@ -20,6 +20,8 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "ap_axi_sdata.h",
     "ap_fixed.h",
     "ap_int.h",
+    "etc/ap_utils.h",
+    "hls_array_partition.h",
     "hls_burst_maxi.h",
     "hls_fence.h",
     "hls_math.h",

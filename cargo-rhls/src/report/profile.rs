@@ -90,7 +90,9 @@ impl Profile {
                     if let Some(span) = span.as_ref().or(kernel.span.as_ref()).filter(|_| count > 0) {
                         *lines.entry((span.file.clone(), span.line)).or_default() += count;
                     }
-                    let around = std::iter::successors(Some(counter.region), |at| insight.regions[*at].parent.filter(|_| !insight.regions[*at].is_task));
+                    let around = std::iter::successors(Some(counter.region), |at| {
+                        insight.regions[*at].parent.filter(|_| !insight.regions[*at].is_task)
+                    });
                     around.for_each(|at| add(&mut parts[at].total_cycles));
                 }
             }

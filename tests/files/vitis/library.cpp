@@ -4,11 +4,14 @@
 // CHECK: warning: {{.*}}rhls ignores a fence
 // CHECK-NOT: warning
 // CHECK: root 5
+// CHECK-NEXT: sum -9 of 3: 0.25
 // CHECK: `gather` passed
 
 // The false condition leaves the second loop pipelined.
 // REPORT: "limit": "a directive turns pipelining off"
 // REPORT-NOT: turns pipelining off
+#include <etc/ap_utils.h>
+#include <hls_array_partition.h>
 #include <hls_burst_maxi.h>
 #include <hls_fence.h>
 #include <hls_math.h>
@@ -35,6 +38,9 @@ void gather(hls::burst_maxi<int> from, hls::burst_maxi<int> to, int count) {
     to.write(total<0>(from, count), 0b0001);
     to.write_response();
     hls::print("root %d\n", int(hls::sqrt(25.0f)) * hls::abs(ap_int<4>(-1)).to_int());
+    static const short table[] = {-1, -2, -4, -8};
+    short sum = hls::gather<short, 2>(table, {size_t(count), 0}).reduce_add();
+    std::cout << "sum " << sum << " of " << unsigned(count) << ':' << ' ' << 0.75f / count << std::endl;
 }
 
 int main() {

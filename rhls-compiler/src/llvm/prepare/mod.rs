@@ -6,6 +6,7 @@ mod back_edges;
 pub(crate) mod cfg;
 pub(crate) mod channels;
 mod check;
+mod console;
 pub(crate) mod constant;
 mod counters;
 mod ctype;
@@ -111,6 +112,7 @@ pub(crate) fn prepare<'ctx>(
     pipeline::legalize(&module);
     debug::locate_loops(&module);
     traps::mark(&module);
+    console::rewrite(&module);
     library::define(context, &module);
     library::rewrite(&module);
     pipeline::clean(&module);
