@@ -4,6 +4,7 @@
 
 mod analysis;
 mod bits;
+mod device;
 mod diagnostic;
 pub mod directive;
 mod driver;

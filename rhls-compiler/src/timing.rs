@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::Options;
 use crate::bits::index_width;
 use crate::logic::{Extension, Logic, Pure, Value};
 use crate::operator::multiply::TILE;
+use crate::{Device, Options};
 
 /// Picoseconds.
 pub(crate) type Delay = u32;
@@ -61,10 +61,13 @@ pub(crate) struct Timing {
 
 impl Timing {
     pub(crate) fn new(options: &Options) -> Self {
-        // Only the ECP5 has been measured, so every device is planned with its table.
-        let Table { circuits } =
-            serde_json::from_str(include_str!("device/ecp5-85k.json")).expect("written by `calibrate`");
-        let hop = circuits["hop"][&32].ns;
+        let Table { circuits } = serde_json::from_str(options.device.table()).expect("written by `calibrate`");
+        let levels = |count: u32| circuits["lut_levels"][&count].ns;
+        let hop = match options.device {
+            // Each of its flip-flops is behind a LUT, so the measured hop hides a level of logic.
+            Device::Ice40Hx8k | Device::Ice40Up5k => levels(1) - (levels(8) - levels(1)) / 7.0,
+            _ => circuits["hop"][&32].ns,
+        };
         let curve = |kind: &str| {
             Curve(circuits[kind].iter().map(|(size, it)| (f64::from(*size), (it.ns - hop) * 1e3)).collect())
         };

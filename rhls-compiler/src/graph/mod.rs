@@ -30,6 +30,7 @@ pub(crate) use storage::{
 
 use crate::analysis::footprint::Footprint;
 use crate::bits::Bits;
+use crate::device::Resources;
 use crate::directive::{Directive, Request};
 use crate::interface::TrapSite;
 use crate::logic::{Logic, Pure, Scope, Value};
@@ -121,6 +122,7 @@ pub(crate) enum Output {
 #[derive(Clone, Default)]
 pub(crate) struct Tables {
     pub(crate) pointer_width: u32,
+    pub(crate) resources: Resources,
     pub(crate) objects: PrimaryMap<ObjectId, Object>,
     pub(crate) memories: PrimaryMap<MemoryId, Memory>,
     pub(crate) channels: PrimaryMap<ChannelId, Channel>,

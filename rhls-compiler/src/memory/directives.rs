@@ -1,6 +1,7 @@
 //! What directives ask of an object's memory and ports.
 
 use crate::Diagnostic;
+use crate::device::Resources;
 use crate::directive::{Directive, Layout, Request, Split};
 use crate::graph::{Banking, Exposure, Memory, MemoryKind, Object};
 
@@ -33,14 +34,14 @@ pub(super) fn interface(object: &Object) -> (Option<&str>, Option<u32>) {
 }
 
 /// Applies the directives of `object` to its RAM.
-pub(super) fn shape(object: &Object, memory: &mut Memory, warnings: &mut Vec<Diagnostic>) {
+pub(super) fn shape(object: &Object, resources: Resources, memory: &mut Memory, warnings: &mut Vec<Diagnostic>) {
     for directive in &object.directives {
         let outcome = match (&directive.request, split(directive)) {
             (_, Some(_)) if is_scattered(object) && memory.banking.is_some() => Ok(()),
             (_, Some(_)) if memory.banking.is_some() => Err("an array is split along one dimension only".to_owned()),
             (_, Some(split)) => banking(object, memory, split).map(|banking| memory.banking = banking),
             (Request::BindStorage { kind, implementation, latency }, _) => {
-                bind(memory, kind, implementation.as_deref(), *latency)
+                bind(memory, resources, kind, implementation.as_deref(), *latency)
             }
             _ => Ok(()),
         };
@@ -72,7 +73,13 @@ fn banking(object: &Object, memory: &Memory, split: Split) -> Result<Option<Bank
     Ok((count > 1).then_some(Banking { run: elements * stride, count: count as u32 }))
 }
 
-fn bind(memory: &mut Memory, kind: &str, implementation: Option<&str>, latency: Option<u32>) -> Result<(), String> {
+fn bind(
+    memory: &mut Memory,
+    resources: Resources,
+    kind: &str,
+    implementation: Option<&str>,
+    latency: Option<u32>,
+) -> Result<(), String> {
     let has_one_port = match kind.strip_prefix("ram_").or(kind.strip_prefix("rom_")) {
         Some("1p") => true,
         Some("2p" | "s2p" | "t2p") => false,
@@ -86,6 +93,7 @@ fn bind(memory: &mut Memory, kind: &str, implementation: Option<&str>, latency: 
         None | Some("auto") => memory.kind,
         _ if memory.is_outside() => return Err("the caller provides this memory".to_owned()),
         Some("bram") => MemoryKind::BlockRam,
+        Some("lutram" | "fabric") if !resources.has_lut_ram => return Err("this device has no LUT RAM".to_owned()),
         Some("lutram" | "fabric") => MemoryKind::LutRam,
         Some(other) => return Err(format!("there is no memory made of `{other}`; there are `bram` and `lutram`")),
     };

@@ -11,6 +11,7 @@ use super::words::Words;
 use super::{Layout, directives};
 use crate::analysis::points_to::{PointsTo, Target};
 use crate::bits::Bits;
+use crate::device::Resources;
 use crate::graph::{Exposure, Graph, Memory, MemoryId, MemoryKind, Object, ObjectId, Op, Origin, Owner, Tables};
 use crate::signature::{Passing, Type};
 use crate::{Arrays, Diagnostic, Diagnostics, Options};
@@ -59,8 +60,8 @@ enum Choice {
 }
 
 /// The kind of RAM that suits this many words.
-pub(crate) fn ram_kind(depth: u64) -> MemoryKind {
-    if depth <= DEEPEST_LUT_RAM { MemoryKind::LutRam } else { MemoryKind::BlockRam }
+pub(crate) fn ram_kind(resources: Resources, depth: u64) -> MemoryKind {
+    if resources.has_lut_ram && depth <= DEEPEST_LUT_RAM { MemoryKind::LutRam } else { MemoryKind::BlockRam }
 }
 
 fn choose(object: &Object, uses: &[Use], layout: &Layout, options: &Options) -> (Choice, &'static str) {
@@ -128,7 +129,7 @@ impl Plan {
             };
             errors.extend(placed.err());
             if let Some(Home::Memory(memory)) = plan.homes.get(&Target::Object(id)) {
-                directives::shape(object, &mut plan.tables.memories[*memory], warnings);
+                directives::shape(object, graph.tables.resources, &mut plan.tables.memories[*memory], warnings);
             }
             warnings.extend(plan.tables.exposures[id].iter().flat_map(|it| directives::unmet(object, it.0, it.1)));
         }
@@ -189,7 +190,10 @@ impl Plan {
         if is_registers && depth <= MOST_REGISTERS {
             self.add_registers(id, word, depth, contents.as_deref());
         } else {
-            let memory = Memory { contents: contents.map(Into::into), ..self.memory(id, ram_kind(depth), word, depth) };
+            let memory = Memory {
+                contents: contents.map(Into::into),
+                ..self.memory(id, ram_kind(self.tables.resources, depth), word, depth)
+            };
             self.add_ram(memory, uses);
         }
         Ok(())

@@ -48,11 +48,12 @@ pub(crate) fn build(
 
 /// Runs the passes on a graph fresh from lowering. `watch` sees it first, and then the result of each.
 fn refine(
-    graph: Graph,
+    mut graph: Graph,
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
     mut watch: impl FnMut(&str, &Graph),
 ) -> Result<Graph, Diagnostics> {
+    graph.tables.resources = options.device.resources();
     watch("lower", &graph);
     limits::check(&graph)?;
     let graph = optimize::align::run(&graph);

@@ -6,7 +6,7 @@ use super::live::Live;
 use super::{Leaf, Netlist, Ram, Style};
 use crate::bits::index_width;
 use crate::logic::{Pure, Value};
-use crate::operator::multiply::tiles;
+use crate::operator::multiply::{TILE, tiles};
 use crate::report::Area;
 
 /// The shapes that a block RAM can have, as words and bits.
@@ -25,7 +25,7 @@ impl Netlist {
             match (self.pure(net), self.other(net)) {
                 (Some(Pure::Mul), _) => {
                     let [left, right] = [0, 1].map(|at| self.significant_bits(self[net].inputs[at]));
-                    let blocks = tiles(false, left, right, needed[net].max(1)) as u64;
+                    let blocks = tiles(TILE, false, left, right, needed[net].max(1)) as u64;
                     area.dsps += blocks;
                     luts += (blocks.saturating_sub(1) * u64::from(needed[net])) as f64;
                 }

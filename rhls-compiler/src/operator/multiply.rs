@@ -2,7 +2,7 @@
 
 use crate::logic::{Extension, Logic, Value};
 
-/// The operand width of a DSP block.
+/// The operand width of the partial products in a unit, and of most devices' DSP blocks.
 pub(crate) const TILE: u32 = 18;
 
 /// `value` times two to the power `shift`.
@@ -20,19 +20,28 @@ impl Term {
 }
 
 /// The shift and width of each slice of a factor. The lower slices of a signed one leave room for a zero sign.
-fn slices(signed: bool, width: u32) -> impl Iterator<Item = (u32, u32)> + Clone {
-    let stride = TILE - u32::from(signed);
-    let count = width.saturating_sub(TILE).div_ceil(stride) + 1;
+fn slices(tile: u32, signed: bool, width: u32) -> impl Iterator<Item = (u32, u32)> + Clone {
+    let stride = tile - u32::from(signed);
+    let count = width.saturating_sub(tile).div_ceil(stride) + 1;
     (0..count).map(move |at| (at * stride, if at + 1 == count { width - at * stride } else { stride }))
 }
 
 /// How many DSP blocks [`tiled`] uses.
-pub(crate) fn tiles(signed: bool, left: u32, right: u32, width: u32) -> usize {
-    slices(signed, left).map(|(low, _)| slices(signed, right).filter(|(other, _)| low + other < width).count()).sum()
+pub(crate) fn tiles(tile: u32, signed: bool, left: u32, right: u32, width: u32) -> usize {
+    slices(tile, signed, left)
+        .map(|(low, _)| slices(tile, signed, right).filter(|(other, _)| low + other < width).count())
+        .sum()
 }
 
-/// The low `width` bits of the product.
-pub(crate) fn tiled<E: Extension>(logic: &mut Logic<E>, signed: bool, left: Value, right: Value, width: u32) -> Value {
+/// The low `width` bits of the product, from factors of at most `tile` bits.
+pub(crate) fn tiled<E: Extension>(
+    logic: &mut Logic<E>,
+    tile: u32,
+    signed: bool,
+    left: Value,
+    right: Value,
+    width: u32,
+) -> Value {
     let [lefts, rights] = [left, right].map(|factor| {
         let whole = logic.width(factor);
         let slice = |(shift, width)| Term {
@@ -40,7 +49,7 @@ pub(crate) fn tiled<E: Extension>(logic: &mut Logic<E>, signed: bool, left: Valu
             signed: signed && shift + width == whole,
             shift,
         };
-        slices(signed, whole).map(slice).collect::<Vec<_>>()
+        slices(tile, signed, whole).map(slice).collect::<Vec<_>>()
     });
     let mut products = Vec::new();
     for (left, right) in lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right))) {

@@ -15,8 +15,8 @@ use crate::operator::multiply::{self, Term};
 
 /// A constant with more nonzero digits than this gets DSP blocks.
 const MOST_DIGITS: usize = 3;
-/// A kernel that would use more DSP blocks than this shares its wide multipliers.
-const MOST_UNSHARED_TILES: usize = 96;
+/// A kernel that would use more than this share of the device's DSP blocks shares its wide multipliers.
+const MOST_UNSHARED: f64 = 0.62;
 /// The reciprocal of a wider dividend costs more than an iterative divider.
 const WIDEST_RECIPROCAL: u32 = 64;
 
@@ -26,10 +26,7 @@ const NARROWEST_HALVED: u32 = 48;
 pub(super) fn reduce(graph: &Graph) -> Graph {
     let products =
         graph.regions.values().flat_map(|region| &region.nodes).filter_map(|node| graph.operands(*node, &Pure::Mul));
-    let tiles = |[left, right]: [Value; 2]| {
-        let (signed, [first, second]) = reading(graph, left, right);
-        multiply::tiles(signed, first, second, graph.width(left))
-    };
+    let (tiles, blocks) = (|[left, right]: [Value; 2]| tiles(graph, left, right), graph.tables.resources.dsp_blocks);
     let mut uses = SecondaryMap::new();
     for region in graph.regions.values() {
         let inputs = region.nodes.iter().flat_map(|node| &graph[*node].inputs);
@@ -39,10 +36,12 @@ pub(super) fn reduce(graph: &Graph) -> Graph {
     let is_limited = graph.regions.values().flat_map(|region| &region.facts.directives).any(is_limit);
     let sharing = match is_limited {
         true => Sharing::All(products.flatten().map(|factor| graph.signed_width(factor)).max().unwrap_or(1)),
-        false if products.map(tiles).sum::<usize>() > MOST_UNSHARED_TILES => Sharing::Wide,
+        false if blocks > 0 && products.map(tiles).sum::<usize>() as f64 > MOST_UNSHARED * blocks as f64 => {
+            Sharing::Wide
+        }
         false => Sharing::None,
     };
-    rebuild(graph, &mut Reduction { sharing, uses, bindings: graph.bindings() })
+    rebuild(graph, &mut Reduction { sharing, free_blocks: blocks, uses, bindings: graph.bindings() })
 }
 
 /// Which products take turns on multipliers.
@@ -56,6 +55,8 @@ enum Sharing {
 
 struct Reduction<'a> {
     sharing: Sharing,
+    /// The DSP blocks that no product has yet taken for itself.
+    free_blocks: usize,
     uses: SecondaryMap<Value, u32>,
     bindings: HashMap<Value, &'a Request>,
 }
@@ -125,9 +126,15 @@ fn reading(graph: &Graph, left: Value, right: Value) -> (bool, [u32; 2]) {
     let unsigned = (false, [left, right].map(|factor| graph.unsigned_width(factor).max(1)));
     let signed = (true, [left, right].map(|factor| graph.signed_width(factor)));
     let cost = |(signed, [first, second]): (bool, [u32; 2])| {
-        (multiply::tiles(signed, first, second, graph.width(left)), first + second)
+        (multiply::tiles(graph.tables.resources.dsp_width, signed, first, second, graph.width(left)), first + second)
     };
     if cost(signed) < cost(unsigned) { signed } else { unsigned }
+}
+
+/// How many DSP blocks a product takes.
+fn tiles(graph: &Graph, left: Value, right: Value) -> usize {
+    let (signed, [first, second]) = reading(graph, left, right);
+    multiply::tiles(graph.tables.resources.dsp_width, signed, first, second, graph.width(left))
 }
 
 /// The fewest powers of two that make up `constant` modulo its width: each one's exponent, and whether it is subtracted.
@@ -143,9 +150,12 @@ fn digits(constant: &Bits) -> Vec<(u32, bool)> {
 }
 
 impl Reduction<'_> {
-    fn multiply(&self, graph: &mut Graph, left: Value, right: Value) -> Value {
-        let width = graph.width(left);
-        if let Some(digits) = graph.bits(right).map(digits).filter(|digits| digits.len() <= MOST_DIGITS) {
+    fn multiply(&mut self, graph: &mut Graph, left: Value, right: Value) -> Value {
+        let (width, blocks) = (graph.width(left), tiles(graph, left, right));
+        let is_shared = matches!(self.sharing, Sharing::Wide) && blocks > 1 || matches!(self.sharing, Sharing::All(_));
+        let lacks_blocks = blocks > self.free_blocks && !is_shared;
+        if let Some(digits) = graph.bits(right).map(digits).filter(|digits| digits.len() <= MOST_DIGITS || lacks_blocks)
+        {
             let [added, subtracted] = [false, true].map(|negative| {
                 let term = |digit: &(u32, bool)| Term {
                     value: graph.resize(left, width - digit.0),
@@ -157,11 +167,9 @@ impl Reduction<'_> {
             });
             return graph.sub(added, subtracted);
         }
-        let (signed, [first, second]) = reading(graph, left, right);
         match self.sharing {
-            Sharing::Wide if multiply::tiles(signed, first, second, width) > 1 => {
-                return multiply_on_unit(graph, left, right);
-            }
+            _ if lacks_blocks => return multiply_in_fabric(graph, left, right),
+            Sharing::Wide if blocks > 1 => return multiply_on_unit(graph, left, right),
             Sharing::All(bits) if [left, right].iter().all(|factor| graph.signed_width(*factor) <= bits) => {
                 let factors = [left, right].map(|factor| graph.extend(true, factor, bits));
                 let product = graph
@@ -170,12 +178,14 @@ impl Reduction<'_> {
             }
             _ => {}
         }
+        self.free_blocks = self.free_blocks.saturating_sub(blocks);
+        let ((signed, [first, second]), tile) = (reading(graph, left, right), graph.tables.resources.dsp_width);
         let (left, right) = (graph.resize(left, first), graph.resize(right, second));
-        multiply::tiled(graph, signed, left, right, width)
+        multiply::tiled(graph, tile, signed, left, right, width)
     }
 
     /// `dividend / divisor`, for unsigned numbers or for a signed dividend and a positive divisor.
-    fn quotient(&self, graph: &mut Graph, signed: bool, dividend: Value, divisor: &BigUint) -> Value {
+    fn quotient(&mut self, graph: &mut Graph, signed: bool, dividend: Value, divisor: &BigUint) -> Value {
         let (width, negative) = (graph.width(dividend), if signed { graph.sign(dividend) } else { graph.flag(false) });
         if divisor.count_ones() == 1 {
             let exponent = (divisor.bits() as u32 - 1).min(width);
@@ -203,7 +213,7 @@ impl Reduction<'_> {
         graph.add(floor, correction)
     }
 
-    fn divide(&self, graph: &mut Graph, signed: bool, dividend: Value, divisor: &Bits) -> Value {
+    fn divide(&mut self, graph: &mut Graph, signed: bool, dividend: Value, divisor: &Bits) -> Value {
         let number: BigInt = if signed { divisor.to_signed() } else { divisor.unsigned().clone().into() };
         let quotient = self.quotient(graph, signed, dividend, number.magnitude());
         let (low_quotient, low_dividend) =

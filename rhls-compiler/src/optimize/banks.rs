@@ -178,7 +178,11 @@ impl Pass for Splitting<'_> {
                         .map(|at| words[(word(at) as usize).min(words.len() - 1)].clone())
                         .collect()
                 });
-                let kind = if whole.is_outside() || whole.is_bound { whole.kind } else { ram_kind(depth) };
+                let kind = if whole.is_outside() || whole.is_bound {
+                    whole.kind
+                } else {
+                    ram_kind(rebuilder.old.tables.resources, depth)
+                };
                 let name = format!("{}_{number}", whole.name);
                 memories.push(Memory { name, kind, depth, contents, banking: None, ..whole.clone() })
             };

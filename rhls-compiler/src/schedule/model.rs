@@ -257,6 +257,7 @@ impl<'a> Model<'a> {
             (MemoryKind::LutRam, false) if memory.has_one_port => &[1],
             (MemoryKind::LutRam, false) => &[1, 2],
             _ if memory.has_one_port => &[0],
+            (MemoryKind::BlockRam, true) if !self.graph.tables.resources.has_two_writers => &[0],
             // Reads and writes kept apart need no multiplexer between them.
             (MemoryKind::BlockRam, false) => &[1, 0],
             (MemoryKind::BlockRam | MemoryKind::RamPort, _) => &[0, 1],

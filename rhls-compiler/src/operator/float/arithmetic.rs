@@ -2,7 +2,7 @@
 
 use super::{Exact, Format, Outcome, Parts, pack, shift_sticky, unpack};
 use crate::logic::{Extension, Logic, Value};
-use crate::operator::multiply::tiled;
+use crate::operator::multiply::{TILE, tiled};
 
 /// The sum or difference of two magnitudes, with one more bit on top and three below; and the larger's exponent.
 fn align_and_add<E: Extension>(
@@ -78,7 +78,7 @@ fn product<E: Extension>(logic: &mut Logic<E>, format: Format, left: Value, righ
     let exponents = logic.add(first.exponent, second.exponent);
     let exact = Exact {
         exponent: logic.add_int(exponents, 2 - format.bias()),
-        significand: tiled(logic, false, first.significand, second.significand, 2 * format.precision()),
+        significand: tiled(logic, TILE, false, first.significand, second.significand, 2 * format.precision()),
     };
     let (infinite, zero) = (logic.or(left.special, right.special), logic.or(left.zero, right.zero));
     let invalid = logic.and(infinite, zero);
