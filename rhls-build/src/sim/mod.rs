@@ -18,8 +18,8 @@ use crate::tools::{Tool, run, stdout};
 
 const HOST: &str = env!("RHLS_HOST");
 const OBJECT: &str = "object.o";
-/// How far a kernel's C++ is optimised. More costs compile time and gains little.
-const MODEL_OPTIMIZATION: &str = "-O1";
+/// How far a kernel's C++ is optimised, unless CXXFLAGS says. More costs compile time and gains little.
+const MODEL_OPTIMIZATION: u32 = 1;
 
 /// The kind of waveform that a simulator writes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -64,7 +64,7 @@ impl Toolkit {
         let verilator_version = files::read(&verilator_include.join("verilated_config.h"))?;
 
         let mut build = cc::Build::new();
-        build.cpp(true).std("c++17").host(HOST).target(HOST).opt_level(0).debug(false).warnings(false);
+        build.cpp(true).std("c++17").host(HOST).target(HOST).opt_level(MODEL_OPTIMIZATION).debug(false).warnings(false);
         build.cargo_metadata(false).cargo_warnings(false).inherit_rustflags(false);
         let compiler = build.try_get_compiler().map_err(missing_compiler)?;
         let compiler_version = stdout(compiler.to_command().arg("--version")).map_err(missing_compiler)?;
@@ -85,7 +85,7 @@ impl Toolkit {
         let wrapper = tables::wrapper(interface);
         let flags = self.verilator_flags();
         let unnamed_tables = tables::tables(kernel, interface, "", "");
-        let key = digest((self.identity, verilog, &wrapper, unnamed_tables, &flags, MODEL_OPTIMIZATION));
+        let key = digest((self.identity, verilog, &wrapper, unnamed_tables, &flags));
         let (class, symbol) = (format!("V{key:016x}"), format!("rhls_model_{key:016x}"));
 
         let header = self.precompiled_header()?;
@@ -100,7 +100,7 @@ impl Toolkit {
 
             let unit = work.join("unit.cpp");
             files::write(&unit, includes(&work)? + &tables::tables(kernel, interface, &class, &symbol))?;
-            let mut compile = self.compile(MODEL_OPTIMIZATION);
+            let mut compile = self.compile();
             run(compile.arg("-include").arg(&header).arg("-c").arg(&unit).arg("-o").arg(folder.join(OBJECT)))?;
             std::fs::remove_dir_all(&work).cannot("remove", &work)
         })?;
@@ -141,9 +141,9 @@ impl Toolkit {
         flags
     }
 
-    fn compile(&self, optimization: &str) -> Command {
+    fn compile(&self) -> Command {
         let mut command = self.compiler.to_command();
-        command.args([optimization, "-pipe", "-w"]).arg(format!("-DVM_TRACE={}", u8::from(self.waveforms.is_some())));
+        command.args(["-pipe", "-w"]).arg(format!("-DVM_TRACE={}", u8::from(self.waveforms.is_some())));
         command.args((self.waveforms == Some(Format::Fst)).then_some("-DVM_TRACE_FST=1"));
         for folder in [&self.engine, &self.verilator_include, &self.verilator_include.join("vltstd")] {
             command.arg("-I").arg(folder);
@@ -153,12 +153,11 @@ impl Toolkit {
 
     /// A header with its compiled form beside it, where `-include` looks for that.
     fn precompiled_header(&self) -> Result<PathBuf> {
-        let folder = self.cache.entry("header", digest((self.identity, MODEL_OPTIMIZATION)), |folder| {
+        let folder = self.cache.entry("header", self.identity, |folder| {
             let header = folder.join("prefix.h");
             files::write(&header, "#include \"verilator.h\"\n")?;
             let compiled = folder.join(if self.compiler.is_like_clang() { "prefix.h.pch" } else { "prefix.h.gch" });
-            run(self.compile(MODEL_OPTIMIZATION).args(["-x", "c++-header"]).arg(&header).arg("-o").arg(compiled))
-                .map(drop)
+            run(self.compile().args(["-x", "c++-header"]).arg(&header).arg("-o").arg(compiled)).map(drop)
         })?;
         Ok(folder.join("prefix.h"))
     }
@@ -174,8 +173,13 @@ impl Toolkit {
 
     fn object(&self, source: &str, optimization: &str) -> Result<PathBuf> {
         let folder = self.cache.entry("object", digest((self.identity, source, optimization)), |folder| {
-            run(self.compile(optimization).arg("-c").arg(self.engine.join(source)).arg("-o").arg(folder.join(OBJECT)))
-                .map(drop)
+            run(self
+                .compile()
+                .args([optimization, "-c"])
+                .arg(self.engine.join(source))
+                .arg("-o")
+                .arg(folder.join(OBJECT)))
+            .map(drop)
         })?;
         Ok(folder.join(OBJECT))
     }

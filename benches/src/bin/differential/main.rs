@@ -6,8 +6,10 @@ mod reduce;
 mod trial;
 
 use std::collections::BTreeMap;
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::{Parser, ValueEnum};
 use fastrand::Rng;
@@ -28,6 +30,9 @@ struct Arguments {
     /// How many programs to run
     #[arg(long, default_value_t = 20)]
     count: u64,
+    /// How many to run at once
+    #[arg(long, default_value = "1")]
+    jobs: NonZero<u32>,
     /// Shrink each program that fails
     #[arg(long)]
     reduce: bool,
@@ -85,34 +90,47 @@ fn pick<T: Clone>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.u32(..choices.len() as u32) as usize].clone()
 }
 
+/// How the program of `seed` failed, if it did.
+fn try_seed(arguments: &Arguments, seed: u64) -> Result<Option<Kind>> {
+    let binary = arguments.binary.as_deref().unwrap_or_else(|| rhls_tests::binary());
+    let source = arguments.sources[(seed % arguments.sources.len() as u64) as usize];
+    let name = format!("{}-{seed}", source.to_possible_value().expect("no source is hidden").get_name());
+    let mut random = Rng::with_seed(seed);
+    let mut trial = source.generate(&mut random)?;
+    trial.options = if arguments.options.is_empty() { random_options(&mut random) } else { arguments.options.clone() };
+
+    let Some(mut failure) = trial.run(binary)? else {
+        println!("{name}: passed");
+        return Ok(None);
+    };
+    let folder = arguments.output.join(&name);
+    trial.save(&folder, &failure)?;
+    println!("{name}: {}: {}", failure.kind, failure.summary);
+    if matches!(failure.kind, Kind::Mismatch | Kind::EndlessHardware) {
+        println!("{name}: stage: {}", trial.suspect(binary)?);
+    }
+    if arguments.reduce {
+        (trial, failure) = reduce::reduce(trial, failure, binary)?;
+        trial.save(&folder.join("reduced"), &failure)?;
+    }
+    Ok(Some(failure.kind))
+}
+
 /// Whether every program passed.
 fn run(arguments: Arguments) -> Result<bool> {
-    let binary = arguments.binary.as_deref().unwrap_or_else(|| rhls_tests::binary());
+    let started = AtomicU64::new(0);
+    let work = || -> Result<Vec<Kind>> {
+        let indices = std::iter::repeat_with(|| started.fetch_add(1, Ordering::Relaxed));
+        let seeds =
+            indices.take_while(|index| *index < arguments.count).map(|index| arguments.seed.wrapping_add(index));
+        seeds.filter_map(|seed| try_seed(&arguments, seed).transpose()).collect()
+    };
+    let found: Result<Vec<Vec<Kind>>> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..arguments.jobs.get()).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().map(|worker| worker.join().expect("a worker does not panic")).collect()
+    });
     let mut failures = BTreeMap::<Kind, u64>::new();
-    for seed in (0..arguments.count).map(|index| arguments.seed.wrapping_add(index)) {
-        let source = arguments.sources[(seed % arguments.sources.len() as u64) as usize];
-        let name = format!("{}-{seed}", source.to_possible_value().expect("no source is hidden").get_name());
-        let mut random = Rng::with_seed(seed);
-        let mut trial = source.generate(&mut random)?;
-        trial.options =
-            if arguments.options.is_empty() { random_options(&mut random) } else { arguments.options.clone() };
-
-        let Some(mut failure) = trial.run(binary)? else {
-            println!("{name}: passed");
-            continue;
-        };
-        let folder = arguments.output.join(&name);
-        trial.save(&folder, &failure)?;
-        println!("{name}: {}: {}", failure.kind, failure.summary);
-        if matches!(failure.kind, Kind::Mismatch | Kind::EndlessHardware) {
-            println!("{name}: stage: {}", trial.suspect(binary)?);
-        }
-        if arguments.reduce {
-            (trial, failure) = reduce::reduce(trial, failure, binary)?;
-            trial.save(&folder.join("reduced"), &failure)?;
-        }
-        *failures.entry(failure.kind).or_default() += 1;
-    }
+    found?.into_iter().flatten().for_each(|kind| *failures.entry(kind).or_default() += 1);
 
     let failed: u64 = failures.values().sum();
     for (kind, count) in failures {

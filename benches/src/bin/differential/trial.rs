@@ -1,7 +1,7 @@
 //! Runs one program, and says how it failed.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use rhls_build::internal::{IoContext, Result, Tool, scratch, write};
@@ -103,12 +103,14 @@ impl Trial {
         let binary = std::path::absolute(binary).cannot("find", binary)?;
         let mut command = Command::new("timeout");
         command.current_dir(&folder).arg(MAX_SECONDS).arg(binary).args(self.arguments()).args(["--json", "-o", "."]);
+        // These runs are short, so building the simulator is what takes the time.
+        command.env("CXXFLAGS", "-O0").env(Tool::Verilator.variable(), verilator()?);
         let output = output(command.envs(environment.iter().copied()))?;
         if output.status.success() { self.lint(folder.path()) } else { Ok(Some(judge(&output))) }
     }
 
     fn lint(&self, folder: &Path) -> Result<Option<Failure>> {
-        let mut verilator = Tool::Verilator.command()?;
+        let mut verilator = Command::new(verilator()?);
         let output = output(verilator.current_dir(folder).args(["--lint-only", "-Wall", &format!("{}.v", self.top)]))?;
         let log = String::from_utf8_lossy(&output.stderr).into_owned();
         let summary = log.lines().next().unwrap_or_default().to_owned();
@@ -132,6 +134,12 @@ impl Trial {
         words.extend([format!("--top={}", self.top), format!("--max-cycles={MAX_CYCLES}")]);
         [words, self.preprocessor.clone(), self.options.clone()].concat()
     }
+}
+
+/// The program behind the `verilator` script, which takes longer to start than a small design takes to compile.
+fn verilator() -> Result<PathBuf> {
+    let script = Tool::Verilator.find()?;
+    Ok(Some(script.with_file_name("verilator_bin")).filter(|program| program.exists()).unwrap_or(script))
 }
 
 fn judge(output: &Output) -> Failure {
