@@ -1,8 +1,12 @@
 //! Support for the end-to-end tests.
 
+pub mod replay;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+
+use libtest_mimic::Failed;
 
 /// Cargo builds a binary only for the tests of its own package, so these ask for it.
 static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -28,6 +32,13 @@ pub fn binary() -> &'static Path {
 /// A command that runs `cargo-rhls`.
 pub fn cargo_rhls() -> Command {
     Command::new(binary())
+}
+
+/// Runs `command`, and fails with what it printed unless it succeeds.
+pub fn succeeds(command: &mut Command) -> Result<(), Failed> {
+    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    if output.status.success() { Ok(()) } else { Err(format!("{command:?} failed:\n{printed}").into()) }
 }
 
 /// The files in `folder` and below it, in order.

@@ -137,6 +137,22 @@ fn no_verilog_outlives_its_source() {
 }
 
 #[test]
+fn every_cargo_command_and_folder_gives_the_same_verilog() {
+    let [first, second] = [(); 2].map(|()| {
+        Package::new(&[(
+            "k.c",
+            "#include <assert.h>\n#include <rhls.h>\nRHLS_KERNEL int f(int x) { assert(x); return 9 / x; }",
+        )])
+    });
+    passes(first.build());
+    for arguments in [&["check"][..], &["clippy", "--", "-Dwarnings"], &["doc", "--no-deps"], &["check", "--release"]] {
+        passes(run(second.cargo(arguments[0]).args(&arguments[1..])));
+    }
+    let copies = second.products(|file| file.ends_with("rhls/hw/f.v"));
+    assert!(copies.len() >= 2 && copies.iter().all(|copy| fs::read_to_string(copy).unwrap() == first.product("f.v")));
+}
+
+#[test]
 fn only_simulation_needs_verilator() {
     let package =
         Package::new(&[("k.c", "#include <rhls.h>\nRHLS_KERNEL int f(int x) {\n#pragma HLS unrol\nreturn x; }")]);

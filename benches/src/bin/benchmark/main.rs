@@ -1,5 +1,6 @@
 //! Measures the circuits that rhls makes of the kernels in `kernels/`. `README.md` has the method.
 
+mod as_built;
 mod kernel;
 mod measure;
 
@@ -21,6 +22,9 @@ struct Arguments {
     /// Also measure area and Fmax with Yosys and nextpnr, which is slow
     #[arg(long)]
     implement: bool,
+    /// In place of measuring, run each kernel in Icarus Verilog and as the netlist that Yosys makes
+    #[arg(long, conflicts_with = "implement")]
+    as_built: bool,
     /// More options for `cargo rhls`, such as `--device`
     #[arg(last = true, value_name = "OPTIONS")]
     options: Vec<String>,
@@ -30,7 +34,7 @@ struct Arguments {
 type Measured<'a> = [(&'a Kernel, Figures)];
 
 fn main() -> ExitCode {
-    let Arguments { filters, clock_mhz, implement, mut options } = Arguments::parse();
+    let Arguments { filters, clock_mhz, implement, as_built, mut options } = Arguments::parse();
     options.extend(["--clock-mhz".to_owned(), clock_mhz.to_string()]);
     let mut bench = Bench { options, implement, failed: false };
     let mut kernels = Kernel::all();
@@ -40,6 +44,9 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
 
+    if as_built {
+        return if as_built::check(&kernels, &bench.options) { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    }
     let measured = as_written(&mut bench, &kernels);
     summary(&measured, kernels.len(), clock_mhz);
     unrolled(&mut bench, &measured);

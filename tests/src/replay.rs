@@ -5,13 +5,32 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::path::Path;
+use std::{fs, process};
 
 use libtest_mimic::Failed;
 use serde_json::Value;
 use vcd::{Command, Parser};
 
+use crate::succeeds;
+
+/// The name that the waveform must have.
+pub const WAVEFORM: &str = "run.vcd";
+
+/// Replays the [`WAVEFORM`] in `folder` on the file `verilog` there, which `report.json` describes.
+pub fn in_icarus(folder: &Path, verilog: &str) -> Result<(), Failed> {
+    let report = serde_json::from_slice(&fs::read(folder.join("report.json"))?)?;
+    let (vectors, bench) = test_bench(&report, &fs::read(folder.join(WAVEFORM))?)?;
+    fs::write(folder.join("vectors.txt"), vectors)?;
+    fs::write(folder.join("bench.v"), bench)?;
+    let run =
+        |program, arguments: &[&str]| succeeds(process::Command::new(program).current_dir(folder).args(arguments));
+    run("iverilog", &["-g2005", "-o", "bench.vvp", verilog, "bench.v"])?;
+    run("vvp", &["-n", "bench.vvp"])
+}
+
 /// The files `vectors.txt` and `bench.v`.
-pub(crate) fn test_bench(report: &Value, waveform: &[u8]) -> Result<(String, String), Failed> {
+fn test_bench(report: &Value, waveform: &[u8]) -> Result<(String, String), Failed> {
     let ports: Vec<&Value> = list(&report["ports"]).filter(|port| port["name"] != "ap_clk").collect();
     let module = text(&report["module"]);
     let vectors = cycles(waveform, module, &ports)?;

@@ -1,0 +1,55 @@
+//! Checks that what is simulated is what is built: in a simulator with four states, and as the cells of an FPGA.
+
+use std::path::Path;
+use std::process::Command;
+
+use libtest_mimic::Failed;
+use rhls_build::internal::{Tool, scratch};
+use rhls_tests::{cargo_rhls, replay, succeeds};
+
+use crate::kernel::Kernel;
+
+/// Only for this family does Yosys have models of the block RAM and the DSP blocks.
+const DEVICE: &str = "--device=ice40-up5k";
+
+/// Prints a row for each kernel, and says whether all passed.
+pub(crate) fn check(kernels: &[Kernel], options: &[String]) -> bool {
+    println!("| kernel | Icarus | netlist |\n|---|---|---|");
+    let mut passed = true;
+    for kernel in kernels {
+        let verdicts = [in_icarus, as_netlist].map(|check| {
+            let folder = scratch().expect("a temporary folder can be made");
+            let Err(failure) = check(kernel, options, folder.path()) else { return "passed" };
+            eprintln!("{}", failure.message().unwrap_or_default());
+            passed = false;
+            "FAILED"
+        });
+        println!("| {} | {} |", kernel.file, verdicts.join(" | "));
+    }
+    passed
+}
+
+fn rhls(subcommand: &str, kernel: &Kernel, options: &[String], folder: &Path) -> Command {
+    let mut command = cargo_rhls();
+    command.current_dir(folder).args([subcommand, "--top", &kernel.name]).args(options).arg(kernel.source());
+    command.args((subcommand == "cosim").then(|| kernel.test_bench()));
+    command
+}
+
+fn in_icarus(kernel: &Kernel, options: &[String], folder: &Path) -> Result<(), Failed> {
+    succeeds(rhls("cosim", kernel, options, folder).args(["-o", ".", "--waveform", replay::WAVEFORM]))?;
+    replay::in_icarus(folder, &format!("{}.v", kernel.name))
+}
+
+fn as_netlist(kernel: &Kernel, options: &[String], folder: &Path) -> Result<(), Failed> {
+    succeeds(rhls("synth", kernel, options, folder).args([DEVICE, "-o", "."]))?;
+    // The models of the cells take the place of their empty shells, and the rest turns them into plain Verilog.
+    let script = format!(
+        "read_verilog {0}.v; synth_ice40 -dsp -top {0}; \
+         read_verilog -overwrite -defer -DNO_ICE40_DEFAULT_ASSIGNMENTS +/ice40/cells_sim.v; \
+         hierarchy -top {0}; proc; flatten; opt_clean -purge; write_verilog -noattr netlist.v",
+        kernel.name
+    );
+    succeeds(Tool::Yosys.command()?.current_dir(folder).args(["-q", "-p", &script]))?;
+    succeeds(rhls("cosim", kernel, options, folder).args([DEVICE, "--verilog", "netlist.v"]))
+}
