@@ -5,6 +5,7 @@
 #ifndef RHLS_HLS_TASK_H
 #define RHLS_HLS_TASK_H
 
+#include <cstdio>
 #include <type_traits>
 
 #include "hls_stream.h"
@@ -31,7 +32,7 @@ class task {
 public:
 #define RHLS_TASK                                                                                                    \
     [[gnu::always_inline, gnu::nodebug,                                                                              \
-      deprecated("in rhls a task runs here, until its first stream is empty: declare it after the code that fills " \
+      deprecated("rhls runs a task here, until its first stream is empty: declare it after the code that fills " \
                  "that, and keep state in `static` variables")]]
     task() = default;
     template <class _F, class... _A> RHLS_TASK task(_F __function, _A&&... __arguments) {

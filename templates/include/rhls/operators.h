@@ -100,6 +100,11 @@ template <bool _Left, class _A, class _B> RHLS_OPERATOR auto shift(const _A& __a
 template <Ours _A, Integer _B> RHLS_OPERATOR auto operator<<(const _A& __a, const _B& __b) { return shift<true>(__a, __b); }
 template <Ours _A, Integer _B> RHLS_OPERATOR auto operator>>(const _A& __a, const _B& __b) { return shift<false>(__a, __b); }
 
+// A range has no width of its own to keep, and shifts as the `unsigned long long` that it converts to.
+template <int _W, bool _S, Integer _B> RHLS_OPERATOR auto operator<<(const Range<_W, _S>& __a, const _B& __b) {
+    return result<false, larger(_W, 64), 0, false>(value(__a).raw) << __b;
+}
+
 template <class _T, class _X> RHLS_OPERATOR _T as(const _X& __x) {
     if constexpr (Ours<_X>) return to_real<_T>(value(__x));
     else return __x;
@@ -177,7 +182,11 @@ RHLS_STEPPING(--, -=)
 template <class _Traits, Ours _T>
 std::basic_ostream<char, _Traits>& operator<<(std::basic_ostream<char, _Traits>& __out, const _T& __x) {
     if constexpr (Fixed<_T>) {
-        return __out << to_real<long double>(value(__x));
+        // The precision always counts significant digits.
+        auto __flags = __out.setf({}, __out.floatfield);
+        __out << to_real<long double>(value(__x));
+        __out.flags(__flags);
+        return __out;
     } else {
         auto __base = __out.flags() & __out.basefield;
         int __radix = __base == __out.hex ? 16 : __base == __out.oct ? 8 : 10;

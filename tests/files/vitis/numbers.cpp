@@ -47,6 +47,7 @@ static_assert(ap_uint<8>(0x41) << 2 == 4 && ap_uint<8>(0x41) << -2 == 0x10 && ap
 static_assert(ap_uint<8>(0x5f).range(7, 4) == 5 && ap_uint<8>(0x1f)(4, 7) == 8 && (ap_uint<4>(3), ap_int<4>(-1)) == 0x3f);
 static_assert(ap_uint<32>(0xffffffffu) > -1 && bool(ap_uint<80>(1) << 70) && ap_int<9>(-7.9) == -7);
 static_assert(ap_uint<8>(0x12).reverse() == 0x48 && ap_uint<8>(0x12).rrotate(3) == 0x42 && ap_uint<12>(5).countLeadingZeros() == 9);
+static_assert(ap_uint<8>(0x80)(7, 0) << 4 == 0x800);
 using lanes = hls::vector<short, 4>;
 static_assert((lanes{1, 2, 3, 4} * 2 + lanes(1)).reduce_add() == 24 && lanes{1, 2, 3, 4} < lanes{1, 3, 0, 0});
 
@@ -90,7 +91,7 @@ int main() {
     }
     ap_uint<72> large("0x10fedcba9876543210");
     assert(shown(large) == "313512663723845890576" && shown(large, std::hex) == "10fedcba9876543210");
-    assert(shown(ap_int<8>(-5)) == "-5" && shown(gain_t(-1.5)) == "-1.5" && gain_t(-1.375).to_string(10) == "-1.375");
+    assert(shown(ap_int<8>(-5)) == "-5" && shown(gain_t(-1.5), std::fixed) == "-1.5" && gain_t(-1.375).to_string(10) == "-1.375");
     assert(double(large) == 313512663723845890576.0);
     std::istringstream("-77") >> large;
     assert(large + 77 == ap_uint<73>(1) << 72);

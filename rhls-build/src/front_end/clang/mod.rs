@@ -62,7 +62,9 @@ fn parse(path: &Path, clang: &Clang, sources: &Sources, program: &mut Program) -
         if complaint.is_error {
             return Err(in_clangs_words(Diagnostic::error(complaint.message).at(complaint.span, "").into()));
         }
-        let warning = Diagnostic::warning(complaint.message).at(complaint.span, "");
+        // The headers of rhls warn of a call in the only way that they can.
+        let own = complaint.message.split_once(" is deprecated: ").map(|it| it.1).filter(|it| it.starts_with("rhls "));
+        let warning = Diagnostic::warning(own.unwrap_or(&complaint.message)).at(complaint.span, "");
         // Several files may include one header.
         if !program.warnings.contains(&warning) {
             program.warnings.push(warning);
