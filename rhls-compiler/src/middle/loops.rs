@@ -36,7 +36,6 @@ pub(super) fn improve(graph: Graph, options: &Options, watch: &mut dyn FnMut(&st
         // The words that are now loaded in front of a loop may just have been stored.
         work.apply("forward loads", |graph| Some(optimize::forward::run(graph)));
     }
-    work.attempt(&optimize::HOLD, options);
     work.attempt(&optimize::BYPASS, options);
     work.apply("fetch into channels", fetch);
     while work.attempt(&optimize::FLATTEN, fixed) {}

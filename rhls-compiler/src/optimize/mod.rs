@@ -13,7 +13,6 @@ pub(crate) mod early;
 pub(crate) mod fetch;
 mod flatten;
 pub(crate) mod forward;
-mod hold;
 mod narrow;
 mod occasional;
 mod registers;
@@ -67,5 +66,3 @@ pub(crate) const OCCASIONAL: Trial = Trial {
     suits: occasional::suits,
     apply: occasional::apply,
 };
-pub(crate) const HOLD: Trial =
-    Trial { name: "hold fixed words", efforts: 1, least_gain: 0.1, suits: hold::suits, apply: hold::apply };

@@ -25,6 +25,7 @@ struct Window {
 
 /// Loads of a word whose index is the same in all iterations. A variable follows it through `stores`.
 struct Element {
+    /// The first can be made before the loop, and reads all that the others do.
     loads: Vec<Value>,
     stores: Vec<Value>,
     /// Whether the stores can wait until the loop ends.
@@ -51,7 +52,12 @@ pub(super) fn apply(graph: &Graph, regions: &Efforts) -> Graph {
 
 fn plan(graph: &Graph, region: Scope) -> Plan {
     let mut plan = Plan::default();
+    // No guard shows that an access must wait for an abort.
+    let aborts = graph.regions[region].nodes.iter().any(|node| graph.other(*node) == Some(&Op::Abort));
     for (memory, mut accesses) in graph.accesses(region).into_iter().filter(|it| it.1.len() <= MOST_ACCESSES) {
+        if aborts && graph.tables.memories[memory].is_outside() {
+            continue;
+        }
         let all = accesses.clone();
         for &load in all.iter().filter(|access| !graph.is_store(**access)) {
             if let Some(element) = accesses.contains(&load).then(|| element(graph, memory, &all, load)).flatten() {
@@ -78,8 +84,8 @@ fn is_whole(graph: &Graph, access: Value) -> bool {
 }
 
 fn element(graph: &Graph, memory: MemoryId, accesses: &[Value], load: Value) -> Option<Element> {
-    let (region, [guard, index, _]) = (graph[load].scope, graph[load].inputs[..].try_into().expect("a load"));
-    if graph[index].scope == region || graph[guard].scope == region || !is_whole(graph, load) {
+    let (region, [guard, index, strobes]) = (graph[load].scope, graph[load].inputs[..].try_into().expect("a load"));
+    if [guard, index, strobes].iter().any(|input| graph[*input].scope == region) {
         return None;
     }
     let is_same = |access: &Value| graph[*access].inputs[1] == index;
@@ -88,11 +94,14 @@ fn element(graph: &Graph, memory: MemoryId, accesses: &[Value], load: Value) -> 
     };
     let (stores, others): (Vec<Value>, Vec<Value>) =
         accesses.iter().copied().filter(|it| is_same(it) || may_touch(it)).partition(|it| graph.is_store(*it));
-    let (loads, others): (Vec<Value>, Vec<Value>) =
-        others.into_iter().partition(|it| is_same(it) && graph.implies(graph[*it].inputs[0], guard));
+    let is_covered = |other: &Value| is_whole(graph, load) || graph[*other].inputs[2] == strobes;
+    let (mut loads, others): (Vec<Value>, Vec<Value>) =
+        others.into_iter().partition(|it| is_same(it) && is_covered(it) && graph.implies(graph[*it].inputs[0], guard));
+    loads.sort_by_key(|other| *other != load);
     let is_sure = |store: &Value| graph.is_ones(graph[*store].inputs[0]) || !graph.tables.memories[memory].is_outside();
     let sinks = others.is_empty() && stores.iter().all(is_same) && stores.iter().any(is_sure) && graph.is_ones(guard);
-    stores.iter().all(|store| is_whole(graph, *store)).then_some(Element { loads, stores, sinks })
+    let sinks = sinks && stores.iter().chain([&load]).all(|access| is_whole(graph, *access));
+    Some(Element { loads, stores, sinks })
 }
 
 fn window(graph: &Graph, memory: MemoryId, accesses: &[Value], load: Value) -> Option<Window> {
@@ -146,6 +155,19 @@ fn access(rebuilder: &mut Rebuilder, like: Value, footprint: bool, inputs: &[Val
     graph.unique(op, old.width(like), inputs)
 }
 
+/// `word` with the bytes that a store of these inputs writes, if it `hits`.
+fn overwritten(graph: &mut Graph, word: Value, hits: Value, store: &[Value]) -> Value {
+    let lane = graph.width(word) / if graph.is_ones(store[2]) { 1 } else { graph.width(store[2]) };
+    let parts = graph.split(store[3], lane).into_iter().zip(graph.split(word, lane));
+    let merge = |((new, kept), at): ((Value, Value), u32)| {
+        let strobe = graph.bit(store[2], at);
+        let takes = graph.and(hits, strobe);
+        graph.select(takes, new, kept)
+    };
+    let lanes: Vec<Value> = parts.zip(0..).map(merge).collect();
+    graph.concat(&lanes)
+}
+
 impl Pass for Reuse<'_> {
     fn before_loop(&mut self, rebuilder: &mut Rebuilder, scope: Scope) {
         if !self.regions.contains_key(&scope) {
@@ -196,7 +218,7 @@ impl Pass for Reuse<'_> {
                 let (own, store) = (rebuilder.inputs(element.loads[0])[1], rebuilder.inputs(node));
                 let is_same = rebuilder.new.same_index(own, store[1]);
                 let is_written = rebuilder.new.and(store[0], is_same);
-                *held = rebuilder.new.select(is_written, store[3], *held);
+                *held = overwritten(&mut rebuilder.new, *held, is_written, &store);
                 sinks |= element.sinks;
             }
         }

@@ -3,6 +3,7 @@
 mod csmith;
 mod loops;
 mod reduce;
+mod stages;
 mod trial;
 
 use std::collections::BTreeMap;
@@ -55,12 +56,15 @@ enum Source {
     C,
     /// Loop nests in Rust
     Rust,
+    /// Irregular nests in C, and stages joined by streams
+    Stages,
 }
 
 impl Source {
     fn generate(self, random: &mut Rng) -> Result<Trial> {
         match self {
             Source::Csmith => csmith::generate(random),
+            Source::Stages => Ok(stages::generate(random)),
             Source::C => Ok(loops::generate(random, Language::C)),
             Source::Rust => Ok(loops::generate(random, Language::Rust)),
         }
@@ -73,7 +77,7 @@ fn random_options(random: &mut Rng) -> Vec<String> {
         (2, format!("--memory-latency={}", pick(random, &[2, 3, 5, 10]))),
         (2, format!("--stall-seed={}", random.u8(..))),
         (3, "--arrays=memory".to_owned()),
-        (4, "--schedule=static".to_owned()),
+        (2, format!("--schedule={}", pick(random, &["static", "dynamic", "dynamic"]))),
         (4, format!("--device={}", pick(random, &["ice40-hx8k", "ice40-up5k", "xc7"]))),
         (10, "--no-optimize".to_owned()),
     ];

@@ -10,7 +10,7 @@ use crate::directive::{Directive, Placed};
 use crate::graph::Graph;
 use crate::graph::interpret::Observed;
 use crate::signature::{Argument, Kernel, Passing, Type};
-use crate::{Arrays, LlvmModule, Options, llvm};
+use crate::{Arrays, LlvmModule, Options, Schedule, llvm};
 
 const INT: Type = Type::Int { bits: 32, signed: true, size: 4 };
 const LENGTH: u64 = 96;
@@ -149,6 +149,18 @@ fn directives_that_a_memory_cannot_meet_are_reported() {
     let Run { graph, warnings, .. } = run(&text, &directives, &Options::default());
     assert_eq!(graph.tables.memories.values().map(|memory| memory.banks.len()).sum::<usize>(), 3);
     assert_eq!(warnings, ["the `array_partition` directive has no effect: `b` has no dimension 2"]);
+}
+
+#[test]
+fn cutting_a_nest_into_stages_keeps_what_it_computes() {
+    let options =
+        Options { arrays: Arrays::Memory, schedule: Schedule::Dynamic, memory_latency: 3, ..Options::default() };
+    let mut passes = BTreeSet::new();
+    for seed in 0..20 {
+        println!("seed {seed}");
+        passes.extend(run(&nests::program(&mut fastrand::Rng::with_seed(seed)), &[], &options).passes);
+    }
+    assert!(passes.contains("decouple") && passes.contains("fetch into channels"), "{passes:?}");
 }
 
 #[test]
