@@ -53,7 +53,7 @@ pub(crate) fn report(
 pub(crate) fn why_dynamic(graph: &Graph, schedule: &Schedule, region: Scope) -> Option<String> {
     let mut reasons = Vec::new();
     if let Some((stage, count)) = graph.regions[region].facts.stage {
-        reasons.push(format!("it is stage {stage} of {count}, so that reads of memory ports run ahead of their use"));
+        reasons.push(format!("it is stage {stage} of {count}, so that reads and buffers are ready before their use"));
     } else if schedule.tasks.contains(region) {
         reasons.push("it runs beside the code after it".to_owned());
     }
@@ -73,7 +73,9 @@ fn memories(graph: &Graph) -> Vec<Memory> {
     let (mut used, mut written) = (BTreeSet::<MemoryId>::new(), BTreeSet::new());
     for (_, op) in graph.operations() {
         match op {
-            Op::Load(memory, _) | Op::Lookup(memory) => _ = used.insert(*memory),
+            Op::Load(memory, _) | Op::Lookup(memory) => {
+                _ = used.insert(graph.tables.memories[*memory].writer.unwrap_or(*memory))
+            }
             Op::Store(memory, _) => _ = written.insert(*memory),
             _ => {}
         }

@@ -69,6 +69,12 @@ impl Effects {
     }
 
     pub(crate) fn add(&mut self, graph: &Graph, node: Value, all: &SecondaryMap<Scope, Effects>) {
+        // A token stands for the accesses of its side of a buffer, and so keeps its place among them.
+        if let Some((op, channel)) = graph.other(node).and_then(|op| Some((op, op.channel()?)))
+            && let ChannelKind::Turns(reader) = graph.tables.channels[channel].kind
+        {
+            self.writes.extend(if op.fills().is_some() { graph.tables.memories[reader].writer } else { Some(reader) });
+        }
         match graph.other(node) {
             Some(Op::Load(memory, _)) => _ = self.reads.insert(*memory),
             Some(Op::Store(memory, _)) => _ = self.writes.insert(*memory),

@@ -83,7 +83,8 @@ impl Generator<'_> {
     fn build_queue(&mut self, id: ChannelId, users: &Users, done: Net) {
         let (graph, channel) = (self.graph, &self.graph.tables.channels[id]);
         let skews: u64 = users.fills.iter().chain(&users.pops).map(|user| self.skew(*user)).sum();
-        let ring = Ring::new(&channel.name, channel.slots + skews);
+        let spare = if matches!(channel.kind, ChannelKind::Turns(_)) { 0 } else { skews };
+        let ring = Ring::new(&channel.name, channel.slots + spare);
         let style = if channel.is_deep() || ring.depth() > DEEPEST_IN_LUTS { Style::Block } else { Style::Lut };
         let (filled, popped) = (self.any_commits(&users.fills), self.any_commits(&users.pops));
         // A request takes its slot when it is made.

@@ -13,6 +13,7 @@ pub(super) const DATA: usize = 3;
 
 impl Generator<'_> {
     fn ram(&mut self, id: MemoryId) -> usize {
+        let id = self.graph.tables.memories[id].writer.unwrap_or(id);
         let (memory, rams) = (&self.graph.tables.memories[id], &mut self.net.rams);
         *self.rams.entry(id).or_insert_with(|| {
             let style = match memory.kind {

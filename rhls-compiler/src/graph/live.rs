@@ -77,7 +77,7 @@ impl Graph {
                     pending.extend([node.inputs[0]].into_iter().chain(self.regions[*body].again));
                 }
                 Some(Op::Load(memory, _)) => {
-                    pending.append(&mut stores[*memory]);
+                    pending.append(&mut stores[self.tables.memories[*memory].writer.unwrap_or(*memory)]);
                     pending.extend(&node.inputs);
                 }
                 _ => pending.extend(&node.inputs),

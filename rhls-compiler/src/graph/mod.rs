@@ -62,6 +62,8 @@ pub(crate) struct Facts {
     pub(crate) overtaken: Arc<HashSet<[FootprintId; 2]>>,
     /// For each access of the outer loops of a merged nest, the share of the iterations that make it.
     pub(crate) rare: Arc<HashMap<FootprintId, f64>>,
+    /// In a `dataflow` kernel, the variables that each iteration has anew.
+    pub(crate) fresh: Vec<ObjectId>,
     /// For one of the copies that a nest has been cut into: which, counted from 1, and of how many.
     pub(crate) stage: Option<(usize, usize)>,
     /// A loop of one iteration, made only so that the code in it can be one task.

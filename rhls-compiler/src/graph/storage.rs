@@ -109,6 +109,8 @@ pub(crate) struct Memory {
     pub(crate) banking: Option<Banking>,
     /// Once it is split, the memories that take its accesses.
     pub(crate) banks: Vec<MemoryId>,
+    /// For the reading side of a ping-pong buffer, the writing side, whose words it has.
+    pub(crate) writer: Option<MemoryId>,
 }
 
 /// Runs of `run` words are dealt out in turn to `count` banks.
@@ -149,6 +151,7 @@ impl Memory {
             has_one_port: false,
             banking,
             banks,
+            writer: None,
         }
     }
 
@@ -189,6 +192,8 @@ pub(crate) enum ChannelKind {
     Static,
     /// The compiler's own, between the stages of a nest.
     Added,
+    /// Tokens for the halves of the ping-pong buffer of this reading side. It holds just its slots.
+    Turns(MemoryId),
     /// A stream argument that the kernel reads.
     Input(ObjectId),
     /// One that it writes.
@@ -200,7 +205,7 @@ impl Channel {
     pub(crate) fn port(&self) -> Option<ObjectId> {
         match self.kind {
             ChannelKind::Input(object) | ChannelKind::Output(object) => Some(object),
-            ChannelKind::Local | ChannelKind::Static | ChannelKind::Added => None,
+            ChannelKind::Local | ChannelKind::Static | ChannelKind::Added | ChannelKind::Turns(_) => None,
         }
     }
 

@@ -39,7 +39,7 @@ pub(super) fn improve(graph: Graph, options: &Options, watch: &mut dyn FnMut(&st
     work.attempt(&optimize::BYPASS, options);
     work.apply("fetch into channels", fetch);
     while work.attempt(&optimize::FLATTEN, fixed) {}
-    if has_bus {
+    if has_bus || work.graph.tables.is_dataflow {
         while work.attempt(&optimize::FLATTEN, options) {}
         work.apply("read early", |graph| Some(optimize::early::run(graph)));
         let mut cuts = 0;

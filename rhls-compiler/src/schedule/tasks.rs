@@ -9,7 +9,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::analysis::demand::{Demand, exclusive};
 use crate::analysis::overlap::{Reach, Running};
-use crate::graph::{ChannelKind, Graph, Op};
+use crate::graph::{Graph, Op};
 use crate::logic::{Scope, Value};
 use crate::operator::Operator;
 use crate::{Diagnostic, Schedule};
@@ -68,7 +68,8 @@ impl Finder<'_> {
     /// Whether any of the `later` nodes should start while the loop `site` runs, and can.
     fn has_company(&self, site: Value, later: &[Value], times: f64) -> bool {
         let (graph, own) = (self.graph, &self.reach.effects[self.graph.entered(site)]);
-        let is_written = |channel| graph.tables.channels[channel].kind != ChannelKind::Added;
+        let is_written =
+            |channel| graph.tables.channels[channel].is_own() || graph.tables.channels[channel].port().is_some();
         let (fills, communicates) = (own.pushes.iter().copied().any(is_written), own.channels().any(is_written));
         let mut running = Running::new(graph, self.reach, site);
         let mut free = later.iter().take(WINDOW).take_while(|node| !running.holds_up(**node));

@@ -13,7 +13,7 @@ void kernel(const int *keys, const float *weights, float *bins, const int *start
     // CHECK-DAG: "dynamic": "{{.*}}waits for `bins` only if an earlier one is in its way"
     for (int i = 0; i < count; i++) bins[keys[i]] += weights[i];
 
-    // CHECK-DAG: "dynamic": "it is stage 3 of 3, so that reads of memory ports run ahead of their use"
+    // CHECK-DAG: "dynamic": "it is stage 3 of 3, so that reads and buffers are ready before their use"
     for (int row = 0; row < rows; row++) {
         int sum = 0;
         for (int at = starts[row]; at < starts[row + 1]; at++) sum += keys[at];

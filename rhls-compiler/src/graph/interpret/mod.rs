@@ -35,6 +35,8 @@ pub(crate) enum Stop {
     Starved(Value),
     /// It trapped, and what other tasks had done by then is open.
     Aborted,
+    /// It has a ping-pong buffer, whose stages cannot run one after the other.
+    Concurrent,
 }
 
 pub(crate) struct Interpreter<'a> {
@@ -117,6 +119,9 @@ impl<'a> Interpreter<'a> {
                     Bits::zero(0)
                 }
                 Kind::Other(Op::Abort) => return Err(Stop::Aborted),
+                Kind::Other(Op::Load(memory, _)) if graph.tables.memories[*memory].writer.is_some() => {
+                    return Err(Stop::Concurrent);
+                }
                 &Kind::Other(Op::Fetch(memory, footprint, channel)) => {
                     let (load, width) = (Op::Load(memory, footprint), graph.tables.channels[channel].width);
                     let word = self.storage.access(&load, width, &operands).ok_or(Stop::OutOfBounds(node))?;

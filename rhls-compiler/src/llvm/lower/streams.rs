@@ -30,12 +30,19 @@ impl Lowering<'_> {
     pub(super) fn use_stream(&mut self, call: ir::Value, what: Use, guard: Value, arguments: &[Value]) -> Value {
         let width = types::width(self.layout, call.ty());
         let nothing = self.graph.int(width, 0);
-        if what == Use::New {
-            return self.new_stream();
-        } else if what == Use::Abort {
-            let site_width = index_width(self.graph.tables.trap_sites.len() as u64 + 1);
-            let inputs = [self.graph.and(guard, arguments[0]), self.graph.resize(arguments[1], site_width)];
-            return self.graph.unique(Op::Abort, 0, &inputs);
+        match what {
+            Use::New => return self.new_stream(),
+            Use::Abort => {
+                let site_width = index_width(self.graph.tables.trap_sites.len() as u64 + 1);
+                let inputs = [self.graph.and(guard, arguments[0]), self.graph.resize(arguments[1], site_width)];
+                return self.graph.unique(Op::Abort, 0, &inputs);
+            }
+            Use::Fresh => {
+                let (object, scope) = (self.place(arguments[0]).map(|place| place.0), self.graph.scope);
+                self.graph.regions[scope].facts.fresh.extend(object);
+                return nothing;
+            }
+            _ => {}
         }
         let known = self.streams.channels.len();
         let Some(id) = self.stream(arguments[0]) else { return nothing };
@@ -72,7 +79,7 @@ impl Lowering<'_> {
                 self.refuse("hardware cannot tell how many values a stream has", "count them, or send the count too");
                 nothing
             }
-            Use::New | Use::Abort => unreachable!("handled above"),
+            Use::New | Use::Abort | Use::Fresh => unreachable!("handled above"),
         }
     }
 

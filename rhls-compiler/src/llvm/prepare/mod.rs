@@ -131,6 +131,9 @@ pub(crate) fn prepare<'ctx>(
     if has_tasks {
         streams::abort_on_traps(&module);
     }
+    if ledger.is_dataflow() {
+        streams::mark_fresh(&module);
+    }
     pipeline::finish(&module, options.optimize);
     assert_eq!(module.fault(), None, "preparing broke the module");
 

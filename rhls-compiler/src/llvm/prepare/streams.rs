@@ -3,6 +3,8 @@
 //! In software they are ordinary functions, and pass their elements by address. Here they take and give integers, so
 //! that the elements can live in registers.
 
+use std::collections::{HashMap, HashSet};
+
 use inkwell::module::Module;
 
 use super::ir::{Block, Builder, ModuleExt, Opcode, Ty, Value};
@@ -32,11 +34,22 @@ pub(crate) enum Use {
     Length,
     /// `void (i1 condition, i32 site)`
     Abort,
+    /// `void (ptr variable)`: what it held before does not matter.
+    Fresh,
 }
 
 impl Use {
-    const ALL: [Self; 8] =
-        [Self::New, Self::Open, Self::Write, Self::Read, Self::Empty, Self::Full, Self::Length, Self::Abort];
+    const ALL: [Self; 9] = [
+        Self::New,
+        Self::Open,
+        Self::Write,
+        Self::Read,
+        Self::Empty,
+        Self::Full,
+        Self::Length,
+        Self::Abort,
+        Self::Fresh,
+    ];
 
     fn word(self) -> String {
         format!("{self:?}").to_lowercase()
@@ -107,7 +120,7 @@ pub(super) fn for_hardware(module: &Module<'_>, reached: impl Fn(Value) -> bool)
         }
     }
     // Only its caller knows which stream a function is given.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     while let Some(function) = users.pop() {
         if seen.insert(function) {
             function.set_tag(inline::POLICY, "always");
@@ -124,6 +137,18 @@ pub(super) fn for_software(module: &Module<'_>) {
         let hook =
             module.function(name).unwrap_or_else(|| module.new_function(name, module.void().function(&[], false)));
         Builder::before(function.instructions()[0]).call(hook, &[]);
+    }
+}
+
+/// Marks each local variable whose life starts in just one place, which tells a buffer of one iteration.
+pub(super) fn mark_fresh(module: &Module<'_>) {
+    let markers = module.functions().into_iter().filter(|function| function.name().starts_with("llvm.lifetime.start"));
+    let starts: Vec<(Value, Value)> =
+        markers.flat_map(Value::calls).filter_map(|it| Some((it, it.arguments().pop()?))).collect();
+    let mut counts = HashMap::<Value, u32>::new();
+    starts.iter().for_each(|(_, variable)| *counts.entry(*variable).or_default() += 1);
+    for (start, variable) in starts.into_iter().filter(|(_, variable)| counts[variable] == 1) {
+        Use::Fresh.build(module, &Builder::before(start), module.void(), &[variable]);
     }
 }
 

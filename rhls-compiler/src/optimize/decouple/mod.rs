@@ -1,13 +1,15 @@
-//! Cuts a loop nest at its reads of memory ports, into stages that run at the same time.
+//! Cuts a loop nest at its reads of memory ports and at its buffers, into stages that run at the same time.
 //!
 //! Each stage is a copy of the nest with some of its effects, and with the counters and conditions that these need. A
 //! word that a later stage needs goes there through a channel. Dependences lead only to later stages, so running the
 //! stages one after another computes what the nest did.
 
+mod buffers;
 mod stages;
 
 use std::collections::HashMap;
 
+use self::buffers::PingPong;
 use self::stages::Stages;
 use super::fetch::QUEUE_LATENCY;
 use crate::analysis::effects::Effects;
@@ -45,6 +47,7 @@ fn is_wanted(graph: &Graph, nest: Scope, options: &Options) -> bool {
         graph.is_innermost(*inner) && f64::from(options.memory_latency) >= LEAST_SHARE * trips
     };
     match modes[0] {
+        _ if !buffers::find(graph, nest).is_empty() => true,
         _ if modes.contains(&Schedule::Static) => false,
         Schedule::Dynamic => true,
         _ => options.memory_latency >= LEAST_LATENCY && stages::regions(graph, nest)[1..].iter().any(drains_often),
@@ -60,7 +63,10 @@ struct Decoupling {
 impl Pass for Decoupling {
     fn replace_loop(&mut self, rebuilder: &mut Rebuilder, site: Value) -> Option<Value> {
         let stages = self.nests.get(&rebuilder.old.entered(site))?;
-        let mut copier = Copier { rebuilder, stages, stage: 0, channels: HashMap::new(), slots: self.slots };
+        let add = |&(memory, stages)| PingPong::add(&mut rebuilder.new, memory, stages);
+        let buffers = stages.buffers.iter().map(add).collect();
+        let mut copier =
+            Copier { buffers, half: None, rebuilder, stages, stage: 0, channels: HashMap::new(), slots: self.slots };
         let copy = |stage: usize| {
             copier.stage = stage;
             copier.copy_loop(site)
@@ -76,6 +82,9 @@ struct Copier<'a, 'b> {
     /// The channel that each value is on its way in.
     channels: HashMap<Value, ChannelId>,
     slots: u64,
+    buffers: Vec<PingPong>,
+    /// Inside the nest: which half of the buffers this iteration uses.
+    half: Option<Value>,
 }
 
 impl Copier<'_, '_> {
@@ -92,14 +101,23 @@ impl Copier<'_, '_> {
             let new = self.rebuilder.new.variable(old.width(variable));
             self.rebuilder.define(variable, new);
         }
+        let is_outermost = self.half.is_none();
+        if is_outermost {
+            self.half = Some(self.rebuilder.new.variable(1));
+            self.buffers.iter().for_each(|buffer| buffer.signal(&mut self.rebuilder.new, stage, false));
+        }
         for &node in region.nodes.iter().filter(|node| stages.has(stage, **node)) {
             self.rebuilder.new.span.clone_from(&old[node].span);
             let new = self.copy_node(node);
             self.rebuilder.define(node, new);
         }
+        let turn = self.half.take_if(|_| is_outermost).map(|half| {
+            self.buffers.iter().for_each(|buffer| buffer.signal(&mut self.rebuilder.new, stage, true));
+            (self.rebuilder.new.flag(false), self.rebuilder.new.not(half))
+        });
         let value = |old: Value| self.rebuilder.value(old);
         let variables: Vec<_> =
-            kept.iter().map(|at| (value(old[site].inputs[at + 1]), value(region.next[*at]))).collect();
+            kept.iter().map(|at| (value(old[site].inputs[at + 1]), value(region.next[*at]))).chain(turn).collect();
         let (guard, again) = (value(old[site].inputs[0]), value(region.again.expect("a loop")));
         self.rebuilder.new.close_loop(guard, &variables, again)
     }
@@ -116,7 +134,11 @@ impl Copier<'_, '_> {
                 self.rebuilder.new.unique(Op::Pop(channel), width, &[guard])
             }
             None if matches!(old.other(node), Some(Op::Loop(_))) => self.copy_loop(node),
-            None => self.rebuilder.copy(node),
+            None => {
+                let half = self.half.expect("inside the nest");
+                let access = self.buffers.iter().find_map(|it| it.access(self.rebuilder, node, self.stage, half));
+                access.unwrap_or_else(|| self.rebuilder.copy(node))
+            }
         };
         if let Some(receiver) = self.stages.receiver(self.stage, node) {
             let memory = old.other(node).and_then(Op::memory).map(|memory| &*old.tables.memories[memory].name);

@@ -6,6 +6,7 @@ use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
+use super::buffers::{self, Buffer};
 use crate::analysis::effects::Effects;
 use crate::graph::{ChannelId, Graph, MemoryId, MemoryKind, Op};
 use crate::logic::{Scope, Value};
@@ -18,12 +19,15 @@ pub(super) struct Stages {
     owners: HashMap<Value, usize>,
     /// What each stage computes or receives.
     members: Vec<HashSet<Value>>,
+    /// The memories that one stage writes and a later one reads, with those stages.
+    pub(super) buffers: Vec<(MemoryId, [usize; 2])>,
 }
 
 /// What two stages cannot both use.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Tie {
-    Memory(MemoryId),
+    /// With whether it is the reading side of a buffer.
+    Memory(MemoryId, bool),
     Filling(ChannelId),
     Emptying(ChannelId),
     Printing,
@@ -63,7 +67,7 @@ fn needs(graph: &Graph, node: Value) -> Vec<Value> {
     needs
 }
 
-fn ties(graph: &Graph, op: &Op, effects: &Effects) -> Vec<Tie> {
+fn ties(graph: &Graph, op: &Op, effects: &Effects, reads_buffer: bool) -> Vec<Tie> {
     let is_shared = |memory: &MemoryId| {
         matches!(graph.tables.memories[*memory].kind, MemoryKind::Bus | MemoryKind::Register)
             && !effects.writes.contains(memory)
@@ -72,18 +76,19 @@ fn ties(graph: &Graph, op: &Op, effects: &Effects) -> Vec<Tie> {
         None if !effects.tests.contains(&channel) && matches!(op, Op::Pop(_)) => Tie::Emptying(channel),
         _ => Tie::Filling(channel),
     });
-    let memory = op.memory().filter(|memory| !is_shared(memory)).map(Tie::Memory);
+    let memory = op.memory().filter(|memory| !is_shared(memory)).map(|memory| Tie::Memory(memory, reads_buffer));
     [end, memory, matches!(op, Op::Print(_)).then_some(Tie::Printing)].into_iter().flatten().collect()
 }
 
 /// An edge leads to each node from those that cannot be in a later stage.
-fn dependences(graph: &Graph, nodes: &[Value], effects: &Effects) -> DiGraphMap<Value, ()> {
+fn dependences(graph: &Graph, nodes: &[Value], effects: &Effects, buffers: &[Buffer]) -> DiGraphMap<Value, ()> {
+    let readers: HashSet<Value> = buffers.iter().flat_map(|buffer| buffer.sides[1].iter().copied()).collect();
     let (mut edges, mut tied) = (DiGraphMap::new(), BTreeMap::<Tie, Vec<Value>>::new());
     nodes.iter().for_each(|node| _ = edges.add_node(*node));
     for &node in nodes {
         let inside: Vec<Value> = needs(graph, node).into_iter().filter(|need| edges.contains_node(*need)).collect();
         edges.extend(inside.into_iter().map(|need| (need, node)));
-        for tie in graph.other(node).into_iter().flat_map(|op| ties(graph, op, effects)) {
+        for tie in graph.other(node).into_iter().flat_map(|op| ties(graph, op, effects, readers.contains(&node))) {
             tied.entry(tie).or_default().push(node);
         }
     }
@@ -93,6 +98,7 @@ fn dependences(graph: &Graph, nodes: &[Value], effects: &Effects) -> DiGraphMap<
             edges.extend(tied.get(&Tie::Filling(*channel)).into_iter().flatten().map(|fill| (*fill, group[0])));
         }
     }
+    edges.extend(buffers.iter().map(Buffer::link));
     edges
 }
 
@@ -108,7 +114,8 @@ impl Stages {
             .iter()
             .filter(|node| graph.other(**node) == Some(&Op::Final) && graph[**node].inputs[0] == site);
         let results: Vec<Value> = finals.map(|node| graph[*node].inputs[1]).chain([site]).collect();
-        let edges = dependences(graph, &nodes, effects);
+        let buffers = buffers::find(graph, nest);
+        let edges = dependences(graph, &nodes, effects, &buffers);
         // The last come first.
         let groups = kosaraju_scc(&edges);
         let group_of: HashMap<Value, usize> =
@@ -119,16 +126,19 @@ impl Stages {
             }
             op => matches!(op, Some(Op::Fetch(..))),
         };
-        // Each other group that is joined to this one, and whether a memory's latency lies between them.
+        // Each other group that is joined to this one, and whether a memory's latency or a buffer lies between them.
         let neighbours = |at: usize, direction| {
-            let (edges, group_of, is_request) = (&edges, &group_of, &is_request);
+            let (edges, group_of, is_request, buffers) = (&edges, &group_of, &is_request, &buffers);
             let pairs = groups[at]
                 .iter()
                 .flat_map(move |node| edges.neighbors_directed(*node, direction).map(|it| (*node, it)));
             pairs.filter(move |pair| group_of[&pair.1] != at).map(move |(own, other)| {
                 let (from, to) = if direction == Outgoing { (own, other) } else { (other, own) };
                 let is_answered = graph.width(from) > 0 || matches!(graph.other(to), Some(Op::Pop(_)));
-                (group_of[&other], usize::from(is_request(from) && is_answered))
+                (
+                    group_of[&other],
+                    usize::from(is_request(from) && is_answered || buffers.iter().any(|it| it.link() == (from, to))),
+                )
             })
         };
 
@@ -162,7 +172,9 @@ impl Stages {
             Self::closure(graph, roots.collect(), |node| owners.get(&node).is_some_and(|it| *it < stage), &group_of)
         });
         let members: Vec<HashSet<Value>> = members.collect();
-        Some(Self { owners, members })
+        let sides = |buffer: &Buffer| (buffer.memory, [owners[&buffer.link().0], owners[&buffer.link().1]]);
+        let buffers = buffers.iter().map(sides).filter(|(_, stages)| stages[0] != stages[1]).collect();
+        Some(Self { owners, members, buffers })
     }
 
     /// Whether no stage after `stage` owns anything that `node` needs.

@@ -15,7 +15,7 @@ use self::merger::Merger;
 use super::Efforts;
 use crate::bits::Bits;
 use crate::directive::Request;
-use crate::graph::{Facts, FootprintId, Graph, Level, MemoryKind, Op, Pass, Rebuilder, rebuild};
+use crate::graph::{ChannelKind, Facts, FootprintId, Graph, Level, MemoryKind, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Pure, Scope, Value};
 
 /// Accesses further apart than this many iterations are never in a pipeline together.
@@ -38,6 +38,9 @@ pub(super) fn suits(graph: &Graph, inner: Scope, effort: u64) -> bool {
         // A divider would have to take operands in every cycle.
         Some(Op::Operator(operator)) => operator.can_iterate(),
         Some(Op::Test(_) | Op::Clear(_)) => true,
+        Some(Op::Push(channel) | Op::Pop(channel)) => {
+            matches!(graph.tables.channels[*channel].kind, ChannelKind::Turns(_))
+        }
         Some(op) => op.region().is_some() && *node != site,
         None => false,
     };
