@@ -6,7 +6,7 @@ use std::path::Path;
 use inkwell::module::Module;
 
 use super::cfg::{Loop, Loops};
-use super::ir::{Kind, ModuleExt, Node, Value};
+use super::ir::{Block, Kind, ModuleExt, Node, Value};
 use crate::Span;
 
 /// Where an instruction, function or global variable is written.
@@ -44,7 +44,10 @@ pub(crate) fn blame(instruction: Value) -> Option<Span> {
 pub(crate) fn loop_span(target: &Loop) -> Option<Span> {
     let stated = target.properties().into_iter().find_map(location_span);
     // Merging blocks can drop the properties. The test of a rotated loop is its head's, and has not been moved.
-    let test = || target.latches.iter().filter(|it| it.condition().is_some()).find_map(|it| span(it.terminator()));
+    // Unrolling by a factor may leave it in the middle.
+    let leaves = |block: &&Block| block.successors().iter().any(|next| !target.blocks.contains(next));
+    let tests = target.latches.iter().chain(target.blocks.iter().filter(leaves)).filter(|it| it.condition().is_some());
+    let test = || tests.into_iter().find_map(|it| span(it.terminator()));
     stated.or_else(test).or_else(|| target.header.instructions().into_iter().find_map(span))
 }
 
