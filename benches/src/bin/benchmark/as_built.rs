@@ -45,9 +45,9 @@ fn as_netlist(kernel: &Kernel, options: &[String], folder: &Path) -> Result<(), 
     succeeds(rhls("synth", kernel, options, folder).args([DEVICE, "-o", "."]))?;
     // The models of the cells take the place of their empty shells, and the rest turns them into plain Verilog.
     let script = format!(
-        "read_verilog {0}.v; synth_ice40 -dsp -top {0}; \
-         read_verilog -overwrite -defer -DNO_ICE40_DEFAULT_ASSIGNMENTS +/ice40/cells_sim.v; \
-         hierarchy -top {0}; proc; flatten; opt_clean -purge; write_verilog -noattr netlist.v",
+        "read_verilog {0}.v; synth_ice40 -dsp -top {0}; delete =A:blackbox =A:whitebox; \
+         read_verilog -defer -DNO_ICE40_DEFAULT_ASSIGNMENTS +/ice40/cells_sim.v; \
+         hierarchy -top {0}; proc; flatten -wb; opt_clean -purge; write_verilog -noattr netlist.v",
         kernel.name
     );
     succeeds(Tool::Yosys.command()?.current_dir(folder).args(["-q", "-p", &script]))?;
