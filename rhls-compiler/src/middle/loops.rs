@@ -41,6 +41,7 @@ pub(super) fn improve(graph: Graph, options: &Options, watch: &mut dyn FnMut(&st
     while work.attempt(&optimize::FLATTEN, fixed) {}
     if has_bus || work.graph.tables.is_dataflow {
         while work.attempt(&optimize::FLATTEN, options) {}
+        work.apply("peel searches", |graph| optimize::decouple::peel::run(graph, options));
         work.apply("read early", |graph| Some(optimize::early::run(graph)));
         let mut cuts = 0;
         while cuts < MOST_CUTS && work.apply("decouple", |graph| optimize::decouple::run(graph, options)) {

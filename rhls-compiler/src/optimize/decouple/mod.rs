@@ -5,6 +5,7 @@
 //! stages one after another computes what the nest did.
 
 mod buffers;
+pub(crate) mod peel;
 mod stages;
 
 use std::collections::HashMap;
