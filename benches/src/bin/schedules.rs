@@ -51,7 +51,12 @@ fn measure(implement: bool) -> Result<(), String> {
     for file in files("irregular") {
         let options = ["--memory-latency", LATENCY];
         let area = implement.then(|| compare("impl", "luts", &file, "kernel", &options)).transpose()?;
-        println!("| `{}` |{}{}", name(&file), compare("cosim", "cycles", &file, "kernel", &options)?, area.unwrap_or_default());
+        println!(
+            "| `{}` |{}{}",
+            name(&file),
+            compare("cosim", "cycles", &file, "kernel", &options)?,
+            area.unwrap_or_default()
+        );
     }
     if !implement {
         return Ok(());

@@ -23,8 +23,8 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
     let (mut best, mut shares, mut last) = (Efforts::new(), BTreeMap::new(), None);
     for effort in 1..=trial.efforts {
         let mut tried = candidates(effort);
-        // More effort cannot start iterations more often than every cycle.
-        tried.retain(|region, _| shares.get(region).is_none_or(|(_, interval)| *interval > 1));
+        // More effort cannot start iterations more often than in every cycle, with no waits.
+        tried.retain(|region, _| shares.get(region).is_none_or(|(_, is_fastest): &(f64, bool)| !is_fastest));
         if tried.is_empty() {
             continue;
         }
@@ -40,7 +40,7 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
                 false => share(&graph.regions[source], before.body(source), new, timing),
             };
             if share <= shares.get(&source).map_or(1.0, |(share, _)| *share) * (1.0 - trial.least_gain) {
-                shares.insert(source, (share, timing.interval));
+                shares.insert(source, (share, timing.interval == 1 && timing.checks.is_empty()));
                 best.insert(source, effort);
             }
         }

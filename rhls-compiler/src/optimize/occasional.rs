@@ -34,12 +34,16 @@ fn may_keep(graph: &Graph, next: Value, variable: Value, depth: u32) -> bool {
     next == variable || depth > 0 && arms(graph, next).into_iter().any(|arm| may_keep(graph, arm, variable, depth - 1))
 }
 
-/// Whether an operator or a load lies between `variable` and `next`.
+/// Whether an operator or a read of a memory port lies between `variable` and `next`.
 fn is_slow(graph: &Graph, scope: Scope, variable: Value, next: Value) -> bool {
     let mut slow = HashMap::from([(variable, false)]);
     for &node in &graph.regions[scope].nodes {
         if let Some(before) = graph[node].inputs.iter().filter_map(|input| slow.get(input).copied()).max() {
-            slow.insert(node, before || matches!(graph.other(node), Some(Op::Operator(_) | Op::Load(..))));
+            let takes_long = graph.other(node).is_some_and(|op| match op {
+                Op::Load(memory, _) => graph.tables.memories[*memory].kind == MemoryKind::Bus,
+                op => matches!(op, Op::Operator(_)),
+            });
+            slow.insert(node, before || takes_long);
         }
     }
     slow.get(&next) == Some(&true)

@@ -25,17 +25,22 @@ pub(crate) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
             && is_wanted(graph, outer, options)
     };
     let searches: HashSet<Scope> = graph.live_regions().filter(suits).collect();
-    (!searches.is_empty()).then(|| rebuild(graph, &mut Peeling { searches, peeled: HashMap::new(), goes_on: HashMap::new() }))
+    (!searches.is_empty())
+        .then(|| rebuild(graph, &mut Peeling { searches, peeled: HashMap::new(), goes_on: HashMap::new() }))
 }
 
 fn is_search(graph: &Graph, scope: Scope, around: &Effects) -> bool {
     let region = &graph.regions[scope];
     let is_request = |node: &Value| {
-        let is_constant_port = |memory| graph.tables.memories[memory].kind == MemoryKind::Bus && !around.writes.contains(&memory);
+        let is_constant_port =
+            |memory| graph.tables.memories[memory].kind == MemoryKind::Bus && !around.writes.contains(&memory);
         matches!(graph.other(*node), Some(&Op::Load(memory, _)) if is_constant_port(memory))
     };
-    let decides = || graph.leaves(scope, region.again.as_slice(), LARGEST_BODY).is_some_and(|it| it.iter().any(is_request));
-    region.nodes.len() <= LARGEST_BODY && region.nodes.iter().all(|it| graph.pure(*it).is_some() || is_request(it)) && decides()
+    let decides =
+        || graph.leaves(scope, region.again.as_slice(), LARGEST_BODY).is_some_and(|it| it.iter().any(is_request));
+    region.nodes.len() <= LARGEST_BODY
+        && region.nodes.iter().all(|it| graph.pure(*it).is_some() || is_request(it))
+        && decides()
 }
 
 struct Peeling {
@@ -82,7 +87,8 @@ impl Pass for Peeling {
             rebuilder.define(variable, new);
         }
         copy_body(rebuilder, scope, always);
-        let variables: Vec<_> = firsts.into_iter().zip(&region.next).map(|(first, next)| (first, rebuilder.value(*next))).collect();
+        let variables: Vec<_> =
+            firsts.into_iter().zip(&region.next).map(|(first, next)| (first, rebuilder.value(*next))).collect();
         let again = rebuilder.value(again);
         Some(rebuilder.new.close_loop(guard, &variables, again))
     }
