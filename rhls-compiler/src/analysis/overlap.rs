@@ -70,6 +70,12 @@ impl<'a> Running<'a> {
         }
     }
 
+    /// Whether `node` is a later stage of a nest that has begun.
+    pub(crate) fn feeds_stage(&self, node: Value) -> bool {
+        let pops = self.reach.of_node(self.graph, node).pops;
+        pops.intersection(&self.effects.pushes).any(|channel| self.graph.tables.channels[*channel].is_added())
+    }
+
     /// Whether `node` is an effect that cannot happen yet.
     pub(crate) fn holds_up(&mut self, node: Value) -> bool {
         if !self.graph.other(node).is_some_and(Op::is_effect) {

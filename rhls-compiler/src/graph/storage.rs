@@ -214,6 +214,11 @@ impl Channel {
         matches!(self.kind, ChannelKind::Local | ChannelKind::Static)
     }
 
+    /// Whether the compiler has put it between the stages of a nest.
+    pub(crate) fn is_added(&self) -> bool {
+        matches!(self.kind, ChannelKind::Added | ChannelKind::Turns(_))
+    }
+
     /// Whether it holds too much for a RAM made of LUTs.
     pub(crate) fn is_deep(&self) -> bool {
         self.slots > 32

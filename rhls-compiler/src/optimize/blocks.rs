@@ -24,19 +24,27 @@ fn stages<'a>(graph: &'a Graph, reach: &Reach, region: Scope) -> Vec<&'a [Value]
         let channels = || effects.channels().map(|channel| &graph.tables.channels[channel]);
         channels().any(|channel| channel.is_own() || channel.port().is_some())
     };
+    // The stages that a nest has been cut into stay together.
+    let is_cut = |node: &Value| {
+        is_loop(node) && reach.of_node(graph, *node).channels().any(|it| graph.tables.channels[it].is_added())
+    };
     let nodes = &graph.regions[region].nodes;
     let Some(last) = nodes.iter().rposition(|node| is_loop(node) && communicates(node)) else { return Vec::new() };
     let (mut found, mut start) = (Vec::new(), 0);
-    while let Some(skipped) = nodes[start..last].iter().position(communicates) {
+    while let Some(skipped) = nodes[start..last].iter().position(|node| communicates(node) || is_cut(node)) {
         start += skipped;
         let (mut running, mut end) = (Running::new(graph, reach, nodes[start]), start);
         for at in start + 1..=last {
-            if running.holds_up(nodes[at]) {
+            if running.holds_up(nodes[at]) || running.feeds_stage(nodes[at]) {
                 nodes[end + 1..=at].iter().for_each(|node| running.add(*node));
                 end = at;
             }
         }
-        if start < end && end < last && nodes[start..=end].iter().any(is_loop) {
+        if start < end
+            && end < last
+            && nodes[start..=end].iter().any(is_loop)
+            && nodes[start..=end].iter().any(communicates)
+        {
             found.push(&nodes[start..=end]);
             start = end;
         } else if !is_loop(&nodes[start]) {

@@ -16,7 +16,7 @@ fn candidates(graph: &Graph, scope: Scope) -> Vec<usize> {
     let region = &graph.regions[scope];
     let is_occasional = |at: &usize| {
         let (variable, next) = (region.variables[*at], region.next[*at]);
-        may_keep(graph, next, variable, MOST_CHOICES) && is_slow(graph, scope, variable, next)
+        may_keep(graph, next, variable, MOST_CHOICES) && has_slow_update(graph, scope, variable, next)
     };
     (0..region.variables.len()).filter(is_occasional).collect()
 }
@@ -34,19 +34,25 @@ fn may_keep(graph: &Graph, next: Value, variable: Value, depth: u32) -> bool {
     next == variable || depth > 0 && arms(graph, next).into_iter().any(|arm| may_keep(graph, arm, variable, depth - 1))
 }
 
-/// Whether an operator or a read of a memory port lies between `variable` and `next`.
-fn is_slow(graph: &Graph, scope: Scope, variable: Value, next: Value) -> bool {
+/// Whether something slow lies between `variable` and `next`.
+fn has_slow_update(graph: &Graph, scope: Scope, variable: Value, next: Value) -> bool {
     let mut slow = HashMap::from([(variable, false)]);
     for &node in &graph.regions[scope].nodes {
         if let Some(before) = graph[node].inputs.iter().filter_map(|input| slow.get(input).copied()).max() {
-            let takes_long = graph.other(node).is_some_and(|op| match op {
-                Op::Load(memory, _) => graph.tables.memories[*memory].kind == MemoryKind::Bus,
-                op => matches!(op, Op::Operator(_)),
-            });
-            slow.insert(node, before || takes_long);
+            slow.insert(node, before || graph.is_slow(node));
         }
     }
     slow.get(&next) == Some(&true)
+}
+
+impl Graph {
+    /// Whether `node` is an operator or a read of a memory port, which may take many cycles.
+    pub(crate) fn is_slow(&self, node: Value) -> bool {
+        self.other(node).is_some_and(|op| match op {
+            Op::Load(memory, _) => self.tables.memories[*memory].kind == MemoryKind::Bus,
+            op => matches!(op, Op::Operator(_)),
+        })
+    }
 }
 
 pub(super) fn suits(graph: &Graph, region: Scope, _effort: u64) -> bool {

@@ -68,8 +68,7 @@ impl Finder<'_> {
     /// Whether any of the `later` nodes should start while the loop `site` runs, and can.
     fn has_company(&self, site: Value, later: &[Value], times: f64) -> bool {
         let (graph, own) = (self.graph, &self.reach.effects[self.graph.entered(site)]);
-        let is_written =
-            |channel| graph.tables.channels[channel].is_own() || graph.tables.channels[channel].port().is_some();
+        let is_written = |channel| !graph.tables.channels[channel].is_added();
         let (fills, communicates) = (own.pushes.iter().copied().any(is_written), own.channels().any(is_written));
         let mut running = Running::new(graph, self.reach, site);
         let mut free = later.iter().take(WINDOW).take_while(|node| !running.holds_up(**node));

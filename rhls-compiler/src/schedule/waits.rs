@@ -39,10 +39,16 @@ pub(super) struct Waits<'a> {
 pub(super) fn is_doubtful(model: &Model, order: &Order, carried: &Carried) -> bool {
     let (graph, pair) = (model.graph, [carried.earlier, carried.later].map(|task| order.tasks[task].node));
     let [first, second] = pair.map(|node| graph.other(node).and_then(Op::memory));
-    let is_guarded = !graph.is_ones(graph[pair[0]].inputs[0]);
-    first.is_some() && first == second && pair.iter().any(|node| graph.is_store(*node)) && {
-        is_guarded || !has_fixed_words(model, order, pair)
-    }
+    // Where only a guard tells them apart they often meet, so a register must have something slow in front of it.
+    let is_register = first.is_some_and(|memory| graph.tables.memories[memory].kind == MemoryKind::Register);
+    let is_worthwhile = !is_register
+        || graph.mode(order.region, model.mode) == Schedule::Dynamic
+        || order.tasks.iter().any(|task| graph.is_slow(task.node));
+    let is_guarded = !graph.is_ones(graph[pair[0]].inputs[0]) && is_worthwhile;
+    first.is_some()
+        && first == second
+        && pair.iter().any(|node| graph.is_store(*node))
+        && (is_guarded || !has_fixed_words(model, order, pair))
 }
 
 /// Whether the accesses meet in every iteration, if they do in one.

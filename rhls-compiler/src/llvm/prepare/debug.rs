@@ -92,7 +92,9 @@ pub(super) fn is_library(file: &str) -> bool {
     ["/rustc/", "/rust/deps/", "library/", "/usr/include/", "/usr/lib/", "<rhls>/"]
         .iter()
         .any(|start| file.starts_with(start))
-        || ["/registry/src/", "/rustlib/src/", "/include/c++/"].iter().any(|part| file.contains(part))
+        || ["/registry/src/", "/rustlib/src/", "/include/c++/", "rhls/src/stream"]
+            .iter()
+            .any(|part| file.contains(part))
 }
 
 /// The name of a function or global variable in the source, or else its symbol.

@@ -110,7 +110,7 @@ pub(super) fn target_host(module: &Module<'_>) -> Result<(), Diagnostic> {
 pub(crate) fn make_native<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
     math::order_zeros(module);
     super::channels::for_software(context, module);
-    super::streams::for_software(module);
+    super::streams::for_software(context, module);
     module.function(MARKER).into_iter().flat_map(Value::calls).for_each(Value::erase);
 }
 

@@ -5,10 +5,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use inkwell::context::Context;
 use inkwell::module::Module;
 
-use super::ir::{Block, Builder, ModuleExt, Opcode, Ty, Value};
-use super::{TRAP, channels, inline};
+use super::ir::{self, Block, Builder, ModuleExt, Opcode, Ty, Value};
+use super::{TRAP, channels, inline, link};
 
 /// Part of the name of each function that software calls.
 pub(crate) const SOURCE: &str = "__rhls_stream_";
@@ -130,8 +131,13 @@ pub(super) fn for_hardware(module: &Module<'_>, reached: impl Fn(Value) -> bool)
     has_own
 }
 
-/// Makes a read of an empty stream call `__rhls_starved` first, which may not return.
-pub(super) fn for_software(module: &Module<'_>) {
+/// Defines the functions that Rust only declares. A read of an empty stream then first calls `__rhls_starved`.
+pub(super) fn for_software<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
+    if module.functions().into_iter().any(|function| function.is_declaration() && function.name().starts_with(SOURCE)) {
+        let queues = ir::parse(context, "streams", include_bytes!("streams.ll")).expect("the queues are valid IR");
+        link::copy_target(&queues, module);
+        ir::link_into(module, queues).expect("the names are our own");
+    }
     for function in module.definitions().into_iter().filter(|it| it.name().contains(&format!("{SOURCE}starved"))) {
         let name = "__rhls_starved";
         let hook =
