@@ -74,7 +74,7 @@ impl Source {
 fn random_options(random: &mut Rng) -> Vec<String> {
     let mut options = vec![format!("--clock-mhz={}", pick(random, &[10, 25, 50, 100, 100, 150, 250]))];
     let sometimes = [
-        (2, format!("--memory-latency={}", pick(random, &[2, 3, 5, 10]))),
+        (2, format!("--memory-latency={}", pick(random, &[2, 3, 5, 10, 20]))),
         (2, format!("--stall-seed={}", random.u8(..))),
         (3, "--arrays=memory".to_owned()),
         (2, format!("--schedule={}", pick(random, &["static", "dynamic", "dynamic"]))),

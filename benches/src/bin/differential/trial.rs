@@ -76,6 +76,7 @@ impl Trial {
         write(&folder.path().join("step_limit.c"), STEP_LIMIT)?;
         let mut clang = Tool::Clang.command()?;
         clang.current_dir(&folder).args(self.files.iter().map(|(name, _)| name)).args(&self.preprocessor);
+        clang.arg(concat!("-I", env!("CARGO_MANIFEST_DIR"), "/../templates/include"));
         clang.args(["step_limit.c", "-lm", "-o", "native", "-fwrapv", "-fno-sanitize-link-runtime"]);
         clang.args(["-Werror=uninitialized", "-Werror=return-type", "-fsanitize-coverage=bb,no-prune,trace-pc"]);
         clang.args(["-fsanitize=array-bounds,null,integer-divide-by-zero,float-cast-overflow", "-fsanitize-trap=all"]);

@@ -1,10 +1,11 @@
-//! Loop nests with carried memory dependences, early exits and floats: what Csmith rarely makes.
+//! Loop nests with carried memory dependences, early exits, floats and streams: what Csmith rarely makes.
 //!
 //! Every index is in bounds and every loop ends, whatever the data. Each statement has its own line, and leaving one
 //! out keeps that so.
 
 mod expression;
 mod statement;
+mod stream;
 mod syntax;
 mod test_bench;
 
@@ -79,6 +80,8 @@ struct Generator<'a> {
     /// The function `mix`, once it is defined, and the type it works on.
     helper: Option<Type>,
     has_directives: bool,
+    /// Whether the current loops must run to their end, to fill or empty a stream.
+    is_streaming: bool,
     loops: u32,
     indentation: usize,
     text: String,
@@ -100,6 +103,7 @@ pub(crate) fn generate(random: &mut Rng, language: Language) -> Trial {
         counters,
         helper: None,
         has_directives,
+        is_streaming: false,
         loops: 0,
         indentation: 0,
         text,
@@ -157,9 +161,10 @@ impl Generator<'_> {
 
     fn globals(&mut self, arrays: &[Array]) {
         let language = self.language;
-        self.line(
-            language.either("#include <stdint.h>\n#include <stdio.h>\n#include <string.h>", "#![allow(warnings)]"),
-        );
+        self.line(language.either(
+            "#include <rhls.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <string.h>",
+            "#![allow(warnings)]",
+        ));
         for Array { name, ty, extents, storage } in arrays {
             let prefix = match storage {
                 Storage::Constant => language.either("static const ", "static "),
@@ -223,7 +228,7 @@ impl Generator<'_> {
             if self.one_in(3) {
                 self.statement(1);
             }
-            self.any_loop(3);
+            if self.one_in(6) { self.stream() } else { self.any_loop(3) }
         }
 
         // Makes the rest visible in the result.

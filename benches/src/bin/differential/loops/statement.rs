@@ -117,7 +117,7 @@ impl Generator<'_> {
     }
 
     fn exit(&mut self) {
-        if self.counters.is_empty() {
+        if self.counters.is_empty() || self.is_streaming {
             return self.assign();
         }
         let (condition, Counter { name, .. }) = (self.condition(1), pick(self.random, &self.counters));
