@@ -1,6 +1,6 @@
 // The least that a test bench can do: a clock, and two RAMs that check nothing.
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 
 #include "Vdot.h"
 
@@ -11,7 +11,7 @@ int main() {
     Vdot dot;
     long calls = 0;
     dot.ap_start = 1;
-    auto start = std::chrono::steady_clock::now();
+    std::clock_t start = std::clock();
     for (long cycle = 0; cycle < cycles; cycle++) {
         dot.ap_rst = cycle == 0;
         dot.ap_clk = 0;
@@ -23,7 +23,7 @@ int main() {
         dot.a_q0 = a;
         dot.b_q0 = b;
     }
-    std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-    std::printf("%.1f million cycles a second\n", cycles / 1e6 / took.count());
+    double seconds = double(std::clock() - start) / CLOCKS_PER_SEC;
+    std::printf("%.1f million cycles a second\n", cycles / 1e6 / seconds);
     return calls == 0;
 }

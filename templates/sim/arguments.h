@@ -54,6 +54,7 @@ public:
         if (extents_ == Extents::EXACT && !direct_) overlay_.commit();
     }
 
+    bool is_direct() const { return direct_; }
     Extents extents() const { return extents_; }
     const List<rhls_region>& regions() const { return regions_; }
     uintptr_t base(size_t region) const { return reinterpret_cast<uintptr_t>(regions_[region].address); }

@@ -82,6 +82,7 @@ public:
         for (const RamPins& port : connection_.ports) {
             ports_.push_back({port, pins[port.address], pins[port.enable], pins[port.write_enable], pins[port.write_data],
                               pins[port.read_data], std::vector<uint8_t>(connection_.word_bytes)});
+            is_read_only_ &= !pins[port.write_enable].present();
         }
     }
 
@@ -93,20 +94,14 @@ public:
     void sample() {
         for (Port& port : ports_) {
             if (!port.enable.high()) continue;
-            uint64_t word = port.index();
-            bool writing = port.writing();
-            for (const Port* other = ports_.data(); other != &port; other++) {
-                if (other->enable.high() && other->index() == word && (writing || other->writing())) {
-                    throw Failure{RHLS_PROTOCOL, "two ports of " + ticked(connection_.name) + " met at word " +
-                                                     std::to_string(word) + " in one cycle, and one of them wrote"};
-                }
+            uint64_t word = port.index(), end = (word + 1) * port.word.size();
+            // Most accesses are reads that nothing can go wrong with.
+            if (is_read_only_ && bench_.arguments.is_direct() && word < connection_.depth && end <= region().bytes) {
+                copy(port.word.data(), static_cast<uint8_t*>(region().address) + end - port.word.size(), port.word.size());
+                port.answer = port.read_data.present() ? WORD : NONE;
+            } else {
+                access(port, word);
             }
-            if (writing) {
-                write(port, word);
-            } else if (port.read_data.present()) {
-                read(port, word);
-            }
-            port.answer = !port.read_data.present() ? NONE : writing ? NOISE : WORD;
         }
     }
 
@@ -131,6 +126,7 @@ private:
         // The addressed word's place in the whole array.
         uint64_t index() const {
             uint64_t within = address.number();
+            if (layout.banks == 1) return within;
             return (within / layout.run * layout.banks + layout.bank) * layout.run + within % layout.run;
         }
 
@@ -139,6 +135,24 @@ private:
             return enable.high() && std::any_of(bits, bits + write_enable.size(), [](uint8_t byte) { return byte; });
         }
     };
+
+    const rhls_region& region() const { return bench_.arguments.regions()[index_]; }
+
+    [[gnu::noinline]] void access(Port& port, uint64_t word) {
+        bool writing = port.writing();
+        for (const Port* other = ports_.data(); other != &port; other++) {
+            if (other->enable.high() && other->index() == word && (writing || other->writing())) {
+                throw Failure{RHLS_PROTOCOL, "two ports of " + ticked(connection_.name) + " met at word " +
+                                                 std::to_string(word) + " in one cycle, and one of them wrote"};
+            }
+        }
+        if (writing) {
+            write(port, word);
+        } else if (port.read_data.present()) {
+            read(port, word);
+        }
+        port.answer = !port.read_data.present() ? NONE : writing ? NOISE : WORD;
+    }
 
     // How many of `count` bytes exist. The array may end in the middle of its last word.
     size_t present(uint64_t word, size_t first, size_t count) const {
@@ -174,6 +188,7 @@ private:
     size_t index_;
     const Connection& connection_;
     std::vector<Port> ports_;
+    bool is_read_only_ = true;
 };
 
 // Memory behind a request/response port. A request takes effect when it is taken; only the answer is late.

@@ -66,6 +66,8 @@ impl Toolkit {
         let mut build = cc::Build::new();
         build.cpp(true).std("c++17").host(HOST).target(HOST).opt_level(MODEL_OPTIMIZATION).debug(false).warnings(false);
         build.cargo_metadata(false).cargo_warnings(false).inherit_rustflags(false);
+        // Each clock edge passes through a dozen tiny functions of Verilator's.
+        build.flag("-fno-semantic-interposition").flag("-finline-functions").flag("-finline-small-functions");
         let compiler = build.try_get_compiler().map_err(missing_compiler)?;
         let compiler_version = stdout(compiler.to_command().arg("--version")).map_err(missing_compiler)?;
 
