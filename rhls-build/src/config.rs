@@ -181,9 +181,6 @@ pub fn explain_unknown_name(message: &str) -> Diagnostic {
     let what = if message.starts_with("unknown field") { "key" } else { "value" };
     match names.next().filter(|_| message.starts_with("unknown ")) {
         None => Diagnostic::error(message),
-        Some("dynamic") if names.clone().any(|known| known == "static") => {
-            Diagnostic::error("dynamic scheduling is not implemented").help("use `auto` or `static`")
-        }
         Some(name) => Diagnostic::error(format!("unknown {what} `{name}`")).help(suggestion(name, names.collect())),
     }
 }
@@ -268,7 +265,7 @@ mod tests {
             ("\nclock_mhz = 5", 2, "did you mean `clock-mhz`?"),
             ("[kernels.a]\n\ndirective = []", 3, "did you mean `directives`?"),
             ("arrays = 'rom'", 1, "did you mean `ram`?"),
-            ("schedule = 'dynamic'", 1, "not implemented"),
+            ("schedule = 'dynamc'", 1, "did you mean `dynamic`?"),
             ("clock-mhz = nan", 1, "between"),
             ("\nmemory-latency = 0", 2, "at least 1"),
             ("novelty = 1\nversion = 2", 2, "newer rhls"),

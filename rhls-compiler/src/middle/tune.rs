@@ -87,9 +87,13 @@ fn asks_for_flattening(facts: &Facts) -> Option<&Directive> {
     facts.directives.iter().map(|stated| &stated.directive).find(|it| it.request == Request::LoopFlatten { off: false })
 }
 
-/// Warnings for the directives about nests and dependences that have had no effect.
+/// Warnings for the directives about nests, dependences and streams that have had no effect.
 pub(super) fn unmet(graph: &Graph) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
+    let about_objects = graph.tables.objects.values().flat_map(|object| &object.directives);
+    let not_streams = about_objects.filter(|directive| matches!(directive.request, Request::Stream { .. }));
+    let mut warnings: Vec<Diagnostic> = not_streams
+        .map(|it| it.ignored("its variable is not used as a stream").help("an array stays one; declare a stream for a FIFO"))
+        .collect();
     for region in graph.live_regions() {
         let facts = &graph.regions[region].facts;
         if let Some(directive) = asks_for_flattening(facts) {
