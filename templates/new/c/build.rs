@@ -1,6 +1,4 @@
 fn main() -> Result<(), rhls_build::Error> {
-    rhls_build::Build::new()
-        .file("kernels/dot.c")
-        .clock_mhz(100.0)
-        .compile("hw")
+    // The clock, the device and further directives come from `rhls.toml`, if there is one.
+    rhls_build::Build::new().file("kernels/dot.c").compile("hw")
 }
