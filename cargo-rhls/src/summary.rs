@@ -51,6 +51,7 @@ fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
         Hardware::Stream { port: Some(port) } => format!("{:?} stream", port.direction).to_lowercase(),
         Hardware::Memory { bus: Some(bus), .. } => format!("memory port {bus}"),
         Hardware::Memory { bus: None, .. } => "address".to_owned(),
+        Hardware::Adapter(adapter) => adapter.describe(interface.shell.as_ref()),
     };
     [connection.name.clone(), hardware, connection.reason.clone()]
 }

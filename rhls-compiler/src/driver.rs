@@ -4,7 +4,7 @@ use crate::insight::{self, Insight};
 use crate::netlist::verilog;
 use crate::report::Report;
 use crate::signature::Kernel;
-use crate::{Diagnostic, Diagnostics, Options, Stage, generate, middle, schedule, summary};
+use crate::{Diagnostic, Diagnostics, Options, Stage, bus, generate, middle, schedule, summary};
 
 /// One LLVM module, as text or bitcode.
 #[derive(Clone, Debug)]
@@ -41,6 +41,10 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     }
     let (mut warnings, mut dumps) = (Vec::new(), Vec::new());
     let graph = middle::build(modules, kernel, options, &mut warnings, &mut dumps)?;
+    let buses = bus::Plan::new(&graph, options, &mut warnings);
+    let options =
+        &Options { memory_latency: buses.as_ref().map_or(options.memory_latency, |it| it.latency), ..options.clone() };
+    let core = buses.as_ref().map(|_| Kernel { name: bus::Plan::core_name(kernel), ..kernel.clone() });
     let schedule = schedule::run(&graph, options);
     schedule.check(&graph);
     warnings.extend(schedule.unmet_requests(&graph));
@@ -49,10 +53,15 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     }
     let probes = if options.profile { insight::probes(&graph, &schedule) } else { Vec::new() };
     let insight = options.profile.then(|| insight::of(&graph, &schedule, &probes));
-    let (mut netlist, interface) = generate::run(&graph, &schedule, kernel, options, &probes);
+    let (mut netlist, mut interface) = generate::run(&graph, &schedule, core.as_ref().unwrap_or(kernel), options, &probes);
     if options.emit.contains(&Stage::Netlist) {
         dumps.push((Stage::Netlist, netlist.text()));
     }
+    let mut verilog = verilog::print(&netlist);
+    if let Some(buses) = buses {
+        let (adapters, outer) = buses.wrap(kernel, &interface)?;
+        (verilog, interface) = (verilog + &adapters, outer);
+    }
     let report = summary::report(&kernel.name, &graph, &schedule, interface, netlist.area(), options);
-    Ok(Design { verilog: verilog::print(&netlist), report, warnings, dumps, insight })
+    Ok(Design { verilog, report, warnings, dumps, insight })
 }

@@ -33,6 +33,9 @@ pub struct Interface {
     pub trap: Option<String>,
     /// Site `n` is entry `n - 1`.
     pub trap_sites: Vec<TrapSite>,
+    /// The standard buses, if directives ask for any. It also says which of the control ports the module has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shell: Option<crate::bus::Shell>,
     /// The queues inside the module.
     #[serde(default)]
     pub queues: Vec<Queue>,
@@ -134,6 +137,8 @@ pub enum Hardware {
         /// An index into [`Interface::buses`]; none if the kernel uses only the address.
         bus: Option<usize>,
     },
+    /// A standard bus or handshake.
+    Adapter(crate::bus::Adapter),
     /// One end of a FIFO outside the module.
     Stream {
         /// None, if the kernel never uses the stream.

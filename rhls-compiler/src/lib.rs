@@ -5,6 +5,7 @@
 mod analysis;
 mod bits;
 mod device;
+pub mod bus;
 mod diagnostic;
 pub mod directive;
 mod driver;

@@ -69,9 +69,9 @@ fn marker(attribute: &Attribute, subject: Option<&Ident>) -> Result<TokenStream>
             [TokenTree::Ident(word)] => text += &format!(" {}", plain_name(word)),
             [TokenTree::Ident(key), equals, value @ ..] if is_punct(equals, '=') && !value.is_empty() => {
                 let (key, word) = (plain_name(key).to_lowercase(), plain_name(&value.tokens()));
-                if key == "variable" || key == "port" {
+                if (key == "variable" || key == "port") && word != "return" {
                     subject = Some(variable(value).ok_or_else(|| Error::new(value[0].span(), "expected a variable"))?);
-                } else if WORD_OPTIONS.contains(&key.as_str()) || word == "true" || word == "false" {
+                } else if WORD_OPTIONS.contains(&key.as_str()) || ["true", "false", "return"].contains(&word.as_str()) {
                     text += &format!(" {key}={word}");
                 } else {
                     text += &format!(" {key}=?");

@@ -180,6 +180,7 @@ impl Tables<'_> {
                 });
                 format!("STREAM, {{}}, 0, 0, {{}}, 0, UNKNOWN, {{{}}}", join(pins, ""))
             }
+            Hardware::Adapter(_) => unreachable!("the bench's view has none"),
             Hardware::Memory { address, bus } => {
                 let bus = or_unknown(bus.map(|bus| bus as u64));
                 format!("MEMORY, {{}}, 0, 0, {{}}, {}, {bus}", self.pins([Some(&**address)]))

@@ -1,6 +1,6 @@
 //! The options of each directive, in Vitis's spelling, and what they mean together.
 
-use super::{Hazard, Layout, Request, Split};
+use super::{Hazard, Layout, Request, Split, Tuning};
 use crate::Schedule;
 
 /// What may follow `key=`.
@@ -50,6 +50,8 @@ const MODES: &[&str] = &[
     "axis",
     "s_axilite",
     "m_axi",
+    "s_wishbone",
+    "m_wishbone",
     "ap_ctrl_hs",
     "ap_ctrl_chain",
     "ap_ctrl_none",
@@ -152,6 +154,7 @@ pub(super) const GRAMMARS: &[Grammar] = &[
             ("offset", Name),
             ("name", Name),
             ("register", Flag),
+            ("autorestart", Flag),
             ("register_mode", Choice(&["forward", "reverse", "both", "off"])),
             ("storage_type", Name),
             ("storage_impl", Name),
@@ -162,11 +165,7 @@ pub(super) const GRAMMARS: &[Grammar] = &[
             ("max_write_burst_length", Integer),
             ("max_widen_bitwidth", Integer),
         ],
-        meaning: |set| {
-            set.required("port")?;
-            let bundle = set.get("bundle").map(str::to_owned);
-            Ok(Request::Interface { mode: set.word("mode"), depth: set.count("depth")?, bundle })
-        },
+        meaning: interface,
     },
     Grammar { name: "dataflow", keys: &[("disable_start_propagation", Flag)], meaning: |_| Ok(Request::Dataflow) },
     Grammar {
@@ -208,6 +207,31 @@ pub(super) const UNSUPPORTED: &[&str] = &[
     "shared",
     "stable",
 ];
+
+fn interface(set: &Settings) -> Result<Request, String> {
+    let up_to = |key: &str, most: u32| match set.count(key)? {
+        Some(count) if count > most => Err(format!("`{key}` must be at most {most}")),
+        // Vitis writes 0 for the default.
+        count => Ok(count.filter(|count| *count > 0)),
+    };
+    let tuning = Tuning {
+        offset: set.word("offset"),
+        latency: up_to("latency", 1024)?,
+        width: up_to("max_widen_bitwidth", 1024)?,
+        read_burst: up_to("max_read_burst_length", 256)?,
+        write_burst: up_to("max_write_burst_length", 256)?,
+        reads_outstanding: up_to("num_read_outstanding", 256)?,
+        writes_outstanding: up_to("num_write_outstanding", 256)?,
+    };
+    if tuning.width.is_some_and(|bits| !bits.is_power_of_two()) {
+        return Err("`max_widen_bitwidth` must be a power of two".to_owned());
+    }
+    let (mode, bundle) = (set.word("mode"), set.get("bundle").map(str::to_owned));
+    if mode.is_none() {
+        set.required("port")?;
+    }
+    Ok(Request::Interface { mode, depth: set.count("depth")?, bundle, tuning: Box::new(tuning) })
+}
 
 fn dependence(set: &Settings) -> Result<Request, String> {
     let hazard = set.get("direction").map(|direction| match direction {

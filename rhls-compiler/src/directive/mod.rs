@@ -4,10 +4,12 @@
 //! [`Kernel::directives`](crate::signature::Kernel::directives).
 
 mod grammar;
+pub(crate) mod interface;
 mod parse;
 
 use serde::{Deserialize, Serialize};
 
+pub use interface::Tuning;
 pub use parse::Marker;
 pub(crate) use parse::did_you_mean;
 
@@ -138,7 +140,7 @@ pub enum Request {
         /// The most.
         max: Option<u32>,
     },
-    /// Choose the ports of an argument.
+    /// Choose the ports of an argument, or with no variable those of the whole kernel.
     Interface {
         /// Such as `ap_memory` or `m_axi`.
         mode: Option<String>,
@@ -146,6 +148,8 @@ pub enum Request {
         depth: Option<u32>,
         /// The name of a bus that several arguments share.
         bundle: Option<String>,
+        /// What only a bus has.
+        tuning: Box<Tuning>,
     },
     /// Run the stages of a function at the same time.
     Dataflow,

@@ -2,6 +2,7 @@
 
 use crate::Diagnostic;
 use crate::device::Resources;
+use crate::directive::interface::Mode;
 use crate::directive::{Directive, Layout, Request, Split};
 use crate::graph::{Banking, Exposure, Memory, MemoryKind, Object};
 
@@ -23,14 +24,6 @@ pub(super) fn is_scattered(object: &Object) -> bool {
 
 pub(super) fn binds_storage(object: &Object) -> bool {
     object.directives.iter().any(|directive| matches!(directive.request, Request::BindStorage { .. }))
-}
-
-/// The mode and the depth that `interface` directives state.
-pub(super) fn interface(object: &Object) -> (Option<&str>, Option<u32>) {
-    object.directives.iter().fold((None, None), |earlier, directive| match &directive.request {
-        Request::Interface { mode, depth, .. } => (mode.as_deref().or(earlier.0), depth.or(earlier.1)),
-        _ => earlier,
-    })
 }
 
 /// Applies the directives of `object` to its RAM.
@@ -113,6 +106,7 @@ pub(super) fn unmet(object: &Object, exposure: Exposure, reason: &str) -> Vec<Di
         Exposure::Memory(_) => "a request/response memory port",
     };
     let is_met = |directive: &&Directive| match (&directive.request, exposure) {
+        _ if Mode::of(directive).is_some_and(|mode| mode.needs_adapter()) => true,
         (Request::Interface { mode, .. }, _) => matches!(
             (mode.as_deref(), exposure),
             (None | Some("ap_auto" | "ap_ctrl_hs"), _)

@@ -12,6 +12,7 @@ use super::{Layout, directives};
 use crate::analysis::points_to::{PointsTo, Target};
 use crate::bits::Bits;
 use crate::device::Resources;
+use crate::directive::interface::{SEQUENTIAL, Wish};
 use crate::graph::{Exposure, Graph, Memory, MemoryId, MemoryKind, Object, ObjectId, Op, Origin, Owner, Tables};
 use crate::signature::{Passing, Type};
 use crate::{Arrays, Diagnostic, Diagnostics, Options};
@@ -69,12 +70,17 @@ fn choose(object: &Object, uses: &[Use], layout: &Layout, options: &Options) -> 
     let is_fixed = |it: &Use| it.offsets.single().is_some() && it.within(ty.size());
     let suits_wires = uses.iter().all(is_fixed) && ty.size() <= LARGEST_ON_WIRES;
     let is_global = matches!(owner, Owner::Global(_));
-    let (mode, depth) = directives::interface(object);
+    let wish = Wish::of(&object.directives);
+    let (mode, depth, is_one_way) = (wish.mode(), wish.depth, uses.iter().all(|it| it.writes == uses[0].writes));
+    let is_sequential = wish.other.is_some_and(|mode| mode.is_sequential()) && wish.slave.is_none();
+    let is_one_value = suits_wires && matches!(passing, Passing::Reference | Passing::Pointer) && ty.innermost() == ty;
     let wants_ram = matches!(mode, Some("ap_memory" | "bram"));
     match passing {
         Passing::Stream => (Choice::Stream, "it is a stream"),
         Passing::Value => (Choice::Wires, "it is passed by value"),
-        _ if matches!(mode, Some("m_axi" | "ap_bus")) => (Choice::Bus, "a directive asks for a bus"),
+        _ if matches!(mode, Some("m_axi" | "m_wishbone" | "ap_bus")) => (Choice::Bus, "a directive asks for a bus"),
+        _ if is_sequential && is_one_value => (Choice::Wires, "only its first element is used"),
+        _ if is_sequential && is_one_way => (Choice::Bus, SEQUENTIAL),
         Passing::Pointer
             if depth.is_some_and(|it| ty.size().max(1).saturating_mul(it.into()) > layout.largest_object()) =>
         {

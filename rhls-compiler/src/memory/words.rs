@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::points_to::{PointsTo, Target, Targets};
+use crate::directive::interface::Wish;
 use crate::graph::{Graph, Op, Origin};
 use crate::signature::{Passing, Type};
 
@@ -68,7 +69,11 @@ pub(super) fn choose(graph: &Graph, points_to: &PointsTo) -> Words {
             && *passing != Passing::Value
             && let Some(word) = declared(ty)
         {
-            words.insert(Target::Object(id), word);
+            // The soft cores' Wishbone has 32 bits.
+            let wish = Wish::of(&object.directives);
+            let is_narrow =
+                wish.other.or(wish.slave).is_some_and(|it| it.name == "m_wishbone" && it.tuning.width.is_none());
+            words.insert(Target::Object(id), if is_narrow { word.min(4) } else { word });
         }
     }
     Words(words)

@@ -17,7 +17,7 @@ int kernel(const int rows[4][32], const int *sized, int at) {
 #pragma HLS bind_storage variable=small type=ram_1p impl=bram
 #pragma HLS array_partition variable=scattered complete
 #pragma HLS array_reshape variable=smal complete
-#pragma HLS interface port=at mode=s_axilite
+#pragma HLS interface port=at mode=ap_memory
 #pragma HLS dataflow
     // One word from each row in every cycle.
     // CHECK: arrays.c:[[@LINE+1]] 32 1

@@ -8,8 +8,9 @@ use super::super::ir::{Block, Builder, ModuleExt, Opcode, Slot, Value};
 use super::super::{constant, debug, globals, inline, unroll};
 use super::{ANCHOR, Entry, Ledger, NUMBER, PINNED, is_called, mark};
 use crate::Diagnostic;
+use crate::directive::interface::Mode;
 use crate::directive::{Directive, LoopName, MARKER, Placed, Request, did_you_mean};
-use crate::signature::Kernel;
+use crate::signature::{Argument, Kernel, Passing};
 
 struct Reader<'a, 'ctx> {
     module: &'a Module<'ctx>,
@@ -154,6 +155,16 @@ impl Reader<'_, '_> {
             }
             (Request::Interface { .. }, _) if site.function != self.top => {
                 return Err(ignored(&directive, "only the kernel has ports"));
+            }
+            (Request::Interface { .. }, _)
+                if directive.variable.is_none() && Mode::of(&directive).is_some_and(|mode| mode.is_master()) =>
+            {
+                let is_array =
+                    |it: &Argument| matches!(it.passing, Passing::Array(_) | Passing::Pointer | Passing::Slice);
+                entry
+                    .parameters
+                    .extend((0..self.kernel.arguments.len()).filter(|at| is_array(&self.kernel.arguments[*at])));
+                entry.has_variable = !entry.parameters.is_empty();
             }
             (
                 Request::ArrayPartition(_)

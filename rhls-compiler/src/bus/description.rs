@@ -1,0 +1,180 @@
+//! The standard buses and handshakes of a module: all that a driver or a bus model needs.
+
+use serde::{Deserialize, Serialize};
+
+/// What a module with adapters has in place of the plain ports.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shell {
+    /// Whether the reset is `ap_rst_n`, which is active low.
+    pub reset_low: bool,
+    /// How a call starts and ends.
+    pub protocol: Protocol,
+    /// The slave that holds the registers.
+    pub control: Option<ControlBus>,
+    /// The buses to memory.
+    pub masters: Vec<Master>,
+    /// The port that is not 0 with `ap_done` after a failed call: bit 0 for an error response, bit 1 for an array that
+    /// is a stream but was not accessed in order.
+    pub error: Option<String>,
+}
+
+/// A block-level protocol of Vitis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Protocol {
+    /// Start, done, idle and ready.
+    #[serde(rename = "ap_ctrl_hs")]
+    Handshake,
+    /// Done also stays high until `ap_continue`.
+    #[serde(rename = "ap_ctrl_chain")]
+    Chain,
+    /// Each call starts as soon as the last has ended.
+    #[serde(rename = "ap_ctrl_none")]
+    Free,
+}
+
+/// A kind of bus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Family {
+    /// AXI4, or AXI4-Lite for control.
+    Axi,
+    /// Classic Wishbone, addressed in words.
+    Wishbone,
+}
+
+/// A slave of 32 bits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ControlBus {
+    /// Its kind.
+    pub family: Family,
+    /// Its ports are this, an underscore and the signal's name.
+    pub prefix: String,
+    /// The width of a byte address.
+    pub address_bits: u32,
+    /// Present if calls are started on this bus, and end with the port `interrupt`: a hash of the interface, which is
+    /// read in bits 31 to 1 of the register at 4.
+    pub id: Option<u32>,
+    /// The return value.
+    pub result: Option<Window>,
+}
+
+/// Bytes on the control bus. Both ends lie in whole words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Window {
+    /// The first.
+    pub offset: u32,
+    /// How many the value has.
+    pub bytes: u32,
+}
+
+impl Window {
+    /// The address of the next word.
+    pub fn end(self) -> u32 {
+        self.offset + self.bytes.next_multiple_of(4)
+    }
+}
+
+/// A bus to memory.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Master {
+    /// Its kind.
+    pub family: Family,
+    /// Its ports are this, an underscore and the signal's name.
+    pub prefix: String,
+    /// The width of a byte address.
+    pub address_bits: u32,
+    /// Bytes in a beat.
+    pub beat_bytes: u32,
+    /// The kernel's memory ports that share it. On AXI each has its index as its ID.
+    pub clients: Vec<Client>,
+}
+
+/// One of the kernel's memory ports on a [`Master`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Client {
+    /// Bytes in a word of the kernel's.
+    pub word_bytes: u32,
+    /// Whether the kernel follows pointers that it loads, and so may leave its arguments.
+    pub follows_pointers: bool,
+}
+
+/// How an argument or a shared global is reached through an adapter.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "adapter", rename_all = "snake_case")]
+pub enum Adapter {
+    /// One element in registers.
+    Registers {
+        /// The value at the start of the call.
+        input: Option<Window>,
+        /// What the call has stored, if bit 0 of the next word says so. Reading that word clears it.
+        output: Option<Window>,
+    },
+    /// An array in a RAM that the control bus reaches between calls.
+    Buffer {
+        /// Its bytes.
+        window: Window,
+        /// Whether the kernel writes it.
+        is_written: bool,
+    },
+    /// Memory behind a master.
+    Pointer {
+        /// Where its byte address is given.
+        address: Address,
+        /// An index into [`Shell::masters`] and one into its clients; none if the kernel uses only the address.
+        client: Option<(usize, usize)>,
+    },
+    /// Elements that pass one at a time.
+    Handshake {
+        /// The directive's mode.
+        mode: String,
+        /// Whether they are all those of an array, in order. If not, at most one passes each way in a call.
+        is_array: bool,
+        /// Towards the kernel.
+        input: Option<Lane>,
+        /// From the kernel.
+        output: Option<Lane>,
+    },
+}
+
+impl Adapter {
+    /// A few words for a table of arguments.
+    pub fn describe(&self, shell: Option<&Shell>) -> String {
+        match self {
+            Self::Registers { input: None, output: None } => "unused".to_owned(),
+            Self::Registers { input, output } => {
+                let offsets: Vec<String> = input.iter().chain(output).map(|it| format!("{:#x}", it.offset)).collect();
+                format!("register at {}", offsets.join(" and "))
+            }
+            Self::Buffer { window, .. } => format!("buffer at {:#x}", window.offset),
+            Self::Pointer { address, client } => {
+                let master = client.zip(shell).map_or("address", |((master, _), shell)| &shell.masters[master].prefix);
+                match address {
+                    Address::Register(window) => format!("{master}, given at {:#x}", window.offset),
+                    Address::Port(_) => master.to_owned(),
+                }
+            }
+            Self::Handshake { mode, .. } => mode.clone(),
+        }
+    }
+}
+
+/// Where the address of an [`Adapter::Pointer`] is given.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Address {
+    /// On the control bus.
+    Register(Window),
+    /// On this input.
+    Port(String),
+}
+
+/// An element passes in a cycle when `valid` and `ready` are both high. One that is absent counts as high.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lane {
+    /// The element.
+    pub data: String,
+    /// From the sender.
+    pub valid: Option<String>,
+    /// From the receiver.
+    pub ready: Option<String>,
+}

@@ -1,0 +1,252 @@
+//! Decides from the `interface` directives which adapter each argument gets, and warns of those that get none.
+
+use indexmap::IndexMap;
+
+use super::{Family, Protocol};
+use crate::directive::interface::{Mode, SEQUENTIAL, Wish};
+use crate::graph::{Exposure, Graph, MemoryId, Object, ObjectId, Op, Origin, Output, Owner};
+use crate::netlist::names::Names;
+use crate::signature::{Passing, Type};
+use crate::{Diagnostic, Options};
+
+#[derive(Clone, Copy)]
+pub(super) enum Treatment<'a> {
+    /// The core's own ports.
+    Plain,
+    /// Registers or a buffer on the control bus.
+    Slave,
+    Pointer {
+        in_register: bool,
+    },
+    Handshake(Mode<'a>),
+}
+
+/// An argument or a shared global.
+pub(super) struct Member<'a> {
+    id: ObjectId,
+    pub(super) object: &'a Object,
+    pub(super) ty: &'a Type,
+    pub(super) exposure: Exposure,
+    pub(super) wish: Wish<'a>,
+    pub(super) treatment: Treatment<'a>,
+}
+
+/// How one of the core's memory ports reaches a master.
+pub(super) struct Routing<'a> {
+    pub(super) family: Family,
+    pub(super) bundle: String,
+    /// The directives of its members.
+    pub(super) modes: Vec<Mode<'a>>,
+}
+
+pub(crate) struct Plan<'a> {
+    pub(super) graph: &'a Graph,
+    /// The arguments, then the shared globals.
+    pub(super) members: Vec<Member<'a>>,
+    pub(super) protocol: Protocol,
+    /// The kind and the name of the control bus.
+    pub(super) control: Option<(Family, String)>,
+    /// Whether calls are started on the control bus.
+    pub(super) is_commanded: bool,
+    pub(super) routings: IndexMap<MemoryId, Routing<'a>>,
+    /// The cycles that the schedule must expect an answer on a memory port to take.
+    pub(crate) latency: u32,
+}
+
+fn family(mode: &Mode<'_>) -> Family {
+    if mode.name.ends_with("wishbone") { Family::Wishbone } else { Family::Axi }
+}
+
+fn bundle(mode: Option<&Mode<'_>>, default: &str) -> String {
+    Names::default().exact(mode.and_then(|mode| mode.bundle).unwrap_or(default))
+}
+
+fn unmet(mode: &Mode<'_>, cause: &str) -> Diagnostic {
+    Diagnostic::warning(format!("the `interface` directive is not met: {cause}"))
+        .at(mode.directive.span.clone(), format!("asks for `{}`", mode.name))
+}
+
+impl<'a> Plan<'a> {
+    /// None if the core needs no adapter.
+    pub(crate) fn new(graph: &'a Graph, options: &Options, warnings: &mut Vec<Diagnostic>) -> Option<Self> {
+        let members = graph.tables.objects.iter().filter_map(|(id, object)| {
+            let (Origin::Outside { owner, ty, .. }, (exposure, _)) = (&object.origin, graph.tables.exposures[id]?)
+            else {
+                return None;
+            };
+            let (wish, treatment) = (Wish::of(&object.directives), Treatment::Plain);
+            (*owner != Owner::Result).then_some(Member { id, object, ty, exposure, wish, treatment })
+        });
+        let mut plan = Self {
+            graph,
+            members: members.collect(),
+            protocol: Protocol::Handshake,
+            control: None,
+            is_commanded: false,
+            routings: IndexMap::new(),
+            latency: 0,
+        };
+        let stated = graph.regions.values().flat_map(|region| &region.facts.directives);
+        let of_kernel: Vec<Mode<'a>> = stated
+            .filter_map(|stated| Mode::of(&stated.directive))
+            .filter(|mode| matches!(mode.directive.variable.as_deref(), None | Some("return")))
+            .collect();
+        plan.choose_protocol(&of_kernel, warnings);
+        let everything = |test: fn(&Mode<'a>) -> bool| {
+            of_kernel.iter().rfind(|mode| mode.directive.variable.is_none() && test(mode)).copied()
+        };
+        let (slave, master) = (everything(Mode::is_slave), everything(Mode::is_master));
+        for member in &mut plan.members {
+            let is_argument = matches!(member.object.origin, Origin::Outside { owner: Owner::Argument(_), .. });
+            if is_argument && member.wish.other.is_none_or(|mode| mode.is_master()) {
+                member.wish.slave = member.wish.slave.or(slave);
+            }
+        }
+        plan.route(master.or(slave), warnings);
+        plan.treat(warnings);
+        plan.choose_control(&of_kernel, warnings);
+        plan.latency = plan.memory_latency(options);
+        let is_adapted = |member: &Member<'_>| !matches!(member.treatment, Treatment::Plain);
+        let is_needed = plan.members.iter().any(is_adapted) || !plan.routings.is_empty();
+        (is_needed || plan.is_commanded || plan.protocol != Protocol::Handshake).then_some(plan)
+    }
+
+    fn choose_protocol(&mut self, of_kernel: &[Mode<'a>], warnings: &mut Vec<Diagnostic>) {
+        for mode in of_kernel {
+            match mode.name {
+                "ap_ctrl_hs" => self.protocol = Protocol::Handshake,
+                "ap_ctrl_chain" => self.protocol = Protocol::Chain,
+                "ap_ctrl_none" => self.protocol = Protocol::Free,
+                "ap_auto" => {}
+                _ if mode.is_slave() => self.is_commanded = true,
+                _ if mode.is_master() && mode.directive.variable.is_none() => {}
+                _ => warnings.push(unmet(mode, "this mode is for an argument").help("name one with `port`")),
+            }
+        }
+        // As in Vitis, a kernel that runs freely may still have its arguments in registers.
+        self.is_commanded &= self.protocol != Protocol::Free;
+    }
+
+    /// Gives a master to each memory port that has a member on one, or on the control bus.
+    fn route(&mut self, default: Option<Mode<'a>>, warnings: &mut Vec<Diagnostic>) {
+        let routing = |mode: &Mode<'a>| {
+            let bundle = bundle(Some(mode).filter(|mode| mode.is_master()), "gmem");
+            Routing { family: family(mode), bundle, modes: Vec::new() }
+        };
+        let on_port = |member: &Member<'a>| match member.exposure {
+            Exposure::Memory(memory) => Some((memory?, member.wish)),
+            _ => None,
+        };
+        for (memory, wish) in self.members.iter().filter_map(on_port) {
+            let Some(mode) = wish.other.filter(Mode::is_master) else { continue };
+            let (wanted, chosen) = (routing(&mode), self.routings.entry(memory).or_insert_with(|| routing(&mode)));
+            if (wanted.family, &wanted.bundle) != (chosen.family, &chosen.bundle) {
+                let cause = format!("this argument shares a port with one in the bundle `{}`", chosen.bundle);
+                warnings.push(unmet(&mode, &cause).help("they may overlap, or one access may reach either"));
+            }
+            chosen.modes.push(mode);
+        }
+        let implied = self.members.iter().filter_map(on_port).filter_map(|(memory, wish)| Some((memory, wish.slave?)));
+        for (memory, mode) in implied.chain(self.graph.tables.world.zip(default)) {
+            self.routings.entry(memory).or_insert_with(|| routing(&mode));
+        }
+    }
+
+    fn treat(&mut self, warnings: &mut Vec<Diagnostic>) {
+        let mut length_in_register = false;
+        for at in 0..self.members.len() {
+            let (member, is_length) = (&self.members[at], std::mem::take(&mut length_in_register));
+            let Wish { slave, other, .. } = member.wish;
+            let master = other.filter(Mode::is_master);
+            let treatment = match member.exposure {
+                Exposure::Memory(memory)
+                    if memory.map_or(master.or(slave).is_some(), |memory| self.routings.contains_key(&memory)) =>
+                {
+                    let offset = master.and_then(|mode| Some((mode, mode.tuning.offset.as_deref()?)));
+                    if let Some((mode, _)) = offset.filter(|(_, offset)| !["slave", "direct"].contains(offset)) {
+                        warnings.push(unmet(&mode, "the address is an input").help("use `offset=slave` or `direct`"));
+                    }
+                    let in_register = offset.map_or(master.or(slave).is_some(), |(_, offset)| offset == "slave");
+                    length_in_register = in_register && member.object.passing() == Some(Passing::Slice);
+                    Treatment::Pointer { in_register }
+                }
+                Exposure::Wires | Exposure::Ram(_) if slave.is_some() || is_length && other.is_none() => {
+                    Treatment::Slave
+                }
+                _ => match other.filter(Mode::is_handshake).map(|mode| (mode, self.handshake(member, mode))) {
+                    Some((_, Ok(treatment))) => treatment,
+                    Some((mode, Err(cause))) => {
+                        warnings.push(unmet(&mode, &format!("`{}` {cause}", member.object.name)));
+                        Treatment::Plain
+                    }
+                    None => Treatment::Plain,
+                },
+            };
+            let cause = match (other, treatment) {
+                (Some(mode), Treatment::Plain | Treatment::Slave) if mode.is_master() => "is passed by value",
+                (Some(mode), Treatment::Slave) if mode.is_handshake() => "is on the control bus",
+                (Some(mode), Treatment::Pointer { .. }) if mode.is_handshake() => "is reached through a master",
+                _ => "",
+            };
+            let cause = (!cause.is_empty()).then(|| format!("`{}` {cause}", member.object.name));
+            warnings.extend(other.zip(cause).map(|(mode, cause)| unmet(&mode, &cause)));
+            self.members[at].treatment = treatment;
+        }
+    }
+
+    fn handshake(&self, member: &Member<'a>, mode: Mode<'a>) -> Result<Treatment<'a>, &'static str> {
+        let graph = self.graph;
+        match member.exposure {
+            Exposure::Wires => {
+                let is_read = graph.operations().any(|(_, op)| *op == Op::Input(member.id));
+                let is_stored = graph.outputs.iter().any(|it| it.0 == Output::Value(member.id));
+                // The core's own outputs are `ap_vld`.
+                Ok(if mode.name == "ap_vld" && is_stored && !is_read {
+                    Treatment::Plain
+                } else {
+                    Treatment::Handshake(mode)
+                })
+            }
+            _ if !mode.is_sequential() => Err("is an array, which needs `ap_fifo`, `ap_hs` or `axis`"),
+            Exposure::Ram(_) => Err("is both read and written"),
+            Exposure::Memory(None) => Ok(Treatment::Plain),
+            Exposure::Memory(Some(memory)) => {
+                let uses = |store| {
+                    graph.operations().any(|(node, op)| op.memory() == Some(memory) && graph.is_store(node) == store)
+                };
+                let is_alone = self.members.iter().filter(|other| other.exposure == member.exposure).count() == 1;
+                match graph.tables.exposures[member.id] {
+                    _ if uses(true) && uses(false) => Err("is both read and written"),
+                    Some((_, SEQUENTIAL)) if is_alone => Ok(Treatment::Handshake(mode)),
+                    _ => Err("needs its address, so it cannot be a stream"),
+                }
+            }
+        }
+    }
+
+    fn choose_control(&mut self, of_kernel: &[Mode<'a>], warnings: &mut Vec<Diagnostic>) {
+        let in_register = |member: &&Member<'a>| {
+            matches!(member.treatment, Treatment::Slave | Treatment::Pointer { in_register: true })
+        };
+        let users = self.members.iter().filter(in_register);
+        let stated =
+            of_kernel.iter().copied().filter(Mode::is_slave).chain(users.clone().filter_map(|it| it.wish.slave));
+        let stated: Vec<Mode<'a>> = stated.collect();
+        let implied = users.clone().filter_map(|member| member.wish.other).find(Mode::is_master);
+        let Some(first) = stated.first().copied().or(implied) else { return };
+        let name = bundle(stated.iter().find(|mode| mode.bundle.is_some()), "control");
+        for mode in stated.iter().filter(|it| family(it) != family(&first) || bundle(Some(it), &name) != name) {
+            let warning = unmet(mode, &format!("a kernel has one control bus, and it is `{name}`"));
+            warnings.extend((!warnings.contains(&warning)).then_some(warning));
+        }
+        self.control = (self.is_commanded || users.count() > 0).then(|| (family(&first), name));
+    }
+
+    pub(super) fn uses_axi(&self) -> bool {
+        let streams =
+            |member: &Member<'_>| matches!(member.treatment, Treatment::Handshake(mode) if mode.name == "axis");
+        let mut families =
+            self.routings.values().map(|routing| routing.family).chain(self.control.iter().map(|it| it.0));
+        families.any(|family| family == Family::Axi) || self.members.iter().any(streams)
+    }
+}

@@ -1,0 +1,64 @@
+// Gathers reads of neighbouring words into bursts, and hands the words out in order. A burst waits at most GATHER
+// cycles for more, has at most BURST beats, and stays within 4 KiB. No beat is read that the core has not asked for.
+module rhls__axi_reader #(
+  parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16, GATHER = 15, OUTSTANDING = 16, WORD_BITS = 5, BEAT_BITS = 1
+) (
+  input wire clk, rst,
+  input wire push,
+  input wire [ADDRESS-1:0] address,
+  output wire room, idle, answers,
+  output reg read_valid = 0,
+  output wire [8*WORD-1:0] read_data,
+  output wire burst_valid,
+  input wire burst_taken,
+  output wire [ADDRESS+7:0] burst,
+  input wire arrives, is_last,
+  input wire [8*BEAT-1:0] beat,
+  output wire beat_room
+);
+  localparam LOW = $clog2(BEAT), MOST = BURST - 1;
+  reg open = 0;
+  reg [ADDRESS-1:LOW] first;
+  reg [11:LOW] last;
+  reg [7:0] length, age;
+  reg [8:0] in_flight = 0;
+  wire burst_room, lane_room, has_burst, has_lane, has_beat, is_fresh;
+  wire [LOW-1:0] lane;
+  wire [8*BEAT-1:0] oldest;
+
+  wire is_due = age == GATHER[7:0];
+  wire may_join = open && !is_due && address[ADDRESS-1:12] == first[ADDRESS-1:12];
+  wire repeats = may_join && address[11:LOW] == last;
+  wire follows = may_join && address[11:LOW] == last + 1'b1 && ~&last && length != MOST[7:0];
+  wire opens = push && !repeats && !follows;
+  wire closes = open && (opens || is_due && burst_room);
+
+  assign room = burst_room && lane_room;
+  assign idle = !has_lane;
+  assign answers = has_lane && (has_beat || !is_fresh);
+  assign burst_valid = has_burst && in_flight != OUTSTANDING[8:0];
+
+  rhls__fifo #(ADDRESS - LOW + 8, 2) bursts (
+    clk, rst, closes, {first, length}, burst_room, burst_taken, {burst[ADDRESS+7:LOW+8], burst[7:0]}, has_burst);
+  assign burst[LOW+7:8] = 0;
+  rhls__fifo #(LOW + 1, WORD_BITS) lanes (
+    clk, rst, push, {!repeats, address[LOW-1:0]}, lane_room, answers, {is_fresh, lane}, has_lane);
+  rhls__fifo #(8 * BEAT, BEAT_BITS) beats (clk, rst, arrives, beat, beat_room, answers && is_fresh, oldest, has_beat);
+
+  reg [8*BEAT-1:0] held;
+  reg [31:0] held_lane;
+  assign read_data = held[8*WORD*(held_lane / WORD) +: 8*WORD];
+
+  always @(posedge clk) begin
+    open <= opens || open && !closes;
+    if (!is_due) age <= age + 1'b1;
+    if (push) last <= address[11:LOW];
+    if (push && follows) length <= length + 1'b1;
+    if (opens) {first, length, age} <= {address[ADDRESS-1:LOW], 16'b0};
+    in_flight <= in_flight + {8'b0, burst_taken} - {8'b0, arrives && is_last};
+    read_valid <= answers;
+    if (answers) held_lane <= {{(32 - LOW){1'b0}}, lane};
+    if (answers && is_fresh) held <= oldest;
+    if (rst) {open, in_flight, read_valid} <= 0;
+  end
+endmodule

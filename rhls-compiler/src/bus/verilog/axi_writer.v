@@ -1,0 +1,68 @@
+// Gathers writes of neighbouring words into bursts of at most BURST beats within 4 KiB. A burst is offered once all its
+// data is here, so that it never holds the bus up. It ends when no write has come for a while, or at `hurry`.
+module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16, OUTSTANDING = 16) (
+  input wire clk, rst,
+  input wire push, hurry,
+  input wire [ADDRESS-1:0] address,
+  input wire [8*WORD-1:0] word,
+  input wire [WORD-1:0] strobe,
+  output wire room, idle,
+  // How many writes have been pushed, and how many of them the memory has confirmed.
+  output reg [11:0] issued = 0, retired = 0,
+  output wire burst_valid,
+  input wire burst_taken,
+  output wire [ADDRESS+7:0] burst,
+  input wire beat_taken,
+  // Whether it is the last of its burst, the strobes and the data.
+  output wire [9*BEAT:0] beat,
+  input wire confirmed
+);
+  localparam LOW = $clog2(BEAT), MOST = BURST - 1;
+  reg open = 0;
+  reg [ADDRESS-1:LOW] first;
+  reg [11:LOW] last;
+  reg [7:0] length;
+  reg [3:0] quiet;
+  reg [8:0] in_flight = 0;
+  reg [8*BEAT-1:0] data = 0;
+  reg [BEAT-1:0] strobes;
+  wire burst_room, beat_room, count_room, has_burst, has_beat, has_count;
+  wire [11:0] count;
+
+  wire may_join = open && address[ADDRESS-1:12] == first[ADDRESS-1:12];
+  wire repeats = may_join && address[11:LOW] == last;
+  wire follows = may_join && address[11:LOW] == last + 1'b1 && ~&last && length != MOST[7:0];
+  wire opens = push && !repeats && !follows;
+  wire closes = open && (push ? opens : (hurry || &quiet) && room);
+
+  assign room = burst_room && beat_room && count_room;
+  assign idle = !open && !has_count;
+  assign burst_valid = has_burst && in_flight != OUTSTANDING[8:0];
+
+  rhls__fifo #(ADDRESS - LOW + 8, 2) bursts (
+    clk, rst, closes, {first, length}, burst_room, burst_taken, {burst[ADDRESS+7:LOW+8], burst[7:0]}, has_burst);
+  assign burst[LOW+7:8] = 0;
+  rhls__fifo #(9 * BEAT + 1, $clog2(BURST) + 1) beats (
+    clk, rst, closes || push && follows, {closes, strobes, data}, beat_room, beat_taken, beat, has_beat);
+  rhls__fifo #(12, $clog2(OUTSTANDING) + 1) counts (clk, rst, closes, issued, count_room, confirmed, count, has_count);
+
+  genvar lane;
+  generate for (lane = 0; lane < BEAT; lane = lane + 1) begin : lanes
+    wire is_written = strobe[lane % WORD] && {{(32 - LOW){1'b0}}, address[LOW-1:0]} / WORD == lane / WORD;
+    always @(posedge clk) if (push) begin
+      strobes[lane] <= is_written || repeats && strobes[lane];
+      if (is_written) data[8*lane +: 8] <= word[8*(lane % WORD) +: 8];
+    end
+  end endgenerate
+
+  always @(posedge clk) begin
+    open <= opens || open && !closes;
+    if (~&quiet) quiet <= quiet + 1'b1;
+    if (push) {last, quiet, issued} <= {address[11:LOW], 4'b0, issued + 1'b1};
+    if (push && follows) length <= length + 1'b1;
+    if (opens) {first, length} <= {address[ADDRESS-1:LOW], 8'b0};
+    in_flight <= in_flight + {8'b0, burst_taken} - {8'b0, confirmed};
+    if (confirmed) retired <= count;
+    if (rst) {open, in_flight, issued, retired} <= 0;
+  end
+endmodule
