@@ -53,7 +53,8 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     }
     let probes = if options.profile { insight::probes(&graph, &schedule) } else { Vec::new() };
     let insight = options.profile.then(|| insight::of(&graph, &schedule, &probes));
-    let (mut netlist, mut interface) = generate::run(&graph, &schedule, core.as_ref().unwrap_or(kernel), options, &probes);
+    let (mut netlist, mut interface) =
+        generate::run(&graph, &schedule, core.as_ref().unwrap_or(kernel), options, &probes);
     if options.emit.contains(&Stage::Netlist) {
         dumps.push((Stage::Netlist, netlist.text()));
     }

@@ -4,8 +4,8 @@
 
 mod analysis;
 mod bits;
-mod device;
 pub mod bus;
+mod device;
 mod diagnostic;
 pub mod directive;
 mod driver;

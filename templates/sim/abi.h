@@ -72,6 +72,25 @@ struct rhls_outcome {
     const rhls_region* streams;
 };
 
+enum rhls_access_kind : uint32_t {
+    RHLS_READ = 0,
+    RHLS_WRITE = 1,
+    // Runs until the interrupt is high, for at most `value` cycles. Gives the interrupt's level.
+    RHLS_WAIT = 2,
+    // Asserts the module's reset.
+    RHLS_RESET = 3,
+};
+
+// One step of a driver.
+struct rhls_access {
+    rhls_access_kind kind;
+    uint32_t offset;
+    uint32_t* value;
+    // The memory that masters reach meanwhile. Any other address gets an error response.
+    const rhls_region* regions;
+    size_t region_count;
+};
+
 // Each kernel's object file defines one constant of this type.
 struct rhls_simulator {
     // Never fails: the first call reports what went wrong.
@@ -81,6 +100,8 @@ struct rhls_simulator {
     void (*reset)(rhls_instance*);
     // Writes made before a failure stay made. The instance can be called again after any outcome.
     void (*call)(rhls_instance*, const rhls_call*, rhls_outcome*);
+    // Only for a kernel that has all its arguments on a control bus and masters.
+    void (*access)(rhls_instance*, const rhls_access*, rhls_outcome*);
 };
 }
 

@@ -6,6 +6,7 @@
 
 #include "engine.h"
 #include "probes.h"
+#include "shell.h"
 #include "streams.h"
 
 namespace rhls {
@@ -53,6 +54,7 @@ public:
             if (model.connections[index].hardware == Connection::STREAM) streams_.emplace_back(bench_, index);
         }
         for (size_t index = 0; index < model.buses.size; index++) buses_.emplace_back(bench_, index);
+        if (model.shell) shell_.emplace(bench_, [this](bool level) { set_clock(level); });
         if (options.waveform) open_waveform(options.waveform);
     }
 
@@ -71,6 +73,16 @@ public:
         if (bench_.options.stalls && before != WAITING) wait(bench_.stalls.below(3));
         start();
         state_ = run(call, outcome);
+    }
+
+    // The driver decides when calls start and end.
+    void access(const rhls_access& access, Outcome& outcome) {
+        Verilated::threadContextp(&context_);
+        printed = nullptr;
+        if (std::exchange(state_, UNKNOWN_STATE) == UNKNOWN_STATE || access.kind == RHLS_RESET) reset();
+        printed = &outcome.printed;
+        outcome.cycles = shell_->serve(access);
+        state_ = IDLE;
     }
 
     void end_call(Outcome& outcome) {
@@ -121,6 +133,7 @@ private:
         pin(control().start).set(false);
         for (Bus& bus : buses_) bus.clear();
         for (const Stream& stream : streams_) stream.clear();
+        if (shell_) shell_->clear();
     }
 
     void reset() {
@@ -151,16 +164,17 @@ private:
 
     void start() {
         for (Wires& wires : wires_) wires.start();
-        for (Stream& stream : streams_) stream.drive();
         for (size_t index = 0; index < bench_.model.connections.size; index++) {
             const Connection& connection = bench_.model.connections[index];
-            if (connection.hardware != Connection::MEMORY) continue;
+            if (connection.hardware != Connection::MEMORY || !pin(connection.address).present()) continue;
             uintptr_t address = bench_.arguments.base(index);
             pin(connection.address).drive(&address, sizeof address);
             if (pin(connection.address).number() != address) {
                 throw Failure{RHLS_SETUP, "the address port of " + ticked(connection.name) + " is too narrow for this host"};
             }
         }
+        if (shell_) shell_->start();
+        for (Stream& stream : streams_) stream.drive();
         pin(control().start).set(true);
     }
 
@@ -177,7 +191,8 @@ private:
             for (Wires& wires : wires_) wires.sample();
             for (Ram& ram : rams_) ram.sample();
             for (Bus& bus : buses_) bus.sample();
-            bool may_go_on = false;
+            if (shell_) shell_->sample();
+            bool may_go_on = shell_ && shell_->busy();
             for (Stream& stream : streams_) {
                 may_go_on |= stream.holding_back() || stream.moving();
                 stream.sample();
@@ -194,10 +209,15 @@ private:
             if (takes && !last) scramble_inputs();
             for (Ram& ram : rams_) ram.drive();
             for (Bus& bus : buses_) bus.drive();
+            if (shell_) shell_->drive();
             for (Stream& stream : streams_) stream.drive();
             probes_.collect(outcome.printed);
             starved = may_go_on || probes_.waits.empty() ? 0 : starved + 1;
             if (starved == SETTLING) return run_out(outcome);
+        }
+        if (shell_) {
+            pin(control().start).set(false);
+            report_trap(shell_->finish(call.result), outcome);
         }
         return IDLE;
     }
@@ -215,16 +235,21 @@ private:
                 throw Failure{RHLS_PROTOCOL, "the hardware finished before " + bus.name() + " had answered"};
             }
         }
-        const Model& model = bench_.model;
-        uint64_t site = pin(control().trap).number();
-        if (site > model.trap_sites.size) throw Failure{RHLS_PROTOCOL, "there is no trap site " + std::to_string(site)};
-        if (site != 0) {
-            outcome.status = RHLS_TRAP;
-            outcome.trap_site = uint32_t(site);
-            outcome.message = model.trap_sites[site - 1];
-        } else if (pin(control().result).present()) {
-            pin(control().result).read(static_cast<uint8_t*>(call.result), model.result->size, *model.result);
+        if (shell_) shell_->check_end();
+        const Type* result = bench_.model.result;
+        if (!report_trap(pin(control().trap).number(), outcome) && pin(control().result).present()) {
+            pin(control().result).read(static_cast<uint8_t*>(call.result), result->size, *result);
         }
+    }
+
+    bool report_trap(uint64_t site, Outcome& outcome) const {
+        const Model& model = bench_.model;
+        if (site > model.trap_sites.size) throw Failure{RHLS_PROTOCOL, "there is no trap site " + std::to_string(site)};
+        if (site == 0) return false;
+        outcome.status = RHLS_TRAP;
+        outcome.trap_site = uint32_t(site);
+        outcome.message = model.trap_sites[site - 1];
+        return true;
     }
 
     VerilatedContext context_;
@@ -239,6 +264,7 @@ private:
     std::vector<Ram> rams_;
     std::vector<Bus> buses_;
     std::vector<Stream> streams_;
+    std::optional<Shell> shell_;
     Probes probes_;
     State state_ = UNKNOWN_STATE;
 
@@ -260,18 +286,15 @@ void Engine::reset() {
 
 Arguments& Engine::arguments() { return hardware_->arguments(); }
 
-const Outcome& Engine::call(const rhls_call& call, Extents extents) {
+template <class Work>
+void Engine::attempt(Work work) {
     outcome_ = {};
     try {
-        if (call.region_count < model_.connections.size) throw Failure{RHLS_SETUP, "the call has too few arguments"};
         if (!hardware_) {
             std::lock_guard<std::mutex> lock(verilator_globals);
             hardware_ = std::make_unique<Hardware>(model_, options_);
         }
-        hardware_->call(call, extents, outcome_);
-        if (extents == Extents::EXACT) {
-            if (auto overlap = arguments().overlap()) throw Failure{RHLS_OVERLAP, overlap->message};
-        }
+        work();
     } catch (const Failure& failure) {
         outcome_.status = failure.status;
         outcome_.message = failure.message;
@@ -279,7 +302,23 @@ const Outcome& Engine::call(const rhls_call& call, Extents extents) {
         outcome_.status = RHLS_SETUP;
         outcome_.message = std::string("the simulator failed: ") + error.what();
     }
+}
+
+const Outcome& Engine::call(const rhls_call& call, Extents extents) {
+    attempt([&] {
+        if (call.region_count < model_.connections.size) throw Failure{RHLS_SETUP, "the call has too few arguments"};
+        hardware_->call(call, extents, outcome_);
+        if (extents == Extents::EXACT) {
+            if (auto overlap = arguments().overlap()) throw Failure{RHLS_OVERLAP, overlap->message};
+        }
+    });
     if (hardware_) hardware_->end_call(outcome_);
+    return outcome_;
+}
+
+const Outcome& Engine::access(const rhls_access& access) {
+    attempt([&] { hardware_->access(access, outcome_); });
+    printed = nullptr;
     return outcome_;
 }
 
@@ -291,11 +330,18 @@ void destroy(rhls_instance* instance) { delete reinterpret_cast<Engine*>(instanc
 
 void reset(rhls_instance* instance) { reinterpret_cast<Engine*>(instance)->reset(); }
 
-void call(rhls_instance* instance, const rhls_call* call, rhls_outcome* to) {
-    const Outcome& outcome = reinterpret_cast<Engine*>(instance)->call(*call, Extents::EXACT);
+static void hand_over(const Outcome& outcome, rhls_outcome* to) {
     *to = {outcome.status,          outcome.trap_site,      outcome.cycles,
            outcome.message.c_str(), outcome.printed.data(), outcome.printed.size(),
            outcome.streams.empty() ? nullptr : outcome.streams.data()};
+}
+
+void call(rhls_instance* instance, const rhls_call* call, rhls_outcome* to) {
+    hand_over(reinterpret_cast<Engine*>(instance)->call(*call, Extents::EXACT), to);
+}
+
+void access(rhls_instance* instance, const rhls_access* access, rhls_outcome* to) {
+    hand_over(reinterpret_cast<Engine*>(instance)->access(*access), to);
 }
 
 }  // namespace rhls

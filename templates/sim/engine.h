@@ -29,10 +29,15 @@ public:
 
     void reset();
     const Outcome& call(const rhls_call& call, Extents extents);
+    const Outcome& access(const rhls_access& access);
     // The memory of the last call, which must have ended with RHLS_DONE or RHLS_TRAP.
     Arguments& arguments();
 
 private:
+    // Powers the hardware on if need be, and turns what `work` throws into the outcome.
+    template <class Work>
+    void attempt(Work work);
+
     const Model& model_;
     std::string waveform_;
     rhls_options options_;

@@ -9,6 +9,7 @@ class VerilatedContext;
 
 namespace rhls {
 
+struct ShellModel;
 struct Waveform;
 
 constexpr size_t UNKNOWN = SIZE_MAX;
@@ -122,6 +123,8 @@ struct Model {
     bool free_running;
     // Whether what a call has written when it traps is open.
     bool imprecise_traps;
+    // Null unless the module has adapters.
+    const ShellModel* shell;
 };
 
 // The entries of `rhls_simulator`.
@@ -129,6 +132,7 @@ rhls_instance* create(const Model&, const rhls_options*);
 void destroy(rhls_instance*);
 void reset(rhls_instance*);
 void call(rhls_instance*, const rhls_call*, rhls_outcome*);
+void access(rhls_instance*, const rhls_access*, rhls_outcome*);
 
 }  // namespace rhls
 

@@ -25,6 +25,6 @@ int print(const char* format, ...);
 #define VL_ATTR_COLD __attribute__((optimize("O0")))
 #endif
 
-#include "model.h"
+#include "shell_model.h"
 
 #endif

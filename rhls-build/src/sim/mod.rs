@@ -1,6 +1,7 @@
 //! Builds simulators: Verilator turns Verilog into C++, which is compiled beside the engine in `rhls-templates`.
 
 pub(crate) mod cache;
+mod shell;
 mod tables;
 
 use std::ffi::OsString;
@@ -84,7 +85,7 @@ impl Toolkit {
     /// Builds the simulator of `verilog`, whose top module has `interface`.
     pub(crate) fn model(&self, kernel: &Kernel, interface: &Interface, verilog: impl AsRef<[u8]>) -> Result<Model> {
         let verilog = verilog.as_ref();
-        let wrapper = tables::wrapper(interface);
+        let wrapper = tables::wrapper(kernel, interface);
         let flags = self.verilator_flags();
         let unnamed_tables = tables::tables(kernel, interface, "", "");
         let key = digest((self.identity, verilog, &wrapper, unnamed_tables, &flags));

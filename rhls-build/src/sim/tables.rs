@@ -7,27 +7,32 @@ use std::fmt::Write;
 use rhls_compiler::interface::{Bus, Connection, Direction, Hardware, Interface, TrapSite};
 use rhls_compiler::signature::{Kernel, Passing, Type};
 
+use super::shell::View;
+
 /// The name of the wrapper module.
 pub(super) const WRAPPER: &str = "rhls_bench__";
 
 /// A module that holds the kernel's. Port `n` of the kernel, counted from 1, is its port `pn`.
-pub(super) fn wrapper(interface: &Interface) -> String {
+pub(super) fn wrapper(kernel: &Kernel, top: &Interface) -> String {
+    let View { interface, glue, real, driven } = View::of(kernel, top);
     let numbered = || interface.ports.iter().zip(1..);
     let ports = numbered().map(|(port, pin)| {
-        let direction = if port.direction == Direction::Input { "input" } else { "output" };
+        let direction =
+            if port.direction == Direction::Input && !driven.contains(&port.name) { "input" } else { "output" };
         format!("  {direction} wire [{}:0] p{pin}", port.width - 1)
     });
-    let connections = numbered().map(|(port, pin)| format!("    .{}(p{pin})", port.name));
+    let connections = numbered().take(real).map(|(port, pin)| format!("    .{}(p{pin})", port.name));
     let module = &interface.module;
     format!(
-        "// verilator tracing_off\nmodule {WRAPPER} (\n{}\n);\n// verilator tracing_on\n  {module} {module}_0 (\n{}\n  );\nendmodule\n",
+        "// verilator tracing_off\nmodule {WRAPPER} (\n{}\n);\n// verilator tracing_on\n  {module} {module}_0 (\n{}\n  );\n{glue}endmodule\n",
         join(ports, ",\n"),
         join(connections, ",\n"),
     )
 }
 
 /// The C++ that defines `symbol`, given Verilator's class of the name `class`.
-pub(super) fn tables(kernel: &Kernel, interface: &Interface, class: &str, symbol: &str) -> String {
+pub(super) fn tables(kernel: &Kernel, top: &Interface, class: &str, symbol: &str) -> String {
+    let interface = &View::of(kernel, top).interface;
     let mut tables = Tables { interface, definitions: String::new(), count: 0 };
     let pins = || interface.ports.iter().zip(1..);
     let widths = tables.list("uint32_t", [0].into_iter().chain(interface.ports.iter().map(|port| port.width)));
@@ -58,6 +63,7 @@ pub(super) fn tables(kernel: &Kernel, interface: &Interface, class: &str, symbol
     let buses = tables.list("BusPins", buses);
     let trap_sites = tables.list("char* const", interface.trap_sites.iter().map(trap_message));
 
+    let shell = tables.shell(top);
     let definitions = tables.definitions;
     let locate = join(pins().map(|(_, pin)| format!("        pins[{pin}] = &module.p{pin};")), "\n");
     let (argument_count, Interface { free_running, imprecise_traps, .. }) = (interface.arguments.len(), interface);
@@ -87,9 +93,9 @@ rhls_instance* create_instance(const rhls_options* options) {{ return create({sy
 }}  // namespace
 
 extern "C" const Model {symbol} = {{
-    {{create_instance, destroy, reset, call}},
+    {{create_instance, destroy, reset, call, access}},
     build, {widths}, {inputs}, {{{control}}}, {result}, {connections}, {argument_count}, {buses}, {trap_sites},
-    {free_running}, {imprecise_traps},
+    {free_running}, {imprecise_traps}, {shell},
 }};
 
 }}  // namespace rhls
@@ -98,21 +104,21 @@ extern "C" const Model {symbol} = {{
 }
 
 /// Collects constants. Each method returns an expression.
-struct Tables<'a> {
+pub(super) struct Tables<'a> {
     interface: &'a Interface,
     definitions: String,
     count: usize,
 }
 
 impl Tables<'_> {
-    fn define(&mut self, ty: &str, suffix: &str, contents: &str) -> String {
+    pub(super) fn define(&mut self, ty: &str, suffix: &str, contents: &str) -> String {
         self.count += 1;
         let name = format!("table{}", self.count);
         writeln!(self.definitions, "const {ty} {name}{suffix} = {{{contents}}};").expect("strings grow");
         name
     }
 
-    fn list(&mut self, ty: &str, items: impl IntoIterator<Item: ToString>) -> String {
+    pub(super) fn list(&mut self, ty: &str, items: impl IntoIterator<Item: ToString>) -> String {
         let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
         if items.is_empty() {
             return "{}".to_owned();
@@ -120,12 +126,12 @@ impl Tables<'_> {
         format!("{{{}, {}}}", self.define(ty, "[]", &items.join(", ")), items.len())
     }
 
-    fn pins<'n>(&self, names: impl IntoIterator<Item = Option<&'n str>>) -> String {
+    pub(super) fn pins<'n>(&self, names: impl IntoIterator<Item = Option<&'n str>>) -> String {
         let number = |name: &str| {
             let index = self.interface.ports.iter().position(|port| port.name == name);
             1 + index.unwrap_or_else(|| panic!("the interface lists no port `{name}`"))
         };
-        join(names.into_iter().map(|name| name.map_or(0, number)), ", ")
+        join(names.into_iter().map(|name| name.filter(|name| !name.is_empty()).map_or(0, number)), ", ")
     }
 
     fn ty(&mut self, ty: &Type) -> String {
@@ -224,7 +230,7 @@ fn join(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
 }
 
 /// A C++ string. Octal escapes, unlike hexadecimal ones, end after three digits.
-fn literal(text: &str) -> String {
+pub(super) fn literal(text: &str) -> String {
     let escape = |byte: u8| match byte {
         b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).to_string(),
         _ => format!("\\{byte:03o}"),

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::interface::Direction;
+
 /// What a module with adapters has in place of the plain ports.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shell {
@@ -134,6 +136,32 @@ pub enum Adapter {
         /// From the kernel.
         output: Option<Lane>,
     },
+    /// A stream argument. An element passes in a cycle when `valid` and `ready` are both high.
+    Stream {
+        /// The directive's mode.
+        mode: String,
+        /// Which way the elements go.
+        direction: Direction,
+        /// The parts of an element.
+        signals: Vec<Signal>,
+        /// From the sender.
+        valid: String,
+        /// From the receiver.
+        ready: String,
+        /// Whether the kernel asks if the stream is empty or full.
+        tested: bool,
+    },
+}
+
+/// Some bits of a stream's element, in the low bits of a port.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Signal {
+    /// Its name.
+    pub port: String,
+    /// The first of them.
+    pub offset: u32,
+    /// How many.
+    pub bits: u32,
 }
 
 impl Adapter {
@@ -153,7 +181,7 @@ impl Adapter {
                     Address::Port(_) => master.to_owned(),
                 }
             }
-            Self::Handshake { mode, .. } => mode.clone(),
+            Self::Handshake { mode, .. } | Self::Stream { mode, .. } => mode.clone(),
         }
     }
 }

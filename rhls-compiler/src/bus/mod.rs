@@ -9,10 +9,11 @@ mod description;
 mod handshake;
 mod masters;
 mod plan;
+mod stream;
 mod timing;
 mod top;
 
-pub use description::{Adapter, Address, Client, ControlBus, Family, Lane, Master, Protocol, Shell, Window};
+pub use description::{Adapter, Address, Client, ControlBus, Family, Lane, Master, Protocol, Shell, Signal, Window};
 pub(crate) use plan::Plan;
 
 use self::control::Registers;
@@ -55,6 +56,10 @@ impl Plan<'_> {
                     },
                     client: bus.and_then(|bus| routes[bus].client()),
                 },
+                (Treatment::Handshake(_), Hardware::Stream { port: None }) => continue,
+                (Treatment::Handshake(mode), Hardware::Stream { port: Some(port) }) => {
+                    stream::build(&mut top, member, mode.name, port, self.protocol != Protocol::Free)
+                }
                 (Treatment::Handshake(mode), hardware) => handshake::build(&mut top, member, mode.name, hardware),
                 _ => {
                     top.pass_all(&connection.hardware);

@@ -182,8 +182,13 @@ impl<'a> Plan<'a> {
                     None => Treatment::Plain,
                 },
             };
+            if let (Some(mode), Exposure::Stream) =
+                (slave.filter(|it| it.directive.variable.is_some()), member.exposure)
+            {
+                warnings.push(unmet(&mode, &format!("`{}` is a stream", member.object.name)));
+            }
             let cause = match (other, treatment) {
-                (Some(mode), Treatment::Plain | Treatment::Slave) if mode.is_master() => "is passed by value",
+                (Some(mode), Treatment::Plain | Treatment::Slave) if mode.is_master() => "is not in memory",
                 (Some(mode), Treatment::Slave) if mode.is_handshake() => "is on the control bus",
                 (Some(mode), Treatment::Pointer { .. }) if mode.is_handshake() => "is reached through a master",
                 _ => "",
@@ -207,7 +212,8 @@ impl<'a> Plan<'a> {
                     Treatment::Handshake(mode)
                 })
             }
-            _ if !mode.is_sequential() => Err("is an array, which needs `ap_fifo`, `ap_hs` or `axis`"),
+            _ if !mode.is_sequential() => Err("has many elements, so it needs `ap_fifo`, `ap_hs` or `axis`"),
+            Exposure::Stream => Ok(if mode.name == "ap_fifo" { Treatment::Plain } else { Treatment::Handshake(mode) }),
             Exposure::Ram(_) => Err("is both read and written"),
             Exposure::Memory(None) => Ok(Treatment::Plain),
             Exposure::Memory(Some(memory)) => {

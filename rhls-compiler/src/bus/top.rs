@@ -16,7 +16,7 @@ macro_rules! adapters {
 /// Each defines the module `rhls__NAME`.
 const ADAPTERS: &[(&str, &str)] = adapters!(
     "access" "arbiter" "axi_master" "axi_port" "axi_reader" "axi_slave" "axi_writer" "buffer" "call" "control" "fifo"
-    "give" "input_register" "output_register" "pending" "sink" "slice" "source" "take" "wishbone_master"
+    "give" "input_register" "offer" "output_register" "pending" "sink" "slice" "source" "take" "wishbone_master"
     "wishbone_port" "wishbone_slave"
 );
 const PREFIX: &str = "rhls__";
@@ -216,6 +216,7 @@ impl<'a> Top<'a> {
                 })
                 .collect(),
             Hardware::Memory { address, .. } => vec![address],
+            Hardware::Stream { port } => port.iter().flat_map(|it| [&it.data, &it.possible, &it.strobe]).collect(),
             Hardware::Adapter(_) => unreachable!("the core has no adapters"),
         };
         names.into_iter().for_each(|name| _ = self.pass(name));

@@ -1,0 +1,197 @@
+//! Presents a module with adapters to the engine: as one with plain ports, and the tables of `shell_model.h`.
+
+use rhls_compiler::bus::{Adapter, Address, Family, Lane, Protocol, Shell, Window};
+use rhls_compiler::interface::{Bus, Direction, Hardware, Interface, Port, StreamPort};
+use rhls_compiler::signature::Kernel;
+
+use super::tables::{Tables, literal};
+
+// In the order of the enums in `axi.h` and `wishbone.h`.
+const AXI_LITE: &str =
+    "AWVALID WVALID ARVALID AWREADY WREADY ARREADY AWADDR ARADDR WDATA WSTRB BVALID BREADY RVALID RREADY RDATA";
+const AXI: &str = "ARVALID ARREADY ARADDR ARLEN ARID ARSIZE ARBURST AWVALID AWREADY AWADDR AWLEN AWID AWSIZE AWBURST \
+                   WVALID WREADY WDATA WSTRB WLAST BVALID BREADY BID BRESP RVALID RREADY RID RRESP RDATA RLAST";
+const WISHBONE: &str = "cyc stb we adr sel dat_w dat_r ack err";
+
+/// What the engine sees. A port with an empty name is absent.
+pub(super) struct View {
+    /// Its first ports are the module's, and the others exist only in the bench.
+    pub(super) interface: Interface,
+    /// The Verilog that gives those their meaning.
+    pub(super) glue: String,
+    /// How many ports the module has.
+    pub(super) real: usize,
+    /// The inputs of the module that the glue drives. The bench has them as outputs.
+    pub(super) driven: Vec<String>,
+}
+
+impl View {
+    pub(super) fn of(kernel: &Kernel, top: &Interface) -> Self {
+        let mut view = Self { interface: top.clone(), glue: String::new(), real: top.ports.len(), driven: Vec::new() };
+        let Some(shell) = &top.shell else { return view };
+        view.control(shell);
+        let mut first_buses = Vec::new();
+        for master in &shell.masters {
+            first_buses.push(view.interface.buses.len());
+            view.interface.buses.extend(master.clients.iter().map(|client| {
+                let [request_valid, request_ready, address, strobe] = Default::default();
+                let (word_bytes, follows_pointers) = (client.word_bytes, client.follows_pointers);
+                Bus {
+                    word_bytes,
+                    follows_pointers,
+                    request_valid,
+                    request_ready,
+                    address,
+                    strobe,
+                    read: None,
+                    write: None,
+                }
+            }));
+        }
+        for (index, adapter) in adapters(top) {
+            let hardware = match adapter {
+                Adapter::Registers { .. } | Adapter::Handshake { is_array: false, .. } => {
+                    Hardware::Wires { input: None, output: None, output_valid: None }
+                }
+                Adapter::Buffer { window, .. } => {
+                    Hardware::Ram { word_bytes: 1, depth: window.bytes.into(), banks: 1, run: 1, ports: Vec::new() }
+                }
+                Adapter::Pointer { address, client } => Hardware::Memory {
+                    address: if let Address::Port(port) = address { port.clone() } else { String::new() },
+                    bus: client.map(|(master, client)| first_buses[master] + client),
+                },
+                Adapter::Handshake { .. } => Hardware::Memory { address: String::new(), bus: None },
+                Adapter::Stream { .. } => {
+                    let width = kernel.arguments[index].ty.port_width() as u32;
+                    Hardware::Stream { port: Some(view.stream(adapter, width, shell)) }
+                }
+            };
+            let globals = view.interface.globals.iter_mut().map(|global| &mut global.connection);
+            view.interface.arguments.iter_mut().chain(globals).nth(index).expect("it is the same list").hardware =
+                hardware;
+        }
+        view
+    }
+
+    fn pin(&self, name: &str) -> String {
+        format!("p{}", 1 + self.interface.ports.iter().position(|port| port.name == name).expect("a listed port"))
+    }
+
+    fn add(&mut self, name: &str, direction: Direction, width: u32) -> String {
+        self.interface.ports.push(Port { name: name.to_owned(), direction, width });
+        self.pin(name)
+    }
+
+    fn assign(&mut self, pin: &str, value: &str) {
+        self.glue += &format!("  assign {pin} = {value};\n");
+    }
+
+    fn drive(&mut self, input: &str, value: &str) {
+        self.assign(&self.pin(input), value);
+        self.driven.push(input.to_owned());
+    }
+
+    /// Looks inside the module for the control ports that it does not have.
+    fn control(&mut self, shell: &Shell) {
+        let inside = format!("{}_0.call__", self.interface.module);
+        if shell.reset_low {
+            let reset = self.add("ap_rst", Direction::Input, 1);
+            self.drive("ap_rst_n", &format!("!{reset}"));
+        }
+        if self.interface.ports.iter().all(|port| port.name != "ap_start") {
+            let start = self.add("ap_start", Direction::Input, 1);
+            if shell.protocol == Protocol::Free {
+                self.glue += &format!("  always @* {inside}runs = {start};\n");
+            }
+            for name in ["done", "idle", "ready"] {
+                let pin = self.add(&format!("ap_{name}"), Direction::Output, 1);
+                self.assign(&pin, &format!("{inside}{name}"));
+            }
+        }
+    }
+
+    /// Makes the ports of a FIFO out of those of an adapter.
+    fn stream(&mut self, adapter: &Adapter, width: u32, shell: &Shell) -> StreamPort {
+        let Adapter::Stream { direction, signals, valid, ready, tested, .. } = adapter else {
+            unreachable!("a stream")
+        };
+        let [data, possible, strobe] = ["data", "possible", "strobe"].map(|part| format!("{valid}__{part}"));
+        let (whole, moves) = (self.add(&data, *direction, width), self.add(&strobe, Direction::Output, 1));
+        let (is_possible, is_input) = (self.add(&possible, Direction::Input, 1), *direction == Direction::Input);
+        self.assign(&moves, &format!("{} && {}", self.pin(valid), self.pin(ready)));
+        self.drive(if is_input { valid } else { ready }, &is_possible);
+        if is_input {
+            signals.iter().for_each(|it| self.drive(&it.port, &format!("{whole}[{} +: {}]", it.offset, it.bits)));
+        } else {
+            let terms =
+                signals.iter().map(|it| format!(" | {}[0 +: {}] << {}", self.pin(&it.port), it.bits, it.offset));
+            self.assign(&whole, &format!("{width}'d0{}", terms.collect::<String>()));
+        }
+        // Such a kernel's calls do not wait for their last output, so the bench cannot either.
+        let never_waits = !is_input && (shell.protocol == Protocol::Free || self.interface.free_running);
+        StreamPort { direction: *direction, data, possible, strobe, tested: *tested || never_waits }
+    }
+}
+
+/// Each with its place among the arguments and shared globals.
+fn adapters(top: &Interface) -> impl Iterator<Item = (usize, &Adapter)> {
+    let connections = top.arguments.iter().chain(top.globals.iter().map(|global| &global.connection)).enumerate();
+    connections.filter_map(
+        |(index, it)| if let Hardware::Adapter(adapter) = &it.hardware { Some((index, adapter)) } else { None },
+    )
+}
+
+fn window(window: Option<Window>) -> String {
+    window.map_or("{}".to_owned(), |Window { offset, bytes }| format!("{{{offset}, {bytes}}}"))
+}
+
+impl Tables<'_> {
+    /// The address of the `ShellModel` of `top`.
+    pub(super) fn shell(&mut self, top: &Interface) -> String {
+        let Some(shell) = &top.shell else { return "nullptr".to_owned() };
+        let control = shell.control.as_ref();
+        let slave = control.map_or("{}".to_owned(), |it| self.standard_bus(it.family, &it.prefix, AXI_LITE, "4"));
+        let (id, result) = (control.and_then(|it| it.id), window(control.and_then(|it| it.result)));
+        let (mut masters, mut first_bus) = (Vec::new(), top.buses.len());
+        for master in &shell.masters {
+            let rest = format!("{}, {first_bus}, {}", master.beat_bytes, master.clients.len());
+            masters.push(self.standard_bus(master.family, &master.prefix, AXI, &rest));
+            first_bus += master.clients.len();
+        }
+        let adapters: Vec<String> = adapters(top).filter_map(|(index, adapter)| self.adapter(index, adapter)).collect();
+        let (masters, adapters) = (self.list("StandardBus", masters), self.list("Adapter", adapters));
+        let proceed = (shell.protocol == Protocol::Chain && id.is_none()).then_some("ap_continue");
+        let (interrupt, others) = (self.pins([id.map(|_| "interrupt")]), self.pins([proceed, shell.error.as_deref()]));
+        let fields = format!("{slave}, {interrupt}, {}, {result}, {others}, {masters}, {adapters}", id.unwrap_or(0));
+        format!("&{}", self.define("ShellModel", "", &fields))
+    }
+
+    fn standard_bus(&mut self, family: Family, prefix: &str, axi_signals: &str, rest: &str) -> String {
+        let (family, signals) = if family == Family::Axi { ("AXI", axi_signals) } else { ("WISHBONE", WISHBONE) };
+        let pins: Vec<String> =
+            signals.split(' ').map(|signal| self.pins([Some(&*format!("{prefix}_{signal}"))])).collect();
+        format!("{{StandardBus::{family}, {}, {}, {rest}}}", literal(prefix), self.list("PinId", pins))
+    }
+
+    fn adapter(&self, index: usize, adapter: &Adapter) -> Option<String> {
+        let lane = |lane: &Option<Lane>| {
+            let pins = lane.as_ref().map(|it| self.pins([Some(&*it.data), it.valid.as_deref(), it.ready.as_deref()]));
+            format!("{{{}}}", pins.unwrap_or_default())
+        };
+        let (kind, input, output, lanes) = match adapter {
+            Adapter::Registers { input, output } => ("REGISTERS", *input, *output, String::new()),
+            Adapter::Buffer { window, is_written } => {
+                ("BUFFER", Some(*window), is_written.then_some(*window), String::new())
+            }
+            Adapter::Pointer { address: Address::Register(window), .. } => {
+                ("ADDRESS", Some(*window), None, String::new())
+            }
+            Adapter::Handshake { mode, is_array, input, output } => {
+                let lanes = format!("{}, {}, {}", lane(input), lane(output), mode == "ap_fifo");
+                (if *is_array { "ARRAY_LANES" } else { "VALUE_LANES" }, None, None, lanes)
+            }
+            Adapter::Pointer { .. } | Adapter::Stream { .. } => return None,
+        };
+        Some(format!("{{Adapter::{kind}, {index}, {}, {}, {lanes}}}", window(input), window(output)))
+    }
+}
