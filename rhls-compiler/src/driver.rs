@@ -64,5 +64,6 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
         (verilog, interface) = (verilog + &adapters, outer);
     }
     let report = summary::report(&kernel.name, &graph, &schedule, interface, netlist.area(), options);
+    verilog += &graph.tables.verilog;
     Ok(Design { verilog, report, warnings, dumps, insight })
 }

@@ -16,6 +16,7 @@ const NAMES: &[&str] = &[
     "array_reshape",
     "bind_op",
     "bind_storage",
+    "blackbox",
     "dataflow",
     "dependence",
     "interface",
@@ -29,7 +30,7 @@ const NAMES: &[&str] = &[
 
 /// The options whose value is a word. Any other takes a constant expression.
 const WORD_OPTIONS: &[&str] =
-    &["bundle", "class", "core", "direction", "impl", "instances", "mode", "offset", "op", "style", "type"];
+    &["bundle", "class", "core", "direction", "impl", "instances", "mode", "module", "offset", "op", "style", "type"];
 
 /// Replaces each directive on the function, its parameters, its loops and its `let` statements.
 pub(crate) fn lower(function: &mut Function) -> Result<()> {

@@ -357,6 +357,8 @@ void vl_finish(const char* file, int line, const char* scope) { vl_fatal(file, l
 // The Verilog of a kernel with channels says who waits for what, and then stops.
 void vl_stop(const char* file, int line, const char* scope) {
     size_t report = rhls::printed ? rhls::printed->rfind("the hardware is deadlocked") : std::string::npos;
-    if (report != std::string::npos) throw rhls::Failure{RHLS_DEADLOCK, rhls::printed->substr(report)};
-    vl_fatal(file, line, scope, "$stop");
+    if (report == std::string::npos) vl_fatal(file, line, scope, "$stop");
+    rhls::Failure failure{RHLS_DEADLOCK, rhls::printed->substr(report)};
+    rhls::printed->resize(report);
+    throw failure;
 }

@@ -96,6 +96,8 @@ pub enum Language {
     LlvmIr,
     /// `.rs`
     Rust,
+    /// `.v`: modules that stand in for functions.
+    Verilog,
 }
 
 impl Language {
@@ -109,8 +111,9 @@ impl Language {
             "cl" => Ok(Self::OpenCl),
             "ll" | "bc" => Ok(Self::LlvmIr),
             "rs" => Ok(Self::Rust),
+            "v" => Ok(Self::Verilog),
             _ => Err(Diagnostic::error(format!("cannot tell the language of `{}`", file.display()))
-                .help("give files that end in .c, .cpp, .cc, .cxx, .cl, .rs, .ll or .bc; headers are found with -I")
+                .help("give files that end in .c, .cpp, .cc, .cxx, .cl, .rs, .ll, .bc or .v; headers are found with -I")
                 .into()),
         }
     }
@@ -131,13 +134,14 @@ pub fn hook_symbol(kernel: &str) -> String {
 /// Runs the front end of each file. Intermediate files go in `work_dir`.
 pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
     std::fs::create_dir_all(work_dir).cannot("create", work_dir)?;
-    let (mut for_clang, mut llvm_ir, mut rust) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut for_clang, mut llvm_ir, mut rust, mut verilog] = [const { Vec::new() }; 4];
     for file in &sources.files {
         std::fs::File::open(file).cannot("read", file)?;
         match Language::of(file)? {
             Language::C | Language::Cpp | Language::OpenCl => for_clang.push(file.as_path()),
             Language::LlvmIr => llvm_ir.push(file.as_path()),
             Language::Rust => rust.push(file.as_path()),
+            Language::Verilog => verilog.push(file.as_path()),
         }
     }
 
@@ -150,6 +154,10 @@ pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
     }
     if !rust.is_empty() || !sources.rust.dependencies.is_empty() {
         program.append(rust::translate(&rust, sources, work_dir)?);
+    }
+    for file in verilog {
+        let text = String::from_utf8_lossy(&crate::files::read(file)?).into_owned();
+        program.modules.push(rhls_compiler::ir::verilog_module(&file.display().to_string(), &text));
     }
     program.files_read.extend(sources.files.iter().cloned());
     program.files_read.sort();

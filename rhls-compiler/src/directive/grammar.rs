@@ -167,6 +167,14 @@ pub(super) const GRAMMARS: &[Grammar] = &[
         ],
         meaning: interface,
     },
+    Grammar {
+        name: "blackbox",
+        keys: &[("module", Name), ("latency", Integer)],
+        meaning: |set| {
+            let latency = set.count("latency")?.ok_or("`latency` is missing")?;
+            Ok(Request::Blackbox { module: set.required("module")?.to_owned(), latency })
+        },
+    },
     Grammar { name: "dataflow", keys: &[("disable_start_propagation", Flag)], meaning: |_| Ok(Request::Dataflow) },
     Grammar {
         name: "stream",

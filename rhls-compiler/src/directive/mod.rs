@@ -151,6 +151,13 @@ pub enum Request {
         /// What only a bus has.
         tuning: Box<Tuning>,
     },
+    /// Let the user's own Verilog module stand in for a function.
+    Blackbox {
+        /// The module's name.
+        module: String,
+        /// The cycles from its operands to its result.
+        latency: u32,
+    },
     /// Run the stages of a function at the same time.
     Dataflow,
     /// Size the FIFO of a stream.
@@ -222,6 +229,7 @@ impl Request {
             Request::BindStorage { .. } => "bind_storage",
             Request::Latency { .. } => "latency",
             Request::Interface { .. } => "interface",
+            Request::Blackbox { .. } => "blackbox",
             Request::Dataflow => "dataflow",
             Request::Stream { .. } => "stream",
             Request::Schedule(_) => "schedule",

@@ -206,6 +206,10 @@ impl Generator<'_> {
                     self.access(node, *memory)
                 }
                 Kind::Other(Op::Operator(operator)) => self.operate(node, *operator),
+                Kind::Other(Op::Module { name, latency }) => {
+                    let (operands, enable) = (self.operands(node), (*latency > 0).then_some(self.run));
+                    self.net.instance(name, enable, &operands, graph.width(node))
+                }
                 Kind::Other(Op::Print(pieces)) => {
                     prints.push((node, pieces.clone()));
                     continue;

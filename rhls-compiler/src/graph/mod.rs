@@ -140,6 +140,8 @@ pub(crate) struct Tables {
     pub(crate) is_dataflow: bool,
     /// Whether the kernel has stream ports, and serves them for ever.
     pub(crate) is_free_running: bool,
+    /// The text of the user's own modules.
+    pub(crate) verilog: Arc<str>,
 }
 
 pub(crate) struct Graph {

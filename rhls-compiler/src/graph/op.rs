@@ -21,6 +21,8 @@ pub(crate) enum Op {
     Final,
     /// The operands of arithmetic that may take several cycles.
     Operator(Operator),
+    /// The operands of the user's own module, which takes new ones in every cycle.
+    Module { name: Arc<str>, latency: u32 },
     /// Guard, then one value for each conversion. Exists only in simulation.
     Print(Arc<[Piece]>),
     /// Guard, value. Waits for room.
@@ -77,7 +79,7 @@ impl Op {
     pub(crate) fn is_effect(&self) -> bool {
         !matches!(
             self,
-            Op::Input(_) | Op::Variable | Op::Final | Op::Operator(_) | Op::Base(_) | Op::Offset | Op::Lookup(_)
+            Op::Input(_) | Op::Variable | Op::Final | Op::Operator(_) | Op::Module { .. } | Op::Base(_) | Op::Offset | Op::Lookup(_)
         )
     }
 

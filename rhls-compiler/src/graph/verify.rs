@@ -60,7 +60,7 @@ impl Graph {
         };
         let memory = op.memory().map(|memory| &self.tables.memories[memory]);
         match (op, &inputs[..]) {
-            (Op::Input(_) | Op::Base(_), []) | (Op::Print(_), [1, ..]) => true,
+            (Op::Input(_) | Op::Base(_), []) | (Op::Print(_), [1, ..]) | (Op::Module { .. }, _) => true,
             (Op::Loop(body) | Op::Call(body), [1, arguments @ ..]) => {
                 self.regions[*body].variables.iter().map(|variable| self.width(*variable)).eq(arguments.iter().copied())
             }

@@ -33,6 +33,7 @@ pub(super) fn describe(graph: &Graph, node: Value) -> Option<(String, &'static s
         Kind::Other(Op::Pop(id)) => return Some((format!("read {}", tables.channels[*id].name), "memory")),
         Kind::Other(Op::Push(id)) => return Some((format!("write {}", tables.channels[*id].name), "memory")),
         Kind::Other(Op::Call(body)) => return Some((format!("call {}", graph.regions[*body].facts.name), "control")),
+        Kind::Other(Op::Module { name, .. }) => return Some((name.to_string(), "arithmetic")),
         Kind::Other(Op::Loop(_)) => ("loop", "control"),
         Kind::Other(Op::Print(_)) => ("print", "control"),
         Kind::Other(Op::Operator(operator)) => (operator_name(*operator), "arithmetic"),

@@ -35,6 +35,8 @@ pub(crate) enum Leaf {
     Read(usize),
     /// Likewise in the cycle after an enable, which is its second input.
     LateRead(usize),
+    /// The last port of an instance of the user's own module. The inputs are its other ports.
+    Instance(Arc<str>),
 }
 
 impl Extension for Leaf {
@@ -223,6 +225,15 @@ impl Netlist {
             None => self.logic.shared_in(*scope, Leaf::Read(ram), *width, &[address]),
         };
         self.name(net, name);
+        net
+    }
+
+    /// The result of the user's own `module`. One with registers has a clock and an `enable` before its operands.
+    pub(crate) fn instance(&mut self, module: &Arc<str>, enable: Option<Value>, operands: &[Value], width: u32) -> Value {
+        let control = enable.into_iter().flat_map(|enable| [self.port_nets[0], enable]);
+        let inputs: Vec<Value> = control.chain(operands.iter().copied()).collect();
+        let net = self.unique(Leaf::Instance(module.clone()), width, &inputs);
+        self.name(net, format!("{module}_result"));
         net
     }
 

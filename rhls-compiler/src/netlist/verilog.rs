@@ -140,6 +140,10 @@ impl<'a> Printer<'a> {
                 None => writeln!(text, "  assign {name} = {};", expressions.definition(net)),
                 Some(Leaf::Input(_)) => Ok(()),
                 Some(Leaf::Wire) => writeln!(text, "  assign {name} = {};", expressions.whole(inputs[0])),
+                Some(Leaf::Instance(module)) => {
+                    let ports: Vec<String> = inputs.iter().map(|input| expressions.whole(*input)).chain([name.into()]).collect();
+                    writeln!(text, "  {module} {} ({});", self.names.numbered(&format!("{module}_0")), join(&ports, ", "))
+                }
                 Some(Leaf::Read(ram)) => {
                     writeln!(text, "  assign {name} = {}[{}];", self.ram_names[*ram], expressions.whole(inputs[0]))
                 }

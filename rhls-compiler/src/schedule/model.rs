@@ -229,6 +229,11 @@ impl<'a> Model<'a> {
                     ..Cost::default()
                 }
             }
+            // Nothing is known of its logic, so it gets a whole cycle before its first register, and half of one after its last.
+            Some(&Op::Module { latency, .. }) => {
+                let output = if latency > 0 { timing.budget() / 2 } else { 0 };
+                Cost { setup: timing.budget(), latency, output, ..Cost::default() }
+            }
             Some(&Op::Push(channel)) => self.channel_end(Resource::Push(channel), 0),
             // The value is there whenever the guard is known.
             Some(&Op::Pop(channel)) => self.channel_end(

@@ -140,9 +140,9 @@ impl Waits<'_> {
     pub(super) fn cannot_wait(&self, cut: u32) -> impl Iterator<Item = usize> {
         let slots = || self.placer.slots.iter().enumerate().filter_map(|(task, slot)| Some((task, (*slot)?)));
         let exposed = slots().filter(move |(task, slot)| {
-            let Some(resource) = slot.resource.filter(|_| slot.start < cut && slot.start < slot.finish) else {
-                return false;
-            };
+            let is_under_way = slot.start < cut && slot.start < slot.finish;
+            // The user's own module has one enable for all its registers.
+            let Some(resource) = slot.resource.filter(|_| is_under_way) else { return is_under_way };
             // The answers of a memory port wait in a queue.
             !self.model.is_on_bus(self.order.tasks[*task].node)
                 && (matches!(resource, Resource::Unit(kind, _) if kind.iterative)

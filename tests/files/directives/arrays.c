@@ -12,13 +12,13 @@ int kernel(const int rows[4][32], const int *sized, int at) {
     // WARNING-DAG: warning: the `array_reshape` directive has no effect: there is no variable `smal`
     // WARNING-DAG: did you mean `small`?
     // WARNING-DAG: warning: the `interface` directive is not met: `at` has plain wires
-    // WARNING-DAG: warning: the `dataflow` directive is not supported
+    // WARNING-DAG: warning: the `stream` directive has no effect: its variable is not used as a stream
     int small[8], scattered[6];
 #pragma HLS bind_storage variable=small type=ram_1p impl=bram
 #pragma HLS array_partition variable=scattered complete
 #pragma HLS array_reshape variable=smal complete
 #pragma HLS interface port=at mode=ap_memory
-#pragma HLS dataflow
+#pragma HLS stream variable=small depth=4
     // One word from each row in every cycle.
     // CHECK: arrays.c:[[@LINE+1]] 32 1
     for (int i = 0; i < 32; i++) {

@@ -37,6 +37,8 @@ pub(crate) enum Stop {
     Aborted,
     /// It has a ping-pong buffer, whose stages cannot run one after the other.
     Concurrent,
+    /// Only a simulator can run the user's own module.
+    Blackbox,
 }
 
 pub(crate) struct Interpreter<'a> {
@@ -118,6 +120,7 @@ impl<'a> Interpreter<'a> {
                     self.channels[*channel].clear();
                     Bits::zero(0)
                 }
+                Kind::Other(Op::Module { .. }) => return Err(Stop::Blackbox),
                 Kind::Other(Op::Abort) => return Err(Stop::Aborted),
                 Kind::Other(Op::Load(memory, _)) if graph.tables.memories[*memory].writer.is_some() => {
                     return Err(Stop::Concurrent);

@@ -4,7 +4,7 @@ use super::body::Frame;
 use super::{Lowering, arithmetic, intrinsic, types};
 use crate::graph::{Access, Op};
 use crate::llvm::prepare::ir::{self, Opcode, Slot, Ty};
-use crate::llvm::prepare::{channels, streams};
+use crate::llvm::prepare::{blackbox, channels, streams};
 use crate::logic::Value;
 
 impl Lowering<'_> {
@@ -23,6 +23,8 @@ impl Lowering<'_> {
         let operands: Vec<Value> = sources.iter().map(|source| self.operand(frame, *source)).collect();
         if let Some(what) = streams::Use::of(instruction) {
             return self.use_stream(instruction, what, guard, &operands);
+        } else if let Some((name, latency)) = blackbox::instance(instruction) {
+            return self.graph.shared(Op::Module { name: name.into(), latency }, width, &operands);
         } else if channels::is_call(instruction) {
             return self.use_channel(instruction, guard, &operands);
         }

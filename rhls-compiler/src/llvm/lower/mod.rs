@@ -50,6 +50,7 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
         trap_sites: prepared.trap_sites.clone(),
         unrolls: prepared.unrolls,
         is_dataflow: prepared.is_dataflow,
+        verilog: prepared.verilog.as_str().into(),
         is_free_running: kernel.arguments.iter().any(|argument| argument.passing == Passing::Stream)
             && !entry.blocks().iter().any(|block| block.terminator().is(Opcode::LLVMRet)),
         ..Tables::default()

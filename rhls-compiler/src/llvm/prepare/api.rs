@@ -9,6 +9,8 @@ use crate::directive::did_you_mean;
 use crate::signature::Kernel;
 use crate::{Diagnostic, Diagnostics, LlvmModule, Options};
 
+pub use super::blackbox::verilog_module;
+
 /// The passes that [`opt`] knows.
 pub const PASSES: [&str; 3] = ["annotations-to-attributes", "clone-indirect-functions", "lower-min-max"];
 

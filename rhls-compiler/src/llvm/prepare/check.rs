@@ -3,7 +3,7 @@
 use inkwell::module::Module;
 
 use super::ir::{ModuleExt, Opcode, TyKind, Value};
-use super::{TRAP, channels, debug, heap, indirect, library, math, recursion, streams};
+use super::{TRAP, blackbox, channels, debug, heap, indirect, library, math, recursion, streams};
 use crate::{Diagnostic, Diagnostics};
 
 /// The intrinsics that lowering builds, by the word after `llvm.`.
@@ -147,6 +147,7 @@ fn call_objection(module: &Module<'_>, call: Value, callee: Value) -> Option<(St
         }
         Some(_) => (format!("the intrinsic `{name}` is not supported"), "select the code's portable implementation"),
         None if name == TRAP || channels::is_call(call) || streams::Use::of(call).is_some() => return None,
+        None if blackbox::instance(call).is_some() => return None,
         None if name == "printf" && !library::has_constant_format(module, call) => {
             ("the format of this `printf` is not a constant".to_owned(), "print each case with its own literal format")
         }

@@ -109,6 +109,7 @@ pub(super) fn target_host(module: &Module<'_>) -> Result<(), Diagnostic> {
 /// Makes a linked module fit to run as software.
 pub(crate) fn make_native<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
     math::order_zeros(module);
+    super::blackbox::take_verilog(module);
     super::channels::for_software(context, module);
     super::streams::for_software(context, module);
     module.function(MARKER).into_iter().flat_map(Value::calls).for_each(Value::erase);

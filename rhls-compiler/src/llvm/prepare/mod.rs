@@ -3,6 +3,7 @@
 mod annotations;
 pub mod api;
 mod back_edges;
+pub(crate) mod blackbox;
 pub(crate) mod cfg;
 pub(crate) mod channels;
 mod check;
@@ -71,6 +72,8 @@ pub(crate) struct Prepared<'ctx> {
     pub(crate) unrolls: bool,
     /// Whether there is a `dataflow` directive.
     pub(crate) is_dataflow: bool,
+    /// The user's own modules, if any stands in for a function.
+    pub(crate) verilog: String,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -95,6 +98,12 @@ pub(crate) fn prepare<'ctx>(
     let top = top.or_else(|| directives::callee_named(entry, &kernel.name)).unwrap_or(entry);
     let mut warnings = Vec::new();
     let mut ledger = directives::read(&module, kernel, entry, top, &mut warnings);
+
+    let (verilog, blackboxes) = (blackbox::take_verilog(&module), ledger.take_blackboxes());
+    for (function, directive) in &blackboxes {
+        blackbox::declare(&module, *function, directive, &verilog)?;
+    }
+    let verilog = if blackboxes.is_empty() { String::new() } else { verilog };
 
     pipeline::reset_attributes(&module);
     let reached = reachable(vec![entry], &[]);
@@ -144,7 +153,7 @@ pub(crate) fn prepare<'ctx>(
     let directives = ledger.collect(&module, entry, &mut warnings);
     shared.retain(|global| module.variable(&global.symbol).is_some_and(Value::is_used));
     let warnings = Diagnostics::check(warnings).err().map_or_else(Vec::new, |distinct| distinct.0);
-    Ok(Prepared { module, shared, trap_sites, directives, unrolls, is_dataflow, warnings })
+    Ok(Prepared { module, shared, trap_sites, directives, unrolls, is_dataflow, verilog, warnings })
 }
 
 /// No pass replaces the entry, because it stays visible, so its handle lasts.

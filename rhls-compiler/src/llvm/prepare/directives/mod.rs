@@ -49,9 +49,9 @@ struct Entry {
     unrolled_by: Option<u32>,
 }
 
-/// The directives of one kernel, by number.
+/// The directives of one kernel, by number; and each `blackbox`, with its function.
 #[derive(Default)]
-pub(super) struct Ledger(Vec<(Directive, Entry)>);
+pub(super) struct Ledger(Vec<(Directive, Entry)>, Vec<(Value, Directive)>);
 
 pub(super) fn is_pinned(target: &Loop) -> bool {
     target.has(PINNED)
@@ -79,6 +79,10 @@ fn mark(module: &Module<'_>, instruction: Value, number: usize) {
 impl Ledger {
     pub(super) fn unrolls(&self) -> bool {
         self.0.iter().any(|(it, _)| matches!(it.request, Request::Unroll { .. } | Request::Pipeline { off: false, .. }))
+    }
+
+    pub(super) fn take_blackboxes(&mut self) -> Vec<(Value, Directive)> {
+        std::mem::take(&mut self.1)
     }
 
     pub(super) fn is_dataflow(&self) -> bool {

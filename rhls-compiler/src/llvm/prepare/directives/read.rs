@@ -127,6 +127,13 @@ impl Reader<'_, '_> {
         let mut scoped = true;
         match (&directive.request, site.in_loop) {
             (Request::Top, _) => return Ok(()),
+            (Request::Blackbox { .. }, _) if site.function == self.top => {
+                return Err(ignored(&directive, "it is in the kernel").help("put it in a function that the kernel calls"));
+            }
+            (Request::Blackbox { .. }, _) => {
+                self.ledger.1.push((site.function, directive));
+                return Ok(());
+            }
             (Request::Inline { off: false, recursive: false }, _) if site.function == self.top => {
                 return Err(ignored(&directive, "the kernel has no caller in hardware"));
             }
@@ -170,6 +177,7 @@ impl Reader<'_, '_> {
                 Request::ArrayPartition(_)
                 | Request::ArrayReshape(_)
                 | Request::BindStorage { .. }
+                | Request::Stream { .. }
                 | Request::BindOp { .. },
                 _,
             ) => {
