@@ -191,7 +191,7 @@ mod tests {
             ("array_reshape variable=a block", "needs a `factor`"),
             ("latency min=3 max=2", "is above"),
             ("unroll factor=2 factor=4", "twice"),
-            ("dataflow", "not supported"),
+            ("loop_merge", "not supported"),
         ] {
             assert!(Directive::parse(text, None).unwrap_err().message.contains(cause), "{text}");
         }
