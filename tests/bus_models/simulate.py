@@ -10,7 +10,7 @@ from cocotb_tools.runner import get_runner
 
 def main(folder: Path, module: str) -> int:
     report = folder / "report.json"
-    top = json.loads(report.read_text(encoding="utf-8"))["interface"]["module"]
+    top = json.loads(report.read_text(encoding="utf-8"))["module"]
     runner = get_runner("icarus")
     runner.build(sources=[folder / f"{top}.v"], hdl_toplevel=top, build_dir=folder / "icarus", timescale=("1ns", "1ps"))
     results = runner.test(test_module=module, hdl_toplevel=top, seed=1, extra_env={"REPORT": str(report)})

@@ -26,8 +26,8 @@ class Kernel:
     def __init__(self, dut: Any) -> None:
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         self.dut = dut
-        self.interface = json.loads(Path(os.environ["REPORT"]).read_text(encoding="utf-8"))["interface"]
-        self.shell = self.interface["shell"]
+        self.report = json.loads(Path(os.environ["REPORT"]).read_text(encoding="utf-8"))
+        self.shell = self.report["shell"]
         self.reset_level = int(not self.shell["reset_low"])
         self.reset_port = dut.ap_rst if self.reset_level else dut.ap_rst_n
         self.reset_port.value = self.reset_level
@@ -64,7 +64,7 @@ class System(Kernel):
 
     def offset(self, name: str) -> int:
         """Where an argument's value, address or elements are."""
-        hardware = next(it["hardware"] for it in self.interface["arguments"] if it["name"] == name)
+        hardware = next(it["hardware"] for it in self.report["arguments"] if it["name"] == name)
         return int((hardware.get("input") or hardware.get("window") or hardware["address"]["register"])["offset"])
 
     async def get(self, offset: int, size: int = 4) -> int:

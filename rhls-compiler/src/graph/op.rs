@@ -79,7 +79,14 @@ impl Op {
     pub(crate) fn is_effect(&self) -> bool {
         !matches!(
             self,
-            Op::Input(_) | Op::Variable | Op::Final | Op::Operator(_) | Op::Module { .. } | Op::Base(_) | Op::Offset | Op::Lookup(_)
+            Op::Input(_)
+                | Op::Variable
+                | Op::Final
+                | Op::Operator(_)
+                | Op::Module { .. }
+                | Op::Base(_)
+                | Op::Offset
+                | Op::Lookup(_)
         )
     }
 

@@ -92,7 +92,9 @@ pub(super) fn unmet(graph: &Graph) -> Vec<Diagnostic> {
     let about_objects = graph.tables.objects.values().flat_map(|object| &object.directives);
     let not_streams = about_objects.filter(|directive| matches!(directive.request, Request::Stream { .. }));
     let mut warnings: Vec<Diagnostic> = not_streams
-        .map(|it| it.ignored("its variable is not used as a stream").help("an array stays one; declare a stream for a FIFO"))
+        .map(|it| {
+            it.ignored("its variable is not used as a stream").help("an array stays one; declare a stream for a FIFO")
+        })
         .collect();
     for region in graph.live_regions() {
         let facts = &graph.regions[region].facts;

@@ -229,7 +229,13 @@ impl Netlist {
     }
 
     /// The result of the user's own `module`. One with registers has a clock and an `enable` before its operands.
-    pub(crate) fn instance(&mut self, module: &Arc<str>, enable: Option<Value>, operands: &[Value], width: u32) -> Value {
+    pub(crate) fn instance(
+        &mut self,
+        module: &Arc<str>,
+        enable: Option<Value>,
+        operands: &[Value],
+        width: u32,
+    ) -> Value {
         let control = enable.into_iter().flat_map(|enable| [self.port_nets[0], enable]);
         let inputs: Vec<Value> = control.chain(operands.iter().copied()).collect();
         let net = self.unique(Leaf::Instance(module.clone()), width, &inputs);

@@ -141,8 +141,14 @@ impl<'a> Printer<'a> {
                 Some(Leaf::Input(_)) => Ok(()),
                 Some(Leaf::Wire) => writeln!(text, "  assign {name} = {};", expressions.whole(inputs[0])),
                 Some(Leaf::Instance(module)) => {
-                    let ports: Vec<String> = inputs.iter().map(|input| expressions.whole(*input)).chain([name.into()]).collect();
-                    writeln!(text, "  {module} {} ({});", self.names.numbered(&format!("{module}_0")), join(&ports, ", "))
+                    let ports: Vec<String> =
+                        inputs.iter().map(|input| expressions.whole(*input)).chain([name.into()]).collect();
+                    writeln!(
+                        text,
+                        "  {module} {} ({});",
+                        self.names.numbered(&format!("{module}_0")),
+                        join(&ports, ", ")
+                    )
                 }
                 Some(Leaf::Read(ram)) => {
                     writeln!(text, "  assign {name} = {}[{}];", self.ram_names[*ram], expressions.whole(inputs[0]))

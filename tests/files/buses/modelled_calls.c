@@ -11,8 +11,10 @@
 int64_t weigh(const uint8_t *keys, uint32_t *counts, int n, int16_t weights[8]) {
 #ifdef WISHBONE
 #pragma HLS interface s_wishbone
+#pragma HLS interface m_wishbone port=counts
 #else
 #pragma HLS interface s_axilite
+#pragma HLS interface m_axi port=counts
 #endif
     int64_t sum = 0;
     for (int i = 0; i < n; i++) {
@@ -25,7 +27,7 @@ int64_t weigh(const uint8_t *keys, uint32_t *counts, int n, int16_t weights[8]) 
 
 void copy(const uint32_t *restrict source, uint32_t *restrict target, int words) {
 #pragma HLS interface s_axilite
-#pragma HLS interface m_axi port=source
+#pragma HLS interface m_axi port=source latency=30
 #pragma HLS interface m_axi port=target
     for (int i = 0; i < words; i++) target[i] = source[i];
 }

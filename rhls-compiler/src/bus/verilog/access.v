@@ -11,7 +11,8 @@ module rhls__access #(parameter ADDRESS = 6, STEPS = 1) (
   output wire reads, writes,
   output reg writing = 0,
   output reg [4:0] step = 0,
-  output reg [31:0] index = 0, data,
+  output reg [31:0] index = 0,
+  output reg [31:0] data,
   output reg [3:0] mask,
   input wire [31:0] answer
 );

@@ -8,7 +8,8 @@ module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16
   input wire [WORD-1:0] strobe,
   output wire room, idle,
   // How many writes have been pushed, and how many of them the memory has confirmed.
-  output reg [11:0] issued = 0, retired = 0,
+  output reg [11:0] issued = 0,
+  output reg [11:0] retired = 0,
   output wire burst_valid,
   input wire burst_taken,
   output wire [ADDRESS+7:0] burst,

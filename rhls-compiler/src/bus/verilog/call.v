@@ -6,7 +6,8 @@ module rhls__call (
   input wire [1:0] faults,
   input wire core_ready, core_done,
   output wire core_start, waiting, begins, halted, idle, ready, done, ends,
-  output reg running = 0, finishing = 0,
+  output reg running = 0,
+  output reg finishing = 0,
   // Aborted, out of order, bus error.
   output reg [2:0] errors = 0
 );

@@ -8,7 +8,8 @@ module rhls__wishbone_port #(parameter ADDRESS = 32, WORD = 4, BEAT = 4) (
   input wire [WORD-1:0] strobe,
   input wire [8*WORD-1:0] write_data,
   output reg [8*WORD-1:0] read_data,
-  output reg read_valid = 0, write_done = 0,
+  output reg read_valid = 0,
+  output reg write_done = 0,
   output wire asks,
   input wire granted, arrives,
   // Whether it writes, the address, the byte selects and the data.

@@ -46,12 +46,18 @@ pub(crate) fn instance(call: Value) -> Option<(String, u32)> {
 }
 
 fn defines(verilog: &str, name: &str) -> bool {
-    let words: Vec<&str> = verilog.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|it| !it.is_empty()).collect();
+    let words: Vec<&str> =
+        verilog.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|it| !it.is_empty()).collect();
     words.windows(2).any(|pair| pair == ["module", name])
 }
 
 /// Makes the calls of `function` instances of the module that `directive` names.
-pub(super) fn declare(module: &Module<'_>, function: Value, directive: &Directive, verilog: &str) -> Result<(), Diagnostic> {
+pub(super) fn declare(
+    module: &Module<'_>,
+    function: Value,
+    directive: &Directive,
+    verilog: &str,
+) -> Result<(), Diagnostic> {
     let Request::Blackbox { module: name, latency } = &directive.request else { unreachable!("another directive") };
     let refuse = |cause: String, help: &str| Err(Diagnostic::error(cause).at(directive.span.clone(), "").help(help));
     let is_number = |ty: &Ty| ty.int_bits().or(ty.float_bits()).is_some();
@@ -61,7 +67,10 @@ pub(super) fn declare(module: &Module<'_>, function: Value, directive: &Directiv
     } else if !defines(verilog, name) {
         return refuse(format!("no Verilog file defines the module `{name}`"), "give its `.v` file with the sources");
     } else if *latency > MOST_LATENCY {
-        return refuse(format!("the latency is above the limit of {MOST_LATENCY} cycles"), "state the module's latency");
+        return refuse(
+            format!("the latency is above the limit of {MOST_LATENCY} cycles"),
+            "state the module's latency",
+        );
     }
     let declared = module.new_function(&format!("{PREFIX}{latency}.{name}"), function.content_type());
     declared.copy_abi(function);

@@ -128,7 +128,9 @@ impl Reader<'_, '_> {
         match (&directive.request, site.in_loop) {
             (Request::Top, _) => return Ok(()),
             (Request::Blackbox { .. }, _) if site.function == self.top => {
-                return Err(ignored(&directive, "it is in the kernel").help("put it in a function that the kernel calls"));
+                return Err(
+                    ignored(&directive, "it is in the kernel").help("put it in a function that the kernel calls")
+                );
             }
             (Request::Blackbox { .. }, _) => {
                 self.ledger.1.push((site.function, directive));
