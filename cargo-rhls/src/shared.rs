@@ -15,7 +15,7 @@ use crate::progress::Progress;
 
 #[derive(clap::Args)]
 pub(crate) struct Shared {
-    /// Source files: .c, .cpp, .cl, .rs, .ll or .bc
+    /// Source files: .c, .cpp, .cl, .rs, .ll or .bc; and .v for modules that stand in for functions
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The function to compile, whether or not the source marks it [default: the marked kernels]
@@ -33,7 +33,7 @@ pub(crate) struct Shared {
     /// The FPGA to plan for: ecp5-25k, ecp5-45k, ecp5-85k, ice40-hx8k, ice40-up5k or xc7 [default: ecp5-85k]
     #[arg(long, value_name = "D", value_parser = named::<Device>)]
     device: Option<Device>,
-    /// When operations are ordered: auto or static [default: auto]
+    /// When operations are ordered: auto, static or dynamic [default: auto]
     #[arg(long, value_name = "S", value_parser = named::<Schedule>)]
     schedule: Option<Schedule>,
     /// Cycles that a request/response port takes to answer: simulated, and planned for [default: 1]
