@@ -26,8 +26,9 @@ pub(crate) enum Operator {
         dividend: u32,
         divisor: u32,
     },
-    /// Gives the low `width` bits of the product.
+    /// Gives the low `width` bits of the product, from partial products of `tile` bits.
     Multiply {
+        tile: u32,
         signed: bool,
         left: u32,
         right: u32,
@@ -116,7 +117,7 @@ impl Operator {
             Self::DivideFurther { .. } => return divide::resume(logic, first, operands[1], last),
             Self::FloatDivide(format) => return float::begin_divide(logic, format, first, last),
             Self::FloatRoot(format) => return float::begin_root(logic, format, first),
-            Self::Multiply { signed, width, .. } => multiply::tiled(logic, multiply::TILE, signed, first, last, width),
+            Self::Multiply { tile, signed, width, .. } => multiply::tiled(logic, tile, signed, first, last, width),
             Self::FloatAdd(format) => float::add(logic, format, first, last),
             Self::FloatMultiply(format) => float::multiply(logic, format, first, last),
             Self::FloatMultiplyAdd(format) => float::multiply_add(logic, format, first, operands[1], last),

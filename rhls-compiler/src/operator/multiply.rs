@@ -2,7 +2,7 @@
 
 use crate::logic::{Extension, Logic, Value};
 
-/// The operand width of the partial products in a unit, and of most devices' DSP blocks.
+/// The operand width of the partial products of floats, and of most devices' DSP blocks.
 pub(crate) const TILE: u32 = 18;
 
 /// `value` times two to the power `shift`.

@@ -84,7 +84,8 @@ fn multiply_in_fabric(graph: &mut Graph, left: Value, right: Value) -> Value {
 /// A product on a multiplier that others can use too. Few sizes of unit serve more products.
 fn multiply_on_unit(graph: &mut Graph, left: Value, right: Value) -> Value {
     let (width, (signed, [first, second])) = (graph.width(left), reading(graph, left, right));
-    let size = |bits: u32| if bits <= multiply::TILE { multiply::TILE } else { bits.next_multiple_of(32) };
+    let tile = graph.tables.resources.dsp_width;
+    let size = |bits: u32| if bits <= tile { tile } else { bits.next_multiple_of(32) };
     let mut factors = [(left, first), (right, second)].map(|(factor, bits)| {
         let narrow = graph.resize(factor, bits);
         graph.extend(signed, narrow, size(bits))
@@ -92,7 +93,7 @@ fn multiply_on_unit(graph: &mut Graph, left: Value, right: Value) -> Value {
     factors.sort_by_key(|factor| graph.width(*factor));
     let [left, right] = factors.map(|factor| graph.width(factor));
     let product =
-        graph.operator(Operator::Multiply { signed, left, right, width: width.next_multiple_of(32) }, &factors);
+        graph.operator(Operator::Multiply { tile, signed, left, right, width: width.next_multiple_of(32) }, &factors);
     graph.resize(product, width)
 }
 
@@ -152,6 +153,7 @@ fn digits(constant: &Bits) -> Vec<(u32, bool)> {
 impl Reduction<'_> {
     fn multiply(&mut self, graph: &mut Graph, left: Value, right: Value) -> Value {
         let (width, blocks) = (graph.width(left), tiles(graph, left, right));
+        let tile = graph.tables.resources.dsp_width;
         let is_shared = matches!(self.sharing, Sharing::Wide) && blocks > 1 || matches!(self.sharing, Sharing::All(_));
         let lacks_blocks = blocks > self.free_blocks && !is_shared;
         if let Some(digits) = graph.bits(right).map(digits).filter(|digits| digits.len() <= MOST_DIGITS || lacks_blocks)
@@ -172,14 +174,16 @@ impl Reduction<'_> {
             Sharing::Wide if blocks > 1 => return multiply_on_unit(graph, left, right),
             Sharing::All(bits) if [left, right].iter().all(|factor| graph.signed_width(*factor) <= bits) => {
                 let factors = [left, right].map(|factor| graph.extend(true, factor, bits));
-                let product = graph
-                    .operator(Operator::Multiply { signed: true, left: bits, right: bits, width: 2 * bits }, &factors);
+                let product = graph.operator(
+                    Operator::Multiply { tile, signed: true, left: bits, right: bits, width: 2 * bits },
+                    &factors,
+                );
                 return graph.extend(true, product, width);
             }
             _ => {}
         }
         self.free_blocks = self.free_blocks.saturating_sub(blocks);
-        let ((signed, [first, second]), tile) = (reading(graph, left, right), graph.tables.resources.dsp_width);
+        let (signed, [first, second]) = reading(graph, left, right);
         let (left, right) = (graph.resize(left, first), graph.resize(right, second));
         multiply::tiled(graph, tile, signed, left, right, width)
     }

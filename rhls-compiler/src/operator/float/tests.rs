@@ -107,7 +107,7 @@ fn integer_operators_match_the_host() {
         });
         let width = random.u32(1..=64);
         assert_eq!(
-            run(Operator::Multiply { signed, left, right, width }, &bits),
+            run(Operator::Multiply { tile: random.u32(16..=18), signed, left, right, width }, &bits),
             Bits::signed(width, a * b).saturated()
         );
         let wanted = Bits::signed(left, a / b).concat(&Bits::signed(right, a % b));
