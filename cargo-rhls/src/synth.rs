@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use rhls_build::internal::compiler::report::{Report, VERSION};
 use rhls_build::internal::compiler::signature::Kernel;
 use rhls_build::internal::compiler::{Design, Stage};
-use rhls_build::internal::{Result, kernel_name, remove, scratch, write};
+use rhls_build::internal::{EXPORT_ENDINGS, Result, exports, kernel_name, remove, scratch, write};
 use serde::Serialize;
 use serde_json::{Value, to_string_pretty};
 
@@ -63,6 +63,9 @@ pub(crate) fn save(folder: &Path, kernels: &[Kernel], designs: &[Design]) -> Res
     for (kernel, design) in kernels.iter().zip(designs) {
         let path = folder.join(format!("{}.v", kernel.name));
         write(&path, &design.verilog)?;
+        for (name, text) in exports(&kernel.name, &design.report.interface) {
+            write(&folder.join(name), text)?;
+        }
         for (stage, ending) in DUMPS {
             if let Some((_, text)) = design.dumps.iter().find(|(dumped, _)| *dumped == stage) {
                 write(&folder.join(format!("{}.{ending}", kernel.name)), text)?;
@@ -100,6 +103,12 @@ fn remove_outputs(folder: &Path, kernel: &str) -> Result<()> {
     // No kernel has such a name, and it could lead out of the folder.
     if kernel.contains(std::path::is_separator) {
         return Ok(());
+    }
+    // The user may have a file of such a name, for a kernel that has no bus.
+    for path in EXPORT_ENDINGS.map(|ending| folder.join(format!("{kernel}{ending}"))) {
+        if std::fs::read_to_string(&path).is_ok_and(|text| text.contains("ritten by rhls")) {
+            remove(&path)?;
+        }
     }
     let mut endings = DUMPS.into_iter().map(|(_, ending)| ending).chain(["v"]);
     endings.try_for_each(|ending| remove(&folder.join(format!("{kernel}.{ending}"))))

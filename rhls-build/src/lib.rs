@@ -5,6 +5,7 @@ mod build;
 mod config;
 mod cosim;
 mod error;
+mod export;
 mod files;
 mod front_end;
 mod implement;
@@ -24,6 +25,7 @@ pub mod internal {
     pub use crate::config::{Config, FILE_NAME, KernelSettings, check_clock, explain_unknown_name};
     pub use crate::cosim::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, Progress, user_cache};
     pub use crate::error::{IoContext, Result};
+    pub use crate::export::{ENDINGS as EXPORT_ENDINGS, files as exports};
     pub use crate::files::{read, remove, scratch, write};
     pub use crate::front_end::ir::read_module;
     pub use crate::front_end::rust::RustOptions;

@@ -9,6 +9,8 @@
 extern crate std;
 
 mod describe;
+#[cfg(not(rhls_synthesis))]
+pub mod driver;
 mod entry;
 mod int;
 mod layout;

@@ -110,7 +110,7 @@ fn alignment(ty: &Type) -> u64 {
 
 /// Whether `#[repr(C)]` gives the C compiler's layout. It does not for bit-fields or packed structs; the bindings copy
 /// field by field, so those work all the same.
-fn is_natural(size: u64, align: u64, fields: &[Field]) -> bool {
+pub(super) fn is_natural(size: u64, align: u64, fields: &[Field]) -> bool {
     let end = fields.iter().try_fold(0_u64, |end, Field { bit_offset, bit_field, ty, .. }| {
         let offset = end.next_multiple_of(alignment(ty));
         let nested = match ty.innermost() {

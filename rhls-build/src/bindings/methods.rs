@@ -118,17 +118,20 @@ fn regions(Parameter { label, name, ty, form, writable }: &Parameter) -> Vec<Reg
 }
 
 /// The pieces of a method that needs a Rust kernel's source.
-struct Source {
-    generics: TokenStream,
+pub(super) struct Source {
+    pub(super) generics: TokenStream,
     /// The `where` clause from which the compiler infers the generics.
-    bound: TokenStream,
+    pub(super) bound: TokenStream,
     /// A statement that compiles only if the types lie as they did in synthesis.
-    same_layout: TokenStream,
-    function: TokenStream,
+    pub(super) same_layout: TokenStream,
+    pub(super) function: TokenStream,
 }
 
 impl Source {
-    fn new(Signature { parameters, result, .. }: &Signature, Rust { id, fingerprint, type_parameters }: &Rust) -> Self {
+    pub(super) fn new(
+        Signature { parameters, result, .. }: &Signature,
+        Rust { id, fingerprint, type_parameters }: &Rust,
+    ) -> Self {
         let types = parameters.iter().map(Parameter::declared_type);
         let streamed = parameters.iter().filter(|it| it.form == Form::Stream).map(|it| &it.ty);
         let kernel = quote!(::rhls::__private::KernelId<#id>);

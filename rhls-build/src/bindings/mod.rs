@@ -1,6 +1,7 @@
 //! Writes the Rust that `include_kernels!` declares: a struct for each kernel, over `rhls::sim`.
 
 mod c_types;
+pub(crate) mod driver;
 mod methods;
 mod names;
 mod signature;
@@ -56,6 +57,9 @@ pub(crate) fn generate(bindings: &[Binding<'_>], link: Option<&Link>) -> String 
     let structs: Vec<Ident> = bindings.iter().map(|binding| names.of_type(&binding.kernel.name)).collect();
     let mut types = CTypes::new(names);
     let mut items: TokenStream = bindings.iter().zip(&structs).map(|(it, name)| it.items(name, &mut types)).collect();
+    for (binding, name) in bindings.iter().zip(&structs) {
+        items.extend(binding.driver(name, binding.signature(&mut types), &mut types));
+    }
     items.extend(types.definitions());
     if let Some(Link { library, system_libraries }) = link {
         // Unlike an instruction to Cargo, this reaches tests and examples that do not use the package's library.
@@ -70,6 +74,7 @@ pub(crate) fn generate(bindings: &[Binding<'_>], link: Option<&Link>) -> String 
         match item {
             syn::Item::Struct(item) => item.attrs.push(allow.clone()),
             syn::Item::Impl(item) => item.attrs.push(allow.clone()),
+            syn::Item::Trait(item) => item.attrs.push(allow.clone()),
             _ => {}
         }
     }
@@ -77,6 +82,13 @@ pub(crate) fn generate(bindings: &[Binding<'_>], link: Option<&Link>) -> String 
 }
 
 impl Binding<'_> {
+    fn signature(&self, types: &mut CTypes) -> Signature {
+        match self.rust {
+            Some(description) => Signature::of_rust(description),
+            None => Signature::of_c(self.kernel, types),
+        }
+    }
+
     fn items(&self, name: &Ident, types: &mut CTypes) -> TokenStream {
         let documentation = format!(" The hardware of the kernel `{}`.", self.kernel.name);
         let (verilog, report) = (self.verilog_path.to_string_lossy(), self.report_path.to_string_lossy());
@@ -90,10 +102,7 @@ impl Binding<'_> {
             /// The report, in JSON: ports, memories, loops and latencies.
             pub const REPORT: &'static str = ::core::include_str!(#report);
         };
-        let signature = match self.rust {
-            Some(description) => Signature::of_rust(description),
-            None => Signature::of_c(self.kernel, types),
-        };
+        let signature = self.signature(types);
         let Some(simulation) = &self.simulation else {
             return quote! {
                 #[doc = #documentation]

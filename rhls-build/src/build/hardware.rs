@@ -98,13 +98,18 @@ impl<'a> Builder<'a> {
     fn kernel(&self, kernel: &'a Kernel) -> Result<Built<'a>> {
         let mut modules = extract::connected(&self.program.modules, &kernel.entry)?;
         crate::libm::supply_libm(&mut modules, std::slice::from_ref(kernel))?;
-        let Design { verilog, report, warnings } = self.design(&modules, kernel)?;
+        let Design { verilog, report, mut warnings } = self.design(&modules, kernel)?;
         let path = |extension: &str| self.output.join(format!("{}.{extension}", report.interface.module));
         let (verilog_path, report_path) = (path("v"), path("json"));
         files::write(&verilog_path, &verilog)?;
         files::write(&report_path, serde_json::to_string_pretty(&report).expect("a report is plain data") + "\n")?;
 
+        for (name, text) in crate::export::files(&report.interface.module, &report.interface) {
+            files::write(&self.output.join(name), text)?;
+        }
+
         let rust = self.program.rust.iter().find(|description| description.name == kernel.name);
+        warnings.extend(bindings::driver::check(kernel, rust, &report.interface).err());
         let model =
             self.toolkit.as_ref().map(|toolkit| toolkit.model(kernel, &report.interface, &verilog)).transpose()?;
         let simulation = |model: &Model| {

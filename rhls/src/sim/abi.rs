@@ -43,6 +43,20 @@ pub(super) struct Outcome {
     pub(super) streams: *const Region,
 }
 
+pub(super) const READ: u32 = 0;
+pub(super) const WRITE: u32 = 1;
+pub(super) const WAIT: u32 = 2;
+pub(super) const RESET: u32 = 3;
+
+#[repr(C)]
+pub(super) struct Access {
+    pub(super) kind: u32,
+    pub(super) offset: u32,
+    pub(super) value: *mut u32,
+    pub(super) regions: *const Region,
+    pub(super) region_count: usize,
+}
+
 /// The functions of one kernel's simulator.
 #[derive(Debug)]
 #[repr(C)]
@@ -51,4 +65,5 @@ pub struct Simulator {
     pub(super) destroy: unsafe extern "C" fn(*mut c_void),
     pub(super) reset: unsafe extern "C" fn(*mut c_void),
     pub(super) call: unsafe extern "C" fn(*mut c_void, *const Call, *mut Outcome),
+    pub(super) access: unsafe extern "C" fn(*mut c_void, *const Access, *mut Outcome),
 }

@@ -159,6 +159,32 @@ impl Instance {
         Err(Error { location: site.copied().flatten(), ..self.error(kind, message.to_string_lossy()) })
     }
 
+    /// Carries out one step of a driver, and gives its cycles.
+    ///
+    /// # Safety
+    ///
+    /// The kernel has a driver, and the pointers in `access` are valid.
+    pub(super) unsafe fn access(&mut self, access: &abi::Access) -> Result<u64, Error> {
+        let &mut Hardware { simulator, handle } = self.hardware()?;
+        let mut outcome = MaybeUninit::uninit();
+        // SAFETY: as for a call.
+        let (outcome, message, printed) = unsafe {
+            (simulator.access)(handle, access, outcome.as_mut_ptr());
+            let outcome = outcome.assume_init_ref();
+            (
+                outcome,
+                CStr::from_ptr(outcome.message),
+                std::slice::from_raw_parts(outcome.printed, outcome.printed_bytes),
+            )
+        };
+        show(&String::from_utf8_lossy(printed));
+        if outcome.status == abi::DONE {
+            Ok(outcome.cycles)
+        } else {
+            Err(self.error(ErrorKind::Protocol, message.to_string_lossy()))
+        }
+    }
+
     /// Calls the native version of a C kernel.
     pub fn native<R: Value>(&mut self, regions: &mut [Region]) -> Result<R, Error> {
         let (result, printed) = self.run_native::<R>(regions)?;

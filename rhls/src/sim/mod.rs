@@ -4,6 +4,7 @@
 //! [`Error`]. Hardware and native C only ever see copies of the arguments, so neither can harm the caller's memory.
 
 mod abi;
+mod bus;
 mod compare;
 mod error;
 mod instance;
@@ -13,6 +14,7 @@ mod region;
 use std::boxed::Box;
 use std::vec::Vec;
 
+pub use bus::Bus;
 pub use error::{Error, ErrorKind, Location};
 
 /// One finished call of the hardware.

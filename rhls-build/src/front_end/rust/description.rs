@@ -145,7 +145,7 @@ fn check_size(layout: &Layout, what: &str, span: &Span) -> Result<()> {
 }
 
 impl Layout {
-    fn ty(&self) -> Type {
+    pub(crate) fn ty(&self) -> Type {
         let Self { size, align, .. } = *self;
         match &self.shape {
             Shape::Bool => Type::Bool,

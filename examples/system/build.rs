@@ -1,0 +1,11 @@
+use rhls_build::{Build, Error};
+
+fn main() -> Result<(), Error> {
+    Build::new().file("src/kernels.rs").clock_mhz(50.0).waveforms(false).compile("hw")?;
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "none") {
+        println!("cargo::rerun-if-changed=soc/link.x");
+        println!("cargo::rustc-link-arg-bins=-T{}/soc/link.x", env!("CARGO_MANIFEST_DIR"));
+        return Ok(());
+    }
+    Build::new().file("tests/kernels/mod.rs").memory_latency(30).waveforms(false).compile("axi")
+}

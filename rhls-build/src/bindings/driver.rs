@@ -1,0 +1,244 @@
+//! Writes the driver of a kernel that is started on a control bus, and the trait that it shares with the other versions.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+use rhls_compiler::Diagnostic;
+use rhls_compiler::bus::{Adapter, Address, Window};
+use rhls_compiler::interface::{Hardware, Interface, TrapSite};
+use rhls_compiler::signature::{Kernel, Passing, Type};
+
+use super::Binding;
+use super::c_types::{CTypes, array, is_natural};
+use super::methods::Source;
+use super::names::Names;
+use super::signature::{Form, Parameter, Signature};
+use crate::front_end::rust::description::{Description, Layout, Shape};
+
+/// Whether the type lies in Rust's memory as the kernel expects, and is still a value if a call stops half way.
+fn suits_dma(layout: &Layout) -> bool {
+    match &layout.shape {
+        Shape::Array { element, .. } => suits_dma(element),
+        Shape::Struct { fields, .. } => fields.iter().all(|field| suits_dma(&field.layout)),
+        Shape::Enum { .. } => !matches!(layout.ty(), Type::Opaque { .. }),
+        _ => true,
+    }
+}
+
+/// The ID of the interface if the kernel gets a driver. The error is the warning that says why it does not.
+pub(crate) fn check(
+    kernel: &Kernel,
+    rust: Option<&Description>,
+    interface: &Interface,
+) -> Result<Option<u32>, Diagnostic> {
+    let Some(id) = interface.shell.as_ref().and_then(|shell| shell.control.as_ref()?.id) else { return Ok(None) };
+    let refuse = |name: &str, cause: &str| {
+        let warning = Diagnostic::warning(format!("`{}` gets no Rust driver: `{name}` {cause}", kernel.name));
+        Err(warning.at(kernel.span.clone(), ""))
+    };
+    if let Some(global) = interface.globals.first() {
+        return refuse(&global.connection.name, "is a global that it shares with software");
+    }
+    for (argument, connection) in kernel.arguments.iter().zip(&interface.arguments) {
+        let layout = rust.and_then(|rust| rust.arguments.iter().find(|it| it.name == argument.name));
+        let is_in_place = match (layout, argument.ty.innermost()) {
+            (Some(described), _) => suits_dma(&described.layout),
+            (None, Type::Struct { size, align, fields, .. }) => is_natural(*size, *align, fields),
+            (None, _) => true,
+        };
+        match &connection.hardware {
+            Hardware::Adapter(Adapter::Pointer { .. }) if !is_in_place => {
+                return refuse(&argument.name, "is in memory, and has an enum with data, a bit-field or packing");
+            }
+            Hardware::Adapter(Adapter::Registers { .. } | Adapter::Buffer { .. }) => {}
+            Hardware::Adapter(Adapter::Pointer { address: Address::Register(_), .. }) => {}
+            _ => return refuse(&argument.name, "is not on the control bus"),
+        }
+    }
+    Ok(Some(id))
+}
+
+/// What a call does with its arguments: before the start, during the call, and after it.
+#[derive(Default)]
+struct Steps {
+    uploads: TokenStream,
+    loans: Vec<TokenStream>,
+    downloads: TokenStream,
+}
+
+fn number(value: u64) -> Literal {
+    Literal::u64_unsuffixed(value)
+}
+
+impl Steps {
+    fn add(&mut self, Parameter { name, ty, form, writable, .. }: &Parameter, size: u64, adapter: &Adapter) {
+        let (shared, exclusive) = match form {
+            Form::Value => (quote!(::core::slice::from_ref(&#name)), quote!()),
+            Form::Reference => (quote!(::core::slice::from_ref(&*#name)), quote!(::core::slice::from_mut(#name))),
+            _ => (quote!(&#name[..]), quote!(&mut #name[..])),
+        };
+        let place = |window: &Window| {
+            let most = if let Form::Array(length) = form { *length } else { u64::MAX };
+            let count = number((u64::from(window.bytes) / size.max(1)).max(1).min(most));
+            (number(window.offset.into()), number(size.max(1)), count)
+        };
+        let (input, output, flags) = match adapter {
+            Adapter::Registers { input, output } => (input.as_ref(), output.as_ref(), output.map(Window::end)),
+            Adapter::Buffer { window, is_written } => (Some(window), is_written.then_some(window), None),
+            Adapter::Pointer { address: Address::Register(Window { offset, bytes }), .. } => {
+                let (loan, is_wide) = (quote!(::rhls::driver::__private::Loan), *bytes > 4);
+                return self.loans.push(match writable {
+                    true => quote!(#loan::exclusive(#exclusive, #offset, #is_wide)),
+                    false => quote!(#loan::shared(#shared, #offset, #is_wide)),
+                });
+            }
+            _ => unreachable!("checked before"),
+        };
+        if let Some((offset, size, count)) = input.map(place) {
+            self.uploads.extend(quote!(self.0.upload::<#ty, #size>(#offset, #shared, #count)?;));
+        }
+        if let Some((offset, size, count)) = output.filter(|_| *writable).map(place) {
+            let download = quote!(__device.download::<#ty, #size>(#offset, #exclusive, #count)?;);
+            self.downloads
+                .extend(flags.map_or(download.clone(), |flags| quote!(if __device.is_stored(#flags) { #download })));
+        }
+    }
+}
+
+/// A C pointer is a slice here, unless the kernel uses only one element.
+fn declare(parameter: &Parameter, lifetime: &TokenStream) -> TokenStream {
+    let Parameter { name, ty, form, writable, .. } = parameter;
+    let referent = match form {
+        Form::Value => return quote!(#name: #ty),
+        Form::Reference => ty.clone(),
+        Form::Array(length) => array(ty.clone(), *length),
+        _ => quote!([#ty]),
+    };
+    if *writable { quote!(#name: &#lifetime mut #referent) } else { quote!(#name: &#lifetime #referent) }
+}
+
+impl Binding<'_> {
+    fn steps(&self, signature: &mut Signature) -> Steps {
+        let (mut steps, mut parameters) = (Steps::default(), signature.parameters.iter_mut());
+        let mut slice: Option<Ident> = None;
+        for (argument, connection) in self.kernel.arguments.iter().zip(&self.interface.arguments) {
+            let Hardware::Adapter(adapter) = &connection.hardware else { unreachable!("checked before") };
+            if let (Some(slice), Adapter::Registers { input, .. }) = (slice.take(), adapter) {
+                let (offset, size) = (input.iter().map(|window| window.offset), number(argument.ty.size()));
+                steps.uploads.extend(quote!(#(self.0.upload::<usize, #size>(#offset, &[#slice.len()], 1)?;)*));
+                continue;
+            }
+            let parameter = parameters.next().expect("each argument but a slice's length is a parameter");
+            if parameter.form == Form::Pointer && matches!(adapter, Adapter::Registers { .. }) {
+                parameter.form = Form::Reference;
+            }
+            slice =
+                (argument.passing == Passing::Slice && parameter.form == Form::Slice).then(|| parameter.name.clone());
+            steps.add(parameter, argument.ty.size(), adapter);
+        }
+        steps
+    }
+
+    /// `simulator` is the kernel's own struct.
+    pub(super) fn driver(&self, simulator: &Ident, mut signature: Signature, types: &mut CTypes) -> TokenStream {
+        let Ok(Some(id)) = check(self.kernel, self.rust, &self.interface) else { return TokenStream::new() };
+        let label = &self.kernel.name;
+        let [driver, shared] = ["driver", "kernel"].map(|suffix| types.names.of_type(&format!("{label}_{suffix}")));
+        let Steps { uploads, loans, downloads } = self.steps(&mut signature);
+        let window = self.interface.shell.as_ref().and_then(|shell| shell.control.as_ref()?.result);
+        let result = &signature.result;
+        let collect = window.map_or(quote!(::core::result::Result::Ok(())), |Window { offset, bytes }| {
+            let size = number(bytes.into());
+            quote!(__device.values::<#result, #size>(#offset)())
+        });
+        let traps = self.interface.trap_sites.iter().map(|TrapSite { message, span }| {
+            let (file, line) = span.as_ref().map_or(("", 0), |span| (&*span.file, span.line));
+            quote!(::rhls::driver::Trap { message: #message, file: #file, line: #line })
+        });
+
+        let source = signature.rust.as_ref().map(|rust| Source::new(&signature, rust));
+        let (generics, bound) = source.as_ref().map(|it| (&it.generics, &it.bound)).unzip();
+        // As for the simulator, a kernel whose types all have names can be called where its source is unknown.
+        let inferred = signature.rust.as_ref().map_or(&[][..], |rust| &rust.type_parameters);
+        let own = source.as_ref().filter(|_| !inferred.is_empty());
+        let (own_bound, same_layout) = own.map(|it| (&it.bound, &it.same_layout)).unzip();
+        let own_generics = own.map(|_| quote!(, __Source: 'a #(, #inferred: ::rhls::Value + 'a)*));
+
+        let names: Vec<&Ident> = signature.parameters.iter().map(|it| &it.name).collect();
+        let [plain, borrowed] = [quote!(), quote!('a)].map(|lifetime| {
+            let declared = signature.parameters.iter().map(|parameter| declare(parameter, &lifetime));
+            quote!((&#lifetime mut self, #(#declared),*))
+        });
+        let (platform, error) = (quote!(::rhls::driver::Platform), quote!(::rhls::driver::Error));
+        let start = quote! {
+            start<'a #own_generics> #borrowed
+                -> ::core::result::Result<impl ::rhls::driver::Call<__P, Output = #result> + 'a, #error> #own_bound
+            {
+                #same_layout
+                self.0.prepare()?;
+                #uploads
+                let __loans = [#(#loans),*];
+                let __collect = move |__device: &mut ::rhls::driver::__private::Device<__P>| { #downloads #collect };
+                ::rhls::__driver!(unsafe ::rhls::driver::__private::start(&mut self.0, __loans, __collect))
+            }
+        };
+        let (about, call) = (quote!(#[doc = " Starts a call, to poll or to await."]), quote!(self.start(#(#names),*)));
+        let (start, call) = if loans.is_empty() {
+            (quote!(#about pub fn #start), call)
+        } else {
+            let safety = "\n # Safety\n\n The call must not be leaked, or the kernel would go on using the buffers.";
+            (
+                quote!(::rhls::__driver! { unsafe fn #about #[doc = #safety] #start }),
+                quote!(::rhls::__driver!(unsafe #call)),
+            )
+        };
+
+        let method = Names::default().of_parameter(label);
+        let head = quote!(fn #method #generics #plain -> ::core::result::Result<#result, Self::Error> #bound);
+        let software = source.as_ref().map(|Source { function, .. }| {
+            quote! {
+                impl #shared for ::rhls::driver::Software {
+                    type Error = ::core::convert::Infallible;
+                    #head { ::core::result::Result::Ok(#function(#(#names),*)) }
+                }
+            }
+        });
+        let simulated = self.simulation.as_ref().map(|_| {
+            quote! {
+                impl #shared for #simulator {
+                    type Error = ::rhls::sim::Error;
+                    #head { self.call(#(#names),*).map(|run| run.value) }
+                }
+                impl #simulator {
+                    /// The driver, on this hardware's simulated buses.
+                    pub fn into_driver(self) -> #driver<::rhls::sim::Bus> { #driver::new(::rhls::sim::Bus::new(self.instance)) }
+                }
+            }
+        });
+        let about_driver = format!(" Calls the kernel `{label}` over its control bus.");
+        let about_trait =
+            format!(" The kernel `{label}`, wherever it runs: in software, in the simulator or behind its driver.");
+        quote! {
+            ::rhls::__driver!(struct #driver, #about_driver, #id, &[#(#traps),*]);
+            impl<__P: #platform> #driver<__P> {
+                #start
+                /// Calls the kernel and waits for it.
+                pub fn call<'a #own_generics> #borrowed -> ::core::result::Result<#result, #error> #own_bound {
+                    ::rhls::driver::Call::wait(#call?)
+                }
+            }
+            #[doc = #about_trait]
+            pub trait #shared {
+                /// Why a call can fail.
+                type Error: ::core::fmt::Debug;
+                /// Calls it.
+                #head;
+            }
+            impl<__P: #platform> #shared for #driver<__P> {
+                type Error = #error;
+                #head { self.call(#(#names),*) }
+            }
+            #software
+            #simulated
+        }
+    }
+}

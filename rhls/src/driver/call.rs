@@ -1,0 +1,199 @@
+//! One call, from its start until the hardware has let go of its buffers.
+
+use core::task::Poll;
+
+use super::device::Device;
+use super::{Buffer, Error, Platform};
+
+const CONTROL: u32 = 0x0;
+const GLOBAL_ENABLE: u32 = 0x4;
+const ENABLES: u32 = 0x8;
+const PENDING: u32 = 0xc;
+
+const START: u32 = 1 << 0;
+const DONE: u32 = 1 << 1;
+const IDLE: u32 = 1 << 2;
+const CONTINUE: u32 = 1 << 4;
+const ABORT: u32 = 1 << 10;
+const BUS_ERROR: u32 = 1 << 11;
+const ABORTED: u32 = 1 << 13;
+
+/// A call that has started. It borrows its arguments; dropping it aborts it, and waits until the hardware has stopped.
+#[must_use = "dropping a call aborts it"]
+pub trait Call<P>: Sized {
+    /// What the kernel returns.
+    type Output;
+
+    /// Reads the status once.
+    ///
+    /// # Panics
+    ///
+    /// If it has already given the result.
+    fn poll(&mut self) -> Poll<Result<Self::Output, Error>>;
+
+    /// The driver's platform.
+    fn platform(&mut self) -> &mut P;
+
+    /// Polls until the call ends.
+    fn wait(mut self) -> Result<Self::Output, Error> {
+        loop {
+            if let Poll::Ready(result) = self.poll() {
+                return result;
+            }
+        }
+    }
+
+    /// Turns the kernel's interrupt on, and sleeps in `interrupt` until the call ends.
+    ///
+    /// `interrupt` must return if the line is already high, and may return early. The line falls before this returns.
+    fn on_interrupt(self, interrupt: impl AsyncFnMut(&mut P)) -> impl Future<Output = Result<Self::Output, Error>>;
+}
+
+/// A buffer, and the register of its address.
+#[derive(Clone, Copy, Debug)]
+pub struct Loan {
+    buffer: Buffer,
+    offset: u32,
+    is_wide: bool,
+}
+
+impl Loan {
+    /// For the kernel to read.
+    pub fn shared<T>(values: &[T], offset: u32, is_wide: bool) -> Self {
+        let buffer = Buffer { address: values.as_ptr().cast_mut().cast(), bytes: size_of_val(values), writable: false };
+        Self { buffer, offset, is_wide }
+    }
+
+    /// For it to write too.
+    pub fn exclusive<T>(values: &mut [T], offset: u32, is_wide: bool) -> Self {
+        let buffer = Buffer { bytes: size_of_val(values), address: values.as_mut_ptr().cast(), writable: true };
+        Self { buffer, offset, is_wide }
+    }
+}
+
+// SAFETY: it stands for a reference to plain data.
+unsafe impl Send for Loan {}
+
+struct Running<'a, P: Platform, const N: usize, F> {
+    device: &'a mut Device<P>,
+    loans: [Loan; N],
+    /// Reads the results. None once the call has ended.
+    collect: Option<F>,
+    polls: u64,
+    interrupts: bool,
+}
+
+impl<P: Platform> Device<P> {
+    /// Fails unless the right hardware is there and idle. It comes before any argument is written.
+    pub fn prepare(&mut self) -> Result<(), Error> {
+        if self.platform.read(GLOBAL_ENABLE) >> 1 != self.id {
+            return Err(Error::WrongInterface);
+        }
+        if self.platform.read(CONTROL) & IDLE == 0 { Err(Error::Busy) } else { Ok(()) }
+    }
+}
+
+/// Lends the buffers and starts the kernel.
+///
+/// # Safety
+///
+/// The buffers are borrowed for `'a`, and if there are any the result is not leaked.
+pub unsafe fn start<'a, P: Platform, const N: usize, R>(
+    device: &'a mut Device<P>,
+    loans: [Loan; N],
+    collect: impl FnOnce(&mut Device<P>) -> Result<R, Error> + 'a,
+) -> Result<impl Call<P, Output = R> + 'a, Error> {
+    // SAFETY: the caller's promise.
+    let addresses = loans.map(|loan| unsafe { device.platform.lend(loan.buffer) });
+    let mut call = Running { device, loans, collect: Some(collect), polls: 0, interrupts: false };
+    // An error drops the call, which takes the buffers back.
+    for (at, (loan, address)) in loans.iter().zip(addresses).enumerate() {
+        let end = address.saturating_add(loan.buffer.bytes as u64);
+        let meets = |(other, start): (&Loan, u64)| {
+            let shared = address.max(start) < end.min(start.saturating_add(other.buffer.bytes as u64));
+            shared && (loan.buffer.writable || other.buffer.writable)
+        };
+        if loans[..at].iter().zip(addresses).any(meets) {
+            return Err(Error::Overlap);
+        }
+        if !loan.is_wide && end > 1 << 32 {
+            return Err(Error::UnsuitableBuffer);
+        }
+        call.platform().write(loan.offset, address as u32);
+        if loan.is_wide {
+            call.platform().write(loan.offset + 4, (address >> 32) as u32);
+        }
+    }
+    call.platform().write(CONTROL, START);
+    Ok(call)
+}
+
+impl<P: Platform, const N: usize, F> Running<'_, P, N, F> {
+    /// The buffers may be freed as soon as this returns, so it waits for as long as the memory takes.
+    fn abort(&mut self) {
+        self.device.platform.write(CONTROL, ABORT);
+        while self.device.platform.read(CONTROL) & (DONE | IDLE) == 0 {}
+    }
+
+    fn release(&mut self) {
+        let platform = &mut self.device.platform;
+        platform.write(CONTROL, CONTINUE);
+        if self.interrupts {
+            platform.write(ENABLES, 0);
+            let pending = platform.read(PENDING);
+            platform.write(PENDING, pending);
+        }
+        // SAFETY: they were lent, and the kernel has stopped.
+        self.loans.iter().for_each(|loan| unsafe { platform.reclaim(loan.buffer) });
+    }
+}
+
+impl<P: Platform, const N: usize, R, F: FnOnce(&mut Device<P>) -> Result<R, Error>> Call<P> for Running<'_, P, N, F> {
+    type Output = R;
+
+    fn poll(&mut self) -> Poll<Result<R, Error>> {
+        assert!(self.collect.is_some(), "the call has already given its result");
+        let status = self.device.platform.read(CONTROL);
+        self.polls += 1;
+        let error = match (status >> 16) as usize {
+            _ if status & (DONE | IDLE) == 0 && self.polls < self.device.most_polls => return Poll::Pending,
+            _ if status & (DONE | IDLE) == 0 => {
+                self.abort();
+                Some(Error::Timeout)
+            }
+            _ if status & DONE == 0 || status & ABORTED != 0 => Some(Error::Interrupted),
+            _ if status & BUS_ERROR != 0 => Some(Error::Bus),
+            0 => None,
+            site => Some(self.device.traps.get(site - 1).map_or(Error::WrongInterface, Error::Trap)),
+        };
+        let collect = self.collect.take().expect("checked above");
+        self.release();
+        Poll::Ready(error.map_or_else(|| collect(self.device), Err))
+    }
+
+    fn platform(&mut self) -> &mut P {
+        &mut self.device.platform
+    }
+
+    async fn on_interrupt(mut self, mut interrupt: impl AsyncFnMut(&mut P)) -> Result<R, Error> {
+        self.interrupts = true;
+        self.platform().write(ENABLES, 1);
+        self.platform().write(GLOBAL_ENABLE, 1);
+        loop {
+            // The call may have ended before the interrupt was on, so the status comes first.
+            if let Poll::Ready(result) = self.poll() {
+                return result;
+            }
+            interrupt(self.platform()).await;
+        }
+    }
+}
+
+impl<P: Platform, const N: usize, F> Drop for Running<'_, P, N, F> {
+    fn drop(&mut self) {
+        if self.collect.is_some() {
+            self.abort();
+            self.release();
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Calls a kernel that has a control bus, from firmware. Nothing here allocates.
+//!
+//! [`include_kernels!`](crate::include_kernels) declares a driver for each such kernel. It works on any [`Platform`]:
+//! [`Mmio`] in an FPGA, or the simulated bus in a test.
+
+mod call;
+mod device;
+mod platform;
+
+use core::fmt;
+
+pub use call::Call;
+pub use platform::{Buffer, Mmio, Platform};
+
+/// Implements the trait of each Rust kernel that has a driver, by calling the function itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Software;
+
+/// Why a call gave no result. The hardware has stopped, and can be called again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bitstream has another kernel there, or this one with other arguments.
+    WrongInterface,
+    /// Something else has started a call, which has not ended.
+    Busy,
+    /// A buffer that the kernel writes overlaps another.
+    Overlap,
+    /// A buffer is shorter than the kernel's array, or the kernel's master cannot address it.
+    UnsuitableBuffer,
+    /// The kernel panicked, or failed an assertion.
+    Trap(&'static Trap),
+    /// The call took too long, and was aborted.
+    Timeout,
+    /// The memory gave an error response.
+    Bus,
+    /// The hardware was reset, or something else aborted the call.
+    Interrupted,
+    /// The kernel produced bits that are no value of their type.
+    InvalidValue,
+}
+
+/// A place where a kernel can stop early.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Trap {
+    /// What went wrong.
+    pub message: &'static str,
+    /// The path of the source; empty if it is not known.
+    pub file: &'static str,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::WrongInterface => "the bitstream was not built from this kernel's interface",
+            Self::Busy => "the kernel is already running",
+            Self::Overlap => "a buffer that the kernel writes overlaps another",
+            Self::UnsuitableBuffer => "a buffer is too short, or out of the kernel's reach",
+            Self::Trap(Trap { message, file, line }) => return write!(f, "{message} at {file}:{line}"),
+            Self::Timeout => "the kernel did not finish in time",
+            Self::Bus => "the memory gave an error response",
+            Self::Interrupted => "the kernel was reset or aborted",
+            Self::InvalidValue => "the kernel produced an invalid value",
+        })
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// What generated code uses. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use super::call::{Loan, start};
+    pub use super::device::Device;
+}
+
+/// The methods that every driver has, and its unsafe parts. Coming from here, a crate that forbids `unsafe` accepts them.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __driver {
+    (struct $name:ident, $documentation:literal, $id:literal, $traps:expr) => {
+        #[doc = $documentation]
+        #[derive(Debug)]
+        #[allow(dead_code, unreachable_pub)]
+        pub struct $name<P>($crate::driver::__private::Device<P>);
+
+        #[allow(dead_code, unreachable_pub)]
+        impl<P: $crate::driver::Platform> $name<P> {
+            /// Touches no hardware: each call checks that the bitstream has this interface.
+            pub const fn new(platform: P) -> Self {
+                Self($crate::driver::__private::Device::new(platform, $id, $traps))
+            }
+
+            /// Makes a call fail once its status has been read this many times. By default there is no limit.
+            #[must_use]
+            pub fn timeout(mut self, polls: u64) -> Self {
+                self.0.most_polls = polls;
+                self
+            }
+
+            /// The platform.
+            pub fn platform(&mut self) -> &mut P {
+                &mut self.0.platform
+            }
+        }
+    };
+    (unsafe fn $(#[$attribute:meta])* $name:ident $($rest:tt)*) => {
+        $(#[$attribute])*
+        #[allow(clippy::too_many_arguments)]
+        pub unsafe fn $name $($rest)*
+    };
+    (unsafe $($call:tt)*) => {
+        // SAFETY: the generator lends exactly the buffers that the call borrows, and leaks no call that has any.
+        unsafe { $($call)* }
+    };
+}
