@@ -7,5 +7,9 @@ fn main() -> Result<(), Error> {
         println!("cargo::rustc-link-arg-bins=-T{}/soc/link.x", env!("CARGO_MANIFEST_DIR"));
         return Ok(());
     }
-    Build::new().file("tests/kernels/mod.rs").memory_latency(30).waveforms(false).compile("axi")
+    Build::new()
+        .files(["tests/kernels/mod.rs", "tests/kernels/weigh.c"])
+        .memory_latency(30)
+        .waveforms(false)
+        .compile("more")
 }

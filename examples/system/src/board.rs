@@ -4,9 +4,9 @@ use core::fmt::{self, Write};
 
 /// The kernel's control bus.
 pub const FILTER: usize = 0x4000_0000;
-const CONSOLE: *mut u32 = 0x8000_0000 as _;
+const CONSOLE: *mut u32 = 0x8000_0000_usize as _;
 /// Takes 1 for success or 2 for failure, shows it on two LEDs and ends a simulation.
-const VERDICT: *mut u32 = 0x8000_0004 as _;
+const VERDICT: *mut u32 = 0x8000_0004_usize as _;
 
 core::arch::global_asm!(".section .start, \"ax\"", ".global _start", "_start: la sp, _stack_top", "j {}", sym start);
 

@@ -9,8 +9,8 @@ use rhls::driver::{Buffer, Call, Error, Platform, Software};
 use rhls::sim::Bus;
 use system_example::{SAMPLES, hw, noise, smooth};
 
-mod axi {
-    rhls::include_kernels!("axi");
+mod more {
+    rhls::include_kernels!("more");
 }
 
 fn words(count: u32) -> Vec<u32> {
@@ -18,7 +18,7 @@ fn words(count: u32) -> Vec<u32> {
 }
 
 #[track_caller]
-fn assert_copies(driver: &mut axi::CopyDriver<impl Platform>) {
+fn assert_copies(driver: &mut more::CopyDriver<impl Platform>) {
     let (from, mut to) = (words(50), [0; 50]);
     assert_eq!(driver.call(&from, &mut to), Ok(()));
     assert_eq!(from, to);
@@ -39,15 +39,15 @@ fn the_application_gets_one_answer_from_software_simulator_and_driver() {
 #[test]
 fn a_copy_fills_nine_tenths_of_the_bus_at_latency_30() {
     let (from, mut to) = (words(4096), vec![0; 4096]);
-    let cycles = axi::Copy::new().memory_latency(30).check(&from, &mut to).unwrap().cycles;
+    let cycles = more::Copy::new().memory_latency(30).check(&from, &mut to).unwrap().cycles;
     println!("4096 beats each way in {cycles} cycles");
     assert!(cycles * 9 <= 4096 * 10);
 }
 
 #[test]
 fn registers_and_buffers_carry_any_value() {
-    use axi::LimitKernel;
-    let mut driver = axi::Limit::new().random_stalls(3).into_driver();
+    use more::LimitKernel;
+    let mut driver = more::Limit::new().random_stalls(3).into_driver();
     for (low, high) in [(-5, 9), (-128, 127), (0, 0)] {
         let mut hardware = ([3, -100, 7, 127, 0, -5, 10], rhls::Int::new(77).unwrap());
         let mut software = hardware;
@@ -55,6 +55,16 @@ fn registers_and_buffers_carry_any_value() {
         assert_eq!(driver.limit(Range { low, high }, &mut hardware.0, &mut hardware.1), Ok(expected));
         assert_eq!(hardware, software);
     }
+}
+
+#[test]
+fn a_kernel_in_c_gets_a_driver_too() {
+    let mut driver = more::Weigh::new().random_stalls(5).into_driver();
+    let (mut items, mut total) = ([(1 << 40, 2), (7, 0)].map(|(mass, kind)| more::Item { mass, kind }), 100);
+    assert_eq!(driver.call(&mut items, 2, &[10, 20], &mut total), Err(Error::UnsuitableBuffer));
+    assert_eq!(driver.call(&mut items, 2, &[10, 20, -3], &mut total), Ok(()));
+    assert_eq!((items.map(|item| item.mass), total), ([-3 << 40, 70], 170 - (3 << 40)));
+    assert!(more::Weigh::VERILOG.contains("[31:0] m_wb_gmem_dat_w"));
 }
 
 #[test]
@@ -67,7 +77,7 @@ fn a_trap_names_its_place() {
 
 #[test]
 fn a_call_can_sleep_until_its_interrupt() {
-    let (mut driver, from, mut to, mut wakes) = (axi::Copy::new().into_driver(), words(500), [0; 500], 0);
+    let (mut driver, from, mut to, mut wakes) = (more::Copy::new().into_driver(), words(500), [0; 500], 0);
     // SAFETY: the call is awaited.
     let call = unsafe { driver.start(&from, &mut to) }.unwrap().on_interrupt(async |bus: &mut Bus| {
         assert!(bus.wait_for_interrupt(10_000));
@@ -80,7 +90,7 @@ fn a_call_can_sleep_until_its_interrupt() {
 
 #[test]
 fn a_call_that_is_cut_short_leaves_the_kernel_ready() {
-    let mut driver = axi::Copy::new().random_stalls(4).into_driver().timeout(100);
+    let mut driver = more::Copy::new().random_stalls(4).into_driver().timeout(100);
     let (from, mut to) = (words(3000), vec![0; 3000]);
     assert_eq!(driver.call(&from, &mut to), Err(Error::Timeout));
     assert_copies(&mut driver);
@@ -98,8 +108,10 @@ fn a_call_that_is_cut_short_leaves_the_kernel_ready() {
     }
 }
 
+type Translation = fn(Buffer, u64) -> u64;
+
 /// A platform that gives the kernel other addresses than those of its buffers.
-struct Misled<'a>(&'a mut Bus, fn(Buffer, u64) -> u64);
+struct Misled<'a>(&'a mut Bus, Translation);
 
 // SAFETY: the simulated bus answers a wrong address with an error.
 unsafe impl Platform for Misled<'_> {
@@ -122,21 +134,21 @@ unsafe impl Platform for Misled<'_> {
 
 #[test]
 fn wrong_addresses_and_wrong_bitstreams_are_errors() {
-    let (mut copy, mut filter) = (axi::Copy::new().into_driver(), hw::Filter::new().into_driver());
-    let cases: [(fn(Buffer, u64) -> u64, Error); 3] = [
+    let (mut copy, mut filter) = (more::Copy::new().into_driver(), hw::Filter::new().into_driver());
+    let cases: [(Translation, Error); 3] = [
         (|buffer, address| if buffer.writable { address } else { 0x1000 }, Error::Bus),
         (|buffer, address| if buffer.writable { 0x1000 } else { address }, Error::Bus),
         (|buffer, _| 0x1000 + u64::from(buffer.writable) * 4, Error::Overlap),
     ];
     for (translate, error) in cases {
         let (mut to, mut filtered) = ([7; 99], [7; 99]);
-        assert_eq!(axi::CopyDriver::new(Misled(copy.platform(), translate)).call(&words(99), &mut to), Err(error));
+        assert_eq!(more::CopyDriver::new(Misled(copy.platform(), translate)).call(&words(99), &mut to), Err(error));
         let mut misled = hw::FilterDriver::new(Misled(filter.platform(), translate));
         assert_eq!(misled.call([9; 16], &[1; 99], &mut filtered), Err(error));
         assert_eq!((to, filtered), ([7; 99], [7; 99]));
         assert_copies(&mut copy);
         assert_eq!(filter.call([0; 16], &[1], &mut [0]), Ok(0));
     }
-    let mut stale = axi::CopyDriver::new(Misled(filter.platform(), |_, address| address));
+    let mut stale = more::CopyDriver::new(Misled(filter.platform(), |_, address| address));
     assert_eq!(stale.call(&[], &mut []), Err(Error::WrongInterface));
 }

@@ -72,7 +72,7 @@ pub(super) fn choose(graph: &Graph, points_to: &PointsTo) -> Words {
             // The soft cores' Wishbone has 32 bits.
             let wish = Wish::of(&object.directives);
             let is_narrow =
-                wish.other.or(wish.slave).is_some_and(|it| it.name == "m_wishbone" && it.tuning.width.is_none());
+                wish.other.or(wish.slave).is_some_and(|it| it.name.ends_with("wishbone") && it.tuning.width.is_none());
             words.insert(Target::Object(id), if is_narrow { word.min(4) } else { word });
         }
     }

@@ -1,4 +1,4 @@
-//! Kernels on AXI, for the tests of drivers.
+//! More kernels, for the tests of drivers.
 
 #[rhls::kernel]
 #[interface(s_axilite)]

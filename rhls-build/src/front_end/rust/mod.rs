@@ -113,7 +113,9 @@ impl<'a> Compilation<'a> {
         let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default();
         let mut flags: Vec<String> = [
             "--cfg=rhls_synthesis",
-            "--cap-lints=allow",
+            // Not `--cap-lints=allow`: Cargo learns from a warning which crate types a bare-metal target lacks.
+            "--cap-lints=warn",
+            "-Awarnings",
             "--emit=llvm-bc",
             // Below level 2, generic code is borrowed from the standard library, optimised for a processor.
             "-Copt-level=2",

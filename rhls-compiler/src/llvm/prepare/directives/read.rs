@@ -166,7 +166,8 @@ impl Reader<'_, '_> {
                 return Err(ignored(&directive, "only the kernel has ports"));
             }
             (Request::Interface { .. }, _)
-                if directive.variable.is_none() && Mode::of(&directive).is_some_and(|mode| mode.is_master()) =>
+                if directive.variable.is_none()
+                    && Mode::of(&directive).is_some_and(|mode| mode.is_master() || mode.is_slave()) =>
             {
                 let is_array =
                     |it: &Argument| matches!(it.passing, Passing::Array(_) | Passing::Pointer | Passing::Slice);
