@@ -144,6 +144,9 @@ void __rhls_starved(void) {
     fail(NO_REGION, "read from a stream that is empty");
 }
 
+// What each `#pragma HLS` has become.
+void __rhls_directive(const char *text, const void *variable, ...) {}
+
 int main(int count, char **arguments) {
     (void)arguments;
     replies = dup(STDOUT_FILENO);
