@@ -10,7 +10,7 @@ use crate::graph::{Graph, MemoryId, Op};
 use crate::logic::Value;
 
 /// The registers between the core and the bus, there and back.
-const AXI_CYCLES: u32 = 6;
+const AXI_CYCLES: u32 = 7;
 const WISHBONE_CYCLES: u32 = 3;
 const DEFAULT_BURST: u32 = 16;
 /// A pipeline gets a stage for each cycle that a burst is gathered.

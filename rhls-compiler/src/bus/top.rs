@@ -16,7 +16,7 @@ macro_rules! adapters {
 /// Each defines the module `rhls__NAME`.
 const ADAPTERS: &[(&str, &str)] = adapters!(
     "access" "arbiter" "axi_master" "axi_port" "axi_reader" "axi_slave" "axi_writer" "buffer" "call" "control" "fifo"
-    "give" "input_register" "offer" "output_register" "pending" "sink" "slice" "source" "take" "wishbone_master"
+    "give" "history" "input_register" "offer" "output_register" "sink" "slice" "source" "take" "wishbone_master"
     "wishbone_port" "wishbone_slave"
 );
 const PREFIX: &str = "rhls__";

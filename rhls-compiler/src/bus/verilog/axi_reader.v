@@ -4,7 +4,7 @@ module rhls__axi_reader #(
   parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16, GATHER = 15, OUTSTANDING = 16, WORD_BITS = 5, BEAT_BITS = 1
 ) (
   input wire clk, rst,
-  input wire push,
+  input wire push, same_beat, next_beat,
   input wire [ADDRESS-1:0] address,
   output wire room, idle, answers,
   output reg read_valid = 0,
@@ -19,7 +19,6 @@ module rhls__axi_reader #(
   localparam LOW = $clog2(BEAT), MOST = BURST - 1;
   reg open = 0;
   reg [ADDRESS-1:LOW] first;
-  reg [11:LOW] last;
   reg [7:0] length, age;
   reg [8:0] in_flight = 0;
   wire burst_room, lane_room, has_burst, has_lane, has_beat, is_fresh;
@@ -27,9 +26,8 @@ module rhls__axi_reader #(
   wire [8*BEAT-1:0] oldest;
 
   wire is_due = age == GATHER[7:0];
-  wire may_join = open && !is_due && address[ADDRESS-1:12] == first[ADDRESS-1:12];
-  wire repeats = may_join && address[11:LOW] == last;
-  wire follows = may_join && address[11:LOW] == last + 1'b1 && ~&last && length != MOST[7:0];
+  wire repeats = open && !is_due && same_beat;
+  wire follows = open && !is_due && next_beat && length != MOST[7:0];
   wire opens = push && !repeats && !follows;
   wire closes = open && (opens || is_due && burst_room);
 
@@ -52,7 +50,6 @@ module rhls__axi_reader #(
   always @(posedge clk) begin
     open <= opens || open && !closes;
     if (!is_due) age <= age + 1'b1;
-    if (push) last <= address[11:LOW];
     if (push && follows) length <= length + 1'b1;
     if (opens) {first, length, age} <= {address[ADDRESS-1:LOW], 16'b0};
     in_flight <= in_flight + {8'b0, burst_taken} - {8'b0, arrives && is_last};

@@ -2,7 +2,7 @@
 // data is here, so that it never holds the bus up. It ends when no write has come for a while, or at `hurry`.
 module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16, OUTSTANDING = 16) (
   input wire clk, rst,
-  input wire push, hurry,
+  input wire push, same_beat, next_beat, hurry,
   input wire [ADDRESS-1:0] address,
   input wire [8*WORD-1:0] word,
   input wire [WORD-1:0] strobe,
@@ -21,7 +21,8 @@ module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16
   localparam LOW = $clog2(BEAT), MOST = BURST - 1;
   reg open = 0;
   reg [ADDRESS-1:LOW] first;
-  reg [11:LOW] last;
+  // So many writes are unconfirmed that their numbers would soon wrap around.
+  reg is_crowded = 0;
   reg [7:0] length;
   reg [3:0] quiet;
   reg [8:0] in_flight = 0;
@@ -30,13 +31,13 @@ module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16
   wire burst_room, beat_room, count_room, has_burst, has_beat, has_count;
   wire [11:0] count;
 
-  wire may_join = open && address[ADDRESS-1:12] == first[ADDRESS-1:12];
-  wire repeats = may_join && address[11:LOW] == last;
-  wire follows = may_join && address[11:LOW] == last + 1'b1 && ~&last && length != MOST[7:0];
+  wire has_room = burst_room && beat_room && count_room;
+  wire repeats = open && same_beat;
+  wire follows = open && next_beat && length != MOST[7:0];
   wire opens = push && !repeats && !follows;
-  wire closes = open && (push ? opens : (hurry || &quiet) && room);
+  wire closes = open && (push ? opens : (hurry || is_crowded || &quiet) && has_room);
 
-  assign room = burst_room && beat_room && count_room;
+  assign room = has_room && !is_crowded;
   assign idle = !open && !has_count;
   assign burst_valid = has_burst && in_flight != OUTSTANDING[8:0];
 
@@ -59,11 +60,12 @@ module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16
   always @(posedge clk) begin
     open <= opens || open && !closes;
     if (~&quiet) quiet <= quiet + 1'b1;
-    if (push) {last, quiet, issued} <= {address[11:LOW], 4'b0, issued + 1'b1};
+    if (push) {quiet, issued} <= {4'b0, issued + 1'b1};
+    is_crowded <= issued - retired >= 12'd2032;
     if (push && follows) length <= length + 1'b1;
     if (opens) {first, length} <= {address[ADDRESS-1:LOW], 8'b0};
     in_flight <= in_flight + {8'b0, burst_taken} - {8'b0, confirmed};
     if (confirmed) retired <= count;
-    if (rst) {open, in_flight, issued, retired} <= 0;
+    if (rst) {open, is_crowded, in_flight, issued, retired} <= 0;
   end
 endmodule
