@@ -36,7 +36,7 @@ pub(super) fn text(name: &str, interface: &Interface, shell: &Shell) -> String {
     let size = shell.control.as_ref().map_or(0, |control| 1_u64 << control.address_bits);
     format!(
         "\"\"\"A LiteX module for a kernel. Written by rhls.\"\"\"\n\nfrom pathlib import Path\nfrom typing import Any\n\n\
-         from litex.soc.integration.soc import SoCRegion\nfrom litex.soc.interconnect import axi, wishbone\n\
+         from litex.soc.integration.soc import SoCRegion\nfrom litex.soc.interconnect import axi, wishbone  # noqa: F401\n\
          from migen import ClockSignal, Instance, Module, ResetSignal, Signal\n\n\
          MODULE = {}\nSOURCE = Path(__file__).with_name({})\nSIZE = {size:#x}\nPORTS = [\n{}]\n\n\n\
          def buses() -> tuple[dict[str, Any], dict[str, Any]]:\n    return {{{slaves}}}, {{{}}}\n\n\n{TEMPLATE}",

@@ -2,7 +2,8 @@
 // RUN: clang-22 -fsyntax-only -Werror -D CHECK_LAYOUT -I %t %s
 // RUN: python3 -c 'import sys, xml.dom.minidom as xml; xml.parse(sys.argv[1])' %t/add.svd
 // RUN: FileCheck %s < %t/add.svd
-// RUN: python3 -m py_compile %t/add_litex.py && grep -q 'files: ."add.v"' %t/add.core
+// RUN: %S/../../../scripts/python -m ruff check --no-cache --select E9,F,ANN --ignore ANN401 %t/add_litex.py
+// RUN: grep -q 'files: ."add.v"' %t/add.core
 
 // Without a bus, nothing is left of them.
 // RUN: cargo rhls synth %s --top add -D PLAIN -o %t && not ls %t/add_hw.h && not ls %t/add.svd
