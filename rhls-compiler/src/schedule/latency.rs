@@ -9,8 +9,6 @@ use crate::logic::Scope;
 
 /// Stands in for a trip count that varies.
 const TYPICAL_TRIPS: u64 = 16;
-/// Stands in for the share of iterations that find an earlier one in their way.
-const TYPICAL_WAITS: f64 = 1.0 / 16.0;
 
 impl Facts {
     /// The iterations that a run of the loop is expected to have.
@@ -28,7 +26,7 @@ impl Pipeline {
     /// The cycles that so many iterations take.
     pub(crate) fn cycles(&self, trips: f64) -> f64 {
         let longest_wait = self.checks.iter().map(|check| check.pending.len()).max().unwrap_or(0);
-        let intervals = 1.0 + TYPICAL_WAITS * longest_wait as f64;
+        let intervals = 1.0 + self.waiting * longest_wait as f64;
         (trips - 1.0) * (intervals * f64::from(self.interval) + self.crowding) + f64::from(self.depth)
     }
 }

@@ -86,6 +86,8 @@ pub(crate) struct Pipeline {
     pub(crate) checks: Vec<Check>,
     /// The cycles of an iteration that are expected to go on requests which have no cycle of their own.
     pub(crate) crowding: f64,
+    /// The share of iterations that are expected to find an earlier one in their way.
+    pub(crate) waiting: f64,
 }
 
 #[derive(Clone)]

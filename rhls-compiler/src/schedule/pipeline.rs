@@ -191,6 +191,7 @@ impl<'a> Scheduler<'a> {
                     exit: exit.step,
                     updates,
                     cuts,
+                    waiting: waits.share(&checks),
                     checks,
                     crowding: waits.crowding(),
                 };

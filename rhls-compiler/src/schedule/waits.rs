@@ -11,6 +11,9 @@ use crate::Schedule;
 use crate::graph::{MemoryKind, Op};
 use crate::logic::{Scope, Value};
 
+/// Stands in for the share of iterations that find an earlier one in their way.
+const TYPICAL_WAITS: f64 = 1.0 / 16.0;
+
 /// `later` waits while an earlier iteration has yet to make the access `earlier` to the same word.
 #[derive(Clone)]
 pub(crate) struct Check {
@@ -83,6 +86,14 @@ impl Waits<'_> {
         let turns = || self.order.effects.values().flatten().filter_map(|task| Some((*task, turn(*task)?)));
         let later = turns().filter(|(_, own)| turns().any(|(_, other)| other.0 == own.0 && other.1 < own.1));
         later.filter_map(|(task, _)| rarity(self.model, self.order.tasks[task].node)).sum()
+    }
+
+    /// The share of iterations that `checks` are expected to stop. In a small array even random indices often meet.
+    pub(super) fn share(&self, checks: &[Check]) -> f64 {
+        let graph = self.model.graph;
+        let certain = checks.iter().filter(|check| graph.is_ones(graph[check.earlier].inputs[0]));
+        let depths = certain.filter_map(|check| Some(graph.tables.memories[graph.other(check.later)?.memory()?].depth));
+        depths.filter(|depth| *depth > 0).map(|depth| 1.0 / depth as f64).sum::<f64>().clamp(TYPICAL_WAITS, 1.0)
     }
 
     fn start(&self, task: usize) -> u32 {
