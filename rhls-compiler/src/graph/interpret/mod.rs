@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use self::storage::Storage;
-use super::{ChannelId, ChannelKind, Graph, ObjectId, Op, Output};
+use super::{ChannelId, ChannelKind, Graph, MemoryKind, ObjectId, Op, Output};
 use crate::bits::Bits;
 use crate::logic::{Kind, Scope, Value};
 
@@ -176,7 +176,11 @@ impl<'a> Interpreter<'a> {
             }
             for (then, earlier, _) in self.recent.iter().filter(|it| it.2.unsigned() == index.unsigned()) {
                 let conflicts = memory(*earlier) == memory(node) && (graph.is_store(*earlier) || graph.is_store(node));
+                // A bus is read even if the word comes from a remembered store, and its answer is dropped.
+                let is_forwarded = memory(node).is_some_and(|it| graph.tables.memories[it].kind == MemoryKind::Bus)
+                    && graph.pair(*earlier, node).is_some_and(|it| graph.regions[scope].facts.overtaken.contains(&it));
                 let is_foreseen = || match iteration - then {
+                    _ if is_forwarded => true,
                     0 => graph.collide(*earlier, node),
                     apart => *earlier == node || graph.distance(*earlier, node).is_some_and(|least| least <= apart),
                 };
