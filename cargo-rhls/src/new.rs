@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use rhls_build::internal::compiler::Diagnostic;
 use rhls_build::internal::{Result, Tool, read, run, write};
-use rhls_templates::new::{C, RUST, STREAM};
+use rhls_templates::new::{C, FIRMWARE, RUST, STREAM};
 
 use crate::print;
 
@@ -34,6 +34,8 @@ enum Template {
     C,
     /// Two stages in Rust, joined by a stream
     Stream,
+    /// A `no_std` library that calls a kernel through its driver
+    Firmware,
 }
 
 impl New {
@@ -52,6 +54,7 @@ impl New {
             Template::Rust => RUST,
             Template::C => C,
             Template::Stream => STREAM,
+            Template::Firmware => FIRMWARE,
         };
         files.iter().try_for_each(|(path, text)| write(&self.folder.join(path), text))?;
 

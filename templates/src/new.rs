@@ -23,3 +23,10 @@ pub const STREAM: Files = &[
     ("build.rs", include_str!("../new/rust/build.rs")),
     ("src/lib.rs", include_str!("../new/stream/lib.rs")),
 ];
+
+/// A `no_std` library that calls a kernel through its driver.
+pub const FIRMWARE: Files = &[
+    ("src/kernels.rs", include_str!("../new/firmware/kernels.rs")),
+    ("build.rs", include_str!("../new/rust/build.rs")),
+    ("src/lib.rs", include_str!("../new/firmware/lib.rs")),
+];

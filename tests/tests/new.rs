@@ -38,7 +38,7 @@ fn each_template_passes_its_test_with_the_packaged_crates() {
     }
     fs::write(workspace.join("Cargo.toml"), manifest).unwrap();
 
-    for template in ["rust", "c", "stream"] {
+    for template in ["rust", "c", "stream", "firmware"] {
         run(cargo_rhls().args(["new", template, "--template", template]).current_dir(workspace));
         let path = workspace.join(template).join("Cargo.toml");
         let mut manifest = fs::read_to_string(&path).unwrap();
@@ -52,5 +52,5 @@ fn each_template_passes_its_test_with_the_packaged_crates() {
     // These versions have been downloaded.
     fs::copy(checkout.join("Cargo.lock"), workspace.join("Cargo.lock")).unwrap();
     let printed = run(cargo("test", workspace).arg("--lib"));
-    assert_eq!(printed.matches("hardware_agrees_with_software ... ok").count(), 3, "{printed}");
+    assert_eq!(printed.matches("hardware_agrees_with_software ... ok").count(), 4, "{printed}");
 }
