@@ -27,7 +27,7 @@ pub struct Plain(u8);
 #[rhls::kernel]
 pub fn underived(plain: Plain) {}
 
-// CHECK-DAG: the elements of the slice `options` hold an enum with data
+// CHECK-DAG: the elements of `options` hold an enum with data
 #[rhls::kernel]
 pub fn open_layout(options: &[Option<u8>]) {}
 

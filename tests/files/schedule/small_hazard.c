@@ -1,5 +1,5 @@
-// RUN: cargo rhls synth %s --top kernel -D WORDS=1024 | FileCheck %s --check-prefix=LARGE
-// RUN: cargo rhls synth %s --top kernel -D WORDS=2 | FileCheck %s --check-prefix=SMALL
+// RUN: cargo rhls synth %s --top kernel -D WORDS=1024 -o %t | FileCheck %s --check-prefix=LARGE
+// RUN: cargo rhls synth %s --top kernel -D WORDS=2 -o %t | FileCheck %s --check-prefix=SMALL
 
 // Waiting at run time gains nothing where nearly every iteration would wait.
 // LARGE: waits for `bins`
