@@ -22,6 +22,11 @@ impl Plan<'_> {
     }
 }
 
+/// AXI4-Stream carries whole bytes.
+fn port_bits(mode: &str, bits: u32) -> u32 {
+    if mode == "axis" { bits.next_multiple_of(8) } else { bits }
+}
+
 /// Adds the ports of a lane into the module, which drive the nets `data` and `valid` of `scope` and follow its `ready`.
 pub(super) fn input(
     top: &mut Top<'_>,
@@ -36,10 +41,10 @@ pub(super) fn input(
         "axis" => ("_TDATA", Some("_TVALID"), Some("_TREADY")),
         _ => ("", (mode != "ap_ack").then_some("_ap_vld"), (mode != "ap_vld").then_some("_ap_ack")),
     };
-    let data = top.input(&format!("{name}{data}"), if mode == "axis" { bits.next_multiple_of(8) } else { bits });
+    let data = top.input(&format!("{name}{data}"), port_bits(mode, bits));
     top.flags(scope, "valid ready");
     let [low, whole] = [("low", bits), ("data", width)].map(|(net, width)| top.net(&format!("{scope}{net}"), width));
-    top.assign(&low, resize(&data, if mode == "axis" { bits.next_multiple_of(8) } else { bits }, bits, false));
+    top.assign(&low, resize(&data, port_bits(mode, bits), bits, false));
     top.assign(&whole, resize(&low, bits, width, signed));
     let valid = valid.map(|suffix| top.input(&format!("{name}{suffix}"), 1));
     top.assign(&format!("{scope}valid"), valid.as_deref().unwrap_or("1'b1"));
@@ -63,8 +68,7 @@ pub(super) fn output(
         _ => ("", "_ap_vld", (mode != "ap_vld").then_some("_ap_ack")),
     };
     top.flags(scope, "valid ready");
-    let (whole, bits) =
-        (top.net(&format!("{scope}data"), width), if mode == "axis" { bits.next_multiple_of(8) } else { bits });
+    let (whole, bits) = (top.net(&format!("{scope}data"), width), port_bits(mode, bits));
     let data = top.output(&format!("{name}{data}"), bits, resize(&whole, width, bits, signed));
     let offers = if mode == "ap_fifo" { format!("{scope}valid && {scope}ready") } else { format!("{scope}valid") };
     let valid = top.output(&format!("{name}{valid}"), 1, offers);

@@ -10,7 +10,12 @@ use crate::graph::{ChannelId, Graph, MemoryId, MemoryKind, Op, Pass, Rebuilder, 
 use crate::logic::Value;
 
 /// The cycles that a word takes through a queue, beyond the memory's latency.
-pub(super) const QUEUE_LATENCY: u64 = 4;
+const QUEUE_LATENCY: u64 = 4;
+
+/// What a channel must hold to allow a request in every cycle.
+pub(super) fn slots(memory_latency: u32) -> u64 {
+    u64::from(memory_latency) + QUEUE_LATENCY
+}
 
 /// None if there is no such channel.
 pub(crate) fn run(graph: &Graph, memory_latency: u32) -> Option<Graph> {
@@ -31,7 +36,7 @@ pub(crate) fn run(graph: &Graph, memory_latency: u32) -> Option<Graph> {
     sources.retain(|_, all| all.len() == 1 && !all.contains(&None));
     let pushes = graph.operations().filter(|(_, op)| matches!(op, Op::Push(it) if sources.contains_key(it)));
     let loads: HashSet<Value> = pushes.map(|(push, _)| graph[push].inputs[1]).collect();
-    (!loads.is_empty()).then(|| rebuild(graph, &mut Fusion { loads, slots: u64::from(memory_latency) + QUEUE_LATENCY }))
+    (!loads.is_empty()).then(|| rebuild(graph, &mut Fusion { loads, slots: slots(memory_latency) }))
 }
 
 /// The bus whose word `push` pushes, if nothing else needs that and it can as well be read there.
@@ -51,7 +56,6 @@ fn source(graph: &Graph, push: Value, uses: &SecondaryMap<Value, u32>) -> Option
 
 struct Fusion {
     loads: HashSet<Value>,
-    /// Enough for a request in every cycle.
     slots: u64,
 }
 

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 use self::buffers::PingPong;
 use self::stages::Stages;
-use super::fetch::QUEUE_LATENCY;
+use super::fetch;
 use crate::analysis::effects::Effects;
 use crate::graph::{Channel, ChannelId, ChannelKind, Graph, Op, Pass, Rebuilder, rebuild};
 use crate::logic::{Scope, Value};
@@ -35,7 +35,7 @@ pub(crate) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
             None => pending.extend(graph.entered_from(region).filter(|inner| graph.is_loop(*inner))),
         }
     }
-    let slots = u64::from(options.memory_latency) + QUEUE_LATENCY;
+    let slots = fetch::slots(options.memory_latency);
     (!nests.is_empty()).then(|| rebuild(graph, &mut Decoupling { nests, slots }))
 }
 
