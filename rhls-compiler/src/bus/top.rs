@@ -69,7 +69,7 @@ pub(super) struct Top<'a> {
     ports: Vec<Port>,
     declarations: String,
     statements: String,
-    count: usize,
+    scopes: HashSet<String>,
 }
 
 /// The net on a port of the core.
@@ -112,7 +112,7 @@ impl<'a> Top<'a> {
             ports: Vec::new(),
             declarations: String::new(),
             statements: String::new(),
-            count: 0,
+            scopes: HashSet::new(),
         };
         core.ports.iter().for_each(|port| _ = top.net(&inner(&port.name), port.width));
         top
@@ -179,8 +179,9 @@ impl<'a> Top<'a> {
 
     /// A prefix for the nets of one adapter.
     pub(super) fn scope(&mut self, name: &str) -> String {
-        self.count += 1;
-        format!("{name}{}__", self.count)
+        // A bundle's name may itself end in a number.
+        let mut numbered = (self.scopes.len() + 1..).map(|number| format!("{name}{number}__"));
+        numbered.find(|scope| self.scopes.insert(scope.clone())).expect("numbers do not run out")
     }
 
     pub(super) fn assign(&mut self, net: &str, value: impl Display) {

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use inkwell::module::Module;
 
 use super::debug;
-use super::ir::{ModuleExt, Slot, Ty, Value};
+use super::ir::{Effects, ModuleExt, Ty, Value};
 use crate::directive::{Directive, Request};
 use crate::{Diagnostic, LlvmModule};
 
@@ -74,7 +74,8 @@ pub(super) fn declare(
     }
     let declared = module.new_function(&format!("{PREFIX}{latency}.{name}"), function.content_type());
     declared.copy_abi(function);
-    ["memory", "nounwind", "willreturn"].iter().for_each(|name| declared.add_attribute(Slot::Function, name, 0));
+    declared.set_effects(Effects::None);
+    declared.add_flags(&["nounwind", "willreturn"]);
     function.replace_uses(declared);
     Ok(())
 }

@@ -6,7 +6,7 @@
 use inkwell::context::Context;
 use inkwell::module::Module;
 
-use super::ir::{self, Builder, Linkage, ModuleExt, Opcode, Slot, Ty, Value};
+use super::ir::{self, Builder, Effects, Linkage, ModuleExt, Opcode, Ty, Value};
 use super::{link, streams};
 
 /// `void (i32 channel, T value)`, with a suffix for each `T`. Even channels are decoupled reads, odd ones streams.
@@ -92,11 +92,9 @@ fn rewrite(module: &Module<'_>) -> Vec<Value> {
 
 /// Lets LLVM move anything past the calls of `function` but other such calls.
 pub(super) fn keep_in_order(function: Value) {
-    /// The value of LLVM's attribute for `memory(inaccessiblemem: readwrite)`.
-    const OWN_STATE_ONLY: u64 = 0b11 << 2;
-    function.add_attribute(Slot::Function, "memory", OWN_STATE_ONLY);
+    function.set_effects(Effects::HiddenState);
     // Merged calls would choose their channel at run time.
-    ["nounwind", "nomerge"].iter().for_each(|name| function.add_attribute(Slot::Function, name, 0));
+    function.add_flags(&["nounwind", "nomerge"]);
 }
 
 /// Says whether there is any channel.

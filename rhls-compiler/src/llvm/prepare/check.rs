@@ -3,7 +3,7 @@
 use inkwell::module::Module;
 
 use super::ir::{ModuleExt, Opcode, TyKind, Value};
-use super::{TRAP, blackbox, channels, debug, heap, indirect, library, math, recursion, streams};
+use super::{TRAP, blackbox, channels, console, debug, heap, indirect, library, math, recursion, streams};
 use crate::{Diagnostic, Diagnostics};
 
 /// The intrinsics that lowering builds, by the word after `llvm.`.
@@ -112,6 +112,9 @@ fn objection(module: &Module<'_>, instruction: Value) -> Option<(String, &'stati
             fixed("`alloca` in a loop needs an unbounded stack", USE_ARRAY)
         }
         Opcode::LLVMIndirectBr | Opcode::LLVMCallBr => fixed("a computed `goto` is not supported", "use a `switch`"),
+        _ if console::touches_format(instruction) => {
+            fixed("hardware prints to `std::cout` only in the default format", "print with `printf`")
+        }
         Opcode::LLVMVAArg => fixed(VARIADIC.0, VARIADIC.1),
         Opcode::LLVMFRem => fixed("`fmod` needs the libm module, which was not supplied", SUPPLY_LIBM),
         Opcode::LLVMCall if indirect::is_indirect_call(instruction) => fixed(

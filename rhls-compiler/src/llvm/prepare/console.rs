@@ -11,6 +11,15 @@ const STREAMS: [&str; 2] = ["_ZSt4cout", "_ZSt4cerr"];
 /// How the symbols of libstdc++'s `operator<<` start, as a member and as a free function.
 const OPERATORS: [&str; 2] = ["_ZNSolsE", "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_"];
 
+/// Whether `instruction` writes a stream's own state, as `precision` and `setf` do.
+pub(super) fn touches_format(instruction: Value) -> bool {
+    instruction.is(Opcode::LLVMStore)
+        && instruction
+            .accessed()
+            .map(Value::base)
+            .is_some_and(|base| base.is_variable() && STREAMS.contains(&&*base.name()))
+}
+
 /// It must run before the operators are inlined.
 pub(super) fn rewrite(module: &Module<'_>) {
     let streams: Vec<Value> = STREAMS.iter().filter_map(|name| module.variable(name)).collect();

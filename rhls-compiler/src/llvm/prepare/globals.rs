@@ -45,7 +45,7 @@ pub(super) fn sort(module: &Module<'_>, kernel: &Kernel, entry: Value, top: Valu
     let globals = || module.definitions().into_iter().chain(module.variables());
     let mut roots = match main {
         Some(main) => vec![main],
-        None => globals().filter(|global| is_exported(*global)).collect(),
+        None => globals().chain(module.aliases()).filter(|global| is_exported(*global)).collect(),
     };
     roots.extend(["llvm.global_ctors", "llvm.global_dtors"].into_iter().filter_map(|name| module.variable(name)));
     let software = reachable(roots, &[entry, top]);
@@ -60,7 +60,9 @@ pub(super) fn sort(module: &Module<'_>, kernel: &Kernel, entry: Value, top: Valu
             shared.push(variable);
         } else if !variable.is_read_only() {
             let uses = Uses::of(variable);
-            if main.is_none() && is_exported(variable) {
+            // Software that is not among the sources may also write through an address that a function returns to it.
+            let mut givers = uses.returned_from.iter().filter(|function| **function != top);
+            if main.is_none() && (is_exported(variable) || givers.any(|function| is_exported(*function))) {
                 shared.push(variable);
             } else if !uses.written && !uses.escapes {
                 variable.set_read_only();

@@ -3,7 +3,7 @@
 use inkwell::context::Context;
 use inkwell::module::Module;
 
-use super::ir::{self, Builder, Linkage, ModuleExt, Opcode, Slot, Value};
+use super::ir::{self, Builder, Effects, Linkage, ModuleExt, Opcode, Value};
 use super::{constant, link, math, traps};
 
 /// Whether it is one of the functions behind Rust's `print!` or its heap.
@@ -62,12 +62,8 @@ pub(super) fn rewrite(module: &Module<'_>) {
 
 /// Tells LLVM that `printf` changes no variable, and that two calls must not share one format operand.
 fn describe_printf(printf: Value) {
-    // Two bits for each kind of memory, from the lowest: arguments are read, hidden state is read and written.
-    const MEMORY: u64 = 0b11_01;
-    printf.add_attribute(Slot::Function, "memory", MEMORY);
-    for name in ["nomerge", "nounwind", "willreturn", "nofree", "nosync"] {
-        printf.add_attribute(Slot::Function, name, 0);
-    }
+    printf.set_effects(Effects::Output);
+    printf.add_flags(&["nomerge", "nounwind", "willreturn", "nofree", "nosync"]);
 }
 
 fn is_console(stream: Value) -> bool {

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use inkwell::llvm_sys::{LLVMFastMathNoNaNs as NO_NANS, LLVMFastMathNoSignedZeros as NO_SIGNED_ZEROS};
 use inkwell::module::Module;
 
-use super::ir::{Builder, IntPredicate, Linkage, ModuleExt, Opcode, RealPredicate, Slot, Ty, Value};
+use super::ir::{Builder, Effects, IntPredicate, Linkage, ModuleExt, Opcode, RealPredicate, Slot, Ty, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Order {
@@ -246,9 +246,8 @@ fn operator(module: &Module<'_>, name: &str, ty: Ty, body: impl FnOnce(&Builder,
     module.function(name).filter(|function| function.content_type() == ty).unwrap_or_else(|| {
         let function = module.new_function(name, ty);
         function.set_linkage(Linkage::LLVMInternalLinkage);
-        ["alwaysinline", "nounwind", "willreturn", "memory"]
-            .iter()
-            .for_each(|name| function.add_attribute(Slot::Function, name, 0));
+        function.set_effects(Effects::None);
+        function.add_flags(&["alwaysinline", "nounwind", "willreturn"]);
         let builder = Builder::at_end(function.add_block());
         builder.ret(Some(body(&builder, &function.parameters())));
         function

@@ -99,22 +99,23 @@ pub(crate) fn prepare<'ctx>(
     let mut warnings = Vec::new();
     let mut ledger = directives::read(&module, kernel, entry, top, &mut warnings);
 
-    let (verilog, blackboxes) = (blackbox::take_verilog(&module), ledger.take_blackboxes());
-    for (function, directive) in &blackboxes {
+    let verilog = blackbox::take_verilog(&module);
+    for (function, directive) in &ledger.blackboxes {
         blackbox::declare(&module, *function, directive, &verilog)?;
     }
-    let verilog = if blackboxes.is_empty() { String::new() } else { verilog };
+    let verilog = if ledger.blackboxes.is_empty() { String::new() } else { verilog };
 
     pipeline::reset_attributes(&module);
     let reached = reachable(vec![entry], &[]);
     let has_streams = streams::for_hardware(&module, |function| reached.contains(&function));
-    let has_tasks = channels::for_hardware(&module) || has_streams || ledger.is_dataflow();
+    let has_tasks = channels::for_hardware(&module) || has_streams || ledger.is_dataflow;
     if has_tasks {
         // Loops that run at the same time cannot share a function's hardware.
         module.definitions().into_iter().for_each(|function| function.set_tag(inline::POLICY, "always"));
     }
     module.run("function(mem2reg)");
     limits::widths(entry)?;
+    ledger.drop_partial_promises(&module, &mut warnings);
     let mut shared = globals::sort(&module, kernel, entry, top);
     describe_arguments(entry, kernel);
 
@@ -140,7 +141,7 @@ pub(crate) fn prepare<'ctx>(
     if has_tasks {
         streams::abort_on_traps(&module);
     }
-    if ledger.is_dataflow() {
+    if ledger.is_dataflow {
         streams::mark_fresh(&module);
     }
     pipeline::finish(&module, options.optimize);
@@ -149,7 +150,7 @@ pub(crate) fn prepare<'ctx>(
     limits::sizes(&module)?;
     check::run(&module)?;
     warnings.extend(check::volatile_access(&module));
-    let (unrolls, is_dataflow) = (ledger.unrolls(), ledger.is_dataflow());
+    let (unrolls, is_dataflow) = (ledger.unrolls(), ledger.is_dataflow);
     let directives = ledger.collect(&module, entry, &mut warnings);
     shared.retain(|global| module.variable(&global.symbol).is_some_and(Value::is_used));
     let warnings = Diagnostics::check(warnings).err().map_or_else(Vec::new, |distinct| distinct.0);
@@ -196,7 +197,7 @@ fn optimize(
     kernel: &Kernel,
     ledger: &mut Ledger,
     options: &Options,
-) -> Result<(), Diagnostic> {
+) -> Result<(), Diagnostics> {
     inline::run(module, inline::Scope::Certain)?;
     let mut budget = tuning::register_budget(options.device);
     for round in 0.. {
@@ -215,7 +216,7 @@ fn optimize(
         }
         // These wait until inlining has shown all that it can.
         let changed = heap::localize(module) | ledger.drop_anchors(module, entry) | indirect::choose_targets(module);
-        if !(indirect::number_functions(module) || changed) {
+        if !(indirect::number_functions(module)? || changed) {
             break;
         }
     }

@@ -62,6 +62,10 @@ pub(super) fn join_iterators(module: &Module<'_>) {
 
 /// Simplifies as far as is possible without inlining or unrolling.
 pub(super) fn simplify(module: &Module<'_>, optimize: bool) {
+    super::directives::keeping_iterations(module, || run_scalar_passes(module, optimize));
+}
+
+fn run_scalar_passes(module: &Module<'_>, optimize: bool) {
     const TIDY: &str = "simplifycfg<switch-range-to-icmp>";
     if !optimize {
         // Enough to find the constants, callees and trip counts that the later steps read.

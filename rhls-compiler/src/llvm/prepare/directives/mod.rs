@@ -3,11 +3,13 @@
 //! [`read`] finds them and what they are about. `unroll` and `inline` are honoured in LLVM. Each of the others is
 //! numbered, and its number is left on its loop, function or variable, where [`Ledger::collect`] finds it afterwards.
 
+mod promises;
 mod read;
 
 use indexmap::IndexMap;
 use inkwell::module::Module;
 
+pub(super) use promises::keeping_iterations;
 pub(super) use read::read;
 
 use super::cfg::{Loop, Loops};
@@ -35,12 +37,20 @@ pub(crate) struct Attached {
     pub(crate) variable: Option<Value>,
 }
 
-/// What a directive is about.
-#[derive(Default)]
+/// Which code a directive is about.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// None: it is about a variable, wherever that is used.
+    Anywhere,
+    Loop,
+    Function,
+    Kernel,
+}
+
+/// A directive, and what it is about.
 struct Entry {
-    in_loop: bool,
-    in_kernel: bool,
-    in_function: bool,
+    directive: Directive,
+    extent: Extent,
     has_variable: bool,
     /// The entry's parameters and the globals that its variable has turned out to be.
     parameters: Vec<usize>,
@@ -49,9 +59,16 @@ struct Entry {
     unrolled_by: Option<u32>,
 }
 
-/// The directives of one kernel, by number; and each `blackbox`, with its function.
+/// The directives of one kernel.
 #[derive(Default)]
-pub(super) struct Ledger(Vec<(Directive, Entry)>, Vec<(Value, Directive)>);
+pub(super) struct Ledger {
+    /// By number.
+    entries: Vec<Entry>,
+    /// Each `blackbox` directive, with its function.
+    pub(super) blackboxes: Vec<(Value, Directive)>,
+    /// Whether there is a `dataflow` directive.
+    pub(super) is_dataflow: bool,
+}
 
 pub(super) fn is_pinned(target: &Loop) -> bool {
     target.has(PINNED)
@@ -78,26 +95,19 @@ fn mark(module: &Module<'_>, instruction: Value, number: usize) {
 
 impl Ledger {
     pub(super) fn unrolls(&self) -> bool {
-        self.0.iter().any(|(it, _)| matches!(it.request, Request::Unroll { .. } | Request::Pipeline { off: false, .. }))
-    }
-
-    pub(super) fn take_blackboxes(&mut self) -> Vec<(Value, Directive)> {
-        std::mem::take(&mut self.1)
-    }
-
-    pub(super) fn is_dataflow(&self) -> bool {
-        self.0.iter().any(|(directive, _)| directive.request == Request::Dataflow)
+        let mut requests = self.entries.iter().map(|entry| &entry.directive.request);
+        requests.any(|request| matches!(request, Request::Unroll { .. } | Request::Pipeline { off: false, .. }))
     }
 
     /// Where the `unroll` directive of a loop is written.
     pub(super) fn unroll_span(&self, target: &Loop) -> Option<Span> {
-        let mut directives = target.values(NUMBER).into_iter().filter_map(|number| self.0.get(number as usize));
-        directives.rfind(|(directive, _)| matches!(directive.request, Request::Unroll { .. }))?.0.span.clone()
+        let mut entries = target.values(NUMBER).into_iter().filter_map(|number| self.entries.get(number as usize));
+        entries.rfind(|entry| matches!(entry.directive.request, Request::Unroll { .. }))?.directive.span.clone()
     }
 
     pub(super) fn note_unrolling(&mut self, target: &Loop, factor: u32) {
         for number in target.values(NUMBER) {
-            self.0.get_mut(number as usize).into_iter().for_each(|(_, entry)| entry.unrolled_by = Some(factor));
+            self.entries.get_mut(number as usize).into_iter().for_each(|entry| entry.unrolled_by = Some(factor));
         }
     }
 
@@ -107,7 +117,7 @@ impl Ledger {
         for anchor in &anchors {
             let Some(number) = anchor.operand(0).unsigned().map(|number| number as usize) else { continue };
             for object in escape::objects(anchor.operand(1)) {
-                let found = &mut self.0[number].1;
+                let found = &mut self.entries[number];
                 if object.is(Opcode::LLVMAlloca) {
                     mark(module, object, number);
                 } else if object.is_variable() {
@@ -122,7 +132,7 @@ impl Ledger {
 
     /// Finds what each directive is about in the optimised module, and warns of those that have lost it.
     pub(super) fn collect(self, module: &Module<'_>, entry: Value, warnings: &mut Vec<Diagnostic>) -> Vec<Attached> {
-        if self.0.is_empty() {
+        if self.entries.is_empty() {
             return Vec::new();
         }
         let mut scopes = IndexMap::<i64, Vec<(Option<Block>, Option<Value>)>>::new();
@@ -144,16 +154,16 @@ impl Ledger {
             }
         }
         let mut attached = Vec::new();
-        for ((mut directive, found), number) in self.0.into_iter().zip(0..) {
-            if let Some(Err(warning)) = found.unrolled_by.map(|factor| restate(&mut directive, factor)) {
+        for (mut found, number) in self.entries.into_iter().zip(0..) {
+            if let Some(Err(warning)) = found.unrolled_by.map(|factor| restate(&mut found.directive, factor)) {
                 warnings.push(warning);
                 continue;
             }
             let scopes = match scopes.swap_remove(&number) {
-                _ if matches!(directive.request, Request::Unroll { .. } | Request::Dataflow) => continue,
-                _ if found.in_kernel => vec![(None, Some(entry))],
-                scopes if found.in_loop || found.in_function => scopes.unwrap_or_default(),
-                _ => vec![(None, None)],
+                _ if matches!(found.directive.request, Request::Unroll { .. } | Request::Dataflow) => continue,
+                _ if found.extent == Extent::Kernel => vec![(None, Some(entry))],
+                _ if found.extent == Extent::Anywhere => vec![(None, None)],
+                scopes => scopes.unwrap_or_default(),
             };
             let parameters = found.parameters.iter().map(|index| entry.parameters()[*index]);
             let globals = found.globals.iter().filter_map(|name| module.variable(name));
@@ -163,9 +173,9 @@ impl Ledger {
             if !found.has_variable {
                 objects.insert(None);
             }
-            warnings.extend(lost(&directive, &found, scopes.is_empty(), objects.is_empty()));
+            warnings.extend(lost(&found, scopes.is_empty(), objects.is_empty()));
             for (header, function) in scopes {
-                let directive = &directive;
+                let directive = &found.directive;
                 attached.extend(objects.iter().map(|&variable| Attached {
                     directive: directive.clone(),
                     header,
@@ -181,7 +191,7 @@ impl Ledger {
 /// Makes what a directive says of iterations true of a loop that does `factor` of them in one.
 fn restate(directive: &mut Directive, factor: u32) -> Result<(), Diagnostic> {
     match &mut directive.request {
-        Request::Dependence { intra: true, .. } => return Err(read::ignored(directive, "its loop is unrolled")),
+        Request::Dependence { intra: true, .. } => return Err(directive.ignored("its loop is unrolled")),
         Request::Dependence { distance: Some(distance), .. } => *distance = (*distance / factor).max(1),
         Request::LoopTripcount { min, max, average } => {
             [min, max, average].into_iter().flatten().for_each(|count| *count = count.div_ceil(factor));
@@ -192,21 +202,20 @@ fn restate(directive: &mut Directive, factor: u32) -> Result<(), Diagnostic> {
 }
 
 /// The warning for a directive whose subject is gone, unless that already gives what it asks for.
-fn lost(directive: &Directive, found: &Entry, no_scope: bool, no_variable: bool) -> Option<Diagnostic> {
+fn lost(Entry { directive, extent, .. }: &Entry, no_scope: bool, no_variable: bool) -> Option<Diagnostic> {
     let cause = match directive.request {
         // Registers are as partitioned as can be, and have no dependences through memory.
         Request::ArrayPartition(_) | Request::ArrayReshape(_) | Request::Dependence { .. } => return None,
         Request::LoopTripcount { .. } | Request::LoopFlatten { .. } | Request::Pipeline { off: true, .. } => {
             return None;
         }
-        Request::Pipeline { .. } if found.in_function => return None,
-        _ if no_scope && found.in_loop => "its loop was unrolled or optimised away".to_owned(),
+        Request::Pipeline { .. } if *extent == Extent::Function => return None,
+        _ if no_scope && *extent == Extent::Loop => "its loop was unrolled or optimised away".to_owned(),
         _ if no_scope => "its function was inlined; `inline off` prevents that".to_owned(),
         _ if no_variable => format!("`{}` was optimised away", directive.variable.as_deref().unwrap_or_default()),
         _ => return None,
     };
-    let message = format!("the `{}` directive has no effect: {cause}", directive.request.name());
-    Some(Diagnostic::warning(message).at(directive.span.clone(), "ignored"))
+    Some(directive.ignored(&cause))
 }
 
 /// Whether `function` has this name in the source, with or without generic arguments.

@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 use inkwell::module::Module;
 
 use super::super::cfg::{Loop, Loops};
-use super::super::ir::{Block, Builder, ModuleExt, Opcode, Slot, Value};
+use super::super::ir::{Block, Builder, Effects, ModuleExt, Opcode, Slot, Value};
 use super::super::{constant, debug, globals, inline, unroll};
-use super::{ANCHOR, Entry, Ledger, NUMBER, PINNED, is_called, mark};
+use super::promises::PROMISED;
+use super::{ANCHOR, Entry, Extent, Ledger, NUMBER, PINNED, is_called, mark};
 use crate::Diagnostic;
 use crate::directive::interface::Mode;
 use crate::directive::{Directive, LoopName, MARKER, Placed, Request, did_you_mean};
@@ -58,14 +59,9 @@ pub(in super::super) fn read(
     reader.ledger
 }
 
-pub(super) fn ignored(directive: &Directive, cause: &str) -> Diagnostic {
-    let message = format!("the `{}` directive has no effect: {cause}", directive.request.name());
-    Diagnostic::warning(message).at(directive.span.clone(), "ignored")
-}
-
 fn unknown(directive: &Directive, kind: &str, name: &str, known: &[String]) -> Diagnostic {
     let known: IndexSet<&str> = known.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
-    ignored(directive, &format!("there is no {kind} `{name}`")).help(did_you_mean(name, known))
+    directive.ignored(&format!("there is no {kind} `{name}`")).help(did_you_mean(name, known))
 }
 
 impl Reader<'_, '_> {
@@ -122,29 +118,34 @@ impl Reader<'_, '_> {
     }
 
     fn apply(&mut self, directive: Directive, site: &Site<'_>) -> Result<(), Diagnostic> {
-        let number = self.ledger.0.len();
-        let mut entry = Entry::default();
-        let mut scoped = true;
+        let (number, mut parameters) = (self.ledger.entries.len(), Vec::new());
+        let mut extent = match site.in_loop {
+            Some(_) => Extent::Loop,
+            None if site.function == self.top => Extent::Kernel,
+            None => Extent::Function,
+        };
         match (&directive.request, site.in_loop) {
             (Request::Top, _) => return Ok(()),
+            (Request::Dataflow, _) => self.ledger.is_dataflow = true,
+            (Request::Dependence { .. }, Some(target)) => target.add(PROMISED, None),
             (Request::Blackbox { .. }, _) if site.function == self.top => {
-                return Err(
-                    ignored(&directive, "it is in the kernel").help("put it in a function that the kernel calls")
-                );
+                return Err(directive
+                    .ignored("it is in the kernel")
+                    .help("put it in a function that the kernel calls"));
             }
             (Request::Blackbox { .. }, _) => {
-                self.ledger.1.push((site.function, directive));
+                self.ledger.blackboxes.push((site.function, directive));
                 return Ok(());
             }
             (Request::Inline { off: false, recursive: false }, _) if site.function == self.top => {
-                return Err(ignored(&directive, "the kernel has no caller in hardware"));
+                return Err(directive.ignored("the kernel has no caller in hardware"));
             }
             (Request::Inline { off, recursive }, _) => {
                 self.set_inlining(site.function, *off, *recursive);
                 return Ok(());
             }
             (Request::Unroll { .. } | Request::LoopFlatten { .. } | Request::LoopTripcount { .. }, None) => {
-                return Err(ignored(&directive, "it is in no loop").help("put it first in the body of the loop"));
+                return Err(directive.ignored("it is in no loop").help("put it first in the body of the loop"));
             }
             (Request::Unroll { factor }, Some(target)) => unroll::request(self.module, target, *factor),
             (Request::Pipeline { off, .. }, Some(target)) => {
@@ -163,7 +164,7 @@ impl Reader<'_, '_> {
                 }
             }
             (Request::Interface { .. }, _) if site.function != self.top => {
-                return Err(ignored(&directive, "only the kernel has ports"));
+                return Err(directive.ignored("only the kernel has ports"));
             }
             (Request::Interface { .. }, _)
                 if directive.variable.is_none()
@@ -171,10 +172,7 @@ impl Reader<'_, '_> {
             {
                 let is_array =
                     |it: &Argument| matches!(it.passing, Passing::Array(_) | Passing::Pointer | Passing::Slice);
-                entry
-                    .parameters
-                    .extend((0..self.kernel.arguments.len()).filter(|at| is_array(&self.kernel.arguments[*at])));
-                entry.has_variable = !entry.parameters.is_empty();
+                parameters.extend((0..self.kernel.arguments.len()).filter(|at| is_array(&self.kernel.arguments[*at])));
             }
             (
                 Request::ArrayPartition(_)
@@ -183,29 +181,30 @@ impl Reader<'_, '_> {
                 | Request::Stream { .. }
                 | Request::BindOp { .. },
                 _,
-            ) => {
-                scoped = false;
-            }
+            ) => extent = Extent::Anywhere,
             _ => {}
         }
-        if let Some(name) = directive.variable.as_deref().filter(|name| *name != "return") {
-            entry.has_variable = true;
-            self.tie_to_variable(&directive, name, site, &mut entry)?;
+        let name = directive.variable.as_deref().filter(|name| *name != "return");
+        if let Some(name) = name {
+            parameters.extend(self.tie_to_variable(&directive, name, site)?);
         }
-        match site.in_loop {
-            _ if !scoped => {}
-            Some(target) => {
-                entry.in_loop = true;
-                target.add(NUMBER, Some(self.module.int(32).int(number as i64)));
-            }
-            None if site.function == self.top => entry.in_kernel = true,
-            None => {
-                entry.in_function = true;
+        match (extent, site.in_loop) {
+            (Extent::Loop, Some(target)) => target.add(NUMBER, Some(self.module.int(32).int(number as i64))),
+            (Extent::Function, _) => {
                 let earlier = site.function.tag(Slot::Function, NUMBER).unwrap_or_default();
                 site.function.set_tag(NUMBER, &format!("{earlier} {number}"));
             }
+            _ => {}
         }
-        self.ledger.0.push((directive, entry));
+        let has_variable = name.is_some() || !parameters.is_empty();
+        self.ledger.entries.push(Entry {
+            directive,
+            extent,
+            has_variable,
+            parameters,
+            globals: Vec::new(),
+            unrolled_by: None,
+        });
         Ok(())
     }
 
@@ -219,19 +218,14 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn tie_to_variable(
-        &self,
-        directive: &Directive,
-        name: &str,
-        site: &Site<'_>,
-        entry: &mut Entry,
-    ) -> Result<(), Diagnostic> {
-        let number = self.ledger.0.len();
+    /// Gives the position of the variable if it is an argument of the kernel. Any other gets the directive's number.
+    fn tie_to_variable(&self, directive: &Directive, name: &str, site: &Site<'_>) -> Result<Option<usize>, Diagnostic> {
+        let number = self.ledger.entries.len();
         let is_operation = matches!(directive.request, Request::BindOp { .. });
         let arguments = if site.function == self.top { &self.kernel.arguments[..] } else { &[] };
-        if let Some(position) = arguments.iter().position(|argument| argument.name == name).filter(|_| !is_operation) {
-            entry.parameters.push(position);
-            return Ok(());
+        let position = arguments.iter().position(|argument| argument.name == name);
+        if position.is_some() && !is_operation && !site.address.is_some_and(|address| is_shadow(address, name)) {
+            return Ok(position);
         }
         let address = match site.address {
             Some(address) => address,
@@ -265,7 +259,7 @@ impl Reader<'_, '_> {
                 if holds_pointer { builder.load(pointer, address) } else { builder.pointer_cast(address, pointer) };
             builder.call(self.anchor(), &[self.module.int(32).int(number as i64), address]);
         }
-        Ok(())
+        Ok(None)
     }
 
     /// The variables that a name in `function` may mean. Without debug records, values go by their names in the IR.
@@ -284,16 +278,18 @@ impl Reader<'_, '_> {
     }
 
     fn anchor(&self) -> Value {
-        self.module.function(ANCHOR).unwrap_or_else(|| {
-            const HIDDEN_STATE_ONLY: u64 = 0b11_00;
-            let ty = self.module.void().function(&[self.module.int(32), self.module.pointer()], false);
-            let anchor = self.module.new_function(ANCHOR, ty);
-            anchor.add_attribute(Slot::Function, "memory", HIDDEN_STATE_ONLY);
-            ["nounwind", "willreturn", "nomerge"].iter().for_each(|name| anchor.add_attribute(Slot::Function, name, 0));
-            anchor.add_attribute(Slot::Parameter(1), "captures", 0);
-            anchor
-        })
+        let ty = self.module.void().function(&[self.module.int(32), self.module.pointer()], false);
+        let anchor = self.module.declared(ANCHOR, ty);
+        anchor.set_effects(Effects::HiddenState);
+        anchor.add_flags(&["nounwind", "willreturn", "nomerge"]);
+        anchor.add_attribute(Slot::Parameter(1), "captures", 0);
+        anchor
     }
+}
+
+/// Whether `local` hides a parameter called `name`. rustc records no variables, but LLVM numbers a name's second use.
+fn is_shadow(local: Value, name: &str) -> bool {
+    local.is(Opcode::LLVMAlloca) && local.name().strip_prefix(name).is_some_and(|rest| rest.parse::<u32>().is_ok())
 }
 
 fn before_casts(value: Value) -> Value {
@@ -323,7 +319,7 @@ fn find_loop<'a>(
                 .all
                 .iter()
                 .find(starts_there)
-                .ok_or_else(|| ignored(directive, &format!("no loop starts on line {line}")))
+                .ok_or_else(|| directive.ignored(&format!("no loop starts on line {line}")))
         }
         LoopName::Label(label) => {
             let labelled =

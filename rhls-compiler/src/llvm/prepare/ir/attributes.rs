@@ -24,6 +24,16 @@ impl Slot {
     }
 }
 
+/// The memory that a function may touch, in LLVM's encoding: from the lowest, two bits for the arguments' memory and
+/// two for state that the module cannot name.
+#[derive(Clone, Copy)]
+pub(crate) enum Effects {
+    None = 0,
+    HiddenState = 0b11_00,
+    /// It also reads what its arguments point at.
+    Output = 0b11_01,
+}
+
 fn kind(name: &str) -> u32 {
     let kind = unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
     assert_ne!(kind, 0, "LLVM has no attribute `{name}`");
@@ -59,6 +69,15 @@ impl Value {
     /// Adds one of LLVM's own attributes. `value` is 0 for those that take none.
     pub(crate) fn add_attribute(self, slot: Slot, name: &str, value: u64) {
         self.attach(slot, unsafe { LLVMCreateEnumAttribute(self.ty().context(), kind(name), value) });
+    }
+
+    /// Adds attributes of the function that take no value.
+    pub(crate) fn add_flags(self, names: &[&str]) {
+        names.iter().for_each(|name| self.add_attribute(Slot::Function, name, 0));
+    }
+
+    pub(crate) fn set_effects(self, effects: Effects) {
+        self.add_attribute(Slot::Function, "memory", effects as u64);
     }
 
     pub(crate) fn remove_attribute(self, slot: Slot, name: &str) {

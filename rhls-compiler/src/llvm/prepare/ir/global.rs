@@ -80,12 +80,15 @@ impl Value {
         Value(unsafe { LLVMGetParamParent(self.0) })
     }
 
+    /// The position of a parameter among those of its function.
+    pub(crate) fn position(self) -> usize {
+        self.owner().parameters().iter().position(|other| *other == self).expect("a function has its parameters")
+    }
+
     /// What the direct calls of a parameter's function pass for it; nothing for any other value.
     pub(crate) fn passed_values(self) -> Vec<Value> {
-        let Some(parameter) = Value::new(unsafe { LLVMIsAArgument(self.0) }) else { return Vec::new() };
-        let function = parameter.owner();
-        let position = function.parameters().iter().position(|other| *other == self);
-        function.calls().into_iter().filter_map(|call| call.arguments().get(position?).copied()).collect()
+        let calls = if self.is_parameter() { self.owner().calls() } else { Vec::new() };
+        calls.into_iter().filter_map(|call| call.arguments().get(self.position()).copied()).collect()
     }
 
     pub(crate) fn add_block(self) -> Block {

@@ -19,7 +19,7 @@ mod value;
 
 use std::ffi::c_char;
 
-pub(crate) use attributes::Slot;
+pub(crate) use attributes::{Effects, Slot};
 pub(crate) use builder::Builder;
 pub(crate) use inkwell::llvm_sys::{
     LLVMIntPredicate as IntPredicate, LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMRealPredicate as RealPredicate,

@@ -89,12 +89,16 @@ pub(crate) trait ModuleExt {
     fn functions(&self) -> Vec<Value>;
     /// The functions that have a body.
     fn definitions(&self) -> Vec<Value>;
+    /// The instructions of all functions.
+    fn instructions(&self) -> Vec<Value>;
     fn variables(&self) -> Vec<Value>;
     fn aliases(&self) -> Vec<Value>;
     fn function(&self, name: &str) -> Option<Value>;
     fn variable(&self, name: &str) -> Option<Value>;
     /// Adds a declaration. LLVM changes the name if it is taken.
     fn new_function(&self, name: &str, ty: Ty) -> Value;
+    /// The function of this name, which is added if there is none.
+    fn declared(&self, name: &str, ty: Ty) -> Value;
     fn new_variable(&self, name: &str, ty: Ty) -> Value;
     /// Replaces a function by a declaration of it.
     fn drop_body(&self, function: Value) -> Value;
@@ -120,6 +124,10 @@ impl ModuleExt for Module<'_> {
         self.functions().into_iter().filter(|function| !function.is_declaration()).collect()
     }
 
+    fn instructions(&self) -> Vec<Value> {
+        self.functions().into_iter().flat_map(Value::instructions).collect()
+    }
+
     fn variables(&self) -> Vec<Value> {
         list(unsafe { LLVMGetFirstGlobal(self.as_mut_ptr()) }, LLVMGetNextGlobal).map(Value).collect()
     }
@@ -138,6 +146,10 @@ impl ModuleExt for Module<'_> {
 
     fn new_function(&self, name: &str, ty: Ty) -> Value {
         Value(unsafe { LLVMAddFunction(self.as_mut_ptr(), c_string(name).as_ptr(), ty.0) })
+    }
+
+    fn declared(&self, name: &str, ty: Ty) -> Value {
+        self.function(name).unwrap_or_else(|| self.new_function(name, ty))
     }
 
     fn new_variable(&self, name: &str, ty: Ty) -> Value {

@@ -56,6 +56,10 @@ impl Value {
         self.kind() == Kind::LLVMInstructionValueKind
     }
 
+    pub(crate) fn is_parameter(self) -> bool {
+        self.kind() == Kind::LLVMArgumentValueKind
+    }
+
     pub(crate) fn is_constant(self) -> bool {
         unsafe { LLVMIsConstant(self.0) != 0 }
     }
@@ -266,6 +270,15 @@ impl Value {
     /// Withdraws a call's promise to touch none of its caller's locals.
     pub(crate) fn clear_tail(self) {
         unsafe { LLVMSetTailCall(self.0, 0) }
+    }
+
+    /// The address of a load or a store.
+    pub(crate) fn accessed(self) -> Option<Value> {
+        match self.opcode()? {
+            Opcode::LLVMLoad => Some(self.operand(0)),
+            Opcode::LLVMStore => Some(self.operand(1)),
+            _ => None,
+        }
     }
 
     /// The object that a pointer is derived from by offsets and casts.
