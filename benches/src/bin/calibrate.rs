@@ -32,7 +32,7 @@ struct Table {
 #[derive(Serialize)]
 struct Entry {
     /// From flip-flop to flip-flop, with the clock-to-output and setup times.
-    ns: Option<f64>,
+    ns: f64,
     luts: u64,
 }
 
@@ -119,10 +119,20 @@ fn main() -> Result<()> {
     for (kind, size, verilog) in levels.into_iter().chain(memories()).chain(operators()) {
         // A clock that nothing reaches keeps the placer trying.
         let flow = Flow { top: "probe", clock_port: "clk", device, clock_mhz: 1000.0, seed: 1 };
-        let measurement = flow.measure(verilog, scratch()?.path())?;
-        let entry = Entry { ns: measurement.fmax_mhz.map(|mhz| (1e6 / mhz).round() / 1e3), luts: measurement.luts };
+        let measurement = flow.measure(&verilog, scratch()?.path())?;
+        let ns = match measurement.fmax_mhz {
+            Some(mhz) => (1e6 / mhz).round() / 1e3,
+            None => flow.unrouted_delay(&verilog, scratch()?.path())?,
+        };
+        let entry = Entry { ns, luts: measurement.luts };
         eprintln!("{kind} {size}: {}", serde_json::json!(entry));
         table.circuits.entry(kind).or_default().insert(size, entry);
+    }
+    if family == Family::Xc7 {
+        // Yosys has no delays for some cells, and then finds only the path round the flip-flops outside.
+        let hop = table.circuits["hop"][&32].ns;
+        let logic = table.circuits.iter_mut().filter(|(kind, _)| **kind != "hop");
+        logic.for_each(|(_, sizes)| sizes.retain(|_, entry| entry.ns > hop));
     }
 
     let name = format!("{}.json", serde_json::json!(device).as_str().expect("a device has a name"));

@@ -2,6 +2,7 @@
 
 mod netlist;
 mod part;
+mod unrouted;
 
 use std::path::Path;
 

@@ -37,8 +37,9 @@ impl Device {
     /// The JSON text of its delays and areas.
     pub(crate) fn table(self) -> &'static str {
         match self {
-            // The ECP5 parts have the same cells. No open tool here times the wires of the 7-series.
-            Self::Ecp5_25k | Self::Ecp5_45k | Self::Ecp5_85k | Self::Xc7 => include_str!("ecp5-85k.json"),
+            // The ECP5 parts have the same cells.
+            Self::Ecp5_25k | Self::Ecp5_45k | Self::Ecp5_85k => include_str!("ecp5-85k.json"),
+            Self::Xc7 => include_str!("xc7.json"),
             Self::Ice40Hx8k => include_str!("ice40-hx8k.json"),
             Self::Ice40Up5k => include_str!("ice40-up5k.json"),
         }
