@@ -9,6 +9,7 @@ mod memories;
 mod ports;
 mod probes;
 mod queues;
+mod sharing;
 mod stalls;
 mod streams;
 mod tasks;
@@ -66,6 +67,10 @@ struct Generator<'a> {
     views: HashMap<(Value, Moment), Net>,
     /// The registers that keep a value, by how many it has passed through.
     kept: HashMap<(Value, u32), Net>,
+    notes: sharing::Notes,
+    seats: sharing::Seats,
+    /// The shared registers and their enables, by seat and source.
+    seated: IndexMap<(usize, Net), (Net, Vec<Net>)>,
     /// The wire of each variable's next value, where the next iteration uses that at once.
     bypasses: IndexMap<Value, Net>,
     /// By the task that has them. RAMs are the kernel's, and only one task uses each at a time.
@@ -82,49 +87,68 @@ pub(crate) fn run(
     options: &Options,
     probes: &[Probe],
 ) -> (Netlist, Interface) {
-    let mut net = Netlist::new(&kernel.name);
-    let handshake = ports::Handshake::add(&mut net);
-    let run = net.flag(true);
-    let mut generator = Generator {
-        graph,
-        schedule,
-        options,
-        net,
-        run,
-        tasks: IndexMap::new(),
-        task_of: SecondaryMap::new(),
-        channels: channels::Channels::default(),
-        elastic: IndexMap::new(),
-        abort: None,
-        waits: deadlock::Waits::default(),
-        modules: SecondaryMap::new(),
-        states: SecondaryMap::new(),
-        wires: HashMap::new(),
-        views: HashMap::new(),
-        kept: HashMap::new(),
-        bypasses: IndexMap::new(),
-        shared: IndexMap::new(),
-        registers: IndexMap::new(),
-        rams: HashMap::new(),
-        inputs: HashMap::new(),
+    let build = |seats: sharing::Seats| {
+        let mut generator = Generator::new(graph, schedule, &kernel.name, options, seats);
+        let interface = generator.build(probes);
+        (generator, interface)
     };
-    generator.add_inputs();
-    generator.declare_abort();
-    generator.declare_tasks();
-    generator.declare_states();
-    generator.build_datapath();
-    let tokens = generator.build_control(&handshake);
-    generator.drive_variables(&tokens);
-    generator.build_units();
-    generator.build_memories();
-    generator.build_channels(&handshake);
-    generator.build_stalls();
-    let interface = generator.build_interface(&handshake);
-    generator.build_probes(probes);
+    let unshared = build(sharing::Seats::new());
+    let seats = unshared.0.share_registers();
+    let (generator, interface) = if seats.is_empty() { unshared } else { build(seats) };
     (generator.net, interface)
 }
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
+    fn new(graph: &'a Graph, schedule: &'a Schedule, name: &str, options: &'a Options, seats: sharing::Seats) -> Self {
+        let mut net = Netlist::new(name);
+        let run = net.flag(true);
+        Self {
+            graph,
+            schedule,
+            options,
+            net,
+            run,
+            tasks: IndexMap::new(),
+            task_of: SecondaryMap::new(),
+            channels: channels::Channels::default(),
+            elastic: IndexMap::new(),
+            abort: None,
+            waits: deadlock::Waits::default(),
+            modules: SecondaryMap::new(),
+            states: SecondaryMap::new(),
+            wires: HashMap::new(),
+            views: HashMap::new(),
+            kept: HashMap::new(),
+            notes: sharing::Notes::default(),
+            seats,
+            seated: IndexMap::new(),
+            bypasses: IndexMap::new(),
+            shared: IndexMap::new(),
+            registers: IndexMap::new(),
+            rams: HashMap::new(),
+            inputs: HashMap::new(),
+        }
+    }
+
+    fn build(&mut self, probes: &[Probe]) -> Interface {
+        let handshake = ports::Handshake::add(&mut self.net);
+        self.add_inputs();
+        self.declare_abort();
+        self.declare_tasks();
+        self.declare_states();
+        self.build_datapath();
+        let tokens = self.build_control(&handshake);
+        self.drive_variables(&tokens);
+        self.build_units();
+        self.build_memories();
+        self.build_channels(&handshake);
+        self.build_stalls();
+        let interface = self.build_interface(&handshake);
+        self.build_probes(probes);
+        self.drive_shared_registers();
+        interface
+    }
+
     /// Makes new nets part of the module and the task of `region`.
     fn enter(&mut self, region: Scope) {
         (self.net.scope, self.run) = (self.modules[region], self.run_of(region));

@@ -28,7 +28,13 @@ impl Generator<'_> {
         }
     }
 
+    /// The net that holds `value` at `moment`. At any other, it may hold another value.
     pub(super) fn view(&mut self, value: Value, moment: Moment) -> Net {
+        self.notes.uses.push((value, moment));
+        self.find(value, moment)
+    }
+
+    fn find(&mut self, value: Value, moment: Moment) -> Net {
         let graph = self.graph;
         if let Some(holds) = self.known(value, moment) {
             return self.net.flag(holds);
@@ -45,7 +51,7 @@ impl Generator<'_> {
         self.enter(graph[value].scope);
         let net = match (&graph[value].kind, &self.schedule.body(graph[value].scope).control) {
             (Kind::Pure(op), _) if self.schedule.floating.contains(value) => {
-                let inputs: Vec<Net> = graph[value].inputs.iter().map(|input| self.view(*input, moment)).collect();
+                let inputs: Vec<Net> = graph[value].inputs.iter().map(|input| self.find(*input, moment)).collect();
                 self.net.apply(op, graph.width(value), &inputs)
             }
             (Kind::Other(Op::Input(object)), Control::Pipeline(pipeline)) => {
@@ -115,7 +121,7 @@ impl Generator<'_> {
             Some(false) => Moment::Later,
             None => Moment::AtOrAfterEnd,
         };
-        self.view(inner, moment)
+        self.find(inner, moment)
     }
 
     /// The register number `count` that keeps `value`, loaded from `source` in `state`.
@@ -124,7 +130,12 @@ impl Generator<'_> {
             return *known;
         }
         let (name, enable) = (format!("{}_r", self.name_of(value)), self.running(state));
-        let register = self.net.delayed(&name, enable, source);
+        let register = match self.seats.get(&value) {
+            _ if self.net.bits(source).is_some() => return source,
+            Some(&seat) => self.shared_register(seat, &name, enable, source),
+            None => self.net.delayed(&name, enable, source),
+        };
+        self.notes.sources.entry(value).or_insert((source, state));
         self.kept.insert((value, count), register);
         register
     }
