@@ -46,6 +46,10 @@ fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
         Hardware::Ram { word_bytes, depth, banks: 1, ports, .. } => {
             format!("{}-port RAM, {depth} x {}", ports.len(), word_bytes * 8)
         }
+        Hardware::Ram { word_bytes, depth, banks, run, reshaped: true, ports } => {
+            let words = depth.div_ceil(run * u64::from(*banks)) * run;
+            format!("{}-port RAM, {words} x {}", ports.len(), word_bytes * 8 * banks)
+        }
         Hardware::Ram { word_bytes, depth, banks, .. } => format!("RAM in {banks} banks, {depth} x {}", word_bytes * 8),
         Hardware::Stream { port: None } => "unused".to_owned(),
         Hardware::Stream { port: Some(port) } => format!("{:?} stream", port.direction).to_lowercase(),

@@ -127,6 +127,8 @@ pub enum Hardware {
         banks: u32,
         /// How many words in a row are in the same bank.
         run: u64,
+        /// Whether the banks lie side by side in one memory, bank 0 in the lowest bits. Its ports count as bank 0's.
+        reshaped: bool,
         /// None, if the kernel never touches the array. Two ports never meet at one word in one cycle unless both read.
         ports: Vec<RamPort>,
     },

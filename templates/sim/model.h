@@ -52,8 +52,8 @@ struct WirePins {
 
 struct RamPins {
     PinId address, enable, write_enable, write_data, read_data;
-    // Runs of `run` words are dealt out to `banks` banks, and this is a port of one.
-    uint32_t bank, banks;
+    // Runs of `run` words are dealt out to `banks` banks, and this is a port of `lanes` of them side by side.
+    uint32_t bank, banks, lanes;
     uint64_t run;
 };
 

@@ -18,15 +18,15 @@ struct Bench {
     Random noise, stalls;
 };
 
-// Calls `visit(first, count)` for each run of bytes that `enables` selects. One bit selects the whole word.
+// Calls `visit(first, count)` for each run of bytes that `enables` selects in one lane. One bit selects them all.
 template <class Visit>
-void each_run(const Pin& enables, size_t word_bytes, Visit visit) {
+void each_run(const Pin& enables, size_t word_bytes, Visit visit, size_t lane = 0) {
     if (enables.width() == 1) {
         if (enables.high()) visit(0, word_bytes);
         return;
     }
     for (size_t first = 0, end; first < word_bytes; first = end + 1) {
-        for (end = first; end < word_bytes && enables.bit(end);) end++;
+        for (end = first; end < word_bytes && enables.bit(lane * word_bytes + end);) end++;
         if (end > first) visit(first, end - first);
     }
 }
@@ -81,8 +81,8 @@ public:
         const std::vector<Pin>& pins = bench.pins;
         for (const RamPins& port : connection_.ports) {
             ports_.push_back({port, pins[port.address], pins[port.enable], pins[port.write_enable], pins[port.write_data],
-                              pins[port.read_data], std::vector<uint8_t>(connection_.word_bytes)});
-            is_read_only_ &= !pins[port.write_enable].present();
+                              pins[port.read_data], std::vector<uint8_t>(connection_.word_bytes * port.lanes)});
+            is_plain_rom_ &= !pins[port.write_enable].present() && port.lanes == 1;
         }
     }
 
@@ -96,7 +96,7 @@ public:
             if (!port.enable.high()) continue;
             uint64_t word = port.index(), end = (word + 1) * port.word.size();
             // Most accesses are reads that nothing can go wrong with.
-            if (is_read_only_ && bench_.arguments.is_direct() && word < connection_.depth && end <= region().bytes) {
+            if (is_plain_rom_ && bench_.arguments.is_direct() && word < connection_.depth && end <= region().bytes) {
                 copy(port.word.data(), static_cast<uint8_t*>(region().address) + end - port.word.size(), port.word.size());
                 port.answer = port.read_data.present() ? WORD : NONE;
             } else {
@@ -146,10 +146,13 @@ private:
                                                  std::to_string(word) + " in one cycle, and one of them wrote"};
             }
         }
-        if (writing) {
-            write(port, word);
-        } else if (port.read_data.present()) {
-            read(port, word);
+        if (writing) port.write_data.read(port.word.data(), port.word.size(), *connection_.type);
+        for (uint32_t lane = 0; lane < port.layout.lanes; lane++) {
+            if (writing) {
+                write(port, lane, word + lane * port.layout.run);
+            } else if (port.read_data.present()) {
+                read(port, lane, word + lane * port.layout.run);
+            }
         }
         port.answer = !port.read_data.present() ? NONE : writing ? NOISE : WORD;
     }
@@ -160,35 +163,40 @@ private:
         return word < connection_.depth && offset < bytes ? std::min(count, bytes - offset) : 0;
     }
 
-    void read(Port& port, uint64_t word) {
+    void read(Port& port, uint32_t lane, uint64_t word) {
         Arguments& arguments = bench_.arguments;
-        uintptr_t address = arguments.base(index_) + word * connection_.word_bytes;
-        size_t count = present(word, 0, port.word.size());
-        if (count == 0 || !arguments.read(arguments.connection_channel(index_), address, port.word.data(), count)) {
+        size_t size = connection_.word_bytes, count = present(word, 0, size);
+        uintptr_t address = arguments.base(index_) + word * size;
+        uint8_t* bytes = &port.word[lane * size];
+        // The last words of a reshaped array may have lanes to spare.
+        bool is_padding = count == 0 && lane > 0;
+        if (!is_padding && (count == 0 || !arguments.read(arguments.connection_channel(index_), address, bytes, count))) {
             arguments.leave({index_, address, false});
             // In C the caller's array may be longer than declared, and then so is the RAM.
-            count = arguments.read(NO_CHANNEL, address, port.word.data(), port.word.size()) ? port.word.size() : 0;
+            count = arguments.read(NO_CHANNEL, address, bytes, size) ? size : 0;
         }
-        bench_.noise.fill(port.word.data() + count, port.word.size() - count);
+        bench_.noise.fill(bytes + count, size - count);
     }
 
-    void write(Port& port, uint64_t word) {
+    void write(Port& port, uint32_t lane, uint64_t word) {
         Arguments& arguments = bench_.arguments;
-        uintptr_t address = arguments.base(index_) + word * connection_.word_bytes;
-        port.write_data.read(port.word.data(), port.word.size(), *connection_.type);
-        each_run(port.write_enable, port.word.size(), [&](size_t first, size_t count) {
+        size_t size = connection_.word_bytes;
+        uintptr_t address = arguments.base(index_) + word * size;
+        auto write_run = [&](size_t first, size_t count) {
             bool inside = present(word, first, count) == count && arguments.regions()[index_].writable;
-            if (!inside || !arguments.write(arguments.connection_channel(index_), address + first, &port.word[first], count)) {
+            const uint8_t* bytes = &port.word[lane * size + first];
+            if (!inside || !arguments.write(arguments.connection_channel(index_), address + first, bytes, count)) {
                 arguments.leave({index_, address + first, true});
             }
-        });
+        };
+        each_run(port.write_enable, size, write_run, lane);
     }
 
     Bench& bench_;
     size_t index_;
     const Connection& connection_;
     std::vector<Port> ports_;
-    bool is_read_only_ = true;
+    bool is_plain_rom_ = true;
 };
 
 // Memory behind a request/response port. A request takes effect when it is taken; only the answer is late.

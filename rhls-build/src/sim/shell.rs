@@ -54,7 +54,8 @@ impl View {
                     Hardware::Wires { input: None, output: None, output_valid: None }
                 }
                 Adapter::Buffer { window, .. } => {
-                    Hardware::Ram { word_bytes: 1, depth: window.bytes.into(), banks: 1, run: 1, ports: Vec::new() }
+                    let depth = window.bytes.into();
+                    Hardware::Ram { word_bytes: 1, depth, banks: 1, run: 1, reshaped: false, ports: Vec::new() }
                 }
                 Adapter::Pointer { address, client } => Hardware::Memory {
                     address: if let Address::Port(port) = address { port.clone() } else { String::new() },

@@ -167,11 +167,12 @@ impl Tables<'_> {
                 let pins = self.pins([input, output, output_valid].map(Option::as_deref));
                 format!("WIRES, {{{pins}}}, 0, 0, {{}}, 0, UNKNOWN")
             }
-            Hardware::Ram { word_bytes, depth, banks, run, ports } => {
+            Hardware::Ram { word_bytes, depth, banks, run, reshaped, ports } => {
+                let lanes = if *reshaped { *banks } else { 1 };
                 let ports = ports.iter().map(|port| {
                     let optional = [&port.write_enable, &port.write_data, &port.read_data].map(Option::as_deref);
                     format!(
-                        "{{{}, {}, {banks}, {run}u}}",
+                        "{{{}, {}, {banks}, {lanes}, {run}u}}",
                         self.pins([Some(&*port.address), Some(&*port.enable)].into_iter().chain(optional)),
                         port.bank
                     )

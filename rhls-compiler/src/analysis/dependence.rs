@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::footprint::Footprint;
 use crate::directive::{Hazard, Request};
-use crate::graph::{FootprintId, Graph, MemoryId, Op};
+use crate::graph::{FootprintId, Graph, MemoryId, MemoryKind, Op};
 use crate::logic::{Scope, Value};
 
 impl Graph {
@@ -82,7 +82,11 @@ impl Graph {
 
     /// The distance that each `dependence` directive of `region` promises of a pair; none if it denies the dependence.
     fn promises(&self, region: Scope, earlier: Value, later: Value, within: bool) -> impl Iterator<Item = Option<u64>> {
-        let object = self.other(earlier).and_then(Op::memory).map(|memory| self.tables.memories[memory].object);
+        let memory = self.other(earlier).and_then(Op::memory).map(|memory| &self.tables.memories[memory]);
+        let object = memory.map(|memory| memory.object);
+        // A promise is about elements, but the ports of a RAM collide at a word, which may hold several.
+        let fills_word = |access: Value| self.is_store(access) && self.is_ones(self[access].inputs[2]);
+        let is_exact = memory.is_some_and(|it| it.kind == MemoryKind::Bus) || fills_word(earlier) || fills_word(later);
         let order = match (self.is_store(earlier), self.is_store(later)) {
             (true, true) => Hazard::WriteAfterWrite,
             (true, false) => Hazard::ReadAfterWrite,
@@ -93,7 +97,7 @@ impl Graph {
             let Request::Dependence { intra, hazard, distance, dependent } = stated.directive.request else {
                 return None;
             };
-            let applies = intra == within && hazard.is_none_or(|hazard| hazard == order);
+            let applies = is_exact && intra == within && hazard.is_none_or(|hazard| hazard == order);
             applies.then(|| dependent.then(|| distance.unwrap_or(1).into()))
         })
     }

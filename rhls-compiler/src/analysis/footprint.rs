@@ -25,6 +25,11 @@ impl Footprint {
         Self { address: self.address.plus(1, &Form::constant(bytes, MOST_BITS)), word: self.word }
     }
 
+    /// The footprint of the access `words` further on.
+    pub(crate) fn words_on(&self, words: i128) -> Self {
+        self.moved(words * self.word)
+    }
+
     /// The footprint of an access to any of the words this far from it. No two such may have one `number`.
     pub(crate) fn spread(&self, words: Interval, number: usize) -> Self {
         let member = Arc::new(Atom::free(AtomId::Member(number), words));

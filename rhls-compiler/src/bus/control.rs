@@ -158,7 +158,7 @@ impl<'a> Registers<'a> {
     }
 
     fn build_buffer(&mut self, top: &mut Top<'_>, member: &Member<'_>, ram: &Hardware) -> Result<Window, Diagnostic> {
-        let &Hardware::Ram { word_bytes, depth, banks, run, ref ports } = ram else {
+        let &Hardware::Ram { word_bytes, depth, banks, run, ref ports, .. } = ram else {
             unreachable!("only RAMs are buffers")
         };
         let bytes = depth.saturating_mul(word_bytes.into());

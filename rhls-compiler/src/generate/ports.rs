@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::memories::{DATA, INDEX};
 use super::{Generator, Net};
-use crate::graph::{Exposure, MemoryId, MemoryKind, ObjectId, Op, Origin, Output, Owner};
+use crate::graph::{Banking, Exposure, MemoryId, MemoryKind, ObjectId, Op, Origin, Output, Owner};
 use crate::interface::{Connection, Hardware, Interface, RamPort, SharedGlobal};
 use crate::logic::Scope;
 use crate::netlist::Netlist;
@@ -145,8 +145,9 @@ impl Generator<'_> {
         let memory = &self.graph.tables.memories[id];
         let banks = if memory.banks.is_empty() { &[id][..] } else { &memory.banks };
         let ports = banks.iter().zip(0..).flat_map(|(id, bank)| self.add_ram_ports(*id, bank)).collect();
-        let run = memory.banking.map_or(1, |banking| banking.run);
-        Hardware::Ram { word_bytes: memory.width / 8, depth: memory.depth, banks: banks.len() as u32, run, ports }
+        let Banking { run, count } = memory.banking.unwrap_or(Banking { run: 1, count: 1 });
+        let (word_bytes, reshaped) = (memory.width / 8, memory.is_reshaped);
+        Hardware::Ram { word_bytes, depth: memory.depth, banks: count, run, reshaped, ports }
     }
 
     fn add_ram_ports(&mut self, id: MemoryId, bank: u32) -> Vec<RamPort> {

@@ -107,6 +107,8 @@ pub(crate) struct Memory {
     pub(crate) has_one_port: bool,
     /// How it is to be split, or has been.
     pub(crate) banking: Option<Banking>,
+    /// Whether its banks are, or are to be, the lanes of one memory of wider words.
+    pub(crate) is_reshaped: bool,
     /// Once it is split, the memories that take its accesses.
     pub(crate) banks: Vec<MemoryId>,
     /// For the reading side of a ping-pong buffer, the writing side, whose words it has.
@@ -150,6 +152,7 @@ impl Memory {
             is_bound: false,
             has_one_port: false,
             banking,
+            is_reshaped: false,
             banks,
             writer: None,
         }

@@ -2,13 +2,14 @@
 
 use crate::Diagnostic;
 use crate::device::Resources;
-use crate::directive::interface::Mode;
+use crate::directive::interface::{Mode, Wish};
 use crate::directive::{Directive, Layout, Request, Split};
 use crate::graph::{Banking, Exposure, Memory, MemoryKind, Object};
 
 const MOST_BANKS: u64 = 256;
+/// In bits, once an array is reshaped.
+const WIDEST_WORD: u32 = 4096;
 
-/// Reshaping is built as partitioning, which brings as many elements in a cycle.
 fn split(directive: &Directive) -> Option<Split> {
     match directive.request {
         Request::ArrayPartition(split) | Request::ArrayReshape(split) => Some(split),
@@ -32,7 +33,7 @@ pub(super) fn shape(object: &Object, resources: Resources, memory: &mut Memory, 
         let outcome = match (&directive.request, split(directive)) {
             (_, Some(_)) if is_scattered(object) && memory.banking.is_some() => Ok(()),
             (_, Some(_)) if memory.banking.is_some() => Err("an array is split along one dimension only".to_owned()),
-            (_, Some(split)) => banking(object, memory, split).map(|banking| memory.banking = banking),
+            (_, Some(split)) => banking(object, memory, split).and_then(|it| apply(object, directive, it, memory)),
             (Request::BindStorage { kind, implementation, latency }, _) => {
                 bind(memory, resources, kind, implementation.as_deref(), *latency)
             }
@@ -40,6 +41,17 @@ pub(super) fn shape(object: &Object, resources: Resources, memory: &mut Memory, 
         };
         warnings.extend(outcome.err().map(|cause| directive.ignored(&cause)));
     }
+}
+
+fn apply(object: &Object, directive: &Directive, banking: Option<Banking>, memory: &mut Memory) -> Result<(), String> {
+    // A buffer on the control bus keeps its banks apart, which nothing outside can tell.
+    let is_reshaped =
+        matches!(directive.request, Request::ArrayReshape(_)) && Wish::of(&object.directives).slave.is_none();
+    if is_reshaped && banking.is_some_and(|banking| banking.count * memory.width > WIDEST_WORD) {
+        return Err(format!("a word of `{}` would have more than {WIDEST_WORD} bits", object.name));
+    }
+    (memory.banking, memory.is_reshaped) = (banking, is_reshaped && banking.is_some());
+    Ok(())
 }
 
 fn banking(object: &Object, memory: &Memory, split: Split) -> Result<Option<Banking>, String> {

@@ -3,7 +3,6 @@
 pub(crate) mod align;
 mod arithmetic;
 mod balance;
-mod banking;
 mod banks;
 pub(crate) mod blocks;
 mod bypass;

@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::garbage;
 use crate::bits::Bits;
-use crate::graph::{Banking, Exposure, Graph, Memory, MemoryId, MemoryKind, ObjectId, Op, Origin};
+use crate::graph::{Banking, Exposure, Graph, MemoryId, MemoryKind, ObjectId, Op, Origin};
 use crate::logic::Pure;
 use crate::memory::Layout;
 use crate::signature::Type;
@@ -114,16 +114,20 @@ impl<'a> Storage<'a> {
     /// Reads or writes the bytes that `strobes` picks of a word of the caller's.
     fn outside(&mut self, id: MemoryId, index: u64, strobes: &Bits, stored: Option<&Bits>) -> Option<Bits> {
         let memory = &self.graph.tables.memories[id];
-        let within_whole = |whole: &Memory| {
-            let (bank, Banking { run, count }) = (whole.banks.iter().position(|bank| *bank == id)?, whole.banking?);
-            Some((index / run * u64::from(count) + bank as u64) * run + index % run)
-        };
-        let index = self.graph.tables.memories.values().find_map(within_whole).unwrap_or(index);
+        let split = self.graph.tables.memories.values().find_map(|whole| {
+            Some((whole.banks.iter().position(|bank| *bank == id)? as u64, whole.banking?, u64::from(whole.width / 8)))
+        });
         let base = if memory.kind == MemoryKind::Bus { 0 } else { self.layout.base(memory.object) as u64 };
-        let start = base.wrapping_add(index.wrapping_mul(u64::from(memory.width / 8)));
+        let offset = |at: u64| match split {
+            // The lanes of a reshaped memory count as the banks after its own.
+            Some((bank, Banking { run, count }, bytes)) => {
+                ((index / run * u64::from(count) + bank + at / bytes) * run + index % run) * bytes + at % bytes
+            }
+            None => index.wrapping_mul(u64::from(memory.width / 8)).wrapping_add(at),
+        };
         let mut word = stored.map_or_else(|| garbage(memory.width), Bits::clone).to_bytes();
         for (byte, at) in word.iter_mut().zip(0..).filter(|(_, at)| strobes.bit(at % strobes.width())) {
-            let place = &mut self.at(start + u64::from(at), 1)?[0];
+            let place = &mut self.at(base.wrapping_add(offset(at.into())), 1)?[0];
             if stored.is_some() { *place = *byte } else { *byte = *place }
         }
         Some(if stored.is_some() { Bits::zero(0) } else { Bits::from_bytes(&word) })
