@@ -161,10 +161,12 @@ impl Generator<'_> {
     }
 
     /// The register of `seat` behind `source`, which is also to be loaded when `enable` is high.
-    pub(super) fn shared_register(&mut self, seat: usize, name: &str, enable: Net, source: Net) -> Net {
+    pub(super) fn shared_register(&mut self, seat: usize, enable: Net, source: Net) -> Net {
         let net = &mut self.net;
+        // The name of one of its values would mislead in a waveform.
+        let name = format!("{}_r", net[source].name.as_deref().unwrap_or("shared"));
         let (register, enables) =
-            self.seated.entry((seat, source)).or_insert_with(|| (net.register(name, net.width(source)), Vec::new()));
+            self.seated.entry((seat, source)).or_insert_with(|| (net.register(&name, net.width(source)), Vec::new()));
         enables.push(enable);
         *register
     }

@@ -132,7 +132,7 @@ impl Generator<'_> {
         let (name, enable) = (format!("{}_r", self.name_of(value)), self.running(state));
         let register = match self.seats.get(&value) {
             _ if self.net.bits(source).is_some() => return source,
-            Some(&seat) => self.shared_register(seat, &name, enable, source),
+            Some(&seat) => self.shared_register(seat, enable, source),
             None => self.net.delayed(&name, enable, source),
         };
         self.notes.sources.entry(value).or_insert((source, state));

@@ -3,8 +3,8 @@
 // RUN: cargo rhls synth %s --top together -o %t && FileCheck %s --check-prefix TOGETHER < %t/together.v
 // RUN: cargo rhls cosim %s --top apart && cargo rhls cosim %s --top together
 
-// APART: <= words_q0;
-// APART-NOT: <= words_q0;
+// APART: words_r{{.*}} <= words
+// APART-NOT: <= words
 void apart(const int words[2], int out[64]) {
 #pragma HLS bind_storage variable=words type=rom_1p
     int first = words[0];
@@ -14,7 +14,8 @@ void apart(const int words[2], int out[64]) {
 }
 
 // The first is still needed in the last loop, so each keeps its own.
-// TOGETHER-COUNT-2: <= words_q0;
+// TOGETHER: first_r{{.*}} <= words
+// TOGETHER: second_r{{.*}} <= words
 void together(const int words[2], int out[64]) {
 #pragma HLS bind_storage variable=words type=rom_1p
     int first = words[0];
