@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 /// A place in a source file.
@@ -25,7 +26,7 @@ impl fmt::Display for Span {
 }
 
 /// Whether a diagnostic stops the build.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     /// No hardware is produced.
@@ -35,7 +36,7 @@ pub enum Severity {
 }
 
 /// One message for the user.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// Error or warning.
     pub severity: Severity,
@@ -116,15 +117,14 @@ impl fmt::Display for Diagnostic {
 pub struct Diagnostics(pub Vec<Diagnostic>);
 
 impl Diagnostics {
-    /// Fails if `found` is not empty. Repeats, which inlining and unrolling cause, are dropped.
+    /// Fails if `found` is not empty.
     pub fn check(found: Vec<Diagnostic>) -> Result<(), Self> {
-        let mut distinct = Vec::new();
-        for diagnostic in found {
-            if !distinct.contains(&diagnostic) {
-                distinct.push(diagnostic);
-            }
-        }
-        if distinct.is_empty() { Ok(()) } else { Err(Self(distinct)) }
+        if found.is_empty() { Ok(()) } else { Err(Self(Self::distinct(found))) }
+    }
+
+    /// `found` without the repeats that inlining and unrolling cause.
+    pub(crate) fn distinct(found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        IndexSet::<_>::from_iter(found).into_iter().collect()
     }
 }
 

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::Span;
 use crate::directive::Placed;
 
+/// What the symbol of each [`Kernel::entry`] starts with.
+pub const ENTRY_PREFIX: &str = "__rhls_entry_";
+
 /// A function to turn into hardware.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kernel {
@@ -28,6 +31,11 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// How many parameters [`Self::entry`] has.
+    pub(crate) fn entry_parameters(&self) -> usize {
+        self.arguments.len() + usize::from(self.result.is_some())
+    }
+
     /// Whether it comes from `#[rhls::kernel]`, the only front end that keeps no symbol.
     pub(crate) fn is_rust(&self) -> bool {
         self.symbol.is_none()
@@ -49,6 +57,13 @@ pub struct Argument {
     pub may_alias: bool,
     /// The declaration.
     pub span: Option<Span>,
+}
+
+impl Argument {
+    /// An argument that the source does not declare: a size of an OpenCL kernel's range.
+    pub fn range_size(name: String, ty: Type, span: Option<Span>) -> Self {
+        Self { name, ty, passing: Passing::Value, read_only: true, may_alias: false, span }
+    }
 }
 
 /// How an argument reaches the kernel.

@@ -1,23 +1,16 @@
 //! Finds the part of a program that one kernel needs, so that an edit elsewhere does not rebuild it.
 
 use std::collections::HashSet;
-use std::ptr::null_mut;
 
-use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
-use inkwell::llvm_sys::comdat::LLVMSetComdat;
-use inkwell::llvm_sys::transforms::pass_builder::LLVMRunPasses;
-use inkwell::memory_buffer::MemoryBuffer;
-use inkwell::module::{Linkage, Module};
-use inkwell::passes::PassBuilderOptions;
-use inkwell::types::BasicTypeEnum;
-use inkwell::values::{AsValueRef, FunctionValue, GlobalValue};
+use inkwell::module::Module;
 
+use crate::llvm::ir::{self, Linkage, ModuleExt, Slot, Value};
+use crate::signature::ENTRY_PREFIX;
 use crate::{Diagnostic, Diagnostics, LlvmModule};
 
-/// `#[rhls::kernel]` exports a description and an entry function, whose symbols differ only in these prefixes.
+/// `#[rhls::kernel]` exports a description beside each entry function. Their symbols differ only in the prefix.
 const DESCRIPTION: &str = "__rhls_kernel_";
-const ENTRY: &str = "__rhls_entry_";
 
 /// One function marked `#[rhls::kernel]`.
 #[derive(Clone, Debug)]
@@ -36,23 +29,26 @@ pub struct RustKernel {
 pub fn rust_kernels(crates: &[LlvmModule]) -> Result<Vec<RustKernel>, Diagnostics> {
     let context = Context::create();
     let module = link(&context, crates)?;
-    let described = module.get_globals().filter_map(|global| {
-        let entry = format!("{ENTRY}{}", name(global).strip_prefix(DESCRIPTION)?);
-        Some((entry, global.get_initializer()?.into_array_value().as_const_string()?.to_vec()))
+    let described = module.variables().into_iter().filter_map(|variable| {
+        let entry = format!("{ENTRY_PREFIX}{}", variable.name().strip_prefix(DESCRIPTION)?);
+        Some((entry, variable.initializer()?.raw_data()?))
     });
     let described: Vec<(String, Vec<u8>)> = described.collect();
 
-    for function in module.get_functions().filter(|function| is_cut_off(*function)).collect::<Vec<_>>() {
-        replace_by_declaration(&module, function);
+    for function in module.functions().into_iter().filter(|function| is_cut_off(*function)) {
+        let mut kept = vec!["noreturn", "cold", "nounwind"];
+        kept.retain(|name| function.has_attribute(Slot::Function, name));
+        module.drop_body(function).add_flags(&kept);
     }
-    keep_only(&module, |symbol| symbol.starts_with(ENTRY));
+    keep_only(&module, |symbol| symbol.starts_with(ENTRY_PREFIX));
 
     let split = |(entry, description): (String, Vec<u8>)| {
         let part = module.clone();
         keep_only(&part, |symbol| symbol == entry);
         number_constants(&part);
         let bytes = without_checksums(&part.print_to_string().to_string()).into_bytes();
-        let complete = !part.get_functions().any(is_missing) && !part.get_globals().any(is_undefined_rust);
+        let complete =
+            !part.functions().into_iter().any(is_missing) && !part.variables().into_iter().any(is_undefined_rust);
         RustKernel { description, module: LlvmModule { name: entry.clone(), bytes }, entry, complete }
     };
     Ok(described.into_iter().map(split).collect())
@@ -61,23 +57,22 @@ pub fn rust_kernels(crates: &[LlvmModule]) -> Result<Vec<RustKernel>, Diagnostic
 /// The module that defines `symbol`, and each module that a chain of symbols links to it in either direction.
 pub fn connected(modules: &[LlvmModule], symbol: &str) -> Result<Vec<LlvmModule>, Diagnostics> {
     let context = Context::create();
-    let mut tables = Vec::new();
+    let (mut tables, mut defined) = (Vec::<Vec<String>>::new(), HashSet::new());
     for module in modules {
         let parsed = parse(&context, module)?;
-        let visible = symbols(&parsed).filter(|global| {
-            !matches!(global.get_linkage(), Linkage::Internal | Linkage::Private | Linkage::Appending)
-        });
-        tables.push(visible.map(|global| (name(global), global.is_declaration())).collect::<Vec<_>>());
+        let mut visible = parsed.globals();
+        visible.retain(|global| !global.is_local() && global.linkage() != Linkage::LLVMAppendingLinkage);
+        defined.extend(visible.iter().filter(|global| !global.is_declaration()).map(|global| global.name()));
+        tables.push(visible.into_iter().map(Value::name).collect());
     }
-    let defined: HashSet<&str> = tables.iter().flatten().filter(|entry| !entry.1).map(|entry| &*entry.0).collect();
 
     let mut reached = HashSet::from([symbol]);
     let mut chosen = vec![false; modules.len()];
     while let Some(index) = (0..modules.len())
-        .find(|&index| !chosen[index] && tables[index].iter().any(|entry| reached.contains(&*entry.0)))
+        .find(|&index| !chosen[index] && tables[index].iter().any(|name| reached.contains(name.as_str())))
     {
         chosen[index] = true;
-        reached.extend(tables[index].iter().map(|entry| &*entry.0).filter(|name| defined.contains(name)));
+        reached.extend(tables[index].iter().filter(|name| defined.contains(*name)).map(String::as_str));
     }
     Ok(modules.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|(module, _)| module.clone()).collect())
 }
@@ -88,65 +83,50 @@ pub fn native(modules: &[LlvmModule], renames: &[(&str, String)]) -> Result<Vec<
     let context = Context::create();
     let module = link(&context, modules)?;
     for (symbol, new_name) in renames {
-        let global = symbols(&module).find(|global| name(*global) == *symbol).expect("the compiler found the symbol");
-        if let (true, Ok(ty)) = (global.is_declaration(), BasicTypeEnum::try_from(global.get_value_type())) {
-            global.set_initializer(&ty.const_zero());
+        let global = module.function(symbol).or(module.variable(symbol)).expect("the compiler found the symbol");
+        if global.is_variable() && global.is_declaration() && global.content_type().is_sized() {
+            global.set_initializer(Some(global.content_type().zero()));
         }
-        global.set_linkage(Linkage::External);
+        global.set_linkage(Linkage::LLVMExternalLinkage);
         global.set_name(new_name);
-        // SAFETY: the global is alive, and null removes its comdat.
-        unsafe { LLVMSetComdat(global.as_value_ref(), null_mut()) };
     }
     keep_only(&module, |symbol| renames.iter().any(|(_, name)| name == symbol));
-    Ok(module.write_bitcode_to_memory().as_slice().to_vec())
+    Ok(module.bitcode())
 }
 
 fn link<'ctx>(context: &'ctx Context, modules: &[LlvmModule]) -> Result<Module<'ctx>, Diagnostics> {
     let linked = parse(context, &modules[0])?;
     for module in &modules[1..] {
         let failed = |error| Diagnostic::error(format!("cannot link `{}`: {error}", module.name));
-        linked.link_in_module(parse(context, module)?).map_err(failed)?;
+        ir::link_into(&linked, parse(context, module)?).map_err(failed)?;
     }
     Ok(linked)
 }
 
 fn parse<'ctx>(context: &'ctx Context, module: &LlvmModule) -> Result<Module<'ctx>, Diagnostics> {
-    context
-        .create_module_from_ir(MemoryBuffer::create_from_memory_range_copy(&module.bytes, &module.name))
+    ir::parse(context, &module.name, &module.bytes)
         .map_err(|error| Diagnostic::error(format!("cannot read the LLVM IR of `{}`: {error}", module.name)).into())
 }
 
-fn symbols<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = GlobalValue<'ctx>> {
-    module.get_functions().map(FunctionValue::as_global_value).chain(module.get_globals())
-}
-
-fn name(global: GlobalValue<'_>) -> String {
-    global.get_name().to_string_lossy().into_owned()
-}
-
-fn attribute(function: FunctionValue<'_>, name: &str) -> Option<Attribute> {
-    function.get_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name))
-}
-
 /// The standard library's panics and unwinding. `cold` tells them from `unreachable_unchecked`.
-fn is_cut_off(function: FunctionValue<'_>) -> bool {
-    let symbol = name(function.as_global_value());
+fn is_cut_off(function: Value) -> bool {
+    let symbol = function.name();
     // The first form is the legacy mangling, and the second the end of a crate's name in v0.
     let in_crate = |name: &str| symbol.starts_with(&format!("_ZN{name}")) || symbol.contains(&format!("_{name}"));
-    let is_panic = attribute(function, "noreturn").is_some() && attribute(function, "cold").is_some();
+    let is_panic = ["noreturn", "cold"].iter().all(|name| function.has_attribute(Slot::Function, name));
     (is_panic && ["4core", "3std", "5alloc"].into_iter().any(in_crate)) || symbol.ends_with("rust_eh_personality")
 }
 
 /// Whether `function` is Rust that is declared but not defined, and that hardware may need.
-fn is_missing(function: FunctionValue<'_>) -> bool {
-    let symbol = name(function.as_global_value());
+fn is_missing(function: Value) -> bool {
+    let symbol = function.name();
     // Panics mention formatting code, but it runs only under `core::fmt::write`.
     let only_formats = symbol.contains("3fmt") && !symbol.contains("3fmt5write");
-    is_undefined_rust(function.as_global_value()) && !only_formats && !is_cut_off(function)
+    is_undefined_rust(function) && !only_formats && !is_cut_off(function)
 }
 
-fn is_undefined_rust(global: GlobalValue<'_>) -> bool {
-    global.is_declaration() && is_rust_symbol(&name(global))
+fn is_undefined_rust(global: Value) -> bool {
+    global.is_declaration() && is_rust_symbol(&global.name())
 }
 
 /// Whether rustc mangled `symbol`. Its legacy scheme is C++'s, but always ends in a hash of 16 digits.
@@ -155,41 +135,23 @@ pub(crate) fn is_rust_symbol(symbol: &str) -> bool {
     symbol.starts_with("_R") || hash.is_some_and(|(_, hash)| hash.len() == 16)
 }
 
-fn replace_by_declaration<'ctx>(module: &Module<'ctx>, function: FunctionValue<'ctx>) {
-    let symbol = name(function.as_global_value());
-    function.as_global_value().set_name("replaced");
-    let declaration = module.add_function(&symbol, function.get_type(), None);
-    declaration.set_call_conventions(function.get_call_conventions());
-    for kept in ["noreturn", "cold", "nounwind"].into_iter().filter_map(|name| attribute(function, name)) {
-        declaration.add_attribute(AttributeLoc::Function, kept);
-    }
-    function.replace_all_uses_with(declaration);
-}
-
 /// Removes all that the symbols which `is_root` accepts do not reach.
 fn keep_only(module: &Module<'_>, is_root: impl Fn(&str) -> bool) {
-    for global in symbols(module).filter(|global| !global.is_declaration()).collect::<Vec<_>>() {
-        if global.get_linkage() == Linkage::Appending {
-            if name(global) != "llvm.global_ctors" {
-                // SAFETY: nothing refers to lists such as `llvm.used`.
-                unsafe { global.delete() };
-            }
-        } else if !is_root(&name(global)) && global.get_linkage() != Linkage::Private {
-            global.set_linkage(Linkage::Internal);
-            // SAFETY: the global is alive, and null removes its comdat.
-            unsafe { LLVMSetComdat(global.as_value_ref(), null_mut()) };
+    for global in module.globals().into_iter().filter(|global| !global.is_declaration()) {
+        match global.linkage() {
+            Linkage::LLVMAppendingLinkage if global.name() != "llvm.global_ctors" => global.delete(),
+            Linkage::LLVMAppendingLinkage | Linkage::LLVMPrivateLinkage => {}
+            _ if is_root(&global.name()) => {}
+            _ => global.set_linkage(Linkage::LLVMInternalLinkage),
         }
     }
-    let (passes, options) = (c"globaldce,strip-dead-debug-info", PassBuilderOptions::create());
-    // SAFETY: the module and the options are alive, and these passes need no target machine.
-    let error = unsafe { LLVMRunPasses(module.as_mut_ptr(), passes.as_ptr(), null_mut(), options.as_mut_ptr()) };
-    assert!(error.is_null(), "LLVM knows these passes");
+    module.run("globaldce,strip-dead-debug-info");
 }
 
 /// rustc names a nameless constant by a hash or a count of its whole crate, which an edit to another kernel changes.
 fn number_constants(module: &Module<'_>) {
-    for (index, global) in module.get_globals().filter(|global| !global.is_declaration()).enumerate() {
-        let old = name(global);
+    for (index, global) in module.variables().into_iter().filter(|global| !global.is_declaration()).enumerate() {
+        let old = global.name();
         if let Some(kind) = ["anon.", "alloc_", "vtable."].into_iter().find(|kind| old.starts_with(kind)) {
             global.set_name(&format!("{kind}n{index}"));
         }

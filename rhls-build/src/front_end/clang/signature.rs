@@ -3,7 +3,7 @@
 #![allow(non_upper_case_globals)]
 
 use clang_sys::*;
-use rhls_compiler::signature::{Argument, Kernel};
+use rhls_compiler::signature::{Argument, ENTRY_PREFIX, Kernel};
 use rhls_compiler::{Diagnostic, Diagnostics};
 
 use super::libclang::Cursor;
@@ -87,6 +87,6 @@ pub(super) fn kernel(function: Cursor) -> Result<Kernel, Diagnostics> {
     });
     Diagnostics::check(errors)?;
 
-    let (entry, symbol) = (format!("__rhls_entry_{name}"), Some(function.symbol()));
+    let (entry, symbol) = (format!("{ENTRY_PREFIX}{name}"), Some(function.symbol()));
     Ok(Kernel { name, entry, symbol, arguments, result, directives: Vec::new(), span })
 }

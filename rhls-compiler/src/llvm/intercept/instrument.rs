@@ -5,7 +5,7 @@
 use inkwell::module::Module;
 
 use super::call_runtime;
-use crate::llvm::prepare::ir::{Builder, ModuleExt, Opcode, Slot, Ty, TyKind, Value};
+use crate::llvm::ir::{Builder, ModuleExt, Opcode, Slot, Ty, TyKind, Value};
 use crate::llvm::prepare::is_allocation;
 
 /// The `Stored` of `compare.h`.
@@ -40,8 +40,7 @@ pub(super) fn report_effects(module: &Module<'_>, function: Value) {
 /// Covers the library functions that a kernel may call and that write or do not return.
 fn report_call(module: &Module<'_>, call: Value) {
     let Some(callee) = call.callee().filter(|callee| callee.is_declaration()) else { return };
-    let symbol = callee.name();
-    let name = symbol.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()).unwrap_or(&symbol);
+    let name = &*callee.stem();
     let builder = Builder::before(call);
     match (name, &call.arguments()[..]) {
         ("memcpy" | "memmove" | "memset" | "strncpy", &[to, _, bytes, ..])

@@ -10,9 +10,9 @@ mod stub;
 use inkwell::context::Context;
 use inkwell::module::Module;
 
-use super::prepare::ir::{Builder, Linkage, ModuleExt, Value};
 use super::prepare::{channels, kernel_function, link, make_native, reachable};
 use crate::interface::Interface;
+use crate::llvm::ir::{Builder, Linkage, ModuleExt, Value};
 use crate::signature::Kernel;
 use crate::{Diagnostic, Diagnostics, LlvmModule};
 
@@ -51,8 +51,7 @@ pub fn intercept(
     if kernel.is_rust() {
         rust::connect(&module, kernel, symbols)?;
     } else {
-        let native = kernel_function(&module, kernel).and_then(|it| module.function(it.get_name().to_str().ok()?));
-        let native = native.ok_or_else(uncallable)?;
+        let native = kernel_function(&module, kernel).ok_or_else(uncallable)?;
         let stub = module.function(symbols.stub).unwrap_or_else(|| stub::build(&module, native, kernel, symbols));
         redirect(native, stub, entry);
     }
@@ -137,9 +136,6 @@ fn list_variables(module: &Module<'_>, interface: &Interface, private: &[Value])
 
 /// Calls a function that returns nothing, and declares it if need be.
 fn call_runtime(module: &Module<'_>, builder: &Builder, name: &str, arguments: &[Value]) {
-    let function = module.function(name).unwrap_or_else(|| {
-        let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
-        module.new_function(name, module.void().function(&parameters, false))
-    });
-    builder.call(function, arguments);
+    let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
+    builder.call(module.declared(name, module.void().function(&parameters, false)), arguments);
 }

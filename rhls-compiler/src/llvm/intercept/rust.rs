@@ -4,7 +4,7 @@ use inkwell::module::Module;
 
 use super::{Symbols, call_runtime, stub};
 use crate::Diagnostic;
-use crate::llvm::prepare::ir::{Builder, ModuleExt, Ty, Value};
+use crate::llvm::ir::{Builder, ModuleExt, Ty, Value};
 use crate::signature::{Kernel, Passing, Type};
 
 /// Makes the calls of that declaration go to the co-simulator.

@@ -3,7 +3,7 @@
 use inkwell::module::Module;
 
 use super::{Symbols, call_runtime};
-use crate::llvm::prepare::ir::{Builder, ModuleExt, Slot, Value};
+use crate::llvm::ir::{Builder, ModuleExt, Slot, Value};
 use crate::signature::{Kernel, Passing};
 
 /// Defines [`Symbols::stub`] for a kernel whose parameters are its arguments, one for one, after any `sret`.
@@ -27,7 +27,7 @@ pub(super) fn build(module: &Module<'_>, native: Value, kernel: &Kernel, symbols
             slots.push(builder.pointer_cast(parameter, module.pointer()));
         }
     }
-    let returned = native.content_type().parts()[0];
+    let returned = native.result_type();
     let result = (!returned.is_void()).then(|| builder.alloca(returned));
     slots.extend(parameters[..first].iter().map(|&sret| builder.pointer_cast(sret, module.pointer())).chain(result));
 
@@ -35,10 +35,7 @@ pub(super) fn build(module: &Module<'_>, native: Value, kernel: &Kernel, symbols
     let array = builder.alloca(array_type);
     builder.store(builder.aggregate(array_type, &slots), array);
     call_runtime(module, &builder, symbols.hook, &[array]);
-    builder.ret(result.map(|slot| match returned.int_bits() {
-        Some(bits) => builder.resize(builder.load(module.int(bits.next_multiple_of(8)), slot), returned, false),
-        None => builder.load(returned, slot),
-    }));
+    builder.ret(result.map(|slot| builder.load_padded(returned, slot)));
     stub
 }
 

@@ -3,7 +3,7 @@
 use super::types::format;
 use crate::bits::index_width;
 use crate::graph::Graph;
-use crate::llvm::prepare::ir::{self, IntPredicate, Opcode};
+use crate::llvm::ir::{self, IntPredicate, Opcode};
 use crate::logic::Value;
 use crate::operator::{Operator, float};
 

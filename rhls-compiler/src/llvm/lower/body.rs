@@ -10,8 +10,9 @@ use super::paths::{Passed, Paths};
 use super::{Lowering, types};
 use crate::directive::Request;
 use crate::graph::Facts;
-use crate::llvm::prepare::debug;
-use crate::llvm::prepare::ir::{self, Opcode};
+use crate::llvm::debug;
+use crate::llvm::ir::{self, Opcode};
+use crate::llvm::prepare::Place;
 use crate::logic::Value;
 
 /// A function, while it is being built.
@@ -39,17 +40,16 @@ impl Lowering<'_> {
             self.define(&mut frame, parameter, value);
         }
         // Allocas come first, because the directives of any loop may name them.
-        let locals = function.blocks()[0].instructions().into_iter().filter(|local| local.is(Opcode::LLVMAlloca));
-        for local in locals {
+        for local in function.locals() {
             let object = self.add_local(&frame, local);
             self.objects.insert(local, object);
             frame.values.insert(local, self.base(object));
         }
-        self.state_directives(|attached| attached.function == Some(function));
+        self.state_directives(|attached| attached.place == Place::Function(function));
 
         let exit = self.region(&mut frame, &flow, None, Vec::new()).pop();
         let [result, trap] = [0, 1].map(|at| exit.as_ref().and_then(|exit| exit.values[at]));
-        let width = types::width(self.layout, function.content_type().parts()[0]);
+        let width = types::width(self.layout, function.result_type());
         Outcome {
             result: result.unwrap_or_else(|| self.graph.int(width, 0)),
             trap: trap.unwrap_or_else(|| self.graph.int(SITE_WIDTH, 0)),
@@ -110,7 +110,7 @@ impl Lowering<'_> {
         let name = self.graph.regions[parent].facts.name.clone();
         self.graph.span.clone_from(&span);
         let body = self.graph.open(parent, Facts { name, span, ..Facts::default() });
-        self.state_directives(|attached| attached.header == Some(target.header));
+        self.state_directives(|attached| attached.place == Place::Loop(target.header));
         let phis = &flow.runs[header].phis;
         let variables: Vec<Value> =
             phis.iter().map(|it| self.graph.variable(types::width(self.layout, it.ty()))).collect();

@@ -7,8 +7,9 @@ use inkwell::module::Module;
 use super::body::Frame;
 use super::{Lowering, types};
 use crate::graph::{Facts, Op};
-use crate::llvm::prepare::ir::{self, ModuleExt};
-use crate::llvm::prepare::{TRAP, debug};
+use crate::llvm::debug;
+use crate::llvm::ir::{self, ModuleExt};
+use crate::llvm::prepare::TRAP;
 use crate::logic::{Scope, Value};
 
 pub(super) const SITE_WIDTH: u32 = 32;

@@ -3,8 +3,8 @@
 use super::{Lowering, types};
 use crate::Diagnostic;
 use crate::graph::{Channel, ChannelId, ChannelKind, Graph, Op};
+use crate::llvm::ir;
 use crate::llvm::prepare::channels::{CHANNELS, PUSH};
-use crate::llvm::prepare::ir;
 use crate::logic::Value;
 
 pub(super) const MOST_SLOTS: u64 = 1 << 16;

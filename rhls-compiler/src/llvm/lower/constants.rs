@@ -6,7 +6,7 @@ use super::body::Frame;
 use super::{Lowering, types};
 use crate::bits::Bits;
 use crate::graph::{ObjectId, Origin};
-use crate::llvm::prepare::ir::{self, Kind, Opcode};
+use crate::llvm::ir::{self, Kind, Opcode};
 use crate::logic::Value;
 use crate::memory::LARGEST_MEMORY;
 

@@ -3,11 +3,9 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
-use petgraph::graphmap::DiGraphMap;
-use petgraph::visit::{DfsPostOrder, Walker};
 
-use crate::llvm::prepare::cfg::{Loop, Loops};
-use crate::llvm::prepare::ir::{Block, Opcode, Value};
+use crate::llvm::cfg::{Loop, Loops, control_flow};
+use crate::llvm::ir::{Block, Opcode, Value};
 
 /// Where returns and traps lead. It takes the result and the trap site as its phis.
 pub(super) const EXIT: usize = usize::MAX;
@@ -44,16 +42,6 @@ pub(super) struct Item {
     pub(super) successors: Vec<usize>,
 }
 
-fn reverse_post_order(function: Value) -> Vec<Block> {
-    let blocks = function.blocks();
-    let edges = blocks.iter().flat_map(|from| from.successors().into_iter().map(move |to| (*from, to)));
-    let mut graph = DiGraphMap::<Block, ()>::from_edges(edges);
-    let entry = graph.add_node(blocks[0]);
-    let mut order: Vec<Block> = DfsPostOrder::new(&graph, entry).iter(&graph).collect();
-    order.reverse();
-    order
-}
-
 impl Flow {
     pub(super) fn of(function: Value, may_trap: impl Fn(Value) -> bool) -> Self {
         let loops = Loops::of(function).all;
@@ -63,7 +51,7 @@ impl Flow {
             innermost.extend(inner.blocks.iter().map(|block| (*block, index)));
         }
         let mut flow = Self { runs: Vec::new(), loops, parents, starts: HashMap::new(), passed: HashMap::new() };
-        for block in reverse_post_order(function) {
+        for block in control_flow(function).1 {
             flow.add_block(block, innermost.get(&block).copied(), &may_trap);
         }
         flow.link();

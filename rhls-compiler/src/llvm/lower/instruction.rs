@@ -3,7 +3,7 @@
 use super::body::Frame;
 use super::{Lowering, arithmetic, intrinsic, types};
 use crate::graph::{Access, Op};
-use crate::llvm::prepare::ir::{self, Opcode, Slot, Ty};
+use crate::llvm::ir::{self, Opcode, Slot, Ty};
 use crate::llvm::prepare::{blackbox, channels, streams};
 use crate::logic::Value;
 
@@ -103,7 +103,7 @@ impl Lowering<'_> {
             }
             (Opcode::LLVMShuffleVector, both) => {
                 let both = graph.concat(both);
-                let lanes = graph.split(both, types::width(layout, types::scalar(instruction.ty())));
+                let lanes = graph.split(both, types::width(layout, instruction.ty().scalar()));
                 let taken: Vec<Value> =
                     instruction.shuffle_mask().into_iter().map(|at| lanes[at.unwrap_or(0)]).collect();
                 graph.concat(&taken)
@@ -138,11 +138,11 @@ impl Lowering<'_> {
     /// Arithmetic, which treats each lane of a vector alike.
     fn by_lane(&mut self, instruction: ir::Value, callee: &str, operands: &[Value]) -> Option<Value> {
         let (layout, graph, ty) = (self.layout, &mut self.graph, instruction.ty());
-        let width = types::width(layout, types::scalar(ty));
-        let count = types::lanes(ty).map_or(1, |(_, count)| count as u32);
+        let width = types::width(layout, ty.scalar());
+        let count = ty.lanes().map_or(1, |(_, count)| count as u32);
         let is_vector: Vec<bool> =
-            (0..operands.len()).map(|at| types::lanes(instruction.operand(at).ty()).is_some()).collect();
-        if is_vector.contains(&true) && types::lanes(ty).is_none() {
+            (0..operands.len()).map(|at| instruction.operand(at).ty().lanes().is_some()).collect();
+        if is_vector.contains(&true) && ty.lanes().is_none() {
             return None;
         }
         let lane = |at: u32| {

@@ -19,10 +19,10 @@ use std::collections::{HashMap, HashSet};
 use cranelift_entity::SecondaryMap;
 
 use self::calls::Instance;
-use super::prepare::ir::{self, ModuleExt, Opcode};
 use super::prepare::{Attached, Prepared};
 use crate::bits::index_width;
 use crate::graph::{Facts, Graph, ObjectId, Op, Output, Stated, Tables};
+use crate::llvm::ir::{self, ModuleExt, Opcode};
 use crate::logic::{Scope, Value};
 use crate::signature::{Kernel, Passing};
 use crate::{Diagnostic, Diagnostics};

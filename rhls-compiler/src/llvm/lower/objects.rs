@@ -5,8 +5,9 @@ use super::body::Frame;
 use crate::Span;
 use crate::directive::Request;
 use crate::graph::{Object, ObjectId, Op, Origin, Owner};
-use crate::llvm::prepare::ir::{self, ModuleExt, Slot};
-use crate::llvm::prepare::{Prepared, debug};
+use crate::llvm::debug;
+use crate::llvm::ir::{self, ModuleExt, Slot};
+use crate::llvm::prepare::Prepared;
 use crate::logic::Value;
 use crate::signature::{Kernel, Passing, Type};
 

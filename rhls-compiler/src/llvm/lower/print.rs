@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::body::Frame;
 use crate::graph::{Access, Conversion, Facts, Op, Piece};
-use crate::llvm::prepare::{constant, ir};
+use crate::llvm::{constant, ir};
 use crate::logic::Value;
 
 /// The widest field and the most digits.

@@ -7,7 +7,7 @@ use super::{Lowering, types};
 use crate::bits::{Bits, index_width};
 use crate::directive::Request;
 use crate::graph::{Channel, ChannelId, ChannelKind, Object, ObjectId, Op, Origin};
-use crate::llvm::prepare::ir;
+use crate::llvm::ir;
 use crate::llvm::prepare::streams::Use;
 use crate::logic::{Scope, Value};
 use crate::signature::Passing;

@@ -1,28 +1,18 @@
 //! LLVM's types as flat bits. Structs and arrays are as in memory; the lanes of a vector are packed.
 
-use crate::llvm::prepare::ir::{Layout, Ty, TyKind};
+use crate::llvm::ir::{Layout, Ty};
 use crate::operator::Format;
 
 pub(super) fn width(layout: Layout, ty: Ty) -> u32 {
-    match lanes(ty) {
+    match ty.lanes() {
         Some((lane, count)) => width(layout, lane) * count as u32,
         None => ty.int_bits().unwrap_or_else(|| (layout.size(ty) * 8) as u32),
     }
 }
 
-/// The type of a vector's lanes, and their number.
-pub(super) fn lanes(ty: Ty) -> Option<(Ty, u64)> {
-    ty.sequence().filter(|_| ty.kind() == TyKind::LLVMVectorTypeKind)
-}
-
-/// The type of a vector's lanes; any other type itself.
-pub(super) fn scalar(ty: Ty) -> Ty {
-    lanes(ty).map_or(ty, |(lane, _)| lane)
-}
-
 /// The type of a member of a struct, an array or a vector, and its first bit.
 pub(super) fn member(layout: Layout, ty: Ty, index: usize) -> (Ty, u64) {
-    match (ty.sequence(), lanes(ty)) {
+    match (ty.sequence(), ty.lanes()) {
         (_, Some((lane, _))) => (lane, index as u64 * u64::from(width(layout, lane))),
         (Some((element, _)), _) => (element, index as u64 * layout.size(element) * 8),
         _ => (ty.parts()[index], layout.field_offset(ty, index) * 8),

@@ -5,8 +5,8 @@
 
 use inkwell::module::Module;
 
-use super::constant;
-use super::ir::{Layout, Linkage, ModuleExt, Value};
+use crate::llvm::constant;
+use crate::llvm::ir::{Layout, Linkage, ModuleExt, Value};
 
 const ANNOTATIONS: &str = "llvm.global.annotations";
 

@@ -2,10 +2,10 @@
 
 use inkwell::context::Context;
 
-use super::ir::ModuleExt;
 pub use super::kernels::add_entries;
 use super::{annotations, globals, indirect, link, math, min_max};
 use crate::directive::did_you_mean;
+use crate::llvm::ir::ModuleExt;
 use crate::signature::Kernel;
 use crate::{Diagnostic, Diagnostics, LlvmModule, Options};
 

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use inkwell::module::Module;
 
-use super::cfg::Loops;
-use super::ir::{Builder, ModuleExt, Opcode, Value};
+use crate::llvm::cfg::Loops;
+use crate::llvm::ir::{Builder, Opcode, Value};
 
 /// How many operations may stand between a carried value and the condition.
 const DEPTH: u32 = 4;
@@ -19,7 +19,7 @@ type Known = HashMap<Value, bool>;
 /// Says whether any loop changed.
 pub(super) fn assume_taken(module: &Module<'_>) -> bool {
     let mut changed = false;
-    for target in module.definitions().into_iter().flat_map(|function| Loops::of(function).all) {
+    for target in Loops::in_module(module) {
         let [latch] = target.latches[..] else { continue };
         let (Some(condition), [then, otherwise]) = (latch.condition(), &latch.successors()[..]) else { continue };
         if then == otherwise {

@@ -4,9 +4,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use inkwell::module::Module;
 
-use super::debug;
-use super::ir::{Effects, ModuleExt, Ty, Value};
 use crate::directive::{Directive, Request};
+use crate::llvm::debug;
+use crate::llvm::ir::{Effects, ModuleExt, Ty, Value};
 use crate::{Diagnostic, LlvmModule};
 
 /// The variable into which linking joins the text of all Verilog files.

@@ -6,8 +6,8 @@
 use inkwell::context::Context;
 use inkwell::module::Module;
 
-use super::ir::{self, Builder, Effects, Linkage, ModuleExt, Opcode, Ty, Value};
 use super::{link, streams};
+use crate::llvm::ir::{Builder, Effects, Linkage, ModuleExt, Opcode, Ty, Value};
 
 /// `void (i32 channel, T value)`, with a suffix for each `T`. Even channels are decoupled reads, odd ones streams.
 pub(crate) const PUSH: &str = "__rhls_push.";
@@ -18,6 +18,13 @@ pub(crate) const CHANNELS: u64 = 256;
 
 /// The functions of `channels.ll`.
 const QUEUE_FUNCTIONS: [&str; 2] = ["__rhls_put", "__rhls_get"];
+
+/// The two sets of channels, by the lowest bit of their numbers.
+#[derive(Clone, Copy)]
+enum Family {
+    Read = 0,
+    Stream = 1,
+}
 
 /// Whether `function` writes only a channel's own storage, which the hardware has inside it.
 pub(crate) fn is_queue(function: Value) -> bool {
@@ -55,17 +62,22 @@ fn requested_type(request: Value, responses: &[Value]) -> Option<Ty> {
         .or(responses.is_empty().then(|| request.operand(0).ty()))
 }
 
-fn replace(module: &Module<'_>, call: Value, family: i64, prefix: &str, second: impl FnOnce(&Builder) -> Value) {
+/// A call of the push or pop function `name`, on the channel of `call`.
+fn build(module: &Module<'_>, call: Value, family: Family, name: &str, result: Ty, second: Value) -> Value {
     let (builder, int) = (Builder::before(call), module.int(32));
     let doubled = builder.binary(Opcode::LLVMMul, builder.resize(call.operand(0), int, false), int.int(2));
-    let arguments = [builder.binary(Opcode::LLVMAdd, doubled, int.int(family)), second(&builder)];
-    let (element, result) = if prefix == PUSH { (arguments[1].ty(), module.void()) } else { (call.ty(), call.ty()) };
-    let name = format!("{prefix}{}", element.print());
-    let function = module
-        .function(&name)
-        .unwrap_or_else(|| module.new_function(&name, result.function(&arguments.map(Value::ty), false)));
-    let new = builder.call(function, &arguments);
-    if prefix == PUSH { call.erase() } else { call.replace(new) }
+    let arguments = [builder.binary(Opcode::LLVMAdd, doubled, int.int(family as i64)), second];
+    builder.call(module.declared(name, result.function(&arguments.map(Value::ty), false)), &arguments)
+}
+
+fn replace_by_push(module: &Module<'_>, call: Value, family: Family, value: Value) {
+    build(module, call, family, &format!("{PUSH}{}", value.ty().print()), module.void(), value);
+    call.erase();
+}
+
+fn replace_by_pop(module: &Module<'_>, call: Value, family: Family) {
+    let slots = Builder::before(call).resize(call.operand(1), module.int(32), false);
+    call.replace(build(module, call, family, &format!("{POP}{}", call.ty().print()), call.ty(), slots));
 }
 
 fn rewrite(module: &Module<'_>) -> Vec<Value> {
@@ -79,14 +91,12 @@ fn rewrite(module: &Module<'_>) -> Vec<Value> {
     let (responses, dequeues): (Vec<Value>, Vec<Value>) = (pops("decouple_res"), pops("hls_stream_deq"));
     for request in pushes("decouple_req").filter(|call| call.operand(1).ty().is_pointer()) {
         if let Some(ty) = requested_type(request, &responses) {
-            replace(module, request, 0, PUSH, |builder| builder.load(ty, request.operand(1)));
+            replace_by_push(module, request, Family::Read, Builder::before(request).load(ty, request.operand(1)));
         }
     }
-    pushes("hls_stream_enq").for_each(|call| replace(module, call, 1, PUSH, |_| call.operand(1)));
-    for (family, call) in responses.into_iter().map(|call| (0, call)).chain(dequeues.into_iter().map(|call| (1, call)))
-    {
-        replace(module, call, family, POP, |builder| builder.resize(call.operand(1), module.int(32), false));
-    }
+    pushes("hls_stream_enq").for_each(|call| replace_by_push(module, call, Family::Stream, call.operand(1)));
+    responses.into_iter().for_each(|call| replace_by_pop(module, call, Family::Read));
+    dequeues.into_iter().for_each(|call| replace_by_pop(module, call, Family::Stream));
     module.functions().into_iter().filter(|function| is_push_or_pop(*function)).collect()
 }
 
@@ -111,9 +121,7 @@ pub(super) fn for_software<'ctx>(context: &'ctx Context, module: &Module<'ctx>) 
         return;
     }
     let text = include_str!("channels.ll").replace("QUEUES", &(2 * CHANNELS).to_string());
-    let queues = ir::parse(context, "channels", text.as_bytes()).expect("the queues are valid IR");
-    link::copy_target(&queues, module);
-    ir::link_into(module, queues).expect("the names are our own");
+    let queues = link::add_library(context, module, &text);
     let [put, get] = QUEUE_FUNCTIONS.map(|name| module.function(name).expect("just linked"));
     for function in functions {
         let (parameters, builder) = (function.parameters(), Builder::at_end(function.add_block()));
@@ -128,5 +136,5 @@ pub(super) fn for_software<'ctx>(context: &'ctx Context, module: &Module<'ctx>) 
         builder.ret((!is_push).then(|| builder.load(ty, place)));
         function.set_linkage(Linkage::LLVMInternalLinkage);
     }
-    [put, get].into_iter().for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));
+    queues.into_iter().for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));
 }

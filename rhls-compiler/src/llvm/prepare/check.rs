@@ -2,61 +2,19 @@
 
 use inkwell::module::Module;
 
-use super::ir::{ModuleExt, Opcode, TyKind, Value};
-use super::{TRAP, blackbox, channels, console, debug, heap, indirect, library, math, recursion, streams};
+use super::library::RustService;
+use super::{TRAP, blackbox, channels, console, heap, indirect, library, math, recursion, streams};
+use crate::llvm::debug;
+use crate::llvm::ir::{ModuleExt, Opcode, TyKind, Value};
 use crate::{Diagnostic, Diagnostics};
 
-/// The intrinsics that lowering builds, by the word after `llvm.`.
-const INTRINSICS: &[&str] = &[
-    "memcpy",
-    "memmove",
-    "memset",
-    "smin",
-    "smax",
-    "umin",
-    "umax",
-    "abs",
-    "ctpop",
-    "ctlz",
-    "cttz",
-    "bswap",
-    "bitreverse",
-    "fshl",
-    "fshr",
-    "sadd",
-    "uadd",
-    "ssub",
-    "usub",
-    "smul",
-    "umul",
-    "sshl",
-    "ushl",
-    "scmp",
-    "ucmp",
-    "sqrt",
-    "fabs",
-    "fma",
-    "copysign",
-    "floor",
-    "ceil",
-    "trunc",
-    "round",
-    "roundeven",
-    "rint",
-    "nearbyint",
-    "minnum",
-    "maxnum",
-    "minimum",
-    "maximum",
-    "minimumnum",
-    "maximumnum",
-    "is",
-    "fptosi",
-    "fptoui",
-];
+/// The stems of the intrinsics that lowering builds.
+const INTRINSICS: &str = "memcpy memmove memset smin smax umin umax abs ctpop ctlz cttz bswap bitreverse fshl fshr sadd \
+    uadd ssub usub smul umul sshl ushl scmp ucmp sqrt fabs fma copysign floor ceil trunc round roundeven rint nearbyint \
+    minnum maxnum minimum maximum minimumnum maximumnum is fptosi fptoui";
 
 pub(super) fn run(module: &Module<'_>) -> Result<(), Diagnostics> {
-    let refusals = module.definitions().into_iter().flat_map(Value::instructions).filter_map(|instruction| {
+    let refusals = module.instructions().into_iter().filter_map(|instruction| {
         let (cause, help) = objection(module, instruction)?;
         Some(Diagnostic::error(cause).at(debug::blame(instruction), "").help(help))
     });
@@ -78,7 +36,7 @@ pub(super) fn run(module: &Module<'_>) -> Result<(), Diagnostics> {
 
 /// A warning at the first `volatile` access that software could see.
 pub(super) fn volatile_access(module: &Module<'_>) -> Option<Diagnostic> {
-    let access = module.definitions().into_iter().flat_map(Value::instructions).find(|it| it.is_volatile())?;
+    let access = module.instructions().into_iter().find(|it| it.is_volatile())?;
     let warning = Diagnostic::warning("`volatile` is ignored: repeated accesses of one place may be merged");
     Some(warning.at(debug::blame(access), "").help("nothing else may use a kernel's memory during a call"))
 }
@@ -134,14 +92,14 @@ const SUPPLY_LIBM: &str = "compile through `rhls-build` or `cargo rhls`, which s
 
 fn call_objection(module: &Module<'_>, call: Value, callee: Value) -> Option<(String, &'static str)> {
     let name = callee.name();
-    let intrinsic = name.strip_prefix("llvm.").and_then(|name| name.split('.').next());
-    Some(match intrinsic {
+    let intrinsic = callee.is_intrinsic().then(|| callee.stem());
+    Some(match intrinsic.as_deref() {
         _ if !callee.is_declaration() && callee.content_type() == call.called_type() => return None,
         _ if !callee.is_declaration() => (
             format!("this call does not match the definition of `{}`", debug::source_name(callee)),
             "declare the function with the parameters and result of its definition",
         ),
-        Some(stem) if INTRINSICS.contains(&stem) && !name.contains(".fix.") => return None,
+        Some(stem) if INTRINSICS.split(' ').any(|known| known == stem) && !name.contains(".fix.") => return None,
         // Whatever they belong to is refused.
         Some("stacksave" | "va_end") => return None,
         Some("va_start" | "va_copy") => (VARIADIC.0.to_owned(), VARIADIC.1),
@@ -165,11 +123,13 @@ fn call_objection(module: &Module<'_>, call: Value, callee: Value) -> Option<(St
         None if heap::is_release(&name) || name.contains("___rust_dealloc") => {
             ("hardware cannot release heap memory".to_owned(), FREE_IN_SOFTWARE)
         }
-        None => match library::rust_service(&name) {
-            Some("print") => {
+        None => match RustService::of(&name) {
+            Some(RustService::Print) => {
                 ("hardware cannot print from Rust".to_owned(), "return the values and print in the caller")
             }
-            Some(_) => ("this allocates on the heap, which hardware does not have".to_owned(), USE_ARRAY),
+            Some(RustService::Heap) => {
+                ("this allocates on the heap, which hardware does not have".to_owned(), USE_ARRAY)
+            }
             None => (
                 format!(
                     "the kernel calls `{}`, which has no definition that can become hardware",

@@ -3,9 +3,9 @@
 //! Any other use of the stream stays, and is refused as a call that has no definition.
 
 use inkwell::module::Module;
-use inkwell::types::AsTypeRef;
 
-use super::ir::{Builder, ModuleExt, Opcode, Ty, Value};
+use super::library;
+use crate::llvm::ir::{Builder, ModuleExt, Opcode, Value};
 
 const STREAMS: [&str; 2] = ["_ZSt4cout", "_ZSt4cerr"];
 /// How the symbols of libstdc++'s `operator<<` start, as a member and as a free function.
@@ -27,7 +27,7 @@ pub(super) fn rewrite(module: &Module<'_>) {
         return;
     }
     // In order, since each call's result is the stream of the next.
-    for call in module.definitions().into_iter().flat_map(Value::instructions).filter(|call| call.is_call()) {
+    for call in module.instructions().into_iter().filter(|call| call.is_call()) {
         if let [stream, value] = call.arguments()[..]
             && streams.contains(&stream)
             && print(module, call, value).is_some()
@@ -39,16 +39,14 @@ pub(super) fn rewrite(module: &Module<'_>) {
 
 fn print(module: &Module<'_>, call: Value, value: Value) -> Option<()> {
     let (symbol, builder, int) = (call.called().name(), Builder::before(call), module.int(32));
-    let ty = int.function(&[module.pointer()], true);
-    let printf = module.function("printf").unwrap_or_else(|| module.new_function("printf", ty));
-    let operand =
-        OPERATORS.iter().find_map(|start| symbol.strip_prefix(start)).filter(|_| printf.content_type() == ty)?;
+    let printf = library::printf(module)?;
+    let operand = OPERATORS.iter().find_map(|start| symbol.strip_prefix(start))?;
     let (format, value) = match operand {
         "PKc" => ("%s", Some(value)),
         "c" | "a" | "h" => ("%c", Some(builder.resize(value, int, false))),
         "s" | "i" | "l" | "x" => ("%lld", Some(builder.resize(value, module.int(64), true))),
         "b" | "t" | "j" | "m" | "y" => ("%llu", Some(builder.resize(value, module.int(64), false))),
-        "f" => ("%g", Some(builder.cast(Opcode::LLVMFPExt, value, Ty(module.get_context().f64_type().as_type_ref())))),
+        "f" => ("%g", Some(builder.cast(Opcode::LLVMFPExt, value, module.double()))),
         "d" => ("%g", Some(value)),
         "PFRSoS_E" if value.name().starts_with("_ZSt4endl") => ("\n", None),
         "PFRSoS_E" if value.name().starts_with("_ZSt5flush") => return Some(()),

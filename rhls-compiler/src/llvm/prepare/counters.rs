@@ -2,14 +2,14 @@
 
 use inkwell::module::Module;
 
-use super::cfg::{Loop, Loops};
-use super::ir::{Builder, IntPredicate, ModuleExt, Opcode, Value};
+use crate::llvm::cfg::{Loop, Loops};
+use crate::llvm::ir::{Builder, IntPredicate, ModuleExt, Opcode, Value};
 
 /// How many operations may stand between a counter and an index.
 const DEPTH: u32 = 5;
 
 pub(super) fn restore(module: &Module<'_>) {
-    for target in module.definitions().into_iter().flat_map(|function| Loops::of(function).all) {
+    for target in Loops::in_module(module) {
         for flag in target.latches.iter().filter_map(|latch| latch.condition()) {
             count_to_two(module, &target, flag).into_iter().for_each(|test| flag.replace(test));
         }
@@ -44,7 +44,7 @@ fn count_to_two(module: &Module<'_>, target: &Loop, flag: Value) -> Option<Value
     let [(one, from_one), (other, from_other)] = incoming[..] else { return None };
     let (first, before, latch) =
         if target.blocks.contains(&from_one) { (other, from_other, from_one) } else { (one, from_one, from_other) };
-    let leaves = latch.successors().iter().position(|to| !target.blocks.contains(to));
+    let leaves = target.way_out(latch);
     let ends_second_time = latch.condition() == Some(flag) && leaves == Some(usize::from(!first.is_null()));
     if one.unsigned()? == other.unsigned()? || target.blocks.contains(&before) || !ends_second_time {
         return None;

@@ -2,7 +2,7 @@
 
 use inkwell::module::Module;
 
-use super::ir::{Builder, IntPredicate, Linkage, ModuleExt, Opcode};
+use crate::llvm::ir::{Builder, IntPredicate, Linkage, ModuleExt, Opcode};
 
 /// Each test in the "C" locale, with the first and last characters of its ranges.
 const CLASSES: [(&str, &str); 12] = [

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::directives::ANCHOR;
 use super::heap;
-use super::ir::{Opcode, Value};
+use crate::llvm::ir::{Opcode, Value};
 
 /// Library functions that read their pointer arguments and keep none. (`printf`'s `%n` is not supported.)
 const READERS: &[&str] = &[
@@ -75,8 +75,7 @@ impl Uses {
             self.escapes = true;
             return;
         };
-        let name = callee.name();
-        let stem = name.strip_prefix("llvm.").and_then(|name| name.split('.').next()).unwrap_or(&name);
+        let stem = &*callee.stem();
         match stem {
             _ if !callee.is_declaration() => match callee.parameters().get(position) {
                 Some(parameter) => derived.push(*parameter),
@@ -99,7 +98,7 @@ pub(super) fn is_live(user: Value) -> bool {
     !user.is_constant()
         || user.is_variable()
         || user.is_function()
-        || user.kind() == super::ir::Kind::LLVMGlobalAliasValueKind
+        || user.kind() == crate::llvm::ir::Kind::LLVMGlobalAliasValueKind
         || user.users().into_iter().any(is_live)
 }
 

@@ -2,9 +2,10 @@
 
 use inkwell::module::Module;
 
-use super::ir::{Builder, Layout, ModuleExt, Slot, Value};
-use super::{constant, spir};
+use super::spir;
 use crate::directive::MARKER;
+use crate::llvm::constant;
+use crate::llvm::ir::{Builder, Layout, ModuleExt, Slot, Value};
 
 pub(super) const C_CONVENTION: u32 = 0;
 pub(super) const SPEC_TOP: &str = "_ssdm_op_SpecTopModule";
@@ -34,7 +35,7 @@ pub(super) fn translate(module: &Module<'_>) {
         }
     }
     // Newer Vitis hangs its directives on this intrinsic. Each gets the warning for an unknown directive.
-    for call in module.function("llvm.sideeffect").into_iter().flat_map(Value::calls) {
+    for call in module.calls_of("llvm.sideeffect") {
         call.bundle_tags().iter().for_each(|tag| add_marker(module, &Builder::before(call), tag, None));
         if !call.bundle_tags().is_empty() {
             call.erase();
@@ -44,7 +45,7 @@ pub(super) fn translate(module: &Module<'_>) {
 
 fn add_marker(module: &Module<'_>, builder: &Builder, text: &str, variable: Option<Value>) {
     let ty = module.void().function(&[module.pointer(); 2], true);
-    let marker = module.function(MARKER).unwrap_or_else(|| module.new_function(MARKER, ty));
+    let marker = module.declared(MARKER, ty);
     let variable = builder.pointer_cast(variable.unwrap_or(module.pointer().zero()), module.pointer());
     builder.call(marker, &[builder.string(text), variable]);
 }

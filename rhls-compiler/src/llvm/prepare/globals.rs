@@ -8,8 +8,9 @@ use indexmap::IndexSet;
 use inkwell::module::Module;
 
 use super::escape::Uses;
-use super::ir::{Linkage, ModuleExt, Value};
-use super::{Shared, debug, types};
+use super::{Shared, types};
+use crate::llvm::debug;
+use crate::llvm::ir::{Linkage, ModuleExt, Value};
 use crate::signature::Kernel;
 
 /// The functions and variables that `roots` refer to, directly or not, without passing through `barriers`.

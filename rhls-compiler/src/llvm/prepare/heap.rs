@@ -2,9 +2,9 @@
 
 use inkwell::module::Module;
 
-use super::cfg::Loops;
 use super::escape::Uses;
-use super::ir::{Builder, ModuleExt, Opcode, Ty, Value};
+use crate::llvm::cfg::Loops;
+use crate::llvm::ir::{Builder, ModuleExt, Opcode, Ty, Value};
 
 /// What `malloc` promises.
 const ALIGNMENT: u32 = 16;
@@ -57,7 +57,7 @@ fn is_repeated(instruction: Value) -> bool {
 }
 
 fn local(user: Value, ty: Ty, alignment: u32) -> Value {
-    let local = Builder::before(user.function().blocks()[0].instructions()[0]).alloca(ty);
+    let local = user.function().add_local(ty);
     local.set_alignment(alignment);
     local
 }

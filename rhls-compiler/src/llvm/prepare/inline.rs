@@ -4,14 +4,36 @@ use std::collections::HashMap;
 
 use inkwell::module::Module;
 
-use super::cfg::{CallGraph, Loops};
-use super::ir::{ModuleExt, Slot, Value};
 use super::tuning::{CHEAP_COPIES, FUNCTION_IN_LOOP, INLINE_LIMIT, SMALL_FUNCTION, cost};
-use super::{debug, library, traps, unroll};
+use super::{library, traps, unroll};
 use crate::Diagnostic;
+use crate::llvm::cfg::{CallGraph, Loops};
+use crate::llvm::debug;
+use crate::llvm::ir::{ModuleExt, Slot, Value};
 
-/// The attribute of a function that a directive says to inline (`always`) or to keep (`never`).
-pub(super) const POLICY: &str = "rhls.inline";
+/// What has been settled for a function, whatever it costs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Policy {
+    Always,
+    Never,
+}
+
+impl Policy {
+    const ATTRIBUTE: &str = "rhls.inline";
+
+    pub(super) fn of(function: Value) -> Option<Self> {
+        let word = function.tag(Slot::Function, Self::ATTRIBUTE)?;
+        Some(if word == Self::Never.word() { Self::Never } else { Self::Always })
+    }
+
+    pub(super) fn set(self, function: Value) {
+        function.set_tag(Self::ATTRIBUTE, self.word());
+    }
+
+    fn word(self) -> &'static str {
+        if self == Self::Never { "never" } else { "always" }
+    }
+}
 
 /// Which calls to inline.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +80,7 @@ pub(super) fn run(module: &Module<'_>, scope: Scope) -> Result<bool, Diagnostic>
         }
     }
     chosen.iter().for_each(|call| call.add_attribute(Slot::Function, "alwaysinline", 0));
-    let size = || module.definitions().iter().map(|function| function.instructions().len()).sum::<usize>();
+    let size = || module.instructions().len();
     if chosen.is_empty() {
         return Ok(false);
     }
@@ -89,10 +111,9 @@ fn summarize(
         let Some(callee) = callees.get(&call.called()) else { continue };
         summary.has_loop |= callee.has_loop;
         let in_innermost = loops.around(call.block()).next().is_some_and(|around| around.is_innermost);
-        let inline = match call.called().tag(Slot::Function, POLICY).as_deref() {
+        let inline = match Policy::of(call.called()) {
             _ if callee.recursive => false,
-            Some("never") => false,
-            Some(_) => true,
+            Some(policy) => policy == Policy::Always,
             None if callee.cost <= SMALL_FUNCTION && callee.instructions <= 8 * SMALL_FUNCTION => true,
             None if scope == Scope::Certain => callee.calls == 1,
             None => {

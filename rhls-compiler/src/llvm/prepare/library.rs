@@ -3,26 +3,30 @@
 use inkwell::context::Context;
 use inkwell::module::Module;
 
-use super::ir::{self, Builder, Effects, Linkage, ModuleExt, Opcode, Value};
-use super::{constant, link, math, traps};
+use super::{link, math, traps};
+use crate::llvm::constant;
+use crate::llvm::ir::{Builder, Effects, Linkage, ModuleExt, Opcode, Value};
 
-/// Whether it is one of the functions behind Rust's `print!` or its heap.
-///
-/// They lead to system calls in the end. Their bodies are dropped so that the user is told of the first call.
-pub(super) fn rust_service(symbol: &str) -> Option<&'static str> {
-    if traps::is_rust_std(symbol) && (symbol.contains("5stdio6__print") || symbol.contains("5stdio7__eprint")) {
-        Some("print")
-    } else {
-        ["___rust_alloc", "___rust_realloc", "___rust_dealloc"]
-            .iter()
-            .any(|part| symbol.contains(part))
-            .then_some("alloc")
+/// What Rust's standard library does by system calls. The functions lose their bodies, so that the user is told of the
+/// first call.
+pub(super) enum RustService {
+    Print,
+    Heap,
+}
+
+impl RustService {
+    pub(super) fn of(symbol: &str) -> Option<Self> {
+        let has_any = |parts: &[&str]| parts.iter().any(|part| symbol.contains(part));
+        if traps::is_rust_std(symbol) && has_any(&["5stdio6__print", "5stdio7__eprint"]) {
+            return Some(Self::Print);
+        }
+        has_any(&["___rust_alloc", "___rust_realloc", "___rust_dealloc"]).then_some(Self::Heap)
     }
 }
 
 /// Supplies the library functions that are written in IR, and cuts off those that cannot be hardware.
 pub(super) fn define<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
-    for function in module.definitions().into_iter().filter(|function| rust_service(&function.name()).is_some()) {
+    for function in module.definitions().into_iter().filter(|function| RustService::of(&function.name()).is_some()) {
         module.drop_body(function);
     }
     // Type information points into the C++ run time, but only `dynamic_cast` and `catch` would follow it.
@@ -32,16 +36,13 @@ pub(super) fn define<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
     let size = format!("i{}", module.layout().pointer_bytes() * 8);
     let power = |ty, suffix| include_str!("powi.ll").replace("FLOAT", ty).replace("SUFFIX", suffix);
     let text = include_str!("libc.ll").replace("SIZE", &size) + &power("float", "f32") + &power("double", "f64");
-    let library = ir::parse(context, "libc", text.as_bytes()).expect("the library is valid IR");
-    link::copy_target(&library, module);
+
     for suffix in ["f32", "f64"] {
         if let Some(intrinsic) = module.function(&format!("llvm.powi.{suffix}.i32")) {
             intrinsic.replace_uses(module.new_function(&format!("__rhls_powi_{suffix}"), intrinsic.content_type()));
         }
     }
-    let wanted: Vec<String> = library.definitions().into_iter().map(Value::name).collect();
-    ir::link_into(module, library).expect("`linkonce` functions conflict with nothing");
-    for function in wanted.iter().filter_map(|name| module.function(name)).filter(|f| !f.is_declaration()) {
+    for function in link::add_library(context, module, &text) {
         function.set_linkage(Linkage::LLVMInternalLinkage);
     }
 }
@@ -66,6 +67,12 @@ fn describe_printf(printf: Value) {
     printf.add_flags(&["nomerge", "nounwind", "willreturn", "nofree", "nosync"]);
 }
 
+/// `printf`, unless the program has declared it with another type.
+pub(super) fn printf(module: &Module<'_>) -> Option<Value> {
+    let ty = module.int(32).function(&[module.pointer()], true);
+    Some(module.declared("printf", ty)).filter(|printf| printf.content_type() == ty)
+}
+
 fn is_console(stream: Value) -> bool {
     const STREAMS: [&str; 4] = ["stdout", "stderr", "__stdoutp", "__stderrp"];
     stream.is(Opcode::LLVMLoad) && stream.operand(0).is_variable() && STREAMS.contains(&&*stream.operand(0).name())
@@ -73,11 +80,7 @@ fn is_console(stream: Value) -> bool {
 
 fn rewrite_output(module: &Module<'_>, name: &str, call: Value) -> Option<()> {
     let (builder, int) = (Builder::before(call), module.int(32));
-    let print = |arguments: &[Value]| {
-        let ty = int.function(&[module.pointer()], true);
-        let printf = module.function("printf").unwrap_or_else(|| module.new_function("printf", ty));
-        (printf.content_type() == ty && call.ty() == int).then(|| builder.call(printf, arguments))
-    };
+    let print = |arguments: &[Value]| Some(builder.call(printf(module).filter(|_| call.ty() == int)?, arguments));
     let character = |value: Value| {
         print(&[builder.string("%c"), Some(value).filter(|value| value.ty() == int)?])?;
         Some(builder.binary(Opcode::LLVMAnd, value, int.int(0xff)))
@@ -134,10 +137,7 @@ fn is_identity(name: &str) -> bool {
 /// Whether a call prints with a format, or to a stream, that only the function's callers may know.
 pub(super) fn needs_inlining(call: Value) -> bool {
     match &*call.called().name() {
-        "printf" => call
-            .arguments()
-            .iter()
-            .any(|argument| argument.kind() == ir::Kind::LLVMArgumentValueKind && argument.ty().is_pointer()),
+        "printf" => call.arguments().iter().any(|argument| argument.is_parameter() && argument.ty().is_pointer()),
         "fprintf" | "fputs" | "fputc" | "putc" | "fflush" => true,
         _ => false,
     }

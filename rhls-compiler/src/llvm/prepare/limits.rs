@@ -2,18 +2,18 @@
 
 use inkwell::module::Module;
 
-use super::cfg::Loop;
-use super::ir::{ModuleExt, TyKind, Value};
 use super::tuning::{KERNEL_LIMIT, STATIC_BYTES_LIMIT, UNROLL_LIMIT, WIDTH_LIMIT};
-use super::{debug, reachable, trip_count};
+use super::{reachable, trip_count};
 use crate::Diagnostic;
+use crate::llvm::cfg::Loop;
+use crate::llvm::debug;
+use crate::llvm::ir::{ModuleExt, Value};
 use crate::memory::LARGEST_MEMORY;
 
 /// Folding a constant takes time that grows with the square of its width, so this comes before any optimisation.
 pub(super) fn widths(entry: Value) -> Result<(), Diagnostic> {
     let excess = |value: Value| {
-        let lanes = value.ty().sequence().filter(|_| value.ty().kind() == TyKind::LLVMVectorTypeKind);
-        let (lane, count) = lanes.unwrap_or((value.ty(), 1));
+        let (lane, count) = value.ty().lanes().unwrap_or((value.ty(), 1));
         let bits = count * u64::from(lane.int_bits().or(lane.float_bits()).unwrap_or(1));
         (bits > WIDTH_LIMIT).then_some(bits)
     };
@@ -32,8 +32,7 @@ pub(super) struct Room(u64);
 
 impl Room {
     pub(super) fn of(module: &Module<'_>) -> Self {
-        let size: usize = module.definitions().iter().map(|function| function.instructions().len()).sum();
-        Self(KERNEL_LIMIT.saturating_sub(size as u64))
+        Self(KERNEL_LIMIT.saturating_sub(module.instructions().len() as u64))
     }
 
     /// Makes room for the instructions that unrolling `target` adds.
@@ -65,7 +64,7 @@ impl Room {
 
 /// Checks the kernel as it is about to be lowered.
 pub(super) fn sizes(module: &Module<'_>) -> Result<(), Diagnostic> {
-    if let Some(beyond) = module.definitions().into_iter().flat_map(Value::instructions).nth(KERNEL_LIMIT as usize) {
+    if let Some(beyond) = module.instructions().into_iter().nth(KERNEL_LIMIT as usize) {
         return Err(Diagnostic::error(format!("the kernel passes the limit of {KERNEL_LIMIT} instructions"))
             .at(debug::blame(beyond), "reached here")
             .help("use loops and `inline off`, or split it into several kernels"));

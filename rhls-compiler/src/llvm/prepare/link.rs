@@ -3,11 +3,11 @@
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetData, TargetMachine, TargetTriple};
-use inkwell::values::FunctionValue;
 
-use super::ir::{self, ModuleExt, Value};
-use super::{annotations, ctype, debug, foreign, math, pipeline, shifts};
+use super::{annotations, ctype, foreign, math, pipeline, shifts};
 use crate::directive::MARKER;
+use crate::llvm::debug;
+use crate::llvm::ir::{self, ModuleExt, Value};
 use crate::signature::Kernel;
 use crate::{Diagnostic, Diagnostics, LlvmModule, Span};
 
@@ -80,7 +80,7 @@ pub(crate) fn link<'ctx>(context: &'ctx Context, sources: &[LlvmModule]) -> Resu
 /// A symbol that both define. LLVM would find it too, but name no place.
 fn conflict(linked: &Module<'_>, module: &Module<'_>) -> Option<Diagnostic> {
     let is_strong = |global: &Value| !global.is_declaration() && global.linkage() == ir::Linkage::LLVMExternalLinkage;
-    module.functions().into_iter().chain(module.variables()).filter(is_strong).find_map(|second| {
+    module.globals().into_iter().filter(is_strong).find_map(|second| {
         let name = second.name();
         let first = linked.function(&name).or(linked.variable(&name)).filter(is_strong)?;
         let error = Diagnostic::error(format!("`{}` is defined twice", debug::source_name(second)));
@@ -89,7 +89,16 @@ fn conflict(linked: &Module<'_>, module: &Module<'_>) -> Option<Diagnostic> {
     })
 }
 
-pub(super) fn copy_target(to: &Module<'_>, from: &Module<'_>) {
+/// Links in functions that rhls has written in IR, and gives those of their names that are now defined.
+pub(super) fn add_library<'ctx>(context: &'ctx Context, module: &Module<'ctx>, text: &str) -> Vec<Value> {
+    let library = ir::parse(context, "library", text.as_bytes()).expect("the library is valid IR");
+    let names: Vec<String> = library.definitions().into_iter().map(Value::name).collect();
+    copy_target(&library, module);
+    ir::link_into(module, library).expect("its names are reserved, or give way to the user's");
+    names.iter().filter_map(|name| module.function(name)).filter(|function| !function.is_declaration()).collect()
+}
+
+fn copy_target(to: &Module<'_>, from: &Module<'_>) {
     to.set_triple(&from.get_triple());
     to.set_data_layout(&TargetData::create(&from.get_data_layout().as_str().to_string_lossy()).get_data_layout());
 }
@@ -112,13 +121,13 @@ pub(crate) fn make_native<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
     super::blackbox::take_verilog(module);
     super::channels::for_software(context, module);
     super::streams::for_software(context, module);
-    module.function(MARKER).into_iter().flat_map(Value::calls).for_each(Value::erase);
+    module.calls_of(MARKER).for_each(Value::erase);
 }
 
 /// The function of [`Kernel::symbol`]. Linking renames a `static` one whose name another file also uses.
-pub(crate) fn kernel_function<'ctx>(module: &Module<'ctx>, kernel: &Kernel) -> Option<FunctionValue<'ctx>> {
+pub(crate) fn kernel_function(module: &Module<'_>, kernel: &Kernel) -> Option<Value> {
     let symbol = kernel.symbol.as_deref()?;
     let is_kernel = |name: &String| name == symbol || name.rsplit_once('.').is_some_and(|(stem, _)| stem == symbol);
     let called = module.function(&kernel.entry)?.instructions().into_iter().filter_map(Value::callee);
-    module.get_function(&called.map(Value::name).find(is_kernel).unwrap_or_else(|| symbol.to_owned()))
+    module.function(&called.map(Value::name).find(is_kernel).unwrap_or_else(|| symbol.to_owned()))
 }

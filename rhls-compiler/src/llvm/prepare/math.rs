@@ -8,8 +8,8 @@ use inkwell::llvm_sys::{
 };
 use inkwell::module::Module;
 
-use super::ir::{Builder, ModuleExt, Opcode, Slot, Ty, Value};
 use super::spir;
+use crate::llvm::ir::{Builder, ModuleExt, Opcode, Slot, Ty, Value};
 
 /// What the symbols of the libm module start with; the C name follows.
 const LIBM_PREFIX: &str = "__rhls_libm_";
@@ -52,7 +52,7 @@ fn suffix(ty: Ty) -> Option<&'static str> {
 /// It may be C's function, LLVM's intrinsic or OpenCL's overloaded built-in.
 fn identify(function: Value) -> Option<(String, Ty)> {
     let first = *function.content_type().parts().get(1).filter(|_| function.is_declaration())?;
-    let ty = first.sequence().map_or(first, |(element, _)| element);
+    let ty = first.scalar();
     let (name, suffix) = (function.name(), suffix(ty)?);
     let stem = if let Some(intrinsic) = name.strip_prefix("llvm.") {
         intrinsic.split('.').next()?
@@ -83,7 +83,7 @@ pub(super) fn redirect(module: &Module<'_>) {
     // LLVM would use these liberties in one way for hardware and in another for software.
     let liberties =
         LLVMFastMathAllowReassoc | LLVMFastMathAllowReciprocal | LLVMFastMathAllowContract | LLVMFastMathApproxFunc;
-    for instruction in module.definitions().into_iter().flat_map(Value::instructions) {
+    for instruction in module.instructions() {
         instruction.set_fast_math(instruction.fast_math() & !liberties);
     }
     for fused in module.functions().into_iter().filter(|function| function.name().starts_with("llvm.fmuladd.")) {
@@ -136,7 +136,7 @@ pub(super) fn order_zeros(module: &Module<'_>) {
 
 /// `llvm.frexp` and `llvm.modf` return a pair where C stores through a pointer.
 fn call_with_second_result(call: Value, replacement: Value, second: Ty) {
-    let slot = Builder::before(call.function().blocks()[0].instructions()[0]).alloca(second);
+    let slot = call.function().add_local(second);
     let builder = Builder::before(call);
     let first = builder.call(replacement, &[call.operand(0), slot]);
     call.replace(builder.aggregate(call.ty(), &[first, builder.load(second, slot)]));
@@ -146,7 +146,7 @@ fn call_with_second_result(call: Value, replacement: Value, second: Ty) {
 pub(super) fn use_intrinsics(module: &Module<'_>) {
     for function in module.functions() {
         let Some((stem, _)) = identify(function) else { continue };
-        let exact = EXACT.iter().find(|(name, ..)| *name == stem && !function.name().starts_with("llvm."));
+        let exact = EXACT.iter().find(|(name, ..)| *name == stem && !function.is_intrinsic());
         let rounding = TO_INTEGER.iter().find(|(name, _)| *name == stem);
         let ty = function.content_type().parts()[1];
         for call in function.calls().into_iter().filter(|call| call.is(Opcode::LLVMCall)) {

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use inkwell::llvm_sys::{LLVMFastMathNoNaNs as NO_NANS, LLVMFastMathNoSignedZeros as NO_SIGNED_ZEROS};
 use inkwell::module::Module;
 
-use super::ir::{Builder, Effects, IntPredicate, Linkage, ModuleExt, Opcode, RealPredicate, Slot, Ty, Value};
+use crate::llvm::ir::{Builder, Effects, IntPredicate, Linkage, ModuleExt, Opcode, RealPredicate, Slot, Ty, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Order {
@@ -131,10 +131,10 @@ fn from_select(select: Value) -> Option<Value> {
         _ => return None,
     };
     let (left, right) = (compare.operand(0), compare.operand(1));
-    let element = select.ty().sequence().map_or(select.ty(), |(element, _)| element);
+
     let in_order = stands_for(then, left, right, order) && otherwise == right;
     let swapped = then == right && stands_for(otherwise, left, right, order);
-    if element.is_pointer() || !(in_order || swapped) {
+    if select.ty().scalar().is_pointer() || !(in_order || swapped) {
         return None;
     }
     let extreme = Extreme { order, is_max: greater == in_order };

@@ -4,22 +4,23 @@ mod annotations;
 pub mod api;
 mod back_edges;
 pub(crate) mod blackbox;
-pub(crate) mod cfg;
+
 pub(crate) mod channels;
 mod check;
 mod console;
-pub(crate) mod constant;
+
 mod counters;
 mod ctype;
-pub(crate) mod debug;
+
 mod directives;
 mod escape;
 mod foreign;
 mod globals;
 mod heap;
+mod hints;
 mod indirect;
 mod inline;
-pub(crate) mod ir;
+
 mod kernels;
 mod library;
 mod limits;
@@ -41,13 +42,14 @@ mod unroll;
 use inkwell::context::Context;
 use inkwell::module::Module;
 
-pub(crate) use self::directives::Attached;
 use self::directives::Ledger;
+pub(crate) use self::directives::{Attached, Place};
 pub(crate) use self::globals::reachable;
 pub(crate) use self::heap::is_allocation;
-use self::ir::{ModuleExt, Slot, Value};
 pub(crate) use self::link::{kernel_function, link, make_native};
 use crate::interface::TrapSite;
+use crate::llvm::debug;
+use crate::llvm::ir::{Linkage, ModuleExt, Slot, Value};
 use crate::signature::{Kernel, Passing, Type};
 use crate::{Diagnostic, Diagnostics, LlvmModule, Options};
 
@@ -94,8 +96,7 @@ pub(crate) fn prepare<'ctx>(
     let module = link(context, modules)?;
     let entry = find_entry(&module, kernel)?;
     let top =
-        kernel_function(&module, kernel).map(|function| Value(inkwell::values::AsValueRef::as_value_ref(&function)));
-    let top = top.or_else(|| directives::callee_named(entry, &kernel.name)).unwrap_or(entry);
+        kernel_function(&module, kernel).or_else(|| directives::callee_named(entry, &kernel.name)).unwrap_or(entry);
     let mut warnings = Vec::new();
     let mut ledger = directives::read(&module, kernel, entry, top, &mut warnings);
 
@@ -105,13 +106,13 @@ pub(crate) fn prepare<'ctx>(
     }
     let verilog = if ledger.blackboxes.is_empty() { String::new() } else { verilog };
 
-    pipeline::reset_attributes(&module);
+    hints::remove_attributes(&module);
     let reached = reachable(vec![entry], &[]);
     let has_streams = streams::for_hardware(&module, |function| reached.contains(&function));
     let has_tasks = channels::for_hardware(&module) || has_streams || ledger.is_dataflow;
     if has_tasks {
         // Loops that run at the same time cannot share a function's hardware.
-        module.definitions().into_iter().for_each(|function| function.set_tag(inline::POLICY, "always"));
+        module.definitions().into_iter().for_each(|function| inline::Policy::Always.set(function));
     }
     module.run("function(mem2reg)");
     limits::widths(entry)?;
@@ -153,20 +154,20 @@ pub(crate) fn prepare<'ctx>(
     let (unrolls, is_dataflow) = (ledger.unrolls(), ledger.is_dataflow);
     let directives = ledger.collect(&module, entry, &mut warnings);
     shared.retain(|global| module.variable(&global.symbol).is_some_and(Value::is_used));
-    let warnings = Diagnostics::check(warnings).err().map_or_else(Vec::new, |distinct| distinct.0);
+    let warnings = Diagnostics::distinct(warnings);
     Ok(Prepared { module, shared, trap_sites, directives, unrolls, is_dataflow, verilog, warnings })
 }
 
 /// No pass replaces the entry, because it stays visible, so its handle lasts.
 fn find_entry(module: &Module<'_>, kernel: &Kernel) -> Result<Value, Diagnostic> {
-    let count = kernel.arguments.len() + usize::from(kernel.result.is_some());
+    let count = kernel.entry_parameters();
     let fits = |entry: &Value| entry.content_type() == module.void().function(&vec![module.pointer(); count], false);
     let entry = module.function(&kernel.entry).filter(|entry| !entry.is_declaration() && fits(entry));
     let entry = entry.ok_or_else(|| {
         let message = format!("no module defines `{}` with {count} pointer parameters", kernel.entry);
         Diagnostic::error(message).at(kernel.span.clone(), "the entry of this kernel")
     })?;
-    entry.set_linkage(ir::Linkage::LLVMExternalLinkage);
+    entry.set_linkage(Linkage::LLVMExternalLinkage);
     Ok(entry)
 }
 

@@ -5,9 +5,10 @@
 
 use inkwell::module::Module;
 
-use super::cfg::Loops;
-use super::ir::{self, ModuleExt, Opcode, Slot, Value};
+use super::hints;
 use super::tuning::UNROLL_LIMIT;
+use crate::llvm::cfg::Loops;
+use crate::llvm::ir::{self, ModuleExt, Opcode, Value};
 
 /// The check that one pass is enough is for LLVM's own tests.
 const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint;max-iterations=2>";
@@ -48,7 +49,7 @@ pub(super) fn legalize(module: &Module<'_>) {
 
 /// Removes the code that traps have cut off.
 pub(super) fn clean(module: &Module<'_>) {
-    forget_volatile(module);
+    hints::forget_volatile(module);
     module.run("function(simplifycfg<no-speculate-blocks>,sroa<modify-cfg>,adce),globaldce");
 }
 
@@ -90,25 +91,9 @@ fn run_scalar_passes(module: &Module<'_>, optimize: bool) {
 
 /// Leaves the subset that [`Prepared`](super::Prepared) promises.
 pub(super) fn finish(module: &Module<'_>, optimize: bool) {
-    const HINTS: [&str; 11] = [
-        "assume",
-        "lifetime.",
-        "invariant.",
-        "experimental.noalias.scope.decl",
-        "stackrestore",
-        "prefetch",
-        "donothing",
-        "sideeffect",
-        "var.annotation",
-        "fake.use",
-        "x86.sse2.pause",
-    ];
     module.run("function(lower-constant-intrinsics)");
-    for function in module.functions() {
-        if function.name().strip_prefix("llvm.").is_some_and(|name| HINTS.iter().any(|hint| name.starts_with(hint))) {
-            function.calls().into_iter().for_each(Value::erase);
-        }
-    }
+    hints::remove_calls(module);
+
     let tidy = if optimize { "sroa<modify-cfg>,early-cse,simplifycfg<switch-range-to-icmp>," } else { "" };
     module.run(&format!("function({tidy}scalarizer)"));
     if optimize {
@@ -130,69 +115,6 @@ pub(super) fn make_reducible(module: &Module<'_>) {
         };
         if Loops::of(function).irreducible && is_plain() {
             module.run_on(function, "lower-switch,fix-irreducible");
-        }
-    }
-}
-
-/// Removes what the source says about processors, and what would let LLVM load where the source does not.
-pub(super) fn reset_attributes(module: &Module<'_>) {
-    let forget_sizes = |value: Value, count: usize| {
-        for slot in (0..count).map(Slot::Parameter).chain([Slot::Result]) {
-            ["dereferenceable", "dereferenceable_or_null", "writable"]
-                .iter()
-                .for_each(|name| value.remove_attribute(slot, name));
-        }
-    };
-    for function in module.functions().into_iter().filter(|function| !function.name().starts_with("llvm.")) {
-        forget_sizes(function, function.parameters().len());
-        for name in ["optnone", "noinline", "optsize", "minsize", "convergent", "noduplicate"] {
-            function.remove_attribute(Slot::Function, name);
-        }
-        // With `nodebug` as well, it is an operator in all but name, such as those of `ap_int.h`.
-        if function.debug_node().is_some() || function.tag(Slot::Function, super::inline::POLICY).is_some() {
-            function.remove_attribute(Slot::Function, "alwaysinline");
-        }
-        // LLVM must not bring in library calls, nor fold them with the host's own library.
-        function.set_tag("no-builtins", "");
-        for instruction in function.instructions() {
-            if let Some(assembly) = instruction.is_call().then(|| instruction.called().assembly()).flatten() {
-                drop_barrier(instruction, &assembly);
-            } else if instruction.is_call() {
-                forget_sizes(instruction, instruction.arguments().len());
-                for name in ["noinline", "alwaysinline", "convergent", "builtin"] {
-                    instruction.remove_attribute(Slot::Function, name);
-                }
-            } else if instruction.is(Opcode::LLVMLoad) {
-                ["dereferenceable", "dereferenceable_or_null"]
-                    .iter()
-                    .for_each(|name| instruction.set_metadata(name, None));
-            }
-        }
-    }
-    module.run("always-inline");
-}
-
-/// Empty assembly only hides values from a compiler, as in `black_box`.
-fn drop_barrier(call: Value, assembly: &str) {
-    let is_empty = assembly.trim().is_empty() || assembly.starts_with("/*") && assembly.ends_with("*/");
-    match call.arguments()[..] {
-        _ if !is_empty || !call.is(Opcode::LLVMCall) => {}
-        _ if call.ty().is_void() => call.erase(),
-        [value] if value.ty() == call.ty() => call.replace(value),
-        _ => {}
-    }
-}
-
-/// Nothing but the kernel sees its local variables, so `volatile` means nothing for them.
-fn forget_volatile(module: &Module<'_>) {
-    for access in module.definitions().into_iter().flat_map(Value::instructions) {
-        let address = match access.opcode() {
-            Some(Opcode::LLVMLoad) => access.operand(0),
-            Some(Opcode::LLVMStore) => access.operand(1),
-            _ => continue,
-        };
-        if super::escape::is_own(address.base()) {
-            access.clear_volatile();
         }
     }
 }

@@ -8,10 +8,11 @@ use std::collections::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use inkwell::module::Module;
 
-use super::cfg::{CallGraph, Loops};
-use super::ir::{Block, Kind, Layout, ModuleExt, Opcode, Slot, Value};
+use super::inline::Policy;
 use super::tuning::{REGISTER_ARRAY_BYTES, REGISTER_TRIP_COUNT, cost};
-use super::{directives, inline, trip_count, unroll};
+use super::{directives, trip_count, unroll};
+use crate::llvm::cfg::{CallGraph, Loops};
+use crate::llvm::ir::{Block, Layout, ModuleExt, Opcode, Value};
 
 /// What makes some addresses constant.
 #[derive(Clone, Default)]
@@ -53,7 +54,7 @@ pub(super) fn request(module: &Module<'_>, budget: &mut u64) -> bool {
         }
     }
     *budget -= so_far.saturating_sub(at_first);
-    plan.inlined.iter().for_each(|function| function.set_tag(inline::POLICY, "always"));
+    plan.inlined.iter().for_each(|function| Policy::Always.set(*function));
     let loops = planner.loops.values().flat_map(|loops| &loops.all);
     loops.filter(|target| plan.unrolled.contains_key(&target.header)).for_each(unroll::suggest);
     !plan.unrolled.is_empty() || !plan.inlined.is_empty()
@@ -61,8 +62,8 @@ pub(super) fn request(module: &Module<'_>, budget: &mut u64) -> bool {
 
 fn small_arrays(module: &Module<'_>) -> Vec<Value> {
     let statics = module.variables().into_iter().filter(|global| !global.is_declaration() && !global.is_read_only());
-    let first_blocks = module.definitions().into_iter().flat_map(|function| function.blocks()[0].instructions());
-    let locals = first_blocks.filter(|local| local.is(Opcode::LLVMAlloca) && !directives::is_marked(*local));
+    let locals =
+        module.definitions().into_iter().flat_map(Value::locals).filter(|local| !directives::is_marked(*local));
     let all = statics.map(|global| (global, global.content_type())).chain(locals.map(|it| (it, it.allocated_type())));
     all.filter(|(_, ty)| module.layout().size(*ty) <= REGISTER_ARRAY_BYTES).map(|(array, _)| array).collect()
 }
@@ -111,10 +112,9 @@ impl Planner {
             }
             plan.free.insert(value);
             match value.opcode() {
-                None if value.kind() == Kind::LLVMArgumentValueKind => {
+                None if value.is_parameter() => {
                     let (function, passed) = (value.owner(), value.passed_values());
-                    if passed.is_empty() || function.tag(Slot::Function, inline::POLICY).is_some_and(|it| it == "never")
-                    {
+                    if passed.is_empty() || Policy::of(function) == Some(Policy::Never) {
                         return false;
                     }
                     plan.inlined.insert(function);

@@ -4,11 +4,11 @@
 
 use inkwell::module::Module;
 
-use super::ir::{Builder, ModuleExt, Opcode, Value};
+use crate::llvm::ir::{Builder, ModuleExt, Opcode};
 
 /// Takes each amount modulo the width, which costs hardware nothing. Narrower types are widened before C shifts them.
 pub(super) fn wrap_amounts(module: &Module<'_>) {
-    for shift in module.definitions().into_iter().flat_map(Value::instructions) {
+    for shift in module.instructions() {
         let is_shift = matches!(shift.opcode(), Some(Opcode::LLVMShl | Opcode::LLVMLShr | Opcode::LLVMAShr));
         if let Some(bits) = shift.ty().int_bits().filter(|bits| is_shift && *bits >= 32 && bits.is_power_of_two()) {
             let mask = shift.ty().int(i64::from(bits) - 1);

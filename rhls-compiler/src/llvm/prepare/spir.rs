@@ -3,7 +3,7 @@
 use inkwell::module::Module;
 
 use super::globals;
-use super::ir::{Builder, IntPredicate, Linkage, ModuleExt, Opcode, Slot, Value};
+use crate::llvm::ir::{Builder, IntPredicate, Linkage, ModuleExt, Opcode, Slot, Value};
 
 /// The work-item functions, each with the variable that it reads and its result for a dimension past the third.
 const WORK_ITEM: [(&str, &str, i64); 2] =
@@ -96,7 +96,7 @@ fn define(module: &Module<'_>, symbol: &str, name: &str, beyond: i64) -> Value {
             let builder = Builder::at_end(function.add_block());
             let index = builder.resize(function.parameters()[0], word, false);
             let address = builder.element(word, variable, builder.intrinsic("llvm.umin", &[index, word.int(3)]));
-            builder.ret(Some(builder.resize(builder.load(word, address), function.content_type().parts()[0], false)));
+            builder.ret(Some(builder.resize(builder.load(word, address), function.result_type(), false)));
             function.set_linkage(Linkage::LLVMInternalLinkage);
             function.clear_debug_node();
         }

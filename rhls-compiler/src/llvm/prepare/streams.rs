@@ -8,8 +8,8 @@ use std::collections::{HashMap, HashSet};
 use inkwell::context::Context;
 use inkwell::module::Module;
 
-use super::ir::{self, Block, Builder, ModuleExt, Opcode, Ty, Value};
 use super::{TRAP, channels, inline, link};
+use crate::llvm::ir::{Block, Builder, ModuleExt, Opcode, Ty, Value};
 
 /// Part of the name of each function that software calls.
 pub(crate) const SOURCE: &str = "__rhls_stream_";
@@ -65,11 +65,8 @@ impl Use {
     fn build(self, module: &Module<'_>, builder: &Builder, result: Ty, arguments: &[Value]) -> Value {
         let types: Vec<Ty> = arguments.iter().map(|argument| argument.ty()).collect();
         let name = format!("{PREFIX}{}.{}", self.word(), types.get(1).unwrap_or(&result).print());
-        let function = module.function(&name).unwrap_or_else(|| {
-            let function = module.new_function(&name, result.function(&types, false));
-            channels::keep_in_order(function);
-            function
-        });
+        let function = module.declared(&name, result.function(&types, false));
+        channels::keep_in_order(function);
         builder.call(function, arguments)
     }
 }
@@ -124,7 +121,7 @@ pub(super) fn for_hardware(module: &Module<'_>, reached: impl Fn(Value) -> bool)
     let mut seen = HashSet::new();
     while let Some(function) = users.pop() {
         if seen.insert(function) {
-            function.set_tag(inline::POLICY, "always");
+            inline::Policy::Always.set(function);
             users.extend(function.calls().into_iter().map(Value::function));
         }
     }
@@ -134,14 +131,10 @@ pub(super) fn for_hardware(module: &Module<'_>, reached: impl Fn(Value) -> bool)
 /// Defines the functions that Rust only declares. A read of an empty stream then first calls `__rhls_starved`.
 pub(super) fn for_software<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
     if module.functions().into_iter().any(|function| function.is_declaration() && function.name().starts_with(SOURCE)) {
-        let queues = ir::parse(context, "streams", include_bytes!("streams.ll")).expect("the queues are valid IR");
-        link::copy_target(&queues, module);
-        ir::link_into(module, queues).expect("the names are our own");
+        link::add_library(context, module, include_str!("streams.ll"));
     }
     for function in module.definitions().into_iter().filter(|it| it.name().contains(&format!("{SOURCE}starved"))) {
-        let name = "__rhls_starved";
-        let hook =
-            module.function(name).unwrap_or_else(|| module.new_function(name, module.void().function(&[], false)));
+        let hook = module.declared("__rhls_starved", module.void().function(&[], false));
         Builder::before(function.instructions()[0]).call(hook, &[]);
     }
 }

@@ -7,10 +7,11 @@
 use indexmap::IndexSet;
 use inkwell::module::Module;
 
-use super::ir::{Builder, Layout, ModuleExt, Slot, Value};
-use super::{TRAP, constant, debug};
+use super::TRAP;
 use crate::Span;
 use crate::interface::TrapSite;
+use crate::llvm::ir::{Builder, Layout, ModuleExt, Opcode, Slot, Ty, Value};
+use crate::llvm::{constant, debug};
 
 /// `void(ptr cause, ptr text, ptr length, ptr location)`. The cause is a constant C string; the rest may be null.
 ///
@@ -109,12 +110,10 @@ fn classify(function: Value) -> Option<(&'static str, Text)> {
 }
 
 /// Finds or adds a function that does not return.
-fn declare(module: &Module<'_>, name: &str, parameters: &[super::ir::Ty]) -> Value {
-    module.function(name).unwrap_or_else(|| {
-        let function = module.new_function(name, module.void().function(parameters, false));
-        ["noreturn", "nounwind", "cold"].into_iter().for_each(|name| function.add_attribute(Slot::Function, name, 0));
-        function
-    })
+fn declare(module: &Module<'_>, name: &str, parameters: &[Ty]) -> Value {
+    let function = module.declared(name, module.void().function(parameters, false));
+    function.add_flags(&["noreturn", "nounwind", "cold"]);
+    function
 }
 
 /// Stops the kernel at the builder's place.
@@ -129,7 +128,7 @@ pub(super) fn build_stop(module: &Module<'_>, builder: &Builder, cause: &str, de
 
 /// The first step. Calls must not be `invoke`s.
 pub(super) fn mark(module: &Module<'_>) {
-    use super::ir::Opcode::{LLVMAdd, LLVMIntToPtr};
+    use Opcode::{LLVMAdd, LLVMIntToPtr};
     for function in module.functions() {
         let Some((cause, text)) = classify(function) else { continue };
         let is_rust = is_rust_std(&function.name());
@@ -155,7 +154,7 @@ pub(super) fn mark(module: &Module<'_>) {
                 }
             };
             let last = arguments.len().checked_sub(1).and_then(pointer);
-            let location = last.filter(|last| is_rust && !last.base().is(super::ir::Opcode::LLVMAlloca));
+            let location = last.filter(|last| is_rust && !last.base().is(Opcode::LLVMAlloca));
             build_stop(module, &builder, cause, [text, length, location]);
             call.erase();
         }
@@ -164,7 +163,7 @@ pub(super) fn mark(module: &Module<'_>) {
 
 /// Whether the second word of an `Arguments` is a length. `Arguments::from_str` makes one, and may not be inlined yet.
 fn is_plain_text(second: Value) -> bool {
-    use super::ir::Opcode::{LLVMExtractValue, LLVMIntToPtr};
+    use Opcode::{LLVMExtractValue, LLVMIntToPtr};
     let maker = second.is(LLVMExtractValue).then(|| second.operand(0).callee()).flatten();
     second.is(LLVMIntToPtr) || maker.is_some_and(|maker| maker.name().contains("from_str"))
 }
@@ -174,16 +173,14 @@ const TEMPLATE: u64 = 2;
 
 /// Whether a call stops with a message or place that only the function's callers know.
 pub(super) fn needs_inlining(call: Value) -> bool {
-    let from_caller = |argument: &Value| argument.kind() == super::ir::Kind::LLVMArgumentValueKind;
-    call.called().name() == STOP && call.arguments().iter().any(from_caller)
+    call.called().name() == STOP && call.arguments().into_iter().any(Value::is_parameter)
 }
 
 /// The second step. Site `n` is entry `n - 1` of the result.
 pub(super) fn number(module: &Module<'_>) -> Vec<TrapSite> {
     let Some(stop) = module.function(STOP) else { return Vec::new() };
     let mut sites = IndexSet::new();
-    let instructions = module.definitions().into_iter().flat_map(Value::instructions);
-    for call in instructions.filter(|call| call.callee() == Some(stop)).collect::<Vec<_>>() {
+    for call in module.instructions().into_iter().filter(|call| call.callee() == Some(stop)) {
         let (index, _) = sites.insert_full(site(module.layout(), call));
         let trap = declare(module, TRAP, &[module.int(32)]);
         Builder::before(call).call(trap, &[module.int(32).int(index as i64 + 1)]);

@@ -2,8 +2,8 @@
 //!
 //! They only guide decisions: LLVM proves a count for itself before it unrolls.
 
-use super::cfg::Loop;
-use super::ir::{Block, IntPredicate, Layout, Opcode, Value};
+use crate::llvm::cfg::Loop;
+use crate::llvm::ir::{Block, IntPredicate, Layout, Opcode, Value};
 
 /// `base + start + step * iteration`.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ struct Test {
 fn tests(layout: Layout, target: &Loop) -> impl Iterator<Item = Test> {
     let test = move |block: &Block| {
         let compare = block.condition().filter(|condition| condition.is(Opcode::LLVMICmp))?;
-        let leaves = block.successors().iter().position(|next| !target.blocks.contains(next))?;
+        let leaves = target.way_out(*block)?;
         let (left, right) = (linear(layout, target, compare.operand(0))?, linear(layout, target, compare.operand(1))?);
         let bits = compare.operand(0).ty().int_bits().unwrap_or(64).min(64);
         (left.base == right.base && left.step != right.step).then(|| Test {

@@ -1,7 +1,7 @@
 //! The thresholds of inlining and unrolling, and the limits past which a kernel is refused.
 
-use super::ir::{Opcode, Value};
 use crate::Device;
+use crate::llvm::ir::{Opcode, Value};
 
 /// A function that costs no more is always inlined: a call and its multiplexers would cost as much.
 pub(super) const SMALL_FUNCTION: u64 = 40;

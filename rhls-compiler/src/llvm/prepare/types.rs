@@ -2,7 +2,7 @@
 
 use inkwell::llvm_sys::debuginfo::{LLVMDIFlagBitField, LLVMDIFlagFwdDecl, LLVMDIFlagStaticMember};
 
-use super::ir::{Layout, Node, Ty, TyKind, Value};
+use crate::llvm::ir::{Layout, Node, Ty, TyKind, Value};
 use crate::signature::{Field, Type};
 
 // DWARF's tags.

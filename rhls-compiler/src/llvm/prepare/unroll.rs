@@ -2,13 +2,14 @@
 
 use inkwell::module::Module;
 
-use super::cfg::{Loop, Loops};
 use super::directives::{Ledger, is_directed, is_pinned};
-use super::ir::{Block, ModuleExt, Opcode, Slot, Value};
 use super::limits::Room;
 use super::tuning::{LONGEST_STREAM, SMALL_LOOP, SMALL_TRIP_COUNT, STREAM_FACTORS, STREAM_WORK, UNROLL_LIMIT, cost};
-use super::{debug, escape, trip_count};
+use super::{escape, trip_count};
 use crate::Diagnostic;
+use crate::llvm::cfg::{Loop, Loops};
+use crate::llvm::debug;
+use crate::llvm::ir::{Block, ModuleExt, Opcode, Slot, Value};
 
 /// The pass that unrolls the loops that have a [`COUNT`].
 const BY_COUNT: &str = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>";
@@ -130,7 +131,7 @@ fn stream_factor(module: &Module<'_>, target: &Loop) -> Option<u64> {
             Opcode::LLVMLoad => instruction.operand(0),
             Opcode::LLVMStore => instruction.operand(1),
             Opcode::LLVMGetElementPtr => continue,
-            Opcode::LLVMCall if !instruction.called().name().starts_with("llvm.") => return None,
+            Opcode::LLVMCall if !instruction.called().is_intrinsic() => return None,
             _ => {
                 work += cost(instruction);
                 continue;

@@ -2,7 +2,7 @@
 //!
 //! OpenCL allows that order unless work-items wait for each other, so barriers are refused.
 
-use rhls_compiler::signature::{Argument, Kernel, Passing};
+use rhls_compiler::signature::{Argument, Kernel};
 use rhls_compiler::{Diagnostic, Diagnostics};
 
 use super::super::libclang::Cursor;
@@ -76,14 +76,7 @@ pub(in super::super) fn run_over_range(function: Cursor, kernel: &mut Kernel) ->
             let (name, span) = (format!("{level}_size_{dimension}"), kernel.span.clone());
             names.push(format!("__rhls_{name}_given"));
             types.push("size_t".to_owned());
-            kernel.arguments.push(Argument {
-                name,
-                ty,
-                passing: Passing::Value,
-                read_only: true,
-                may_alias: false,
-                span,
-            });
+            kernel.arguments.push(Argument::range_size(name, ty, span));
         }
     }
     let loops: &[&str] = if has_groups { &["ITEM_IN_GROUP", "GROUP"] } else { &["ITEM"] };

@@ -3,6 +3,7 @@
 //! [`read`] finds them and what they are about. `unroll` and `inline` are honoured in LLVM. Each of the others is
 //! numbered, and its number is left on its loop, function or variable, where [`Ledger::collect`] finds it afterwards.
 
+mod named;
 mod promises;
 mod read;
 
@@ -12,10 +13,11 @@ use inkwell::module::Module;
 pub(super) use promises::keeping_iterations;
 pub(super) use read::read;
 
-use super::cfg::{Loop, Loops};
-use super::ir::{Block, ModuleExt, Node, Opcode, Slot, Value};
-use super::{debug, escape};
+use super::escape;
 use crate::directive::{Directive, Request};
+use crate::llvm::cfg::{Loop, Loops};
+use crate::llvm::debug;
+use crate::llvm::ir::{Block, ModuleExt, Node, Opcode, Slot, Value};
 use crate::{Diagnostic, Span};
 
 /// `void(i32 number, ptr)`: ties a directive to an address until inlining has shown which object that is.
@@ -29,15 +31,22 @@ const PINNED: &str = "rhls.pinned";
 #[derive(Clone, Debug)]
 pub(crate) struct Attached {
     pub(crate) directive: Directive,
-    /// The header of its loop, if it is about a loop.
-    pub(crate) header: Option<Block>,
-    /// Its function, if it is about a whole one. Those of the kernel are on the entry.
-    pub(crate) function: Option<Value>,
+    pub(crate) place: Place,
     /// Its variable: an `alloca`, a global or a parameter of the entry. For `bind_op`, the instruction.
     pub(crate) variable: Option<Value>,
 }
 
-/// Which code a directive is about.
+/// The code that a directive has turned out to be about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Place {
+    Anywhere,
+    /// By its header.
+    Loop(Block),
+    /// The entry stands for the kernel.
+    Function(Value),
+}
+
+/// Which code a directive is about in the source.
 #[derive(Clone, Copy, PartialEq)]
 enum Extent {
     /// None: it is about a variable, wherever that is used.
@@ -113,7 +122,7 @@ impl Ledger {
 
     /// Moves each anchor's number to the object that it points at. Says whether there was an anchor.
     pub(super) fn drop_anchors(&mut self, module: &Module<'_>, entry: Value) -> bool {
-        let anchors: Vec<Value> = module.function(ANCHOR).into_iter().flat_map(Value::calls).collect();
+        let anchors: Vec<Value> = module.calls_of(ANCHOR).collect();
         for anchor in &anchors {
             let Some(number) = anchor.operand(0).unsigned().map(|number| number as usize) else { continue };
             for object in escape::objects(anchor.operand(1)) {
@@ -135,16 +144,16 @@ impl Ledger {
         if self.entries.is_empty() {
             return Vec::new();
         }
-        let mut scopes = IndexMap::<i64, Vec<(Option<Block>, Option<Value>)>>::new();
+        let mut scopes = IndexMap::<i64, Vec<Place>>::new();
         let mut variables = IndexMap::<i64, Vec<Value>>::new();
         for function in module.definitions() {
             let listed = function.tag(Slot::Function, NUMBER).unwrap_or_default();
             for number in listed.split_whitespace().filter_map(|number| number.parse().ok()) {
-                scopes.entry(number).or_default().push((None, Some(function)));
+                scopes.entry(number).or_default().push(Place::Function(function));
             }
             for target in Loops::of(function).all {
                 for number in target.values(NUMBER) {
-                    scopes.entry(number).or_default().push((Some(target.header), None));
+                    scopes.entry(number).or_default().push(Place::Loop(target.header));
                 }
             }
             for instruction in function.instructions() {
@@ -161,8 +170,8 @@ impl Ledger {
             }
             let scopes = match scopes.swap_remove(&number) {
                 _ if matches!(found.directive.request, Request::Unroll { .. } | Request::Dataflow) => continue,
-                _ if found.extent == Extent::Kernel => vec![(None, Some(entry))],
-                _ if found.extent == Extent::Anywhere => vec![(None, None)],
+                _ if found.extent == Extent::Kernel => vec![Place::Function(entry)],
+                _ if found.extent == Extent::Anywhere => vec![Place::Anywhere],
                 scopes => scopes.unwrap_or_default(),
             };
             let parameters = found.parameters.iter().map(|index| entry.parameters()[*index]);
@@ -174,12 +183,10 @@ impl Ledger {
                 objects.insert(None);
             }
             warnings.extend(lost(&found, scopes.is_empty(), objects.is_empty()));
-            for (header, function) in scopes {
-                let directive = &found.directive;
+            for place in scopes {
                 attached.extend(objects.iter().map(|&variable| Attached {
-                    directive: directive.clone(),
-                    header,
-                    function,
+                    directive: found.directive.clone(),
+                    place,
                     variable,
                 }));
             }

@@ -7,12 +7,12 @@ use std::collections::HashSet;
 
 use inkwell::module::Module;
 
-use super::super::cfg::{Loop, Loops};
 use super::super::escape::objects;
-use super::super::ir::{Block, Builder, Effects, ModuleExt, Opcode, Slot, Value};
 use super::{ANCHOR, Ledger, NUMBER};
 use crate::Diagnostic;
 use crate::directive::Request;
+use crate::llvm::cfg::{Loop, Loops};
+use crate::llvm::ir::{Block, Builder, Effects, ModuleExt, Opcode, Slot, Value};
 
 /// The loop property of a loop with a `dependence` directive.
 pub(super) const PROMISED: &str = "rhls.promised";
@@ -24,7 +24,7 @@ impl Ledger {
     ///
     /// It needs SSA form, before addresses are simplified.
     pub(in super::super) fn drop_partial_promises(&self, module: &Module<'_>, warnings: &mut Vec<Diagnostic>) {
-        for anchor in module.function(ANCHOR).into_iter().flat_map(Value::calls) {
+        for anchor in module.calls_of(ANCHOR) {
             let number = anchor.operand(0).signed().expect("an anchor has its number");
             let (directive, pointer) = (&self.entries[number as usize].directive, anchor.operand(1));
             let (Request::Dependence { .. }, Some(name)) = (&directive.request, &directive.variable) else { continue };
@@ -40,7 +40,7 @@ impl Ledger {
             if let Some(write) = promised.flat_map(Loop::instructions).find(|it| written(*it).any(is_rival)) {
                 let warning =
                     directive.ignored(&format!("`{name}` may be part of something else that the loop writes"));
-                let warning = warning.at(super::debug::span(write), "written here");
+                let warning = warning.at(crate::llvm::debug::span(write), "written here");
                 warnings.push(warning.help("leave out `variable` if the promise holds for every array in the loop"));
                 anchor.erase();
             }
@@ -86,20 +86,19 @@ fn is_derived(module: &Module<'_>, address: Value, pointer: Value) -> bool {
 ///
 /// Rotating a loop moves what precedes an exit test to the end of the iteration before.
 pub(in super::super) fn keeping_iterations(module: &Module<'_>, simplify: impl FnOnce()) {
-    let loops = module.definitions().into_iter().flat_map(|function| Loops::of(function).all);
-    for access in loops.filter(|target| target.has(PROMISED)).flat_map(|target| at_risk(&target)) {
+    for access in Loops::in_module(module).filter(|target| target.has(PROMISED)).flat_map(|target| at_risk(&target)) {
         let fence = module.declared(FENCE, module.void().function(&[], false));
         fence.set_effects(Effects::HiddenState);
         fence.add_flags(&["noduplicate", "nounwind"]);
         Builder::before(access).call(fence, &[]);
     }
     simplify();
-    module.function(FENCE).into_iter().flat_map(Value::calls).for_each(Value::erase);
+    module.calls_of(FENCE).for_each(Value::erase);
 }
 
 /// The accesses of memory that `target` may write, which come before an exit test other than the closing one.
 fn at_risk(target: &Loop) -> Vec<Value> {
-    let leaves = |block: &Block| block.successors().iter().any(|next| !target.blocks.contains(next));
+    let leaves = |block: &Block| target.way_out(*block).is_some();
     let mut early: HashSet<Block> = HashSet::new();
     let mut pending: Vec<Block> =
         target.blocks.iter().copied().filter(|block| leaves(block) && target.latches != [*block]).collect();

@@ -3,14 +3,17 @@
 use indexmap::IndexSet;
 use inkwell::module::Module;
 
-use super::super::cfg::{Loop, Loops};
-use super::super::ir::{Block, Builder, Effects, ModuleExt, Opcode, Slot, Value};
-use super::super::{constant, debug, globals, inline, unroll};
+use super::super::inline::Policy;
+use super::super::{globals, unroll};
+use super::named::{find_loop, unknown};
 use super::promises::PROMISED;
 use super::{ANCHOR, Entry, Extent, Ledger, NUMBER, PINNED, is_called, mark};
 use crate::Diagnostic;
 use crate::directive::interface::Mode;
-use crate::directive::{Directive, LoopName, MARKER, Placed, Request, did_you_mean};
+use crate::directive::{Directive, LoopName, MARKER, Placed, Request};
+use crate::llvm::cfg::{Loop, Loops};
+use crate::llvm::ir::{Builder, Effects, ModuleExt, Opcode, Slot, Value};
+use crate::llvm::{constant, debug};
 use crate::signature::{Argument, Kernel, Passing};
 
 struct Reader<'a, 'ctx> {
@@ -40,7 +43,7 @@ pub(in super::super) fn read(
     top: Value,
     warnings: &mut Vec<Diagnostic>,
 ) -> Ledger {
-    let markers: IndexSet<Value> = module.function(MARKER).into_iter().flat_map(Value::calls).collect();
+    let markers: IndexSet<Value> = module.calls_of(MARKER).collect();
     if markers.is_empty() && kernel.directives.is_empty() {
         return Ledger::default();
     }
@@ -57,11 +60,6 @@ pub(in super::super) fn read(
     warnings.extend(results.into_iter().filter_map(Result::err));
     markers.into_iter().for_each(Value::erase);
     reader.ledger
-}
-
-fn unknown(directive: &Directive, kind: &str, name: &str, known: &[String]) -> Diagnostic {
-    let known: IndexSet<&str> = known.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
-    directive.ignored(&format!("there is no {kind} `{name}`")).help(did_you_mean(name, known))
 }
 
 impl Reader<'_, '_> {
@@ -160,7 +158,7 @@ impl Reader<'_, '_> {
             (Request::Latency { .. }, Some(target)) => target.add(PINNED, None),
             (Request::Allocation { function: true, instances, .. }, _) => {
                 for function in self.functions_called(&directive, instances)? {
-                    function.set_tag(inline::POLICY, "never");
+                    Policy::Never.set(function);
                 }
             }
             (Request::Interface { .. }, _) if site.function != self.top => {
@@ -211,10 +209,10 @@ impl Reader<'_, '_> {
     fn set_inlining(&self, function: Value, off: bool, recursive: bool) {
         if recursive && !off {
             let below = globals::reachable(vec![function], &[]).into_iter().filter(|global| global.is_function());
-            let undecided = below.filter(|callee| callee.tag(Slot::Function, inline::POLICY).is_none());
-            undecided.for_each(|callee| callee.set_tag(inline::POLICY, "always"));
+            below.filter(|callee| Policy::of(*callee).is_none()).for_each(|callee| Policy::Always.set(callee));
         } else if function != self.top {
-            function.set_tag(inline::POLICY, if off { "never" } else { "always" });
+            let policy = if off { Policy::Never } else { Policy::Always };
+            policy.set(function);
         }
     }
 
@@ -265,8 +263,9 @@ impl Reader<'_, '_> {
     /// The variables that a name in `function` may mean. Without debug records, values go by their names in the IR.
     fn variables(&self, function: Value) -> Vec<(String, Value)> {
         let names = debug::source_names(function);
-        let locals = function.blocks()[0].instructions().into_iter().filter(|local| local.is(Opcode::LLVMAlloca));
-        let locals = locals
+        let locals = function
+            .locals()
+            .into_iter()
             .chain(function.parameters())
             .map(|local| (names.get(&local).cloned().unwrap_or_else(|| local.name()), local));
         let statics = self
@@ -297,39 +296,5 @@ fn before_casts(value: Value) -> Value {
     match value.opcode() {
         Some(LLVMTrunc | LLVMZExt | LLVMSExt | LLVMFPExt | LLVMFPTrunc) => before_casts(value.operand(0)),
         _ => value,
-    }
-}
-
-/// clang names a block after its label. The loop is the first one that control reaches from there.
-fn find_loop<'a>(
-    directive: &Directive,
-    function: Value,
-    loops: &'a Loops,
-    name: &LoopName,
-) -> Result<&'a Loop, Diagnostic> {
-    let after = |start: Block| {
-        let straight = |block: &Block| if let [next] = block.successors()[..] { Some(next) } else { None };
-        let mut path = std::iter::successors(Some(start), straight).take(3);
-        path.find_map(|block| loops.all.iter().find(|target| target.header == block))
-    };
-    match name {
-        LoopName::Line(line) => {
-            let starts_there = |target: &&Loop| debug::loop_span(target).is_some_and(|span| span.line == *line);
-            loops
-                .all
-                .iter()
-                .find(starts_there)
-                .ok_or_else(|| directive.ignored(&format!("no loop starts on line {line}")))
-        }
-        LoopName::Label(label) => {
-            let labelled =
-                function.blocks().into_iter().filter_map(|block| Some((block.value().name(), after(block)?)));
-            let labelled: Vec<_> = labelled.collect();
-            labelled.iter().find(|(name, _)| name == label).map(|(_, target)| *target).ok_or_else(|| {
-                let known =
-                    labelled.iter().map(|(name, _)| name.clone()).filter(|name| !name.contains('.') && name != "entry");
-                unknown(directive, "loop", label, &known.collect::<Vec<_>>())
-            })
-        }
     }
 }

@@ -2,8 +2,8 @@
 
 use inkwell::module::Module;
 
-use super::super::ir::{self, Linkage, ModuleExt, Value};
 use super::address_uses;
+use crate::llvm::ir::{self, Linkage, ModuleExt, Value};
 
 /// Gives each function that unknown code may call an internal copy, `NAME_direct`, for its known callers.
 ///
@@ -21,8 +21,7 @@ pub(in super::super) fn clone_for_direct_callers(module: &Module<'_>) {
     }
     // The C API cannot copy a function, but it can copy a module and link a part of it back. For that time every
     // symbol must be visible and have a name.
-    let globals: Vec<Value> =
-        module.functions().into_iter().chain(module.variables()).chain(module.aliases()).collect();
+    let globals: Vec<Value> = module.globals().into_iter().chain(module.aliases()).collect();
     let hidden: Vec<(Value, Linkage, String)> = globals
         .iter()
         .filter(|global| global.is_local())
@@ -43,7 +42,7 @@ pub(in super::super) fn clone_for_direct_callers(module: &Module<'_>) {
         names.push(name);
     }
     copy.variables().into_iter().filter(|table| table.name().starts_with("llvm.")).for_each(Value::delete);
-    for global in copy.functions().into_iter().chain(copy.variables()).chain(copy.aliases()) {
+    for global in copy.globals().into_iter().chain(copy.aliases()) {
         if !global.is_declaration() && !names.contains(&global.name()) {
             global.set_linkage(Linkage::LLVMLinkOnceAnyLinkage);
         }

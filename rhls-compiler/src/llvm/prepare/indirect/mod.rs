@@ -11,8 +11,9 @@ use inkwell::module::Module;
 pub(super) use self::clone::clone_for_direct_callers;
 pub(super) use self::number::number_functions;
 use super::escape::is_live;
-use super::ir::{self, Builder, IntPredicate, Layout, Linkage, ModuleExt, Opcode, Value};
-use super::{constant, debug, traps};
+use super::traps;
+use crate::llvm::ir::{Builder, IntPredicate, Layout, Linkage, ModuleExt, Opcode, Value};
+use crate::llvm::{constant, debug};
 use crate::{Diagnostic, Diagnostics};
 
 /// The uses of a function other than calling it, or naming it as a personality or in one of LLVM's own tables.
@@ -63,16 +64,14 @@ pub(super) fn is_indirect_call(instruction: Value) -> bool {
 /// An address that is none of them traps.
 pub(super) fn choose_targets(module: &Module<'_>) -> bool {
     let taken = address_taken(module);
-    let instructions = module.definitions().into_iter().flat_map(Value::instructions);
-    let calls: Vec<Value> = instructions.filter(|call| call.is(Opcode::LLVMCall) && is_indirect_call(*call)).collect();
-    let choices: Vec<(Value, Vec<Value>)> =
-        calls.into_iter().map(|call| (call, targets(module.layout(), call, &taken))).collect();
+    let calls = module.instructions().into_iter().filter(|call| call.is(Opcode::LLVMCall) && is_indirect_call(*call));
+    let choices: Vec<(Value, Vec<Value>)> = calls.map(|call| (call, targets(module.layout(), call, &taken))).collect();
     let mut changed = false;
     for (call, targets) in choices.into_iter().filter(|(_, targets)| !targets.is_empty()) {
         let arguments = [vec![call.called()], call.arguments()].concat();
         let chooser = chooser(module, &arguments, call, &targets);
         let direct = Builder::before(call).call(chooser, &arguments);
-        direct.add_attribute(ir::Slot::Function, "alwaysinline", 0);
+        direct.add_flags(&["alwaysinline"]);
         call.replace(direct);
         changed = true;
     }

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use inkwell::module::Module;
 
-use super::super::ir::{Layout, ModuleExt, Opcode, Value};
-use super::super::{constant, debug, escape};
+use super::super::escape;
 use super::address_taken;
+use crate::llvm::ir::{Layout, ModuleExt, Opcode, Value};
+use crate::llvm::{constant, debug};
 use crate::{Diagnostic, Diagnostics};
 
 /// Replaces each function's address, now that addresses are only compared. Says whether there was one.

@@ -5,10 +5,11 @@ mod stack;
 use indexmap::IndexSet;
 use inkwell::module::Module;
 
-use super::cfg::CallGraph;
-use super::ir::{Builder, Linkage, ModuleExt, Slot, Ty, Value};
-use super::{debug, pipeline};
+use super::pipeline;
 use crate::Diagnostic;
+use crate::llvm::cfg::CallGraph;
+use crate::llvm::debug;
+use crate::llvm::ir::{Builder, Linkage, ModuleExt, Slot, Ty, Value};
 
 /// Turns each cycle of calls into a loop that traps past `depth` activations. Says whether there was one.
 pub(super) fn to_loops(module: &Module<'_>, depth: u32, optimize: bool) -> bool {
@@ -48,7 +49,7 @@ pub(super) fn objections(module: &Module<'_>) -> Vec<Diagnostic> {
 /// Inlining also makes the copies that `byval` parameters imply.
 fn merge(module: &Module<'_>, cycle: &[Value]) {
     let number = module.int(32);
-    let result_of = |member: &Value| member.content_type().parts()[0];
+    let result_of = |member: &Value| member.result_type();
     let results: IndexSet<Ty> = cycle.iter().map(result_of).filter(|ty| !ty.is_void()).collect();
     let result = module.structure(&Vec::from_iter(results.iter().copied()));
     let parameters = cycle.iter().flat_map(|member| member.parameters()).map(Value::ty);

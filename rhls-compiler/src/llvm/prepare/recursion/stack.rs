@@ -7,8 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use inkwell::module::Module;
 
-use super::super::ir::{Block, Builder, IntPredicate, ModuleExt, Node, Opcode, Slot, Ty, Value};
-use super::super::{debug, pipeline, traps};
+use super::super::{pipeline, traps};
+use crate::llvm::debug;
+use crate::llvm::ir::{Block, Builder, IntPredicate, ModuleExt, Node, Opcode, Slot, Ty, Value};
 
 /// A recursive call that has been cut out. For now `before` jumps straight to `after`.
 struct Site {
@@ -30,17 +31,17 @@ struct Stack<'a, 'ctx> {
 pub(super) fn replace_calls(module: &Module<'_>, function: Value, depth: u32) {
     let names = debug::source_names(function);
     function.instructions().into_iter().for_each(forget_activation);
-    let objects = locals(function);
+    let objects = function.locals();
     // Without phis, blocks can be cut anywhere.
     module.run_on(function, "reg2mem");
 
     let level = local(function, module.int(32), "level");
-    let result = local(function, function.content_type().parts()[0], "result");
+    let result = local(function, function.result_type(), "result");
     let (start, sites) = cut_calls(function, result);
     Builder::before(function.blocks()[0].terminator()).store(module.int(32).zero(), level);
     module.run_on(function, "reg2mem");
 
-    let mut variables = locals(function);
+    let mut variables = function.locals();
     variables.retain(|variable| *variable != result && *variable != level && !objects.contains(variable));
     let saved: Vec<Vec<Value>> = sites
         .iter()
@@ -85,14 +86,10 @@ fn forget_activation(instruction: Value) {
     }
 }
 
-fn locals(function: Value) -> Vec<Value> {
-    function.blocks()[0].instructions().into_iter().filter(|local| local.is(Opcode::LLVMAlloca)).collect()
-}
-
 fn local(function: Value, ty: Ty, name: &str) -> Value {
     // A function without a result still gets a variable for it, which nothing uses.
     let ty = if ty.is_void() { function.ty() } else { ty };
-    let local = Builder::before(function.blocks()[0].instructions()[0]).alloca(ty);
+    let local = function.add_local(ty);
     local.set_name(name);
     local
 }
@@ -220,7 +217,7 @@ impl Stack<'_, '_> {
         let level = self.level(&builder);
         builder.branch(builder.compare(IntPredicate::LLVMIntEQ, level, level.ty().zero()), outermost, inner);
 
-        let (builder, ty) = (Builder::at_end(outermost), self.function.content_type().parts()[0]);
+        let (builder, ty) = (Builder::at_end(outermost), self.function.result_type());
         builder.ret((!ty.is_void()).then(|| builder.load(ty, result)));
 
         let builder = Builder::at_end(inner);

@@ -7,7 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{DfsPostOrder, Walker};
 
-use super::ir::{Block, ModuleExt, Node, Value};
+use crate::llvm::ir::{Block, ModuleExt, Node, Value};
 
 /// A natural loop.
 pub(crate) struct Loop {
@@ -27,14 +27,25 @@ pub(crate) struct Loops {
     pub(crate) irreducible: bool,
 }
 
+/// The control-flow graph of `function`, and its reachable blocks in reverse post-order.
+pub(super) fn control_flow(function: Value) -> (DiGraphMap<Block, ()>, IndexSet<Block>) {
+    let blocks = function.blocks();
+    let edges = blocks.iter().flat_map(|from| from.successors().into_iter().map(move |to| (*from, to)));
+    let mut graph = DiGraphMap::from_edges(edges);
+    let entry = graph.add_node(blocks[0]);
+    let mut order: IndexSet<Block> = DfsPostOrder::new(&graph, entry).iter(&graph).collect();
+    order.reverse();
+    (graph, order)
+}
+
 impl Loops {
+    /// The loops of all functions.
+    pub(crate) fn in_module(module: &Module<'_>) -> impl Iterator<Item = Loop> + use<> {
+        module.definitions().into_iter().flat_map(|function| Self::of(function).all)
+    }
+
     pub(crate) fn of(function: Value) -> Self {
-        let blocks = function.blocks();
-        let edges = blocks.iter().flat_map(|from| from.successors().into_iter().map(move |to| (*from, to)));
-        let mut graph = DiGraphMap::<Block, ()>::from_edges(edges);
-        let entry = graph.add_node(blocks[0]);
-        let mut order: IndexSet<Block> = DfsPostOrder::new(&graph, entry).iter(&graph).collect();
-        order.reverse();
+        let (graph, order) = control_flow(function);
 
         let mut retreating = IndexMap::<Block, Vec<Block>>::new();
         for (position, to) in order.iter().enumerate() {
@@ -48,7 +59,7 @@ impl Loops {
         if retreating.is_empty() {
             return loops;
         }
-        let dominators = simple_fast(&graph, entry);
+        let dominators = simple_fast(&graph, order[0]);
         for (header, sources) in retreating {
             let dominated = |block: &Block| dominators.dominators(*block).into_iter().flatten().any(|b| b == header);
             let (latches, others): (Vec<_>, Vec<_>) = sources.into_iter().partition(dominated);
@@ -80,6 +91,11 @@ impl Loops {
 impl Loop {
     pub(crate) fn instructions(&self) -> impl Iterator<Item = Value> {
         self.blocks.iter().flat_map(|block| block.instructions())
+    }
+
+    /// Which successor of `block` is outside the loop, if any is.
+    pub(crate) fn way_out(&self, block: Block) -> Option<usize> {
+        block.successors().iter().position(|next| !self.blocks.contains(next))
     }
 
     /// The items of its `llvm.loop` node: source locations, and tuples that start with a name.

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use inkwell::module::Module;
 
-use super::cfg::{Loop, Loops};
-use super::ir::{Block, Kind, ModuleExt, Node, Value};
 use crate::Span;
+use crate::llvm::cfg::{Loop, Loops};
+use crate::llvm::ir::{Block, Kind, Node, Value};
 
 /// Where an instruction, function or global variable is written.
 ///
@@ -45,7 +45,7 @@ pub(crate) fn loop_span(target: &Loop) -> Option<Span> {
     let stated = target.properties().into_iter().find_map(location_span);
     // Merging blocks can drop the properties. The test of a rotated loop is its head's, and has not been moved.
     // Unrolling by a factor may leave it in the middle.
-    let leaves = |block: &&Block| block.successors().iter().any(|next| !target.blocks.contains(next));
+    let leaves = |block: &&Block| target.way_out(**block).is_some();
     let tests = target.latches.iter().chain(target.blocks.iter().filter(leaves)).filter(|it| it.condition().is_some());
     let test = || tests.into_iter().find_map(|it| span(it.terminator()));
     stated.or_else(test).or_else(|| target.header.instructions().into_iter().find_map(span))
@@ -53,7 +53,7 @@ pub(crate) fn loop_span(target: &Loop) -> Option<Span> {
 
 /// Records where each loop starts, which rustc does not. Optimisation moves other code to the top of a loop.
 pub(super) fn locate_loops(module: &Module<'_>) {
-    for target in module.definitions().into_iter().flat_map(|function| Loops::of(function).all) {
+    for target in Loops::in_module(module) {
         let properties = target.properties();
         let mut locations = target.header.instructions().into_iter().filter_map(Value::debug_node);
         if !properties.iter().any(|item| location_span(*item).is_some())
@@ -76,7 +76,8 @@ fn location_span(location: Node) -> Option<Span> {
         Some(Span { file: path(frame.operand(0)?.file()?)?, line, column })
     });
     let innermost = frames.next()?;
-    if is_library(&innermost.file) { frames.find(|frame| !is_library(&frame.file)) } else { None }.or(Some(innermost))
+    let own = is_library(&innermost.file).then(|| frames.find(|frame| !is_library(&frame.file)));
+    Some(own.flatten().unwrap_or(innermost))
 }
 
 /// Compilers split a path in two. The directory is left out where it is the current one, as the user would.

@@ -17,7 +17,7 @@ mod module;
 mod ty;
 mod value;
 
-use std::ffi::c_char;
+use std::ffi::{CString, c_char};
 
 pub(crate) use attributes::{Effects, Slot};
 pub(crate) use builder::Builder;
@@ -29,6 +29,10 @@ pub(crate) use metadata::Node;
 pub(crate) use module::{ModuleExt, link_into, parse, set_global_options};
 pub(crate) use ty::{Layout, Ty};
 pub(crate) use value::{Block, Value};
+
+fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', "")).expect("NULs were removed")
+}
 
 /// Copies a string that LLVM owns.
 fn bytes(start: *const c_char, length: usize) -> Vec<u8> {

@@ -8,7 +8,7 @@ use super::{Opcode, TyKind, Value, message};
 
 /// An LLVM type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Ty(pub(crate) LLVMTypeRef);
+pub(crate) struct Ty(pub(super) LLVMTypeRef);
 
 impl Ty {
     pub(super) fn context(self) -> LLVMContextRef {
@@ -56,6 +56,21 @@ impl Ty {
             _ => return None,
         };
         Some((Ty(unsafe { LLVMGetElementType(self.0) }), length))
+    }
+
+    /// The type of a vector's lanes, and their number.
+    pub(crate) fn lanes(self) -> Option<(Ty, u64)> {
+        self.sequence().filter(|_| self.kind() == TyKind::LLVMVectorTypeKind)
+    }
+
+    /// The type of a vector's lanes; any other type itself.
+    pub(crate) fn scalar(self) -> Ty {
+        self.lanes().map_or(self, |(lane, _)| lane)
+    }
+
+    /// The integer type of this width, in the same context.
+    pub(super) fn integer(self, bits: u32) -> Ty {
+        Ty(unsafe { LLVMIntTypeInContext(self.context(), bits) })
     }
 
     /// A struct's fields; a function's result and then its parameters.

@@ -16,11 +16,7 @@ use inkwell::llvm_sys::target::LLVMGetModuleDataLayout;
 use inkwell::llvm_sys::transforms::pass_builder::*;
 use inkwell::module::Module;
 
-use super::{Layout, Ty, Value, list, message};
-
-fn c_string(text: &str) -> CString {
-    CString::new(text.replace('\0', "")).expect("NULs were removed")
-}
+use super::{Layout, Ty, Value, c_string, list, message};
 
 /// Sets those of LLVM's options that exist only for the whole process. It must be called once at most.
 pub(crate) fn set_global_options(options: &[String]) {
@@ -88,17 +84,31 @@ fn run_passes(
 pub(crate) trait ModuleExt {
     fn functions(&self) -> Vec<Value>;
     /// The functions that have a body.
-    fn definitions(&self) -> Vec<Value>;
+    fn definitions(&self) -> Vec<Value> {
+        self.functions().into_iter().filter(|function| !function.is_declaration()).collect()
+    }
     /// The instructions of all functions.
-    fn instructions(&self) -> Vec<Value>;
+    fn instructions(&self) -> Vec<Value> {
+        self.functions().into_iter().flat_map(Value::instructions).collect()
+    }
+    /// The functions, then the variables.
+    fn globals(&self) -> Vec<Value> {
+        [self.functions(), self.variables()].concat()
+    }
     fn variables(&self) -> Vec<Value>;
     fn aliases(&self) -> Vec<Value>;
     fn function(&self, name: &str) -> Option<Value>;
+    /// The direct calls of the function of this name, if there is one.
+    fn calls_of(&self, name: &str) -> impl Iterator<Item = Value> {
+        self.function(name).into_iter().flat_map(Value::calls)
+    }
     fn variable(&self, name: &str) -> Option<Value>;
     /// Adds a declaration. LLVM changes the name if it is taken.
     fn new_function(&self, name: &str, ty: Ty) -> Value;
     /// The function of this name, which is added if there is none.
-    fn declared(&self, name: &str, ty: Ty) -> Value;
+    fn declared(&self, name: &str, ty: Ty) -> Value {
+        self.function(name).unwrap_or_else(|| self.new_function(name, ty))
+    }
     fn new_variable(&self, name: &str, ty: Ty) -> Value;
     /// Replaces a function by a declaration of it.
     fn drop_body(&self, function: Value) -> Value;
@@ -106,6 +116,7 @@ pub(crate) trait ModuleExt {
     fn void(&self) -> Ty;
     fn pointer(&self) -> Ty;
     fn int(&self, bits: u32) -> Ty;
+    fn double(&self) -> Ty;
     fn structure(&self, fields: &[Ty]) -> Ty;
     /// Runs a pipeline in the syntax of `opt`. There is no target, so no pass is tuned for a processor.
     fn run(&self, passes: &str);
@@ -118,14 +129,6 @@ pub(crate) trait ModuleExt {
 impl ModuleExt for Module<'_> {
     fn functions(&self) -> Vec<Value> {
         list(unsafe { LLVMGetFirstFunction(self.as_mut_ptr()) }, LLVMGetNextFunction).map(Value).collect()
-    }
-
-    fn definitions(&self) -> Vec<Value> {
-        self.functions().into_iter().filter(|function| !function.is_declaration()).collect()
-    }
-
-    fn instructions(&self) -> Vec<Value> {
-        self.functions().into_iter().flat_map(Value::instructions).collect()
     }
 
     fn variables(&self) -> Vec<Value> {
@@ -146,10 +149,6 @@ impl ModuleExt for Module<'_> {
 
     fn new_function(&self, name: &str, ty: Ty) -> Value {
         Value(unsafe { LLVMAddFunction(self.as_mut_ptr(), c_string(name).as_ptr(), ty.0) })
-    }
-
-    fn declared(&self, name: &str, ty: Ty) -> Value {
-        self.function(name).unwrap_or_else(|| self.new_function(name, ty))
     }
 
     fn new_variable(&self, name: &str, ty: Ty) -> Value {
@@ -179,6 +178,10 @@ impl ModuleExt for Module<'_> {
 
     fn int(&self, bits: u32) -> Ty {
         Ty(unsafe { LLVMIntTypeInContext(context(self), bits) })
+    }
+
+    fn double(&self) -> Ty {
+        Ty(unsafe { LLVMDoubleTypeInContext(context(self)) })
     }
 
     fn structure(&self, fields: &[Ty]) -> Ty {

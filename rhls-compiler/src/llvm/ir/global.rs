@@ -4,7 +4,7 @@ use inkwell::llvm_sys::comdat::LLVMSetComdat;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{LLVMCallConv, LLVMDLLStorageClass, LLVMVisibility};
 
-use super::{Block, Linkage, Ty, Value, list};
+use super::{Block, Builder, Linkage, Opcode, Ty, Value, list};
 
 impl Value {
     /// Whether a function has no body, or a variable no initialiser.
@@ -68,6 +68,30 @@ impl Value {
 
     pub(crate) fn instructions(self) -> Vec<Value> {
         self.blocks().into_iter().flat_map(Block::instructions).collect()
+    }
+
+    /// The `alloca`s of a function's first block.
+    pub(crate) fn locals(self) -> Vec<Value> {
+        self.blocks()[0].instructions().into_iter().filter(|local| local.is(Opcode::LLVMAlloca)).collect()
+    }
+
+    /// Adds an `alloca` at the start of a function.
+    pub(crate) fn add_local(self, ty: Ty) -> Value {
+        Builder::before(self.blocks()[0].instructions()[0]).alloca(ty)
+    }
+
+    pub(crate) fn result_type(self) -> Ty {
+        self.content_type().parts()[0]
+    }
+
+    /// The word after `llvm.` in the name of an intrinsic, such as `memcpy`; the whole name of any other function.
+    pub(crate) fn stem(self) -> String {
+        let name = self.name();
+        name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()).unwrap_or(&name).to_owned()
+    }
+
+    pub(crate) fn is_intrinsic(self) -> bool {
+        self.name().starts_with("llvm.")
     }
 
     /// The direct calls of a function.

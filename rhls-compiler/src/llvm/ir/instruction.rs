@@ -2,7 +2,7 @@
 
 use inkwell::llvm_sys::core::*;
 
-use super::{Block, Ty, Value};
+use super::{Block, Value};
 
 impl Value {
     /// The label and target of each case of a `switch`, without the default.
@@ -34,7 +34,6 @@ impl Value {
 
     /// A float constant as an integer constant of `bits`, its own width.
     pub(crate) fn encoding(self, bits: u32) -> Value {
-        let ty = Ty(unsafe { LLVMIntTypeInContext(self.ty().context(), bits) });
-        Value(unsafe { LLVMConstBitCast(self.0, ty.0) })
+        Value(unsafe { LLVMConstBitCast(self.0, self.ty().integer(bits).0) })
     }
 }

@@ -3,7 +3,7 @@
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
-use super::{IntPredicate, Kind, Opcode, RealPredicate, Ty, TyKind, bytes, list, message, text};
+use super::{IntPredicate, Kind, Opcode, RealPredicate, Ty, bytes, list, message, text};
 
 unsafe extern "C" {
     // `llvm-sys` declares the size as passed by value.
@@ -12,11 +12,11 @@ unsafe extern "C" {
 
 /// Any LLVM value: an instruction, argument, constant, global or function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Value(pub(crate) LLVMValueRef);
+pub(crate) struct Value(pub(super) LLVMValueRef);
 
 /// A basic block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Block(pub(crate) LLVMBasicBlockRef);
+pub(crate) struct Block(pub(super) LLVMBasicBlockRef);
 
 impl Value {
     pub(super) fn new(raw: LLVMValueRef) -> Option<Self> {
@@ -153,7 +153,7 @@ impl Value {
     /// Deletes an instruction in favour of a value, which takes over its name if it has none.
     pub(crate) fn replace(self, with: Value) {
         let name = self.name();
-        if self.ty().kind() != TyKind::LLVMVoidTypeKind {
+        if !self.ty().is_void() {
             self.replace_uses(with);
         }
         self.erase();

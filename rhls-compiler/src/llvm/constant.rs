@@ -1,6 +1,6 @@
 //! Reads the data that constant pointers lead to.
 
-use super::ir::{Layout, Opcode, Value};
+use crate::llvm::ir::{Layout, Opcode, Value};
 
 /// The initialiser that `pointer` points into, and the offset, if the variable cannot change.
 fn target(layout: Layout, pointer: Value) -> Option<(Value, usize)> {

@@ -4,7 +4,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use inkwell::llvm_sys::prelude::*;
 
-use super::{Block, IntPredicate, Node, Opcode, Ty, Value};
+use super::{Block, IntPredicate, Node, Opcode, Ty, Value, c_string};
 
 const UNNAMED: *const std::ffi::c_char = c"".as_ptr();
 
@@ -119,6 +119,14 @@ impl Builder {
         Value(unsafe { LLVMBuildLoad2(self.0, ty.0, address.0, UNNAMED) })
     }
 
+    /// Loads from whole bytes, which is how memory holds an integer of any width.
+    pub(crate) fn load_padded(&self, ty: Ty, address: Value) -> Value {
+        match ty.int_bits() {
+            Some(bits) => self.resize(self.load(ty.integer(bits.next_multiple_of(8)), address), ty, false),
+            None => self.load(ty, address),
+        }
+    }
+
     pub(crate) fn store(&self, value: Value, address: Value) {
         unsafe { LLVMBuildStore(self.0, value.0, address.0) };
     }
@@ -135,7 +143,7 @@ impl Builder {
 
     /// A constant with `text` and a NUL.
     pub(crate) fn string(&self, text: &str) -> Value {
-        let text = std::ffi::CString::new(text.replace('\0', "")).expect("NULs were removed");
+        let text = c_string(text);
         Value(unsafe { LLVMBuildGlobalString(self.0, text.as_ptr(), c"text".as_ptr()) })
     }
 
