@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rhls_compiler::directive::{Directive, LoopName, Placed};
+use rhls_compiler::directive::{Directive, LoopName, Placed, did_you_mean};
 use rhls_compiler::signature::{Kernel, Passing};
 use rhls_compiler::{Arrays, Device, Diagnostic, Diagnostics, Options, Schedule, Span};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::error::{Result, nearest};
+use crate::error::Result;
 use crate::files;
 use crate::front_end::{Program, Sources};
 
@@ -181,16 +181,7 @@ pub fn explain_unknown_name(message: &str) -> Diagnostic {
     let what = if message.starts_with("unknown field") { "key" } else { "value" };
     match names.next().filter(|_| message.starts_with("unknown ")) {
         None => Diagnostic::error(message),
-        Some(name) => Diagnostic::error(format!("unknown {what} `{name}`")).help(suggestion(name, names.collect())),
-    }
-}
-
-fn suggestion(name: &str, known: Vec<&str>) -> String {
-    match nearest(name, known.iter().copied()) {
-        Some(nearest) if known.len() > 8 => format!("did you mean `{nearest}`?"),
-        Some(nearest) => format!("did you mean `{nearest}`? The choices are `{}`", known.join("`, `")),
-        None if known.is_empty() => "there is none to choose from".to_owned(),
-        None => format!("the choices are `{}`", known.join("`, `")),
+        Some(name) => Diagnostic::error(format!("unknown {what} `{name}`")).help(did_you_mean(name, names)),
     }
 }
 
@@ -205,9 +196,9 @@ pub(crate) fn apply_settings(sources: &Sources, program: &mut Program) -> Result
     for (name, settings) in &sources.settings {
         let Some(kernel) = program.kernels.iter_mut().find(|kernel| kernel.name == *name) else {
             if sources.wants(name) || !program.functions.contains(name) {
-                let known = program.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+                let known = program.kernels.iter().map(|kernel| kernel.name.as_str());
                 let warning = Diagnostic::warning(format!("there is no kernel named `{name}` in these sources"));
-                program.warnings.push(warning.at(settings.span.clone(), "ignored").help(suggestion(name, known)));
+                program.warnings.push(warning.at(settings.span.clone(), "ignored").help(did_you_mean(name, known)));
             }
             continue;
         };
@@ -235,7 +226,7 @@ pub(crate) fn allow_overlap(kernel: &mut Kernel, name: &str, span: &Span) -> Res
     }
     Err(Diagnostic::error(format!("`{}` has no pointer argument named `{name}`", kernel.name))
         .at(span.clone(), "")
-        .help(suggestion(name, known)))
+        .help(did_you_mean(name, known)))
 }
 
 #[cfg(test)]

@@ -72,10 +72,3 @@ impl<T> IoContext<T> for io::Result<T> {
         self.map_err(|error| Error::new(format!("cannot {verb} `{}`: {error}", path.display())))
     }
 }
-
-/// The candidate that `name` is most likely a misspelling of.
-pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let distance = |candidate: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase());
-    let best = candidates.into_iter().min_by_key(|candidate| distance(candidate))?;
-    (distance(best) <= name.len().max(best.len()).div_ceil(2)).then_some(best)
-}

@@ -47,6 +47,18 @@ pub struct Interface {
     pub imprecise_traps: bool,
 }
 
+impl Interface {
+    /// The hardware of the arguments, then of the shared globals.
+    pub fn connections(&self) -> impl Iterator<Item = &Connection> {
+        self.arguments.iter().chain(self.globals.iter().map(|global| &global.connection))
+    }
+
+    /// As [`Self::connections`].
+    pub fn connections_mut(&mut self) -> impl Iterator<Item = &mut Connection> {
+        self.arguments.iter_mut().chain(self.globals.iter_mut().map(|global| &mut global.connection))
+    }
+}
+
 /// The FIFO of a channel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Queue {

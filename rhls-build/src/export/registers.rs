@@ -59,7 +59,7 @@ impl<'a> Map<'a> {
         if let Some(window) = control.result {
             add("AP_RETURN", "The result", window, false, &[]);
         }
-        for connection in interface.arguments.iter().chain(interface.globals.iter().map(|global| &global.connection)) {
+        for connection in interface.connections() {
             let (Hardware::Adapter(adapter), name) = (&connection.hardware, &connection.name) else { continue };
             match *adapter {
                 Adapter::Registers { input, output } => {

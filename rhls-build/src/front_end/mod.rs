@@ -7,11 +7,12 @@ pub(crate) mod rust;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rhls_compiler::directive::nearest;
 use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Diagnostic, LlvmModule};
 
 use crate::config::KernelSettings;
-use crate::error::{IoContext, Result, nearest};
+use crate::error::{IoContext, Result};
 
 /// What to compile.
 #[derive(Clone, Debug, Default)]

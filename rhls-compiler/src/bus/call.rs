@@ -1,18 +1,18 @@
 //! The block-level protocol: how a call of the top module starts and ends.
 
-use super::top::{Instance, Top, inner, reduce, zeros};
+use super::top::{Instance, Top, inner, reduce, resize, zeros};
 use super::{Plan, Protocol};
 use crate::interface::Interface;
 
 /// The prefix of the nets that tell the adapters how far the call is.
 pub(super) const CALL: &str = "call__";
-const STATE: &str = "waiting begins halted idle ready done ends running finishing";
+const STATE: &str = "start abort proceed waiting begins halted idle ready done ends running finishing";
 
 /// Gives the error port, if there is one.
 pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, outer: &mut Interface) -> Option<String> {
     let is_direct = plan.control.is_none() && plan.protocol != Protocol::Chain;
     let is_direct = is_direct && top.supplied.is_empty() && top.drained.is_empty();
-    top.flags(CALL, &format!("start abort proceed {STATE}"));
+    top.flags(CALL, STATE);
     if is_direct {
         // Nothing comes between, so the calls of a pipelined kernel still overlap.
         top.assign(&inner("ap_rst"), "top__reset");
@@ -22,7 +22,7 @@ pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, outer: &mut Interface) -
         let faults = format!("{{{}, {}}}", reduce('|', &top.order_errors), reduce('|', &top.bus_errors));
         let call = Instance::new("call")
             .clocked()
-            .wires(CALL, &format!("start abort proceed {STATE}"))
+            .wires(CALL, STATE)
             .wire("errors", top.net("call__errors", 3))
             .wire("supplied", reduce('&', &top.supplied))
             .wire("drained", reduce('&', &top.drained))
@@ -48,7 +48,7 @@ pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, outer: &mut Interface) -
     };
     let trap = core.trap.as_ref().map(|port| (port, kept(top, port, "site")));
     if plan.is_commanded {
-        let site = trap.map_or(zeros(16), |(port, net)| super::top::resize(&net, top.width(port), 16, false));
+        let site = trap.map_or(zeros(16), |(port, net)| resize(&net, top.width(port), 16, false));
         top.net("call__trap", 16);
         top.assign("call__trap", site);
         (outer.result, outer.trap) = (None, None);

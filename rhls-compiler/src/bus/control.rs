@@ -1,17 +1,18 @@
 //! The control bus: lays its registers out as Vitis does, and builds them.
 
+use std::ops::Range;
+
 use super::call::CALL;
 use super::plan::{Member, Plan};
-use super::top::{Instance, Top, inner, is_signed, reduce, resize, zeros};
-use super::{Adapter, ControlBus, Family, Protocol, Window};
+use super::slave::{self, ACCESS};
+use super::top::{Instance, Top, inner, is_signed, resize};
+use super::{Adapter, ControlBus, Protocol, Window, buffer};
 use crate::bits::index_width;
-use crate::interface::Direction::{self, Input, Output};
-use crate::interface::{Hardware, Interface, RamPort};
+use crate::interface::Direction::Output;
+use crate::interface::{Hardware, Interface};
 use crate::signature::{Kernel, Type};
 use crate::{Diagnostic, Span};
 
-/// The prefix of the nets of the access that is under way.
-const ACCESS: &str = "access__";
 /// The registers below this are those of `control.v`.
 const FIRST_ARGUMENT: u32 = 0x10;
 const LARGEST_MAP: u32 = 1 << 28;
@@ -22,10 +23,10 @@ pub(super) struct Registers<'a> {
     plan: &'a Plan<'a>,
     /// Where the next register goes.
     next: u32,
-    /// What is in use, by the first byte and the end.
-    taken: Vec<(u32, u32)>,
+    /// The addresses in use.
+    taken: Vec<Range<u32>>,
     /// The addresses that directives state, which nothing else may have.
-    reserved: Vec<(u32, u32)>,
+    reserved: Vec<Range<u32>>,
     result: Option<Window>,
     /// Buffers are placed after all registers.
     buffers: Vec<(&'a Member<'a>, Hardware)>,
@@ -46,6 +47,10 @@ fn stated_offset(member: &Member<'_>) -> Result<Option<u32>, Diagnostic> {
     })
 }
 
+fn overlap(first: &Range<u32>, second: &Range<u32>) -> bool {
+    first.start < second.end && second.start < first.end
+}
+
 fn misplaced(member: &Member<'_>, cause: &str) -> Diagnostic {
     let span: Option<Span> = member.wish.slave.and_then(|mode| mode.directive.span.clone());
     Diagnostic::error(format!("`{}` {cause}", member.object.name)).at(span.or(member.object.span.clone()), "")
@@ -57,7 +62,7 @@ impl<'a> Registers<'a> {
         for member in &plan.members {
             // Room for an input and an output; a buffer takes what it needs later.
             let bytes = member.ty.size().min(4096).max(u64::from(plan.graph.tables.pointer_width / 8)) as u32;
-            reserved.extend(stated_offset(member)?.map(|offset| (offset, offset + bytes.next_multiple_of(4))));
+            reserved.extend(stated_offset(member)?.map(|offset| offset..offset + bytes.next_multiple_of(4)));
         }
         let (taken, buffers, answers) = (Vec::new(), Vec::new(), Vec::new());
         let mut registers = Self { plan, next: FIRST_ARGUMENT, taken, reserved, result: None, buffers, answers };
@@ -70,32 +75,34 @@ impl<'a> Registers<'a> {
     fn next_free(&mut self, bytes: u32) -> Window {
         loop {
             let window = Window { offset: self.next, bytes };
-            let meets = |other: &&(u32, u32)| other.0 < window.end() + 4 && window.offset < other.1;
-            let Some(other) = self.reserved.iter().chain(&self.taken).find(meets) else {
-                self.next = window.end() + 4;
-                self.taken.push((window.offset, self.next));
+            let wanted = window.offset..window.end() + 4;
+            let Some(other) = self.reserved.iter().chain(&self.taken).find(|other| overlap(other, &wanted)) else {
+                self.next = wanted.end;
+                self.taken.push(wanted);
                 return window;
             };
-            self.next = other.1;
+            self.next = other.end;
         }
     }
 
-    fn claim(&mut self, member: &Member<'_>, offset: u32, end: u32) -> Result<(), Diagnostic> {
-        if self.taken.iter().any(|other| other.0 < end && offset < other.1) {
-            return Err(misplaced(
-                member,
-                &format!("would share the address {offset:#x} or one after it with another argument"),
-            )
-            .help("change `offset`, or leave it out"));
+    /// The address after all that is in use.
+    fn end(&self) -> u32 {
+        self.taken.iter().map(|range| range.end).fold(FIRST_ARGUMENT, u32::max)
+    }
+
+    fn claim(&mut self, member: &Member<'_>, wanted: Range<u32>) -> Result<(), Diagnostic> {
+        if self.taken.iter().any(|other| overlap(other, &wanted)) {
+            let cause = format!("would share the address {:#x} or one after it with another argument", wanted.start);
+            return Err(misplaced(member, &cause).help("change `offset`, or leave it out"));
         }
-        self.taken.push((offset, end));
+        self.taken.push(wanted);
         Ok(())
     }
 
     fn place(&mut self, member: &Member<'_>, bytes: u32, has_flag: bool) -> Result<Window, Diagnostic> {
         let Some(offset) = stated_offset(member)? else { return Ok(self.next_free(bytes)) };
         let window = Window { offset, bytes };
-        self.claim(member, offset, window.end() + if has_flag { 4 } else { 0 }).map(|()| window)
+        self.claim(member, offset..window.end() + if has_flag { 4 } else { 0 }).map(|()| window)
     }
 
     fn register(&mut self, top: &mut Top<'_>, adapter: &'static str, window: Window) -> (String, Instance) {
@@ -130,18 +137,13 @@ impl<'a> Registers<'a> {
         input: Option<&str>,
         output: Option<(&str, &str)>,
     ) -> Result<Adapter, Diagnostic> {
-        let (bytes, mut windows) = (member.ty.size() as u32, (None, None));
-        if let Some(port) = input {
-            let window = self.place(member, bytes, false)?;
-            self.input(top, window, port);
-            windows.0 = Some(window);
-        }
-        if let Some((port, stores)) = output {
-            let window = if input.is_some() { self.next_free(bytes) } else { self.place(member, bytes, true)? };
-            self.output(top, window, member.ty, port, stores);
-            windows.1 = Some(window);
-        }
-        Ok(Adapter::Registers { input: windows.0, output: windows.1 })
+        let bytes = member.ty.size() as u32;
+        let read = |port| self.place(member, bytes, false).inspect(|window| self.input(top, *window, port));
+        let input = input.map(read).transpose()?;
+        let Some((port, stores)) = output else { return Ok(Adapter::Registers { input, output: None }) };
+        let window = if input.is_some() { self.next_free(bytes) } else { self.place(member, bytes, true)? };
+        self.output(top, window, member.ty, port, stores);
+        Ok(Adapter::Registers { input, output: Some(window) })
     }
 
     pub(super) fn address(&mut self, top: &mut Top<'_>, member: &Member<'_>, port: &str) -> Result<Window, Diagnostic> {
@@ -158,61 +160,23 @@ impl<'a> Registers<'a> {
     }
 
     fn build_buffer(&mut self, top: &mut Top<'_>, member: &Member<'_>, ram: &Hardware) -> Result<Window, Diagnostic> {
-        let &Hardware::Ram { word_bytes, depth, banks, run, ref ports, .. } = ram else {
-            unreachable!("only RAMs are buffers")
-        };
+        let &Hardware::Ram { word_bytes, depth, .. } = ram else { unreachable!("only RAMs are buffers") };
         let bytes = depth.saturating_mul(word_bytes.into());
         if bytes > crate::memory::LARGEST_MEMORY {
             return Err(misplaced(member, "is too large for a buffer on the control bus").help("give it a master"));
         }
-        let (bytes, end) = (bytes as u32, self.taken.iter().map(|it| it.1).fold(FIRST_ARGUMENT, u32::max));
+        let bytes = bytes as u32;
         let span = bytes.next_power_of_two().max(8);
-        let offset = stated_offset(member)?.unwrap_or(end.next_multiple_of(span));
+        let offset = stated_offset(member)?.unwrap_or(self.end().next_multiple_of(span));
         if offset % span != 0 || offset >= LARGEST_MAP {
             return Err(misplaced(
                 member,
                 &format!("needs an offset that is a multiple of {span:#x}, below {LARGEST_MAP:#x}"),
             ));
         }
-        self.claim(member, offset, offset + span)?;
+        self.claim(member, offset..offset + span)?;
+        self.answers.push(buffer::build(top, member.ty, ram, offset..offset + span));
 
-        let bank_depth = (depth.div_ceil(run * u64::from(banks)) * run).max(2);
-        let (scope, bits, word) = (top.scope("buffer"), index_width(bank_depth), word_bytes * 8);
-        let slots: Vec<Option<&RamPort>> = (0..banks * 2)
-            .map(|slot| ports.iter().filter(|port| port.bank == slot / 2).nth(slot as usize % 2))
-            .collect();
-        let joined = |width: u32, part: &dyn Fn(&RamPort) -> Option<String>| {
-            let parts: Vec<String> =
-                slots.iter().rev().map(|port| port.and_then(part).unwrap_or(zeros(width))).collect();
-            format!("{{{}}}", parts.join(", "))
-        };
-        let fitted = |port: &String, width| resize(&inner(port), top.width(port), width, is_signed(member.ty));
-        let strobes = |port: &String| format!("{{{}{{{}}}}}", word_bytes / top.width(port), inner(port));
-        let instance = Instance::new("buffer")
-            .set("FIRST", offset / 4)
-            .set("SPAN", (span / 4).ilog2())
-            .set("WORD", word_bytes)
-            .set("BANKS", banks)
-            .set("RUN", run)
-            .set("DEPTH", bank_depth)
-            .set("BITS", bits)
-            .wire("clk", "ap_clk")
-            .wires(CALL, "running")
-            .wires(ACCESS, "writing step index data mask")
-            .wires(&scope, "answer q")
-            .wire(
-                "address",
-                joined(bits, &|port| Some(resize(&inner(&port.address), top.width(&port.address), bits, false))),
-            )
-            .wire("ce", joined(1, &|port| Some(inner(&port.enable))))
-            .wire("we", joined(word_bytes, &|port| port.write_enable.as_ref().map(strobes)))
-            .wire("d", joined(word, &|port| port.write_data.as_ref().map(|port| fitted(port, word))));
-        self.answers.push(top.net(&format!("{scope}answer"), 32));
-        top.net(&format!("{scope}q"), 2 * banks * word);
-        top.add(&scope, instance);
-        for (slot, port) in (0..).zip(&slots).filter_map(|(slot, port)| Some((slot, (*port)?.read_data.as_ref()?))) {
-            top.assign(&inner(port), format!("{scope}q[{} +: {}]", slot * word, top.width(port)));
-        }
         Ok(Window { offset, bytes })
     }
 
@@ -225,12 +189,11 @@ impl<'a> Registers<'a> {
     ) -> Result<Option<ControlBus>, Diagnostic> {
         let Some((family, name)) = &self.plan.control else { return Ok(None) };
         let (buffers, core) = (std::mem::take(&mut self.buffers), top.core);
-        let globals = outer.globals.iter_mut().map(|global| &mut global.connection);
-        let windows =
-            outer.arguments.iter_mut().chain(globals).filter_map(|connection| match &mut connection.hardware {
-                Hardware::Adapter(Adapter::Buffer { window, .. }) => Some(window),
-                _ => None,
-            });
+
+        let windows = outer.connections_mut().filter_map(|connection| match &mut connection.hardware {
+            Hardware::Adapter(Adapter::Buffer { window, .. }) => Some(window),
+            _ => None,
+        });
         for ((member, ram), window) in buffers.iter().zip(windows) {
             *window = self.build_buffer(top, member, ram)?;
         }
@@ -254,8 +217,9 @@ impl<'a> Registers<'a> {
                 .wire("interrupt", top.port("interrupt", Output, 1));
             top.add("control__", control);
         }
-        let address_bits = index_width(self.taken.iter().map(|it| it.1).fold(FIRST_ARGUMENT, u32::max).into());
-        let prefix = self.build_slave(top, *family, name, address_bits, if buffers.is_empty() { 1 } else { 5 });
+        let (address_bits, steps) =
+            (index_width(self.end().into()), if buffers.is_empty() { 1 } else { buffer::STEPS });
+        let prefix = slave::build(top, *family, name, address_bits, steps, &self.answers);
         Ok(Some(ControlBus { family: *family, prefix, address_bits, id, result: self.result }))
     }
 
@@ -263,57 +227,12 @@ impl<'a> Registers<'a> {
     /// standard library's hash may change.
     fn identify(&self, kernel: &Kernel, outer: &Interface) -> u32 {
         let types: Vec<_> = self.plan.members.iter().map(|it| (it.ty, it.object.passing())).collect();
-        let connections = outer.arguments.iter().chain(outer.globals.iter().map(|global| &global.connection));
-        let adapters: Vec<_> = connections
+        let adapters: Vec<_> = outer
+            .connections()
             .map(|it| (&it.name, if let Hardware::Adapter(adapter) = &it.hardware { Some(adapter) } else { None }))
             .collect();
         let facts = (&kernel.name, types, adapters, &kernel.result, self.plan.protocol, outer.trap_sites.len());
         let text = serde_json::to_vec(&facts).expect("it is plain data");
         text.into_iter().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)) >> 1
-    }
-
-    fn build_slave(&self, top: &mut Top<'_>, family: Family, name: &str, address: u32, steps: u32) -> String {
-        let (prefix, adapter, signals): (_, _, &[(Direction, u32, &str)]) = match family {
-            Family::Axi => (
-                format!("s_axi_{name}"),
-                "axi_slave",
-                &[
-                    (Input, 1, "AWVALID WVALID BREADY ARVALID RREADY"),
-                    (Input, address, "AWADDR ARADDR"),
-                    (Input, 32, "WDATA"),
-                    (Input, 4, "WSTRB"),
-                    (Output, 1, "AWREADY WREADY BVALID ARREADY RVALID"),
-                    (Output, 2, "BRESP RRESP"),
-                    (Output, 32, "RDATA"),
-                ],
-            ),
-            Family::Wishbone => (
-                format!("s_wb_{name}"),
-                "wishbone_slave",
-                &[
-                    (Input, 1, "cyc stb we"),
-                    (Input, address - 2, "adr"),
-                    (Input, 32, "dat_w"),
-                    (Input, 4, "sel"),
-                    (Output, 1, "ack err"),
-                    (Output, 32, "dat_r"),
-                ],
-            ),
-        };
-        const FRONT: &str = "starts is_write word write_data strobe ends writing read_data";
-        top.flags(ACCESS, "starts is_write ends reads writes writing");
-        let nets = [("word", address - 2), ("write_data", 32), ("strobe", 4), ("read_data", 32), ("step", 5)];
-        for (net, width) in nets.into_iter().chain([("index", 32), ("data", 32), ("mask", 4)]) {
-            top.net(&format!("{ACCESS}{net}"), width);
-        }
-        let slave = Instance::new(adapter).set("ADDRESS", address).clocked().wires(ACCESS, FRONT);
-        let slave = top.bus_ports(slave, &prefix, signals);
-        top.add(ACCESS, slave);
-        let access = Instance::new("access").set("ADDRESS", address).set("STEPS", steps).clocked().wires(ACCESS, FRONT);
-        top.add(
-            ACCESS,
-            access.wires(ACCESS, "reads writes step index data mask").wire("answer", reduce('|', &self.answers)),
-        );
-        prefix
     }
 }

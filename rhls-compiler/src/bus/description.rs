@@ -35,7 +35,7 @@ pub enum Protocol {
 }
 
 /// A kind of bus.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Family {
     /// AXI4, or AXI4-Lite for control.

@@ -37,11 +37,11 @@ impl Route {
 /// Gives the masters, and the route of each of the core's ports. Those that stay as they are go in `plain`.
 pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, plain: &mut Vec<Bus>) -> (Vec<Master>, Vec<Route>) {
     let core = top.core;
-    let connections = core.arguments.iter().chain(core.globals.iter().map(|global| &global.connection));
-    let mut bundles: IndexMap<(bool, &str), Vec<(MemoryId, &Bus)>> = IndexMap::new();
+
+    let mut bundles: IndexMap<(Family, &str), Vec<(MemoryId, &Bus)>> = IndexMap::new();
     let mut routes = Vec::new();
     for (index, bus) in core.buses.iter().enumerate() {
-        let member = connections.clone().zip(&plan.members).find_map(|(connection, member)| {
+        let member = core.connections().zip(&plan.members).find_map(|(connection, member)| {
             matches!(connection.hardware, Hardware::Memory { bus: Some(bus), .. } if bus == index).then_some(member)
         });
         let memory = match member.map(|member| member.exposure) {
@@ -49,7 +49,7 @@ pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, plain: &mut Vec<Bus>) ->
             _ => plan.graph.tables.world,
         };
         routes.push(if let Some((memory, routing)) = memory.and_then(|it| plan.routings.get_key_value(&it)) {
-            let entry = bundles.entry((routing.family == Family::Axi, &routing.bundle));
+            let entry = bundles.entry((routing.family, &routing.bundle));
             let (master, clients) = (entry.index(), entry.or_default());
             clients.push((*memory, bus));
             Route::Client(master, clients.len() - 1)
@@ -100,7 +100,7 @@ fn bundle(plan: &Plan<'_>, top: &mut Top<'_>, clients: &[(MemoryId, &Bus)]) -> M
     let routing = &plan.routings[&clients[0].0];
     let (family, beat, address) = (routing.family, plan.beat_bytes(routing), plan.graph.tables.pointer_width);
     let (count, is_axi) = (clients.len() as u32, family == Family::Axi);
-    let (scope, id) = (top.scope(&routing.bundle), index_width(count.into()).max(1));
+    let (scope, id) = (top.scope(&routing.bundle), index_width(count.into()));
     let prefix = format!("{}_{}", if is_axi { "m_axi" } else { "m_wb" }, routing.bundle);
     // The signals between the master and its clients, with the bits that each client has of them.
     let links: &[(u32, &str)] = match family {

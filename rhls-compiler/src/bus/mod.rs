@@ -3,12 +3,15 @@
 //! The core is right however its ports stall, so no adapter can change a result. The adapters are the Verilog in
 //! `verilog/`; this code only chooses their parameters and connects them.
 
+mod buffer;
 mod call;
 mod control;
 mod description;
 mod handshake;
+mod lane;
 mod masters;
 mod plan;
+mod slave;
 mod stream;
 mod timing;
 mod top;
@@ -39,8 +42,7 @@ impl Plan<'_> {
         let mut outer = Interface { module: top.module.clone(), buses: Vec::new(), ..core.clone() };
         let (masters, routes) = masters::build(self, &mut top, &mut outer.buses);
 
-        let globals = outer.globals.iter_mut().map(|global| &mut global.connection);
-        for (connection, member) in outer.arguments.iter_mut().chain(globals).zip(&self.members) {
+        for (connection, member) in outer.connections_mut().zip(&self.members) {
             let adapter = match (member.treatment, &connection.hardware) {
                 (Treatment::Slave, Hardware::Wires { input, output, output_valid }) => registers.value(
                     &mut top,
@@ -58,9 +60,9 @@ impl Plan<'_> {
                 },
                 (Treatment::Handshake(_), Hardware::Stream { port: None }) => continue,
                 (Treatment::Handshake(mode), Hardware::Stream { port: Some(port) }) => {
-                    stream::build(&mut top, member, mode.name, port, self.protocol != Protocol::Free)
+                    stream::build(&mut top, member, mode, port, self.protocol != Protocol::Free)
                 }
-                (Treatment::Handshake(mode), hardware) => handshake::build(&mut top, member, mode.name, hardware),
+                (Treatment::Handshake(mode), hardware) => handshake::build(&mut top, member, mode, hardware),
                 _ => {
                     top.pass_all(&connection.hardware);
                     if let Hardware::Memory { bus, .. } = &mut connection.hardware {

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::lane::Handshake;
 use super::{Family, Protocol};
 use crate::directive::interface::{Mode, SEQUENTIAL, Wish};
 use crate::graph::{Exposure, Graph, MemoryId, Object, ObjectId, Op, Origin, Output, Owner};
@@ -10,7 +11,7 @@ use crate::signature::{Passing, Type};
 use crate::{Diagnostic, Options};
 
 #[derive(Clone, Copy)]
-pub(super) enum Treatment<'a> {
+pub(super) enum Treatment {
     /// The core's own ports.
     Plain,
     /// Registers or a buffer on the control bus.
@@ -18,7 +19,7 @@ pub(super) enum Treatment<'a> {
     Pointer {
         in_register: bool,
     },
-    Handshake(Mode<'a>),
+    Handshake(Handshake),
 }
 
 /// An argument or a shared global.
@@ -28,7 +29,7 @@ pub(super) struct Member<'a> {
     pub(super) ty: &'a Type,
     pub(super) exposure: Exposure,
     pub(super) wish: Wish<'a>,
-    pub(super) treatment: Treatment<'a>,
+    pub(super) treatment: Treatment,
 }
 
 /// How one of the core's memory ports reaches a master.
@@ -173,7 +174,7 @@ impl<'a> Plan<'a> {
                 Exposure::Wires | Exposure::Ram(_) if slave.is_some() || is_length && other.is_none() => {
                     Treatment::Slave
                 }
-                _ => match other.filter(Mode::is_handshake).map(|mode| (mode, self.handshake(member, mode))) {
+                _ => match other.and_then(|mode| Some((mode, self.handshake(member, mode, Handshake::of(&mode)?)))) {
                     Some((_, Ok(treatment))) => treatment,
                     Some((mode, Err(cause))) => {
                         warnings.push(unmet(&mode, &format!("`{}` {cause}", member.object.name)));
@@ -188,32 +189,33 @@ impl<'a> Plan<'a> {
                 warnings.push(unmet(&mode, &format!("`{}` is a stream", member.object.name)));
             }
             let cause = match (other, treatment) {
-                (Some(mode), Treatment::Plain | Treatment::Slave) if mode.is_master() => "is not in memory",
-                (Some(mode), Treatment::Slave) if mode.is_handshake() => "is on the control bus",
-                (Some(mode), Treatment::Pointer { .. }) if mode.is_handshake() => "is reached through a master",
-                _ => "",
+                (Some(mode), Treatment::Plain | Treatment::Slave) if mode.is_master() => Some("is not in memory"),
+                (Some(mode), Treatment::Slave) if mode.is_handshake() => Some("is on the control bus"),
+                (Some(mode), Treatment::Pointer { .. }) if mode.is_handshake() => Some("is reached through a master"),
+                _ => None,
             };
-            let cause = (!cause.is_empty()).then(|| format!("`{}` {cause}", member.object.name));
-            warnings.extend(other.zip(cause).map(|(mode, cause)| unmet(&mode, &cause)));
+            warnings.extend(
+                other.zip(cause).map(|(mode, cause)| unmet(&mode, &format!("`{}` {cause}", member.object.name))),
+            );
             self.members[at].treatment = treatment;
         }
     }
 
-    fn handshake(&self, member: &Member<'a>, mode: Mode<'a>) -> Result<Treatment<'a>, &'static str> {
+    fn handshake(&self, member: &Member<'a>, mode: Mode<'a>, kind: Handshake) -> Result<Treatment, &'static str> {
         let graph = self.graph;
         match member.exposure {
             Exposure::Wires => {
                 let is_read = graph.operations().any(|(_, op)| *op == Op::Input(member.id));
                 let is_stored = graph.outputs.iter().any(|it| it.0 == Output::Value(member.id));
                 // The core's own outputs are `ap_vld`.
-                Ok(if mode.name == "ap_vld" && is_stored && !is_read {
+                Ok(if kind == Handshake::Valid && is_stored && !is_read {
                     Treatment::Plain
                 } else {
-                    Treatment::Handshake(mode)
+                    Treatment::Handshake(kind)
                 })
             }
             _ if !mode.is_sequential() => Err("has many elements, so it needs `ap_fifo`, `ap_hs` or `axis`"),
-            Exposure::Stream => Ok(if mode.name == "ap_fifo" { Treatment::Plain } else { Treatment::Handshake(mode) }),
+            Exposure::Stream => Ok(if kind == Handshake::Fifo { Treatment::Plain } else { Treatment::Handshake(kind) }),
             Exposure::Ram(_) => Err("is both read and written"),
             Exposure::Memory(None) => Ok(Treatment::Plain),
             Exposure::Memory(Some(memory)) => {
@@ -223,7 +225,7 @@ impl<'a> Plan<'a> {
                 let is_alone = self.members.iter().filter(|other| other.exposure == member.exposure).count() == 1;
                 match graph.tables.exposures[member.id] {
                     _ if uses(true) && uses(false) => Err("is both read and written"),
-                    Some((_, SEQUENTIAL)) if is_alone => Ok(Treatment::Handshake(mode)),
+                    Some((_, SEQUENTIAL)) if is_alone => Ok(Treatment::Handshake(kind)),
                     _ => Err("needs its address, so it cannot be a stream"),
                 }
             }
@@ -249,8 +251,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn uses_axi(&self) -> bool {
-        let streams =
-            |member: &Member<'_>| matches!(member.treatment, Treatment::Handshake(mode) if mode.name == "axis");
+        let streams = |member: &Member<'_>| matches!(member.treatment, Treatment::Handshake(Handshake::Axis));
         let mut families =
             self.routings.values().map(|routing| routing.family).chain(self.control.iter().map(|it| it.0));
         families.any(|family| family == Family::Axi) || self.members.iter().any(streams)

@@ -1,8 +1,9 @@
 //! Gives a stream argument the ports of `axis` or `ap_hs` in place of those of a FIFO.
 
+use super::lane::Handshake;
 use super::plan::Member;
 use super::top::{Instance, Top, inner, is_signed, resize, zeros};
-use super::{Adapter, Signal};
+use super::{Adapter, Lane, Signal};
 use crate::interface::{Direction, StreamPort};
 use crate::netlist::names::Names;
 use crate::signature::Type;
@@ -34,16 +35,18 @@ fn side_channels<'a>(name: &str, element: &'a Type) -> Option<Vec<(Signal, &'a T
 pub(super) fn build(
     top: &mut Top<'_>,
     member: &Member<'_>,
-    mode: &str,
+    mode: Handshake,
     port: &StreamPort,
     is_awaited: bool,
 ) -> Adapter {
-    let (name, width, is_axi) = (Names::default().exact(&member.object.name), top.width(&port.data), mode == "axis");
-    let whole = Signal { port: if is_axi { format!("{name}_TDATA") } else { name.clone() }, offset: 0, bits: width };
-    let signals = side_channels(&name, member.ty).filter(|_| is_axi).unwrap_or(vec![(whole, member.ty)]);
-    let [valid, ready] =
-        if is_axi { ["TVALID", "TREADY"] } else { ["ap_vld", "ap_ack"] }.map(|it| format!("{name}_{it}"));
-    let port_width = |it: &Signal| if it.port.ends_with("_TDATA") { it.bits.next_multiple_of(8) } else { it.bits };
+    let (name, width) = (Names::default().exact(&member.object.name), top.width(&port.data));
+    let Lane { data, valid: Some(valid), ready: Some(ready) } = mode.ports(&name, port.direction) else {
+        unreachable!("a stream's handshake has both signals")
+    };
+    let whole = Signal { port: data.clone(), offset: 0, bits: width };
+    let signals =
+        side_channels(&name, member.ty).filter(|_| mode == Handshake::Axis).unwrap_or(vec![(whole, member.ty)]);
+    let port_width = |it: &Signal| if it.port == data { mode.data_width(it.bits) } else { it.bits };
     let scope = top.scope("stream");
     if port.direction == Direction::Input {
         let mut terms = vec![zeros(width)];
@@ -78,6 +81,6 @@ pub(super) fn build(
         top.add(&scope, offer);
         top.drained.extend(is_awaited.then(|| inner(&port.possible)));
     }
-    let (mode, signals) = (mode.to_owned(), signals.into_iter().map(|it| it.0).collect());
+    let (mode, signals) = (mode.name().to_owned(), signals.into_iter().map(|it| it.0).collect());
     Adapter::Stream { mode, direction: port.direction, signals, valid, ready, tested: port.tested }
 }

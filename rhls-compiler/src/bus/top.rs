@@ -229,7 +229,7 @@ impl<'a> Top<'a> {
         self.instantiate(&format!("{}__{adapter} {parameters}{scope}{adapter}_0", self.module), &connections);
     }
 
-    pub(super) fn instantiate(&mut self, head: &str, connections: &[String]) {
+    fn instantiate(&mut self, head: &str, connections: &[String]) {
         let lines: Vec<String> = connections.chunks(3).map(|line| line.join(", ")).collect();
         let _ = writeln!(self.statements, "  {head} (\n      {});", lines.join(",\n      "));
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use interface::Tuning;
 pub use parse::Marker;
-pub(crate) use parse::did_you_mean;
+pub use parse::{did_you_mean, nearest};
 
 use crate::{Diagnostic, Span};
 

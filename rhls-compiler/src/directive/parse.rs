@@ -50,17 +50,25 @@ impl Directive {
     }
 }
 
+/// The one of `known` that `name` is likely a misspelling of.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let best = known.into_iter().min_by_key(|other| distance(name, other))?;
+    (distance(name, best) <= name.len().max(best.len()).div_ceil(3)).then_some(best)
+}
+
+fn distance(first: &str, second: &str) -> usize {
+    strsim::damerau_levenshtein(&first.to_lowercase(), &second.to_lowercase())
+}
+
 /// Advice on a name that is not among `known`: the nearest, or else all of them.
-pub(crate) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 20;
     let known: Vec<&str> = known.into_iter().collect();
-    let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
-    match known.iter().min_by_key(|other| distance(other)) {
-        None => "there is none to choose from".to_owned(),
-        Some(nearest) if distance(nearest) <= name.len().div_ceil(3) || known.len() > MOST_LISTED => {
-            format!("did you mean `{nearest}`?")
-        }
-        Some(_) => format!("the choices are `{}`", known.join("`, `")),
+    let any = || known.iter().copied().min_by_key(|other| distance(name, other)).filter(|_| known.len() > MOST_LISTED);
+    match nearest(name, known.iter().copied()).or_else(any) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None if known.is_empty() => "there is none to choose from".to_owned(),
+        None => format!("the choices are `{}`", known.join("`, `")),
     }
 }
 

@@ -100,8 +100,8 @@ pub enum Cause {
 pub struct Operation {
     /// What it does, such as `read a`.
     pub label: String,
-    /// `memory`, `arithmetic`, `logic` or `control`.
-    pub class: &'static str,
+    /// What kind of work that is.
+    pub class: Class,
     /// Where it is written.
     pub span: Option<Span>,
     /// Its first step.
@@ -110,6 +110,20 @@ pub struct Operation {
     pub finish: u32,
     /// Whether it is part of the [`Region::bottleneck`].
     pub is_limiting: bool,
+}
+
+/// A kind of operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Class {
+    /// An access of an array or a channel.
+    Memory,
+    /// A sum, a product, a quotient or the like.
+    Arithmetic,
+    /// A comparison, a choice, a shift or a gate.
+    Logic,
+    /// A loop, a call or printing.
+    Control,
 }
 
 /// An array or a channel.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Operation;
+use super::{Class, Operation};
 use crate::graph::{Graph, Op};
 use crate::logic::{Kind, Pure, Scope, Value};
 use crate::operator::Operator;
@@ -11,7 +11,8 @@ use crate::schedule::Body;
 pub(super) fn of(graph: &Graph, region: Scope, body: &Body, limiting: &HashSet<Value>) -> Vec<Operation> {
     let operation = |node: &Value| {
         let (slot, (mut label, class)) = (body.slots.get(node)?, describe(graph, *node)?);
-        if let Some(name) = graph[*node].name.as_ref().filter(|name| class != "memory" && !name.starts_with("__")) {
+        if let Some(name) = graph[*node].name.as_ref().filter(|name| class != Class::Memory && !name.starts_with("__"))
+        {
             label = format!("{name} = {label}");
         }
         let (span, is_limiting) = (graph[*node].span.clone(), limiting.contains(node));
@@ -23,30 +24,32 @@ pub(super) fn of(graph: &Graph, region: Scope, body: &Body, limiting: &HashSet<V
 }
 
 /// A label and a class. Wiring and the gates that join conditions have none.
-pub(super) fn describe(graph: &Graph, node: Value) -> Option<(String, &'static str)> {
+pub(super) fn describe(graph: &Graph, node: Value) -> Option<(String, Class)> {
     let tables = &graph.tables;
     let (word, class) = match &graph[node].kind {
         Kind::Other(Op::Load(id, _) | Op::Fetch(id, ..) | Op::Lookup(id)) => {
-            return Some((format!("read {}", tables.memories[*id].name), "memory"));
+            return Some((format!("read {}", tables.memories[*id].name), Class::Memory));
         }
-        Kind::Other(Op::Store(id, _)) => return Some((format!("write {}", tables.memories[*id].name), "memory")),
-        Kind::Other(Op::Pop(id)) => return Some((format!("read {}", tables.channels[*id].name), "memory")),
-        Kind::Other(Op::Push(id)) => return Some((format!("write {}", tables.channels[*id].name), "memory")),
-        Kind::Other(Op::Call(body)) => return Some((format!("call {}", graph.regions[*body].facts.name), "control")),
-        Kind::Other(Op::Module { name, .. }) => return Some((name.to_string(), "arithmetic")),
-        Kind::Other(Op::Loop(_)) => ("loop", "control"),
-        Kind::Other(Op::Print(_)) => ("print", "control"),
-        Kind::Other(Op::Operator(operator)) => (operator_name(*operator), "arithmetic"),
-        Kind::Pure(Pure::Add) => ("add", "arithmetic"),
-        Kind::Pure(Pure::Sub) => ("subtract", "arithmetic"),
-        Kind::Pure(Pure::Mul) => ("multiply", "arithmetic"),
-        Kind::Pure(Pure::Eq | Pure::Ult | Pure::Slt) => ("compare", "logic"),
-        Kind::Pure(Pure::Shl | Pure::Lshr | Pure::Ashr) => ("shift", "logic"),
+        Kind::Other(Op::Store(id, _)) => return Some((format!("write {}", tables.memories[*id].name), Class::Memory)),
+        Kind::Other(Op::Pop(id)) => return Some((format!("read {}", tables.channels[*id].name), Class::Memory)),
+        Kind::Other(Op::Push(id)) => return Some((format!("write {}", tables.channels[*id].name), Class::Memory)),
+        Kind::Other(Op::Call(body)) => {
+            return Some((format!("call {}", graph.regions[*body].facts.name), Class::Control));
+        }
+        Kind::Other(Op::Module { name, .. }) => return Some((name.to_string(), Class::Arithmetic)),
+        Kind::Other(Op::Loop(_)) => ("loop", Class::Control),
+        Kind::Other(Op::Print(_)) => ("print", Class::Control),
+        Kind::Other(Op::Operator(operator)) => (operator_name(*operator), Class::Arithmetic),
+        Kind::Pure(Pure::Add) => ("add", Class::Arithmetic),
+        Kind::Pure(Pure::Sub) => ("subtract", Class::Arithmetic),
+        Kind::Pure(Pure::Mul) => ("multiply", Class::Arithmetic),
+        Kind::Pure(Pure::Eq | Pure::Ult | Pure::Slt) => ("compare", Class::Logic),
+        Kind::Pure(Pure::Shl | Pure::Lshr | Pure::Ashr) => ("shift", Class::Logic),
         _ if graph.width(node) <= 1 => return None,
-        Kind::Pure(Pure::Select | Pure::OneHot) => ("select", "logic"),
-        Kind::Pure(Pure::And) => ("and", "logic"),
-        Kind::Pure(Pure::Or) => ("or", "logic"),
-        Kind::Pure(Pure::Xor) => ("xor", "logic"),
+        Kind::Pure(Pure::Select | Pure::OneHot) => ("select", Class::Logic),
+        Kind::Pure(Pure::And) => ("and", Class::Logic),
+        Kind::Pure(Pure::Or) => ("or", Class::Logic),
+        Kind::Pure(Pure::Xor) => ("xor", Class::Logic),
         _ => return None,
     };
     Some((word.to_owned(), class))

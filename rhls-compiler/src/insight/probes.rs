@@ -5,7 +5,7 @@
 
 use indexmap::IndexMap;
 
-use super::{Counted, operations};
+use super::{Class, Counted, operations};
 use crate::Span;
 use crate::graph::Graph;
 use crate::logic::Scope;
@@ -51,7 +51,7 @@ fn steps_by_line(graph: &Graph, region: Scope, body: &Body, steps: &[Step]) -> I
     for node in &graph.regions[region].nodes {
         let (Some(slot), Some(span)) = (body.slots.get(node), &graph[*node].span) else { continue };
         let Some((_, class)) = operations::describe(graph, *node) else { continue };
-        let rank = (slot.finish.saturating_sub(slot.start), class == "memory", class == "arithmetic");
+        let rank = (slot.finish.saturating_sub(slot.start), class == Class::Memory, class == Class::Arithmetic);
         let running = slowest.iter_mut().take(slot.finish as usize + 1).skip(slot.start as usize);
         running.for_each(|best| *best = (*best).max(Some((rank, span))));
     }

@@ -14,7 +14,7 @@ pub(super) fn subtract<E: Extension>(logic: &mut Logic<E>, minuend: Value, subtr
     (logic.resize(difference, width), borrow)
 }
 
-/// `minuend - subtrahend` if that is not negative, else `minuend`; and which it was.
+/// `minuend - subtrahend` if that is not negative, else `minuend`; and whether it was the first.
 pub(super) fn subtract_if_possible<E: Extension>(
     logic: &mut Logic<E>,
     minuend: Value,
@@ -61,6 +61,7 @@ pub(super) fn step<E: Extension>(logic: &mut Logic<E>, state: &mut [Value]) {
 }
 
 pub(super) fn end<E: Extension>(logic: &mut Logic<E>, state: &[Value]) -> Value {
-    let parts = [logic.negate_if(state[3], state[0]), logic.negate_if(state[4], state[1])];
+    let &[quotient, remainder, _, signs_differ, was_negative] = state else { unreachable!("a whole state") };
+    let parts = [logic.negate_if(signs_differ, quotient), logic.negate_if(was_negative, remainder)];
     logic.concat(&parts)
 }

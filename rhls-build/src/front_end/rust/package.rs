@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use rhls_compiler::Diagnostic;
+use rhls_compiler::directive::nearest;
 
 use super::manifest::Package;
 use super::{Compilation, Library, prerequisites};
-use crate::error::{Error, IoContext, Result, nearest};
+use crate::error::{Error, IoContext, Result};
 use crate::files;
 use crate::sim::cache::digest;
 use crate::tools::Tool;

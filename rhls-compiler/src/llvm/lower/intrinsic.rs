@@ -104,7 +104,9 @@ fn floating(graph: &mut Graph, stem: &str, width: u32, operands: &[Value]) -> Op
         ("round", _) => round(graph, Rounding::NearestAway),
         ("roundeven" | "rint" | "nearbyint", _) => round(graph, Rounding::NearestEven),
         ("minnum" | "maxnum" | "minimum" | "maximum" | "minimumnum" | "maximumnum", &[left, right]) => {
-            float::extreme(graph, format, stem.starts_with("max"), !stem.ends_with("num"), [left, right])
+            let end = if stem.starts_with("max") { float::End::Greatest } else { float::End::Least };
+            let nan = if stem.ends_with("num") { float::Nan::Loses } else { float::Nan::Wins };
+            float::extreme(graph, format, end, nan, [left, right])
         }
         ("is", &[number, classes]) => {
             let classes = graph.bits(classes)?.saturated();

@@ -33,17 +33,31 @@ pub(crate) fn compare<E: Extension>(logic: &mut Logic<E>, format: Format, left: 
     }
 }
 
-/// The lesser or the greater. If just one is NaN, gives that if `propagates`, else the other.
+/// Which of two numbers [`extreme`] gives.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum End {
+    Least,
+    Greatest,
+}
+
+/// What it does if just one of them is NaN.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Nan {
+    Wins,
+    Loses,
+}
+
 pub(crate) fn extreme<E: Extension>(
     logic: &mut Logic<E>,
     format: Format,
-    greatest: bool,
-    propagates: bool,
+    end: End,
+    nan: Nan,
     [left, right]: [Value; 2],
 ) -> Value {
     let [left_nan, right_nan] = [left, right].map(|number| unpack(logic, format, number).nan);
-    let wins = if greatest { precedes(logic, format, right, left) } else { precedes(logic, format, left, right) };
-    let (forced, barred) = if propagates { (left_nan, right_nan) } else { (right_nan, left_nan) };
+    let wins =
+        if end == End::Greatest { precedes(logic, format, right, left) } else { precedes(logic, format, left, right) };
+    let (forced, barred) = if nan == Nan::Wins { (left_nan, right_nan) } else { (right_nan, left_nan) };
     let wins = logic.and_not(wins, barred);
     let wins = logic.or(forced, wins);
     logic.select(wins, left, right)
@@ -63,7 +77,7 @@ pub(crate) fn classify<E: Extension>(logic: &mut Logic<E>, format: Format, numbe
     logic.any(&wanted)
 }
 
-/// Clamps `converted`, which is `number` as a signed integer of two bits more than `width`, as Rust's `as` does.
+/// Clamps `converted`, which is `number` as a signed integer of two bits more than the result, as Rust's `as` does.
 pub(crate) fn saturate<E: Extension>(
     logic: &mut Logic<E>,
     format: Format,

@@ -10,7 +10,7 @@ mod recurrence;
 mod tests;
 
 pub(super) use arithmetic::{add, multiply, multiply_add};
-pub(crate) use compare::{Relation, classify, compare, extreme, saturate};
+pub(crate) use compare::{End, Nan, Relation, classify, compare, extreme, saturate};
 pub(super) use convert::{convert, from_int, round_to_integer, to_int};
 pub(super) use recurrence::{begin_divide, begin_root, end_recurrence, step_divide, step_root};
 
@@ -39,7 +39,6 @@ impl Format {
         (1 << (self.exponent - 1)) - 1
     }
 
-    /// The magnitude of infinity.
     /// Wide enough for the signed exponent of any exact product or quotient.
     fn wide_exponent(self) -> u32 {
         self.exponent + 3

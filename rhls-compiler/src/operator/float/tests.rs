@@ -1,6 +1,6 @@
 //! The logic of each operator against the host's arithmetic. Constant operands make it fold to its result.
 
-use super::{Format, Rounding, classify, compare, extreme, saturate};
+use super::{End, Format, Nan, Rounding, classify, compare, extreme, saturate};
 use crate::bits::Bits;
 use crate::logic::{Logic, Value};
 use crate::operator::Operator;
@@ -70,7 +70,9 @@ macro_rules! matches_host {
                 let converted = run(Operator::FloatConvert { from: $other_format, to: format }, &other);
                 same("conversion", converted, <$other>::from_bits(other[0] as _) as $float);
                 if a != 0.0 || b != 0.0 {
-                    let least = fold(&widths, &bits, |logic, it| extreme(logic, format, false, false, [it[0], it[1]]));
+                    let least = fold(&widths, &bits, |logic, it| {
+                        extreme(logic, format, End::Least, Nan::Loses, [it[0], it[1]])
+                    });
                     same("minimum", least, if a.is_nan() || b < a { b } else { a });
                 }
 
