@@ -7,6 +7,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use libtest_mimic::Failed;
+use serde::de::DeserializeOwned;
 
 /// Cargo builds a binary only for the tests of its own package, so these ask for it.
 static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -39,6 +40,26 @@ pub fn succeeds(command: &mut Command) -> Result<(), Failed> {
     let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if output.status.success() { Ok(()) } else { Err(format!("{command:?} failed:\n{printed}").into()) }
+}
+
+/// Runs `command`, a `cargo rhls` with `--json`, and gives what it printed.
+pub fn json<T: DeserializeOwned>(command: &mut Command) -> Result<T, String> {
+    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)));
+    }
+    serde_json::from_slice(&output.stdout).map_err(|error| format!("{command:?}: {error}"))
+}
+
+/// Fails with Verilator's report unless `file` is clean under `-Wall`.
+pub fn lint(verilator: &mut Command, file: &Path) -> Result<(), String> {
+    // Registers have a value at power-up, and ports keep the source's names. Older versions know neither rule.
+    const ALLOWED: [&str; 2] = ["PROCASSINIT", "SIMILARNAME"];
+    let output = verilator.args(["--lint-only", "-Wall", "-Wno-fatal"]).arg(file).output();
+    let output = output.map_err(|error| format!("verilator: {error}"))?;
+    let report = String::from_utf8_lossy(&output.stderr).into_owned();
+    let mut rules = report.lines().filter_map(|line| line.strip_prefix("%Warning-")?.split(':').next());
+    if output.status.success() && rules.all(|rule| ALLOWED.contains(&rule)) { Ok(()) } else { Err(report) }
 }
 
 /// The files in `folder` and below it, in order.

@@ -30,7 +30,7 @@ fn check(file: &Path, flags: &[&str]) -> Result<(), Failed> {
         .arg(file)
         .args(["--top", "kernel", "-o", ".", "--waveform", replay::WAVEFORM])
         .args(flags))?;
-    run(Command::new("verilator").args(["--lint-only", "-Wall", "kernel.v"]))?;
+    rhls_tests::lint(&mut Command::new("verilator"), &folder.path().join("kernel.v"))?;
     run(Command::new("yosys").args(["-q", "-p", NO_LATCH]))?;
     replay::in_icarus(folder.path(), "kernel.v")
 }

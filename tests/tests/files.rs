@@ -2,7 +2,7 @@
 //!
 //! Each `RUN:` line of a file under `files/` is a bash command that must succeed; a `\` at its end joins the next one.
 //! `%s` is the file, `%S` its folder and `%t` a path that does not exist yet. Commands start in an empty folder, and
-//! can use LLVM's `FileCheck`, `not` and `split-file`. A folder named `inputs` holds no tests.
+//! can use LLVM's `FileCheck`, `not` and `split-file`, and this package's `lint`. A folder named `inputs` holds no tests.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -45,11 +45,11 @@ fn run(file: &Path) -> Result<(), Failed> {
     Ok(())
 }
 
-/// `PATH`, with the binary under test and LLVM's test tools in front.
+/// `PATH`, with the binary under test and the tools of the tests in front.
 fn search_path() -> Result<OsString, Failed> {
     let file_check = which::which("FileCheck-22").or_else(|_| which::which("FileCheck"));
     let file_check = file_check.map_err(|_| "install LLVM's FileCheck (Debian: `apt install llvm-22-tools`)")?;
-    let programs = [binary().to_owned(), file_check.canonicalize()?];
+    let programs = [binary().to_owned(), env!("CARGO_BIN_EXE_lint").into(), file_check.canonicalize()?];
     let first = programs.iter().filter_map(|program| program.parent().map(PathBuf::from));
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     Ok(std::env::join_paths(first.chain(std::env::split_paths(&inherited)))?)

@@ -21,12 +21,7 @@ struct Arguments {
 
 fn run(subcommand: &str, file: &Path, top: &str, schedule: &str, options: &[&str]) -> Result<Value, String> {
     let mut command = rhls_tests::cargo_rhls();
-    command.args([subcommand, "--json", "--top", top, "--schedule", schedule]).args(options).arg(file);
-    let output = command.output().map_err(|error| error.to_string())?;
-    if !output.status.success() {
-        return Err(format!("failed: {command:?}\n{}", String::from_utf8_lossy(&output.stderr)));
-    }
-    serde_json::from_slice(&output.stdout).map_err(|error| error.to_string())
+    rhls_tests::json(command.args([subcommand, "--json", "--top", top, "--schedule", schedule]).args(options).arg(file))
 }
 
 /// The cells for one figure under each schedule, and their ratio.

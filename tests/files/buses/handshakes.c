@@ -1,5 +1,5 @@
 // RUN: cargo rhls cosim %s --top passing --stall-seed 1
-// RUN: cargo rhls synth %s --top passing -o %t && verilator --lint-only -Wall %t/passing.v
+// RUN: cargo rhls synth %s --top passing -o %t && lint %t/passing.v
 // RUN: FileCheck %s < %t/passing.v
 // RUN: not cargo rhls cosim %s --top passing -D BACKWARDS 2>&1 | FileCheck %s --check-prefix ORDER
 

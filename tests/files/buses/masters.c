@@ -1,7 +1,7 @@
 // RUN: cargo rhls cosim %s --top mixed --memory-latency 5 --stall-seed 1
-// RUN: cargo rhls synth %s --top mixed -o %t && verilator --lint-only -Wall %t/mixed.v
+// RUN: cargo rhls synth %s --top mixed -o %t && lint %t/mixed.v
 // RUN: cargo rhls cosim %s --top mixed -D WISHBONE --stall-seed 2
-// RUN: cargo rhls synth %s --top mixed -D WISHBONE -o %t && verilator --lint-only -Wall %t/mixed.v
+// RUN: cargo rhls synth %s --top mixed -D WISHBONE -o %t && lint %t/mixed.v
 
 // Every way to the control bus and a master at once: registers, banked buffers, a bundle on a wide bus, and a port
 // that reads what it has just written.

@@ -1,5 +1,5 @@
 // RUN: cargo rhls cosim %s --top packets --stall-seed 1
-// RUN: cargo rhls synth %s --top packets -o %t && verilator --lint-only -Wall %t/packets.v
+// RUN: cargo rhls synth %s --top packets -o %t && lint %t/packets.v
 // RUN: FileCheck %s < %t/packets.v
 
 // CHECK-LABEL: module packets (

@@ -1,7 +1,7 @@
 // Loops joined by channels run at the same time, whatever the memory does.
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 40 -o %t 2>&1 | FileCheck %s --implicit-check-not warning:
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 40 --stall-seed 3
-// RUN: verilator --lint-only -Wall %t/kernel.v && iverilog -g2005 -t null %t/kernel.v
+// RUN: lint %t/kernel.v && iverilog -g2005 -t null %t/kernel.v
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 40 --json | FileCheck %s --check-prefix CYCLES
 
 // CHECK: walked 500

@@ -1,5 +1,5 @@
 // RUN: cargo rhls cosim %s --top kernel --json -o %t | FileCheck %s
-// RUN: verilator --lint-only -Wall %t/kernel.v
+// RUN: lint %t/kernel.v
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 7 --stall-seed 4
 // RUN: cargo rhls cosim %s --top kernel --json -DKEPT=static | FileCheck %s --check-prefix=KEPT
 

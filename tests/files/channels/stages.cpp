@@ -1,7 +1,7 @@
 // RUN: cargo rhls cosim %s --top kernel --json -o %t 2> fills | FileCheck %s
 // RUN: FileCheck %s --check-prefix=FILLS < fills
 // RUN: FileCheck %s --check-prefix=PORTS < %t/kernel.v
-// RUN: verilator --lint-only -Wall %t/kernel.v
+// RUN: lint %t/kernel.v
 // RUN: cargo rhls cosim %s --top kernel --stall-seed 3
 // RUN: not cargo rhls cosim %s --top kernel -- short 2>&1 | FileCheck %s --check-prefix=SHORT
 

@@ -1,5 +1,5 @@
 // RUN: cargo rhls cosim %s %S/inputs/scaled_sum.v --top kernel -DLATENCY=2 --stall-seed 1 -o %t
-// RUN: FileCheck %s < %t/kernel.v && verilator --lint-only -Wall %t/kernel.v
+// RUN: FileCheck %s < %t/kernel.v && lint %t/kernel.v
 // RUN: not cargo rhls cosim %s %S/inputs/scaled_sum.v --top kernel -DLATENCY=1 2>&1 | FileCheck %s --check-prefix=WRONG
 // RUN: not cargo rhls synth %s --top kernel -DLATENCY=2 -o %t 2>&1 | FileCheck %s --check-prefix=MISSING
 

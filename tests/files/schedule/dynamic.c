@@ -1,7 +1,7 @@
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 12 --schedule static --json | FileCheck %s --check-prefix=STATIC
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 12 --json -o %t | FileCheck %s --check-prefix=AUTO
 // RUN: FileCheck %s < %t/report.json
-// RUN: verilator --lint-only -Wall %t/kernel.v
+// RUN: lint %t/kernel.v
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 3 --schedule dynamic --stall-seed 5
 
 // STATIC: "cycles":{{[6-9][0-9][0-9][0-9]}},

@@ -1,6 +1,6 @@
 // Every flag of printf gives the bytes that the C library does.
 // RUN: cargo rhls cosim %s --top kernel -o %t | FileCheck %s --strict-whitespace
-// RUN: verilator --lint-only -Wall %t/kernel.v
+// RUN: lint %t/kernel.v
 
 // CHECK: [-42|  -42|-42  |-0042|-42|-042|4294967254|ffffffd6|0XFFFFFFD6|037777777726|-420000000000]
 // CHECK: "100%" \ `x` [  A|A  |-10.50|-1.050e+01]

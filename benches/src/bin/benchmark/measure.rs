@@ -73,12 +73,8 @@ impl Bench {
     }
 
     fn run<T: DeserializeOwned>(&mut self, command: &mut Command) -> Option<T> {
-        let output = command.output().expect("cargo-rhls runs");
-        if !output.status.success() {
-            eprintln!("failed: {command:?}\n{}", String::from_utf8_lossy(&output.stderr));
-            self.failed = true;
-            return None;
-        }
-        Some(serde_json::from_slice(&output.stdout).expect("`--json` prints one object"))
+        let result = rhls_tests::json(command).inspect_err(|error| eprintln!("{error}"));
+        self.failed |= result.is_err();
+        result.ok()
     }
 }

@@ -111,11 +111,9 @@ impl Trial {
     }
 
     fn lint(&self, folder: &Path) -> Result<Option<Failure>> {
-        let mut verilator = Command::new(verilator()?);
-        let output = output(verilator.current_dir(folder).args(["--lint-only", "-Wall", &format!("{}.v", self.top)]))?;
-        let log = String::from_utf8_lossy(&output.stderr).into_owned();
-        let summary = log.lines().next().unwrap_or_default().to_owned();
-        Ok((!output.status.success()).then_some(Failure { kind: Kind::BadVerilog, summary, log }))
+        let linted = rhls_tests::lint(&mut Command::new(verilator()?), &folder.join(format!("{}.v", self.top)));
+        let summary = |log: &str| log.lines().next().unwrap_or_default().to_owned();
+        Ok(linted.err().map(|log| Failure { kind: Kind::BadVerilog, summary: summary(&log), log }))
     }
 
     /// Writes the sources, what rhls printed, and a script that runs it again.
