@@ -27,10 +27,10 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
         return keep("it contains a loop or a call");
     }
     let has_queue = graph.tables.channels.values().any(|channel| channel.port().is_none()) || !order.aborts.is_empty();
-    if order.region == Scope::TOP && (has_queue || order.tasks.iter().any(|task| model.is_on_bus(task.node))) {
+    if order.region == Scope::TOP && (has_queue || order.jobs.iter().any(|job| model.is_on_bus(job.node))) {
         return keep("each call must wait for its memory ports and channels");
     }
-    if order.effects.values().chain([&order.channel_uses]).any(|tasks| tasks.len() > MOST_ACCESSES) {
+    if order.effects.values().chain([&order.channel_uses]).any(|jobs| jobs.len() > MOST_ACCESSES) {
         return keep(&format!("it has more than {MOST_ACCESSES} accesses of one memory, or of channels"));
     }
     let trips = graph.regions[order.region].facts.typical_trips();
@@ -73,7 +73,7 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
         Ok(body) if request.is_some() => body,
         Ok(body) if cycles(&body) <= cycles(&sequential) => body,
         Ok(_) => keep("skipping the branches that are not taken is faster than overlapping iterations"),
-        Err(limit) => scheduler.limited(sequential.clone(), limit),
+        Err(limit) => limit.blame(model, order, sequential.clone()),
     }
 }
 

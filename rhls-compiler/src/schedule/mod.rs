@@ -5,6 +5,7 @@
 mod check;
 mod choice;
 mod latency;
+mod limit;
 mod model;
 mod order;
 mod outline;
@@ -14,6 +15,7 @@ mod requests;
 mod steps;
 mod tasks;
 mod text;
+mod unmet;
 mod waits;
 
 use std::collections::HashMap;

@@ -16,14 +16,14 @@ use crate::logic::{Scope, Value};
 /// Accesses further apart than this in one block keep their order unexamined, so that the work stays linear.
 const WINDOW: usize = 128;
 
-/// A node of the region. Tasks are numbered in program order, the variables first.
-pub(super) struct Task {
+/// A node of the region. Jobs are numbered in program order, the variables first.
+pub(super) struct Job {
     pub(super) node: Value,
     /// Those of its operands that are in the region.
     pub(super) operands: SmallVec<[usize; 4]>,
     /// The delay of the other operands.
     pub(super) outside: u32,
-    /// Earlier tasks, each with the steps by which it must start before this.
+    /// Earlier jobs, each with the steps by which it must start before this.
     pub(super) after: Vec<(usize, u32)>,
 }
 
@@ -37,13 +37,13 @@ pub(super) struct Carried {
 
 pub(super) struct Order {
     pub(super) region: Scope,
-    pub(super) tasks: Vec<Task>,
+    pub(super) jobs: Vec<Job>,
     pub(super) index: HashMap<Value, usize>,
     /// The accesses of each memory; under `None`, the prints.
     pub(super) effects: BTreeMap<Option<MemoryId>, Vec<usize>>,
     pub(super) channel_uses: Vec<usize>,
     pub(super) aborts: Vec<usize>,
-    /// The time from the start of each task to the end of the longest chain that follows it.
+    /// The time from the start of each job to the end of the longest chain that follows it.
     heights: Vec<u64>,
 }
 
@@ -94,21 +94,21 @@ impl Order {
         let graph = model.graph;
         let nodes = || graph.regions[region].variables.iter().chain(&graph.regions[region].nodes).copied();
         let index: HashMap<Value, usize> = nodes().zip(0..).collect();
-        let task = |node: Value| {
+        let job = |node: Value| {
             let operands = model.operands(node);
             let outside =
                 operands.iter().filter(|it| !index.contains_key(it)).map(|it| model.rest[*it]).max().unwrap_or(0);
-            Task {
+            Job {
                 node,
                 operands: operands.iter().filter_map(|it| index.get(it).copied()).collect(),
                 outside,
                 after: Vec::new(),
             }
         };
-        let tasks = nodes().map(task).collect();
+        let jobs = nodes().map(job).collect();
         let mut order = Self {
             region,
-            tasks,
+            jobs,
             index,
             effects: BTreeMap::new(),
             channel_uses: Vec::new(),
@@ -124,8 +124,8 @@ impl Order {
         let graph = model.graph;
         // For each memory, the last loop or call that writes it, and how many accesses came before that.
         let mut fences: HashMap<MemoryId, (usize, usize)> = HashMap::new();
-        for at in 0..self.tasks.len() {
-            let node = self.tasks[at].node;
+        for at in 0..self.jobs.len() {
+            let node = self.jobs[at].node;
             match graph.other(node) {
                 Some(Op::Loop(body) | Op::Call(body)) => {
                     for memory in &model.reach.effects[*body].writes {
@@ -133,12 +133,12 @@ impl Order {
                     }
                 }
                 Some(Op::Abort) => {
-                    self.tasks[at].after.extend(self.aborts.last().map(|last| (*last, 0)));
+                    self.jobs[at].after.extend(self.aborts.last().map(|last| (*last, 0)));
                     self.aborts.push(at);
                 }
                 Some(Op::Print(_)) => {
                     let prints = self.effects.entry(None).or_default();
-                    self.tasks[at].after.extend(prints.last().map(|last| (*last, 0)));
+                    self.jobs[at].after.extend(prints.last().map(|last| (*last, 0)));
                     prints.push(at);
                 }
                 Some(&(Op::Load(memory, _) | Op::Store(memory, _) | Op::Fetch(memory, ..))) => {
@@ -149,48 +149,48 @@ impl Order {
                         let (far, near) = since.split_at(since.len().saturating_sub(WINDOW));
                         after.extend(far.last().into_iter().flat_map(|last| [(*last, 1), (near[WINDOW - 1], 0)]));
                         let conflict =
-                            |earlier: &usize| Some((*earlier, conflict(model, self.tasks[*earlier].node, node)?));
+                            |earlier: &usize| Some((*earlier, conflict(model, self.jobs[*earlier].node, node)?));
                         after.extend(near.iter().filter_map(conflict));
                     }
                     accesses.push(at);
-                    self.tasks[at].after = after;
+                    self.jobs[at].after = after;
                 }
                 _ => {}
             }
             self.add_channel_use(model, at);
-            self.tasks[at].after.extend(self.aborts.last().filter(|_| follows_aborts(graph, node)).map(|it| (*it, 1)));
+            self.jobs[at].after.extend(self.aborts.last().filter(|_| follows_aborts(graph, node)).map(|it| (*it, 1)));
         }
     }
 
     fn add_channel_use(&mut self, model: &Model, at: usize) {
-        let (graph, node) = (model.graph, self.tasks[at].node);
+        let (graph, node) = (model.graph, self.jobs[at].node);
         if graph.other(node).and_then(Op::channel).is_none() {
             return;
         }
         let follows = |earlier: &usize| {
-            let other = self.tasks[*earlier].node;
+            let other = self.jobs[*earlier].node;
             let gap = channel_gap(model, other, node, false)?;
             (!exclusive(graph, &model.demand.get(other), &model.demand.get(node))).then_some((*earlier, gap))
         };
         let (far, near) = self.channel_uses.split_at(self.channel_uses.len().saturating_sub(WINDOW));
         let mut after: Vec<(usize, u32)> = near.iter().filter_map(follows).collect();
         after.extend(far.last().into_iter().flat_map(|last| [(*last, 1), (near[WINDOW - 1], 0)]));
-        self.tasks[at].after.extend(after);
+        self.jobs[at].after.extend(after);
         self.channel_uses.push(at);
     }
 
-    /// The tasks that are effects. Some come twice.
+    /// The jobs that are effects. Some come twice.
     pub(super) fn all_effects(&self) -> impl Iterator<Item = usize> {
         self.effects.values().flatten().chain(&self.channel_uses).chain(&self.aborts).copied()
     }
 
-    /// Whether each task's value goes into that of `last`, within an iteration.
+    /// Whether each job's value goes into that of `last`, within an iteration.
     fn feeding(&self, last: usize) -> Vec<bool> {
-        let mut feeds = vec![false; self.tasks.len()];
+        let mut feeds = vec![false; self.jobs.len()];
         feeds[last] = true;
         for at in (0..=last).rev() {
             if feeds[at] {
-                self.tasks[at].operands.iter().for_each(|operand| feeds[*operand] = true);
+                self.jobs[at].operands.iter().for_each(|operand| feeds[*operand] = true);
             }
         }
         feeds
@@ -198,21 +198,21 @@ impl Order {
 
     fn measure(&mut self, model: &Model) {
         let cycle = u64::from(model.timing.budget());
-        self.heights = vec![0; self.tasks.len()];
-        for (at, task) in self.tasks.iter().enumerate().rev() {
-            let cost = model.cost(task.node, true, |_| 1);
+        self.heights = vec![0; self.jobs.len()];
+        for (at, job) in self.jobs.iter().enumerate().rev() {
+            let cost = model.cost(job.node, true, |_| 1);
             self.heights[at] += u64::from(cost.setup + cost.output) + u64::from(cost.latency) * cycle;
-            for (earlier, gap) in task.operands.iter().map(|operand| (*operand, 0)).chain(task.after.iter().copied()) {
+            for (earlier, gap) in job.operands.iter().map(|operand| (*operand, 0)).chain(job.after.iter().copied()) {
                 self.heights[earlier] = self.heights[earlier].max(self.heights[at] + u64::from(gap) * cycle);
             }
         }
     }
 
-    /// How many tasks each kind of unit has.
+    /// How many jobs each kind of unit has.
     pub(super) fn unit_uses(&self, model: &Model, iterative: bool) -> HashMap<UnitKind, u32> {
         let mut uses = HashMap::new();
-        for task in &self.tasks {
-            if let Some(Op::Operator(operator)) = model.graph.other(task.node) {
+        for job in &self.jobs {
+            if let Some(Op::Operator(operator)) = model.graph.other(job.node) {
                 *uses.entry(model.kind(*operator, iterative)).or_default() += 1;
             }
         }
@@ -220,21 +220,18 @@ impl Order {
     }
 
     /// The most urgent first. Each still comes after those that it must follow.
-    pub(super) fn by_urgency(&self, tasks: impl IntoIterator<Item = usize>) -> Vec<usize> {
-        let mut tasks: Vec<usize> = tasks.into_iter().collect();
-        tasks.sort_by_key(|task| (Reverse(self.heights[*task]), *task));
-        tasks
+    pub(super) fn by_urgency(&self, jobs: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let mut jobs: Vec<usize> = jobs.into_iter().collect();
+        jobs.sort_by_key(|job| (Reverse(self.heights[*job]), *job));
+        jobs
     }
 
-    /// Whether each task lies on a cycle of dependences.
+    /// Whether each job lies on a cycle of dependences.
     pub(super) fn recurrences(&self, model: &Model, carried: &[Carried]) -> Vec<bool> {
         let region = &model.graph.regions[self.region];
         let mut edges: DiGraphMap<usize, ()> = carried.iter().map(|it| (it.earlier, it.later)).collect();
         edges.extend(
-            self.tasks
-                .iter()
-                .enumerate()
-                .flat_map(|(at, task)| task.operands.iter().map(move |operand| (*operand, at))),
+            self.jobs.iter().enumerate().flat_map(|(at, job)| job.operands.iter().map(move |operand| (*operand, at))),
         );
         edges.extend(
             region.next.iter().enumerate().filter_map(|(variable, next)| Some((*self.index.get(next)?, variable))),
@@ -242,8 +239,8 @@ impl Order {
         if let Some(&exit) = region.again.and_then(|again| self.index.get(&again)) {
             edges.extend(self.all_effects().map(|effect| (exit, effect)));
         }
-        let mut recurs = vec![false; self.tasks.len()];
-        kosaraju_scc(&edges).into_iter().filter(|group| group.len() > 1).flatten().for_each(|task| recurs[task] = true);
+        let mut recurs = vec![false; self.jobs.len()];
+        kosaraju_scc(&edges).into_iter().filter(|group| group.len() > 1).flatten().for_each(|job| recurs[job] = true);
         recurs
     }
 
@@ -253,22 +250,22 @@ impl Order {
         for (&earlier, &later) in
             self.channel_uses.iter().flat_map(|earlier| self.channel_uses.iter().map(move |later| (earlier, later)))
         {
-            let gap = channel_gap(model, self.tasks[earlier].node, self.tasks[later].node, true);
+            let gap = channel_gap(model, self.jobs[earlier].node, self.jobs[later].node, true);
             found.extend(gap.map(|gap| Carried { earlier, later, distance: 1, gap }));
         }
         for &earlier in &self.aborts {
             // A read that passes its own checks does no harm, and waiting for this one would take a memory's latency.
             let feeds = self.feeding(earlier);
-            let waits = |later: &usize| follows_aborts(graph, self.tasks[*later].node) && !feeds[*later];
+            let waits = |later: &usize| follows_aborts(graph, self.jobs[*later].node) && !feeds[*later];
             found.extend(self.all_effects().filter(waits).map(|later| Carried { earlier, later, distance: 1, gap: 1 }));
         }
-        for (memory, tasks) in &self.effects {
+        for (memory, jobs) in &self.effects {
             if memory.is_none() {
-                found.push(Carried { earlier: tasks[tasks.len() - 1], later: tasks[0], distance: 1, gap: 1 });
+                found.push(Carried { earlier: jobs[jobs.len() - 1], later: jobs[0], distance: 1, gap: 1 });
                 continue;
             }
-            for (&earlier, &later) in tasks.iter().flat_map(|earlier| tasks.iter().map(move |later| (earlier, later))) {
-                let (first, second) = (self.tasks[earlier].node, self.tasks[later].node);
+            for (&earlier, &later) in jobs.iter().flat_map(|earlier| jobs.iter().map(move |later| (earlier, later))) {
+                let (first, second) = (self.jobs[earlier].node, self.jobs[later].node);
                 let Some(gap) = gap(graph, first, second).filter(|_| earlier != later) else { continue };
                 found.extend(graph.distance(first, second).map(|it| Carried {
                     earlier,

@@ -48,7 +48,7 @@ impl Outline {
             needs: Vec::new(),
             deferred: Vec::new(),
         };
-        (0..order.tasks.len()).for_each(|at| cutter.add(at));
+        (0..order.jobs.len()).for_each(|at| cutter.add(at));
         cutter.join(cutter.running.clone());
         cutter.end_stretch();
         cutter.outline
@@ -57,7 +57,7 @@ impl Outline {
 
 impl Cutter<'_> {
     fn effects(&self, at: usize) -> Effects {
-        self.model.reach.of_node(self.model.graph, self.order.tasks[at].node)
+        self.model.reach.of_node(self.model.graph, self.order.jobs[at].node)
     }
 
     fn end_stretch(&mut self) {
@@ -65,7 +65,7 @@ impl Cutter<'_> {
     }
 
     fn add(&mut self, at: usize) {
-        let (graph, this) = (self.model.graph, &self.order.tasks[at]);
+        let (graph, this) = (self.model.graph, &self.order.jobs[at]);
         let needs: BTreeSet<usize> = this.operands.iter().flat_map(|operand| &self.needs[*operand]).copied().collect();
         self.needs.push(needs.intersection(&self.running).copied().collect());
         let op = graph.other(this.node).filter(|op| op.is_effect());
@@ -87,7 +87,7 @@ impl Cutter<'_> {
     }
 
     fn wait_for_what_must_end(&mut self, at: usize) {
-        let (graph, tasks, own) = (self.model.graph, &self.order.tasks, self.effects(at));
+        let (graph, jobs, own) = (self.model.graph, &self.order.jobs, self.effects(at));
         let mut ending = BTreeSet::new();
         for &task in &self.running {
             let effects = self.effects(task);
@@ -95,8 +95,8 @@ impl Cutter<'_> {
             let Some(cause) = needs_result.or_else(|| effects.clash(graph, &own)) else { continue };
             ending.insert(task);
             let mut unfinished = effects.pushes.difference(&effects.pops);
-            if unfinished.any(|channel| (at..tasks.len()).any(|later| self.effects(later).pops.contains(channel))) {
-                self.outline.warnings.push(ends_too_soon(graph, tasks[task].node, tasks[at].node, &cause));
+            if unfinished.any(|channel| (at..jobs.len()).any(|later| self.effects(later).pops.contains(channel))) {
+                self.outline.warnings.push(ends_too_soon(graph, jobs[task].node, jobs[at].node, &cause));
             }
         }
         self.needs[at].clear();

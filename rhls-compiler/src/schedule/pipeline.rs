@@ -5,13 +5,12 @@
 
 use std::collections::HashMap;
 
+use super::limit::Limit;
 use super::model::{Cost, Model, may_run_ahead, needs_guard, update_delay};
 use super::order::{Carried, Order};
 use super::placer::{Placer, Ready};
 use super::waits::{self, Check, Waits};
 use super::{Body, Control, Pipeline, Resource, UnitKind};
-use crate::graph::Op;
-use crate::insight::Cause;
 use crate::logic::Value;
 
 const MOST_RAISES: u32 = 6;
@@ -19,19 +18,6 @@ const MOST_RAISES: u32 = 6;
 const SPARE_PORTS: u32 = 3;
 /// The most comparators that a pipeline may have to keep accesses in order.
 const MOST_COMPARISONS: usize = 128;
-
-/// Why an interval is too short.
-#[derive(Clone, Copy)]
-pub(super) enum Limit {
-    /// The task found its resource taken in every step.
-    Resource(usize),
-    /// The task waits for an earlier iteration: for its value, its access or its exit test.
-    Variable(usize),
-    Memory(usize),
-    Exit(usize),
-    /// The task would be under way while its iteration waits.
-    Wait(usize),
-}
 
 /// Ways to shorten a recurrence, used only when they are needed.
 #[derive(Clone, Copy, Default)]
@@ -48,7 +34,7 @@ pub(super) struct Scheduler<'a> {
     model: &'a Model<'a>,
     order: &'a Order,
     carried: Vec<Carried>,
-    /// Whether each task is part of a recurrence.
+    /// Whether each job is part of a recurrence.
     recurs: Vec<bool>,
     by_urgency: Vec<usize>,
     pub(super) iterative: bool,
@@ -58,7 +44,7 @@ pub(super) struct Scheduler<'a> {
 
 impl<'a> Scheduler<'a> {
     pub(super) fn new(model: &'a Model<'a>, order: &'a Order) -> Self {
-        let (carried, by_urgency) = (order.carried(model), order.by_urgency(0..order.tasks.len()));
+        let (carried, by_urgency) = (order.carried(model), order.by_urgency(0..order.jobs.len()));
         let recurs = order.recurrences(model, &carried);
         Self { model, order, carried, recurs, by_urgency, iterative: true, is_dynamic: false }
     }
@@ -67,7 +53,7 @@ impl<'a> Scheduler<'a> {
     pub(super) fn has_doubts(&self) -> bool {
         let (model, order) = (self.model, self.order);
         self.carried.iter().any(|carried| waits::is_doubtful(model, order, carried))
-            || order.all_effects().any(|task| waits::rarity(model, order.tasks[task].node).is_some())
+            || order.all_effects().any(|job| waits::rarity(model, order.jobs[job].node).is_some())
     }
 
     /// The pipeline of the shortest interval in a range, on the assumption that longer intervals are easier.
@@ -89,23 +75,23 @@ impl<'a> Scheduler<'a> {
                 Err(why) => (failed, limit) = (middle, Some(why)),
             }
         }
-        Ok(limit.into_iter().fold(best, |best, limit| self.limited(best, limit)))
+        Ok(limit.into_iter().fold(best, |best, limit| limit.blame(self.model, self.order, best)))
     }
 
     pub(super) fn attempt(&self, interval: u32) -> Result<Body, Limit> {
         let (model, uses) = (self.model, self.order.unit_uses(self.model, self.iterative));
         let copies = |kind: UnitKind| uses[&kind].div_ceil((interval / model.units[&kind].interval()).max(1));
         let mut costs: Vec<Cost> =
-            self.order.tasks.iter().map(|task| model.cost(task.node, self.iterative, copies)).collect();
-        for (cost, task) in costs.iter_mut().zip(&self.order.tasks) {
+            self.order.jobs.iter().map(|job| model.cost(job.node, self.iterative, copies)).collect();
+        for (cost, job) in costs.iter_mut().zip(&self.order.jobs) {
             if let (true, Some(&Resource::Port(bus, _))) = (self.is_dynamic, cost.resources.first())
-                && waits::rarity(model, task.node).is_some()
+                && waits::rarity(model, job.node).is_some()
             {
                 cost.resources = (1..=SPARE_PORTS).chain([0]).map(|port| Resource::Port(bus, port)).collect();
             }
         }
-        if let Some(task) = costs.iter().position(|cost| cost.interval > interval) {
-            return Err(Limit::Resource(task));
+        if let Some(job) = costs.iter().position(|cost| cost.interval > interval) {
+            return Err(Limit::Resource(job));
         }
         let with = |means: Means| self.relax(interval, &costs, means);
         let plain = with(Means::default());
@@ -114,7 +100,7 @@ impl<'a> Scheduler<'a> {
         }
         let all = with(Means { bypass: true, run_ahead: true, tight: true })?;
         let fewer = (1..7).map(|bits| Means { bypass: bits & 1 != 0, run_ahead: bits & 2 != 0, tight: bits & 4 != 0 });
-        let can_run_ahead = self.order.tasks.iter().any(|task| may_run_ahead(model.graph, task.node));
+        let can_run_ahead = self.order.jobs.iter().any(|job| may_run_ahead(model.graph, job.node));
         Ok(fewer.filter(|means| can_run_ahead || !means.run_ahead).find_map(|means| with(means).ok()).unwrap_or(all))
     }
 
@@ -135,7 +121,7 @@ impl<'a> Scheduler<'a> {
         };
         loop {
             let placer = self.place(interval, costs, &floors)?;
-            let slot = |task: usize| placer.slots[task].expect("an effect has a slot");
+            let slot = |job: usize| placer.slots[job].expect("an effect has a slot");
             let update = |(at, next): (usize, &Value)| {
                 placer.with_room(placer.value(*next), update_delay(model.graph, &model.timing, region, at), leeway)
             };
@@ -145,12 +131,12 @@ impl<'a> Scheduler<'a> {
 
             let mut bounds: Vec<(usize, Ready, Limit)> = Vec::new();
             bounds.extend(
-                updates.iter().enumerate().map(|(task, update)| (task, handed_on(*update), Limit::Variable(task))),
+                updates.iter().enumerate().map(|(job, update)| (job, handed_on(*update), Limit::Variable(job))),
             );
             let must_wait =
                 |node: Value| needs_guard(model.graph, node) && !(run_ahead && may_run_ahead(model.graph, node));
-            let guarded = order.all_effects().filter(|task| must_wait(order.tasks[*task].node));
-            bounds.extend(guarded.map(|task| (task, handed_on(exit), Limit::Exit(task))));
+            let guarded = order.all_effects().filter(|job| must_wait(order.jobs[*job].node));
+            bounds.extend(guarded.map(|job| (job, handed_on(exit), Limit::Exit(job))));
             let (waits, mut checks) = (Waits { model, order, placer: &placer, interval }, Vec::<Check>::new());
             for carried @ &Carried { earlier, later, distance, gap } in &self.carried {
                 let mut step = (slot(earlier).start + gap).saturating_sub(distance.saturating_mul(interval));
@@ -163,17 +149,17 @@ impl<'a> Scheduler<'a> {
             }
             let cuts = waits.cuts(&checks);
             if let Some(&cut) = cuts.last() {
-                bounds.extend(waits.cannot_wait(cut).map(|task| (task, Ready::at(cut), Limit::Wait(task))));
+                bounds.extend(waits.cannot_wait(cut).map(|job| (job, Ready::at(cut), Limit::Wait(job))));
             }
             let mut raised = vec![false; costs.len()];
-            for (task, bound, why) in bounds {
-                let floor = floors[task].and(bound);
-                if floor != floors[task]
-                    && placer.slots[task].is_none_or(|slot| slot.start < bound.step + u32::from(bound.delay > 0))
+            for (job, bound, why) in bounds {
+                let floor = floors[job].and(bound);
+                if floor != floors[job]
+                    && placer.slots[job].is_none_or(|slot| slot.start < bound.step + u32::from(bound.delay > 0))
                 {
-                    raises[task] += u32::from(!std::mem::replace(&mut raised[task], true));
-                    floors[task] = floor;
-                    if raises[task] > MOST_RAISES {
+                    raises[job] += u32::from(!std::mem::replace(&mut raised[job], true));
+                    floors[job] = floor;
+                    if raises[job] > MOST_RAISES {
                         return Err(why);
                     }
                 }
@@ -209,50 +195,13 @@ impl<'a> Scheduler<'a> {
 
     fn place<'b>(&'b self, interval: u32, costs: &'b [Cost], floors: &[Ready]) -> Result<Placer<'b>, Limit> {
         let mut placer = Placer::new(self.model, self.order, costs, Some(interval));
-        for &task in &self.by_urgency {
-            if let Some(ready) = placer.earliest(task, floors[task])
-                && !(ready.step..ready.step + interval).any(|step| placer.try_place(task, ready.from(step)))
+        for &job in &self.by_urgency {
+            if let Some(ready) = placer.earliest(job, floors[job])
+                && !(ready.step..ready.step + interval).any(|step| placer.try_place(job, ready.from(step)))
             {
-                return Err(Limit::Resource(task));
+                return Err(Limit::Resource(job));
             }
         }
         Ok(placer)
-    }
-
-    pub(super) fn limited(&self, body: Body, limit: Limit) -> Body {
-        let (cause, task) = match limit {
-            Limit::Resource(task) | Limit::Wait(task) => (Cause::Resource, task),
-            Limit::Variable(task) => (Cause::Variable, task),
-            Limit::Memory(task) => (Cause::Memory, task),
-            Limit::Exit(task) => (Cause::Exit, task),
-        };
-        Body { limit: Some(self.explain(limit)), blame: Some((cause, self.order.tasks[task].node)), ..body }
-    }
-
-    fn explain(&self, limit: Limit) -> String {
-        let (Limit::Resource(task)
-        | Limit::Variable(task)
-        | Limit::Memory(task)
-        | Limit::Exit(task)
-        | Limit::Wait(task)) = limit;
-        let (graph, node) = (self.model.graph, self.order.tasks[task].node);
-        let memory =
-            graph.other(node).and_then(Op::memory).map(|memory| format!("`{}`", graph.tables.memories[memory].name));
-        let channel =
-            || graph.other(node)?.channel().map(|channel| format!("`{}`", graph.tables.channels[channel].name));
-        let memory = memory.or_else(channel).unwrap_or_else(|| "the printed text".to_owned());
-        match (limit, self.model.cost(node, true, |_| 1).resources.first()) {
-            (Limit::Resource(_), Some(Resource::Unit(kind, _))) => {
-                format!("the unit `{}` is busy for several cycles", kind.operator)
-            }
-            (Limit::Resource(_), _) => format!("the ports of {memory}"),
-            (Limit::Variable(_), _) => match &graph[node].name {
-                Some(name) => format!("the recurrence through `{name}`"),
-                None => "the recurrence through a variable".to_owned(),
-            },
-            (Limit::Memory(_), _) => format!("the recurrence through {memory}, which an earlier iteration may write"),
-            (Limit::Wait(_), _) => "an operation that is under way where an iteration may have to wait".to_owned(),
-            (Limit::Exit(_), _) => format!("the exit test, which the next access of {memory} must wait for"),
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! Puts tasks, one at a time, in the first step that has their operands, time for their logic and a free resource.
+//! Puts jobs, one at a time, in the first step that has their operands, time for their logic and a free resource.
 
 use std::collections::HashMap;
 
@@ -97,7 +97,7 @@ impl<'a> Placer<'a> {
     /// When `value`, from this region or one around it, can be had.
     pub(super) fn value(&self, value: Value) -> Ready {
         let rest = self.model.rest[value];
-        self.order.index.get(&value).map_or(Ready::settled(0, rest), |task| self.ready[*task])
+        self.order.index.get(&value).map_or(Ready::settled(0, rest), |job| self.ready[*job])
     }
 
     /// `ready`, or the step after it if logic of this depth does not fit.
@@ -106,14 +106,14 @@ impl<'a> Placer<'a> {
         ready.from(ready.step + u32::from(overruns))
     }
 
-    /// The soonest that `task` could start if resources were free. A task that needs no slot is settled by this alone.
-    pub(super) fn earliest(&mut self, task: usize, floor: Ready) -> Option<Ready> {
-        let (this, cost) = (&self.order.tasks[task], &self.costs[task]);
+    /// The soonest that `job` could start if resources were free. A job that needs no slot is settled by this alone.
+    pub(super) fn earliest(&mut self, job: usize, floor: Ready) -> Option<Ready> {
+        let (this, cost) = (&self.order.jobs[job], &self.costs[job]);
         let outside = Ready::settled(0, this.outside);
         let ready = this.operands.iter().fold(floor.and(outside), |all, operand| all.and(self.ready[*operand]));
-        if self.model.floating.contains(this.node) || task < self.model.graph.regions[self.order.region].variables.len()
+        if self.model.floating.contains(this.node) || job < self.model.graph.regions[self.order.region].variables.len()
         {
-            self.ready[task] = Ready { rest: ready.rest + cost.setup, ..ready.through(cost) };
+            self.ready[job] = Ready { rest: ready.rest + cost.setup, ..ready.through(cost) };
             return None;
         }
         let start = |earlier: usize| self.slots[earlier].expect("placed in order").start;
@@ -124,55 +124,54 @@ impl<'a> Placer<'a> {
     }
 
     /// A step before which the search for a free resource need not start.
-    pub(super) fn crowded_until(&self, task: usize) -> u32 {
+    pub(super) fn crowded_until(&self, job: usize) -> u32 {
         // The last few full steps may hold accesses that can share a port with this one.
         const RECENT: u32 = 32;
-        let free =
-            self.costs[task].resources.iter().map(|resource| self.first_free.get(resource).copied().unwrap_or(0));
+        let free = self.costs[job].resources.iter().map(|resource| self.first_free.get(resource).copied().unwrap_or(0));
         free.min().unwrap_or(0).saturating_sub(RECENT)
     }
 
-    /// Starts `task` at `ready`, unless all its resources are taken.
-    pub(super) fn try_place(&mut self, task: usize, ready: Ready) -> bool {
-        let (cost, start) = (&self.costs[task], ready.step);
+    /// Starts `job` at `ready`, unless all its resources are taken.
+    pub(super) fn try_place(&mut self, job: usize, ready: Ready) -> bool {
+        let (cost, start) = (&self.costs[job], ready.step);
         let steps = (start..start + cost.interval).map(|step| step % self.modulus);
         let users = |resource: Resource| {
             steps.clone().map(move |step| (resource, step)).filter_map(|key| self.booked.get(&key)).flatten()
         };
         let usable =
-            cost.resources.iter().copied().filter(|it| users(*it).all(|other| self.can_share(task, start, *other)));
+            cost.resources.iter().copied().filter(|it| users(*it).all(|other| self.can_share(job, start, *other)));
         // Joining another access leaves the other port free.
         let resource = usable.min_by_key(|it| users(*it).next().is_none());
         if resource.is_none() && !cost.resources.is_empty() {
             return false;
         }
         if let Some(resource) = resource {
-            steps.for_each(|step| self.booked.entry((resource, step)).or_default().push(task));
+            steps.for_each(|step| self.booked.entry((resource, step)).or_default().push(job));
             let free = self.first_free.entry(resource).or_default();
             while self.booked.contains_key(&(resource, *free)) {
                 *free += 1;
             }
         }
         let finish = start + cost.latency;
-        self.slots[task] = Some(Slot { start, finish, resource });
+        self.slots[job] = Some(Slot { start, finish, resource });
         let result = if cost.latency == 0 {
             Ready { rest: 0, ..ready.through(cost) }.and(Ready::late(start, cost.output))
         } else {
             Ready::late(finish, cost.output)
         };
-        self.ready[task] = result.from(start + cost.hold);
+        self.ready[job] = result.from(start + cost.hold);
         true
     }
 
     /// Two accesses of one iteration can use one port if their guards, which then steer it, never both hold.
-    fn can_share(&self, task: usize, start: u32, other: usize) -> bool {
-        let (model, nodes) = (self.model, [task, other].map(|it| self.order.tasks[it].node));
+    fn can_share(&self, job: usize, start: u32, other: usize) -> bool {
+        let (model, nodes) = (self.model, [job, other].map(|it| self.order.jobs[it].node));
         self.slots[other].is_some_and(|slot| slot.start == start)
             && nodes.iter().all(|node| needs_guard(model.graph, *node))
             && exclusive(model.graph, &model.demand.get(nodes[0]), &model.demand.get(nodes[1]))
     }
 
     pub(super) fn slots_by_node(&self) -> HashMap<Value, Slot> {
-        self.order.tasks.iter().zip(&self.slots).filter_map(|(task, slot)| Some((task.node, (*slot)?))).collect()
+        self.order.jobs.iter().zip(&self.slots).filter_map(|(job, slot)| Some((job.node, (*slot)?))).collect()
     }
 }

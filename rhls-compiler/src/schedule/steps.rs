@@ -38,15 +38,15 @@ pub(super) fn schedule(model: &Model, order: &Order) -> Body {
         Operator::Multiply { .. } => uses[&kind].div_ceil(4).min(8),
         _ => (uses[&kind] / 16).clamp(1, 4),
     };
-    let costs: Vec<Cost> = order.tasks.iter().map(|task| model.cost(task.node, true, copies)).collect();
+    let costs: Vec<Cost> = order.jobs.iter().map(|job| model.cost(job.node, true, copies)).collect();
     let placer = Placer::new(model, order, &costs, None);
     let mut scheduler = Scheduler { model, order, costs: &costs, placer, steps: Vec::new() };
     let Outline { parts, warnings } = Outline::of(model, order);
     for part in parts {
         match part {
-            Part::Stretch(tasks) => scheduler.add_stretch(tasks),
-            Part::Site(task) => scheduler.add_site(task),
-            Part::Join(tasks) => scheduler.add_join(&tasks),
+            Part::Stretch(jobs) => scheduler.add_stretch(jobs),
+            Part::Site(job) => scheduler.add_site(job),
+            Part::Join(jobs) => scheduler.add_join(&jobs),
         }
     }
     let outlasts_its_step = |(node, op): (Value, &Op)| match op {
@@ -91,33 +91,33 @@ fn add_reason(reasons: &mut Vec<Cube>, cube: Cube) {
 }
 
 impl Scheduler<'_> {
-    fn add_stretch(&mut self, tasks: Vec<usize>) {
+    fn add_stretch(&mut self, jobs: Vec<usize>) {
         let open = self.steps.len() as u32;
-        // The tasks that need each new step.
+        // The jobs that need each new step.
         let mut users: Vec<Vec<usize>> = vec![Vec::new(); usize::from(open == 0)];
-        for task in self.order.by_urgency(tasks) {
-            let Some(ready) = self.placer.earliest(task, Ready::default()) else { continue };
-            if self.try_hoist(task, ready) {
+        for job in self.order.by_urgency(jobs) {
+            let Some(ready) = self.placer.earliest(job, Ready::default()) else { continue };
+            if self.try_hoist(job, ready) {
                 continue;
             }
-            let mut ready = ready.from(open.max(self.placer.crowded_until(task)));
-            while !self.placer.try_place(task, ready) {
+            let mut ready = ready.from(open.max(self.placer.crowded_until(job)));
+            while !self.placer.try_place(job, ready) {
                 ready = ready.from(ready.step + 1);
             }
             let (start, finish) =
-                (ready.step - open, ready.step - open + self.costs[task].latency.max(self.costs[task].hold));
+                (ready.step - open, ready.step - open + self.costs[job].latency.max(self.costs[job].hold));
             users.resize(users.len().max(finish as usize + 1), Vec::new());
             // A memory port waits as long as it must, whichever steps run meanwhile.
-            let stride = if self.model.is_on_bus(self.order.tasks[task].node) { (finish - start).max(1) } else { 1 };
-            (start..=finish).step_by(stride as usize).for_each(|step| users[step as usize].push(task));
+            let stride = if self.model.is_on_bus(self.order.jobs[job].node) { (finish - start).max(1) } else { 1 };
+            (start..=finish).step_by(stride as usize).for_each(|step| users[step as usize].push(job));
         }
-        for tasks in users {
+        for jobs in users {
             let (mut when, mut known) = (Vec::new(), HashMap::new());
             if self.steps.is_empty() {
                 when.push(Cube::default());
             }
-            for task in tasks {
-                let cube = self.model.demand.get(self.order.tasks[task].node);
+            for job in jobs {
+                let cube = self.model.demand.get(self.order.jobs[job].node);
                 let testable =
                     cube.iter().filter(|it| *known.entry(it.value).or_insert_with(|| self.is_decided(it.value)));
                 add_reason(&mut when, testable.copied().collect());
@@ -126,38 +126,38 @@ impl Scheduler<'_> {
         }
     }
 
-    /// Places `task` before an earlier loop or call, in steps that run anyway.
-    fn try_hoist(&mut self, task: usize, ready: Ready) -> bool {
-        let (node, latency) = (self.order.tasks[task].node, self.costs[task].latency as usize);
+    /// Places `job` before an earlier loop or call, in steps that run anyway.
+    fn try_hoist(&mut self, job: usize, ready: Ready) -> bool {
+        let (node, latency) = (self.order.jobs[job].node, self.costs[job].latency as usize);
         let cube = self.model.demand.get(node);
         !needs_guard(self.model.graph, node)
-            && self.costs[task].hold == 0
+            && self.costs[job].hold == 0
             && (self.model.tasks.is_empty() || self.model.graph.other(node).and_then(Op::memory).is_none())
             && (ready.step..ready.step + SEARCHED).any(|start| {
                 let steps = self.steps.get(start as usize..=start as usize + latency);
                 steps.is_some_and(|steps| steps.iter().all(|step| step.site.is_none() && is_sure(step, &cube)))
-                    && self.placer.try_place(task, ready.from(start))
+                    && self.placer.try_place(job, ready.from(start))
             })
     }
 
     /// Whether the state machine can test `value` on its way into the next step to be added.
     fn is_decided(&self, value: Value) -> bool {
         let (model, next) = (self.model, self.steps.len() as u32);
-        let Some(&task) = self.order.index.get(&value) else { return true };
+        let Some(&job) = self.order.index.get(&value) else { return true };
         // A condition that comes later in the program has not been placed yet, and nor have its leaves.
-        let Some(slot) = self.placer.slots[task] else {
+        let Some(slot) = self.placer.slots[job] else {
             let is_variable = model.graph.other(value) == Some(&Op::Variable);
-            let leaves = || self.order.tasks[task].operands.iter().map(|operand| self.order.tasks[*operand].node);
+            let leaves = || self.order.jobs[job].operands.iter().map(|operand| self.order.jobs[*operand].node);
             return is_variable || model.floating.contains(value) && leaves().all(|leaf| self.is_decided(leaf));
         };
-        let delay = self.placer.ready[task].delay;
+        let delay = self.placer.ready[job].delay;
         let in_time =
             delay + model.timing.control() <= model.timing.budget() || model.reserve[value] >= model.timing.control();
         slot.finish < next && (in_time || settled(&self.steps, slot.finish, &model.demand.get(value)).is_some())
     }
 
-    fn add_site(&mut self, task: usize) {
-        let (site, step) = (self.order.tasks[task].node, self.steps.len() as u32);
+    fn add_site(&mut self, job: usize) {
+        let (site, step) = (self.order.jobs[job].node, self.steps.len() as u32);
         let (guard, mut cube) = (self.model.graph[site].inputs[0], self.model.demand.get(site));
         if cube.len() > LONGEST_EXACT || self.model.graph.is_zero(guard) {
             cube = both(&cube[..cube.len().min(LONGEST_EXACT)].into(), &[Literal { value: guard, holds: true }]);
@@ -165,17 +165,17 @@ impl Scheduler<'_> {
         // A task takes one cycle to start, and has not finished until it is joined.
         let is_task = self.model.tasks.contains(self.model.graph.entered(site));
         self.steps.push(Step { site: (!is_task).then_some(site), when: vec![cube], wait: 0 });
-        self.placer.slots[task] =
+        self.placer.slots[job] =
             Some(Slot { start: step, finish: if is_task { u32::MAX } else { step }, resource: None });
-        self.placer.ready[task] = Ready::at(step + 1);
+        self.placer.ready[job] = Ready::at(step + 1);
     }
 
-    fn add_join(&mut self, tasks: &[usize]) {
+    fn add_join(&mut self, jobs: &[usize]) {
         let step = self.steps.len() as u32;
         self.steps.push(Step { when: vec![Cube::default()], ..Step::default() });
-        for &task in tasks {
-            self.placer.slots[task].iter_mut().for_each(|slot| slot.finish = step);
-            self.placer.ready[task] = Ready::at(step + 1);
+        for &job in jobs {
+            self.placer.slots[job].iter_mut().for_each(|slot| slot.finish = step);
+            self.placer.ready[job] = Ready::at(step + 1);
         }
     }
 
@@ -199,7 +199,7 @@ impl Scheduler<'_> {
             let source = if graph.other(node) == Some(&Op::Final) { graph[node].inputs[0] } else { node };
             Some((node, settled(&steps, slots.get(&source)?.finish, &self.model.demand.get(node))?))
         };
-        let settled = self.order.tasks.iter().filter_map(|task| settle(task.node)).collect();
+        let settled = self.order.jobs.iter().filter_map(|job| settle(job.node)).collect();
         Body { control: Control::Steps(steps), slots, settled, limit: None, blame: None, warnings: Vec::new() }
     }
 }

@@ -40,13 +40,13 @@ pub(super) struct Waits<'a> {
 
 /// Whether the two accesses may also stay clear of each other.
 pub(super) fn is_doubtful(model: &Model, order: &Order, carried: &Carried) -> bool {
-    let (graph, pair) = (model.graph, [carried.earlier, carried.later].map(|task| order.tasks[task].node));
+    let (graph, pair) = (model.graph, [carried.earlier, carried.later].map(|job| order.jobs[job].node));
     let [first, second] = pair.map(|node| graph.other(node).and_then(Op::memory));
     // Where only a guard tells them apart they often meet, so a register must have something slow in front of it.
     let is_register = first.is_some_and(|memory| graph.tables.memories[memory].kind == MemoryKind::Register);
     let is_worthwhile = !is_register
         || graph.mode(order.region, model.mode) == Schedule::Dynamic
-        || order.tasks.iter().any(|task| graph.is_slow(task.node));
+        || order.jobs.iter().any(|job| graph.is_slow(job.node));
     let is_guarded = !graph.is_ones(graph[pair[0]].inputs[0]) && is_worthwhile;
     first.is_some()
         && first == second
@@ -77,15 +77,15 @@ pub(super) fn rarity(model: &Model, node: Value) -> Option<f64> {
 impl Waits<'_> {
     /// The cycles that an iteration is expected to lose to requests that meet at a memory port.
     pub(super) fn crowding(&self) -> f64 {
-        let turn = |task: usize| match self.placer.slots[task]? {
+        let turn = |job: usize| match self.placer.slots[job]? {
             Slot { start, resource: Some(Resource::Port(memory, port)), .. } => {
                 Some(((memory, start % self.interval), port))
             }
             _ => None,
         };
-        let turns = || self.order.effects.values().flatten().filter_map(|task| Some((*task, turn(*task)?)));
+        let turns = || self.order.effects.values().flatten().filter_map(|job| Some((*job, turn(*job)?)));
         let later = turns().filter(|(_, own)| turns().any(|(_, other)| other.0 == own.0 && other.1 < own.1));
-        later.filter_map(|(task, _)| rarity(self.model, self.order.tasks[task].node)).sum()
+        later.filter_map(|(job, _)| rarity(self.model, self.order.jobs[job].node)).sum()
     }
 
     /// The share of iterations that `checks` are expected to stop. In a small array even random indices often meet.
@@ -96,14 +96,14 @@ impl Waits<'_> {
         depths.filter(|depth| *depth > 0).map(|depth| 1.0 / depth as f64).sum::<f64>().clamp(TYPICAL_WAITS, 1.0)
     }
 
-    fn start(&self, task: usize) -> u32 {
-        self.placer.slots[task].expect("an effect has a slot").start
+    fn start(&self, job: usize) -> u32 {
+        self.placer.slots[job].expect("an effect has a slot").start
     }
 
-    /// The first step in which input `at` of `task` is there in time to stop the pipeline.
-    fn known_in(&self, task: usize, at: usize) -> u32 {
+    /// The first step in which input `at` of `job` is there in time to stop the pipeline.
+    fn known_in(&self, job: usize, at: usize) -> u32 {
         let (graph, timing) = (self.model.graph, &self.model.timing);
-        let input = graph[self.order.tasks[task].node].inputs[at];
+        let input = graph[self.order.jobs[job].node].inputs[at];
         let compare = timing.gate(2 * graph.width(input).min(Check::COMPARED_BITS));
         self.placer.with_room(self.placer.value(input), compare + timing.mux(4) + timing.control(), 0).step
     }
@@ -111,7 +111,7 @@ impl Waits<'_> {
     /// The check that keeps `carried`, and the first step in which its later access can have it.
     pub(super) fn check(&self, &Carried { earlier, later, distance, gap }: &Carried) -> (Check, u32) {
         let (start, ahead) = (self.start(later), distance.saturating_mul(self.interval));
-        let pair = [earlier, later].map(|task| self.order.tasks[task].node);
+        let pair = [earlier, later].map(|job| self.order.jobs[job].node);
         let (guard, index) = (self.known_in(earlier, 0), self.known_in(earlier, 1));
         let needed = if has_fixed_words(self.model, self.order, pair) { guard.max(index) } else { index };
         let pending = (start + ahead..self.start(earlier) + gap).step_by(self.interval as usize);
@@ -127,38 +127,38 @@ impl Waits<'_> {
     /// A wait for a channel must not hold back what an earlier iteration has yet to deliver.
     pub(super) fn cuts(&self, checks: &[Check]) -> Vec<u32> {
         let graph = self.model.graph;
-        let op = |task: usize| graph.other(self.order.tasks[task].node).expect("an effect");
-        let delivers = |task: &usize| match op(*task) {
+        let op = |job: usize| graph.other(self.order.jobs[job].node).expect("an effect");
+        let delivers = |job: &usize| match op(*job) {
             Op::Store(..) | Op::Print(_) => graph.tables.is_free_running,
             op => op.fills().is_some() || *op == Op::Abort,
         };
         let last = match self.order.region {
             Scope::TOP => self.placer.ready.iter().map(|ready| ready.step).max(),
-            _ => self.order.all_effects().filter(delivers).map(|task| self.start(task)).max(),
+            _ => self.order.all_effects().filter(delivers).map(|job| self.start(job)).max(),
         };
-        let takers = self.order.channel_uses.iter().filter(|task| match op(**task) {
+        let takers = self.order.channel_uses.iter().filter(|job| match op(**job) {
             Op::Test(channel) => graph.tables.channels[*channel].is_own(),
             op => matches!(op, Op::Pop(_)),
         });
-        let takes = takers.map(|task| self.start(*task)).filter(|step| Some(step + self.interval) <= last);
+        let takes = takers.map(|job| self.start(*job)).filter(|step| Some(step + self.interval) <= last);
         let mut cuts: Vec<u32> = takes.chain(checks.iter().map(|it| self.start(self.order.index[&it.later]))).collect();
         cuts.sort_unstable();
         cuts.dedup();
         cuts
     }
 
-    /// The tasks that start before `cut` and would lose their result by waiting, as others need their port or unit.
+    /// The jobs that start before `cut` and would lose their result by waiting, as others need their port or unit.
     pub(super) fn cannot_wait(&self, cut: u32) -> impl Iterator<Item = usize> {
-        let slots = || self.placer.slots.iter().enumerate().filter_map(|(task, slot)| Some((task, (*slot)?)));
-        let exposed = slots().filter(move |(task, slot)| {
+        let slots = || self.placer.slots.iter().enumerate().filter_map(|(job, slot)| Some((job, (*slot)?)));
+        let exposed = slots().filter(move |(job, slot)| {
             let is_under_way = slot.start < cut && slot.start < slot.finish;
             // The user's own module has one enable for all its registers.
             let Some(resource) = slot.resource.filter(|_| is_under_way) else { return is_under_way };
             // The answers of a memory port wait in a queue.
-            !self.model.is_on_bus(self.order.tasks[*task].node)
+            !self.model.is_on_bus(self.order.jobs[*job].node)
                 && (matches!(resource, Resource::Unit(kind, _) if kind.iterative)
-                    || slots().any(|(other, it)| other != *task && it.resource == Some(resource)))
+                    || slots().any(|(other, it)| other != *job && it.resource == Some(resource)))
         });
-        exposed.map(|(task, _)| task)
+        exposed.map(|(job, _)| job)
     }
 }
