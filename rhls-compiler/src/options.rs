@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::Area;
-
 /// How to compile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Options {
@@ -68,21 +66,6 @@ pub enum Device {
     /// Any Xilinx 7-series part.
     #[serde(rename = "xc7")]
     Xc7,
-}
-
-impl Device {
-    /// All that the part has. For `xc7`, an XC7A100T.
-    pub fn capacity(self) -> Area {
-        let (luts, ffs, dsps, brams) = match self {
-            Device::Ecp5_25k => (24_288, 24_288, 28, 56),
-            Device::Ecp5_45k => (43_848, 43_848, 72, 108),
-            Device::Ecp5_85k => (83_640, 83_640, 156, 208),
-            Device::Ice40Hx8k => (7_680, 7_680, 0, 32),
-            Device::Ice40Up5k => (5_280, 5_280, 8, 30),
-            Device::Xc7 => (63_400, 126_800, 240, 270),
-        };
-        Area { luts, ffs, dsps, brams }
-    }
 }
 
 /// When operations are ordered.

@@ -1,6 +1,7 @@
 //! What each FPGA has. The tables beside this file are measured by the `calibrate` benchmark command.
 
 use crate::Device;
+use crate::report::Area;
 
 /// The multipliers and memories that a kernel is built of.
 #[derive(Clone, Copy)]
@@ -20,17 +21,26 @@ impl Default for Resources {
 }
 
 impl Device {
+    /// All that the part has. For `xc7`, an XC7A100T.
+    pub fn capacity(self) -> Area {
+        let (luts, ffs, dsps, brams) = match self {
+            Device::Ecp5_25k => (24_288, 24_288, 28, 56),
+            Device::Ecp5_45k => (43_848, 43_848, 72, 108),
+            Device::Ecp5_85k => (83_640, 83_640, 156, 208),
+            Device::Ice40Hx8k => (7_680, 7_680, 0, 32),
+            Device::Ice40Up5k => (5_280, 5_280, 8, 30),
+            Device::Xc7 => (63_400, 126_800, 240, 270),
+        };
+        Area { luts, ffs, dsps, brams }
+    }
+
     pub(crate) fn resources(self) -> Resources {
-        let ecp5 = |dsp_blocks| Resources { dsp_blocks, dsp_width: 18, has_lut_ram: true, has_two_writers: true };
-        let ice40 = |dsp_blocks| Resources { dsp_blocks, dsp_width: 16, has_lut_ram: false, has_two_writers: false };
-        match self {
-            Self::Ecp5_25k => ecp5(28),
-            Self::Ecp5_45k => ecp5(72),
-            Self::Ecp5_85k => ecp5(156),
-            Self::Ice40Hx8k => ice40(0),
-            Self::Ice40Up5k => ice40(8),
-            // As in the largest Artix-7.
-            Self::Xc7 => ecp5(740),
+        let (dsp_blocks, is_ice40) = (self.capacity().dsps as usize, matches!(self, Self::Ice40Hx8k | Self::Ice40Up5k));
+        Resources {
+            dsp_blocks,
+            dsp_width: if is_ice40 { 16 } else { 18 },
+            has_lut_ram: !is_ice40,
+            has_two_writers: !is_ice40,
         }
     }
 
