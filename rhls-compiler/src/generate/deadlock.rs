@@ -1,13 +1,10 @@
-//! Makes a simulator say who waits for what once every task waits, and how full the queues get. It costs no logic.
+//! Makes a simulator say who waits for what once every task waits. It costs no logic.
 
+use super::probes::{PROBE, text};
 use super::{Generator, Net};
-use crate::bits::Bits;
-use crate::graph::{Conversion, Op, Piece};
-use crate::logic::{Scope, Value};
-use crate::netlist::{Print, Purpose};
-
-/// Starts each line that `probes.h` in `rhls-templates` reads.
-const PROBE: &str = "rhls-probe: ";
+use crate::graph::Op;
+use crate::logic::Value;
+use crate::netlist::Purpose;
 
 #[derive(Default)]
 pub(super) struct Waits {
@@ -17,10 +14,6 @@ pub(super) struct Waits {
     pub(super) for_answers: Vec<Net>,
     /// Only the test bench knows whether more will come.
     pub(super) for_input: Vec<Net>,
-}
-
-fn text(text: impl Into<String>) -> Piece {
-    Piece::Text(text.into().into_bytes())
 }
 
 impl Generator<'_> {
@@ -35,31 +28,6 @@ impl Generator<'_> {
         self.waits.for_channels.push((waits, format!("{place} waits for `{}`, which is {state}", channel.name)));
     }
 
-    fn print(&mut self, purpose: Purpose, enable: Net, pieces: &[Piece], values: &[Net]) {
-        self.net.prints.push(Print {
-            scope: Scope::TOP,
-            enable,
-            pieces: pieces.into(),
-            values: values.into(),
-            purpose,
-        });
-    }
-
-    /// Reports each new record of `fill`, which rises only when the queue is `filled`.
-    pub(super) fn report_fill(&mut self, queue: usize, filled: Net, fill: Net) {
-        let highest = self.net.reset_register("highest_fill", Bits::zero(self.net.width(fill)));
-        let is_higher = self.net.ult(highest, fill);
-        let is_record = self.net.and(filled, is_higher);
-        self.net.drive(highest, is_record, fill);
-        let number = Piece::Value(Conversion { letter: 'u', ..Conversion::default() });
-        self.print(
-            Purpose::Probe,
-            is_record,
-            &[text(format!("{PROBE}queue {queue} holds ")), number, text("\n")],
-            &[fill],
-        );
-    }
-
     pub(super) fn report_deadlock(&mut self) {
         let Waits { for_channels: causes, for_answers, for_input } = std::mem::take(&mut self.waits);
         if causes.is_empty() {
@@ -72,14 +40,19 @@ impl Generator<'_> {
         self.net.drive(before, always, now);
         let (all_wait, lacks_input) = (self.net.and(now, before), self.net.any(&for_input));
         let (deadlock, starves) = (self.net.and_not(all_wait, lacks_input), self.net.and(all_wait, lacks_input));
-        self.print(Purpose::Text, deadlock, &[text("the hardware is deadlocked")], &[]);
+        self.net.print(Purpose::Text, deadlock, &[text("the hardware is deadlocked")], &[]);
         for (waits, cause) in causes {
             let [in_deadlock, in_need] = [deadlock, starves].map(|state| self.net.and(state, waits));
-            self.print(Purpose::Text, in_deadlock, &[text(format!("\n  {cause}"))], &[]);
+            self.net.print(Purpose::Text, in_deadlock, &[text(format!("\n  {cause}"))], &[]);
             if !for_input.is_empty() {
-                self.print(Purpose::Probe, in_need, &[text(format!("{PROBE}{cause}\n"))], &[]);
+                self.net.print(Purpose::Probe, in_need, &[text(format!("{PROBE}{cause}\n"))], &[]);
             }
         }
-        self.print(Purpose::Stop, deadlock, &[text("\n  give the full channel more slots, or empty it sooner")], &[]);
+        self.net.print(
+            Purpose::Stop,
+            deadlock,
+            &[text("\n  give the full channel more slots, or empty it sooner")],
+            &[],
+        );
     }
 }

@@ -28,7 +28,7 @@ use crate::graph::{Graph, MemoryId, MemoryKind, ObjectId, Op};
 use crate::insight::Probe;
 use crate::interface::Interface;
 use crate::logic::{Kind, Scope, Value};
-use crate::netlist::{Netlist, Print, Purpose};
+use crate::netlist::{Netlist, Purpose};
 use crate::schedule::{Control, Resource, Schedule};
 use crate::signature::Kernel;
 use views::Moment;
@@ -249,9 +249,8 @@ impl<'a> Generator<'a> {
         for (node, pieces) in prints {
             self.enter(graph[node].scope);
             let (happens, values) = (self.happens(node), self.operands(node).split_off(1));
-            let print =
-                Print { scope: self.net.scope, enable: self.running(happens), pieces, values, purpose: Purpose::Text };
-            self.net.prints.push(print);
+            let enable = self.running(happens);
+            self.net.print(Purpose::Text, enable, &pieces, &values);
         }
     }
 

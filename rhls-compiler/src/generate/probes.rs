@@ -1,9 +1,17 @@
-//! Builds the counters of a profile, which only the simulator sees.
+//! Builds what only the simulator sees: the counters of a profile, and how full the queues get.
 
 use super::{Generator, Net};
-use crate::graph::Piece;
+use crate::bits::Bits;
+use crate::graph::{Conversion, Piece};
 use crate::insight::{Event, Probe};
-use crate::netlist::{Print, Purpose};
+use crate::netlist::Purpose;
+
+/// Starts each line that `probes.h` in `rhls-templates` reads.
+pub(super) const PROBE: &str = "rhls-probe: ";
+
+pub(super) fn text(text: impl Into<String>) -> Piece {
+    Piece::Text(text.into().into_bytes())
+}
 
 impl Generator<'_> {
     pub(super) fn build_probes(&mut self, probes: &[Probe]) {
@@ -18,14 +26,18 @@ impl Generator<'_> {
                 Event::Waits => self.net.and_not(active, advances),
                 Event::Advances => advances,
             };
-            let pieces = [Piece::Tally(number)].into();
-            self.net.prints.push(Print {
-                scope: self.net.scope,
-                enable,
-                pieces,
-                values: Vec::new(),
-                purpose: Purpose::Text,
-            });
+            self.net.print(Purpose::Text, enable, &[Piece::Tally(number)], &[]);
         }
+    }
+
+    /// Reports each new record of `fill`, which rises only when the queue is `filled`.
+    pub(super) fn report_fill(&mut self, queue: usize, filled: Net, fill: Net) {
+        let highest = self.net.reset_register("highest_fill", Bits::zero(self.net.width(fill)));
+        let is_higher = self.net.ult(highest, fill);
+        let is_record = self.net.and(filled, is_higher);
+        self.net.drive(highest, is_record, fill);
+        let number = Piece::Value(Conversion { letter: 'u', ..Conversion::default() });
+        let pieces = [text(format!("{PROBE}queue {queue} holds ")), number, text("\n")];
+        self.net.print(Purpose::Probe, is_record, &pieces, &[fill]);
     }
 }

@@ -8,7 +8,7 @@ use crate::analysis::interval::Interval;
 use crate::analysis::points_to::{PointsTo, Target};
 use crate::analysis::range::Ranges;
 use crate::graph::{Graph, ObjectId, Op};
-use crate::logic::{Kind, Pure, Value};
+use crate::logic::Value;
 use crate::{Diagnostic, Diagnostics};
 
 #[derive(Clone, Copy)]
@@ -20,8 +20,6 @@ pub(super) struct Use {
     align: u32,
     /// Of its first byte from the start of the object.
     pub(super) offsets: Interval,
-    /// Whether the least and the greatest of those are sure to occur.
-    pub(super) reaches_both_ends: bool,
 }
 
 impl Use {
@@ -43,7 +41,7 @@ impl Use {
         let offsets = object.map_or(Interval::ANY, |object| from_base(object).read(true, graph.tables.pointer_width));
         // A known offset says more than the source promised, or less if the object itself is not aligned.
         let align = offsets.single().map_or(access.align, |offset| 1 << offset.trailing_zeros().min(16));
-        Some(Self { node, writes, size: u64::from(width / 8), align, offsets, reaches_both_ends: false })
+        Some(Self { node, writes, size: u64::from(width / 8), align, offsets })
     }
 
     /// The size of the parts that it is made in, none of which crosses a word.
@@ -76,9 +74,7 @@ pub(super) fn collect(
         let targets = points_to.get(graph[node].inputs[1]);
         for place in targets.places() {
             let object = if let Target::Object(object) = place { Some(object) } else { None };
-            let mut found = Use::new(graph, ranges, layout, node, object).expect("a read or a write");
-            found.reaches_both_ends =
-                graph.is_ones(graph[node].inputs[0]) && is_swept(graph, ranges, graph[node].inputs[1], 8);
+            let found = Use::new(graph, ranges, layout, node, object).expect("a read or a write");
             all.entry(place).or_default().push(found);
         }
         if targets.places().next().is_none() && targets.contains(Target::Number) {
@@ -90,30 +86,4 @@ pub(super) fn collect(
         }
     }
     Diagnostics::check(errors).map(|()| Accesses(all))
-}
-
-/// Whether `value` is a linear function of one counter whose first and last values are known.
-fn is_swept(graph: &Graph, ranges: &Ranges, value: Value, depth: u32) -> bool {
-    let is_constant = |value: Value| ranges.get(value).single().is_some();
-    let mut varying = graph[value].inputs.iter().filter(|input| !is_constant(**input));
-    match &graph[value].kind {
-        Kind::Other(Op::Variable) if graph.is_loop(graph[value].scope) => {
-            let region = &graph.regions[graph[value].scope];
-            let at = region.variables.iter().position(|variable| *variable == value).expect("a live variable");
-            let test = &graph
-                [region.again.map_or(value, |again| graph.operands(again, &Pure::Not).map_or(again, |[test]| test))];
-            let (first, next) = (graph[region.sites[0]].inputs[at + 1], region.next[at]);
-            let counts =
-                graph.operands(next, &Pure::Add).is_some_and(|[from, step]| from == value && is_constant(step));
-            let is_only_test = matches!(test.kind, Kind::Pure(Pure::Eq | Pure::Ult | Pure::Slt))
-                && test.inputs.iter().all(|input| [value, next].contains(input) || is_constant(*input));
-            is_constant(first) && counts && is_only_test
-        }
-        Kind::Pure(Pure::Add | Pure::Mul | Pure::Concat | Pure::Sext | Pure::Extract(0)) | Kind::Other(Op::Offset)
-            if depth > 0 =>
-        {
-            varying.next().is_some_and(|only| is_swept(graph, ranges, *only, depth - 1)) && varying.next().is_none()
-        }
-        _ => false,
-    }
 }

@@ -2,15 +2,17 @@
 
 mod accesses;
 mod addresses;
+mod arguments;
 mod copies;
 mod directives;
 mod exposure;
 mod layout;
 mod lower;
+mod overruns;
 mod plan;
 mod words;
 
-use crate::analysis::points_to::PointsTo;
+use crate::analysis::points_to::{PointsTo, Target};
 use crate::analysis::range::Ranges;
 use crate::graph::Graph;
 use crate::{Diagnostic, Diagnostics, Options};
@@ -28,6 +30,9 @@ pub(crate) fn lower(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnos
     let exposed = exposure::need_addresses(&graph, &points_to, warnings)?;
     let ranges = Ranges::of(&graph, layout.bases(&graph, |object| !exposed.contains_key(&object)));
     let accesses = accesses::collect(&graph, &points_to, &ranges, &layout)?;
+    for (id, object) in &graph.tables.objects {
+        warnings.extend(overruns::warnings(&graph, &points_to, &ranges, object, accesses.of(Target::Object(id))));
+    }
     let plan = plan::Plan::new(&graph, &points_to, &accesses, &exposed, &words, &layout, options, warnings)?;
     if let Some(graph) = addresses::store_in_first_call(&graph, |object| plan.has_real_address(object)) {
         warnings.truncate(warned);

@@ -6,23 +6,21 @@ use cranelift_entity::EntityRef;
 use petgraph::unionfind::UnionFind;
 
 use super::accesses::{Accesses, Use};
+use super::arguments::{Choice, choose};
 use super::exposure::{Exposed, follows_pointers, may_be_in_world};
 use super::words::Words;
 use super::{Layout, directives};
 use crate::analysis::points_to::{PointsTo, Target};
 use crate::bits::Bits;
 use crate::device::Resources;
-use crate::directive::interface::{SEQUENTIAL, Wish};
 use crate::graph::{Exposure, Graph, Memory, MemoryId, MemoryKind, Object, ObjectId, Op, Origin, Owner, Tables};
-use crate::signature::{Passing, Type};
-use crate::{Arrays, Diagnostic, Diagnostics, Options};
+use crate::signature::Passing;
+use crate::{Diagnostic, Diagnostics, Options};
 
 /// The most bytes of one memory inside the module.
 pub(crate) const LARGEST_MEMORY: u64 = 16 << 20;
 /// The most bytes of a value on ports.
 const LARGEST_VALUE: u64 = 4096;
-/// A larger struct behind a reference gets a RAM port.
-const LARGEST_ON_WIRES: u64 = 64;
 /// So few words are registers however they are indexed.
 const FEW_WORDS: u64 = 4;
 /// More words than this are a RAM even if every index is constant.
@@ -51,62 +49,9 @@ pub(super) struct Plan {
     pub(super) wired: Vec<Wired>,
 }
 
-/// What an argument is to become, before memories are made.
-enum Choice {
-    Wires,
-    /// Of this many bytes.
-    Ram(u64),
-    Bus,
-    Stream,
-}
-
 /// The kind of RAM that suits this many words.
 pub(crate) fn ram_kind(resources: Resources, depth: u64) -> MemoryKind {
     if resources.has_lut_ram && depth <= DEEPEST_LUT_RAM { MemoryKind::LutRam } else { MemoryKind::BlockRam }
-}
-
-fn choose(object: &Object, uses: &[Use], layout: &Layout, options: &Options) -> (Choice, &'static str) {
-    let Origin::Outside { ty, passing, owner, .. } = &object.origin else { unreachable!("only the caller's objects") };
-    let is_fixed = |it: &Use| it.offsets.single().is_some() && it.within(ty.size());
-    let suits_wires = uses.iter().all(is_fixed) && ty.size() <= LARGEST_ON_WIRES;
-    let is_global = matches!(owner, Owner::Global(_));
-    let wish = Wish::of(&object.directives);
-    let (mode, depth, is_one_way) = (wish.mode(), wish.depth, uses.iter().all(|it| it.writes == uses[0].writes));
-    let is_sequential = wish.other.is_some_and(|mode| mode.is_sequential()) && wish.slave.is_none();
-    let is_one_value = suits_wires && matches!(passing, Passing::Reference | Passing::Pointer) && ty.innermost() == ty;
-    let wants_ram = matches!(mode, Some("ap_memory" | "bram"));
-    match passing {
-        Passing::Stream => (Choice::Stream, "it is a stream"),
-        Passing::Value => (Choice::Wires, "it is passed by value"),
-        _ if matches!(mode, Some("m_axi" | "m_wishbone" | "ap_bus")) => (Choice::Bus, "a directive asks for a bus"),
-        _ if is_sequential && is_one_value => (Choice::Wires, "only its first element is used"),
-        _ if is_sequential && is_one_way => (Choice::Bus, SEQUENTIAL),
-        Passing::Pointer
-            if depth.is_some_and(|it| ty.size().max(1).saturating_mul(it.into()) > layout.largest_object()) =>
-        {
-            (Choice::Bus, "its stated extent is too large for a RAM port")
-        }
-        Passing::Pointer if let Some(depth) = depth.filter(|_| options.arrays == Arrays::Ram || wants_ram) => {
-            (Choice::Ram(ty.size().max(1).saturating_mul(depth.into())), "a directive states its extent")
-        }
-        _ if let Some(size) = object.size.filter(|_| wants_ram) => (Choice::Ram(size), "a directive asks for a RAM"),
-        Passing::Slice => (Choice::Bus, "a slice has no fixed length"),
-        _ if options.arrays == Arrays::Memory && (is_global || *passing != Passing::Reference) => {
-            (Choice::Bus, "arrays were asked to be in memory")
-        }
-        Passing::Reference if suits_wires && !matches!(ty, Type::Array { .. }) => {
-            (Choice::Wires, "it is one small value")
-        }
-        Passing::Reference | Passing::Array(_) if object.size.is_some() => {
-            (Choice::Ram(object.size.unwrap_or(0)), "its extent is declared")
-        }
-        _ if suits_wires => (Choice::Wires, "only its first element is used"),
-        _ if uses.iter().all(|it| it.within(layout.largest_object())) => {
-            let end = uses.iter().map(|it| it.offsets.high as u64 + it.size).max().unwrap_or(0);
-            (Choice::Ram(end.next_multiple_of(ty.size().max(1))), "its extent was proved from the accesses")
-        }
-        _ => (Choice::Bus, "its extent is not known"),
-    }
 }
 
 impl Plan {
@@ -125,7 +70,6 @@ impl Plan {
         let mut errors = Vec::new();
         for (id, object) in &graph.tables.objects {
             let (uses, word) = (accesses.of(Target::Object(id)), words.get(Target::Object(id)));
-            warnings.extend(overruns(graph, points_to, object, uses));
             let placed = if object.passing().is_none() {
                 plan.place_inside(id, uses, word, layout)
             } else {
@@ -304,20 +248,4 @@ fn too_large(object: &Object, limit: u64, what: &str) -> Diagnostic {
     Diagnostic::error(format!("`{}` is larger than the {limit} bytes that {what} may have", object.name))
         .at(object.span.clone(), "declared here")
         .help("keep it in software, and pass the kernel a slice or a pointer")
-}
-
-/// Warnings for the accesses that reach outside the object whenever they run, or in their loop's last iteration.
-fn overruns(graph: &Graph, points_to: &PointsTo, object: &Object, uses: &[Use]) -> Vec<Diagnostic> {
-    let Some(size) = object.size else { return Vec::new() };
-    let overruns = |it: &&Use| {
-        let (node, last) = (&graph[it.node], i128::from(size) - i128::from(it.size));
-        let always = it.offsets.low > last || it.offsets.high < 0;
-        points_to.get(node.inputs[1]).only().is_some() && (always || !it.within(size) && it.reaches_both_ends)
-    };
-    let warn = |it: &Use| {
-        Diagnostic::warning(format!("this access goes past the {size} bytes of `{}`", object.name))
-            .at(graph[it.node].span.clone(), if it.writes { "written here" } else { "read here" })
-            .help("correct the index or the declared extent: the hardware has nothing there")
-    };
-    uses.iter().filter(overruns).map(warn).collect()
 }

@@ -1,6 +1,7 @@
 //! Registers, memories and wires, with every width checked. Only [`verilog`] turns them into text.
 
 mod area;
+mod clocked;
 mod expression;
 mod flip_flops;
 mod live;
@@ -69,12 +70,12 @@ pub(crate) struct RamWrite {
 }
 
 /// Text that a simulator prints in a cycle when `enable` is high.
-pub(crate) struct Print {
-    pub(crate) scope: Scope,
-    pub(crate) enable: Value,
-    pub(crate) pieces: Arc<[Piece]>,
-    pub(crate) values: Vec<Value>,
-    pub(crate) purpose: Purpose,
+struct Print {
+    scope: Scope,
+    enable: Value,
+    pieces: Vec<Piece>,
+    values: Vec<Value>,
+    purpose: Purpose,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,7 +96,7 @@ pub(crate) struct Netlist {
     /// The net of each port.
     port_nets: Vec<Value>,
     pub(crate) rams: Vec<Ram>,
-    pub(crate) prints: Vec<Print>,
+    prints: Vec<Print>,
     /// While it is set, the registers that are driven and have a reset also take their first value when this is high.
     pub(crate) restart: Option<Value>,
     /// Has given out the names of the top module and its ports.
@@ -133,6 +134,14 @@ impl Netlist {
         netlist.input("ap_clk", 1);
         netlist.input("ap_rst", 1);
         netlist
+    }
+
+    fn clock(&self) -> Value {
+        self.port_nets[0]
+    }
+
+    fn reset(&self) -> Value {
+        self.port_nets[1]
     }
 
     /// Adds a module, whose name begins with the top module's so that two kernels can share a design.
@@ -236,11 +245,16 @@ impl Netlist {
         operands: &[Value],
         width: u32,
     ) -> Value {
-        let control = enable.into_iter().flat_map(|enable| [self.port_nets[0], enable]);
+        let control = enable.into_iter().flat_map(|enable| [self.clock(), enable]);
         let inputs: Vec<Value> = control.chain(operands.iter().copied()).collect();
         let net = self.unique(Leaf::Instance(module.clone()), width, &inputs);
         self.name(net, format!("{module}_result"));
         net
+    }
+
+    /// Makes a simulator print `pieces` in each cycle when `enable` is high.
+    pub(crate) fn print(&mut self, purpose: Purpose, enable: Value, pieces: &[Piece], values: &[Value]) {
+        self.prints.push(Print { scope: self.scope, enable, pieces: pieces.into(), values: values.into(), purpose });
     }
 
     /// The live nets of each module, in order.

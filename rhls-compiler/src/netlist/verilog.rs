@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use cranelift_entity::SecondaryMap;
-use indexmap::IndexMap;
 
+use super::clocked::Clocked;
 use super::expression::{Expressions, join, range, slice};
 use super::live::Live;
 use super::names::Names;
 use super::{Leaf, Netlist, ram, write};
-use crate::interface::Direction;
+use crate::interface::{Direction, Port};
 use crate::logic::{Pure, Scope, Value};
 
 /// How many one-bit gates are written into one expression.
@@ -68,7 +68,7 @@ pub(crate) fn print(netlist: &Netlist) -> String {
             others += &printer.module(module, &ports, &own, statements);
         }
     }
-    let port = |port: &crate::interface::Port| {
+    let port = |port: &Port| {
         format!(
             "{} wire {}{}",
             if port.direction == Direction::Input { "input" } else { "output" },
@@ -126,9 +126,7 @@ impl<'a> Printer<'a> {
     fn statements(&mut self, module: Scope) -> Statements<'a> {
         let (netlist, mut declarations, mut text) = (self.netlist, String::new(), String::new());
         let mut expressions = Expressions::new(netlist, self.net_names);
-        // The assignments of registers, by whether they reset, whether they override another, and their condition.
-        let mut clocked: IndexMap<(bool, bool, Value), Vec<String>> = IndexMap::new();
-        let (mut resets, mut late_reads) = (String::new(), String::new());
+        let (mut clocked, mut late_reads) = (Clocked::default(), String::new());
         for &net in &self.nets[&module] {
             let (name, inputs) = (self.name(net), &netlist[net].inputs);
             let _ = match netlist.other(net) {
@@ -161,15 +159,9 @@ impl<'a> Printer<'a> {
                         self.ram_names[*ram]
                     )
                 }
-                Some(Leaf::Register { power_up, resets: has_reset }) => {
-                    for (is_override, pair) in [false, true].into_iter().zip(inputs.chunks(2)) {
-                        let assignment = format!("{name} <= {};", expressions.whole(pair[1]));
-                        clocked.entry((*has_reset, is_override, pair[0])).or_default().push(assignment);
-                    }
-                    power_up
-                        .iter()
-                        .filter(|_| *has_reset)
-                        .try_for_each(|value| writeln!(resets, "      {name} <= {value};"))
+                Some(Leaf::Register { power_up, resets }) => {
+                    clocked.add(&mut expressions, name, inputs, power_up.as_ref().filter(|_| *resets));
+                    Ok(())
                 }
             };
         }
@@ -181,26 +173,7 @@ impl<'a> Printer<'a> {
         outputs.for_each(|(port, net)| _ = writeln!(text, "  assign {} = {};", port.name, expressions.whole(*net)));
 
         let logic = text.len();
-        clocked.sort_by_key(|key, _| key.1);
-        for has_reset in [true, false].into_iter().filter(|has_reset| clocked.keys().any(|key| key.0 == *has_reset)) {
-            text.push_str("\n  always @(posedge ap_clk) begin\n");
-            for ((.., enable), assignments) in clocked.iter().filter(|(key, _)| key.0 == has_reset) {
-                let _ = match &assignments[..] {
-                    _ if netlist.is_ones(*enable) => writeln!(text, "    {}", assignments.join("\n    ")),
-                    [only] => writeln!(text, "    if ({}) {only}", expressions.whole(*enable)),
-                    _ => writeln!(
-                        text,
-                        "    if ({}) begin\n      {}\n    end",
-                        expressions.whole(*enable),
-                        assignments.join("\n      ")
-                    ),
-                };
-            }
-            if has_reset {
-                let _ = writeln!(text, "    if ({}) begin\n{resets}    end", expressions.operand(netlist.port_nets[1]));
-            }
-            text.push_str("  end\n");
-        }
+        clocked.write(&mut text, &mut expressions);
         text += &late_reads;
         for (number, ram) in
             netlist.rams.iter().enumerate().filter(|(number, ram)| self.live.rams[*number] && ram.scope == module)
@@ -213,7 +186,7 @@ impl<'a> Printer<'a> {
             write::prints(&mut text, &mut expressions, &prints);
         }
         if text.len() > logic {
-            expressions.operand(netlist.port_nets[0]);
+            expressions.operand(netlist.clock());
         }
         Statements { declarations, text, expressions }
     }
