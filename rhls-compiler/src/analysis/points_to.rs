@@ -5,9 +5,9 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::graph::{Graph, ObjectId, Op, Origin};
+use crate::graph::{Graph, ObjectId, Op, Origin, Owner};
 use crate::logic::{Kind, Pure, Value};
-use crate::signature::Type;
+use crate::signature::{Passing, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Target {
@@ -70,12 +70,30 @@ pub(crate) fn may_hold_pointer(ty: &Type) -> bool {
     }
 }
 
+/// Whether a pointer that software stored may lead back into the object.
+pub(crate) fn may_be_in_world(origin: &Origin) -> bool {
+    match origin {
+        Origin::Outside { owner: Owner::Global(_), .. } => true,
+        Origin::Outside { ty, passing, .. } => *passing != Passing::Value && may_hold_pointer(ty),
+        Origin::Local | Origin::Static { .. } => false,
+    }
+}
+
+fn may_alias(origin: &Origin) -> bool {
+    matches!(origin, Origin::Outside { may_alias: true, .. })
+}
+
 #[derive(Default)]
 pub(crate) struct PointsTo {
     values: SecondaryMap<Value, Targets>,
     /// What the kernel or an initialiser puts in each object.
     contents: SecondaryMap<ObjectId, Targets>,
+    /// What it stores through the pointers that software stored.
     world: Targets,
+    /// What it stores by name in the objects that those may lead to.
+    named: Targets,
+    /// What it stores in the arguments that may overlap.
+    aliased: Targets,
 }
 
 impl PointsTo {
@@ -94,9 +112,13 @@ impl PointsTo {
         &self.values[value]
     }
 
-    /// What the kernel stores at `place`.
-    pub(crate) fn stored_in(&self, place: Target) -> &Targets {
-        if let Target::Object(object) = place { &self.contents[object] } else { &self.world }
+    /// What the kernel stores at `place`, under any of its names.
+    fn stored_in(&self, graph: &Graph, place: Target) -> [Option<&Targets>; 3] {
+        let Target::Object(object) = place else { return [Some(&self.world), Some(&self.named), None] };
+        let origin = &graph.tables.objects[object].origin;
+        let (world, aliased) =
+            (may_be_in_world(origin).then_some(&self.world), may_alias(origin).then_some(&self.aliased));
+        [Some(&self.contents[object]), world, aliased]
     }
 
     fn sweep(&mut self, graph: &Graph) -> bool {
@@ -113,11 +135,11 @@ impl PointsTo {
             let found = match graph.other(value) {
                 Some(Op::Variable) => self.union(graph.sources(graph[value].scope, position[value])),
                 Some(Op::Write(_)) => {
-                    changed |= self.store(inputs[1], &self.values[inputs[2]].clone());
+                    changed |= self.store(graph, inputs[1], &self.values[inputs[2]].clone());
                     continue;
                 }
                 Some(Op::Copy { .. }) => {
-                    changed |= self.store(inputs[1], &self.load(graph, inputs[2], false, u32::MAX));
+                    changed |= self.store(graph, inputs[1], &self.load(graph, inputs[2], false, u32::MAX));
                     continue;
                 }
                 _ => self.transfer(graph, value),
@@ -156,7 +178,7 @@ impl PointsTo {
     fn load(&self, graph: &Graph, address: Value, pointer: bool, width: u32) -> Targets {
         let mut all = Targets::of(Target::Null);
         for place in self.values[address].places() {
-            all.absorb(&self.stored_in(place).0);
+            self.stored_in(graph, place).into_iter().flatten().for_each(|stored| _ = all.absorb(&stored.0));
             let software_may_store_pointer = match place {
                 Target::Object(object) => match &graph.tables.objects[object].origin {
                     Origin::Outside { ty, .. } => pointer || may_hold_pointer(ty),
@@ -170,12 +192,17 @@ impl PointsTo {
         all
     }
 
-    fn store(&mut self, address: Value, stored: &Targets) -> bool {
+    fn store(&mut self, graph: &Graph, address: Value, stored: &Targets) -> bool {
         let mut changed = false;
         for place in self.values[address].places() {
-            let contents =
-                if let Target::Object(object) = place { &mut self.contents[object] } else { &mut self.world };
-            changed |= contents.absorb(&stored.0);
+            let Target::Object(object) = place else {
+                changed |= self.world.absorb(&stored.0);
+                continue;
+            };
+            let origin = &graph.tables.objects[object].origin;
+            changed |= self.contents[object].absorb(&stored.0);
+            changed |= may_be_in_world(origin) && self.named.absorb(&stored.0);
+            changed |= may_alias(origin) && self.aliased.absorb(&stored.0);
         }
         changed
     }

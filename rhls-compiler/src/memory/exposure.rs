@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::points_to::{PointsTo, Target, Targets, may_hold_pointer};
-use crate::graph::{Graph, ObjectId, Op, Origin, Owner};
+use crate::analysis::points_to::{PointsTo, Target, Targets, may_be_in_world, may_hold_pointer};
+use crate::graph::{Graph, ObjectId, Op, Origin};
 use crate::logic::{Pure, Value};
 use crate::signature::Passing;
 use crate::{Diagnostic, Diagnostics};
@@ -14,15 +14,6 @@ pub(super) type Exposed = BTreeMap<ObjectId, &'static str>;
 pub(super) fn follows_pointers(graph: &Graph, points_to: &PointsTo) -> bool {
     let mut accesses = graph.operations().filter(|(_, op)| matches!(op, Op::Read(_) | Op::Write(_)));
     accesses.any(|(node, _)| points_to.get(graph[node].inputs[1]).contains(Target::World))
-}
-
-/// Whether a pointer that software stored may lead back into the object.
-pub(super) fn may_be_in_world(origin: &Origin) -> bool {
-    match origin {
-        Origin::Outside { owner: Owner::Global(_), .. } => true,
-        Origin::Outside { ty, passing, .. } => *passing != Passing::Value && may_hold_pointer(ty),
-        Origin::Local | Origin::Static { .. } => false,
-    }
 }
 
 pub(super) fn need_addresses(

@@ -7,10 +7,10 @@ use petgraph::unionfind::UnionFind;
 
 use super::accesses::{Accesses, Use};
 use super::arguments::{Choice, choose};
-use super::exposure::{Exposed, follows_pointers, may_be_in_world};
+use super::exposure::{Exposed, follows_pointers};
 use super::words::Words;
 use super::{Layout, directives};
-use crate::analysis::points_to::{PointsTo, Target};
+use crate::analysis::points_to::{PointsTo, Target, may_be_in_world};
 use crate::bits::Bits;
 use crate::device::Resources;
 use crate::graph::{Exposure, Graph, Memory, MemoryId, MemoryKind, Object, ObjectId, Op, Origin, Owner, Tables};
