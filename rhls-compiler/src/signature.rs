@@ -171,6 +171,15 @@ impl Type {
         }
     }
 
+    /// Whether a value of this type may hold an address.
+    pub(crate) fn may_hold_pointer(&self) -> bool {
+        match self.innermost() {
+            Type::Pointer { .. } | Type::Opaque { .. } => true,
+            Type::Struct { fields, .. } => fields.iter().any(|field| field.ty.may_hold_pointer()),
+            _ => false,
+        }
+    }
+
     /// What is left when every array dimension is removed.
     pub fn innermost(&self) -> &Type {
         match self {

@@ -1,11 +1,12 @@
 // A true promise never changes the result, whatever else the loop does and wherever its exit test is.
-// RUN: cargo rhls cosim %s --top kernel 2>&1 | FileCheck %s
+// RUN: cargo rhls cosim %s --top kernel 2> %t
+// RUN: FileCheck %s < %t
+// RUN: test $(grep -c ^warning %t) = 2
 
 // Each array is `once` in one call and `often` in the other.
 static void count(unsigned *once, unsigned *often, const unsigned char *keys) {
     for (int i = 0; i < 32; i++) {
-        // CHECK: no effect: `once` may be part of something else that the loop writes
-        // CHECK-NEXT: true_dependence.c:[[@LINE+1]]
+        // CHECK-DAG: no effect: `once` may be part of something else that the loop writes
 #pragma HLS dependence variable=once inter false
         unsigned rare = once[(i * 5 + keys[0]) & 31], common = often[keys[i] & 31];
         once[(i * 5 + keys[0]) & 31] = rare * rare + 1;
@@ -17,7 +18,7 @@ static struct { unsigned once[64], often[64]; } members;
 
 static unsigned count_members(const unsigned char *keys) {
     for (int i = 0; i < 32; i++) {
-        // CHECK: no effect: `members.once` may be part
+        // CHECK-DAG: no effect: `members.once` may be part
 #pragma HLS dependence variable=members.once inter false
         unsigned common = members.often[keys[i] & 63];
         members.once[(i + keys[0]) & 63] += 1;
@@ -26,7 +27,6 @@ static unsigned count_members(const unsigned char *keys) {
     return members.often[0] + members.once[keys[1] & 63];
 }
 
-// CHECK-NOT: warning
 // The test reads what the iteration before has written.
 static int until_large(unsigned *words, const unsigned char *keys) {
     int i = 0;

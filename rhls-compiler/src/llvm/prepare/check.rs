@@ -3,9 +3,9 @@
 use inkwell::module::Module;
 
 use super::library::RustService;
-use super::{TRAP, blackbox, channels, console, heap, indirect, library, math, recursion, streams};
+use super::{TRAP, blackbox, channels, console, heap, indirect, library, math, reachable, recursion, streams};
 use crate::llvm::debug;
-use crate::llvm::ir::{ModuleExt, Opcode, TyKind, Value};
+use crate::llvm::ir::{Linkage, ModuleExt, Opcode, TyKind, Value};
 use crate::{Diagnostic, Diagnostics};
 
 /// The stems of the intrinsics that lowering builds.
@@ -32,6 +32,21 @@ pub(super) fn run(module: &Module<'_>) -> Result<(), Diagnostics> {
     }
     errors.sort_by_key(|error| error.labels.first().cloned());
     Diagnostics::check(errors)
+}
+
+/// Refuses tests of whether a weak symbol exists. Sorting the globals and numbering the functions would make them true.
+pub(super) fn weak_symbols(entry: Value) -> Result<(), Diagnostics> {
+    let is_weak = |it: &Value| it.is_declaration() && it.linkage() == Linkage::LLVMExternalWeakLinkage;
+    let reached = reachable(vec![entry], &[]);
+    let errors = reached.iter().copied().filter(is_weak).flat_map(|symbol| {
+        let tests = symbol.users().into_iter().filter(|it| it.is(Opcode::LLVMICmp) && reached.contains(&it.function()));
+        tests.filter_map(debug::span).filter(|span| !debug::is_library(&span.file)).map(move |span| {
+            Diagnostic::error(format!("hardware cannot tell whether the weak symbol `{}` exists", symbol.name()))
+                .at(span, "tested here")
+                .help("add the file that defines it, or test it in software and pass the result in")
+        })
+    });
+    Diagnostics::check(errors.collect())
 }
 
 /// A warning at the first `volatile` access that software could see.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::directives::ANCHOR;
+use super::directives::{ANCHOR, RIVAL};
 use super::heap;
 use crate::llvm::ir::{Opcode, Value};
 
@@ -20,6 +20,7 @@ const READERS: &[&str] = &[
     "strncmp",
     "__assert_fail",
     ANCHOR,
+    RIVAL,
 ];
 
 /// What may happen to the object at an address.

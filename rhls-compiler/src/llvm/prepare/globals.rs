@@ -81,7 +81,7 @@ pub(super) fn sort(module: &Module<'_>, kernel: &Kernel, entry: Value, top: Valu
     let writable = kernel.arguments.iter().filter(|argument| !argument.read_only).map(|argument| argument.ty.clone());
     let defined = shared.iter().filter(|variable| !variable.is_declaration());
     let mut outlets = writable.chain(kernel.result.clone()).chain(defined.map(|v| types::of_variable(layout, *v)));
-    if main != Some(top) && outlets.any(|ty| types::may_hold_pointer(&ty)) {
+    if main != Some(top) && outlets.any(|ty| ty.may_hold_pointer()) {
         shared.append(&mut leaked);
     }
 

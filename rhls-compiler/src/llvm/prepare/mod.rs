@@ -116,7 +116,8 @@ pub(crate) fn prepare<'ctx>(
     }
     module.run("function(mem2reg)");
     limits::widths(entry)?;
-    ledger.drop_partial_promises(&module, &mut warnings);
+    check::weak_symbols(entry)?;
+    ledger.mark_rivals(&module);
     let mut shared = globals::sort(&module, kernel, entry, top);
     describe_arguments(entry, kernel);
 
@@ -178,7 +179,7 @@ fn describe_arguments(entry: Value, kernel: &Kernel) {
     for (index, (ty, passing, may_alias)) in arguments.chain(result).enumerate() {
         let slot = Slot::Parameter(index);
         // A linked structure can lead back to where it started.
-        if passing == Passing::Value || !may_alias && !types::may_hold_pointer(ty) {
+        if passing == Passing::Value || !may_alias && !ty.may_hold_pointer() {
             entry.add_attribute(slot, "noalias", 0);
         }
         // Rust's iterators use null for `None`, so their loops simplify only if no element can be at that address.

@@ -143,12 +143,3 @@ fn alignment(ty: &Type) -> u64 {
         scalar => scalar.size().next_power_of_two().min(16),
     }
 }
-
-/// Whether a value of this type may hold an address.
-pub(super) fn may_hold_pointer(ty: &Type) -> bool {
-    match ty.innermost() {
-        Type::Pointer { .. } | Type::Opaque { .. } => true,
-        Type::Struct { fields, .. } => fields.iter().any(|field| may_hold_pointer(&field.ty)),
-        _ => false,
-    }
-}

@@ -17,11 +17,13 @@ use super::escape;
 use crate::directive::{Directive, Request};
 use crate::llvm::cfg::{Loop, Loops};
 use crate::llvm::debug;
-use crate::llvm::ir::{Block, ModuleExt, Node, Opcode, Slot, Value};
+use crate::llvm::ir::{Block, Builder, Effects, ModuleExt, Node, Opcode, Slot, Value};
 use crate::{Diagnostic, Span};
 
 /// `void(i32 number, ptr)`: ties a directive to an address until inlining has shown which object that is.
 pub(super) const ANCHOR: &str = "__rhls_anchor";
+/// As [`ANCHOR`], for an address that the loop of a `dependence` directive writes under another name.
+pub(super) const RIVAL: &str = "__rhls_rival";
 /// The loop property, function attribute and instruction metadata that hold directives' numbers.
 const NUMBER: &str = "rhls.directive";
 /// The loop property of a loop that a directive wants to remain a loop.
@@ -66,6 +68,8 @@ struct Entry {
     globals: Vec<String>,
     /// The factor that its loop was unrolled by.
     unrolled_by: Option<u32>,
+    /// The warning, if it has had to be dropped.
+    unmet: Option<Diagnostic>,
 }
 
 /// The directives of one kernel.
@@ -102,6 +106,16 @@ fn mark(module: &Module<'_>, instruction: Value, number: usize) {
     instruction.set_metadata(NUMBER, Some(instruction.new_tuple(&items)));
 }
 
+/// Inserts a call of [`ANCHOR`] or [`RIVAL`].
+fn tie(module: &Module<'_>, name: &str, before: Value, number: usize, address: Value) {
+    let function = module.declared(name, module.void().function(&[module.int(32), module.pointer()], false));
+    function.set_effects(Effects::HiddenState);
+    function.add_flags(&["nounwind", "willreturn", "nomerge"]);
+    function.add_attribute(Slot::Parameter(1), "captures", 0);
+    let builder = Builder::before(before);
+    builder.call(function, &[module.int(32).int(number as i64), builder.pointer_cast(address, module.pointer())]);
+}
+
 impl Ledger {
     pub(super) fn unrolls(&self) -> bool {
         let mut requests = self.entries.iter().map(|entry| &entry.directive.request);
@@ -122,6 +136,8 @@ impl Ledger {
 
     /// Moves each anchor's number to the object that it points at. Says whether there was an anchor.
     pub(super) fn drop_anchors(&mut self, module: &Module<'_>, entry: Value) -> bool {
+        let has_any = module.calls_of(ANCHOR).chain(module.calls_of(RIVAL)).next().is_some();
+        self.drop_partial_promises(module);
         let anchors: Vec<Value> = module.calls_of(ANCHOR).collect();
         for anchor in &anchors {
             let Some(number) = anchor.operand(0).unsigned().map(|number| number as usize) else { continue };
@@ -136,7 +152,7 @@ impl Ledger {
             }
         }
         anchors.iter().for_each(|anchor| anchor.erase());
-        !anchors.is_empty()
+        has_any
     }
 
     /// Finds what each directive is about in the optimised module, and warns of those that have lost it.
@@ -164,7 +180,8 @@ impl Ledger {
         }
         let mut attached = Vec::new();
         for (mut found, number) in self.entries.into_iter().zip(0..) {
-            if let Some(Err(warning)) = found.unrolled_by.map(|factor| restate(&mut found.directive, factor)) {
+            let unrolled = found.unrolled_by.and_then(|factor| restate(&mut found.directive, factor).err());
+            if let Some(warning) = found.unmet.take().or(unrolled) {
                 warnings.push(warning);
                 continue;
             }

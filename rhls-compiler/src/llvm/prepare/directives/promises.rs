@@ -8,8 +8,9 @@ use std::collections::HashSet;
 use inkwell::module::Module;
 
 use super::super::escape::objects;
-use super::{ANCHOR, Ledger, NUMBER};
-use crate::Diagnostic;
+use super::{ANCHOR, Ledger, NUMBER, RIVAL, tie};
+use crate::llvm::debug;
+
 use crate::directive::Request;
 use crate::llvm::cfg::{Loop, Loops};
 use crate::llvm::ir::{Block, Builder, Effects, ModuleExt, Opcode, Slot, Value};
@@ -20,30 +21,46 @@ pub(super) const PROMISED: &str = "rhls.promised";
 const FENCE: &str = "__rhls_fence";
 
 impl Ledger {
-    /// Drops each promise about a pointer or a member whose loop writes the same object under another name.
+    /// For each promise about a pointer or a member, marks what its loop writes under other names.
     ///
-    /// It needs SSA form, before addresses are simplified.
-    pub(in super::super) fn drop_partial_promises(&self, module: &Module<'_>, warnings: &mut Vec<Diagnostic>) {
+    /// Only the unoptimised code tells the names apart, and only the inlined code which objects they stand for.
+    pub(in super::super) fn mark_rivals(&self, module: &Module<'_>) {
         for anchor in module.calls_of(ANCHOR) {
             let number = anchor.operand(0).signed().expect("an anchor has its number");
-            let (directive, pointer) = (&self.entries[number as usize].directive, anchor.operand(1));
+            let directive = &self.entries[number as usize].directive;
             let (Request::Dependence { .. }, Some(name)) = (&directive.request, &directive.variable) else { continue };
-            let is_whole = pointer.is_variable() || pointer.is(Opcode::LLVMAlloca);
-            if is_whole && !name.contains(['.', '[', '>']) {
+            // rustc keeps a slice in memory, where `mem2reg` leaves it.
+            module.run_on(anchor.function(), "sroa<preserve-cfg>");
+            let pointer = anchor.operand(1);
+            if (pointer.is_variable() || pointer.is(Opcode::LLVMAlloca)) && !name.contains(['.', '[', '>']) {
                 continue;
             }
             let (loops, own) = (Loops::of(anchor.function()).all, objects(pointer));
-            let promised = loops.iter().filter(|target| target.values(NUMBER).contains(&number));
-            let is_rival = |address: Value| {
-                !is_derived(module, address, pointer) && objects(address).iter().any(|object| own.contains(object))
-            };
-            if let Some(write) = promised.flat_map(Loop::instructions).find(|it| written(*it).any(is_rival)) {
-                let warning =
-                    directive.ignored(&format!("`{name}` may be part of something else that the loop writes"));
-                let warning = warning.at(crate::llvm::debug::span(write), "written here");
-                warnings.push(warning.help("leave out `variable` if the promise holds for every array in the loop"));
-                anchor.erase();
+            // A mark would keep an iterator out of registers.
+            let is_other_local = |object: &Value| object.is(Opcode::LLVMAlloca) && !own.contains(object);
+            let is_rival = |at: &Value| !is_derived(module, *at, pointer) && !objects(*at).iter().all(is_other_local);
+            for write in loops.iter().filter(|it| it.values(NUMBER).contains(&number)).flat_map(Loop::instructions) {
+                written(write).filter(is_rival).for_each(|at| tie(module, RIVAL, write, number as usize, at.base()));
             }
+        }
+    }
+
+    /// Removes the marks, and the anchors of each promise whose object turns out to be written under another name.
+    pub(super) fn drop_partial_promises(&mut self, module: &Module<'_>) {
+        for rival in module.calls_of(RIVAL) {
+            let (number, written) = (rival.operand(0), objects(rival.operand(1)));
+            let anchors: Vec<Value> = module.calls_of(ANCHOR).filter(|anchor| anchor.operand(0) == number).collect();
+            if anchors.iter().flat_map(|anchor| objects(anchor.operand(1))).any(|own| written.contains(&own)) {
+                let entry = &mut self.entries[number.unsigned().expect("marks are not merged") as usize];
+                let name = entry.directive.variable.as_deref().unwrap_or_default();
+                let warning =
+                    entry.directive.ignored(&format!("`{name}` may be part of something else that the loop writes"));
+                let warning = warning.at(debug::blame(rival), "written here");
+                entry.unmet =
+                    Some(warning.help("leave out `variable` if the promise holds for every array in the loop"));
+                anchors.into_iter().for_each(Value::erase);
+            }
+            rival.erase();
         }
     }
 }
@@ -76,6 +93,10 @@ fn is_derived(module: &Module<'_>, address: Value, pointer: Value) -> bool {
             Some(Opcode::LLVMGetElementPtr) if value.is_instruction() => pending.push(value.operand(0)),
             Some(Opcode::LLVMPHI) => pending.extend(value.operands()),
             Some(Opcode::LLVMSelect) => pending.extend(&value.operands()[1..]),
+            // A method such as `get_mut` gives a part of what it is given.
+            Some(Opcode::LLVMCall) if is_opaque(value) && written(value).next().is_some() => {
+                pending.extend(written(value))
+            }
             _ => return false,
         }
     }

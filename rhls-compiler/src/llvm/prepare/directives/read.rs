@@ -7,12 +7,12 @@ use super::super::inline::Policy;
 use super::super::{globals, unroll};
 use super::named::{find_loop, unknown};
 use super::promises::PROMISED;
-use super::{ANCHOR, Entry, Extent, Ledger, NUMBER, PINNED, is_called, mark};
+use super::{ANCHOR, Entry, Extent, Ledger, NUMBER, PINNED, is_called, mark, tie};
 use crate::Diagnostic;
 use crate::directive::interface::Mode;
 use crate::directive::{Directive, LoopName, MARKER, Placed, Request};
 use crate::llvm::cfg::{Loop, Loops};
-use crate::llvm::ir::{Builder, Effects, ModuleExt, Opcode, Slot, Value};
+use crate::llvm::ir::{Builder, ModuleExt, Opcode, Slot, Value};
 use crate::llvm::{constant, debug};
 use crate::signature::{Argument, Kernel, Passing};
 
@@ -202,6 +202,7 @@ impl Reader<'_, '_> {
             parameters,
             globals: Vec::new(),
             unrolled_by: None,
+            unmet: None,
         });
         Ok(())
     }
@@ -253,9 +254,8 @@ impl Reader<'_, '_> {
             let holds_pointer = address.is(Opcode::LLVMAlloca)
                 && self.module.layout().size(address.allocated_type()) <= 2 * self.module.layout().size(pointer)
                 && stored.iter().any(|value| value.ty().is_pointer());
-            let address =
-                if holds_pointer { builder.load(pointer, address) } else { builder.pointer_cast(address, pointer) };
-            builder.call(self.anchor(), &[self.module.int(32).int(number as i64), address]);
+            let address = if holds_pointer { builder.load(pointer, address) } else { address };
+            tie(self.module, ANCHOR, site.before, number, address);
         }
         Ok(None)
     }
@@ -274,15 +274,6 @@ impl Reader<'_, '_> {
             .filter(|global| global.is_variable())
             .map(|global| (debug::source_name(*global), *global));
         locals.chain(statics).filter(|(name, _)| !name.contains('.')).collect()
-    }
-
-    fn anchor(&self) -> Value {
-        let ty = self.module.void().function(&[self.module.int(32), self.module.pointer()], false);
-        let anchor = self.module.declared(ANCHOR, ty);
-        anchor.set_effects(Effects::HiddenState);
-        anchor.add_flags(&["nounwind", "willreturn", "nomerge"]);
-        anchor.add_attribute(Slot::Parameter(1), "captures", 0);
-        anchor
     }
 }
 

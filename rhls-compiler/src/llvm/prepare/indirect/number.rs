@@ -29,10 +29,13 @@ pub(in super::super) fn number_functions(module: &Module<'_>) -> Result<bool, Di
 
 /// The error for an instruction that gives software a function's address, or compares one with what software gave.
 fn crossing(layout: Layout, instruction: Value) -> Option<Diagnostic> {
+    const GIVEN: &str = "hardware cannot give software the address of a function";
+    let is_copy = instruction.callee().is_some_and(|callee| ["memcpy", "memmove"].contains(&&*callee.stem()));
+    let holds_function =
+        |from: Value| origins(from).into_iter().flat_map(|it| held(layout, it)).any(Value::is_function);
     let cause = match (instruction.opcode()?, &instruction.operands()[..]) {
-        (Opcode::LLVMStore, &[value, address]) if is_function(layout, value) && is_outside(address) => {
-            "hardware cannot give software the address of a function"
-        }
+        (Opcode::LLVMStore, &[value, address]) if is_function(layout, value) && is_outside(address) => GIVEN,
+        (Opcode::LLVMCall, &[to, from, ..]) if is_copy && holds_function(from) && is_outside(to) => GIVEN,
         (Opcode::LLVMICmp, &[left, right])
             if is_function(layout, left) && is_outside(right) || is_function(layout, right) && is_outside(left) =>
         {
@@ -49,13 +52,17 @@ fn origins(value: Value) -> Vec<Value> {
     escape::objects(if value.is(Opcode::LLVMPtrToInt) { value.operand(0) } else { value })
 }
 
+/// The addresses that `object` starts with, if it is a variable.
+fn held(layout: Layout, object: Value) -> Vec<Value> {
+    let contents = object.is_variable().then(|| object.initializer()).flatten();
+    contents.into_iter().flat_map(|contents| constant::pointers(layout, contents)).map(|(_, address)| address).collect()
+}
+
 /// Whether `value` may be a function, or an entry of a table of functions.
 fn is_function(layout: Layout, value: Value) -> bool {
     let is_table = |table: Value| {
-        let contents = table.is_variable().then(|| table.initializer()).flatten();
-        let entries = contents.map(|contents| constant::pointers(layout, contents)).unwrap_or_default();
-        entries.iter().any(|(_, entry)| entry.is_function())
-            && entries.iter().all(|(_, entry)| entry.is_function() || entry.is_null())
+        let entries: Vec<Value> = held(layout, table).into_iter().filter(|entry| !entry.is_null()).collect();
+        !entries.is_empty() && entries.into_iter().all(Value::is_function)
     };
     let is_entry = |origin: Value| {
         origin.is(Opcode::LLVMLoad) && origin.ty().is_pointer() && origins(origin.operand(0)).into_iter().any(is_table)
