@@ -97,7 +97,7 @@ pub(crate) struct Memory {
     pub(crate) width: u32,
     /// Zero for a bus.
     pub(crate) depth: u64,
-    /// The width of an access's strobes: one for each byte, or one if every access is to a whole word.
+    /// The width of an access's strobes: one for each equal part of a word that can be written alone.
     pub(crate) strobes: u32,
     /// The words at power-up, if its contents last from call to call. If they stop short, the last is zero, as are the rest.
     pub(crate) contents: Option<Arc<[Bits]>>,

@@ -32,6 +32,11 @@ int kernel(const int in[64], int out[64], short halves[11], const int banked[8],
 #pragma HLS dependence variable=kept inter false
         kept[i] += i ^ at;
     }
+    // Its elements are narrowed to five bits first.
+    int narrow[40] = {0};
+#pragma HLS array_reshape variable=narrow block factor=3
+    narrow[at] = in[at] & 31;
+    at = narrow[in[at]] + narrow[at + 14];
     halves[at % 11] += halves[5];
     return kept[at] + banked[at & 7] + wide[at];
 }

@@ -18,7 +18,9 @@ pub(super) fn join(name: &str, banks: &[Memory]) -> Memory {
         let lanes = |at: usize| banks.iter().flat_map(|bank| &bank.contents).map(move |words| &words[at]);
         (0..words.len()).map(|at| lanes(at).fold(Bits::zero(0), |low, lane| low.concat(lane))).collect()
     });
-    Memory { name: name.to_owned(), width, strobes: width / 8, contents, ..first.clone() }
+    // A port has an enable for each byte. The kernel's own words may have been narrowed to any width.
+    let strobes = if first.is_outside() { width / 8 } else { first.strobes * banks.len() as u32 };
+    Memory { name: name.to_owned(), width, strobes, contents, ..first.clone() }
 }
 
 /// The footprint of the wide word that holds `element`, which is in `lane` if that is known.
@@ -38,8 +40,9 @@ pub(super) fn access(
     requests: &[Request],
     footprint: Option<Footprint>,
 ) -> Vec<Value> {
-    let (width, is_outside) = (graph.tables.memories[wide].width, graph.tables.memories[wide].is_outside());
-    let (lane_width, is_store) = (width / count, requests[0].word.is_some());
+    let memory = &graph.tables.memories[wide];
+    let (width, parts, is_outside) = (memory.width, memory.strobes, memory.is_outside());
+    let is_store = requests[0].word.is_some();
     let guard = graph.any(&requests.iter().map(|request| request.guard).collect::<Vec<_>>());
     // The index of a request that does not happen may be anything.
     let last = requests[requests.len() - 1].index;
@@ -52,16 +55,16 @@ pub(super) fn access(
         candidates.retain(|(_, is_here)| !graph.is_zero(*is_here));
         let (request, is_here) = candidates.pop().unwrap_or_else(|| (&requests[0], graph.flag(false)));
         let takes_part = if request.guard == guard { is_here } else { graph.and(request.guard, is_here) };
-        let [all, own] = [takes_part, request.strobes].map(|bits| graph.extend(true, bits, lane_width / 8));
+        let [all, own] = [takes_part, request.strobes].map(|bits| graph.extend(true, bits, parts / count));
         strobes.push(graph.and(all, own));
         words.extend(request.word);
     }
-    let strobes = if is_store || is_outside { graph.concat(&strobes) } else { graph.int(width / 8, -1) };
+    let strobes = if is_store || is_outside { graph.concat(&strobes) } else { graph.int(parts, -1) };
     let footprint = footprint.map(|footprint| graph.tables.footprints.push(Arc::new(footprint)));
     if is_store {
         let word = graph.concat(&words);
         return vec![graph.unique(Op::Store(wide, footprint), 0, &[guard, index, strobes, word])];
     }
     let word = graph.unique(Op::Load(wide, footprint), width, &[guard, index, strobes]);
-    graph.split(word, lane_width)
+    graph.split(word, width / count)
 }
