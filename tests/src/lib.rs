@@ -35,11 +35,16 @@ pub fn cargo_rhls() -> Command {
     Command::new(binary())
 }
 
+/// Runs `command` and gives all that it printed, as an error unless it succeeded.
+pub fn run(command: &mut Command) -> Result<String, String> {
+    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
+    let printed = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+    if output.status.success() { Ok(printed) } else { Err(printed) }
+}
+
 /// Runs `command`, and fails with what it printed unless it succeeds.
 pub fn succeeds(command: &mut Command) -> Result<(), Failed> {
-    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    if output.status.success() { Ok(()) } else { Err(format!("{command:?} failed:\n{printed}").into()) }
+    run(command).map(drop).map_err(|printed| format!("{command:?} failed:\n{printed}").into())
 }
 
 /// Runs `command`, a `cargo rhls` with `--json`, and gives what it printed.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rhls_tests::{files_in, root};
+use rhls_tests::{files_in, root, run};
 use tempfile::TempDir;
 
 const TWO_KERNELS: &str = "#[rhls::kernel]\npub fn first(x: u8) -> u8 { x ^ 1 }\n\
@@ -68,12 +68,6 @@ impl Package {
     fn product(&self, name: &str) -> String {
         fs::read_to_string(&self.products(|file| file.ends_with(Path::new("rhls/hw").join(name)))[0]).unwrap()
     }
-}
-
-fn run(command: &mut Command) -> Result<String, String> {
-    let output = command.output().unwrap();
-    let printed = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
-    if output.status.success() { Ok(printed) } else { Err(printed) }
 }
 
 #[track_caller]

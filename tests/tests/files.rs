@@ -31,16 +31,10 @@ fn run(file: &Path) -> Result<(), Failed> {
         let script = [("cargo rhls", "cargo-rhls"), ("%s", r#""$s""#), ("%S", r#""$S""#), ("%t", r#""$t""#)]
             .iter()
             .fold(command.to_owned(), |script, (from, to)| script.replace(from, to));
-        let output = Command::new("bash")
-            .args(["-e", "-o", "pipefail", "-c", &script])
-            .current_dir(&scratch)
-            .env("PATH", search_path()?)
-            .envs([("s", file), ("S", file.parent().unwrap_or(file)), ("t", &scratch.path().join("out"))])
-            .output()?;
-        if !output.status.success() {
-            let printed = [output.stdout, output.stderr].concat();
-            return Err(format!("$ {command}\n{}", String::from_utf8_lossy(&printed)).into());
-        }
+        let mut shell = Command::new("bash");
+        shell.args(["-e", "-o", "pipefail", "-c", &script]).current_dir(&scratch).env("PATH", search_path()?);
+        shell.envs([("s", file), ("S", file.parent().unwrap_or(file)), ("t", &scratch.path().join("out"))]);
+        rhls_tests::run(&mut shell).map_err(|printed| format!("$ {command}\n{printed}"))?;
     }
     Ok(())
 }

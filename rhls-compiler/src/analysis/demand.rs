@@ -166,7 +166,7 @@ impl Demand {
                 Kind::Other(op) if op.is_effect() => {
                     let guard = self.conditions.cube(graph, inputs[0], true);
                     self.needed[node] = Some(guard.clone());
-                    if let Some(body) = op.region().filter(|body| graph.regions[*body].sites[0] == node) {
+                    if let Some(body) = graph.first_entered(node) {
                         self.sweep(graph, body);
                     }
                     (0..inputs.len()).map(|at| if at == 0 { Cube::default() } else { guard.clone() }).collect()

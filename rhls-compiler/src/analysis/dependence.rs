@@ -43,11 +43,17 @@ impl Graph {
         &self.tables.memories[self.other(access).and_then(Op::memory).expect("an access")].name
     }
 
+    /// As [`Self::collide`], by footprints alone.
+    pub(crate) fn may_meet(&self, first: Option<FootprintId>, second: Option<FootprintId>) -> bool {
+        let all = &self.tables.footprints;
+        first.zip(second).is_none_or(|(first, second)| all[first].may_meet(&all[second]))
+    }
+
     /// Whether two accesses of one memory may touch the same word in one run of their region.
     pub(crate) fn collide(&self, earlier: Value, later: Value) -> bool {
-        let (region, footprints) = (self[earlier].scope, self.footprint(earlier).zip(self.footprint(later)));
+        let region = self[earlier].scope;
         let is_overtaken = |pair| self.regions[region].facts.overtaken.contains(&pair);
-        footprints.is_none_or(|(first, second)| first.may_meet(second))
+        self.may_meet(self.footprint_id(earlier), self.footprint_id(later))
             && !self.pair(earlier, later).is_some_and(is_overtaken)
             && (self[later].scope != region || !self.promises(region, earlier, later, true).any(|it| it.is_none()))
     }
@@ -85,7 +91,7 @@ impl Graph {
         let memory = self.other(earlier).and_then(Op::memory).map(|memory| &self.tables.memories[memory]);
         let object = memory.map(|memory| memory.object);
         // A promise is about elements, but the ports of a RAM collide at a word, which may hold several.
-        let fills_word = |access: Value| self.is_store(access) && self.is_ones(self[access].inputs[2]);
+        let fills_word = |access: Value| self.is_store(access) && self.is_whole(access);
         let is_exact = memory.is_some_and(|it| it.kind == MemoryKind::Bus) || fills_word(earlier) || fills_word(later);
         let order = match (self.is_store(earlier), self.is_store(later)) {
             (true, true) => Hazard::WriteAfterWrite,

@@ -58,9 +58,7 @@ impl Effects {
     fn collect(graph: &Graph, scope: Scope, all: &mut SecondaryMap<Scope, Effects>) {
         let mut own = Effects::default();
         for &node in &graph.regions[scope].nodes {
-            if let Some(body) =
-                graph.other(node).and_then(Op::region).filter(|body| graph.regions[*body].sites[0] == node)
-            {
+            if let Some(body) = graph.first_entered(node) {
                 Self::collect(graph, body, all);
             }
             own.add(graph, node, all);

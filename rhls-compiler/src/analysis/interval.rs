@@ -100,7 +100,7 @@ impl Interval {
     /// An interval for a value of `width` bits that is in either.
     pub(crate) fn union(self, other: Self, width: u32) -> Self {
         let [unsigned, signed] = [false, true].map(|signed| self.read(signed, width).hull(other.read(signed, width)));
-        if signed.span() < unsigned.span() { signed } else { unsigned }
+        unsigned.tighter(signed)
     }
 
     pub(crate) fn add(self, other: Self) -> Self {

@@ -1,7 +1,7 @@
 //! What can be learnt of a graph without changing it.
 
 pub(crate) mod demand;
-pub(crate) mod dependence;
+mod dependence;
 pub(crate) mod effects;
 pub(crate) mod footprint;
 mod form;

@@ -5,9 +5,9 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::graph::{Graph, ObjectId, Op, Origin, Owner};
+use crate::graph::{ChannelId, Graph, ObjectId, Op, Origin, Owner};
 use crate::logic::{Kind, Pure, Value};
-use crate::signature::{Passing, Type};
+use crate::signature::Passing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Target {
@@ -62,19 +62,11 @@ impl Targets {
     }
 }
 
-pub(crate) fn may_hold_pointer(ty: &Type) -> bool {
-    match ty.innermost() {
-        Type::Pointer { .. } | Type::Opaque { .. } => true,
-        Type::Struct { fields, .. } => fields.iter().any(|field| may_hold_pointer(&field.ty)),
-        _ => false,
-    }
-}
-
 /// Whether a pointer that software stored may lead back into the object.
 pub(crate) fn may_be_in_world(origin: &Origin) -> bool {
     match origin {
         Origin::Outside { owner: Owner::Global(_), .. } => true,
-        Origin::Outside { ty, passing, .. } => *passing != Passing::Value && may_hold_pointer(ty),
+        Origin::Outside { ty, passing, .. } => *passing != Passing::Value && ty.may_hold_pointer(),
         Origin::Local | Origin::Static { .. } => false,
     }
 }
@@ -90,6 +82,7 @@ pub(crate) struct PointsTo {
     contents: SecondaryMap<ObjectId, Targets>,
     /// What it stores through the pointers that software stored.
     world: Targets,
+    channels: SecondaryMap<ChannelId, Targets>,
     /// What it stores by name in the objects that those may lead to.
     named: Targets,
     /// What it stores in the arguments that may overlap.
@@ -138,6 +131,10 @@ impl PointsTo {
                     changed |= self.store(graph, inputs[1], &self.values[inputs[2]].clone());
                     continue;
                 }
+                Some(&Op::Push(channel)) => {
+                    changed |= self.channels[channel].absorb(&self.values[inputs[1]].0);
+                    continue;
+                }
                 Some(Op::Copy { .. }) => {
                     changed |= self.store(graph, inputs[1], &self.load(graph, inputs[2], false, u32::MAX));
                     continue;
@@ -164,6 +161,11 @@ impl PointsTo {
             Kind::Pure(Pure::Select) => self.union([inputs[1], inputs[2]]),
             Kind::Pure(Pure::OneHot) => self.union(inputs.chunks(2).map(|arm| arm[1])),
             Kind::Other(Op::Final) => self.values[inputs[1]].clone(),
+            Kind::Other(Op::Pop(channel)) => {
+                let mut all = self.channels[*channel].clone();
+                all.absorb(&[Target::Number]);
+                all
+            }
             Kind::Other(Op::Base(object)) => Targets::of(Target::Object(*object)),
             Kind::Other(Op::Offset) if graph.bits(inputs[0]).is_none() => self.values[inputs[0]].clone(),
             Kind::Other(Op::Read(access)) => self.load(graph, inputs[1], access.pointer, graph.width(value)),
@@ -181,7 +183,7 @@ impl PointsTo {
             self.stored_in(graph, place).into_iter().flatten().for_each(|stored| _ = all.absorb(&stored.0));
             let software_may_store_pointer = match place {
                 Target::Object(object) => match &graph.tables.objects[object].origin {
-                    Origin::Outside { ty, .. } => pointer || may_hold_pointer(ty),
+                    Origin::Outside { ty, .. } => pointer || ty.may_hold_pointer(),
                     _ => continue,
                 },
                 _ => true,

@@ -32,8 +32,12 @@ pub(crate) struct Ranges {
 }
 
 impl Ranges {
+    pub(crate) fn of(graph: &Graph) -> Self {
+        Self::with_bases(graph, SecondaryMap::new())
+    }
+
     /// `bases` gives the objects' addresses, for a graph that still has them.
-    pub(crate) fn of(graph: &Graph, bases: SecondaryMap<ObjectId, Interval>) -> Self {
+    pub(crate) fn with_bases(graph: &Graph, bases: SecondaryMap<ObjectId, Interval>) -> Self {
         let mut ranges = Self { bases, ..Self::default() };
         for (id, memory) in &graph.tables.memories {
             let runs = memory.contents.iter().flat_map(|words| words.chunk_by(Bits::eq));
@@ -115,9 +119,7 @@ impl Ranges {
             }
         }
         for &node in &region.nodes {
-            if let Some(body) =
-                graph.other(node).and_then(Op::region).filter(|body| graph.regions[*body].sites[0] == node)
-            {
+            if let Some(body) = graph.first_entered(node) {
                 self.sweep(graph, body);
             }
             self.values[node] = self.transfer(graph, node).tightest(graph.width(node));
@@ -155,15 +157,13 @@ impl Ranges {
             return None;
         }
         if low == 0 && width <= dividend {
-            let either_sign = || left.hull(left.negate());
-            Some(
-                if right.low >= 0 {
-                    Interval::new(left.low / right.low.max(1), left.high / right.low.max(1))
-                } else {
-                    either_sign()
-                }
-                .hull(Interval::exactly(0)),
-            )
+            let least = right.low.max(1);
+            let quotient = if right.low >= 0 {
+                Interval::new(left.low / least, left.high / least)
+            } else {
+                left.hull(left.negate())
+            };
+            Some(quotient.hull(Interval::exactly(0)))
         } else if low == dividend && width <= divisor {
             let most = (right.high.max(-right.low) - 1).max(0);
             Some(Interval::new(left.low.clamp(-most, 0), left.high.clamp(0, most)))
@@ -201,8 +201,7 @@ impl Ranges {
                     Pure::Sub => left.add(right.negate()),
                     _ => left.mul(right),
                 };
-                let [first, second] = [combine(any(0), any(1)), combine(signed(0), signed(1))];
-                if second.span() < first.span() { second } else { first }
+                combine(any(0), any(1)).tighter(combine(signed(0), signed(1)))
             }
             Pure::Not => any(0).negate().add(Interval::exactly(-1)),
             Pure::And | Pure::Or | Pure::Xor => {
@@ -210,7 +209,7 @@ impl Ranges {
                 let covering = Interval::full(false, Interval::new(0, left.high.max(right.high)).varying_bits());
                 let plain = if *op == Pure::And { Interval::new(0, left.high.min(right.high)) } else { covering };
                 let extended = Interval::full(true, signed(0).signed_bits().max(signed(1).signed_bits()));
-                if extended.span() < plain.span() { extended } else { plain }
+                plain.tighter(extended)
             }
             Pure::Shl => {
                 any(0).shifted_left(amount(unsigned(1).low)).hull(any(0).shifted_left(amount(unsigned(1).high)))

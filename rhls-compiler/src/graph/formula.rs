@@ -31,8 +31,7 @@ impl Graph {
 
     /// As [`Self::leaves`], if all are variables: their positions.
     pub(crate) fn variables_of(&self, region: Scope, roots: &[Value], most: usize) -> Option<Vec<usize>> {
-        let position = |leaf: Value| self.regions[region].variables.iter().position(|variable| *variable == leaf);
-        self.leaves(region, roots, most)?.into_iter().map(position).collect()
+        self.leaves(region, roots, most)?.into_iter().map(|leaf| self.variable_index(region, leaf)).collect()
     }
 }
 

@@ -10,6 +10,7 @@ mod formula;
 pub(crate) mod interpret;
 mod live;
 mod op;
+mod query;
 mod rebuild;
 mod storage;
 mod text;
@@ -28,14 +29,14 @@ pub(crate) use storage::{
     Banking, Channel, ChannelId, ChannelKind, Exposure, Memory, MemoryId, MemoryKind, Object, ObjectId, Origin, Owner,
 };
 
+use crate::Span;
 use crate::analysis::footprint::Footprint;
 use crate::bits::Bits;
 use crate::device::Resources;
-use crate::directive::{Directive, Request};
+use crate::directive::Directive;
 use crate::interface::TrapSite;
 use crate::logic::{Logic, Pure, Scope, Value};
 use crate::operator::Operator;
-use crate::{Schedule, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct FootprintId(u32);
@@ -238,57 +239,18 @@ impl Graph {
         }
     }
 
+    /// Whether two indices of one memory are equal. That of an access which may overrun has a bit more.
+    pub(crate) fn same_index(&mut self, left: Value, right: Value) -> Value {
+        let width = self.width(left).max(self.width(right));
+        let [left, right] = [left, right].map(|index| self.resize(index, width));
+        self.eq(left, right)
+    }
+
     pub(crate) fn offset(&mut self, pointer: Value, distance: Value) -> Value {
         if self.is_zero(distance) {
             return pointer;
         }
         let width = self.width(pointer);
         self.shared(Op::Offset, width, &[pointer, distance])
-    }
-
-    pub(crate) fn is_loop(&self, region: Scope) -> bool {
-        self.regions[region].again.is_some()
-    }
-
-    /// How many loops of its own function are around the nodes of `region`.
-    pub(crate) fn loop_depth(&self, region: Scope) -> u32 {
-        let Region { facts, parent, .. } = &self.regions[region];
-        if self.is_loop(region) { u32::from(!facts.is_block) + self.loop_depth(*parent) } else { 0 }
-    }
-
-    /// How `region` is to be scheduled: as the nearest directive asks, or else as the whole kernel is.
-    pub(crate) fn mode(&self, region: Scope, usual: Schedule) -> Schedule {
-        let Region { facts, parent, .. } = &self.regions[region];
-        let asked =
-            |stated: &Stated| if let Request::Schedule(mode) = stated.directive.request { Some(mode) } else { None };
-        let outer = || if region == Scope::TOP { usual } else { self.mode(*parent, usual) };
-        facts.directives.iter().find_map(asked).unwrap_or_else(outer)
-    }
-
-    /// Whether `region` is a loop that enters no other region.
-    pub(crate) fn is_innermost(&self, region: Scope) -> bool {
-        self.is_loop(region) && self.entered_from(region).next().is_none()
-    }
-
-    /// The region that each of the loops and calls among the nodes of `region` enters.
-    pub(crate) fn entered_from(&self, region: Scope) -> impl Iterator<Item = Scope> {
-        self.regions[region].nodes.iter().filter_map(|node| self.other(*node)?.region())
-    }
-
-    /// The regions that can run, each after the one around it.
-    pub(crate) fn live_regions(&self) -> impl DoubleEndedIterator<Item = Scope> {
-        self.regions.keys().filter(|region| *region == Scope::TOP || !self.regions[*region].sites.is_empty())
-    }
-
-    /// Every live node that is not combinational logic or a variable.
-    pub(crate) fn operations(&self) -> impl Iterator<Item = (Value, &Op)> {
-        let nodes = self.regions.values().flat_map(|region| &region.nodes);
-        nodes.filter_map(|node| Some((*node, self.other(*node)?)))
-    }
-
-    /// Everything that may flow into variable number `index` of `region`.
-    pub(crate) fn sources(&self, region: Scope, index: usize) -> impl Iterator<Item = Value> {
-        let region = &self.regions[region];
-        region.sites.iter().map(move |site| self[*site].inputs[index + 1]).chain(region.next.get(index).copied())
     }
 }

@@ -36,9 +36,7 @@ impl Graph {
             if !self.has_right_widths(node) {
                 return Err(format!("{} has the wrong widths", self.describe(node)));
             }
-            if let Some(body) =
-                self.other(node).and_then(Op::region).filter(|body| self.regions[*body].sites[0] == node)
-            {
+            if let Some(body) = self.first_entered(node) {
                 self.verify_region(body, defined)?;
             }
             defined.insert(node);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::points_to::{PointsTo, Target, Targets, may_be_in_world, may_hold_pointer};
+use crate::analysis::points_to::{PointsTo, Target, Targets, may_be_in_world};
 use crate::graph::{Graph, ObjectId, Op, Origin};
 use crate::logic::{Pure, Value};
 use crate::signature::Passing;
@@ -88,7 +88,7 @@ impl Finder<'_> {
             (_, Some(Op::Write(access))) => {
                 let visible = |place| match place {
                     Target::Object(object) => match &graph.tables.objects[object].origin {
-                        Origin::Outside { ty, .. } => access.pointer || is_address(input(2)) || may_hold_pointer(ty),
+                        Origin::Outside { ty, .. } => access.pointer || is_address(input(2)) || ty.may_hold_pointer(),
                         _ => false,
                     },
                     _ => access.pointer,

@@ -28,7 +28,7 @@ pub(crate) fn lower(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnos
 
     let points_to = PointsTo::of(&graph);
     let exposed = exposure::need_addresses(&graph, &points_to, warnings)?;
-    let ranges = Ranges::of(&graph, layout.bases(&graph, |object| !exposed.contains_key(&object)));
+    let ranges = Ranges::with_bases(&graph, layout.bases(&graph, |object| !exposed.contains_key(&object)));
     let accesses = accesses::collect(&graph, &points_to, &ranges, &layout)?;
     for (id, object) in &graph.tables.objects {
         warnings.extend(overruns::warnings(&graph, &points_to, &ranges, object, accesses.of(Target::Object(id))));
@@ -39,6 +39,6 @@ pub(crate) fn lower(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnos
         return lower(&graph, options, warnings);
     }
     // Objects that turned out to need their real address must not be known by their virtual one.
-    let ranges = Ranges::of(&graph, layout.bases(&graph, |object| !plan.has_real_address(object)));
+    let ranges = Ranges::with_bases(&graph, layout.bases(&graph, |object| !plan.has_real_address(object)));
     Ok(lower::run(&graph, &points_to, &ranges, &layout, plan))
 }

@@ -2,14 +2,12 @@
 //!
 //! LLVM writes `i + 1` as `i | 1` in an unrolled loop, which is a sum only to those who know the low bits of `i`.
 
-use cranelift_entity::SecondaryMap;
-
 use crate::analysis::range::Ranges;
 use crate::graph::{Graph, Pass, Shape, rebuild};
 use crate::logic::Value;
 
 pub(crate) fn run(graph: &Graph) -> Graph {
-    rebuild(graph, &mut Alignment(Ranges::of(graph, SecondaryMap::new())))
+    rebuild(graph, &mut Alignment(Ranges::of(graph)))
 }
 
 struct Alignment(Ranges);

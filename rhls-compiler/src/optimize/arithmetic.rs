@@ -27,11 +27,7 @@ pub(super) fn reduce(graph: &Graph) -> Graph {
     let products =
         graph.regions.values().flat_map(|region| &region.nodes).filter_map(|node| graph.operands(*node, &Pure::Mul));
     let (tiles, blocks) = (|[left, right]: [Value; 2]| tiles(graph, left, right), graph.tables.resources.dsp_blocks);
-    let mut uses = SecondaryMap::new();
-    for region in graph.regions.values() {
-        let inputs = region.nodes.iter().flat_map(|node| &graph[*node].inputs);
-        inputs.chain(&region.next).for_each(|input| uses[*input] += 1);
-    }
+
     let is_limit = |stated: &Stated| matches!(&stated.directive.request, Request::Allocation { instances, .. } if instances == "mul");
     let is_limited = graph.regions.values().flat_map(|region| &region.facts.directives).any(is_limit);
     let sharing = match is_limited {
@@ -41,7 +37,10 @@ pub(super) fn reduce(graph: &Graph) -> Graph {
         }
         false => Sharing::None,
     };
-    rebuild(graph, &mut Reduction { sharing, free_blocks: blocks, uses, bindings: graph.bindings() })
+    rebuild(
+        graph,
+        &mut Reduction { sharing, free_blocks: blocks, uses: graph.use_counts(), bindings: graph.bindings() },
+    )
 }
 
 /// Which products take turns on multipliers.

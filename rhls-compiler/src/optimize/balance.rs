@@ -85,9 +85,8 @@ fn negated_product(graph: &mut Graph, product: Value) -> Option<Value> {
 /// How late a loop's variable is there. A plain counter can run ahead, and a copy of a variable is an iteration older.
 fn lateness(graph: &Graph, region: Scope, mut variable: Value) -> u32 {
     const ITERATION: u32 = 1000;
-    let region = &graph.regions[region];
     for age in 0..8 {
-        let Some(&next) = region.variables.iter().position(|it| *it == variable).and_then(|at| region.next.get(at))
+        let Some(&next) = graph.variable_index(region, variable).and_then(|at| graph.regions[region].next.get(at))
         else {
             break;
         };

@@ -26,7 +26,7 @@ fn hazards(graph: &Graph, region: Scope, iterations: u64) -> Vec<Hazard> {
             is_plain(load) && stores.iter().any(is_near)
         });
         let is_cheap = (1..=MOST_COMPARISONS).contains(&(loads.len() * stores.len() * iterations as usize));
-        let is_whole = stores.iter().all(|store| is_plain(store) && graph.is_ones(graph[*store].inputs[2]));
+        let is_whole = stores.iter().all(|store| is_plain(store) && graph.is_whole(*store));
         (is_cheap && is_whole).then_some(Hazard { stores, loads })
     };
     graph.accesses(region).into_values().filter_map(hazard).collect()

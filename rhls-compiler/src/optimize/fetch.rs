@@ -19,12 +19,7 @@ pub(super) fn slots(memory_latency: u32) -> u64 {
 
 /// None if there is no such channel.
 pub(crate) fn run(graph: &Graph, memory_latency: u32) -> Option<Graph> {
-    let mut uses = SecondaryMap::<Value, u32>::new();
-    for region in graph.regions.values() {
-        let inputs = region.nodes.iter().flat_map(|node| &graph[*node].inputs);
-        inputs.chain(&region.next).chain(&region.again).for_each(|value| uses[*value] += 1);
-    }
-    graph.outputs.iter().for_each(|output| uses[output.1] += 1);
+    let uses = graph.use_counts();
     // Answers keep their order only if they all come the same way.
     let mut sources = HashMap::<ChannelId, HashSet<Option<MemoryId>>>::new();
     for (node, op) in graph.operations() {

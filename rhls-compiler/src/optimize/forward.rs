@@ -114,18 +114,9 @@ impl Forwarding {
         // The oldest and the newest are enough: keeping all would double them at each store.
         let newest = merged.pop();
         let words = self.known.entry(memory).or_default();
-        let mut seen = 0;
-        words.retain(|known| known.index != word.index || std::mem::replace(&mut seen, 1) == 0);
+        let mut is_first = true;
+        words.retain(|known| known.index != word.index || std::mem::take(&mut is_first));
         [word].into_iter().chain(newest).for_each(|word| self.remember(memory, word));
-    }
-}
-
-impl Graph {
-    /// Whether two accesses of one memory may touch the same word in one run of their region.
-    pub(crate) fn may_meet(&self, first: Option<FootprintId>, second: Option<FootprintId>) -> bool {
-        first
-            .zip(second)
-            .is_none_or(|(first, second)| self.tables.footprints[first].may_meet(&self.tables.footprints[second]))
     }
 }
 

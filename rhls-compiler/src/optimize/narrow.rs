@@ -12,11 +12,7 @@ use crate::logic::{Kind, Pure, Scope, Value};
 use crate::operator::Operator;
 
 pub(super) fn run(graph: &Graph) -> Graph {
-    let mut narrowing = Narrowing {
-        ranges: Ranges::of(graph, SecondaryMap::new()),
-        used: SecondaryMap::new(),
-        loaded: SecondaryMap::new(),
-    };
+    let mut narrowing = Narrowing { ranges: Ranges::of(graph), used: SecondaryMap::new(), loaded: SecondaryMap::new() };
     narrowing.find_used(graph);
     rebuild(graph, &mut narrowing)
 }

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use super::Efforts;
-use crate::graph::{Graph, Memory, MemoryId, MemoryKind, Object, Op, Origin, Pass, Rebuilder, rebuild};
+use crate::graph::{Graph, Memory, MemoryId, MemoryKind, Object, Origin, Pass, Rebuilder, rebuild};
 use crate::logic::{Pure, Scope, Value};
 
 /// The choices that are looked through for the variable's old value.
@@ -43,16 +43,6 @@ fn has_slow_update(graph: &Graph, scope: Scope, variable: Value, next: Value) ->
         }
     }
     slow.get(&next) == Some(&true)
-}
-
-impl Graph {
-    /// Whether `node` is an operator or a read of a memory port, which may take many cycles.
-    pub(crate) fn is_slow(&self, node: Value) -> bool {
-        self.other(node).is_some_and(|op| match op {
-            Op::Load(memory, _) => self.tables.memories[*memory].kind == MemoryKind::Bus,
-            op => matches!(op, Op::Operator(_)),
-        })
-    }
 }
 
 pub(super) fn suits(graph: &Graph, region: Scope, _effort: u64) -> bool {

@@ -79,10 +79,6 @@ fn plan(graph: &Graph, region: Scope) -> Plan {
     plan
 }
 
-fn is_whole(graph: &Graph, access: Value) -> bool {
-    graph.is_ones(graph[access].inputs[2])
-}
-
 fn element(graph: &Graph, memory: MemoryId, accesses: &[Value], load: Value) -> Option<Element> {
     let (region, [guard, index, strobes]) = (graph[load].scope, graph[load].inputs[..].try_into().expect("a load"));
     if [guard, index, strobes].iter().any(|input| graph[*input].scope == region) {
@@ -94,13 +90,13 @@ fn element(graph: &Graph, memory: MemoryId, accesses: &[Value], load: Value) -> 
     };
     let (stores, others): (Vec<Value>, Vec<Value>) =
         accesses.iter().copied().filter(|it| is_same(it) || may_touch(it)).partition(|it| graph.is_store(*it));
-    let is_covered = |other: &Value| is_whole(graph, load) || graph[*other].inputs[2] == strobes;
+    let is_covered = |other: &Value| graph.is_whole(load) || graph[*other].inputs[2] == strobes;
     let (mut loads, others): (Vec<Value>, Vec<Value>) =
         others.into_iter().partition(|it| is_same(it) && is_covered(it) && graph.implies(graph[*it].inputs[0], guard));
     loads.sort_by_key(|other| *other != load);
     let is_sure = |store: &Value| graph.is_ones(graph[*store].inputs[0]) || !graph.tables.memories[memory].is_outside();
     let sinks = others.is_empty() && stores.iter().all(is_same) && stores.iter().any(is_sure) && graph.is_ones(guard);
-    let sinks = sinks && stores.iter().chain([&load]).all(|access| is_whole(graph, *access));
+    let sinks = sinks && stores.iter().chain([&load]).all(|access| graph.is_whole(*access));
     Some(Element { loads, stores, sinks })
 }
 
@@ -121,7 +117,7 @@ fn window(graph: &Graph, memory: MemoryId, accesses: &[Value], load: Value) -> O
         };
         let is_current = !accesses.iter().filter(|it| graph.is_store(**it) && **it != source).any(intervenes);
         let always_happens = graph.implies(region.again?, graph[source].inputs[0]);
-        (is_current && always_happens && is_whole(graph, source)).then_some((delay, source))
+        (is_current && always_happens && graph.is_whole(source)).then_some((delay, source))
     };
     let (delay, source) = accesses.iter().filter_map(candidate).min()?;
     let counters = graph.variables_of(scope, &graph[load].inputs[1..], MOST_GATES)?;
@@ -241,14 +237,5 @@ impl Pass for Reuse<'_> {
             let inputs = [graph[site].inputs[0], place[1], place[2], graph.final_value(site, held)];
             access(rebuilder, element.stores[0], true, &inputs);
         }
-    }
-}
-
-impl Graph {
-    /// Whether two indices of one memory are equal. That of an access which may overrun has a bit more.
-    pub(super) fn same_index(&mut self, left: Value, right: Value) -> Value {
-        let width = self.width(left).max(self.width(right));
-        let [left, right] = [left, right].map(|index| self.resize(index, width));
-        self.eq(left, right)
     }
 }

@@ -80,7 +80,7 @@ impl<'a> Locator<'a> {
         let graph = self.graph;
         graph.footprint(access).and_then(|footprint| footprint.bank(banking.run, banking.count)).or_else(|| {
             // More may be known of the index by now than was of the address.
-            let ranges = self.ranges.get_or_init(|| Ranges::of(graph, SecondaryMap::new()));
+            let ranges = self.ranges.get_or_init(|| Ranges::of(graph));
             let index = ranges.read(graph, false, graph[access].inputs[1]);
             let [low, high] = [index.low, index.high].map(|word| word / i128::from(banking.run));
             (low == high).then(|| (low % i128::from(banking.count)) as u32)

@@ -26,8 +26,7 @@ pub(super) struct Stages {
 /// What two stages cannot both use.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Tie {
-    /// With whether it is the reading side of a buffer.
-    Memory(MemoryId, bool),
+    Memory { memory: MemoryId, reads_buffer: bool },
     Filling(ChannelId),
     Emptying(ChannelId),
     Printing,
@@ -57,7 +56,7 @@ fn needs(graph: &Graph, node: Value) -> Vec<Value> {
     let (region, inputs) = (&graph.regions[graph[node].scope], &graph[node].inputs);
     let mut needs = match graph.other(node) {
         Some(Op::Variable) => {
-            let at = region.variables.iter().position(|variable| *variable == node).expect("a variable of its region");
+            let at = graph.variable_index(graph[node].scope, node).expect("a variable of its region");
             graph.sources(graph[node].scope, at).collect()
         }
         Some(Op::Loop(body)) => vec![inputs[0], graph.regions[*body].again.expect("a loop")],
@@ -76,7 +75,7 @@ fn ties(graph: &Graph, op: &Op, effects: &Effects, reads_buffer: bool) -> Vec<Ti
         None if !effects.tests.contains(&channel) && matches!(op, Op::Pop(_)) => Tie::Emptying(channel),
         _ => Tie::Filling(channel),
     });
-    let memory = op.memory().filter(|memory| !is_shared(memory)).map(|memory| Tie::Memory(memory, reads_buffer));
+    let memory = op.memory().filter(|memory| !is_shared(memory)).map(|memory| Tie::Memory { memory, reads_buffer });
     [end, memory, matches!(op, Op::Print(_)).then_some(Tie::Printing)].into_iter().flatten().collect()
 }
 

@@ -170,7 +170,7 @@ impl Nest<'_> {
     /// Whether `variable` is a counter that wraps round to its constant start just as the inner loop ends.
     fn comes_round(&self, variable: Value) -> bool {
         let (old, region) = (self.old, &self.old.regions[self.inner]);
-        let at = region.variables.iter().position(|it| *it == variable).expect("a variable of the inner loop");
+        let at = old.variable_index(self.inner, variable).expect("a variable of the inner loop");
         let step = old
             .operands(region.next[at], &Pure::Add)
             .filter(|[from, _]| *from == variable)
