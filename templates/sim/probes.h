@@ -24,7 +24,11 @@ public:
     // Takes the last cycle's lines out of what has been printed.
     void collect(std::string& printed) {
         waits.clear();
-        if (printed.size() == scanned_) return;
+        if (printed.size() != scanned_) scan(printed);
+    }
+
+private:
+    [[gnu::noinline]] void scan(std::string& printed) {
         static const std::string mark = "rhls-probe: ";
         for (size_t start, end; (start = printed.find(mark, scanned_)) != printed.npos &&
                                 (end = printed.find('\n', start)) != printed.npos;) {
@@ -34,7 +38,6 @@ public:
         scanned_ = printed.size();
     }
 
-private:
     void read(const std::string& line) {
         unsigned queue, fill;
         if (std::sscanf(line.c_str(), "queue %u holds %u", &queue, &fill) != 2) {

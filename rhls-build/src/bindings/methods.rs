@@ -5,13 +5,32 @@ use quote::{format_ident, quote};
 
 use super::signature::{Form, Parameter, Rust, Signature};
 
-/// One entry of the list of regions that the simulator takes.
+/// One argument or shared global, as the simulator takes it.
 struct Region {
-    /// Copies the value as it is now.
-    copy: TokenStream,
-    /// The elements to overwrite after the call.
-    output: Option<TokenStream>,
-    is_stream: bool,
+    label: String,
+    form: Form,
+    /// Its elements as a slice, or the stream.
+    shared: TokenStream,
+    /// The same to overwrite, if the kernel may.
+    exclusive: Option<TokenStream>,
+}
+
+impl Region {
+    /// Calls the instance's method for this kind of region.
+    fn pass(&self, method: &str, index: usize, values: &TokenStream) -> TokenStream {
+        let method = format_ident!("{method}{}", if self.form == Form::Stream { "_stream" } else { "" });
+        quote!(self.instance.#method(#index, #values))
+    }
+
+    fn role(&self) -> TokenStream {
+        let extent = match self.form {
+            Form::Value | Form::Reference => quote!(One),
+            Form::Array(_) | Form::Slice | Form::Pointer => quote!(Many),
+            Form::Stream => quote!(Stream),
+        };
+        let (name, writable, private) = (&self.label, self.exclusive.is_some(), quote!(::rhls::sim::__private));
+        quote!(#private::Role { name: #name, extent: #private::Extent::#extent, writable: #writable })
+    }
 }
 
 /// `globals` has the name and the field of each shared global.
@@ -19,19 +38,19 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
     let mut regions: Vec<Region> = signature.parameters.iter().flat_map(regions).collect();
     let arguments = regions.len();
     regions.extend(globals.iter().map(|(label, field)| Region {
-        copy: quote!(::rhls::sim::__private::Region::one(#label, &self.globals.#field, true)),
-        output: Some(quote!(::core::slice::from_mut(&mut self.globals.#field))),
-        is_stream: false,
+        label: label.clone(),
+        form: Form::Reference,
+        shared: quote!(::core::slice::from_ref(&self.globals.#field)),
+        exclusive: Some(quote!(::core::slice::from_mut(&mut self.globals.#field))),
     }));
-    let copies = regions.iter().map(|region| &region.copy);
-    let prepare = quote!(let mut __regions = [#(#copies),*];);
-    let copy_back = |first: usize| -> TokenStream {
-        let statement = |(index, region): (usize, &Region)| {
-            let (output, method) = (region.output.as_ref()?, if region.is_stream { "refill" } else { "copy_back" });
-            let method = format_ident!("{method}");
-            Some(quote!(self.instance.#method(&__regions[#index], #output)?;))
-        };
-        regions.iter().enumerate().skip(first).filter_map(statement).collect()
+    let roles = regions.iter().map(Region::role);
+    let roles = quote!(const ROLES: &'static [::rhls::sim::__private::Role] = &[#(#roles),*];);
+    let lent = regions.iter().enumerate().map(|(index, region)| region.pass("lend", index, &region.shared));
+    let prepare = quote!(let __regions: &[::rhls::sim::__private::Region] = &[#(#lent),*];);
+    let copy_back = |first: usize| {
+        let outputs = regions.iter().enumerate().skip(first);
+        let calls = outputs.filter_map(|(index, it)| Some(it.pass("copy_back", index, it.exclusive.as_ref()?)));
+        quote!(#(#calls?;)*)
     };
     let body = |call: TokenStream| {
         let copy_back = copy_back(0);
@@ -55,8 +74,9 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
 
     let Some(rust) = &signature.rust else {
         let check = body(quote!(::rhls::__foreign!(self.instance, check::<#result>(__regions))));
-        let native = body(quote!(self.instance.native(&mut __regions)));
+        let native = body(quote!(self.instance.native()));
         return quote! {
+            #roles
             #call_documentation
             pub fn call #run #call
             #check_documentation
@@ -74,11 +94,11 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
         quote!(pub fn call #generics #run #bound { #same_layout #call })
     };
     let names = signature.parameters.iter().map(|parameter| &parameter.name);
-    let written = regions[..arguments].iter().enumerate().filter(|(_, region)| region.output.is_some());
-    let compare =
-        written.map(|(index, Region { copy, .. })| quote!(self.instance.compare(&__regions[#index], &#copy)?;));
+    let written = regions[..arguments].iter().enumerate().filter(|(_, region)| region.exclusive.is_some());
+    let compare = written.map(|(index, region)| region.pass("compare", index, &region.shared));
     let copy_back_globals = copy_back(arguments);
     quote! {
+        #roles
         #call_documentation
         #call
         #check_documentation
@@ -88,33 +108,28 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
             let __run = ::rhls::__foreign!(self.instance, call::<#result>(__regions))?;
             #copy_back_globals
             let __value = self.instance.catch(|| #function(#(#names),*))?;
-            #(#compare)*
-            self.instance.compare_results(&__run.value, __value.as_ref()).map(|()| __run)
+            #(#compare?;)*
+            self.instance.compare_result(__value.as_ref()).map(|()| __run)
         }
     }
 }
 
 fn regions(Parameter { label, name, ty, form, writable }: &Parameter) -> Vec<Region> {
-    let region = quote!(::rhls::sim::__private::Region);
-    let (copy, output) = match form {
-        Form::Value => (quote!(#region::one(#label, &#name, false)), quote!()),
-        Form::Reference => (quote!(#region::one(#label, &*#name, #writable)), quote!(::core::slice::from_mut(#name))),
-        Form::Array(_) | Form::Slice => (quote!(#region::many(#label, &*#name, #writable)), quote!(#name)),
-        Form::Stream => (quote!(#region::stream(#label, &*#name)), quote!(#name)),
-        Form::Pointer => (
-            quote!(#region::many::<#ty>(#label, ::rhls::sim::Elements::elements(&*#name), #writable)),
-            quote!(::rhls::sim::Elements::<#ty>::elements_mut(#name)),
-        ),
+    let (slice, elements) = (quote!(::core::slice), quote!(::rhls::sim::Elements::<#ty>));
+    let (shared, exclusive) = match form {
+        Form::Value => (quote!(#slice::from_ref(&#name)), quote!()),
+        Form::Reference => (quote!(#slice::from_ref(&*#name)), quote!(#slice::from_mut(#name))),
+        Form::Array(_) | Form::Slice | Form::Stream => (quote!(&*#name), quote!(#name)),
+        Form::Pointer => (quote!(#elements::elements(&*#name)), quote!(#elements::elements_mut(#name))),
     };
     let length = (*form == Form::Slice).then(|| Region {
-        copy: quote!(#region::one(#label, &#name.len(), false)),
-        output: None,
-        is_stream: false,
+        label: label.clone(),
+        form: Form::Value,
+        shared: quote!(&[#name.len()]),
+        exclusive: None,
     });
-    [Region { copy, output: writable.then_some(output), is_stream: *form == Form::Stream }]
-        .into_iter()
-        .chain(length)
-        .collect()
+    let region = Region { label: label.clone(), form: *form, shared, exclusive: writable.then_some(exclusive) };
+    [region].into_iter().chain(length).collect()
 }
 
 /// The pieces of a method that needs a Rust kernel's source.

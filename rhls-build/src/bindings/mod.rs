@@ -160,6 +160,7 @@ impl Binding<'_> {
             ::rhls::sim::__private::Model {
                 name: #name,
                 simulator: ::rhls::__foreign!(simulator #symbol),
+                roles: Self::ROLES,
                 trap_sites: &[#(#sites),*],
                 native_program: #program,
                 free_running: #free_running,

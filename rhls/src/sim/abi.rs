@@ -10,8 +10,10 @@ pub(super) struct Options {
     pub(super) stall_seed: u64,
 }
 
+/// Memory that a call may touch.
+#[derive(Debug)]
 #[repr(C)]
-pub(super) struct Region {
+pub struct Region {
     pub(super) address: *mut u8,
     pub(super) bytes: usize,
     pub(super) writable: u32,

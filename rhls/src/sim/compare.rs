@@ -18,11 +18,12 @@ pub(super) fn first_difference(hardware: &Region, software: &Region) -> Option<S
     if hardware.bytes() == software.bytes() {
         return None;
     }
-    if let Some((ours, theirs)) = hardware.length.zip(software.length).filter(|(ours, theirs)| ours != theirs) {
-        return Some(format!("`{}` is left with {ours} values in hardware but {theirs} in software", hardware.name()));
+    let (name, ours, theirs) = (hardware.role.name, hardware.len(), software.len());
+    if ours != theirs {
+        return Some(format!("`{name}` is left with {ours} values in hardware but {theirs} in software"));
     }
-    (0..hardware.length.unwrap_or(1)).find_map(|index| {
-        let found = difference(&hardware.layout, hardware.element(index), software.element(index))?;
+    (0..ours).find_map(|index| {
+        let found = difference(hardware.layout, hardware.element(index), software.element(index))?;
         let place = hardware.place(index) + &found.path;
         Some(format!("`{place}` is {} in hardware but {} in software", found.hardware, found.software))
     })
@@ -79,9 +80,12 @@ fn number(bytes: &[u8]) -> u128 {
 mod tests {
     use super::*;
     use crate::Value;
+    use crate::sim::region::{Extent, Role};
+
+    const OUT: Role = Role { name: "out", extent: Extent::Many, writable: true };
 
     fn compare<T: Value>(hardware: &[T], software: &[T]) -> Option<String> {
-        first_difference(&Region::many("out", hardware, true), &Region::many("out", software, true))
+        first_difference(&Region::of(&OUT, hardware), &Region::of(&OUT, software))
     }
 
     #[test]
@@ -100,7 +104,7 @@ mod tests {
 
     #[test]
     fn padding_is_ignored() {
-        let clean = Region::one("value", &Some(7_u32), true);
+        let clean = Region::of(&OUT, &[Some(7_u32)]);
         let mut noisy = clean.duplicate();
         noisy.bytes_mut()[1..4].fill(0xff);
         assert_eq!(first_difference(&clean, &noisy), None);

@@ -1,16 +1,15 @@
 //! One copy of a kernel's hardware, and of its native version.
 
-use std::ffi::{CStr, CString, c_void};
-use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::slice::from_ref;
 use std::string::String;
 use std::vec::Vec;
 use std::{format, print};
 
 use super::compare::first_difference;
+use super::hardware::{Hardware, Settings};
 use super::native::Process;
-use super::region::Region;
+use super::region::{Extent, Region, Role};
 use super::{Error, ErrorKind, Location, Run, abi};
 use crate::stream::STARVED;
 use crate::{Stream, Value};
@@ -22,6 +21,8 @@ pub struct Model {
     pub name: &'static str,
     /// Its Verilog, compiled.
     pub simulator: &'static abi::Simulator,
+    /// One for each argument, then one for each shared global.
+    pub roles: &'static [Role],
     /// The place of trap site `n` is entry `n - 1`.
     pub trap_sites: &'static [Option<Location>],
     /// The path of the program that runs a C kernel natively; empty for a Rust kernel.
@@ -34,17 +35,6 @@ pub struct Model {
     pub max_cycles: u64,
 }
 
-/// What is fixed when the hardware is powered on.
-#[derive(Debug)]
-pub struct Settings {
-    /// Cycles from request to answer.
-    pub memory_latency: u32,
-    /// The seed of random stalls.
-    pub stall_seed: Option<u64>,
-    /// The VCD file to write.
-    pub waveform: Option<PathBuf>,
-}
-
 /// The state behind a generated binding.
 #[derive(Debug)]
 pub struct Instance {
@@ -52,35 +42,28 @@ pub struct Instance {
     pub max_cycles: u64,
     model: Model,
     settings: Settings,
+    /// One for each role.
+    regions: Vec<Region>,
+    result: Region,
     hardware: Option<Hardware>,
     native: Option<Process>,
     /// Calls of the hardware, less calls of the native version.
     lead: i64,
 }
 
-#[derive(Debug)]
-struct Hardware {
-    simulator: &'static abi::Simulator,
-    handle: *mut c_void,
-}
-
-// SAFETY: the simulator lets an instance move between threads.
-unsafe impl Send for Hardware {}
-// SAFETY: every use of the handle needs `&mut`.
-unsafe impl Sync for Hardware {}
-
-impl Drop for Hardware {
-    fn drop(&mut self) {
-        // SAFETY: this simulator made the handle, which is not used again.
-        unsafe { (self.simulator.destroy)(self.handle) }
-    }
-}
-
 impl Instance {
     /// Starts nothing until the first call.
     pub fn new(model: Model) -> Self {
-        let settings = Settings { memory_latency: model.memory_latency, stall_seed: None, waveform: None };
-        Self { max_cycles: model.max_cycles, model, settings, hardware: None, native: None, lead: 0 }
+        Self {
+            max_cycles: model.max_cycles,
+            settings: Settings { memory_latency: model.memory_latency, stall_seed: None, waveform: None },
+            regions: model.roles.iter().map(Region::new).collect(),
+            result: Region::new(&Region::RESULT),
+            model,
+            hardware: None,
+            native: None,
+            lead: 0,
+        }
     }
 
     /// The settings for the next call, before which the instance is reset.
@@ -92,71 +75,53 @@ impl Instance {
 
     /// Returns to the state at power-on.
     pub fn reset(&mut self) {
-        if let Some(Hardware { simulator, handle }) = self.hardware {
-            // SAFETY: this simulator made the handle.
-            unsafe { (simulator.reset)(handle) }
-        }
+        self.hardware.iter_mut().for_each(Hardware::reset);
         (self.native, self.lead) = (None, 0);
+    }
+
+    /// Copies `values` to a region, for the next call.
+    pub fn lend<T: Value>(&mut self, region: usize, values: &[T]) -> abi::Region {
+        self.regions.as_mut_slice()[region].store(values)
+    }
+
+    /// Copies the values that wait in `stream` to a region, for the next call.
+    pub fn lend_stream<T: Value + Copy>(&mut self, region: usize, stream: &Stream<T>) -> abi::Region {
+        self.lend(region, &stream.to_vec())
     }
 
     /// Calls the hardware.
     ///
     /// # Safety
     ///
-    /// `R` and the regions have the types of the kernel's result, and of its arguments and then its shared globals.
-    pub unsafe fn call<R: Value>(&mut self, regions: &mut [Region]) -> Result<Run<R>, Error> {
-        let mut result = Region::result::<R>();
-        let lend = |region: &mut Region| abi::Region {
-            bytes: region.bytes().len(),
-            writable: region.writable.into(),
-            address: region.bytes_mut().as_mut_ptr(),
+    /// Each region has just been lent, in order, and they and `R` have the kernel's types.
+    pub unsafe fn call<R: Value>(&mut self, lent: &[abi::Region]) -> Result<Run<R>, Error> {
+        let result = self.result.reserve(&R::LAYOUT, const { R::LAYOUT.size }).address;
+        let call = abi::Call { regions: lent.as_ptr(), region_count: lent.len(), result, max_cycles: self.max_cycles };
+        let hardware = match &mut self.hardware {
+            Some(hardware) => hardware,
+            None => self.hardware.insert(self.power_on()?),
         };
-        let lent: Vec<abi::Region> = regions.iter_mut().map(lend).collect();
-        let call = abi::Call {
-            regions: lent.as_ptr(),
-            region_count: lent.len(),
-            result: result.bytes_mut().as_mut_ptr(),
-            max_cycles: self.max_cycles,
-        };
-        let &mut Hardware { simulator, handle } = self.hardware()?;
-        let mut outcome = MaybeUninit::uninit();
-        // SAFETY: the simulator stays within the regions and the result, and fills in the outcome, whose text lasts
-        // until the handle is next used.
-        let (outcome, message, printed) = unsafe {
-            (simulator.call)(handle, &call, outcome.as_mut_ptr());
-            let outcome = outcome.assume_init_ref();
-            (
-                outcome,
-                CStr::from_ptr(outcome.message),
-                std::slice::from_raw_parts(outcome.printed, outcome.printed_bytes),
-            )
-        };
-        for (index, region) in regions.iter_mut().enumerate().filter(|(_, region)| region.is_stream) {
-            // SAFETY: there is an entry for each region unless there are none, and they last as the text does.
-            unsafe {
-                if let Some(left) = outcome.streams.as_ref().map(|_| &*outcome.streams.add(index)) {
-                    region.replace(if left.bytes > 0 {
-                        std::slice::from_raw_parts(left.address, left.bytes)
-                    } else {
-                        &[]
-                    });
+        // SAFETY: the caller's promise.
+        let outcome = unsafe { hardware.call(&call) };
+        self.lead += 1;
+        if !outcome.0.streams.is_null() {
+            for (index, region) in self.regions.iter_mut().enumerate() {
+                if region.role.extent == Extent::Stream {
+                    // SAFETY: only arguments are streams.
+                    region.replace(unsafe { outcome.stream(index) });
                 }
             }
         }
-        self.lead += 1;
-        show(&String::from_utf8_lossy(printed));
-
-        let kind = match outcome.status {
-            abi::DONE => return Ok(Run { value: self.value(&result)?, cycles: outcome.cycles }),
-            abi::TRAP => ErrorKind::Trap,
-            abi::CYCLE_LIMIT => ErrorKind::CycleLimit,
-            abi::OUT_OF_BOUNDS => ErrorKind::OutOfBounds,
-            abi::PROTOCOL => ErrorKind::Protocol,
-            abi::DEADLOCK => ErrorKind::Deadlock,
-            _ => ErrorKind::Setup,
-        };
-        let site = self.model.trap_sites.get((outcome.trap_site as usize).wrapping_sub(1));
-        Err(Error { location: site.copied().flatten(), ..self.error(kind, message.to_string_lossy()) })
+        let abi::Outcome { status, cycles, trap_site, .. } = *outcome.0;
+        if status != abi::DONE {
+            let (kind, message) = outcome.failure();
+            let site = self.model.trap_sites.get((trap_site as usize).wrapping_sub(1));
+            return Err(Error { location: site.copied().flatten(), ..self.error(kind, message) });
+        }
+        match R::load(self.result.bytes()) {
+            Some(value) => Ok(Run { value, cycles }),
+            None => Err(self.invalid::<R>(&self.result, 0)),
+        }
     }
 
     /// Carries out one step of a driver, and gives its cycles.
@@ -165,31 +130,26 @@ impl Instance {
     ///
     /// The kernel has a driver, and the pointers in `access` are valid.
     pub(super) unsafe fn access(&mut self, access: &abi::Access) -> Result<u64, Error> {
-        let &mut Hardware { simulator, handle } = self.hardware()?;
-        let mut outcome = MaybeUninit::uninit();
-        // SAFETY: as for a call.
-        let (outcome, message, printed) = unsafe {
-            (simulator.access)(handle, access, outcome.as_mut_ptr());
-            let outcome = outcome.assume_init_ref();
-            (
-                outcome,
-                CStr::from_ptr(outcome.message),
-                std::slice::from_raw_parts(outcome.printed, outcome.printed_bytes),
-            )
+        let hardware = match &mut self.hardware {
+            Some(hardware) => hardware,
+            None => self.hardware.insert(self.power_on()?),
         };
-        show(&String::from_utf8_lossy(printed));
-        if outcome.status == abi::DONE {
-            Ok(outcome.cycles)
-        } else {
-            Err(self.error(ErrorKind::Protocol, message.to_string_lossy()))
+        // SAFETY: the caller's promise.
+        let outcome = unsafe { hardware.access(access) };
+        if outcome.0.status == abi::DONE {
+            return Ok(outcome.0.cycles);
         }
+        let (kind, message) = outcome.failure();
+        Err(self.error(kind, message))
     }
 
-    /// Calls the native version of a C kernel.
-    pub fn native<R: Value>(&mut self, regions: &mut [Region]) -> Result<R, Error> {
-        let (result, printed) = self.run_native::<R>(regions)?;
-        show(&printed);
-        self.value(&result)
+    /// Calls the native version of a C kernel on the regions.
+    pub fn native<R: Value>(&mut self) -> Result<R, Error> {
+        let mut copies = self.copies();
+        let (result, printed) = self.run_native::<R>(&mut copies)?;
+        self.regions = copies;
+        print!("{printed}");
+        R::load(result.bytes()).ok_or_else(|| self.invalid::<R>(&result, 0))
     }
 
     /// Calls both versions of a C kernel and compares them.
@@ -197,13 +157,13 @@ impl Instance {
     /// # Safety
     ///
     /// As for [`Instance::call`].
-    pub unsafe fn check<R: Value>(&mut self, regions: &mut [Region]) -> Result<Run<R>, Error> {
-        let mut copies: Vec<Region> = regions.iter().map(Region::duplicate).collect();
+    pub unsafe fn check<R: Value>(&mut self, lent: &[abi::Region]) -> Result<Run<R>, Error> {
+        let mut copies = self.copies();
         // SAFETY: the caller's promise.
-        let run = unsafe { self.call(regions) }?;
+        let run = unsafe { self.call(lent) }?;
         let (result, _) = self.run_native::<R>(&mut copies)?;
-        regions.iter().zip(&copies).try_for_each(|(hardware, software)| self.compare(hardware, software))?;
-        self.compare(&Region::one("result", &run.value, true), &result).map(|()| run)
+        self.regions.iter().zip(&copies).try_for_each(|(hardware, software)| self.agree(hardware, software))?;
+        self.agree(&self.result, &result).map(|()| run)
     }
 
     /// Calls the native version of a Rust kernel. One that is free-running gives nothing, once its input has run out.
@@ -222,51 +182,48 @@ impl Instance {
         })
     }
 
-    /// Fails if the two hold different values.
-    pub fn compare(&self, hardware: &Region, software: &Region) -> Result<(), Error> {
-        let Some(difference) = first_difference(hardware, software) else { return Ok(()) };
-        let note = " (if the kernel has state: one version has been called more often than the other since `reset`)";
-        Err(self.error(ErrorKind::Mismatch, difference + if self.lead == 0 { "" } else { note }))
+    /// Fails unless the hardware has left `software` in a region.
+    pub fn compare<T: Value>(&self, region: usize, software: &[T]) -> Result<(), Error> {
+        let hardware = &self.regions[region];
+        self.agree(hardware, &Region::of(hardware.role, software))
     }
 
-    /// Fails if the two results differ.
-    pub fn compare_results<R: Value>(&self, hardware: &R, software: Option<&R>) -> Result<(), Error> {
-        let Some(software) = software else { return Ok(()) };
-        self.compare(&Region::one("result", hardware, true), &Region::one("result", software, true))
+    /// Fails unless the hardware has left the values of `software` in a region.
+    pub fn compare_stream<T: Value + Copy>(&self, region: usize, software: &Stream<T>) -> Result<(), Error> {
+        self.compare(region, &software.to_vec())
     }
 
-    /// Overwrites `values` with what the kernel left in their region.
-    pub fn copy_back<T: Value>(&self, region: &Region, values: &mut [T]) -> Result<(), Error> {
+    /// Fails if the hardware has returned another value.
+    pub fn compare_result<R: Value>(&self, software: Option<&R>) -> Result<(), Error> {
+        software.map_or(Ok(()), |value| self.agree(&self.result, &Region::of(&Region::RESULT, from_ref(value))))
+    }
+
+    /// Overwrites `values` with what the kernel left in a region.
+    pub fn copy_back<T: Value>(&self, region: usize, values: &mut [T]) -> Result<(), Error> {
+        let region = &self.regions[region];
         region.load_into(values).map_err(|index| self.invalid::<T>(region, index))
     }
 
-    /// Makes `stream` hold what the kernel left in its region.
-    pub fn refill<T: Value + Copy>(&self, region: &Region, stream: &mut Stream<T>) -> Result<(), Error> {
+    /// Makes `stream` hold what the kernel left in a region.
+    pub fn copy_back_stream<T: Value + Copy>(&self, region: usize, stream: &mut Stream<T>) -> Result<(), Error> {
+        let region = &self.regions[region];
         let load = |index| T::load(region.element(index)).ok_or_else(|| self.invalid::<T>(region, index));
-        *stream = (0..region.length.unwrap_or(0)).map(load).collect::<Result<_, _>>()?;
+        *stream = (0..region.len()).map(load).collect::<Result<_, _>>()?;
         Ok(())
     }
 
-    fn hardware(&mut self) -> Result<&mut Hardware, Error> {
-        if self.hardware.is_none() {
-            let Settings { memory_latency, stall_seed, waveform } = &self.settings;
-            let waveform = waveform.as_ref().map(|path| CString::new(path.as_os_str().as_encoded_bytes())).transpose();
-            let waveform = waveform.map_err(|_| self.error(ErrorKind::Setup, "the waveform's path holds a NUL"))?;
-            // The simulator keeps a slot for each cycle of it.
-            if !(1..=1_000_000).contains(memory_latency) {
-                return Err(self.error(ErrorKind::Setup, "the memory latency must be at least 1 and at most 1,000,000"));
-            }
-            let options = abi::Options {
-                waveform: waveform.as_deref().map_or(std::ptr::null(), CStr::as_ptr),
-                memory_latency: *memory_latency,
-                stalls: stall_seed.is_some().into(),
-                stall_seed: stall_seed.unwrap_or(0),
-            };
-            let simulator = self.model.simulator;
-            // SAFETY: the options are valid, and the simulator copies them.
-            self.hardware = Some(Hardware { simulator, handle: unsafe { (simulator.create)(&options) } });
-        }
-        Ok(self.hardware.as_mut().expect("it has just been made"))
+    fn power_on(&self) -> Result<Hardware, Error> {
+        Hardware::new(self.model.simulator, &self.settings).map_err(|cause| self.error(ErrorKind::Setup, cause))
+    }
+
+    fn copies(&self) -> Vec<Region> {
+        self.regions.iter().map(Region::duplicate).collect()
+    }
+
+    fn agree(&self, hardware: &Region, software: &Region) -> Result<(), Error> {
+        let Some(difference) = first_difference(hardware, software) else { return Ok(()) };
+        let note = " (if the kernel has state: one version has been called more often than the other since `reset`)";
+        Err(self.error(ErrorKind::Mismatch, difference + if self.lead == 0 { "" } else { note }))
     }
 
     /// Gives the result and what the kernel printed.
@@ -275,7 +232,8 @@ impl Instance {
         let process = self.native.take().map_or_else(|| Process::start(program), Ok);
         let mut process =
             process.map_err(|error| self.error(ErrorKind::Setup, format!("cannot run `{program}`: {error}")))?;
-        let mut result = Region::result::<R>();
+        let mut result = Region::new(&Region::RESULT);
+        result.reserve(&R::LAYOUT, R::LAYOUT.size);
         let reply = process.call(&mut regions.iter_mut().chain([&mut result]).collect::<Vec<_>>());
         self.lead -= 1;
         let reply = reply.map_err(|error| self.error(ErrorKind::Native, format!("the software crashed: {error}")))?;
@@ -286,10 +244,6 @@ impl Instance {
         Ok((result, reply.printed))
     }
 
-    fn value<R: Value>(&self, result: &Region) -> Result<R, Error> {
-        R::load(result.bytes()).ok_or_else(|| self.invalid::<R>(result, 0))
-    }
-
     fn invalid<T>(&self, region: &Region, index: usize) -> Error {
         let (place, ty, bytes) = (region.place(index), std::any::type_name::<T>(), region.element(index));
         let shown = &bytes[..bytes.len().min(32)];
@@ -298,12 +252,5 @@ impl Instance {
 
     fn error(&self, kind: ErrorKind, message: impl Into<String>) -> Error {
         Error { kind, kernel: self.model.name, message: message.into(), location: None }
-    }
-}
-
-/// Goes through `print!` so that the test harness captures it.
-fn show(printed: &str) {
-    if !printed.is_empty() {
-        print!("{printed}");
     }
 }

@@ -7,6 +7,7 @@ mod abi;
 mod bus;
 mod compare;
 mod error;
+mod hardware;
 mod instance;
 mod native;
 mod region;
@@ -66,9 +67,9 @@ sequences!([T]; [T; N], const N; Vec<T>; Box<[T]>;);
 pub mod __private {
     pub use std::path::Path;
 
-    pub use super::abi::Simulator;
+    pub use super::abi::{Region, Simulator};
     pub use super::instance::{Instance, Model};
-    pub use super::region::Region;
+    pub use super::region::{Extent, Role};
 }
 
 /// The methods that every simulated kernel has.
@@ -106,7 +107,8 @@ macro_rules! __simulator {
                 self
             }
 
-            /// Resets the hardware, and records every call from now on in a VCD file.
+            /// Resets the hardware, and records every call from now on in a file, which is complete once the instance is
+            /// dropped. Its name ends in `.fst`, unless `Build::waveforms` has chosen another format.
             #[must_use]
             pub fn waveform(mut self, path: impl ::core::convert::AsRef<$crate::sim::__private::Path>) -> Self {
                 self.instance.configure().waveform = ::core::option::Option::Some(path.as_ref().into());
@@ -145,6 +147,6 @@ macro_rules! __foreign {
     }};
     ($instance:expr, $method:ident::<$result:ty>($regions:ident)) => {
         // SAFETY: the generator makes the regions and the simulator from one signature.
-        unsafe { $instance.$method::<$result>(&mut $regions) }
+        unsafe { $instance.$method::<$result>($regions) }
     };
 }

@@ -9,7 +9,7 @@ use std::process::{Child, Command, Stdio};
 use std::string::String;
 use std::vec::Vec;
 
-use super::region::Region;
+use super::region::{Extent, Region};
 
 #[derive(Debug)]
 pub(super) struct Process(Child);
@@ -28,20 +28,21 @@ impl Process {
 
     /// Calls the kernel, and updates the regions that are writable.
     pub(super) fn call(&mut self, regions: &mut [&mut Region]) -> io::Result<Reply> {
+        let is_stream = |region: &Region| region.role.extent == Extent::Stream;
         let mut request = BufWriter::new(self.0.stdin.as_mut().expect("it is piped"));
         for region in regions.iter() {
             request.write_all(&(region.bytes().len() as u64).to_ne_bytes())?;
-            request.write_all(&(u64::from(region.writable) + u64::from(region.is_stream)).to_ne_bytes())?;
+            request.write_all(&(u64::from(region.role.writable) + u64::from(is_stream(region))).to_ne_bytes())?;
             request.write_all(region.bytes())?;
         }
         request.flush()?;
 
         let reply = self.0.stdout.as_mut().expect("it is piped");
-        let culprit = regions.get(number(reply)? as usize).map(|region| region.name());
+        let culprit = regions.get(number(reply)? as usize).map(|region| region.role.name);
         let (cause, printed) = (text(reply)?, text(reply)?);
         if cause.is_empty() {
-            for region in regions.iter_mut().filter(|region| region.writable) {
-                if region.is_stream { region.replace(&bytes(reply)?) } else { reply.read_exact(region.bytes_mut())? }
+            for region in regions.iter_mut().filter(|region| region.role.writable) {
+                if is_stream(region) { region.replace(&bytes(reply)?) } else { reply.read_exact(region.bytes_mut())? }
             }
         }
         let failure = culprit.map(|name| format!("{cause} `{name}`")).or((!cause.is_empty()).then_some(cause));
