@@ -1,4 +1,4 @@
-// The tasks of Vitis HLS, for networks in which values only flow forwards.
+// The tasks of Vitis HLS, for networks in which values only flow forwards. The compiler refuses any other.
 //
 // A task calls its function for as long as its first stream has values. In hardware that is a loop that runs beside
 // the others, and whose test waits until a value comes or the code before it has ended.
@@ -32,8 +32,8 @@ class task {
 public:
 #define RHLS_TASK                                                                                                    \
     [[gnu::always_inline, gnu::nodebug,                                                                              \
-      deprecated("rhls runs a task here, until its first stream is empty: declare it after the code that fills " \
-                 "that, and keep state in `static` variables")]]
+      deprecated("rhls runs a task here, until its first stream is empty: make that an input, and keep state in "  \
+                 "`static` variables")]]
     task() = default;
     template <class _F, class... _A> RHLS_TASK task(_F __function, _A&&... __arguments) {
         while (!__is_starved(__arguments...)) __function(__arguments...);

@@ -33,6 +33,7 @@ mod registers;
 mod shifts;
 mod spir;
 pub(crate) mod streams;
+mod tasks;
 mod traps;
 mod trip_count;
 mod tuning;
@@ -106,6 +107,7 @@ pub(crate) fn prepare<'ctx>(
     }
     let verilog = if ledger.blackboxes.is_empty() { String::new() } else { verilog };
 
+    let has_vitis_tasks = tasks::are_used(entry);
     hints::remove_attributes(&module);
     let reached = reachable(vec![entry], &[]);
     let has_streams = streams::for_hardware(&module, |function| reached.contains(&function));
@@ -151,6 +153,9 @@ pub(crate) fn prepare<'ctx>(
 
     limits::sizes(&module)?;
     check::run(&module)?;
+    if has_vitis_tasks {
+        tasks::check(&module, entry)?;
+    }
     warnings.extend(check::volatile_access(&module));
     let (unrolls, is_dataflow) = (ledger.unrolls(), ledger.is_dataflow);
     let directives = ledger.collect(&module, entry, &mut warnings);
