@@ -10,8 +10,9 @@ use rhls_build::internal::compiler::interface::Queue;
 use rhls_build::internal::{Cosimulation, Outcome, Result, read, scratch};
 use serde_json::json;
 
+use crate::job::{only_kernel, show_dumps, warn};
 use crate::progress::Progress;
-use crate::shared::{Shared, only_kernel, warn};
+use crate::shared::Shared;
 use crate::{print, synth};
 
 /// Run a program with its kernel done by the Verilog, and compare every call with the native function
@@ -50,7 +51,7 @@ impl Cosim {
         let design = job.compile(&program, kernel)?;
         match output {
             Some(folder) => drop(synth::save(folder, slice::from_ref(kernel), slice::from_ref(&design))?),
-            None => design.dumps.iter().for_each(|(_, text)| eprintln!("{text}")),
+            None => show_dumps(&design),
         }
 
         let cosimulation = Cosimulation {

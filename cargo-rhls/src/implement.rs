@@ -7,8 +7,9 @@ use rhls_build::internal::compiler::Diagnostic;
 use rhls_build::internal::{Flow, Measurement, Result, read, scratch};
 use serde_json::json;
 
+use crate::job::{Job, only_kernel, show_dumps};
 use crate::progress::Progress;
-use crate::shared::{Job, Shared, only_kernel};
+use crate::shared::Shared;
 use crate::{print, summary};
 
 /// Measure the area and the highest clock of a kernel, or of a module in .v files
@@ -66,15 +67,15 @@ pub(crate) fn measure(flow: &Flow, verilog: &[u8], folder: &Path) -> Result<Meas
 /// The name and the Verilog of the module to measure.
 fn module(job: &Job, work_dir: &Path) -> Result<(String, Vec<u8>)> {
     let files = &job.sources.files;
-    if files.iter().all(|file| file.extension().is_some_and(|extension| extension == "v")) {
+    if job.sources.rust.dependencies.is_empty()
+        && files.iter().all(|file| file.extension().is_some_and(|extension| extension == "v"))
+    {
         let missing = || Diagnostic::error("the module is not named").help("name it with `--top`");
         let top = job.sources.tops.first().ok_or_else(missing)?;
         return Ok((top.clone(), files.iter().map(|file| read(file)).collect::<Result<Vec<_>>>()?.join(&b'\n')));
     }
     let program = job.translate(work_dir)?;
     let design = job.compile(&program, only_kernel(&program)?)?;
-    for (_, text) in &design.dumps {
-        eprintln!("{text}");
-    }
+    show_dumps(&design);
     Ok((design.report.interface.module, design.verilog.into_bytes()))
 }

@@ -5,6 +5,7 @@ mod doctor;
 mod explore;
 mod html;
 mod implement;
+mod job;
 mod new;
 mod opt;
 mod progress;

@@ -2,22 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::value_parser;
-use rhls_build::internal::compiler::signature::Kernel;
-use rhls_build::internal::compiler::{Arrays, Design, Device, Diagnostic, Options, Schedule, Stage, compile};
-use rhls_build::internal::{
-    Config, Cosimulation, DEFAULT_MAX_CYCLES, FILE_NAME, Program, Result, RustOptions, Sources, check_clock,
-    explain_unknown_name, translate,
-};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, value_parser};
+use rhls_build::internal::compiler::{Arrays, Device, Diagnostic, Schedule, Stage};
+use rhls_build::internal::{Language, Request, Result, check_clock, current_package, explain_unknown_name, user_cache};
 use serde::de::DeserializeOwned;
 
-use crate::progress::Progress;
+use crate::job::Job;
 
 #[derive(clap::Args)]
 pub(crate) struct Shared {
     /// Source files: .c, .cpp, .cl, .rs, .ll or .bc; and .v for modules that stand in for functions
-    #[arg(required = true, value_name = "FILE")]
+    /// [default: the sources and options in the current package's build.rs]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Start from the sources and options in this package's build.rs, and add the files to them
+    #[arg(short, long, value_name = "NAME")]
+    package: Option<String>,
     /// The function to compile, whether or not the source marks it [default: the marked kernels]
     #[arg(long, value_name = "NAME")]
     pub(crate) top: Option<String>,
@@ -65,7 +66,7 @@ pub(crate) struct Shared {
     cfg: Vec<String>,
     /// Read options and directives from this file [default: rhls.toml, if there is one]
     #[arg(long, value_name = "FILE")]
-    pub(crate) config: Option<PathBuf>,
+    config: Option<PathBuf>,
     /// Also give the text of a stage: llvm, graph, schedule or netlist
     #[arg(long, value_name = "STAGE", value_delimiter = ',', value_parser = named::<Stage>)]
     emit: Vec<Stage>,
@@ -86,109 +87,57 @@ pub(crate) fn clock(text: &str) -> Result<f64, String> {
     check_clock(text.parse().map_err(|_| "expected a number")?)
 }
 
-/// The command line and `rhls.toml` together.
-pub(crate) struct Job {
-    pub(crate) sources: Sources,
-    pub(crate) options: Options,
-    pub(crate) max_cycles: Option<u64>,
-    pub(crate) json: bool,
-}
-
 impl Shared {
-    /// Reads the configuration, and lets the command line override it.
+    /// The command line overrides `build.rs`, which overrides `rhls.toml`.
     pub(crate) fn load(self) -> Result<Job> {
-        let mut sources = Sources {
-            files: self.files,
-            include_dirs: self.include_dirs,
-            defines: self.defines,
-            only_tops: self.top.is_some(),
-            tops: self.top.into_iter().collect(),
-            may_alias: self.may_alias,
-            rust: RustOptions {
-                overflow_checks: self.overflow_checks,
-                cfgs: self.cfg,
-                rhls_sources: rhls::__private::SOURCES.concat(),
-                cache_dir: rhls_build::internal::user_cache().ok(),
-                ..RustOptions::default()
-            },
-            ..Sources::default()
+        let script = self.script_request()?;
+        let mut sources = script.sources.clone();
+        sources.files.extend(self.files);
+        sources.include_dirs.extend(self.include_dirs);
+        sources.defines.extend(self.defines);
+        if let Some(top) = self.top {
+            (sources.tops, sources.only_tops) = (vec![top], true);
+        }
+        sources.may_alias = self.may_alias;
+        sources.rust.overflow_checks |= self.overflow_checks;
+        sources.rust.cfgs.extend(self.cfg);
+        sources.rust.rhls_sources = rhls::__private::SOURCES.concat();
+        sources.rust.cache_dir = user_cache().ok();
+
+        let request = Request {
+            sources,
+            config: self.config.or(script.config.clone()),
+            clock_mhz: self.clock_mhz.or(script.clock_mhz),
+            device: self.device.or(script.device),
+            schedule: self.schedule.or(script.schedule),
+            arrays: self.arrays.or(script.arrays),
+            memory_latency: self.memory_latency.or(script.memory_latency),
+            recursion_depth: self.recursion_depth.or(script.recursion_depth),
+            optimize: self.no_optimize.then_some(false).or(script.optimize),
+            direct_calls_only: self.direct_calls_only.then_some(true).or(script.direct_calls_only),
+            max_cycles: self.max_cycles.or(script.max_cycles),
         };
-        let mut options = Options { emit: self.emit, ..Options::default() };
-        let mut max_cycles = self.max_cycles;
-        if let Some(path) = self.config.or(Some(FILE_NAME.into()).filter(|path: &PathBuf| path.exists())) {
-            let config = Config::load(&path)?;
-            config.apply(&mut sources, &mut options);
-            max_cycles = max_cycles.or(config.max_cycles());
-        }
-        options.clock_mhz = self.clock_mhz.unwrap_or(options.clock_mhz);
-        options.device = self.device.unwrap_or(options.device);
-        options.schedule = self.schedule.unwrap_or(options.schedule);
-        options.memory_latency = self.memory_latency.unwrap_or(options.memory_latency);
-        options.arrays = self.arrays.unwrap_or(options.arrays);
-        options.optimize &= !self.no_optimize;
-        options.direct_calls_only |= self.direct_calls_only;
-        options.recursion_depth = self.recursion_depth.or(options.recursion_depth);
-        Ok(Job { sources, options, max_cycles, json: self.json })
-    }
-}
-
-impl Job {
-    /// Runs the front ends and prints their warnings. The program has at least one kernel.
-    pub(crate) fn translate(&self, work_dir: &Path) -> Result<Program> {
-        let mut program = Progress::start("Reading the sources").during(|_| translate(&self.sources, work_dir))?;
-        warn(&program.warnings);
-        if program.kernels.is_empty() {
-            return Err(Diagnostic::error("the sources have no kernel")
-                .help("name a function with `--top NAME`, or mark it with `RHLS_KERNEL` or `#[rhls::kernel]`")
-                .into());
-        }
-        rhls_build::internal::supply_libm(&mut program.modules, &program.kernels)?;
-        Ok(program)
+        let rhls_build::internal::Job { sources, mut options, max_cycles } = request.job()?;
+        options.emit = self.emit;
+        Ok(Job { script, config: request.config_path(), sources, options, max_cycles, json: self.json })
     }
 
-    /// Compiles one kernel of `program` and prints the warnings.
-    pub(crate) fn compile(&self, program: &Program, kernel: &Kernel) -> Result<Design> {
-        let progress = Progress::start(format!("Compiling `{}`", kernel.name));
-        let design = progress.during(|_| compile(&program.modules, kernel, &self.options))?;
-        warn(&design.warnings);
-        Ok(design)
-    }
-
-    /// A plain co-simulation of `design`, for the caller to amend.
-    pub(crate) fn cosimulation<'a>(
-        &self,
-        program: &'a Program,
-        kernel: &'a Kernel,
-        design: &'a Design,
-    ) -> Cosimulation<'a> {
-        Cosimulation {
-            modules: &program.modules,
-            kernel,
-            interface: &design.report.interface,
-            verilog: design.verilog.as_bytes(),
-            arguments: &[],
-            max_cycles: self.max_cycles.unwrap_or(DEFAULT_MAX_CYCLES),
-            memory_latency: self.options.memory_latency,
-            stall_seed: None,
-            waveform: None,
-            divert_output: self.json,
-            counters: design.insight.as_ref().map_or(0, |insight| insight.counters.len()),
-        }
-    }
-}
-
-/// The kernel of a command that works on one.
-pub(crate) fn only_kernel(program: &Program) -> Result<&Kernel> {
-    if let [kernel] = program.kernels.as_slice() {
-        return Ok(kernel);
-    }
-    let names: Vec<&str> = program.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
-    let help = format!("choose one with `--top`: `{}`", names.join("`, `"));
-    Err(Diagnostic::error("the sources have several kernels").help(help).into())
-}
-
-pub(crate) fn warn(warnings: &[Diagnostic]) {
-    for warning in warnings {
-        eprintln!("{warning}\n");
+    /// What the package's `build.rs` asks for, or nothing if the files stand alone.
+    fn script_request(&self) -> Result<Request> {
+        let is_rust = |file: &PathBuf| Language::of(file).is_ok_and(|language| language == Language::Rust);
+        let package = match &self.package {
+            Some(package) => package.clone(),
+            None if self.files.is_empty() => current_package()?.unwrap_or_else(|| {
+                let message = "name a source <FILE>, or run this in a package that depends on `rhls`";
+                crate::Command::command().error(ErrorKind::MissingRequiredArgument, message).exit()
+            }),
+            None => {
+                if self.files.iter().any(is_rust) && Path::new("build.rs").exists() {
+                    eprintln!("note: the options in build.rs apply only if no file is named, or with `--package`");
+                }
+                return Ok(Request::default());
+            }
+        };
+        Request::of_package(&package, self.top.as_deref())
     }
 }

@@ -66,7 +66,7 @@ pub struct KernelSettings {
 
 /// The contents of an `rhls.toml`.
 #[derive(Clone, Debug)]
-pub struct Config {
+pub(crate) struct Config {
     path: Arc<str>,
     text: String,
     file: File,
@@ -74,7 +74,7 @@ pub struct Config {
 
 impl Config {
     /// Reads and checks the file.
-    pub fn load(path: &Path) -> Result<Self> {
+    pub(crate) fn load(path: &Path) -> Result<Self> {
         let text = String::from_utf8_lossy(&files::read(path)?).into_owned();
         Ok(Self::parse(text, path.to_string_lossy().into())?)
     }
@@ -124,12 +124,12 @@ impl Config {
     }
 
     /// The limit on the cycles of one simulated call, if the file sets one.
-    pub fn max_cycles(&self) -> Option<u64> {
+    pub(crate) fn max_cycles(&self) -> Option<u64> {
         self.file.max_cycles.clone().map(Spanned::into_inner)
     }
 
     /// Sets what the file states, and leaves the rest.
-    pub fn apply(&self, sources: &mut Sources, options: &mut Options) {
+    pub(crate) fn apply(&self, sources: &mut Sources, options: &mut Options) {
         let file = self.file.clone();
         options.clock_mhz = file.clock_mhz.map_or(options.clock_mhz, Spanned::into_inner);
         options.device = file.device.unwrap_or(options.device);

@@ -16,19 +16,21 @@ mod tools;
 pub use build::Build;
 pub use error::Error;
 pub use rhls_compiler::{Arrays, Device, Schedule};
+pub use sim::Waveforms;
 
 /// What `cargo-rhls` needs. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use rhls_compiler as compiler;
 
-    pub use crate::config::{Config, FILE_NAME, KernelSettings, check_clock, explain_unknown_name};
+    pub use crate::build::{Job, Request};
+    pub use crate::config::{FILE_NAME, KernelSettings, check_clock, explain_unknown_name};
     pub use crate::cosim::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, Progress, user_cache};
     pub use crate::error::{IoContext, Result};
     pub use crate::export::{ENDINGS as EXPORT_ENDINGS, files as exports};
     pub use crate::files::{read, remove, scratch, write};
     pub use crate::front_end::ir::read_module;
-    pub use crate::front_end::rust::RustOptions;
+    pub use crate::front_end::rust::{RustOptions, current_package};
     pub use crate::front_end::{Language, Program, Sources, hook_symbol, kernel_name, stub_symbol, translate};
     pub use crate::implement::{Family, Flow, Measurement};
     pub use crate::libm::supply_libm;

@@ -3,11 +3,8 @@
 /// Declares the bindings that `rhls_build::Build::compile` wrote under this name: one struct for each kernel, and the
 /// structs that C kernels take.
 ///
-/// ```ignore
-/// mod hw { rhls::include_kernels!("hw"); }
-///
-/// let run = hw::Dot::new().call(&a, &b)?;
-/// ```
+// The example needs a build script, so it is a doctest of examples/mixed.
+#[cfg_attr(not(any(doctest, rhls_synthesis)), doc = include_str!("include_kernels.md"))]
 #[macro_export]
 macro_rules! include_kernels {
     ($name:literal) => {

@@ -12,7 +12,7 @@ struct rhls_instance;
 
 // Fixed for the life of an instance.
 struct rhls_options {
-    // The file to write a VCD waveform to, or null.
+    // The file to write a waveform to, or null.
     const char* waveform;
     // Cycles from a request on a memory port to its answer; at least 1.
     uint32_t memory_latency;
@@ -68,7 +68,7 @@ struct rhls_outcome {
     // What the kernel printed.
     const char* printed;
     size_t printed_bytes;
-    // For each argument that is a stream, the values that it is left with. Null if the call did not start.
+    // For each argument that is a stream, the values that it is left with. Null if none is, or the call did not start.
     const rhls_region* streams;
 };
 

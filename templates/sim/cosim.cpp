@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include <csetjmp>
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <map>
@@ -85,6 +86,9 @@ uint64_t number_setting(const char* name) {
 // While this thread runs the native kernel, the top of the kernel's stack.
 thread_local uintptr_t native_stack;
 
+// Has every end of the program close the waveform.
+void close_waveform_at_end();
+
 class Cosimulation {
 public:
     Cosimulation()
@@ -99,6 +103,7 @@ public:
         progress_ = static_cast<Progress*>(mapped);
     }
 
+    void close_waveform() { engine_.close_waveform(); }
     void add_shared(void* address) { shared_.push_back(address); }
     void add_private(uintptr_t address, size_t bytes) { private_[address + bytes] = address; }
 
@@ -197,6 +202,8 @@ private:
         slots_ = slots;
         result_slot_ = model_.result ? slots[model_.argument_count] : nullptr;
         outcome_ = &engine_.call({regions_.data(), regions_.size(), result_.data(), max_cycles_}, Extents::DECLARED);
+        // Not sooner: `exit` must get to it before it destroys the statics that Verilator has made by now.
+        if (has_waveform_ && progress_->calls == 1) close_waveform_at_end();
         progress_->cycles += outcome_->cycles;
         for (size_t queue = 0; queue < outcome_->fills.size(); queue++) {
             append("fills", std::to_string(queue) + " " + std::to_string(outcome_->fills[queue]));
@@ -254,6 +261,7 @@ private:
     }
 
     const Model& model_ = *__rhls_cosim_model;
+    const bool has_waveform_ = std::getenv("RHLS_COSIM_WAVEFORM") != nullptr;
     std::string report_;
     uint64_t max_cycles_;
     Engine engine_;
@@ -287,6 +295,21 @@ Cosimulation& cosimulation() {
 
 // Reads the settings before `main` can change the environment.
 const Cosimulation& at_start = cosimulation();
+
+void close_waveform_at_end() {
+    static constexpr auto close = [] { cosimulation().close_waveform(); };
+    std::atexit(close);
+    std::at_quick_exit(close);
+    for (int crash : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV}) {
+        auto handler = std::signal(crash, [](int number) {
+            std::signal(number, SIG_DFL);
+            close();
+            std::raise(number);
+        });
+        // The program's own handler stays.
+        if (handler != SIG_DFL) std::signal(crash, handler);
+    }
+}
 
 }  // namespace
 }  // namespace rhls

@@ -89,7 +89,7 @@ public:
         printed = nullptr;
         bench_.arguments.end();
         outcome.fills = probes_.fills;
-        outcome.streams.resize(bench_.model.connections.size);
+        if (!streams_.empty()) outcome.streams.resize(bench_.model.connections.size);
         for (Stream& stream : streams_) outcome.streams[stream.index()] = stream.contents();
 #if VM_TRACE
         // The process may end without destroying the instance.
@@ -108,6 +108,10 @@ private:
 
     void open_waveform(const char* path) {
 #if VM_TRACE
+        if (!Waveform::suits(path)) {
+            throw Failure{RHLS_SETUP, "the name of the waveform " + ticked(path) + " must end in " + ticked(Waveform::ENDING) +
+                                          "; `Build::waveforms` chooses the format"};
+        }
         waveform_ = std::make_unique<Waveform>();
         circuit_->trace(waveform_.get());
         waveform_->open(path);
@@ -282,6 +286,12 @@ void Engine::reset() {
     std::lock_guard<std::mutex> lock(verilator_globals);
     if (hardware_) Verilated::threadContextp(&hardware_->context_);
     hardware_.reset();
+}
+
+void Engine::close_waveform() {
+#if VM_TRACE
+    if (hardware_) hardware_->waveform_.reset();
+#endif
 }
 
 Arguments& Engine::arguments() { return hardware_->arguments(); }

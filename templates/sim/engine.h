@@ -16,7 +16,7 @@ struct Outcome {
     uint64_t cycles = 0;
     std::string message;
     std::string printed;
-    // One for each connection: for a stream, the values that it is left with.
+    // If there are streams, one for each connection: the values that it is left with.
     std::vector<rhls_region> streams;
     // The most values that each queue has held since power-on, if that has risen in this call.
     std::vector<uint64_t> fills;
@@ -28,6 +28,8 @@ public:
     ~Engine();
 
     void reset();
+    // An FST file cannot be read before this, or the engine's end. Later calls are not recorded.
+    void close_waveform();
     const Outcome& call(const rhls_call& call, Extents extents);
     const Outcome& access(const rhls_access& access);
     // The memory of the last call, which must have ended with RHLS_DONE or RHLS_TRAP.

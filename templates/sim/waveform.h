@@ -2,38 +2,32 @@
 #ifndef RHLS_SIM_WAVEFORM_H
 #define RHLS_SIM_WAVEFORM_H
 
+#include <strings.h>
+
+#include <cstring>
+
 #if VM_TRACE_FST
 #include <verilated_fst_c.h>
-
-#include <csignal>
-#include <cstdlib>
+#else
+#include <verilated_vcd_c.h>
+#endif
 
 namespace rhls {
 
-// An FST file is unreadable until it is closed, and co-simulation ends without destroying its one instance.
+#if VM_TRACE_FST
 struct Waveform : VerilatedFstC {
-    Waveform() {
-        latest = this;
-        std::atexit(close_latest);
-        std::at_quick_exit(close_latest);
-        std::signal(SIGABRT, [](int) { close_latest(); });
-    }
-    ~Waveform() { latest = nullptr; }
-
-private:
-    static inline Waveform* latest;
-    static void close_latest() {
-        if (latest) latest->close();
+    static constexpr char ENDING[] = ".fst";
+#else
+struct Waveform : VerilatedVcdC {
+    static constexpr char ENDING[] = ".vcd";
+#endif
+    // Viewers tell the format by the name.
+    static bool suits(const char* path) {
+        const char* ending = std::strrchr(path, '.');
+        return ending && strcasecmp(ending, ENDING) == 0;
     }
 };
 
 }  // namespace rhls
-#else
-#include <verilated_vcd_c.h>
-
-namespace rhls {
-struct Waveform : VerilatedVcdC {};
-}
-#endif
 
 #endif

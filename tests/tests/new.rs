@@ -53,4 +53,33 @@ fn each_template_passes_its_test_with_the_packaged_crates() {
     fs::copy(checkout.join("Cargo.lock"), workspace.join("Cargo.lock")).unwrap();
     let printed = run(cargo("test", workspace).arg("--lib"));
     assert_eq!(printed.matches("hardware_agrees_with_software ... ok").count(), 4, "{printed}");
+
+    commands_follow_the_build_script(workspace, &target);
+}
+
+/// With no file named, they compile what `build.rs` does, and as it does.
+fn commands_follow_the_build_script(workspace: &Path, target: &Path) {
+    let rhls = |folder: &str, words: &str| {
+        let mut command = cargo_rhls();
+        command.args(words.split(' ')).current_dir(workspace.join(folder));
+        run(command.env("CARGO_TARGET_DIR", target).env("CARGO_NET_OFFLINE", "true"))
+    };
+    assert!(rhls("", "report --package stream --no-advice").contains("`envelope` took"));
+
+    let edit = |path: &str, from: &str, to: &str| {
+        let path = workspace.join(path);
+        fs::write(&path, fs::read_to_string(&path).unwrap().replacen(from, to, 1)).unwrap();
+    };
+    run(Command::new(env!("CARGO")).args(["new", "--lib", "gain"]).current_dir(workspace));
+    // Without the `cfg`, it cannot be hardware.
+    let gain = "pub fn apply(x: i16) -> i64 { if cfg!(portable) { x.into() } else { std::process::id().into() } }";
+    fs::write(workspace.join("gain/src/lib.rs"), gain).unwrap();
+    edit("rust/Cargo.toml", "[dependencies]", "[dependencies]\ngain = { path = '../gain' }");
+    edit("rust/src/kernels.rs", "i64::from(x)", "gain::apply(x)");
+    edit("rust/build.rs", ".compile", ".cfg(\"portable\", None).clock_mhz(42.0).compile");
+    assert!(rhls("rust", "report --no-advice --json").contains("\"clock_mhz\":42.0"));
+
+    rhls("rust/src", "explore --designs 2");
+    let chosen = fs::read_to_string(workspace.join("rust/rhls.toml")).unwrap();
+    assert!(chosen.contains("unroll") && !chosen.contains("clock"), "{chosen}");
 }

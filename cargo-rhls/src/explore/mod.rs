@@ -4,6 +4,7 @@ mod forward;
 mod plot;
 mod point;
 mod search;
+mod settings;
 mod trial;
 
 use std::ffi::OsString;
@@ -14,14 +15,16 @@ use std::process::ExitCode;
 use minijinja::context;
 use rhls_build::internal::compiler::report::Area;
 use rhls_build::internal::compiler::{Device, Diagnostic};
-use rhls_build::internal::{FILE_NAME, Result, scratch, write};
+use rhls_build::internal::{Request, Result, scratch, write};
 use serde_json::json;
 
 use self::forward::Forwarded;
-use self::point::{Point, Settings};
+use self::point::Point;
 use self::search::Search;
-use self::trial::{Runner, Trial};
-use crate::shared::{clock, only_kernel};
+use self::settings::Settings;
+use self::trial::{Commands, Runner, Trial};
+use crate::job::{only_kernel, warn};
+use crate::shared::clock;
 use crate::{html, print, summary};
 
 /// Search for the fastest directives within an area budget, and write them to rhls.toml
@@ -32,15 +35,8 @@ pub(crate) struct Explore {
     /// The folder for the plot and each design's results; a search that finds results there goes on from them
     #[arg(short, long, value_name = "DIR", default_value = "target/rhls-explore")]
     output: PathBuf,
-    /// The most LUTs [default: the device's]
-    #[arg(long, value_name = "N")]
-    max_luts: Option<u64>,
-    /// The most DSP blocks [default: the device's]
-    #[arg(long, value_name = "N")]
-    max_dsps: Option<u64>,
-    /// The most block RAMs [default: the device's]
-    #[arg(long, value_name = "N")]
-    max_brams: Option<u64>,
+    #[command(flatten)]
+    budget: Budget,
     /// Other clocks to try, in MHz
     #[arg(long, value_name = "F,...", value_delimiter = ',', value_parser = clock)]
     clocks: Vec<f64>,
@@ -64,6 +60,33 @@ pub(crate) struct Explore {
     arguments: Vec<OsString>,
 }
 
+#[derive(clap::Args)]
+struct Budget {
+    /// The most LUTs [default: the device's]
+    #[arg(long, value_name = "N")]
+    max_luts: Option<u64>,
+    /// The most DSP blocks [default: the device's]
+    #[arg(long, value_name = "N")]
+    max_dsps: Option<u64>,
+    /// The most block RAMs [default: the device's]
+    #[arg(long, value_name = "N")]
+    max_brams: Option<u64>,
+}
+
+impl Budget {
+    fn on(&self, device: Device) -> Area {
+        let whole = device.capacity();
+        // The estimate counts the multipliers and memories of an ECP5, which an iCE40 builds in other ways.
+        let has_blocks = !matches!(device, Device::Ice40Hx8k);
+        Area {
+            luts: self.max_luts.unwrap_or(whole.luts),
+            dsps: self.max_dsps.unwrap_or(if has_blocks { whole.dsps } else { u64::MAX }),
+            brams: self.max_brams.unwrap_or(whole.brams),
+            ..whole
+        }
+    }
+}
+
 /// Under another name, so that clap takes it for one value.
 type Words = Vec<String>;
 
@@ -74,24 +97,15 @@ fn words(command: &str) -> Result<Words, &'static str> {
 impl Explore {
     pub(crate) fn run(self) -> Result<ExitCode> {
         let Forwarded { shared, words } = self.shared;
-        let path = shared.config.clone().unwrap_or(FILE_NAME.into());
         let job = shared.load()?;
         let program = job.translate(scratch()?.path())?;
         let name = &only_kernel(&program)?.name;
-        let settings = Settings::read(&path, name)?;
+        let (settings, path) = (Settings::read(&job, name)?, &job.config);
 
-        let (device, whole) = (job.options.device, job.options.device.capacity());
-        // The estimate counts the multipliers and memories of an ECP5, which an iCE40 builds in other ways.
-        let has_blocks = !matches!(device, Device::Ice40Hx8k);
-        let budget = Area {
-            luts: self.max_luts.unwrap_or(whole.luts),
-            dsps: self.max_dsps.unwrap_or(if has_blocks { whole.dsps } else { u64::MAX }),
-            brams: self.max_brams.unwrap_or(whole.brams),
-            ..whole
-        };
+        let budget = self.budget.on(job.options.device);
         let launcher = self.launcher.unwrap_or_default();
-        let runner =
-            Runner::new(&self.output, &settings, launcher, words, self.arguments, &program.files_read, budget)?;
+        let commands = Commands::new(launcher, words, self.arguments, &job.script, &program.files_read)?;
+        let runner = Runner { folder: &self.output, settings: &settings, commands, budget };
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let mut search = Search::new(&runner, jobs, self.clocks);
         search.run(Point::new(job.options.clock_mhz, job.options.schedule), self.designs.into())?;
@@ -107,7 +121,8 @@ impl Explore {
             return Err(error.help(format!("raise the budget; {} lists the designs", page.display())).into());
         };
         if !self.dry_run {
-            write(&path, settings.with(&trials[chosen].point).to_string())?;
+            write(path, settings.with(&trials[chosen].point).to_string())?;
+            warn(&overridden(&trials[chosen].point, &job.script));
         }
 
         let speedup = trials[0].time().zip(trials[chosen].time()).map(|(start, best)| start / best);
@@ -124,6 +139,16 @@ impl Explore {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// A warning for each option of `point` that `build.rs` would override.
+fn overridden(point: &Point, script: &Request) -> Vec<Diagnostic> {
+    let clock = script.clock_mhz.filter(|clock| *clock != point.clock_mhz).map(|_| "clock_mhz");
+    let schedule = script.schedule.filter(|schedule| *schedule != point.schedule).map(|_| "schedule");
+    let warning = |method| {
+        Diagnostic::warning(format!("`Build::{method}` overrides the chosen design")).help("remove it from build.rs")
+    };
+    clock.into_iter().chain(schedule).map(warning).collect()
 }
 
 fn row(at: usize, trials: &[Trial], chosen: usize) -> [String; 6] {

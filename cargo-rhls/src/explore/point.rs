@@ -1,13 +1,11 @@
-//! One design of the search, and the `rhls.toml` that states it.
+//! One design of the search.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
-use rhls_build::internal::compiler::{Diagnostic, Options, Schedule};
-use rhls_build::internal::{IoContext, Result, read};
+use rhls_build::internal::compiler::Schedule;
 use serde_json::json;
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
+use super::settings::Settings;
 use crate::report::remedy::Remedy;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,11 +13,11 @@ pub(super) struct Point {
     pub(super) clock_mhz: f64,
     pub(super) schedule: Schedule,
     /// The directives of the loop on a line, or of the kernel, each under its subject.
-    directives: BTreeMap<(Option<u32>, String), String>,
+    pub(super) directives: BTreeMap<(Option<u32>, String), String>,
 }
 
 /// A directive's name, and the array that it is about. Of two with the same subject, only one can hold.
-fn subject(directive: &str) -> String {
+pub(super) fn subject(directive: &str) -> String {
     let mut words = directive.split_whitespace();
     let name = words.next().unwrap_or_default().to_lowercase();
     words.find(|word| word.starts_with("variable=")).map_or(name.clone(), |variable| format!("{name} {variable}"))
@@ -66,71 +64,7 @@ impl Point {
         if changes.is_empty() { "none".to_owned() } else { changes.join("; ") }
     }
 
-    fn schedule_name(&self) -> String {
+    pub(super) fn schedule_name(&self) -> String {
         json!(self.schedule).as_str().expect("a name").to_owned()
     }
-}
-
-/// The user's `rhls.toml`, with its comments and layout.
-pub(super) struct Settings {
-    path: PathBuf,
-    kernel: String,
-    document: DocumentMut,
-}
-
-impl Settings {
-    pub(super) fn read(path: &Path, kernel: &str) -> Result<Self> {
-        let text = if path.exists() { read(path)? } else { b"version = 1\n".to_vec() };
-        let document = String::from_utf8_lossy(&text).parse::<DocumentMut>();
-        let document = document.map_err(|error| Diagnostic::error(format!("`{}`: {error}", path.display())))?;
-        Ok(Self { path: path.to_owned(), kernel: kernel.to_owned(), document })
-    }
-
-    fn directive(&self, (line, about): &(Option<u32>, String)) -> Option<&str> {
-        let kernel = self.document.get("kernels")?.get(&self.kernel)?;
-        let list = line.map_or(kernel.get("directives"), |line| kernel.get("loops")?.get(line.to_string()))?;
-        list.as_array()?.iter().filter_map(|entry| entry.as_str()).find(|entry| subject(entry) == *about)
-    }
-
-    /// The file with the options and directives of `point` in place of those that they contradict.
-    pub(super) fn with(&self, point: &Point) -> DocumentMut {
-        let (mut document, defaults) = (self.document.clone(), Options::default());
-        let stated_clock =
-            document.get("clock-mhz").and_then(|it| it.as_float().or_else(|| Some(it.as_integer()? as f64)));
-        if stated_clock.unwrap_or(defaults.clock_mhz) != point.clock_mhz {
-            document["clock-mhz"] = value(point.clock_mhz);
-        }
-        let stated_schedule = document.get("schedule").and_then(Item::as_str);
-        if stated_schedule.map_or(point.schedule != defaults.schedule, |name| name != point.schedule_name()) {
-            document["schedule"] = value(point.schedule_name());
-        }
-        for ((line, about), directive) in &point.directives {
-            let kernel = table(table(document.as_table_mut(), "kernels"), &self.kernel);
-            let (owner, key) = match line {
-                Some(line) => (table(kernel, "loops"), line.to_string()),
-                None => (kernel, "directives".to_owned()),
-            };
-            let list = owner.entry(&key).or_insert(value(Array::new())).as_array_mut().expect("the file was checked");
-            list.retain(|entry| entry.as_str().is_none_or(|entry| subject(entry) != *about));
-            list.push(directive);
-        }
-        document
-    }
-
-    /// Like [`Self::with`], for a file in another folder.
-    pub(super) fn moved_with(&self, point: &Point) -> Result<String> {
-        let (mut document, path) = (self.with(point), std::path::absolute(&self.path).cannot("find", &self.path)?);
-        for folder in
-            document.get_mut("include-dirs").and_then(Item::as_array_mut).into_iter().flat_map(Array::iter_mut)
-        {
-            *folder = path.with_file_name("").join(folder.as_str().unwrap_or_default()).display().to_string().into();
-        }
-        Ok(document.to_string())
-    }
-}
-
-fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> &'a mut dyn TableLike {
-    let mut new = Table::new();
-    new.set_implicit(true);
-    parent.entry(key).or_insert(new.into()).as_table_like_mut().expect("the file was checked")
 }

@@ -7,11 +7,12 @@ use std::process::{Command, Stdio};
 
 use rhls_build::internal::compiler::Diagnostic;
 use rhls_build::internal::compiler::report::Area;
-use rhls_build::internal::{FILE_NAME, IoContext, Result, read, write};
+use rhls_build::internal::{FILE_NAME, IoContext, Request, Result, read, write};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::point::{Point, Settings};
+use super::point::Point;
+use super::settings::Settings;
 use crate::report::remedy::Remedy;
 
 pub(super) struct Trial {
@@ -69,44 +70,50 @@ impl Trial {
     }
 }
 
-pub(super) struct Runner<'a> {
-    folder: &'a Path,
-    pub(super) settings: &'a Settings,
+/// What the command lines of all designs share.
+pub(super) struct Commands {
     /// The launcher's words, then this program.
     program: Vec<OsString>,
     options: Vec<OsString>,
     arguments: Vec<OsString>,
     /// Has been fed all that a result depends on, but the design.
     identity: DefaultHasher,
-    pub(super) budget: Area,
 }
 
-impl<'a> Runner<'a> {
+impl Commands {
     pub(super) fn new(
-        folder: &'a Path,
-        settings: &'a Settings,
         launcher: Vec<String>,
         options: Vec<OsString>,
         arguments: Vec<OsString>,
+        script: &Request,
         sources: &[PathBuf],
-        budget: Area,
     ) -> Result<Self> {
         let own = std::env::current_exe().cannot("find", "cargo-rhls".as_ref())?;
         let mut identity = DefaultHasher::new();
         (own.metadata().and_then(|it| it.modified()).cannot("read", &own)?, &options, &arguments).hash(&mut identity);
+        format!("{script:?}").hash(&mut identity);
         // An argument may name the test bench's data. The headers of rhls have no file any more.
         let files = sources.iter().map(PathBuf::as_path).chain(arguments.iter().map(Path::new));
         let mut contents: Vec<Vec<u8>> = files.filter(|file| file.is_file()).map(read).collect::<Result<_>>()?;
         contents.sort();
         contents.hash(&mut identity);
         let program = launcher.into_iter().map(Into::into).chain([own.into()]).collect();
-        Ok(Self { folder, settings, program, options, arguments, identity, budget })
+        Ok(Self { program, options, arguments, identity })
     }
+}
 
+pub(super) struct Runner<'a> {
+    pub(super) folder: &'a Path,
+    pub(super) settings: &'a Settings,
+    pub(super) commands: Commands,
+    pub(super) budget: Area,
+}
+
+impl Runner<'_> {
     /// Compiles `point`, and co-simulates it if it fits the budget or if `always`.
     pub(super) fn try_point(&self, point: &Point, always: bool) -> Result<Trial> {
-        let (config, mut identity) = (self.settings.moved_with(point)?, self.identity.clone());
-        config.hash(&mut identity);
+        let (config, mut identity) = (self.settings.moved_with(point)?, self.commands.identity.clone());
+        (&config, point.clock_mhz.to_bits(), point.schedule_name()).hash(&mut identity);
         let mut trial = Trial {
             point: point.clone(),
             folder: format!("{:016x}", identity.finish()),
@@ -124,7 +131,7 @@ impl<'a> Runner<'a> {
         if trial.is_over_budget && !always {
             return Ok(trial);
         }
-        let rest = [&["--no-advice".into(), "--".into()], &self.arguments[..]].concat();
+        let rest = [&["--no-advice".into(), "--".into()], &self.commands.arguments[..]].concat();
         if let Some(run) = self.step(&mut trial, "report", "report.html", &rest)? {
             (trial.cycles, trial.loops) = (run["cycles"].as_u64(), Vec::deserialize(&run["loops"]).unwrap_or_default());
         }
@@ -156,10 +163,14 @@ impl<'a> Runner<'a> {
             return Ok(Some(result));
         }
         let option = |name: &str, file: &str| [name.into(), folder.join(file).into_os_string()].join("=".as_ref());
-        let mut command = Command::new(&self.program[0]);
-        command.args(&self.program[1..]).args([name, "--json"]).args(&self.options);
+        let Commands { program, options, .. } = &self.commands;
+        let mut command = Command::new(&program[0]);
+        command.args(&program[1..]).args([name, "--json"]).args(options);
+        // Only the command line overrides `build.rs`.
+        command.arg(format!("--clock-mhz={}", trial.point.clock_mhz));
+        command.arg(format!("--schedule={}", trial.point.schedule_name()));
         command.arg(option("--config", FILE_NAME)).arg(option("--output", output)).args(rest).stdin(Stdio::null());
-        let ended = command.output().cannot("run", self.program[0].as_ref())?;
+        let ended = command.output().cannot("run", program[0].as_ref())?;
         write(&log, [format!("{command:?}\n").as_bytes(), &ended.stderr].concat())?;
 
         // A launcher may print lines of its own around the result.

@@ -9,9 +9,10 @@ use serde::Serialize;
 
 use super::profile::Part;
 use super::remedy::Remedy;
+use crate::cosim::counted;
 use crate::html::grouped;
+use crate::job::Job;
 use crate::progress::Progress;
-use crate::shared::Job;
 
 /// How many loops get advice.
 const LOOPS: usize = 3;
@@ -59,8 +60,9 @@ fn gain(region: &Region, remedy: &Remedy, design: &Design, trial: &Design) -> Op
     match remedy {
         _ if latencies.is_some_and(|(before, after)| after >= before) => None,
         Remedy::Unroll { .. } if !is_unrolled(region, regions) => None,
-        Remedy::Unroll { factor, .. } => helps(u64::from(before) * factor, after.into())
-            .then(|| format!("{factor} iterations start every II={after}, not one every II={before}")),
+        Remedy::Unroll { factor, .. } => helps(u64::from(before) * factor, after.into()).then(|| {
+            format!("{factor} iterations take {}, where each now takes {before}", counted(after.into(), "cycle"))
+        }),
         _ => helps(before.into(), after.into()).then(|| format!("II is {after}, not {before}")),
     }
 }

@@ -3,21 +3,26 @@
 use std::fmt::Write;
 
 use rhls_build::internal::compiler::LlvmModule;
-use rhls_build::internal::compiler::interface::{Hardware, Interface};
+use rhls_build::internal::compiler::bus::Adapter;
+use rhls_build::internal::compiler::interface::{Direction, Hardware, Interface, StreamPort};
 use rhls_build::internal::compiler::signature::{Kernel, Passing, Type};
 use rhls_build::internal::{Result, Sources, hook_symbol, scratch, translate, write};
 
 /// The length of a slice, and the value of an integer that is passed by value, since that is often a count.
 const COUNT: u64 = 16;
+/// How many values wait in a stream that the kernel reads.
+const WAITING: u64 = 4096;
 const MOST_BYTES: u64 = 1 << 24;
 
 /// A C program that hands the co-simulator the bytes of each argument, or why there can be none.
 pub(super) fn test_bench(kernel: &Kernel, interface: &Interface) -> Result<String, String> {
-    let (mut source, mut slots, mut random) = (String::new(), String::new(), fastrand::Rng::with_seed(1));
+    let (mut source, mut slots) = ("#include <rhls.h>\n".to_owned(), String::new());
+    let (mut filling, mut random) = (String::new(), fastrand::Rng::with_seed(1));
     for (at, (argument, connection)) in kernel.arguments.iter().zip(&interface.arguments).enumerate() {
         let (name, size) = (&argument.name, argument.ty.size());
         let elements = match (argument.passing, &connection.hardware) {
-            (Passing::Stream, _) => return Err(format!("the length of `{name}` is not known")),
+            (Passing::Stream, hardware) if is_input_stream(hardware) => WAITING,
+            (Passing::Stream, _) => 0,
             (Passing::Array(length), _) => length,
             (Passing::Slice, _) => COUNT,
             (Passing::Value | Passing::Reference, _) | (_, Hardware::Wires { .. }) => 1,
@@ -35,13 +40,29 @@ pub(super) fn test_bench(kernel: &Kernel, interface: &Interface) -> Result<Strin
         fill(&mut bytes, 0, &whole, &mut number).ok_or_else(|| format!("values for `{name}` cannot be invented"))?;
         let text: String = bytes.iter().map(|byte| format!("\\{byte:o}")).collect();
         let _ = writeln!(source, "static _Alignas(128) char argument{at}[] = \"{text}\";");
-        let _ = write!(slots, "argument{at}, ");
+        if argument.passing == Passing::Stream {
+            let _ = writeln!(source, "static struct __rhls_queue queue{at};");
+            if elements > 0 {
+                let _ = write!(filling, "__rhls_stream_write(&queue{at}, argument{at}, {}); ", bytes.len());
+            }
+            let _ = write!(slots, "&queue{at}, ");
+        } else {
+            let _ = write!(slots, "argument{at}, ");
+        }
     }
     let (hook, result) = (hook_symbol(&kernel.name), kernel.result.as_ref().map_or(0, Type::size) + 1);
     Ok(format!(
         "{source}static _Alignas(128) char result[{result}];\nvoid {hook}(void **);\n\
-         int main(void) {{ void *slots[] = {{{slots}result}}; {hook}(slots); }}\n"
+         int main(void) {{ {filling}void *slots[] = {{{slots}result}}; {hook}(slots); }}\n"
     ))
+}
+
+fn is_input_stream(hardware: &Hardware) -> bool {
+    matches!(
+        hardware,
+        Hardware::Stream { port: Some(StreamPort { direction: Direction::Input, .. }) }
+            | Hardware::Adapter(Adapter::Stream { direction: Direction::Input, .. })
+    )
 }
 
 /// Writes a value of `ty` at `offset`. Pointers, unions and enums with data have none that is sure to be valid.

@@ -1,6 +1,6 @@
 //! The source files, with what the profile says about each line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rhls_build::internal::compiler::Span;
@@ -15,7 +15,7 @@ const LONGEST_LINE: usize = 400;
 
 #[derive(Serialize)]
 pub(super) struct File {
-    path: Arc<str>,
+    title: String,
     lines: Vec<Line>,
 }
 
@@ -61,8 +61,7 @@ pub(super) fn files(profile: &mut Profile) -> Vec<File> {
     let mut files = Vec::new();
     for (path, mut marked) in marks {
         let Ok(bytes) = std::fs::read(&*path) else { continue };
-        let (mut lines, numbers) =
-            (Vec::<Line>::new(), marked.keys().copied().collect::<std::collections::BTreeSet<_>>());
+        let (mut lines, numbers) = (Vec::<Line>::new(), marked.keys().copied().collect::<BTreeSet<_>>());
         for (text, number) in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines().zip(1u32..) {
             if numbers.range(number.saturating_sub(CONTEXT)..=number + CONTEXT).next().is_none() {
                 continue;
@@ -73,7 +72,12 @@ pub(super) fn files(profile: &mut Profile) -> Vec<File> {
             line.parts.iter().for_each(|at| profile.parts[*at].anchor = Some(line.anchor.clone()));
             lines.push(line);
         }
-        files.push(File { path, lines });
+        files.push(File { title: title(&path).to_owned(), lines });
     }
     files
+}
+
+/// A file that Cargo has downloaded is named from its crate on.
+fn title(path: &str) -> &str {
+    path.split_once("/registry/src/").and_then(|(_, rest)| rest.split_once('/')).map_or(path, |(_, rest)| rest)
 }

@@ -20,7 +20,8 @@ use serde_json::json;
 
 use self::profile::Profile;
 use crate::cosim::{counted, simulate};
-use crate::shared::{Job, Shared, only_kernel, warn};
+use crate::job::{Job, only_kernel, show_dumps, warn};
+use crate::shared::Shared;
 use crate::{html, implement, print, summary};
 
 /// Invented inputs may keep a kernel from ever ending.
@@ -70,7 +71,7 @@ impl Report {
         let program = job.translate(work.path())?;
         let kernel = only_kernel(&program)?;
         let design = job.compile(&program, kernel)?;
-        design.dumps.iter().for_each(|(_, text)| eprintln!("{text}"));
+        show_dumps(&design);
         let (insight, report) = (design.insight.as_ref().expect("it was asked for"), &design.report);
 
         let Run { inputs, outcome, problem, is_failure } = exercise(&job, &program, kernel, &design, &self.arguments)?;
@@ -98,6 +99,7 @@ impl Report {
             capacity => device.capacity(),
             files => listing::files(&mut profile),
             flow => flow::of(&profile.parts, &insight.stores),
+            outline => profile.outline(),
             parts => profile.parts,
             ports => summary::ports(&report.interface).collect::<Vec<_>>(),
             memories => report.memories.iter().map(summary::memory_row).collect::<Vec<_>>(),

@@ -1,6 +1,7 @@
 //! Adds up a simulation's counters by region and by line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -79,6 +80,7 @@ impl Profile {
                 advice: None,
             });
         }
+        number_namesakes(&mut parts);
         let mut lines: BTreeMap<(Arc<str>, u32), u64> = BTreeMap::new();
         for (counter, &count) in insight.counters.iter().zip(counts.unwrap_or_default()) {
             let (add, part) = (|sum: &mut Option<u64>| *sum = sum.map(|sum| sum + count), &mut parts[counter.region]);
@@ -90,7 +92,7 @@ impl Profile {
                     if let Some(span) = span.as_ref().or(kernel.span.as_ref()).filter(|_| count > 0) {
                         *lines.entry((span.file.clone(), span.line)).or_default() += count;
                     }
-                    let around = std::iter::successors(Some(counter.region), |at| {
+                    let around = successors(Some(counter.region), |at| {
                         insight.regions[*at].parent.filter(|_| !insight.regions[*at].is_task)
                     });
                     around.for_each(|at| add(&mut parts[at].total_cycles));
@@ -98,6 +100,26 @@ impl Profile {
             }
         }
         Self { parts, lines: lines.into_iter().map(|((file, line), cycles)| Line { file, line, cycles }).collect() }
+    }
+
+    /// The indices of the parts, each before those inside it.
+    pub(super) fn outline(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.parts.len()).collect();
+        order.sort_by_cached_key(|at| {
+            let mut path: Vec<usize> = successors(Some(*at), |at| self.parts[*at].region.parent).collect();
+            path.reverse();
+            path
+        });
+        order
+    }
+}
+
+/// Inlining can put several loops on one line.
+fn number_namesakes(parts: &mut [Part]) {
+    let mut namesakes: BTreeMap<String, Vec<&mut Part>> = BTreeMap::new();
+    parts.iter_mut().for_each(|part| namesakes.entry(part.title.clone()).or_default().push(part));
+    for group in namesakes.into_values().filter(|group| group.len() > 1) {
+        group.into_iter().zip(1..).for_each(|(part, number)| part.title += &format!(" ({number})"));
     }
 }
 
@@ -111,7 +133,7 @@ impl Part {
     pub(super) fn summary(&self) -> Value {
         let Region { span, ii, limit, operations, .. } = &self.region;
         let limiting = operations.iter().filter(|operation| operation.is_limiting);
-        let lines: std::collections::BTreeSet<u32> = limiting.filter_map(|it| Some(it.span.as_ref()?.line)).collect();
+        let lines: BTreeSet<u32> = limiting.filter_map(|it| Some(it.span.as_ref()?.line)).collect();
         json!({
             "title": self.title, "line": span.as_ref().map(|span| span.line), "cycles": self.cycles, "dynamic": self.region.dynamic,
             "stalls": self.stalls, "iterations": self.runs, "ii": ii, "limit": limit, "limiting_lines": lines,

@@ -6,3 +6,7 @@ pub mod kernels;
 pub mod hw {
     rhls::include_kernels!("hw");
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../rhls/src/include_kernels.md")]
+mod include_kernels_example {}

@@ -73,11 +73,18 @@ fn sized_integers_have_ports_of_their_width() -> Result<(), Error> {
 
 #[test]
 fn a_waveform_is_written_on_request() -> Result<(), Error> {
-    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("collatz.vcd");
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("collatz.fst");
     std::fs::write(&path, "").unwrap();
-    hw::Collatz::new().waveform(&path).call(6)?;
-    let waveform = std::fs::read_to_string(path).unwrap();
-    assert!(waveform.contains("ap_done") && waveform.contains("number"));
+    let cycles = hw::Collatz::new().waveform(&path).call(6)?.cycles;
+    let converted = std::process::Command::new("fst2vcd").arg(&path).output().expect("GTKWave is installed");
+    let text = String::from_utf8_lossy(&converted.stdout);
+    assert!(
+        text.contains(" ap_done ") && text.contains(" steps") && text.contains(&format!("#{}\n", 2 * cycles)),
+        "{text}"
+    );
+
+    let error = hw::Collatz::new().waveform(path.with_extension("vcd")).call(6).unwrap_err();
+    assert!(error.kind() == ErrorKind::Setup && error.to_string().contains("must end in `.fst`"), "{error}");
     Ok(())
 }
 

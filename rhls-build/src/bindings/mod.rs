@@ -48,7 +48,7 @@ pub(crate) struct Native {
 /// The static library of the simulators, and what it needs in turn.
 pub(crate) struct Link {
     pub(crate) library: String,
-    pub(crate) system_libraries: Vec<String>,
+    pub(crate) system_libraries: Vec<&'static str>,
 }
 
 /// The text of `bindings.rs`.

@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 
 use rhls_compiler::Diagnostic;
 
-use crate::error::Result;
+use crate::error::{IoContext, Result};
 use crate::tools::Tool;
 
 pub(super) struct Environment {
+    pub(super) package: String,
+    /// The package's.
+    pub(super) folder: PathBuf,
     pub(super) out_dir: PathBuf,
     pub(super) target: String,
     /// Whether the package is itself being compiled for synthesis, where it has no bindings.
@@ -30,6 +33,8 @@ impl Environment {
         }
         let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default().replace("--cfg\x1f", "--cfg=");
         Ok(Self {
+            package: env::var("CARGO_PKG_NAME").unwrap_or_default(),
+            folder: env::current_dir().cannot("find", Path::new("."))?,
             out_dir: out_dir.into(),
             target,
             in_synthesis: env::var_os("CARGO_CFG_RHLS_SYNTHESIS").is_some(),
@@ -61,7 +66,6 @@ impl Environment {
         // Cargo takes a missing file for a changed one, but in a watched folder it passes over a dangling link.
         #[cfg(unix)]
         {
-            use crate::error::IoContext;
             let folder = self.out_dir.join("rhls-awaited");
             let link = || {
                 std::fs::create_dir_all(&folder)?;
@@ -87,6 +91,10 @@ pub(super) fn warn(warning: &Diagnostic) {
     for line in warning.to_string().trim_start_matches("warning: ").lines() {
         println!("cargo::warning={line}");
     }
+}
+
+pub(super) fn set_variable(name: &str, value: &str) {
+    println!("cargo::rustc-env={name}={value}");
 }
 
 pub(super) fn search_libraries_in(folder: &Path) {

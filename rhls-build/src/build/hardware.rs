@@ -1,4 +1,4 @@
-//! Takes the sources of one `Build` to Verilog, simulators and bindings. Each product is cached by its inputs.
+//! Takes the kernels of one `Build` to Verilog, simulators and bindings. Each product is cached by its inputs.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -13,10 +13,12 @@ use super::{Job, cargo, native};
 use crate::bindings::{self, Binding, Link, Native, Simulation};
 use crate::error::{Error, IoContext, Result};
 use crate::files;
-use crate::front_end::{Program, translate};
+use crate::front_end::Program;
 use crate::sim::cache::{Cache, digest};
-use crate::sim::{Model, Toolkit};
+use crate::sim::{Model, Toolkit, Waveforms};
 
+/// How many cycles a simulated call may take unless told otherwise.
+const MAX_CYCLES: u64 = 100_000_000;
 /// The compiler recurses over the input, and here it is not optimised.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -44,29 +46,24 @@ struct Built<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-pub(super) fn build(job: &Job, name: &str, cargo: &cargo::Environment, output: &Path) -> Result<()> {
-    let simulates = cargo.simulates()?;
-    let program = translate(&job.sources, &cargo.out_dir.join("rhls-work").join(name))?;
-    program.files_read.iter().for_each(|file| cargo::watch(file));
-    program.warnings.iter().for_each(cargo::warn);
-    if program.kernels.is_empty() {
-        return Err(Diagnostic::error(format!("the sources of `{name}` have no kernel"))
-            .help("mark a function with `#[rhls::kernel]` or `RHLS_KERNEL`, or name one with `Build::top`")
-            .into());
-    }
-
+/// `simulators` says which waveforms they write, if any are to be built.
+pub(super) fn build(
+    job: &Job,
+    program: &Program,
+    simulators: Option<Waveforms>,
+    cargo: &cargo::Environment,
+    output: &Path,
+) -> Result<()> {
     let cache_dir = cargo.out_dir.join("rhls-cache");
     let script =
         std::env::current_exe().and_then(std::fs::metadata).and_then(|file| Ok((file.len(), file.modified()?)));
     let builder = Builder {
         job,
-        program: &program,
+        program,
         output,
         cache: Cache::open(&cache_dir)?,
         script: script.cannot("read", Path::new("the build script"))?,
-        toolkit: simulates
-            .then(|| Toolkit::new(&cache_dir, job.waveforms.then_some(crate::sim::Format::Vcd)))
-            .transpose()?,
+        toolkit: simulators.map(|waveforms| Toolkit::new(&cache_dir, waveforms)).transpose()?,
     };
     let (mut kernels, mut models, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for built in in_parallel(&program.kernels, cargo.jobs, |kernel| builder.kernel(kernel)) {
@@ -87,8 +84,8 @@ pub(super) fn build(job: &Job, name: &str, cargo: &cargo::Environment, output: &
         // Two packages in one program may give their kernels the same name.
         let library = format!("rhls_{:x}", digest(output));
         cargo::search_libraries_in(output);
-        let system_libraries = toolkit.archive(&models, &library, output)?.system_libraries;
-        Result::<_>::Ok(Link { library, system_libraries })
+        toolkit.archive(&models, &library, output)?;
+        Result::<_>::Ok(Link { library, system_libraries: toolkit.system_libraries() })
     };
     let link = builder.toolkit.as_ref().map(link).transpose()?;
     files::write(&output.join("bindings.rs"), bindings::generate(&kernels, link.as_ref()))
@@ -119,7 +116,7 @@ impl<'a> Builder<'a> {
             Result::<_>::Ok(Simulation {
                 symbol: model.symbol.clone(),
                 native: native.transpose()?,
-                max_cycles: *max_cycles,
+                max_cycles: max_cycles.unwrap_or(MAX_CYCLES),
                 memory_latency: options.memory_latency,
             })
         };

@@ -14,7 +14,7 @@ pub use self::report::{Outcome, Progress};
 use crate::error::{IoContext, Result};
 use crate::files;
 use crate::front_end::{hook_symbol, stub_symbol};
-use crate::sim::{Format, Toolkit};
+use crate::sim::{Toolkit, Waveforms};
 use crate::tools::{Tool, run};
 
 /// The cycles that one call may take unless the user says otherwise.
@@ -39,7 +39,7 @@ pub struct Cosimulation<'a> {
     pub memory_latency: u32,
     /// Makes memory ports stall at random.
     pub stall_seed: Option<u64>,
-    /// Where to write a waveform: FST if the name ends so, else VCD.
+    /// Where to write a waveform: its name ends in `.fst` or `.vcd`.
     pub waveform: Option<&'a Path>,
     /// Sends the program's standard output to standard error.
     pub divert_output: bool,
@@ -68,8 +68,8 @@ impl Cosimulation<'_> {
 
     fn build(&self, folder: &Path, executable: &Path) -> Result<()> {
         let is_fst = |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("fst"));
-        let format = self.waveform.map(|path| if is_fst(path) { Format::Fst } else { Format::Vcd });
-        let toolkit = Toolkit::new(&user_cache()?, format)?;
+        let format = |path| if is_fst(path) { Waveforms::Fst } else { Waveforms::Vcd };
+        let toolkit = Toolkit::new(&user_cache()?, self.waveform.map_or(Waveforms::Off, format))?;
         let model = toolkit.model(self.kernel, self.interface, self.verilog)?;
 
         let (stub, hook) = (stub_symbol(&self.kernel.name), hook_symbol(&self.kernel.name));

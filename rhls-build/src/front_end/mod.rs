@@ -10,12 +10,13 @@ use std::path::{Path, PathBuf};
 use rhls_compiler::directive::nearest;
 use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Diagnostic, LlvmModule};
+use serde::{Deserialize, Serialize};
 
 use crate::config::KernelSettings;
 use crate::error::{IoContext, Result};
 
 /// What to compile.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sources {
     /// Source files in any mix of languages.
     pub files: Vec<PathBuf>,
@@ -36,6 +37,7 @@ pub struct Sources {
     /// Whether all of a kernel's pointer arguments may overlap.
     pub may_alias: bool,
     /// What `rhls.toml` says about each kernel.
+    #[serde(skip)]
     pub settings: BTreeMap<String, KernelSettings>,
 }
 

@@ -22,18 +22,23 @@ const OBJECT: &str = "object.o";
 /// How far a kernel's C++ is optimised, unless CXXFLAGS says. More costs compile time and gains little.
 const MODEL_OPTIMIZATION: u32 = 1;
 
-/// The kind of waveform that a simulator writes.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Format {
-    Vcd,
-    /// Compressed. Only co-simulation links the library that it needs.
+/// The kind of waveform that a simulator can write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Waveforms {
+    /// Compressed, for GTKWave and Surfer. It needs zlib.
+    #[default]
     Fst,
+    /// Text, which every viewer reads.
+    Vcd,
+    /// None. The simulator builds faster.
+    Off,
 }
 
 /// Verilator, a C++ compiler, and a cache of what they have built.
 pub(crate) struct Toolkit {
     cache: Cache,
-    waveforms: Option<Format>,
+    waveforms: Waveforms,
     /// Verilator's headers and runtime.
     verilator_include: PathBuf,
     build: cc::Build,
@@ -51,15 +56,9 @@ pub(crate) struct Model {
     object: PathBuf,
 }
 
-/// A static library of simulators.
-pub(crate) struct Library {
-    /// What must be linked after it.
-    pub(crate) system_libraries: Vec<String>,
-}
-
 impl Toolkit {
-    /// Finds the tools. Without `waveforms`, simulators build faster but cannot write any.
-    pub(crate) fn new(cache_dir: &Path, waveforms: Option<Format>) -> Result<Self> {
+    /// Finds the tools.
+    pub(crate) fn new(cache_dir: &Path, waveforms: Waveforms) -> Result<Self> {
         let root = stdout(Tool::Verilator.command()?.args(["--getenv", "VERILATOR_ROOT"]))?;
         let verilator_include = Path::new(root.trim_end()).join("include");
         let verilator_version = files::read(&verilator_include.join("verilated_config.h"))?;
@@ -110,24 +109,30 @@ impl Toolkit {
         Ok(Model { symbol, object: folder.join(OBJECT) })
     }
 
-    /// Writes the static library `name` in `directory`, with all that `models` need but the system's libraries.
-    pub(crate) fn archive(&self, models: &[Model], name: &str, directory: &Path) -> Result<Library> {
+    /// Writes the static library `name` in `directory`, with all that `models` need but the
+    /// [system's libraries](Self::system_libraries).
+    pub(crate) fn archive(&self, models: &[Model], name: &str, directory: &Path) -> Result<()> {
         let mut objects = self.runtime()?;
         objects.extend(models.iter().map(|model| model.object.clone()));
         let folder = self.cache.entry("library", digest(&objects), |folder| {
             run(self.build.get_archiver().arg("crs").arg(folder.join("all.a")).args(named_apart(&objects, folder)?))
                 .map(drop)
         })?;
-        files::write(&directory.join(format!("lib{name}.a")), files::read(&folder.join("all.a"))?)?;
+        files::write(&directory.join(format!("lib{name}.a")), files::read(&folder.join("all.a"))?)
+    }
+
+    /// What must be linked after a simulator.
+    pub(crate) fn system_libraries(&self) -> Vec<&'static str> {
         let standard_library = if cfg!(any(target_vendor = "apple", target_os = "freebsd")) { "c++" } else { "stdc++" };
-        Ok(Library { system_libraries: vec![standard_library.to_owned()] })
+        [standard_library].into_iter().chain((self.waveforms == Waveforms::Fst).then_some("z")).collect()
     }
 
     /// Links `program`, an object with `main` whose calls of the kernel are intercepted, into `executable`.
     pub(crate) fn link_cosimulation(&self, program: &Path, model: &Model, executable: &Path) -> Result<()> {
         let mut link = self.compiler.to_command();
         link.arg(program).arg(&model.object).arg(self.object("cosim.cpp", "-O1")?).args(self.runtime()?);
-        link.arg(self.object("profile.cpp", "-O1")?).args((self.waveforms == Some(Format::Fst)).then_some("-lz"));
+        link.arg(self.object("profile.cpp", "-O1")?);
+        link.args(self.system_libraries().iter().map(|name| format!("-l{name}")));
         run(link.args(["-pthread", "-o"]).arg(executable)).map(drop)
     }
 
@@ -136,8 +141,8 @@ impl Toolkit {
         flags.extend(["-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-assign", "unique", "--x-initial", "unique"]);
         // The compiler takes much more than twice as long over a function that is twice as long.
         flags.extend(["--output-split-cfuncs", "2000", "--output-split", "0"]);
-        if let Some(format) = self.waveforms {
-            flags.push(if format == Format::Fst { "--trace-fst" } else { "--trace" });
+        if self.waveforms != Waveforms::Off {
+            flags.push(if self.waveforms == Waveforms::Fst { "--trace-fst" } else { "--trace" });
             // Without these, a port could be missing from the waveform.
             flags.extend(["--trace-underscore", "--trace-max-width", "65536"]);
         }
@@ -146,8 +151,8 @@ impl Toolkit {
 
     fn compile(&self) -> Command {
         let mut command = self.compiler.to_command();
-        command.args(["-pipe", "-w"]).arg(format!("-DVM_TRACE={}", u8::from(self.waveforms.is_some())));
-        command.args((self.waveforms == Some(Format::Fst)).then_some("-DVM_TRACE_FST=1"));
+        command.args(["-pipe", "-w"]).arg(format!("-DVM_TRACE={}", u8::from(self.waveforms != Waveforms::Off)));
+        command.args((self.waveforms == Waveforms::Fst).then_some("-DVM_TRACE_FST=1"));
         for folder in [&self.engine, &self.verilator_include, &self.verilator_include.join("vltstd")] {
             command.arg("-I").arg(folder);
         }

@@ -3,8 +3,8 @@
 // JSON: "cycles":[[#TOTAL:]],
 // JSON-SAME: "lines":[{"cycles":[[#FIRST:]],{{[^{]*}}
 // JSON-SAME: {"cycles":[[#TOTAL-FIRST]],
-// JSON-SAME: "ii":2,"iterations":64,"limit":"the ports of `samples`","limiting_lines":{{\[}}[[#@LINE+22]]]
-// JSON-SAME: "iterations":16,"limit":"the recurrence through `sum`","limiting_lines":{{\[}}[[#@LINE+25]]]
+// JSON-SAME: "ii":2,"iterations":64,"limit":"the ports of `samples`","limiting_lines":{{\[}}[[#@LINE+24]]]
+// JSON-SAME: "iterations":16,"limit":"the recurrence through `sum`","limiting_lines":{{\[}}[[#@LINE+27]]]
 
 // RUN: grep -v -e 'CHEC[K]' -e 'JSO[N]' %t.html | FileCheck %s
 // CHECK-NOT: <script
@@ -14,6 +14,8 @@
 // CHECK: class="limiting"{{.*}}4 × read samples
 // CHECK: <rect class="limiting"
 // CHECK: aria-label="the dataflow graph"
+
+// RUN: %S/inputs/browse %t.html | grep '4 charts, 0 faults'
 
 // A kernel that cannot be given inputs still gets a page.
 // RUN: cargo rhls report %s --top length -o %t.html --no-advice 2>&1 | FileCheck %s --check-prefix=UNKNOWN

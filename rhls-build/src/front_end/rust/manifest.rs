@@ -13,7 +13,7 @@ use crate::tools::{self, Tool};
 /// A package as `cargo metadata` describes it, which is with all that it inherits from its workspace.
 #[derive(Debug, Deserialize)]
 pub(super) struct Package {
-    name: String,
+    pub(super) name: String,
     version: String,
     edition: String,
     pub(super) manifest_path: PathBuf,

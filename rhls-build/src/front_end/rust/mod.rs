@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rhls_compiler::{Diagnostic, LlvmModule, extract};
+use serde::{Deserialize, Serialize};
 
 use super::{Program, Sources};
 use crate::error::{IoContext, Result};
@@ -22,15 +23,18 @@ use description::Description;
 use manifest::Package;
 
 /// What only Rust sources need.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RustOptions {
     /// Whether integer overflow traps. It wraps otherwise.
     pub overflow_checks: bool,
     /// As for rustc's `--cfg`.
     pub cfgs: Vec<String>,
-    /// Dependencies of the current package whose kernels to compile.
+    /// The folder of the package whose `build.rs` asks for the kernels; empty for the current folder.
+    pub package: PathBuf,
+    /// Dependencies of that package whose kernels to compile.
     pub dependencies: Vec<String>,
     /// The paths and texts of the `rhls` crate's files, for a source that belongs to no package that depends on it.
+    #[serde(skip)]
     pub rhls_sources: Vec<(&'static str, &'static str)>,
     /// Where to keep compiled dependencies, if the working folder does not last.
     pub cache_dir: Option<PathBuf>,
@@ -80,7 +84,7 @@ pub(super) fn translate(files: &[&Path], sources: &Sources, work_dir: &Path) -> 
             }
         }
     }
-    let current = compilation.current_dir.join("Cargo.toml");
+    let current = compilation.current_dir.join(&sources.rust.package).join("Cargo.toml");
     if !sources.rust.dependencies.is_empty() && !packages.contains_key(&current) {
         packages.extend(Package::around(&current)?.map(|package| (current.clone(), (package, Vec::new()))));
     }
@@ -92,6 +96,12 @@ pub(super) fn translate(files: &[&Path], sources: &Sources, work_dir: &Path) -> 
         program.append(compilation.kernels_of(&library, &folder)?);
     }
     Ok(program)
+}
+
+/// The name of the package around the current folder, if it depends on `rhls`.
+pub fn current_package() -> Result<Option<String>> {
+    let package = Package::around(&absolute(Path::new("Cargo.toml"))?)?;
+    Ok(package.filter(Package::depends_on_rhls).map(|package| package.name))
 }
 
 /// Keeps other builds out of `folder`, which it creates, until the result is dropped.

@@ -1,0 +1,76 @@
+//! Writes a design into the user's `rhls.toml`.
+
+use std::path::PathBuf;
+
+use rhls_build::internal::compiler::{Diagnostic, Options, Schedule};
+use rhls_build::internal::{IoContext, Request, Result, read};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
+
+use super::point::{Point, subject};
+use crate::job::Job;
+
+/// The file, with its comments and layout.
+pub(super) struct Settings {
+    path: PathBuf,
+    kernel: String,
+    document: DocumentMut,
+    /// What a build has as it is, which the file need not be told.
+    clock_mhz: f64,
+    schedule: Schedule,
+}
+
+impl Settings {
+    pub(super) fn read(Job { config: path, script, .. }: &Job, kernel: &str) -> Result<Self> {
+        let text = if path.exists() { read(path)? } else { b"version = 1\n".to_vec() };
+        let document = String::from_utf8_lossy(&text).parse::<DocumentMut>();
+        let document = document.map_err(|error| Diagnostic::error(format!("`{}`: {error}", path.display())))?;
+        let build = Request { config: path.exists().then(|| path.clone()), ..script.clone() };
+        let Options { clock_mhz, schedule, .. } = build.job()?.options;
+        Ok(Self { path: path.clone(), kernel: kernel.to_owned(), document, clock_mhz, schedule })
+    }
+
+    pub(super) fn directive(&self, (line, about): &(Option<u32>, String)) -> Option<&str> {
+        let kernel = self.document.get("kernels")?.get(&self.kernel)?;
+        let list = line.map_or(kernel.get("directives"), |line| kernel.get("loops")?.get(line.to_string()))?;
+        list.as_array()?.iter().filter_map(|entry| entry.as_str()).find(|entry| subject(entry) == *about)
+    }
+
+    /// The file with the options and directives of `point` in place of those that they contradict.
+    pub(super) fn with(&self, point: &Point) -> DocumentMut {
+        let mut document = self.document.clone();
+        if point.clock_mhz != self.clock_mhz {
+            document["clock-mhz"] = value(point.clock_mhz);
+        }
+        if point.schedule != self.schedule {
+            document["schedule"] = value(point.schedule_name());
+        }
+        for ((line, about), directive) in &point.directives {
+            let kernel = table(table(document.as_table_mut(), "kernels"), &self.kernel);
+            let (owner, key) = match line {
+                Some(line) => (table(kernel, "loops"), line.to_string()),
+                None => (kernel, "directives".to_owned()),
+            };
+            let list = owner.entry(&key).or_insert(value(Array::new())).as_array_mut().expect("the file was checked");
+            list.retain(|entry| entry.as_str().is_none_or(|entry| subject(entry) != *about));
+            list.push(directive);
+        }
+        document
+    }
+
+    /// Like [`Self::with`], for a file in another folder.
+    pub(super) fn moved_with(&self, point: &Point) -> Result<String> {
+        let (mut document, path) = (self.with(point), std::path::absolute(&self.path).cannot("find", &self.path)?);
+        for folder in
+            document.get_mut("include-dirs").and_then(Item::as_array_mut).into_iter().flat_map(Array::iter_mut)
+        {
+            *folder = path.with_file_name("").join(folder.as_str().unwrap_or_default()).display().to_string().into();
+        }
+        Ok(document.to_string())
+    }
+}
+
+fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> &'a mut dyn TableLike {
+    let mut new = Table::new();
+    new.set_implicit(true);
+    parent.entry(key).or_insert(new.into()).as_table_like_mut().expect("the file was checked")
+}

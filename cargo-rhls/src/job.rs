@@ -1,0 +1,87 @@
+//! The steps that every command takes with a kernel.
+
+use std::path::{Path, PathBuf};
+
+use rhls_build::internal::compiler::signature::Kernel;
+use rhls_build::internal::compiler::{Design, Diagnostic, Options, compile};
+use rhls_build::internal::{Cosimulation, DEFAULT_MAX_CYCLES, Program, Request, Result, Sources, translate};
+
+use crate::progress::Progress;
+
+/// The command line, `build.rs` and `rhls.toml` together.
+pub(crate) struct Job {
+    /// What `build.rs` asks for by itself.
+    pub(crate) script: Request,
+    /// The path of `rhls.toml`, which need not exist.
+    pub(crate) config: PathBuf,
+    pub(crate) sources: Sources,
+    pub(crate) options: Options,
+    pub(crate) max_cycles: Option<u64>,
+    pub(crate) json: bool,
+}
+
+impl Job {
+    /// Runs the front ends and prints their warnings. The program has at least one kernel.
+    pub(crate) fn translate(&self, work_dir: &Path) -> Result<Program> {
+        let mut program = Progress::start("Reading the sources").during(|_| translate(&self.sources, work_dir))?;
+        warn(&program.warnings);
+        if program.kernels.is_empty() {
+            return Err(Diagnostic::error("the sources have no kernel")
+                .help("name a function with `--top NAME`, or mark it with `RHLS_KERNEL` or `#[rhls::kernel]`")
+                .into());
+        }
+        rhls_build::internal::supply_libm(&mut program.modules, &program.kernels)?;
+        Ok(program)
+    }
+
+    /// Compiles one kernel of `program` and prints the warnings.
+    pub(crate) fn compile(&self, program: &Program, kernel: &Kernel) -> Result<Design> {
+        let progress = Progress::start(format!("Compiling `{}`", kernel.name));
+        let design = progress.during(|_| compile(&program.modules, kernel, &self.options))?;
+        warn(&design.warnings);
+        Ok(design)
+    }
+
+    /// A plain co-simulation of `design`, for the caller to amend.
+    pub(crate) fn cosimulation<'a>(
+        &self,
+        program: &'a Program,
+        kernel: &'a Kernel,
+        design: &'a Design,
+    ) -> Cosimulation<'a> {
+        Cosimulation {
+            modules: &program.modules,
+            kernel,
+            interface: &design.report.interface,
+            verilog: design.verilog.as_bytes(),
+            arguments: &[],
+            max_cycles: self.max_cycles.unwrap_or(DEFAULT_MAX_CYCLES),
+            memory_latency: self.options.memory_latency,
+            stall_seed: None,
+            waveform: None,
+            divert_output: self.json,
+            counters: design.insight.as_ref().map_or(0, |insight| insight.counters.len()),
+        }
+    }
+}
+
+/// The kernel of a command that works on one.
+pub(crate) fn only_kernel(program: &Program) -> Result<&Kernel> {
+    if let [kernel] = program.kernels.as_slice() {
+        return Ok(kernel);
+    }
+    let names: Vec<&str> = program.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+    let help = format!("choose one with `--top`: `{}`", names.join("`, `"));
+    Err(Diagnostic::error("the sources have several kernels").help(help).into())
+}
+
+pub(crate) fn warn(warnings: &[Diagnostic]) {
+    for warning in warnings {
+        eprintln!("{warning}\n");
+    }
+}
+
+/// Shows what `--emit` has asked for, where there is no folder to save it in.
+pub(crate) fn show_dumps(design: &Design) {
+    design.dumps.iter().for_each(|(_, text)| eprintln!("{text}"));
+}
