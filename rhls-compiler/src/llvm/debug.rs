@@ -115,5 +115,16 @@ pub(crate) fn source_names(function: Value) -> HashMap<Value, String> {
             names.entry(value).or_insert(name);
         }
     }
+    // rustc records only lines, but a variable that leaves memory gives its name to the values that replace it.
+    if names.is_empty() {
+        names.extend(function.instructions().into_iter().filter_map(|value| Some((value, promoted_variable(value)?))));
+    }
     names
+}
+
+/// `sum` for `%sum.i.sroa.0.0`. The names of rustc's temporaries start with `_`.
+fn promoted_variable(value: Value) -> Option<String> {
+    let name = value.name();
+    let stem = name.split_once(".sroa.")?.0.split('.').next()?;
+    stem.starts_with(char::is_alphabetic).then(|| stem.to_owned())
 }
