@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use rhls_build::internal::compiler::interface::Queue;
 use rhls_build::internal::{Cosimulation, Outcome, Result, read, scratch};
 use serde_json::json;
 
-use crate::job::{only_kernel, show_dumps, warn};
-use crate::progress::Progress;
-use crate::shared::Shared;
+use crate::job::{only_kernel, show_dumps, simulate, warn};
+use crate::shared::{Shared, ending_in};
+use crate::text::counted;
 use crate::{print, synth};
 
 /// Run a program with its kernel done by the Verilog, and compare every call with the native function
@@ -24,7 +23,7 @@ pub(crate) struct Cosim {
     #[arg(long, value_name = "N")]
     stall_seed: Option<u64>,
     /// Write the signals to this .fst or .vcd file
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(check_waveform))]
+    #[arg(long, value_name = "FILE", value_parser = ending_in(&["fst", "vcd"]))]
     waveform: Option<PathBuf>,
     /// Simulate this Verilog in place of the generated one; its module must have the same name and ports
     #[arg(long, value_name = "FILE")]
@@ -65,24 +64,6 @@ impl Cosim {
     }
 }
 
-/// Runs `cosimulation`, and shows its progress.
-pub(crate) fn simulate(cosimulation: &Cosimulation) -> Result<Outcome> {
-    Progress::start("Building the simulator").during(|progress| {
-        cosimulation.run(|run| {
-            progress.follow(move || {
-                let (calls, cycles) = run.calls_and_cycles().unwrap_or_default();
-                format!("Simulating call {calls}, after {}", counted(cycles, "cycle"))
-            })
-        })
-    })
-}
-
-/// Keeps `--waveform main.c kernel.c` from replacing a source.
-fn check_waveform(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let ends_in = |format| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(format));
-    if ends_in("fst") || ends_in("vcd") { Ok(path) } else { Err("the name must end in `.fst` or `.vcd`") }
-}
-
 fn conclude(kernel: &str, outcome: &Outcome, queues: &[Queue], json: bool) -> ExitCode {
     let Outcome { calls, cycles, agreed, failure, warnings, .. } = outcome;
     warn(warnings);
@@ -111,8 +92,4 @@ fn conclude(kernel: &str, outcome: &Outcome, queues: &[Queue], json: bool) -> Ex
         print(object);
     }
     if failure.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -6,7 +6,8 @@ use rhls_build::internal::compiler::Diagnostic;
 use rhls_build::internal::{Result, Sources, Tool, check_rustc_llvm, scratch, translate, write};
 use serde_json::json;
 
-use crate::{print, summary};
+use crate::print;
+use crate::text::table;
 
 /// Check that the programs rhls runs are installed
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ impl Doctor {
         print(if self.json {
             json!({ "passed": passed, "tools": entries }).to_string()
         } else {
-            summary::table(["tool", "for", "state", ""], rows).unwrap_or_default()
+            table(["tool", "for", "state", ""], rows).unwrap_or_default()
         });
         problems.iter().for_each(|problem| eprintln!("\n{problem}"));
         Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })

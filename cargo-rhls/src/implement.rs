@@ -8,9 +8,10 @@ use rhls_build::internal::{Flow, Measurement, Result, read, scratch};
 use serde_json::json;
 
 use crate::job::{Job, only_kernel, show_dumps};
+use crate::print;
 use crate::progress::Progress;
 use crate::shared::Shared;
-use crate::{print, summary};
+use crate::text::table;
 
 /// Measure the area and the highest clock of a kernel, or of a module in .v files
 #[derive(clap::Args)]
@@ -45,10 +46,7 @@ impl Impl {
         } else {
             let fmax = fmax_mhz.map_or("not measured".to_owned(), |fmax| format!("{fmax} MHz"));
             let row = [top, luts.to_string(), ffs.to_string(), dsps.to_string(), brams.to_string(), fmax];
-            print(
-                summary::table(["module", "LUTs", "flip-flops", "DSPs", "block RAMs", "Fmax"], [row])
-                    .unwrap_or_default(),
-            );
+            print(table(["module", "LUTs", "flip-flops", "DSPs", "block RAMs", "Fmax"], [row]).unwrap_or_default());
         }
         Ok(ExitCode::SUCCESS)
     }

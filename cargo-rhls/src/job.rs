@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use rhls_build::internal::compiler::signature::Kernel;
 use rhls_build::internal::compiler::{Design, Diagnostic, Options, compile};
-use rhls_build::internal::{Cosimulation, DEFAULT_MAX_CYCLES, Program, Request, Result, Sources, translate};
+use rhls_build::internal::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, Program, Request, Result, Sources, translate};
 
 use crate::progress::Progress;
+use crate::text::counted;
 
 /// The command line, `build.rs` and `rhls.toml` together.
 pub(crate) struct Job {
@@ -63,6 +64,18 @@ impl Job {
             counters: design.insight.as_ref().map_or(0, |insight| insight.counters.len()),
         }
     }
+}
+
+/// Runs `cosimulation`, and shows its progress.
+pub(crate) fn simulate(cosimulation: &Cosimulation) -> Result<Outcome> {
+    Progress::start("Building the simulator").during(|progress| {
+        cosimulation.run(|run| {
+            progress.follow(move || {
+                let (calls, cycles) = run.calls_and_cycles().unwrap_or_default();
+                format!("Simulating call {calls}, after {}", counted(cycles, "cycle"))
+            })
+        })
+    })
 }
 
 /// The kernel of a command that works on one.

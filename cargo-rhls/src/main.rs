@@ -13,6 +13,7 @@ mod report;
 mod shared;
 mod summary;
 mod synth;
+mod text;
 
 use std::ffi::OsString;
 use std::io::Write;

@@ -72,15 +72,26 @@ impl New {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// The manifest's key for where the crate `name` comes from.
+    /// The manifest's keys for where the crate `name` comes from.
     fn source(&self, name: &str) -> String {
         // A checkout has the crates side by side; a download from a registry does not.
         let beside = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(name);
-        let (key, value) = match &self.git {
-            Some(url) => ("git", url.clone()),
-            None if beside.join("Cargo.toml").exists() => ("path", beside.display().to_string()),
-            None => ("version", env!("CARGO_PKG_VERSION").to_owned()),
-        };
-        format!("{key} = {}", toml::Value::from(value))
+        let key = |key: &str, value: &str| format!("{key} = {}", toml::Value::from(value));
+        match (&self.git, installed_from_git()) {
+            (Some(url), _) => key("git", url),
+            (None, Some((url, commit))) => format!("{}, {}", key("git", &url), key("rev", &commit)),
+            _ if beside.join("Cargo.toml").exists() => key("path", &beside.display().to_string()),
+            _ => key("version", env!("CARGO_PKG_VERSION")),
+        }
     }
+}
+
+/// The URL and the commit, if `cargo install --git` put this program here. Its checkout is a cache that Cargo may empty.
+fn installed_from_git() -> Option<(String, String)> {
+    let list = std::env::current_exe().ok()?.parent()?.with_file_name(".crates.toml");
+    let list: toml::Table = std::fs::read_to_string(list).ok()?.parse().ok()?;
+    let own = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), " (git+");
+    let source = list.get("v1")?.as_table()?.keys().find_map(|package| package.strip_prefix(own)?.strip_suffix(')'))?;
+    let (url, commit) = source.rsplit_once('#')?;
+    Some((url.split('?').next()?.to_owned(), commit.to_owned()))
 }

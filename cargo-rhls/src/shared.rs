@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, value_parser};
 use rhls_build::internal::compiler::{Arrays, Device, Diagnostic, Schedule, Stage};
@@ -76,7 +77,7 @@ pub(crate) struct Shared {
 }
 
 /// Reads a value by the name it has in `rhls.toml`.
-pub(crate) fn named<T: DeserializeOwned>(name: &str) -> Result<T, String> {
+fn named<T: DeserializeOwned>(name: &str) -> Result<T, String> {
     serde_json::from_value(name.into()).map_err(|error| {
         let Diagnostic { message, help, .. } = explain_unknown_name(&error.to_string());
         [message].into_iter().chain(help).collect::<Vec<_>>().join("; ")
@@ -85,6 +86,14 @@ pub(crate) fn named<T: DeserializeOwned>(name: &str) -> Result<T, String> {
 
 pub(crate) fn clock(text: &str) -> Result<f64, String> {
     check_clock(text.parse().map_err(|_| "expected a number")?)
+}
+
+/// Reads the path of an output. Its ending keeps `-o main.c kernel.c` from replacing a source.
+pub(crate) fn ending_in(endings: &'static [&str]) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        let fits = path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
+        if fits { Ok(path) } else { Err(format!("the name must end in `.{}`", endings.join("` or `."))) }
+    })
 }
 
 impl Shared {

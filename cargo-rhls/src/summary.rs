@@ -5,6 +5,8 @@ use std::path::Path;
 use rhls_build::internal::compiler::interface::{Connection, Hardware, Interface};
 use rhls_build::internal::compiler::report::{Area, Loop, Memory, Report};
 
+use crate::text::table;
+
 /// Tables of the ports, memories, loops and area of the kernel whose Verilog is at `path`.
 pub(crate) fn of(report: &Report, path: &Path) -> String {
     let interface = &report.interface;
@@ -26,8 +28,7 @@ pub(crate) fn of(report: &Report, path: &Path) -> String {
 
 /// The name, the hardware and the reason for it, of each argument and shared global.
 pub(crate) fn ports(interface: &Interface) -> impl Iterator<Item = [String; 3]> {
-    let connections = interface.arguments.iter().chain(interface.globals.iter().map(|global| &global.connection));
-    connections.map(|connection| port_row(connection, interface))
+    interface.connections().map(|connection| port_row(connection, interface))
 }
 
 fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
@@ -79,17 +80,4 @@ fn loop_row(loop_: &Loop) -> [String; 7] {
         loop_.limit.clone().unwrap_or_default(),
         loop_.dynamic.clone().unwrap_or_default(),
     ]
-}
-
-/// Aligned columns, without those that are empty; or nothing if there are no rows.
-pub(crate) fn table<const N: usize>(heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Option<String> {
-    let rows: Vec<[String; N]> = [heads.map(str::to_owned)].into_iter().chain(rows).collect();
-    let is_used = |at: &usize| rows[1..].iter().any(|row| !row[*at].is_empty());
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells: String = (0..N).filter(is_used).map(|at| format!("  {:1$}", row[at], widths[at])).collect();
-        cells.trim_end().to_owned()
-    };
-    (rows.len() > 1).then(|| rows.iter().map(line).collect::<Vec<_>>().join("\n"))
 }

@@ -8,6 +8,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rhls_compiler::Diagnostic;
+
 use crate::error::{IoContext, Result};
 
 /// Its time of modification is that of the entry's last use.
@@ -22,6 +24,15 @@ pub(crate) fn digest(inputs: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     inputs.hash(&mut hasher);
     hasher.finish()
+}
+
+/// Where the command line keeps what it has built.
+pub fn user_cache() -> Result<PathBuf> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let standard = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let missing =
+        || Diagnostic::error("there is no home directory to cache builds in").help("set RHLS_CACHE to a folder");
+    Ok(variable("RHLS_CACHE").or_else(|| Some(standard()?.join("rhls"))).ok_or_else(missing)?)
 }
 
 pub(crate) struct Cache {

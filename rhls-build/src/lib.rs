@@ -2,6 +2,7 @@
 
 mod bindings;
 mod build;
+mod cache;
 mod config;
 mod cosim;
 mod error;
@@ -10,6 +11,7 @@ mod files;
 mod front_end;
 mod implement;
 mod libm;
+mod parallel;
 mod sim;
 mod tools;
 
@@ -23,9 +25,10 @@ pub use sim::Waveforms;
 pub mod internal {
     pub use rhls_compiler as compiler;
 
-    pub use crate::build::{Job, Request};
+    pub use crate::build::{DEFAULT_MAX_CYCLES, Job, Request};
+    pub use crate::cache::user_cache;
     pub use crate::config::{FILE_NAME, KernelSettings, check_clock, explain_unknown_name};
-    pub use crate::cosim::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, Progress, user_cache};
+    pub use crate::cosim::{Cosimulation, Outcome, Progress};
     pub use crate::error::{IoContext, Result};
     pub use crate::export::{ENDINGS as EXPORT_ENDINGS, files as exports};
     pub use crate::files::{read, remove, scratch, write};
@@ -34,5 +37,6 @@ pub mod internal {
     pub use crate::front_end::{Language, Program, Sources, hook_symbol, kernel_name, stub_symbol, translate};
     pub use crate::implement::{Family, Flow, Measurement};
     pub use crate::libm::supply_libm;
+    pub use crate::parallel::in_parallel;
     pub use crate::tools::{LLVM_VERSION, Tool, check_rustc_llvm, run, stdout};
 }

@@ -86,6 +86,16 @@ public:
         return true;
     }
 
+    bool transfer(Channel channel, uintptr_t address, uint8_t* bytes, size_t count, bool writes) {
+        return writes ? write(channel, address, bytes, count) : read(channel, address, bytes, count);
+    }
+
+    // Unlike a RAM port, a bus does reach what lies beside its arguments.
+    void stray_on_bus(size_t bus, uintptr_t address, uint8_t& byte, bool writes) {
+        leave({model_.buses[bus].follows_pointers ? UNKNOWN : owner_on(bus_channel(bus), address), address, writes});
+        transfer(NO_CHANNEL, address, &byte, 1, writes);
+    }
+
     // Returns only if the call may go on.
     void leave(const Stray& stray) {
         if (extents_ == Extents::EXACT || strays_.size() == MAX_STRAYS) throw Failure{RHLS_OUT_OF_BOUNDS, describe(stray)};

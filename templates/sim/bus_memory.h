@@ -71,10 +71,10 @@ public:
             if (strobes && !(*strobes)[at]) continue;
             bool done = lent_ ? lent_byte(address + at, beat[at], write) : byte(bus, channel, address + at, beat[at], write);
             any |= done, all &= done;
-            if (!done && strobes && !lent_) stray(bus, address + at, beat[at], write);
+            if (!done && strobes && !lent_) arguments.stray_on_bus(bus, address + at, beat[at], write);
         }
         if (lent_) return strobes ? all : any;
-        for (size_t at = 0; !strobes && !any && at < beat.size(); at++) stray(bus, address + at, beat[at], write);
+        for (size_t at = 0; !strobes && !any && at < beat.size(); at++) arguments.stray_on_bus(bus, address + at, beat[at], write);
         return true;
     }
 
@@ -108,15 +108,7 @@ private:
             bool is_member = region < model.connections.size && model.connections[region].bus == bus;
             allowed = (follows || is_member) && arguments.contains(region, address, 1, write);
         }
-        return allowed && (write ? arguments.write(channel, address, &value, 1) : arguments.read(channel, address, &value, 1));
-    }
-
-    void stray(size_t bus, uintptr_t address, uint8_t& value, bool write) {
-        Arguments& arguments = bench_.arguments;
-        bool follows = bench_.model.buses[bus].follows_pointers;
-        arguments.leave({follows ? UNKNOWN : arguments.owner_on(arguments.bus_channel(bus), address), address, write});
-        // A bus does reach what lies beside the argument.
-        write ? arguments.write(NO_CHANNEL, address, &value, 1) : arguments.read(NO_CHANNEL, address, &value, 1);
+        return allowed && arguments.transfer(channel, address, &value, 1, write);
     }
 
     Bench& bench_;

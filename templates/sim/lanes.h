@@ -75,8 +75,7 @@ private:
             return true;
         }
         if (!beyond_extent && !arguments.contains(adapter_.connection, address(), element_.size(), !sends_)) return false;
-        return sends_ ? arguments.read(channel, address(), element_.data(), element_.size())
-                      : arguments.write(channel, address(), element_.data(), element_.size());
+        return arguments.transfer(channel, address(), element_.data(), element_.size(), !sends_);
     }
 
     [[noreturn]] void fail(const char* deed) const {

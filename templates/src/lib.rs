@@ -1,5 +1,12 @@
 //! Files that rhls writes out for other tools to compile.
 
+/// The name and the text of each of these files in a folder.
+macro_rules! embed {
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../", $folder, "/", $name)))),*]
+    };
+}
+
 pub mod new;
 pub mod sim;
 
@@ -9,14 +16,9 @@ pub const NATIVE_PROGRAM: &str = include_str!("../bindings/native.c");
 /// The built-in functions of OpenCL C.
 pub const OPENCL_HEADER: &str = include_str!("../include/rhls_opencl.h");
 
-macro_rules! headers {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../include/", $name)))),*]
-    };
-}
-
 /// The headers that kernels can include, by name.
-pub const HEADERS: &[(&str, &str)] = headers![
+pub const HEADERS: &[(&str, &str)] = embed![
+    "include":
     "ap_axi_sdata.h",
     "ap_fixed.h",
     "ap_int.h",

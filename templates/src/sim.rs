@@ -1,13 +1,8 @@
 //! The C++ that simulates a kernel.
 
-macro_rules! embed {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../sim/", $name)))),*]
-    };
-}
-
 /// The name and text of each file. They belong in one folder.
 pub const FILES: &[(&str, &str)] = embed![
+    "sim":
     "abi.h",
     "arguments.h",
     "axi.h",
@@ -18,7 +13,9 @@ pub const FILES: &[(&str, &str)] = embed![
     "describe.h",
     "engine.cpp",
     "engine.h",
+    "hardware.h",
     "lanes.h",
+    "memory_port.h",
     "model.h",
     "overlay.h",
     "pin.h",

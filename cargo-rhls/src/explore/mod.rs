@@ -25,7 +25,8 @@ use self::settings::Settings;
 use self::trial::{Commands, Runner, Trial};
 use crate::job::{only_kernel, warn};
 use crate::shared::clock;
-use crate::{html, print, summary};
+use crate::text::table;
+use crate::{html, print};
 
 /// Search for the fastest directives within an area budget, and write them to rhls.toml
 #[derive(clap::Args)]
@@ -130,9 +131,7 @@ impl Explore {
             print(json!({ "passed": true, "chosen": chosen, "speedup": speedup, "front": front, "designs": designs }));
         } else {
             let rows = front.iter().map(|at| row(*at, trials, chosen));
-            print(
-                summary::table(["design", "cycles", "time, µs", "LUTs", "DSPs", "changes"], rows).unwrap_or_default(),
-            );
+            print(table(["design", "cycles", "time, µs", "LUTs", "DSPs", "changes"], rows).unwrap_or_default());
             let gain = speedup.map(|speedup| format!(", {speedup:.1} times as fast as the start")).unwrap_or_default();
             let saved = if self.dry_run { String::new() } else { format!(" and {}", path.display()) };
             print(format!("\nChose design {chosen}{gain}. Wrote {}{saved}", page.display()));

@@ -2,14 +2,12 @@
 //!
 //! The order of the designs depends only on their results, so a search that is resumed meets the same ones again.
 
-use std::sync::Mutex;
-
-use rhls_build::internal::Result;
 use rhls_build::internal::compiler::{Diagnostic, Schedule};
+use rhls_build::internal::{Result, in_parallel};
 
 use super::point::Point;
 use super::trial::{Runner, Trial};
-use crate::html::grouped;
+use crate::text::grouped;
 
 /// How many of a design's slowest loops are worked on.
 const LOOPS: usize = 2;
@@ -89,18 +87,11 @@ impl<'a> Search<'a> {
     }
 
     fn try_all(&self, points: &[Point]) -> Result<Vec<Trial>> {
-        let (pending, done) = (Mutex::new(points.iter().zip(self.trials.len()..)), Mutex::new(Vec::new()));
-        let next = || pending.lock().expect("no trial panics").next();
-        let work = || {
-            while let Some((point, number)) = next() {
-                let trial = self.runner.try_point(point, false).inspect(|trial| self.announce(number, trial));
-                done.lock().expect("no trial panics").push((number, trial));
-            }
+        let numbered: Vec<(&Point, usize)> = points.iter().zip(self.trials.len()..).collect();
+        let attempt = |&(point, number): &(&Point, usize)| {
+            self.runner.try_point(point, false).inspect(|trial| self.announce(number, trial))
         };
-        std::thread::scope(|scope| (0..self.jobs.min(points.len())).for_each(|_| _ = scope.spawn(work)));
-        let mut done = done.into_inner().expect("no trial panics");
-        done.sort_by_key(|(number, _)| *number);
-        done.into_iter().map(|(_, trial)| trial).collect()
+        in_parallel(&numbered, self.jobs, attempt).into_iter().collect()
     }
 
     fn announce(&self, number: usize, trial: &Trial) {

@@ -3,6 +3,8 @@
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
+use crate::text::grouped;
+
 /// Whatever a template whose name ends in `.html` inserts is escaped.
 const TEMPLATES: [(&str, &str); 6] = [
     ("style.css", include_str!("style.css")),
@@ -24,11 +26,6 @@ pub(crate) fn render(template: &str, context: impl Serialize) -> String {
     environment.add_filter("pieces", |text: &str| text.split('`').map(str::to_owned).collect::<Vec<_>>());
     TEMPLATES.iter().for_each(|(name, text)| environment.add_template(name, text).expect("the template parses"));
     environment.get_template(template).and_then(|it| it.render(context)).expect("the template fits its data")
-}
-
-/// `1234567` as `1,234,567`.
-pub(crate) fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 
 fn shortened(text: &str, most: usize) -> String {

@@ -9,10 +9,9 @@ use serde::Serialize;
 
 use super::profile::Part;
 use super::remedy::Remedy;
-use crate::cosim::counted;
-use crate::html::grouped;
 use crate::job::Job;
 use crate::progress::Progress;
+use crate::text::{counted, grouped};
 
 /// How many loops get advice.
 const LOOPS: usize = 3;

@@ -4,7 +4,7 @@ use rhls_build::internal::compiler::insight::Store;
 use serde::Serialize;
 
 use super::profile::Part;
-use crate::html::grouped;
+use crate::text::grouped;
 
 const NODE_WIDTH: i32 = 210;
 const NODE_HEIGHT: i32 = 42;

@@ -11,7 +11,6 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use minijinja::context;
 use rhls_build::internal::compiler::signature::Kernel;
 use rhls_build::internal::compiler::{Design, Diagnostic};
@@ -19,9 +18,9 @@ use rhls_build::internal::{Cosimulation, Flow, Outcome, Program, Result, remove,
 use serde_json::json;
 
 use self::profile::Profile;
-use crate::cosim::{counted, simulate};
-use crate::job::{Job, only_kernel, show_dumps, warn};
-use crate::shared::Shared;
+use crate::job::{Job, only_kernel, show_dumps, simulate, warn};
+use crate::shared::{Shared, ending_in};
+use crate::text::counted;
 use crate::{html, implement, print, summary};
 
 /// Invented inputs may keep a kernel from ever ending.
@@ -34,7 +33,7 @@ pub(crate) struct Report {
     shared: Shared,
     /// The page to write
     #[arg(short, long, value_name = "FILE.html", default_value = "report.html")]
-    #[arg(value_parser = PathBufValueParser::new().try_map(check_page))]
+    #[arg(value_parser = ending_in(&["html"]))]
     output: PathBuf,
     /// Also measure area and clock with Yosys and nextpnr
     #[arg(long = "impl")]
@@ -45,12 +44,6 @@ pub(crate) struct Report {
     /// The arguments of the sources' `main`
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
-}
-
-/// Keeps `-o main.c` from replacing a source.
-fn check_page(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_page = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html"));
-    if is_page { Ok(path) } else { Err("the name must end in `.html`") }
 }
 
 /// The run that the cycles come from.

@@ -5,10 +5,10 @@ use quote::quote;
 use rhls_compiler::Diagnostic;
 use rhls_compiler::bus::{Adapter, Address, Window};
 use rhls_compiler::interface::{Hardware, Interface, TrapSite};
-use rhls_compiler::signature::{Kernel, Passing, Type};
+use rhls_compiler::signature::{Kernel, Type};
 
 use super::Binding;
-use super::c_types::{CTypes, array, is_natural};
+use super::c_types::{CTypes, is_natural};
 use super::methods::Source;
 use super::names::Names;
 use super::signature::{Form, Parameter, Signature};
@@ -70,12 +70,8 @@ fn number(value: u64) -> Literal {
 }
 
 impl Steps {
-    fn add(&mut self, Parameter { name, ty, form, writable, .. }: &Parameter, size: u64, adapter: &Adapter) {
-        let (shared, exclusive) = match form {
-            Form::Value => (quote!(::core::slice::from_ref(&#name)), quote!()),
-            Form::Reference => (quote!(::core::slice::from_ref(&*#name)), quote!(::core::slice::from_mut(#name))),
-            _ => (quote!(&#name[..]), quote!(&mut #name[..])),
-        };
+    fn add(&mut self, parameter: &Parameter, size: u64, adapter: &Adapter) {
+        let (Parameter { ty, form, .. }, (shared, exclusive)) = (parameter, parameter.elements());
         let place = |window: &Window| {
             let most = if let Form::Array(length) = form { *length } else { u64::MAX };
             let count = number((u64::from(window.bytes) / size.max(1)).max(1).min(most));
@@ -86,9 +82,9 @@ impl Steps {
             Adapter::Buffer { window, is_written } => (Some(window), is_written.then_some(window), None),
             Adapter::Pointer { address: Address::Register(Window { offset, bytes }), .. } => {
                 let (loan, is_wide) = (quote!(::rhls::driver::__private::Loan), *bytes > 4);
-                return self.loans.push(match writable {
-                    true => quote!(#loan::exclusive(#exclusive, #offset, #is_wide)),
-                    false => quote!(#loan::shared(#shared, #offset, #is_wide)),
+                return self.loans.push(match exclusive {
+                    Some(exclusive) => quote!(#loan::exclusive(#exclusive, #offset, #is_wide)),
+                    None => quote!(#loan::shared(#shared, #offset, #is_wide)),
                 });
             }
             _ => unreachable!("checked before"),
@@ -96,24 +92,12 @@ impl Steps {
         if let Some((offset, size, count)) = input.map(place) {
             self.uploads.extend(quote!(self.0.upload::<#ty, #size>(#offset, #shared, #count)?;));
         }
-        if let Some((offset, size, count)) = output.filter(|_| *writable).map(place) {
+        if let Some(((offset, size, count), exclusive)) = output.map(place).zip(exclusive) {
             let download = quote!(__device.download::<#ty, #size>(#offset, #exclusive, #count)?;);
             self.downloads
                 .extend(flags.map_or(download.clone(), |flags| quote!(if __device.is_stored(#flags) { #download })));
         }
     }
-}
-
-/// A C pointer is a slice here, unless the kernel uses only one element.
-fn declare(parameter: &Parameter, lifetime: &TokenStream) -> TokenStream {
-    let Parameter { name, ty, form, writable, .. } = parameter;
-    let referent = match form {
-        Form::Value => return quote!(#name: #ty),
-        Form::Reference => ty.clone(),
-        Form::Array(length) => array(ty.clone(), *length),
-        _ => quote!([#ty]),
-    };
-    if *writable { quote!(#name: &#lifetime mut #referent) } else { quote!(#name: &#lifetime #referent) }
 }
 
 impl Binding<'_> {
@@ -128,11 +112,12 @@ impl Binding<'_> {
                 continue;
             }
             let parameter = parameters.next().expect("each argument but a slice's length is a parameter");
-            if parameter.form == Form::Pointer && matches!(adapter, Adapter::Registers { .. }) {
-                parameter.form = Form::Reference;
+            slice = (parameter.form == Form::Slice).then(|| parameter.name.clone());
+            // A C pointer is a slice here, unless the kernel uses only one element.
+            if parameter.form == Form::Pointer {
+                parameter.form =
+                    if matches!(adapter, Adapter::Registers { .. }) { Form::Reference } else { Form::Slice };
             }
-            slice =
-                (argument.passing == Passing::Slice && parameter.form == Form::Slice).then(|| parameter.name.clone());
             steps.add(parameter, argument.ty.size(), adapter);
         }
         steps
@@ -165,8 +150,8 @@ impl Binding<'_> {
 
         let names: Vec<&Ident> = signature.parameters.iter().map(|it| &it.name).collect();
         let [plain, borrowed] = [quote!(), quote!('a)].map(|lifetime| {
-            let declared = signature.parameters.iter().map(|parameter| declare(parameter, &lifetime));
-            quote!((&#lifetime mut self, #(#declared),*))
+            let types = signature.parameters.iter().map(|parameter| parameter.type_for(&lifetime));
+            quote!((&#lifetime mut self, #(#names: #types),*))
         });
         let (platform, error) = (quote!(::rhls::driver::Platform), quote!(::rhls::driver::Error));
         let start = quote! {

@@ -114,21 +114,15 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
     }
 }
 
-fn regions(Parameter { label, name, ty, form, writable }: &Parameter) -> Vec<Region> {
-    let (slice, elements) = (quote!(::core::slice), quote!(::rhls::sim::Elements::<#ty>));
-    let (shared, exclusive) = match form {
-        Form::Value => (quote!(#slice::from_ref(&#name)), quote!()),
-        Form::Reference => (quote!(#slice::from_ref(&*#name)), quote!(#slice::from_mut(#name))),
-        Form::Array(_) | Form::Slice | Form::Stream => (quote!(&*#name), quote!(#name)),
-        Form::Pointer => (quote!(#elements::elements(&*#name)), quote!(#elements::elements_mut(#name))),
-    };
+fn regions(parameter: &Parameter) -> Vec<Region> {
+    let (Parameter { label, name, form, .. }, (shared, exclusive)) = (parameter, parameter.elements());
     let length = (*form == Form::Slice).then(|| Region {
         label: label.clone(),
         form: Form::Value,
         shared: quote!(&[#name.len()]),
         exclusive: None,
     });
-    let region = Region { label: label.clone(), form: *form, shared, exclusive: writable.then_some(exclusive) };
+    let region = Region { label: label.clone(), form: *form, shared, exclusive };
     [region].into_iter().chain(length).collect()
 }
 

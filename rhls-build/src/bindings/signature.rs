@@ -52,6 +52,11 @@ pub(super) enum Form {
 
 impl Parameter {
     pub(super) fn declared_type(&self) -> TokenStream {
+        self.type_for(&quote!())
+    }
+
+    /// The type, if it is borrowed for `lifetime`.
+    pub(super) fn type_for(&self, lifetime: &TokenStream) -> TokenStream {
         let ty = &self.ty;
         let referent = match self.form {
             Form::Value => return ty.clone(),
@@ -61,7 +66,20 @@ impl Parameter {
             Form::Stream => quote!(::rhls::Stream<#ty>),
             Form::Pointer => quote!((impl ::rhls::sim::Elements<#ty> + ?::core::marker::Sized)),
         };
-        if self.writable { quote!(&mut #referent) } else { quote!(&#referent) }
+        if self.writable { quote!(&#lifetime mut #referent) } else { quote!(&#lifetime #referent) }
+    }
+
+    /// Expressions for its elements as a slice, or for the stream: one to read, and one to write if the kernel may.
+    pub(super) fn elements(&self) -> (TokenStream, Option<TokenStream>) {
+        let Self { name, ty, .. } = self;
+        let (slice, elements) = (quote!(::core::slice), quote!(::rhls::sim::Elements::<#ty>));
+        let (shared, exclusive) = match self.form {
+            Form::Value => return (quote!(#slice::from_ref(&#name)), None),
+            Form::Reference => (quote!(#slice::from_ref(&*#name)), quote!(#slice::from_mut(#name))),
+            Form::Array(_) | Form::Slice | Form::Stream => (quote!(&*#name), quote!(&mut *#name)),
+            Form::Pointer => (quote!(#elements::elements(&*#name)), quote!(#elements::elements_mut(#name))),
+        };
+        (shared, self.writable.then_some(exclusive))
     }
 }
 

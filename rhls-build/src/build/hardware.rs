@@ -1,7 +1,6 @@
 //! Takes the kernels of one `Build` to Verilog, simulators and bindings. Each product is cached by its inputs.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::SystemTime;
 
 use rhls_compiler::report::Report;
@@ -9,18 +8,14 @@ use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Diagnostic, LlvmModule, extract};
 use serde::{Deserialize, Serialize};
 
-use super::{Job, cargo, native};
+use super::{DEFAULT_MAX_CYCLES, Job, cargo, native};
 use crate::bindings::{self, Binding, Link, Native, Simulation};
+use crate::cache::{Cache, digest};
 use crate::error::{Error, IoContext, Result};
 use crate::files;
 use crate::front_end::Program;
-use crate::sim::cache::{Cache, digest};
+use crate::parallel::in_parallel;
 use crate::sim::{Model, Toolkit, Waveforms};
-
-/// How many cycles a simulated call may take unless told otherwise.
-const MAX_CYCLES: u64 = 100_000_000;
-/// The compiler recurses over the input, and here it is not optimised.
-const STACK_BYTES: usize = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Design {
@@ -116,7 +111,7 @@ impl<'a> Builder<'a> {
             Result::<_>::Ok(Simulation {
                 symbol: model.symbol.clone(),
                 native: native.transpose()?,
-                max_cycles: max_cycles.unwrap_or(MAX_CYCLES),
+                max_cycles: max_cycles.unwrap_or(DEFAULT_MAX_CYCLES),
                 memory_latency: options.memory_latency,
             })
         };
@@ -161,18 +156,4 @@ impl<'a> Builder<'a> {
         }
         Ok(Native { program, initial_globals: globals })
     }
-}
-
-/// Maps `items` on up to `jobs` threads, and keeps their order.
-fn in_parallel<'a, T: Sync, U: Send>(items: &'a [T], jobs: usize, work: impl Fn(&'a T) -> U + Sync) -> Vec<U> {
-    let mut results: Vec<Option<U>> = items.iter().map(|_| None).collect();
-    let queue = Mutex::new(items.iter().zip(&mut results));
-    let next = || queue.lock().expect("nothing panics under this lock").next();
-    std::thread::scope(|scope| {
-        for _ in 0..jobs.clamp(1, items.len()) {
-            let worker = || std::iter::from_fn(next).for_each(|(item, result)| *result = Some(work(item)));
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).expect("a thread starts");
-        }
-    });
-    results.into_iter().flatten().collect()
 }

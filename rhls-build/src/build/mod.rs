@@ -10,7 +10,7 @@ use std::path::Path;
 
 use rhls_compiler::{Arrays, Device, Diagnostic, Schedule};
 
-pub use self::request::{Job, Request};
+pub use self::request::{DEFAULT_MAX_CYCLES, Job, Request};
 use crate::error::{Error, IoContext, Result};
 use crate::front_end::{Program, translate};
 use crate::sim::Waveforms;
@@ -149,7 +149,7 @@ impl Build {
         self
     }
 
-    /// The cycles after which a simulated call fails by default. The default is 100 million.
+    /// The cycles after which a simulated call fails by default. The default is 200 million.
     pub fn max_cycles(&mut self, cycles: u64) -> &mut Self {
         self.request.max_cycles = Some(cycles);
         self

@@ -9,6 +9,9 @@ use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::front_end::Sources;
 
+/// The cycles that one call may take unless the user says otherwise.
+pub const DEFAULT_MAX_CYCLES: u64 = 200_000_000;
+
 /// Sources, and the options that override those of `rhls.toml`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each option is described at the method of `Build` that sets it")]

@@ -3,22 +3,20 @@
 mod report;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use rhls_compiler::interface::Interface;
 use rhls_compiler::signature::Kernel;
-use rhls_compiler::{Diagnostic, LlvmModule, intercept};
+use rhls_compiler::{LlvmModule, intercept};
 
 pub use self::report::{Outcome, Progress};
+use crate::cache::user_cache;
 use crate::error::{IoContext, Result};
 use crate::files;
 use crate::front_end::{hook_symbol, stub_symbol};
 use crate::sim::{Toolkit, Waveforms};
 use crate::tools::{Tool, run};
-
-/// The cycles that one call may take unless the user says otherwise.
-pub const DEFAULT_MAX_CYCLES: u64 = 200_000_000;
 
 /// A program, the hardware of its kernel, and how to simulate that.
 #[derive(Clone, Debug)]
@@ -102,13 +100,4 @@ impl Cosimulation<'_> {
         }
         Ok(command)
     }
-}
-
-/// Where the command line keeps what it has built.
-pub fn user_cache() -> Result<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let standard = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    let missing =
-        || Diagnostic::error("there is no home directory to cache builds in").help("set RHLS_CACHE to a folder");
-    Ok(variable("RHLS_CACHE").or_else(|| Some(standard()?.join("rhls"))).ok_or_else(missing)?)
 }

@@ -1,6 +1,5 @@
 //! Builds simulators: Verilator turns Verilog into C++, which is compiled beside the engine in `rhls-templates`.
 
-pub(crate) mod cache;
 mod shell;
 mod tables;
 
@@ -12,7 +11,7 @@ use rhls_compiler::Diagnostic;
 use rhls_compiler::interface::Interface;
 use rhls_compiler::signature::Kernel;
 
-use self::cache::{Cache, digest};
+use crate::cache::{Cache, digest};
 use crate::error::{Error, IoContext, Result};
 use crate::files;
 use crate::tools::{Tool, run, stdout};

@@ -67,9 +67,7 @@ impl View {
                     Hardware::Stream { port: Some(view.stream(adapter, width, shell)) }
                 }
             };
-            let globals = view.interface.globals.iter_mut().map(|global| &mut global.connection);
-            view.interface.arguments.iter_mut().chain(globals).nth(index).expect("it is the same list").hardware =
-                hardware;
+            view.interface.connections_mut().nth(index).expect("it is the same list").hardware = hardware;
         }
         view
     }
@@ -136,10 +134,9 @@ impl View {
 
 /// Each with its place among the arguments and shared globals.
 fn adapters(top: &Interface) -> impl Iterator<Item = (usize, &Adapter)> {
-    let connections = top.arguments.iter().chain(top.globals.iter().map(|global| &global.connection)).enumerate();
-    connections.filter_map(
-        |(index, it)| if let Hardware::Adapter(adapter) = &it.hardware { Some((index, adapter)) } else { None },
-    )
+    top.connections().enumerate().filter_map(|(index, it)| {
+        if let Hardware::Adapter(adapter) = &it.hardware { Some((index, adapter)) } else { None }
+    })
 }
 
 fn window(window: Option<Window>) -> String {

@@ -58,6 +58,7 @@ impl fmt::Display for Error {
             Self::Busy => "the kernel is already running",
             Self::Overlap => "a buffer that the kernel writes overlaps another",
             Self::UnsuitableBuffer => "a buffer is too short, or out of the kernel's reach",
+            Self::Trap(Trap { message, file: "", .. }) => message,
             Self::Trap(Trap { message, file, line }) => return write!(f, "{message} at {file}:{line}"),
             Self::Timeout => "the kernel did not finish in time",
             Self::Bus => "the memory gave an error response",

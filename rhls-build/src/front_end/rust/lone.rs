@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use rhls_compiler::Diagnostic;
 
 use super::{Compilation, Library, option, prerequisites};
+use crate::cache::{Cache, digest};
 use crate::error::{IoContext, Result};
 use crate::files;
-use crate::sim::cache::{Cache, digest};
 use crate::tools::{self, Tool};
 
 pub(super) fn build(compilation: &Compilation<'_>, file: &Path, folder: &Path) -> Result<Library> {

@@ -15,9 +15,9 @@ use rhls_compiler::{Diagnostic, LlvmModule, extract};
 use serde::{Deserialize, Serialize};
 
 use super::{Program, Sources};
+use crate::cache::digest;
 use crate::error::{IoContext, Result};
 use crate::files;
-use crate::sim::cache::digest;
 use crate::tools::{self, Tool};
 use description::Description;
 use manifest::Package;

@@ -12,9 +12,9 @@ use rhls_compiler::directive::nearest;
 
 use super::manifest::Package;
 use super::{Compilation, Library, prerequisites};
+use crate::cache::digest;
 use crate::error::{Error, IoContext, Result};
 use crate::files;
-use crate::sim::cache::digest;
 use crate::tools::Tool;
 
 /// The name of the generated crate.
