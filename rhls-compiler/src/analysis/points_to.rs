@@ -18,6 +18,8 @@ pub(crate) enum Target {
     Null,
     /// The result of integer arithmetic.
     Number,
+    /// A [`Self::Number`] that was read back as a pointer. It is likely to be another field of the same object.
+    Forged,
 }
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -162,9 +164,8 @@ impl PointsTo {
             Kind::Pure(Pure::OneHot) => self.union(inputs.chunks(2).map(|arm| arm[1])),
             Kind::Other(Op::Final) => self.values[inputs[1]].clone(),
             Kind::Other(Op::Pop(channel)) => {
-                let mut all = self.channels[*channel].clone();
-                all.absorb(&[Target::Number]);
-                all
+                let is_outside = graph.tables.channels[*channel].port().is_some();
+                if is_outside { Targets::of(Target::Number) } else { self.channels[*channel].clone() }
             }
             Kind::Other(Op::Base(object)) => Targets::of(Target::Object(*object)),
             Kind::Other(Op::Offset) if graph.bits(inputs[0]).is_none() => self.values[inputs[0]].clone(),
@@ -190,6 +191,10 @@ impl PointsTo {
             };
             let is_pointer = software_may_store_pointer && width >= graph.tables.pointer_width;
             all.absorb(&[if is_pointer { Target::World } else { Target::Number }]);
+        }
+        if pointer && all.contains(Target::Number) {
+            all.0.retain(|target| *target != Target::Number);
+            all.absorb(&[Target::Forged]);
         }
         all
     }

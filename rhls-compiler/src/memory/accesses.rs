@@ -77,7 +77,7 @@ pub(super) fn collect(
             let found = Use::new(graph, ranges, layout, node, object).expect("a read or a write");
             all.entry(place).or_default().push(found);
         }
-        if targets.places().next().is_none() && targets.contains(Target::Number) {
+        if targets.places().next().is_none() && (targets.contains(Target::Number) || targets.contains(Target::Forged)) {
             errors.push(
                 Diagnostic::error("this address is made from an integer, so no memory of the kernel holds it")
                     .at(graph[node].span.clone(), "accessed here")

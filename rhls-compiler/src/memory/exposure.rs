@@ -62,6 +62,8 @@ impl Finder<'_> {
         let inputs = &graph[node].inputs;
         let input = |at: usize| points_to.get(inputs[at]);
         let is_address = |targets: &Targets| !targets.contains(Target::Number);
+        // Virtual addresses compare rightly with each other, but not with one that software gave.
+        let are_alike = || input(0).meets(input(1)) && !(0..2).any(|at| input(at).contains(Target::World));
         match (graph.pure(node), graph.other(node)) {
             (Some(Pure::Eq), _) if graph.is_zero(inputs[1]) && graph.width(inputs[0]) == graph.tables.pointer_width => {
                 // A declared array is taken to be there, unless the test can be of nothing else.
@@ -74,7 +76,7 @@ impl Finder<'_> {
                     "it is compared with null",
                 );
             }
-            (Some(Pure::Eq | Pure::Ult | Pure::Slt | Pure::Sub), _) if !input(0).meets(input(1)) => {
+            (Some(Pure::Eq | Pure::Ult | Pure::Slt | Pure::Sub), _) if !are_alike() => {
                 for at in (0..2).filter(|at| is_address(input(*at))) {
                     self.expose(input(at).objects(), "its address is compared with another");
                 }
