@@ -10,10 +10,7 @@ const LIBRARIES: [&str; 5] = ["rhls", "rhls-macros", "rhls-build", "rhls-compile
 
 #[track_caller]
 fn run(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    let printed = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
-    assert!(output.status.success(), "{command:?}\n{printed}");
-    printed
+    rhls_tests::run(command).unwrap_or_else(|printed| panic!("{command:?}\n{printed}"))
 }
 
 #[test]
