@@ -1,8 +1,8 @@
 //! Damaged IR, settings and directives give hardware or a diagnostic, never a panic or an abort inside LLVM.
 
 use fastrand::Rng;
-use rhls_build::internal::compiler::{Options, compile};
-use rhls_build::internal::{Config, Result, Sources, scratch, translate, write};
+use rhls_build::internal::compiler::compile;
+use rhls_build::internal::{Job, Request, Result, Sources, scratch, translate, write};
 
 const IR: &str = r#"
 @table = internal global [4 x i32] [ i32 1 , i32 2 , i32 3 , i32 4 ]
@@ -67,9 +67,8 @@ fn build(ir: &str, settings: &str) -> Result<()> {
     let [source, config] = ["kernel.ll", "rhls.toml"].map(|name| folder.path().join(name));
     write(&source, ir)?;
     write(&config, settings)?;
-    let mut sources = Sources { files: vec![source], tops: vec!["kernel".to_owned()], ..Sources::default() };
-    let mut options = Options::default();
-    Config::load(&config)?.apply(&mut sources, &mut options);
+    let sources = Sources { files: vec![source], tops: vec!["kernel".to_owned()], ..Sources::default() };
+    let Job { sources, options, .. } = Request { sources, config: Some(config), ..Request::default() }.job()?;
     let program = translate(&sources, folder.path())?;
     Ok(compile(&program.modules, &program.kernels[0], &options).map(drop)?)
 }
