@@ -92,9 +92,11 @@ pub(crate) fn run(
         let interface = generator.build(probes);
         (generator, interface)
     };
-    let unshared = build(sharing::Seats::new());
-    let seats = unshared.0.share_registers();
-    let (generator, interface) = if seats.is_empty() { unshared } else { build(seats) };
+    let mut apart = build(sharing::Seats::new());
+    let seats = apart.0.share_registers();
+    let mut shared = (!seats.is_empty()).then(|| build(seats));
+    let (generator, interface) =
+        shared.take_if(|shared| sharing::pays(apart.0.net.area(), shared.0.net.area())).unwrap_or(apart);
     (generator.net, interface)
 }
 

@@ -14,7 +14,17 @@ use super::views::Moment;
 use super::{Generator, Net};
 use crate::graph::{Graph, Op};
 use crate::logic::{Scope, Value};
+use crate::report::Area;
 use crate::schedule::{Control, Schedule};
+
+/// A shared register is further from its users, which slows the clock. So sharing must save one of these shares.
+const LEAST_LUTS_SAVED: f64 = 0.02;
+const LEAST_FLIP_FLOPS_SAVED: f64 = 0.2;
+
+pub(super) fn pays(apart: Area, shared: Area) -> bool {
+    let saved = |before: u64, after: u64| 1.0 - after as f64 / before.max(1) as f64;
+    saved(apart.luts, shared.luts) >= LEAST_LUTS_SAVED || saved(apart.ffs, shared.ffs) >= LEAST_FLIP_FLOPS_SAVED
+}
 
 /// A place in the order in which a module's steps run, with the steps of each loop in place of its own.
 type Position = u32;
