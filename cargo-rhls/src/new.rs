@@ -67,6 +67,11 @@ impl New {
         let manifest = self.folder.join("Cargo.toml");
         write(&manifest, String::from_utf8_lossy(&read(&manifest)?).replacen("[dependencies]", &dependencies, 1))?;
 
+        let ignored = self.folder.join(".gitignore");
+        if ignored.exists() {
+            write(&ignored, [read(&ignored)?, b"/report.html\n".into()].concat())?;
+        }
+
         let kernel = self.folder.join(files[0].0);
         print(format!("Created a kernel in {}. `cargo test` in its package simulates it.", kernel.display()));
         Ok(ExitCode::SUCCESS)

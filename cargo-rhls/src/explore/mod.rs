@@ -25,7 +25,7 @@ use self::settings::Settings;
 use self::trial::{Commands, Runner, Trial};
 use crate::job::{only_kernel, warn};
 use crate::shared::clock;
-use crate::text::table;
+use crate::text::{grouped, table};
 use crate::{html, print};
 
 /// Search for the fastest directives within an area budget, and write them to rhls.toml
@@ -154,9 +154,9 @@ fn row(at: usize, trials: &[Trial], chosen: usize) -> [String; 6] {
     let (trial, area) = (&trials[at], trials[at].area.unwrap_or_default());
     [
         format!("{at}{}", if at == chosen { " *" } else { "" }),
-        trial.cycles.unwrap_or_default().to_string(),
+        grouped(trial.cycles.unwrap_or_default()),
         format!("{:.2}", trial.time().unwrap_or_default()),
-        area.luts.to_string(),
+        grouped(area.luts),
         area.dsps.to_string(),
         trial.point.describe(&trials[0].point),
     ]

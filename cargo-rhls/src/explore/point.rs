@@ -61,7 +61,7 @@ impl Point {
             None => directive.clone(),
         });
         let changes: Vec<String> = options.into_iter().flatten().chain(directives).collect();
-        if changes.is_empty() { "none".to_owned() } else { changes.join("; ") }
+        if changes.is_empty() { "as it is".to_owned() } else { changes.join("; ") }
     }
 
     pub(super) fn schedule_name(&self) -> String {

@@ -34,30 +34,49 @@ pub(super) fn add(parts: &mut [Part], job: &Job, program: &Program, kernel: &Ker
     slowest.sort_by_key(|part| std::cmp::Reverse(weight(part)));
     let options = Options { emit: Vec::new(), ..job.options.clone() };
     for part in slowest.into_iter().take(LOOPS) {
-        let attempt = |remedy: &Remedy| {
-            let (mut kernel, directive) = (kernel.clone(), Directive::parse(&remedy.directive(), None).ok()?);
-            kernel.directives.push(Placed { function: None, loop_: remedy.line().map(LoopName::Line), directive });
-            let trial = compile(&program.modules, &kernel, &options).ok()?;
-            Some(describe(remedy, &gain(&part.region, remedy, design, &trial)?, &kernel, design, &trial))
-        };
         let progress = Progress::start(format!("Trying directives on the {}", part.title));
-        part.advice = progress.during(|_| part.remedies.iter().find_map(attempt)).or_else(|| in_general(&part.region));
+        part.advice = progress.during(|_| best(part, program, kernel, &options, design));
     }
 }
 
-/// What `trial` gains over `design`, in words, if that is worth having.
-fn gain(region: &Region, remedy: &Remedy, design: &Design, trial: &Design) -> Option<String> {
-    let helps = |before: u64, after: u64| after as f64 <= WORTHWHILE * before as f64;
-    let latencies = design.report.latency.zip(trial.report.latency);
-    if let Some((before, after)) = latencies.filter(|(before, after)| helps(*before, *after)) {
-        return Some(format!("a call takes at most {} cycles, not {}", grouped(after), grouped(before)));
+/// A remedy that shortens the whole call comes first: one that speeds up an iteration may lose it all elsewhere.
+fn best(part: &Part, program: &Program, kernel: &Kernel, options: &Options, design: &Design) -> Option<Advice> {
+    let mut second_best = None;
+    for remedy in &part.remedies {
+        let Ok(directive) = Directive::parse(&remedy.directive(), None) else { continue };
+        let mut kernel = kernel.clone();
+        kernel.directives.push(Placed { function: None, loop_: remedy.line().map(LoopName::Line), directive });
+        let Ok(trial) = compile(&program.modules, &kernel, options) else { continue };
+        let advise = |gain: String| describe(remedy, &gain, &kernel, design, &trial);
+        if let Some(gain) = gain_of_call(design, &trial) {
+            return Some(advise(gain));
+        }
+        second_best = second_best.or_else(|| gain_of_loop(&part.region, remedy, design, &trial).map(advise));
+        if second_best.is_some() && design.report.latency.is_none() {
+            break;
+        }
     }
+    second_best.or_else(|| in_general(&part.region))
+}
+
+fn helps(before: u64, after: u64) -> bool {
+    after as f64 <= WORTHWHILE * before as f64
+}
+
+/// What a call gains in `trial`, in words, if that is known and worth having.
+fn gain_of_call(design: &Design, trial: &Design) -> Option<String> {
+    let (before, after) = design.report.latency.zip(trial.report.latency)?;
+    helps(before, after).then(|| format!("a call takes at most {} cycles, not {}", grouped(after), grouped(before)))
+}
+
+/// The same for an iteration of `region`.
+fn gain_of_loop(region: &Region, remedy: &Remedy, design: &Design, trial: &Design) -> Option<String> {
     let regions = &trial.insight.as_ref()?.regions;
     // Unrolling may leave a second loop on the line, for the last iterations.
     let after = regions.iter().find(|other| other.span == region.span)?.ii?;
     let before = region.ii.unwrap_or(region.steps);
     match remedy {
-        _ if latencies.is_some_and(|(before, after)| after >= before) => None,
+        _ if design.report.latency.zip(trial.report.latency).is_some_and(|(before, after)| after >= before) => None,
         Remedy::Unroll { .. } if !is_unrolled(region, regions) => None,
         Remedy::Unroll { factor, .. } => helps(u64::from(before) * factor, after.into()).then(|| {
             format!("{factor} iterations take {}, where each now takes {before}", counted(after.into(), "cycle"))
