@@ -30,3 +30,14 @@ pub(super) fn apply(pragmas: &[Pragma], function: Cursor, kernel: &mut Kernel) -
     }
     Ok(())
 }
+
+/// A warning for each `alias` among `pragmas` that is in none of `kernels`.
+pub(super) fn misplaced(pragmas: &[Pragma], kernels: &[Cursor]) -> Vec<Diagnostic> {
+    let is_misplaced = |it: &&Pragma| options(it).is_some() && !kernels.iter().any(|kernel| kernel.contains(&it.span));
+    let warn = |pragma: &Pragma| {
+        Diagnostic::warning("the `alias` directive has no effect: it is not in the kernel")
+            .at(pragma.span.clone(), "ignored")
+            .help("state it of the kernel's own arguments; overlap inside the kernel is found without it")
+    };
+    pragmas.iter().filter(is_misplaced).map(warn).collect()
+}

@@ -94,7 +94,8 @@ fn ending(source: &Source, functions: &[Cursor], sources: &Sources, program: &mu
     if is_opencl {
         ending.text += &opencl::define_built_ins(&source.unit);
     }
-    let aliases = if functions.is_empty() { Vec::new() } else { pragma::mentioning(source, "alias")? };
+    let aliases = pragma::mentioning(source, "alias")?;
+    program.warnings.extend(alias::misplaced(&aliases, functions));
     for &function in functions {
         let name = function.name();
         if is_opencl {
