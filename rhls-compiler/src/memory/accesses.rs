@@ -7,8 +7,9 @@ use super::words::granule;
 use crate::analysis::interval::Interval;
 use crate::analysis::points_to::{PointsTo, Target};
 use crate::analysis::range::Ranges;
-use crate::graph::{Graph, ObjectId, Op};
+use crate::graph::{Graph, Object, ObjectId, Op, Origin};
 use crate::logic::Value;
+use crate::signature::Type;
 use crate::{Diagnostic, Diagnostics};
 
 #[derive(Clone, Copy)]
@@ -26,6 +27,7 @@ impl Use {
     /// The read or write `node`, as a use of `object` at its virtual address, or else of real memory.
     pub(super) fn new(
         graph: &Graph,
+        points_to: &PointsTo,
         ranges: &Ranges,
         layout: &Layout,
         node: Value,
@@ -39,9 +41,12 @@ impl Use {
         };
         let from_base = |object| ranges.get(inputs[1]).add(Interval::exactly(-(layout.base(object) as i128)));
         let offsets = object.map_or(Interval::ANY, |object| from_base(object).read(true, graph.tables.pointer_width));
+        let size = u64::from(width / 8);
+        let objects = points_to.get(inputs[1]).objects().map(|object| &graph.tables.objects[object]);
+        let believed = objects.filter_map(|object| packing(object, size)).fold(access.align, u32::min);
         // A known offset says more than the source promised, or less if the object itself is not aligned.
-        let align = offsets.single().map_or(access.align, |offset| 1 << offset.trailing_zeros().min(16));
-        Some(Self { node, writes, size: u64::from(width / 8), align, offsets })
+        let align = offsets.single().map_or(believed, |offset| 1 << offset.trailing_zeros().min(16));
+        Some(Self { node, writes, size, align, offsets })
     }
 
     /// The size of the parts that it is made in, none of which crosses a word.
@@ -53,6 +58,17 @@ impl Use {
     pub(super) fn within(&self, size: u64) -> bool {
         self.offsets.low >= 0 && self.offsets.high <= i128::from(size) - i128::from(self.size)
     }
+}
+
+/// The alignment of the records in `object`, if it has any that `size` bytes can be a member of.
+///
+/// A pointer to a member of a packed struct claims more. That is undefined, but works on most processors.
+fn packing(object: &Object, size: u64) -> Option<u32> {
+    let align = match &object.origin {
+        Origin::Outside { ty, .. } if let Type::Struct { align, .. } = ty.innermost() => *align,
+        _ => *object.strides.last().filter(|stride| **stride > size)?,
+    };
+    Some(1 << align.trailing_zeros().min(16))
 }
 
 pub(super) struct Accesses(BTreeMap<Target, Vec<Use>>);
@@ -74,7 +90,7 @@ pub(super) fn collect(
         let targets = points_to.get(graph[node].inputs[1]);
         for place in targets.places() {
             let object = if let Target::Object(object) = place { Some(object) } else { None };
-            let found = Use::new(graph, ranges, layout, node, object).expect("a read or a write");
+            let found = Use::new(graph, points_to, ranges, layout, node, object).expect("a read or a write");
             all.entry(place).or_default().push(found);
         }
         if targets.places().next().is_none() && (targets.contains(Target::Number) || targets.contains(Target::Forged)) {

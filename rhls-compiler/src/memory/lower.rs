@@ -209,7 +209,8 @@ impl Lowering<'_> {
         for (home, object, is_here) in
             self.destinations(&mut rebuilder.new, self.points_to.get(old[node].inputs[1]), inputs[1])
         {
-            let access = Use::new(old, self.ranges, self.layout, node, object).expect("a read or a write");
+            let access =
+                Use::new(old, self.points_to, self.ranges, self.layout, node, object).expect("a read or a write");
             let guard = rebuilder.new.and(inputs[0], is_here);
             let (parts, graph) = (self.parts(rebuilder, &access, &home, object, guard), &mut rebuilder.new);
             if !access.writes {

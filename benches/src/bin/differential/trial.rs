@@ -79,7 +79,10 @@ impl Trial {
         clang.arg(concat!("-I", env!("CARGO_MANIFEST_DIR"), "/../templates/include"));
         clang.args(["step_limit.c", "-lm", "-o", "native", "-fwrapv", "-fno-sanitize-link-runtime"]);
         clang.args(["-Werror=uninitialized", "-Werror=return-type", "-fsanitize-coverage=bb,no-prune,trace-pc"]);
-        clang.args(["-fsanitize=array-bounds,null,integer-divide-by-zero,float-cast-overflow", "-fsanitize-trap=all"]);
+        clang.args([
+            "-fsanitize=alignment,array-bounds,null,integer-divide-by-zero,float-cast-overflow",
+            "-fsanitize-trap=all",
+        ]);
         Ok(output(&mut clang)?.status.success()
             && output(&mut Command::new(folder.path().join("native")))?.status.success())
     }
