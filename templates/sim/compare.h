@@ -144,7 +144,7 @@ public:
     // By argument, then by address.
     std::optional<std::string> first_difference() const {
         for (auto [owner, address] : differing_) {
-            if (same_nan(address)) continue;
+            if (same_nan(address) || same_dead_address(address)) continue;
             auto found = first_disagreement(scalars(owner, address), [&](uintptr_t at) { return hardware_byte(at); });
             if (!found) continue;
             if (!hardware_cell(address).written) return *found + "; the hardware did not write it";
@@ -197,6 +197,12 @@ private:
     bool same_nan(uintptr_t address) const {
         std::optional<Scalar> scalar = stored_float(address);
         return scalar && !first_disagreement({*scalar}, [&](uintptr_t at) { return hardware_byte(at); });
+    }
+
+    // Goes by the word around `address`, since a place that a followed pointer leads to has no known type.
+    bool same_dead_address(uintptr_t address) const {
+        Scalar word{"", Type::POINTER, address - address % sizeof(void*), 0, 8 * sizeof(void*)};
+        return Value(word, [&](uintptr_t at) { return hardware_byte(at); }).dangles_like(Value(word, host_byte));
     }
 
     std::vector<Scalar> scalars(size_t owner, uintptr_t address) const {
