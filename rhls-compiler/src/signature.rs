@@ -133,10 +133,12 @@ pub enum Type {
         size: u64,
         /// Alignment.
         align: u64,
+        /// Those of a union; otherwise none.
+        members: Vec<Field>,
     },
 }
 
-/// A member of a struct.
+/// A member of a struct or a union.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
     /// As in the source.
@@ -150,6 +152,11 @@ pub struct Field {
 }
 
 impl Type {
+    /// Bytes with no known members.
+    pub fn opaque(size: u64, align: u64) -> Self {
+        Type::Opaque { size, align, members: Vec::new() }
+    }
+
     /// Bytes from one element of an array to the next.
     pub fn size(&self) -> u64 {
         match self {
@@ -176,6 +183,14 @@ impl Type {
         match self.innermost() {
             Type::Pointer { .. } | Type::Opaque { .. } => true,
             Type::Struct { fields, .. } => fields.iter().any(|field| field.ty.may_hold_pointer()),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn holds_union(&self) -> bool {
+        match self.innermost() {
+            Type::Opaque { members, .. } => !members.is_empty(),
+            Type::Struct { fields, .. } => fields.iter().any(|field| field.ty.holds_union()),
             _ => false,
         }
     }

@@ -12,6 +12,9 @@ namespace rhls {
 // What the native kernel stored. `rhls-compiler` passes these numbers; a float's is its size.
 enum Stored : uint8_t { NOTHING = 0, BYTES = 1, SCALAR = 2, FLOAT32 = 4, FLOAT64 = 8 };
 
+// What `rhls-compiler` fills the native kernel's records with, so that a union's unused bytes can be told.
+constexpr uint8_t UNSET = 0xb7;
+
 struct NativeWrite {
     // The value before the call.
     uint8_t before;
@@ -80,6 +83,7 @@ inline uint8_t host_byte(uintptr_t address) { return *reinterpret_cast<const uin
 template <class ReadHardware>
 std::optional<std::string> first_disagreement(const std::vector<Scalar>& scalars, ReadHardware read_hardware) {
     for (const Scalar& scalar : scalars) {
+        if (scalar.spare && host_byte(scalar.address) == UNSET) continue;
         Value hardware(scalar, read_hardware), native(scalar, host_byte);
         if (hardware.agrees(native) || hardware.dangles_like(native)) continue;
         return ticked(scalar.name) + " is " + hardware.text() + " in hardware but " + native.text() + " natively";

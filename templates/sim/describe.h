@@ -39,7 +39,11 @@ struct Scalar {
     uintptr_t address;
     // From the low end of the byte at `address`.
     uint32_t first_bit, bits;
+    // It lies in a union, outside one of the members, so the kernel need not have given it a value.
+    bool spare = false;
 };
+
+inline void find_in_union(const Type& type, uintptr_t start, Scalar byte, std::vector<Scalar>& found);
 
 // Finds the scalars with a bit in `byte`, within the `type` at `start`: none in padding, several among bit-fields.
 inline void find_scalars(const Type& type, uintptr_t start, const std::string& name, uintptr_t byte,
@@ -65,13 +69,33 @@ inline void find_scalars(const Type& type, uintptr_t start, const std::string& n
             }
         }
     } else if (type.kind == Type::OPAQUE) {
-        found.push_back({type.size > 1 ? name + "+" + std::to_string(offset) : name, type.kind, byte, 0, 8});
+        Scalar scalar{type.size > 1 ? name + "+" + std::to_string(offset) : name, type.kind, byte, 0, 8};
+        type.fields.size > 0 ? find_in_union(type, start, scalar, found) : found.push_back(scalar);
     } else if (offset * 8 < type.bits) {
         found.push_back({name, type.kind, start, 0, type.bits});
     }
 }
 
-// The same, for the argument or global at `base`.
+// Narrows `byte` to the bits that the union's members have, and adds it if there are any.
+inline void find_in_union(const Type& type, uintptr_t start, Scalar byte, std::vector<Scalar>& found) {
+    int64_t low = 8, high = 0;
+    for (const Field& member : type.fields) {
+        std::vector<Scalar> parts;
+        find_scalars({Type::STRUCT, type.size, 0, nullptr, {&member, 1}}, start, "", byte.address, parts);
+        byte.spare |= parts.empty();
+        for (const Scalar& part : parts) {
+            int64_t first = int64_t(part.address - byte.address) * 8 + part.first_bit;
+            low = std::min(low, std::max<int64_t>(first, 0));
+            high = std::max(high, std::min<int64_t>(first + part.bits, 8));
+            byte.spare |= part.spare;
+        }
+    }
+    byte.first_bit = low;
+    byte.bits = high - low;
+    if (low < high) found.push_back(byte);
+}
+
+// Finds the scalars with a bit in `byte`, within the argument or global at `base`.
 inline std::vector<Scalar> scalars_at(const Connection& connection, uintptr_t base, uintptr_t byte) {
     const Type& type = *connection.type;
     int64_t offset = byte - base;

@@ -43,6 +43,7 @@ struct Type {
     // The significant bits of a scalar.
     uint32_t bits;
     const Type* element;
+    // Of a STRUCT, and of an OPAQUE that is a union.
     List<Field> fields;
 };
 

@@ -103,7 +103,7 @@ fn alignment(ty: &Type) -> u64 {
     match ty {
         Type::Array { element, .. } => alignment(element),
         Type::Struct { align, .. } => *align,
-        Type::Opaque { size, align } => (1 << (size | align | 16).trailing_zeros()) as u64,
+        Type::Opaque { size, align, .. } => (1 << (size | align | 16).trailing_zeros()) as u64,
         _ => 1 << (ty.size() | 16).trailing_zeros(),
     }
 }

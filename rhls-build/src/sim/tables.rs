@@ -5,7 +5,7 @@
 use std::fmt::Write;
 
 use rhls_compiler::interface::{Bus, Connection, Direction, Hardware, Interface, TrapSite};
-use rhls_compiler::signature::{Kernel, Passing, Type};
+use rhls_compiler::signature::{Field, Kernel, Passing, Type};
 
 use super::shell::View;
 
@@ -141,17 +141,19 @@ impl Tables<'_> {
             Type::Float { bits } => ("FLOAT", bits.to_string()),
             Type::Pointer { size } => ("POINTER", (size * 8).to_string()),
             Type::Array { element, .. } => ("ARRAY", format!("0, {}", self.ty(element))),
-            Type::Struct { fields, .. } => {
-                let fields = fields.iter().map(|field| {
-                    let (name, width) = (literal(&field.name), field.bit_field.unwrap_or(0));
-                    format!("{{{name}, {}, {width}, {}}}", field.bit_offset, self.ty(&field.ty))
-                });
-                let fields: Vec<String> = fields.collect();
-                ("STRUCT", format!("0, nullptr, {}", self.list("Field", fields)))
-            }
-            Type::Opaque { .. } => ("OPAQUE", String::new()),
+            Type::Struct { fields, .. } => ("STRUCT", format!("0, nullptr, {}", self.fields(fields))),
+            Type::Opaque { members, .. } => ("OPAQUE", format!("0, nullptr, {}", self.fields(members))),
         };
         format!("&{}", self.define("Type", "", &format!("Type::{kind}, {}u, {rest}", ty.size())))
+    }
+
+    fn fields(&mut self, fields: &[Field]) -> String {
+        let fields = fields.iter().map(|field| {
+            let (name, width) = (literal(&field.name), field.bit_field.unwrap_or(0));
+            format!("{{{name}, {}, {width}, {}}}", field.bit_offset, self.ty(&field.ty))
+        });
+        let fields: Vec<String> = fields.collect();
+        self.list("Field", fields)
     }
 
     fn connection(&mut self, connection: &Connection, element: &Type, passing: Passing, may_alias: bool) -> String {

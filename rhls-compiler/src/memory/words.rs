@@ -33,7 +33,7 @@ fn declared(ty: &Type) -> Option<u32> {
         Type::Opaque { size: 0, .. } => None,
         // A small struct, such as a pixel, is one word however its fields are aligned.
         Type::Struct { size: size @ (2 | 4 | 8), .. } => Some(size as u32),
-        Type::Struct { size, align, .. } | Type::Opaque { size, align } => Some(granule(size, align.min(8) as u32)),
+        Type::Struct { size, align, .. } | Type::Opaque { size, align, .. } => Some(granule(size, align.min(8) as u32)),
         ref scalar => Some(granule(scalar.size(), if scalar.size().is_power_of_two() { LARGEST } else { 8 })),
     }
 }

@@ -157,6 +157,46 @@ fn padding_is_ignored_but_not_its_neighbour() {
 }
 
 #[test]
+fn a_union_counts_as_far_as_it_was_given_a_value() {
+    let source = "
+        union number { char small; struct { int whole; char sign : 4; long rest[2]; } large; };
+        union number kernel(int x) {
+            union number result;
+            if (x < 10) result.small = x; else result.large.whole = x, result.large.sign = 1;
+            return result;
+        }
+        int main(void) { kernel(1); kernel(1000); }";
+    let flip = |bits: &str| tamper(source, &[], |_| vec![("ap_return".into(), format!("$ ^ 192'h{bits}"))]);
+    flip("fffffff000000000").passes(2);
+    flip("1").fails("call 1: `return+0`");
+    flip("100").fails("call 2: `return+1`");
+    flip("800000000").fails("call 2: `return+4`");
+}
+
+#[test]
+fn the_unused_bytes_of_unions_are_ignored_wherever_they_go() {
+    let source = "
+        struct padded { char tag; int value; };
+        union either { struct padded record; char small; long wide[3]; } shared;
+        struct tagged { int kind; union { char letter; long count; char text[16]; }; };
+        static struct padded make(int x) { struct padded made; made.tag = 1, made.value = x; return made; }
+        union either kernel(struct tagged out[4], int x) {
+            for (int i = 0; i < 4; i++) {
+                struct tagged next;
+                if ((next.kind = (x + i) & 1)) next.count = -x; else next.letter = x;
+                out[i] = next;
+            }
+            shared.record = make(x);
+            union either result;
+            result.small = x;
+            return result;
+        }
+        int main(void) { struct tagged out[4] = {0}; kernel(out, 1); kernel(out, 2); return shared.record.value != 2; }";
+    Program::c(source).cosim(&[]).passes(2);
+    mutate(source, "= -x", "= -x ^ 256").fails("`out[0].letter+1`");
+}
+
+#[test]
 fn wrong_text() {
     let source = r#"
         #include <stdio.h>

@@ -83,7 +83,7 @@ pub(super) fn value(ty: libclang::Type) -> Result<Type, Unsupported> {
     let integer = |signed| Type::Int { bits: size as u32 * 8, signed, size };
     let unsupported = |remedy| Unsupported { what: format!("a `{}`", ty.unqualified().spelling()), remedy };
     Ok(match ty.kind() {
-        CXType_Void => Type::Opaque { size: 0, align: 1 },
+        CXType_Void => Type::opaque(0, 1),
         CXType_Bool => Type::Bool,
         CXType_Char_U..=CXType_UInt128 => integer(false),
         CXType_Char_S..=CXType_Int128 => integer(true),
@@ -106,7 +106,7 @@ pub(super) fn value(ty: libclang::Type) -> Result<Type, Unsupported> {
 }
 
 fn opaque(ty: libclang::Type) -> Type {
-    Type::Opaque { size: ty.size().unwrap_or(0), align: ty.align().unwrap_or(1) }
+    Type::opaque(ty.size().unwrap_or(0), ty.align().unwrap_or(1))
 }
 
 /// libclang shows `_BitInt` only in its spelling.
@@ -138,8 +138,11 @@ fn record(ty: libclang::Type) -> Type {
     if let Some(number) = exact_width(ty) {
         return number;
     }
+    if declaration.kind() == CXCursor_UnionDecl {
+        return Type::Opaque { size, align, members: ty.fields().into_iter().filter_map(union_member).collect() };
+    }
     let mut fields = Vec::new();
-    if declaration.kind() == CXCursor_UnionDecl || add_fields(ty, 0, &mut fields).is_none() {
+    if add_fields(ty, 0, &mut fields).is_none() {
         return opaque(ty);
     }
     let name = if declaration.is_nameless() { String::new() } else { declaration.name() };
@@ -147,6 +150,13 @@ fn record(ty: libclang::Type) -> Type {
         [Field { ty: array @ Type::Array { .. }, .. }] if name == "array" && is_in_std(declaration) => array.clone(),
         _ => Type::Struct { name, size, align, fields },
     }
+}
+
+/// None for an unnamed bit-field, which is padding.
+fn union_member(field: Cursor) -> Option<Field> {
+    let (name, bit_field, ty) = (field.name(), field.bit_field_width(), field.ty().canonical());
+    let is_padding = bit_field.is_some() && !is_identifier(&name);
+    (!is_padding).then(|| Field { name, bit_offset: 0, bit_field, ty: value(ty).unwrap_or_else(|_| opaque(ty)) })
 }
 
 /// An `ap_int` or an `ap_fixed` is the integer of its bits.

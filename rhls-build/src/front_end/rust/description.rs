@@ -168,7 +168,7 @@ impl Layout {
                 let bits = variants.iter().map(magnitude).max().unwrap_or(0) + u32::from(signed);
                 Type::Int { bits: bits.max(1), signed, size }
             }
-            Shape::Enum { .. } => Type::Opaque { size, align },
+            Shape::Enum { .. } => Type::opaque(size, align),
         }
     }
 }

@@ -54,8 +54,7 @@ fn report_call(module: &Module<'_>, call: Value) {
         }
         // The hardware has such a block as a local variable, or it would have been refused.
         (_, sizes) if is_allocation(name) && call.is(Opcode::LLVMCall) && call.ty() == module.pointer() => {
-            let next = call.block().instructions().into_iter().skip_while(|other| *other != call).nth(1);
-            let (builder, word) = (Builder::before(next.expect("a call ends no block")), module.int(64));
+            let (builder, word) = (Builder::after(call), module.int(64));
             let times =
                 |bytes, size: &Value| builder.binary(Opcode::LLVMMul, bytes, builder.resize(*size, word, false));
             call_runtime(module, &builder, "__rhls_cosim_block", &[call, sizes.iter().fold(word.int(1), times)]);

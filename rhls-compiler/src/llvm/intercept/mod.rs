@@ -6,6 +6,7 @@
 mod instrument;
 mod rust;
 mod stub;
+mod unset;
 
 use inkwell::context::Context;
 use inkwell::module::Module;
@@ -59,8 +60,11 @@ pub fn intercept(
 
     let in_kernel = reachable(vec![entry], &[]);
     let private = private_variables(&module, in_kernel.iter().copied(), interface);
-    for &function in in_kernel.iter().filter(|global| global.is_function() && !channels::is_queue(**global)) {
-        instrument::report_effects(&module, function);
+    let functions = || in_kernel.iter().copied().filter(|global| global.is_function() && !channels::is_queue(*global));
+    functions().for_each(|function| instrument::report_effects(&module, function));
+    if unset::is_needed(kernel, interface) {
+        functions().for_each(|function| unset::mark_records(&module, function));
+        unset::mark_result(&module, kernel, entry);
     }
 
     internalize(&module);

@@ -26,6 +26,11 @@ impl Builder {
         builder
     }
 
+    /// `instruction` must not end its block.
+    pub(crate) fn after(instruction: Value) -> Self {
+        Self::before(Value(unsafe { LLVMGetNextInstruction(instruction.0) }))
+    }
+
     pub(crate) fn at_end(block: Block) -> Self {
         let builder = Self(unsafe { LLVMCreateBuilderInContext(block.value().ty().context()) });
         unsafe { LLVMPositionBuilderAtEnd(builder.0, block.0) };

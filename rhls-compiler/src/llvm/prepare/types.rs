@@ -59,7 +59,7 @@ pub(super) fn of_llvm(layout: Layout, ty: Ty) -> Type {
             let fields = ty.parts().into_iter().enumerate().map(field).collect();
             Type::Struct { name: String::new(), size, align, fields }
         }
-        _ => Type::Opaque { size, align },
+        _ => Type::opaque(size, align),
     }
 }
 
@@ -87,9 +87,23 @@ fn read(layout: Layout, node: Node, depth: usize) -> Option<Type> {
     let inner = |node: Node| read(layout, node.operand(BASE_TYPE)?, depth.checked_sub(1)?);
     let elements = || node.operand(ELEMENTS).into_iter().flat_map(Node::operands).flatten();
     let size = node.size_and_offset().0 / 8;
-    let opaque = Type::Opaque { size, align: (1 << size.trailing_zeros().min(3)) };
+    let opaque = |members| Type::Opaque { size, align: (1 << size.trailing_zeros().min(3)), members };
+    let fields = || -> Option<Vec<Field>> {
+        let members = elements().filter(|member| {
+            matches!(member.tag(), MEMBER | INHERITANCE) && member.flags() & LLVMDIFlagStaticMember == 0
+        });
+        members
+            .enumerate()
+            .map(|(index, member)| {
+                let (bits, bit_offset) = member.size_and_offset();
+                let name = member.operand(NAME).and_then(Node::string).unwrap_or_else(|| format!("field{index}"));
+                let bit_field = (member.flags() & LLVMDIFlagBitField != 0).then_some(bits as u32);
+                Some(Field { name, bit_offset, bit_field, ty: inner(member)? })
+            })
+            .collect()
+    };
     Some(match node.tag() {
-        BASE => scalar(node, size).unwrap_or(opaque),
+        BASE => scalar(node, size).unwrap_or_else(|| opaque(Vec::new())),
         POINTER | REFERENCE | RVALUE_REFERENCE => Type::Pointer { size: layout.pointer_bytes().into() },
         ENUMERATION => inner(node).unwrap_or(Type::Int { bits: size as u32 * 8, signed: false, size }),
         ARRAY => elements().rev().try_fold(inner(node)?, |element, range| {
@@ -97,28 +111,16 @@ fn read(layout: Layout, node: Node, depth: usize) -> Option<Type> {
             Some(Type::Array { element: Box::new(element), length })
         })?,
         STRUCTURE | CLASS if node.flags() & LLVMDIFlagFwdDecl == 0 => {
-            let members = elements().filter(|member| {
-                matches!(member.tag(), MEMBER | INHERITANCE) && member.flags() & LLVMDIFlagStaticMember == 0
-            });
-            let fields: Option<Vec<Field>> = members
-                .enumerate()
-                .map(|(index, member)| {
-                    let (bits, bit_offset) = member.size_and_offset();
-                    let name = member.operand(NAME).and_then(Node::string).unwrap_or_else(|| format!("field{index}"));
-                    let bit_field = (member.flags() & LLVMDIFlagBitField != 0).then_some(bits as u32);
-                    Some(Field { name, bit_offset, bit_field, ty: inner(member)? })
-                })
-                .collect();
-            match fields.filter(|fields| !fields.is_empty()) {
+            match fields().filter(|fields| !fields.is_empty()) {
                 Some(fields) => {
                     let widest = fields.iter().map(|field| alignment(&field.ty)).max().unwrap_or(1);
                     let name = node.operand(NAME).and_then(Node::string).unwrap_or_default();
                     Type::Struct { name, size, align: widest.min(1 << size.trailing_zeros().min(16)), fields }
                 }
-                None => opaque,
+                None => opaque(Vec::new()),
             }
         }
-        UNION => opaque,
+        UNION => opaque(fields().unwrap_or_default()),
         _ => return None,
     })
 }

@@ -76,7 +76,7 @@ fn element_type(layout: Layout, pointer: Value, typed: Option<Ty>, declared: Opt
         }
         (_, Some(declared)) => declared,
         (Some(pointee), None) => types::of_llvm(layout, pointee),
-        (None, None) => Type::Opaque { size: 0, align: 1 },
+        (None, None) => Type::opaque(0, 1),
     };
     // `[16 x float]*` is a whole array, unless the code steps to the next 16: then it is a row of a larger one.
     let is_whole = pointee.is_some_and(|ty| ty.kind() == ir::TyKind::LLVMArrayTypeKind) && !accesses.steps;
