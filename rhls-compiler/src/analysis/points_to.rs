@@ -73,7 +73,7 @@ pub(crate) fn may_be_in_world(origin: &Origin) -> bool {
     }
 }
 
-fn may_alias(origin: &Origin) -> bool {
+pub(crate) fn may_alias(origin: &Origin) -> bool {
     matches!(origin, Origin::Outside { may_alias: true, .. })
 }
 

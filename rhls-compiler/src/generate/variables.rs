@@ -64,7 +64,7 @@ impl Generator<'_> {
             let Control::Pipeline(pipeline) = &self.schedule.body(scope).control else {
                 unreachable!("only pipelines bypass")
             };
-            let at = region.variables.iter().position(|other| *other == variable).expect("a variable of its region");
+            let at = self.graph.variable_index(scope, variable).expect("a variable of its region");
             let next = self.view(region.next[at], Moment::During(scope, pipeline.updates[&variable]));
             self.net.assign(wire, next);
             done += 1;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::points_to::{PointsTo, Target, Targets, may_be_in_world};
+use crate::analysis::points_to::{PointsTo, Target, Targets, may_alias, may_be_in_world};
 use crate::graph::{Graph, ObjectId, Op, Origin};
 use crate::logic::{Pure, Value};
 use crate::signature::Passing;
@@ -25,7 +25,7 @@ pub(super) fn need_addresses(
     let follows = follows_pointers(graph, points_to);
     for (id, object) in &graph.tables.objects {
         match &object.origin {
-            Origin::Outside { may_alias: true, .. } => finder.expose([id], "it may alias another argument"),
+            origin if may_alias(origin) => finder.expose([id], "it may alias another argument"),
             origin if follows && may_be_in_world(origin) => {
                 finder.expose([id], "a pointer that the kernel loads may lead to it")
             }

@@ -40,7 +40,7 @@ fn is_swept(graph: &Graph, ranges: &Ranges, value: Value, depth: u32) -> bool {
     match &graph[value].kind {
         Kind::Other(Op::Variable) if graph.is_loop(graph[value].scope) => {
             let region = &graph.regions[graph[value].scope];
-            let at = region.variables.iter().position(|variable| *variable == value).expect("a live variable");
+            let at = graph.variable_index(graph[value].scope, value).expect("a live variable");
             let test = &graph
                 [region.again.map_or(value, |again| graph.operands(again, &Pure::Not).map_or(again, |[test]| test))];
             let (first, next) = (graph[region.sites[0]].inputs[at + 1], region.next[at]);

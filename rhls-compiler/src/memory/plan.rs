@@ -10,7 +10,7 @@ use super::arguments::{Choice, choose};
 use super::exposure::{Exposed, follows_pointers};
 use super::words::Words;
 use super::{Layout, directives};
-use crate::analysis::points_to::{PointsTo, Target, may_be_in_world};
+use crate::analysis::points_to::{PointsTo, Target, may_alias, may_be_in_world};
 use crate::bits::Bits;
 use crate::device::Resources;
 use crate::graph::{Exposure, Graph, Memory, MemoryId, MemoryKind, Object, ObjectId, Op, Origin, Owner, Tables};
@@ -212,7 +212,7 @@ impl Plan {
         let matching = |test: fn(&Origin) -> bool| {
             objects.iter().filter(move |it| test(&it.1.origin)).map(|it| Target::Object(it.0))
         };
-        join(&mut matching(|origin| matches!(origin, Origin::Outside { may_alias: true, .. })));
+        join(&mut matching(may_alias));
         if follows_pointers(graph, points_to) {
             join(&mut matching(may_be_in_world).chain([Target::World]));
         }

@@ -73,11 +73,10 @@ impl Schedule {
                 let mut total = Some(0u64);
                 for step in steps {
                     let cycles = step.site.map_or(Some(1 + u64::from(step.wait)), |site| {
-                        let body = graph.entered(site);
-                        if graph.regions[body].sites[0] == site {
+                        if let Some(body) = graph.first_entered(site) {
                             self.measure(graph, body, all);
                         }
-                        all[body].whole
+                        all[graph.entered(site)].whole
                     });
                     total = total.zip(cycles).and_then(|(total, cycles)| total.checked_add(cycles));
                 }
