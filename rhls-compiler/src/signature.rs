@@ -187,14 +187,6 @@ impl Type {
         }
     }
 
-    pub(crate) fn holds_union(&self) -> bool {
-        match self.innermost() {
-            Type::Opaque { members, .. } => !members.is_empty(),
-            Type::Struct { fields, .. } => fields.iter().any(|field| field.ty.holds_union()),
-            _ => false,
-        }
-    }
-
     /// What is left when every array dimension is removed.
     pub fn innermost(&self) -> &Type {
         match self {

@@ -12,7 +12,7 @@ namespace rhls {
 // What the native kernel stored. `rhls-compiler` passes these numbers; a float's is its size.
 enum Stored : uint8_t { NOTHING = 0, BYTES = 1, SCALAR = 2, FLOAT32 = 4, FLOAT64 = 8 };
 
-// What `rhls-compiler` fills the native kernel's records with, so that a union's unused bytes can be told.
+// What `rhls-compiler` fills the native kernel's records with, so that the bytes it gives no value can be told.
 constexpr uint8_t UNSET = 0xb7;
 
 struct NativeWrite {
@@ -148,7 +148,7 @@ public:
     // By argument, then by address.
     std::optional<std::string> first_difference() const {
         for (auto [owner, address] : differing_) {
-            if (same_nan(address) || same_dead_address(address)) continue;
+            if (same_nan(address) || same_dead_address(address) || is_copied_padding(owner, address)) continue;
             auto found = first_disagreement(scalars(owner, address), [&](uintptr_t at) { return hardware_byte(at); });
             if (!found) continue;
             if (!hardware_cell(address).written) return *found + "; the hardware did not write it";
@@ -184,7 +184,7 @@ private:
     bool plausible(size_t owner, uintptr_t address) const {
         const Connection& connection = model_.connections[owner];
         uintptr_t base = arguments_.base(owner);
-        if (connection.bus != UNKNOWN && model_.buses[connection.bus].follows_pointers) {
+        if (is_followed(connection)) {
             return address - base < (connection.bytes != UNKNOWN ? connection.bytes : NEAR_FOLLOWED);
         }
         return std::min(address - base, base - address) < NEAR;
@@ -209,6 +209,25 @@ private:
         return Value(word, [&](uintptr_t at) { return hardware_byte(at); }).dangles_like(Value(word, host_byte));
     }
 
+    // Goes by the value, where no type says what is padding.
+    bool is_copied_padding(size_t owner, uintptr_t address) const {
+        if (native_.get(address).stored != BYTES || host_byte(address) != UNSET) return false;
+        if (owner == UNKNOWN) return true;
+        const Connection& connection = model_.connections[owner];
+        return connection.type->size == 0 || (is_followed(connection) && is_guessed(owner, address));
+    }
+
+    bool is_followed(const Connection& connection) const {
+        return connection.bus != UNKNOWN && model_.buses[connection.bus].follows_pointers;
+    }
+
+    // Outside a known extent the type is a guess.
+    bool is_guessed(size_t owner, uintptr_t address) const {
+        const Connection& connection = model_.connections[owner];
+        size_t extent = std::min(connection.bytes, Arguments::hardware_bytes(connection));
+        return address - arguments_.base(owner) >= (extent == UNKNOWN ? connection.type->size : extent);
+    }
+
     std::vector<Scalar> scalars(size_t owner, uintptr_t address) const {
         Scalar untyped = stored_float(address).value_or(Scalar{"*(" + hex(address) + ")", Type::OPAQUE, address, 0, 8});
         if (owner == UNKNOWN) return {untyped};
@@ -217,10 +236,8 @@ private:
         for (const Scalar& scalar : found) {
             if (!arguments_.overlay().readable(scalar.address, (scalar.first_bit + scalar.bits + 7) / 8)) return {untyped};
         }
-        // Outside a known extent the type is a guess, and what the kernel stores a scalar in is no padding.
-        size_t extent = std::min(connection.bytes, Arguments::hardware_bytes(connection));
-        bool guessed = address - arguments_.base(owner) >= (extent == UNKNOWN ? connection.type->size : extent);
-        if (found.empty() && guessed && native_.get(address).stored >= SCALAR) return {untyped};
+        // What the kernel stores a scalar in is no padding.
+        if (found.empty() && is_guessed(owner, address) && native_.get(address).stored >= SCALAR) return {untyped};
         return found;
     }
 

@@ -1,7 +1,7 @@
 // A true promise never changes the result, whatever else the loop does and wherever its exit test is.
 // RUN: cargo rhls cosim %s --top kernel 2> %t
 // RUN: FileCheck %s < %t
-// RUN: test $(grep -c ^warning %t) = 2
+// RUN: test $(grep -c ^warning %t) = 4
 
 // Each array is `once` in one call and `often` in the other.
 static void count(unsigned *once, unsigned *often, const unsigned char *keys) {
@@ -25,6 +25,25 @@ static unsigned count_members(const unsigned char *keys) {
         members.often[keys[i] & 63] = common * common + 3;
     }
     return members.often[0] + members.once[keys[1] & 63];
+}
+
+// Which array a row is shows only at run time.
+static void count_rows(unsigned *words, const unsigned char *keys) {
+    unsigned *rows[64], *once = words + 16;
+    for (int i = 0; i < 64; i++) rows[(i + keys[0]) & 63] = words + (i & 1);
+    for (int i = 0; i < 16; i++) {
+        // CHECK-DAG: no effect: `once` may be part of something else
+#pragma HLS dependence variable=once inter false
+        unsigned *often = rows[keys[i] & 63];
+        *often = *often * *often + 3;
+        once[i] += 1;
+    }
+    unsigned *row = rows[keys[1] & 63];
+    for (int i = 0; i < 16; i++) {
+        // CHECK-DAG: no effect: which array `row` points at is not known
+#pragma HLS dependence variable=row inter false
+        row[i] += keys[i];
+    }
 }
 
 // The test reads what the iteration before has written.
@@ -54,6 +73,7 @@ unsigned kernel(unsigned a[32], unsigned b[32], const unsigned char keys[32], co
     unsigned result = until_large(a, keys) + around_exit(b, order, last) + count_members(keys);
     count(a, b, keys);
     count(b, a, keys);
+    count_rows(a, keys);
     unsigned *often = a;
     for (int i = 0; i < 32; i++) {
         // This hides the argument.

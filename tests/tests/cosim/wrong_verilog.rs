@@ -197,6 +197,24 @@ fn the_unused_bytes_of_unions_are_ignored_wherever_they_go() {
 }
 
 #[test]
+fn padding_is_ignored_behind_a_followed_pointer() {
+    let source = "
+        struct record { char tag; long first, second; };
+        void kernel(struct record **records, int i) {
+            struct record made;
+            made.tag = 1, made.first = i, made.second = 3;
+            (*records)[i] = made;
+        }
+        int main(void) {
+            static struct record records[2], *start = records;
+            __builtin_memset(records, 0x55, sizeof records);
+            kernel(&start, 1);
+        }";
+    Program::c(source).cosim(&[]).passes(1);
+    mutate(source, "tag = 1", "tag = 2").fails("in hardware but");
+}
+
+#[test]
 fn wrong_text() {
     let source = r#"
         #include <stdio.h>

@@ -1,7 +1,7 @@
 //! Marks the bytes that the native kernel gives no value.
 //!
-//! A union's type does not say which member is in use. The rest of it may hold anything, and is copied along, so the
-//! co-simulator could not tell it from a wrong result.
+//! No type says which member of a union is in use, or where the padding is behind a followed pointer. Such bytes may
+//! hold anything, and are copied along, so the co-simulator could not tell them from a wrong result.
 
 use inkwell::module::Module;
 
@@ -12,13 +12,12 @@ use crate::signature::{Kernel, Type};
 /// As in `compare.h`. Unlike 0xaa or 0xff, it is no favourite of test benches.
 const UNSET: i64 = 0xb7;
 
-/// Whether co-simulation compares a union.
+/// Whether co-simulation may compare a union, or memory of unknown type.
 pub(super) fn is_needed(kernel: &Kernel, interface: &Interface) -> bool {
     let arguments = kernel.arguments.iter().map(|argument| &argument.ty);
-    arguments.chain(&kernel.result).chain(interface.globals.iter().map(|global| &global.ty)).any(Type::holds_union)
+    arguments.chain(&kernel.result).chain(interface.globals.iter().map(|global| &global.ty)).any(Type::may_hold_pointer)
 }
 
-/// Structs count too, since one with its padding may become a union's member.
 pub(super) fn mark_records(module: &Module<'_>, function: Value) {
     for instruction in function.instructions() {
         let starts_life = instruction.is(Opcode::LLVMCall)

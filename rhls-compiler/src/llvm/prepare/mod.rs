@@ -28,6 +28,7 @@ mod link;
 mod math;
 mod min_max;
 mod pipeline;
+mod pointees;
 mod recursion;
 mod registers;
 mod shifts;
@@ -223,7 +224,7 @@ fn optimize(
         }
         // These wait until inlining has shown all that it can.
         let changed = heap::localize(module) | ledger.drop_anchors(module, entry) | indirect::choose_targets(module);
-        if !(indirect::number_functions(module)? || changed) {
+        if !(indirect::number_functions(module, kernel)? || changed) {
             break;
         }
     }

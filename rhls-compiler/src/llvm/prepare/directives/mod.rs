@@ -147,8 +147,13 @@ impl Ledger {
                     mark(module, object, number);
                 } else if object.is_variable() {
                     found.globals.push(object.name());
+                } else if let Some(position) = entry.parameters().iter().position(|parameter| *parameter == object) {
+                    found.parameters.push(position);
+                } else if !object.is_constant() {
+                    let name = found.directive.variable.as_deref().unwrap_or_default();
+                    let warning = found.directive.ignored(&format!("which array `{name}` points at is not known"));
+                    found.unmet = Some(warning.help("name the array itself, or a pointer that is not kept in memory"));
                 }
-                found.parameters.extend(entry.parameters().iter().position(|parameter| *parameter == object));
             }
         }
         anchors.iter().for_each(|anchor| anchor.erase());

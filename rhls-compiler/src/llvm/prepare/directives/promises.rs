@@ -3,11 +3,13 @@
 //! The source promises something of one name's accesses, in its own iterations. The scheduler takes that for all
 //! accesses of an object, in the iterations of the hardware.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use inkwell::module::Module;
 
 use super::super::escape::objects;
+use super::super::pointees::Pointees;
 use super::{ANCHOR, Ledger, NUMBER, RIVAL, tie};
 use crate::llvm::debug;
 
@@ -47,8 +49,9 @@ impl Ledger {
 
     /// Removes the marks, and the anchors of each promise whose object turns out to be written under another name.
     pub(super) fn drop_partial_promises(&mut self, module: &Module<'_>) {
+        let pointees = LazyCell::new(|| Pointees::of(module));
         for rival in module.calls_of(RIVAL) {
-            let (number, written) = (rival.operand(0), objects(rival.operand(1)));
+            let (number, written) = (rival.operand(0), pointees.get(rival.operand(1)));
             let anchors: Vec<Value> = module.calls_of(ANCHOR).filter(|anchor| anchor.operand(0) == number).collect();
             if anchors.iter().flat_map(|anchor| objects(anchor.operand(1))).any(|own| written.contains(&own)) {
                 let entry = &mut self.entries[number.unsigned().expect("marks are not merged") as usize];

@@ -4,19 +4,22 @@ use std::collections::HashSet;
 
 use inkwell::module::Module;
 
-use super::super::escape;
+use super::super::pointees::{Pointees, copied, is_outside};
+use super::super::{escape, types};
 use super::address_taken;
-use crate::llvm::ir::{Layout, ModuleExt, Opcode, Value};
+use crate::llvm::ir::{Layout, ModuleExt, Opcode, Ty, Value};
 use crate::llvm::{constant, debug};
+use crate::signature::{Kernel, Type};
 use crate::{Diagnostic, Diagnostics};
 
 /// Replaces each function's address, now that addresses are only compared. Says whether there was one.
-pub(in super::super) fn number_functions(module: &Module<'_>) -> Result<bool, Diagnostics> {
+pub(in super::super) fn number_functions(module: &Module<'_>, kernel: &Kernel) -> Result<bool, Diagnostics> {
     let taken = address_taken(module);
     if taken.is_empty() {
         return Ok(false);
     }
-    Diagnostics::check(module.instructions().into_iter().filter_map(|it| crossing(module.layout(), it)).collect())?;
+    let boundary = Boundary { layout: module.layout(), kernel, pointees: Pointees::of(module) };
+    Diagnostics::check(module.instructions().into_iter().filter_map(|it| boundary.crossing(it)).collect())?;
     let word = module.int(module.layout().pointer_bytes() * 8);
     for (function, number) in taken.iter().zip(1..) {
         let calls = function.calls();
@@ -27,24 +30,62 @@ pub(in super::super) fn number_functions(module: &Module<'_>) -> Result<bool, Di
     Ok(true)
 }
 
-/// The error for an instruction that gives software a function's address, or compares one with what software gave.
-fn crossing(layout: Layout, instruction: Value) -> Option<Diagnostic> {
-    const GIVEN: &str = "hardware cannot give software the address of a function";
-    let is_copy = instruction.callee().is_some_and(|callee| ["memcpy", "memmove"].contains(&&*callee.stem()));
-    let holds_function =
-        |from: Value| origins(from).into_iter().flat_map(|it| held(layout, it)).any(Value::is_function);
-    let cause = match (instruction.opcode()?, &instruction.operands()[..]) {
-        (Opcode::LLVMStore, &[value, address]) if is_function(layout, value) && is_outside(address) => GIVEN,
-        (Opcode::LLVMCall, &[to, from, ..]) if is_copy && holds_function(from) && is_outside(to) => GIVEN,
-        (Opcode::LLVMICmp, &[left, right])
-            if is_function(layout, left) && is_outside(right) || is_function(layout, right) && is_outside(left) =>
-        {
-            "hardware cannot tell which function an address from software stands for"
+/// Finds where a function's address would pass between the hardware and software.
+struct Boundary<'a> {
+    layout: Layout,
+    kernel: &'a Kernel,
+    pointees: Pointees,
+}
+
+impl Boundary<'_> {
+    fn crossing(&self, instruction: Value) -> Option<Diagnostic> {
+        let is_foreign = |ours, theirs| is_function(self.layout, ours) && is_from_software(theirs);
+        let cause = match (instruction.opcode()?, &instruction.operands()[..]) {
+            _ if self.gives_function(instruction) => "hardware cannot give software the address of a function",
+            (Opcode::LLVMICmp, &[left, right]) if is_foreign(left, right) || is_foreign(right, left) => {
+                "hardware cannot tell which function an address from software stands for"
+            }
+            _ => return None,
+        };
+        let help = "pass a number and choose the function from it, or keep the pointer where only the kernel sees it";
+        Some(Diagnostic::error(cause).at(debug::blame(instruction), "").help(help))
+    }
+
+    /// The analysis mixes the fields of a struct, so its numbers must be told from its functions by type.
+    fn gives_function(&self, instruction: Value) -> bool {
+        let outside = |address| self.pointees.get(address).into_iter().filter(|object| is_outside(*object));
+        let given = match (copied(instruction), instruction.opcode(), &instruction.operands()[..]) {
+            (Some((to, from)), ..) if outside(to).any(|it| self.may_hold_pointer(it)) => self.pointees.held_at(from),
+            (_, Some(Opcode::LLVMStore), &[value, to]) if self.is_address(value) && outside(to).next().is_some() => {
+                self.pointees.get(value)
+            }
+            _ => return false,
+        };
+        given.into_iter().any(Value::is_function)
+    }
+
+    fn may_hold_pointer(&self, outside: Value) -> bool {
+        if outside.is_variable() {
+            return types::of_variable(self.layout, outside).may_hold_pointer();
         }
-        _ => return None,
-    };
-    let help = "pass a number and choose the function from it, or keep the pointer where only the kernel sees it";
-    Some(Diagnostic::error(cause).at(debug::blame(instruction), "").help(help))
+        let mut types = self.kernel.arguments.iter().map(|argument| &argument.ty).chain(&self.kernel.result);
+        types.nth(outside.position()).is_none_or(Type::may_hold_pointer)
+    }
+
+    /// LLVM copies a struct of one pointer as an integer.
+    fn is_address(&self, value: Value) -> bool {
+        let holds_only_pointers = |object: Value| {
+            object.is_variable() && is_only_pointers(object.content_type())
+                || object.is(Opcode::LLVMAlloca) && is_only_pointers(object.allocated_type())
+        };
+        is_only_pointers(value.ty())
+            || value.is(Opcode::LLVMPtrToInt)
+            || value.is(Opcode::LLVMLoad) && self.pointees.get(value.operand(0)).into_iter().any(holds_only_pointers)
+    }
+}
+
+fn is_only_pointers(ty: Ty) -> bool {
+    ty.is_pointer() || !ty.parts().is_empty() && ty.parts().into_iter().all(is_only_pointers)
 }
 
 /// The [`escape::objects`] of a pointer, or of an integer that was one.
@@ -71,10 +112,10 @@ fn is_function(layout: Layout, value: Value) -> bool {
 }
 
 /// Whether `pointer` may lead into software's memory, or have been loaded from there.
-fn is_outside(pointer: Value) -> bool {
+fn is_from_software(pointer: Value) -> bool {
     let (mut seen, mut pending) = (HashSet::new(), origins(pointer));
     while let Some(origin) = pending.pop() {
-        if origin.is_parameter() && !origin.owner().is_local() || origin.is_variable() && origin.is_declaration() {
+        if is_outside(origin) {
             return true;
         } else if origin.is(Opcode::LLVMLoad) && seen.insert(origin) {
             pending.extend(origins(origin.operand(0)));
