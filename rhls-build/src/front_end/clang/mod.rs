@@ -58,13 +58,16 @@ fn parse(path: &Path, clang: &Clang, sources: &Sources, program: &mut Program) -
     let in_clangs_words = |otherwise| tools::run(command(&arguments).arg("-fsyntax-only")).err().unwrap_or(otherwise);
 
     let unit = Unit::parse(&arguments).map_err(in_clangs_words)?;
+    let mut warnings = Vec::new();
     for complaint in unit.complaints() {
         if complaint.is_error {
             return Err(in_clangs_words(Diagnostic::error(complaint.message).at(complaint.span, "").into()));
         }
         // The headers of rhls warn of a call in the only way that they can.
         let own = complaint.message.split_once(" is deprecated: ").map(|it| it.1).filter(|it| it.starts_with("rhls "));
-        let warning = Diagnostic::warning(own.unwrap_or(&complaint.message)).at(complaint.span, "");
+        warnings.push(Diagnostic::warning(own.unwrap_or(&complaint.message)).at(complaint.span, ""));
+    }
+    for warning in warnings.into_iter().chain(dropped_handlers(&unit, language)) {
         // Several files may include one header.
         if !program.warnings.contains(&warning) {
             program.warnings.push(warning);
@@ -77,6 +80,18 @@ fn parse(path: &Path, clang: &Clang, sources: &Sources, program: &mut Program) -
         program.files_read.push(file);
     }
     Ok(Source { path, language, arguments, unit, may_have_pragmas })
+}
+
+/// A warning for each `catch` of the user's, of which the IR has no trace.
+fn dropped_handlers(unit: &Unit, language: Language) -> Vec<Diagnostic> {
+    let declarations = if language == Language::Cpp { unit.root().children() } else { Vec::new() };
+    let code = declarations.into_iter().filter(|it| !it.is_in_system_header()).flat_map(Cursor::descendants);
+    let warn = |handler: Cursor| {
+        Diagnostic::warning("this `catch` never runs: an exception ends the call with a trap, or the program")
+            .at(handler.span(), "")
+            .help("return the error as a value, such as a `std::optional`")
+    };
+    code.filter(|it| it.kind() == clang_sys::CXCursor_CXXCatchStmt).map(warn).collect()
 }
 
 /// What rhls adds to a source file.
