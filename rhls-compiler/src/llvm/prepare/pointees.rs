@@ -3,23 +3,41 @@
 //! Like the graph's analysis, it ignores order and fields. Unlike that, it still sees functions and directives.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use inkwell::module::Module;
 
 use crate::llvm::constant;
 use crate::llvm::ir::{Layout, ModuleExt, Opcode, Value};
 
-/// Functions, variables, `alloca`s and the entry's parameters.
-type Objects = HashSet<Value>;
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Pointee {
+    /// A function, a variable, an `alloca` or a parameter of the entry.
+    Object(Value),
+    /// Whatever a pointer that software stored may address.
+    World,
+}
+
+impl Pointee {
+    pub(super) fn is(self, test: impl Fn(Value) -> bool) -> bool {
+        matches!(self, Pointee::Object(object) if test(object))
+    }
+
+    pub(super) fn is_outside(self) -> bool {
+        self == Pointee::World || self.is(is_outside)
+    }
+}
+
+type Objects = HashSet<Pointee>;
 
 #[derive(Default)]
 pub(super) struct Pointees {
     /// Of instructions and parameters; under a function, of its result.
     values: HashMap<Value, Objects>,
-    contents: HashMap<Value, Objects>,
+    contents: HashMap<Pointee, Objects>,
 }
 
-/// Whether one of the objects is software's.
+/// Whether a variable or a parameter is software's.
 pub(super) fn is_outside(object: Value) -> bool {
     object.is_parameter() && !object.owner().is_local() || object.is_variable() && object.is_declaration()
 }
@@ -36,7 +54,7 @@ impl Pointees {
         for variable in module.variables() {
             let held = variable.initializer().into_iter().flat_map(|it| constant::pointers(module.layout(), it));
             let held = held.flat_map(|(_, address)| found.get(address)).collect();
-            found.contents.insert(variable, held);
+            found.contents.insert(Pointee::Object(variable), held);
         }
         let (instructions, functions) = (module.instructions(), module.definitions());
         while instructions.iter().fold(false, |grew, it| found.follow(module.layout(), *it, &functions) | grew) {}
@@ -45,7 +63,7 @@ impl Pointees {
 
     pub(super) fn get(&self, value: Value) -> Objects {
         if value.is_function() || value.is_variable() || value.is(Opcode::LLVMAlloca) || is_outside(value) {
-            Objects::from([value])
+            Objects::from([Pointee::Object(value)])
         } else if value.is_constant() {
             self.union(value.operands())
         } else {
@@ -53,9 +71,11 @@ impl Pointees {
         }
     }
 
-    /// What the kernel or an initialiser may have put at `address`.
-    pub(super) fn held_at(&self, address: Value) -> Objects {
-        self.get(address).iter().filter_map(|object| self.contents.get(object)).flatten().copied().collect()
+    /// What may be found at `address`. Software's integers are taken for plain numbers.
+    pub(super) fn loaded(&self, address: Value, as_pointer: bool) -> Objects {
+        let places = self.get(address);
+        let world = (as_pointer && places.iter().any(|place| place.is_outside())).then_some(Pointee::World);
+        places.iter().filter_map(|place| self.contents.get(place)).flatten().copied().chain(world).collect()
     }
 
     fn union(&self, values: Vec<Value>) -> Objects {
@@ -67,7 +87,7 @@ impl Pointees {
         use Opcode::*;
         let (mut grew, ty) = (false, instruction.ty());
         let found = match instruction.opcode() {
-            _ if let Some((to, from)) = copied(instruction) => return self.store(to, &self.held_at(from)),
+            _ if let Some((to, from)) = copied(instruction) => return self.store(to, &self.loaded(from, true)),
             Some(LLVMStore) => return self.store(instruction.operand(1), &self.get(instruction.operand(0))),
             Some(LLVMRet) => {
                 let returned = self.union(instruction.operands());
@@ -88,12 +108,7 @@ impl Pointees {
             _ if !ty.is_sized() || layout.size(ty) < layout.pointer_bytes().into() => return false,
             Some(LLVMCall) => self.union(instruction.arguments()),
             Some(LLVMGetElementPtr) => self.get(instruction.operand(0)),
-            Some(LLVMLoad) => {
-                // An object of software's stands for all that it leads to.
-                let outside =
-                    self.get(instruction.operand(0)).into_iter().filter(|it| ty.is_pointer() && is_outside(*it));
-                self.held_at(instruction.operand(0)).into_iter().chain(outside).collect()
-            }
+            Some(LLVMLoad) => self.loaded(instruction.operand(0), ty.is_pointer()),
             _ => self.union(instruction.operands()),
         };
         absorb(&mut self.values, instruction, &found) | grew
@@ -105,7 +120,7 @@ impl Pointees {
 }
 
 /// Whether that added any.
-fn absorb(sets: &mut HashMap<Value, Objects>, key: Value, more: &Objects) -> bool {
+fn absorb<K: Eq + Hash>(sets: &mut HashMap<K, Objects>, key: K, more: &Objects) -> bool {
     let set = sets.entry(key).or_default();
     let before = set.len();
     set.extend(more);

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use inkwell::module::Module;
 
 use super::super::escape::objects;
-use super::super::pointees::Pointees;
+use super::super::pointees::{Pointee, Pointees};
 use super::{ANCHOR, Ledger, NUMBER, RIVAL, tie};
 use crate::llvm::debug;
 
@@ -53,7 +53,11 @@ impl Ledger {
         for rival in module.calls_of(RIVAL) {
             let (number, written) = (rival.operand(0), pointees.get(rival.operand(1)));
             let anchors: Vec<Value> = module.calls_of(ANCHOR).filter(|anchor| anchor.operand(0) == number).collect();
-            if anchors.iter().flat_map(|anchor| objects(anchor.operand(1))).any(|own| written.contains(&own)) {
+            if anchors
+                .iter()
+                .flat_map(|anchor| objects(anchor.operand(1)))
+                .any(|own| written.contains(&Pointee::Object(own)))
+            {
                 let entry = &mut self.entries[number.unsigned().expect("marks are not merged") as usize];
                 let name = entry.directive.variable.as_deref().unwrap_or_default();
                 let warning =

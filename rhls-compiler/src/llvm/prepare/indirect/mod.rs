@@ -86,6 +86,7 @@ pub(super) fn choose_targets(module: &Module<'_>) -> bool {
     changed
 }
 
+/// The name of a [`chooser`], and of its comparisons.
 const CHOOSER: &str = "__rhls_choose";
 
 /// A function that compares its first argument with each target, and calls the match with the others.
@@ -100,7 +101,9 @@ fn chooser(module: &Module<'_>, arguments: &[Value], call: Value, targets: &[Val
     for target in targets {
         let (matched, next) = (function.add_block(), function.add_block());
         let address = builder.pointer_cast(*target, parameters[0].ty());
-        builder.branch(builder.compare(IntPredicate::LLVMIntEQ, parameters[0], address), matched, next);
+        let is_target = builder.compare(IntPredicate::LLVMIntEQ, parameters[0], address);
+        is_target.set_name(CHOOSER);
+        builder.branch(is_target, matched, next);
         builder = Builder::at_end(matched);
         let result = builder.call(*target, &parameters[1..]);
         result.copy_abi(*target);

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use inkwell::module::Module;
 
-use super::super::pointees::{Pointees, copied, is_outside};
+use super::super::pointees::{Pointee, Pointees, copied, is_outside};
 use super::super::{escape, types};
-use super::address_taken;
+use super::{CHOOSER, address_taken};
 use crate::llvm::ir::{Layout, ModuleExt, Opcode, Ty, Value};
 use crate::llvm::{constant, debug};
 use crate::signature::{Kernel, Type};
@@ -39,7 +39,11 @@ struct Boundary<'a> {
 
 impl Boundary<'_> {
     fn crossing(&self, instruction: Value) -> Option<Diagnostic> {
-        let is_foreign = |ours, theirs| is_function(self.layout, ours) && is_from_software(theirs);
+        // A call traps if its pointer is software's after all, so one that only shares a struct with such is let be.
+        let is_call = || instruction.name().starts_with(CHOOSER);
+        let may_be_from_software = |pointer| !is_call() && self.pointees.get(pointer).contains(&Pointee::World);
+        let is_foreign =
+            |ours, theirs| is_function(self.layout, ours) && (is_from_software(theirs) || may_be_from_software(theirs));
         let cause = match (instruction.opcode()?, &instruction.operands()[..]) {
             _ if self.gives_function(instruction) => "hardware cannot give software the address of a function",
             (Opcode::LLVMICmp, &[left, right]) if is_foreign(left, right) || is_foreign(right, left) => {
@@ -53,18 +57,21 @@ impl Boundary<'_> {
 
     /// The analysis mixes the fields of a struct, so its numbers must be told from its functions by type.
     fn gives_function(&self, instruction: Value) -> bool {
-        let outside = |address| self.pointees.get(address).into_iter().filter(|object| is_outside(*object));
+        let outside = |address| self.pointees.get(address).into_iter().filter(|place| place.is_outside());
         let given = match (copied(instruction), instruction.opcode(), &instruction.operands()[..]) {
-            (Some((to, from)), ..) if outside(to).any(|it| self.may_hold_pointer(it)) => self.pointees.held_at(from),
+            (Some((to, from)), ..) if outside(to).any(|it| self.may_hold_pointer(it)) => {
+                self.pointees.loaded(from, true)
+            }
             (_, Some(Opcode::LLVMStore), &[value, to]) if self.is_address(value) && outside(to).next().is_some() => {
                 self.pointees.get(value)
             }
             _ => return false,
         };
-        given.into_iter().any(Value::is_function)
+        given.into_iter().any(|it| it.is(Value::is_function))
     }
 
-    fn may_hold_pointer(&self, outside: Value) -> bool {
+    fn may_hold_pointer(&self, place: Pointee) -> bool {
+        let Pointee::Object(outside) = place else { return true };
         if outside.is_variable() {
             return types::of_variable(self.layout, outside).may_hold_pointer();
         }
@@ -80,7 +87,8 @@ impl Boundary<'_> {
         };
         is_only_pointers(value.ty())
             || value.is(Opcode::LLVMPtrToInt)
-            || value.is(Opcode::LLVMLoad) && self.pointees.get(value.operand(0)).into_iter().any(holds_only_pointers)
+            || value.is(Opcode::LLVMLoad)
+                && self.pointees.get(value.operand(0)).into_iter().any(|it| it.is(holds_only_pointers))
     }
 }
 
