@@ -58,7 +58,7 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     if options.emit.contains(&Stage::Netlist) {
         dumps.push((Stage::Netlist, netlist.text()));
     }
-    let mut verilog = verilog::print(&netlist);
+    let mut verilog = verilog::print(&netlist, options.device);
     if let Some(buses) = buses {
         let (adapters, outer) = buses.wrap(kernel, &interface)?;
         (verilog, interface) = (verilog + &adapters, outer);

@@ -2,6 +2,7 @@
 
 mod area;
 mod clocked;
+mod dsp_registers;
 mod expression;
 mod flip_flops;
 mod live;

@@ -1,6 +1,6 @@
 //! Prints a netlist as Verilog-2005.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Write;
 
 use cranelift_entity::SecondaryMap;
@@ -9,7 +9,8 @@ use super::clocked::Clocked;
 use super::expression::{Expressions, join, range, slice};
 use super::live::Live;
 use super::names::Names;
-use super::{Leaf, Netlist, ram, write};
+use super::{Leaf, Netlist, dsp_registers, ram, write};
+use crate::Device;
 use crate::interface::{Direction, Port};
 use crate::logic::{Pure, Scope, Value};
 
@@ -30,15 +31,18 @@ struct Printer<'a> {
     net_names: &'a SecondaryMap<Value, Option<String>>,
     ram_names: Vec<String>,
     names: Names,
+    kept_registers: HashSet<Value>,
 }
 
-pub(crate) fn print(netlist: &Netlist) -> String {
+pub(crate) fn print(netlist: &Netlist, device: Device) -> String {
     let (live, mut names) = (Live::of(netlist), netlist.names.clone());
     let (mut nets, net_names) = (netlist.by_module(&live), name_nets(netlist, &live, &mut names));
     nets.values_mut().for_each(|nets| nets.retain(|net| net_names[*net].is_some()));
     netlist.prints.iter().for_each(|print| _ = nets.entry(print.scope).or_default());
     let ram_names = netlist.rams.iter().map(|ram| names.numbered(&ram.name)).collect();
-    let mut printer = Printer { netlist, live: &live, nets: &nets, net_names: &net_names, ram_names, names };
+    let kept_registers = if device == Device::Ice40Up5k { dsp_registers::to_keep(netlist) } else { HashSet::new() };
+    let mut printer =
+        Printer { netlist, live: &live, nets: &nets, net_names: &net_names, ram_names, names, kept_registers };
     let mut modules: BTreeMap<Scope, Statements> =
         nets.keys().map(|module| (*module, printer.statements(*module))).collect();
     let reads = modules.iter().flat_map(|(module, it)| it.expressions.read.keys().map(move |net| (*module, *net)));
@@ -59,9 +63,8 @@ pub(crate) fn print(netlist: &Netlist) -> String {
         let (name, instance) = (&netlist.modules[module], printer.names.numbered(&netlist.modules[module]));
         if !connections.is_empty() {
             let _ = writeln!(top.text, "  {name} {instance} (\n      {});", join(&connections, ", "));
-            let ports = inputs.iter().map(|net| ("input", net)).chain(outputs.iter().map(|net| ("output", net)));
-            let ports = ports
-                .map(|(direction, net)| format!("{direction} {}", printer.declaration(*net, direction == "output")));
+            let ports = inputs.iter().map(|net| ("input ", net)).chain(outputs.iter().map(|net| ("output ", net)));
+            let ports = ports.map(|(direction, net)| printer.declaration(direction, *net, direction == "output "));
             let ports: Vec<String> = ports.collect();
             let own: Vec<Value> =
                 nets[&module].iter().copied().filter(|net| !crossing.contains(net)).chain(inputs).collect();
@@ -114,12 +117,15 @@ impl<'a> Printer<'a> {
     }
 
     /// As in the module that drives the net, if `drives`; else as in any other.
-    fn declaration(&self, net: Value, drives: bool) -> String {
+    fn declaration(&self, direction: &str, net: Value, drives: bool) -> String {
         let named = format!("{}{}", range(self.netlist.width(net)), self.name(net));
+        let attribute = if self.kept_registers.contains(&net) { "(* keep *) " } else { "" };
         match self.netlist.other(net).filter(|_| drives) {
-            Some(Leaf::Register { power_up: Some(value), .. }) => format!("reg {named} = {value}"),
-            Some(Leaf::Register { .. } | Leaf::LateRead(_)) => format!("reg {named}"),
-            _ => format!("wire {named}"),
+            Some(Leaf::Register { power_up: Some(value), .. }) => {
+                format!("{attribute}{direction}reg {named} = {value}")
+            }
+            Some(Leaf::Register { .. } | Leaf::LateRead(_)) => format!("{attribute}{direction}reg {named}"),
+            _ => format!("{direction}wire {named}"),
         }
     }
 
@@ -198,7 +204,7 @@ impl<'a> Printer<'a> {
         for &net in nets {
             let (drives, width) = (netlist[net].scope == module, netlist.width(net));
             if (drives || module == Scope::TOP) && !matches!(netlist.other(net), Some(Leaf::Input(_))) {
-                let _ = writeln!(text, "  {};", self.declaration(net, drives));
+                let _ = writeln!(text, "  {};", self.declaration("", net, drives));
             }
             let (none, mut low) = (vec![false; width as usize], 0);
             for run in statements.expressions.read.get(&net).unwrap_or(&none).chunk_by(|left, right| left == right) {
