@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rhls_build::internal::compiler::interface::{Connection, Hardware, Interface};
+use rhls_build::internal::compiler::interface::{Connection, Hardware, Interface, bank_depth};
 use rhls_build::internal::compiler::report::{Area, Loop, Memory, Report};
 
 use crate::text::table;
@@ -48,7 +48,7 @@ fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
             format!("{}-port RAM, {depth} x {}", ports.len(), word_bytes * 8)
         }
         Hardware::Ram { word_bytes, depth, banks, run, reshaped: true, ports } => {
-            let words = depth.div_ceil(run * u64::from(*banks)) * run;
+            let words = bank_depth(*depth, *banks, *run);
             format!("{}-port RAM, {words} x {}", ports.len(), word_bytes * 8 * banks)
         }
         Hardware::Ram { word_bytes, depth, banks, .. } => format!("RAM in {banks} banks, {depth} x {}", word_bytes * 8),

@@ -246,3 +246,8 @@ pub struct TrapSite {
     /// Where.
     pub span: Option<Span>,
 }
+
+/// The words in each bank, when `depth` words are dealt out to `banks` banks in runs of `run`.
+pub fn bank_depth(depth: u64, banks: u32, run: u64) -> u64 {
+    depth.div_ceil(run * u64::from(banks)) * run
+}

@@ -6,7 +6,7 @@ use super::call::CALL;
 use super::slave::ACCESS;
 use super::top::{Instance, Top, inner, is_signed, resize, zeros};
 use crate::bits::index_width;
-use crate::interface::{Hardware, RamPort};
+use crate::interface::{Hardware, RamPort, bank_depth};
 use crate::signature::Type;
 
 /// The cycles of an access on a control bus that has a buffer.
@@ -17,7 +17,7 @@ pub(super) fn build(top: &mut Top<'_>, element: &Type, ram: &Hardware, addresses
     let &Hardware::Ram { word_bytes, depth, banks, run, ref ports, .. } = ram else {
         unreachable!("only RAMs are buffers")
     };
-    let bank_depth = (depth.div_ceil(run * u64::from(banks)) * run).max(2);
+    let bank_depth = bank_depth(depth, banks, run).max(2);
     let (scope, bits, word) = (top.scope("buffer"), index_width(bank_depth), word_bytes * 8);
     let slots: Vec<Option<&RamPort>> =
         (0..banks * 2).map(|slot| ports.iter().filter(|port| port.bank == slot / 2).nth(slot as usize % 2)).collect();

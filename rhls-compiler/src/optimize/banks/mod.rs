@@ -18,6 +18,7 @@ use crate::analysis::footprint::Footprint;
 use crate::analysis::interval::Interval;
 use crate::bits::index_width;
 use crate::graph::{Banking, Graph, Memory, MemoryId, Op, Pass, Rebuilder, rebuild};
+use crate::interface::bank_depth;
 use crate::logic::{Scope, Value};
 use crate::memory::ram_kind;
 use crate::operator::Operator;
@@ -121,7 +122,7 @@ fn access_banks(
 
 /// The bank `number` of `whole`.
 fn bank(graph: &Graph, whole: &Memory, Banking { run, count }: Banking, number: u64) -> Memory {
-    let depth = whole.depth.div_ceil(run * u64::from(count)) * run;
+    let depth = bank_depth(whole.depth, count, run);
     let word = |at: u64| (at / run * u64::from(count) + number) * run + at % run;
     let contents = whole.contents.as_ref().map(|words| {
         (0..depth).take(words.len()).map(|at| words[(word(at) as usize).min(words.len() - 1)].clone()).collect()
