@@ -70,7 +70,8 @@ inline void find_scalars(const Type& type, uintptr_t start, const std::string& n
         }
     } else if (type.kind == Type::OPAQUE) {
         Scalar scalar{type.size > 1 ? name + "+" + std::to_string(offset) : name, type.kind, byte, 0, 8};
-        type.fields.size > 0 ? find_in_union(type, start, scalar, found) : found.push_back(scalar);
+        if (type.fields.size > 0) return find_in_union(type, start, scalar, found);
+        found.push_back(scalar);
     } else if (offset * 8 < type.bits) {
         found.push_back({name, type.kind, start, 0, type.bits});
     }

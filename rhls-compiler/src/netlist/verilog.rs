@@ -63,8 +63,8 @@ pub(crate) fn print(netlist: &Netlist, device: Device) -> String {
         let (name, instance) = (&netlist.modules[module], printer.names.numbered(&netlist.modules[module]));
         if !connections.is_empty() {
             let _ = writeln!(top.text, "  {name} {instance} (\n      {});", join(&connections, ", "));
-            let ports = inputs.iter().map(|net| ("input ", net)).chain(outputs.iter().map(|net| ("output ", net)));
-            let ports = ports.map(|(direction, net)| printer.declaration(direction, *net, direction == "output "));
+            let ports = inputs.iter().map(|net| ("input", net)).chain(outputs.iter().map(|net| ("output", net)));
+            let ports = ports.map(|(direction, net)| printer.declaration(Some(direction), *net, direction == "output"));
             let ports: Vec<String> = ports.collect();
             let own: Vec<Value> =
                 nets[&module].iter().copied().filter(|net| !crossing.contains(net)).chain(inputs).collect();
@@ -117,16 +117,15 @@ impl<'a> Printer<'a> {
     }
 
     /// As in the module that drives the net, if `drives`; else as in any other.
-    fn declaration(&self, direction: &str, net: Value, drives: bool) -> String {
+    fn declaration(&self, direction: Option<&str>, net: Value, drives: bool) -> String {
         let named = format!("{}{}", range(self.netlist.width(net)), self.name(net));
-        let attribute = if self.kept_registers.contains(&net) { "(* keep *) " } else { "" };
-        match self.netlist.other(net).filter(|_| drives) {
-            Some(Leaf::Register { power_up: Some(value), .. }) => {
-                format!("{attribute}{direction}reg {named} = {value}")
-            }
-            Some(Leaf::Register { .. } | Leaf::LateRead(_)) => format!("{attribute}{direction}reg {named}"),
-            _ => format!("{direction}wire {named}"),
-        }
+        let typed = match self.netlist.other(net).filter(|_| drives) {
+            Some(Leaf::Register { power_up: Some(value), .. }) => format!("reg {named} = {value}"),
+            Some(Leaf::Register { .. } | Leaf::LateRead(_)) => format!("reg {named}"),
+            _ => format!("wire {named}"),
+        };
+        let attribute = (drives && self.kept_registers.contains(&net)).then_some("(* keep *)");
+        [attribute, direction, Some(&typed)].into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     fn statements(&mut self, module: Scope) -> Statements<'a> {
@@ -204,7 +203,7 @@ impl<'a> Printer<'a> {
         for &net in nets {
             let (drives, width) = (netlist[net].scope == module, netlist.width(net));
             if (drives || module == Scope::TOP) && !matches!(netlist.other(net), Some(Leaf::Input(_))) {
-                let _ = writeln!(text, "  {};", self.declaration("", net, drives));
+                let _ = writeln!(text, "  {};", self.declaration(None, net, drives));
             }
             let (none, mut low) = (vec![false; width as usize], 0);
             for run in statements.expressions.read.get(&net).unwrap_or(&none).chunk_by(|left, right| left == right) {

@@ -53,11 +53,8 @@ impl Ledger {
         for rival in module.calls_of(RIVAL) {
             let (number, written) = (rival.operand(0), pointees.get(rival.operand(1)));
             let anchors: Vec<Value> = module.calls_of(ANCHOR).filter(|anchor| anchor.operand(0) == number).collect();
-            if anchors
-                .iter()
-                .flat_map(|anchor| objects(anchor.operand(1)))
-                .any(|own| written.contains(&Pointee::Object(own)))
-            {
+            let is_written = |own: Value| written.contains(&Pointee::Object(own));
+            if anchors.iter().flat_map(|anchor| objects(anchor.operand(1))).any(is_written) {
                 let entry = &mut self.entries[number.unsigned().expect("marks are not merged") as usize];
                 let name = entry.directive.variable.as_deref().unwrap_or_default();
                 let warning =

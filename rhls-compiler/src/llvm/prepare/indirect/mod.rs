@@ -1,5 +1,6 @@
 //! The pass `clone-indirect-functions`: hardware has no jump to an address, so every call becomes direct.
 
+mod boundary;
 mod clone;
 mod number;
 

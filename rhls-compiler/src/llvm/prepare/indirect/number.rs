@@ -1,16 +1,11 @@
 //! Gives functions small numbers for addresses, which mean nothing to software.
 
-use std::collections::HashSet;
-
 use inkwell::module::Module;
 
-use super::super::pointees::{Pointee, Pointees, copied, is_outside};
-use super::super::{escape, types};
-use super::{CHOOSER, address_taken};
-use crate::llvm::ir::{Layout, ModuleExt, Opcode, Ty, Value};
-use crate::llvm::{constant, debug};
-use crate::signature::{Kernel, Type};
-use crate::{Diagnostic, Diagnostics};
+use super::{address_taken, boundary};
+use crate::Diagnostics;
+use crate::llvm::ir::ModuleExt;
+use crate::signature::Kernel;
 
 /// Replaces each function's address, now that addresses are only compared. Says whether there was one.
 pub(in super::super) fn number_functions(module: &Module<'_>, kernel: &Kernel) -> Result<bool, Diagnostics> {
@@ -18,8 +13,7 @@ pub(in super::super) fn number_functions(module: &Module<'_>, kernel: &Kernel) -
     if taken.is_empty() {
         return Ok(false);
     }
-    let boundary = Boundary { layout: module.layout(), kernel, pointees: Pointees::of(module) };
-    Diagnostics::check(module.instructions().into_iter().filter_map(|it| boundary.crossing(it)).collect())?;
+    boundary::check(module, kernel)?;
     let word = module.int(module.layout().pointer_bytes() * 8);
     for (function, number) in taken.iter().zip(1..) {
         let calls = function.calls();
@@ -28,106 +22,4 @@ pub(in super::super) fn number_functions(module: &Module<'_>, kernel: &Kernel) -
         calls.into_iter().for_each(|call| call.set_called(*function));
     }
     Ok(true)
-}
-
-/// Finds where a function's address would pass between the hardware and software.
-struct Boundary<'a> {
-    layout: Layout,
-    kernel: &'a Kernel,
-    pointees: Pointees,
-}
-
-impl Boundary<'_> {
-    fn crossing(&self, instruction: Value) -> Option<Diagnostic> {
-        // A call traps if its pointer is software's after all, so one that only shares a struct with such is let be.
-        let is_call = || instruction.name().starts_with(CHOOSER);
-        let may_be_from_software = |pointer| !is_call() && self.pointees.get(pointer).contains(&Pointee::World);
-        let is_foreign =
-            |ours, theirs| is_function(self.layout, ours) && (is_from_software(theirs) || may_be_from_software(theirs));
-        let cause = match (instruction.opcode()?, &instruction.operands()[..]) {
-            _ if self.gives_function(instruction) => "hardware cannot give software the address of a function",
-            (Opcode::LLVMICmp, &[left, right]) if is_foreign(left, right) || is_foreign(right, left) => {
-                "hardware cannot tell which function an address from software stands for"
-            }
-            _ => return None,
-        };
-        let help = "pass a number and choose the function from it, or keep the pointer where only the kernel sees it";
-        Some(Diagnostic::error(cause).at(debug::blame(instruction), "").help(help))
-    }
-
-    /// The analysis mixes the fields of a struct, so its numbers must be told from its functions by type.
-    fn gives_function(&self, instruction: Value) -> bool {
-        let outside = |address| self.pointees.get(address).into_iter().filter(|place| place.is_outside());
-        let given = match (copied(instruction), instruction.opcode(), &instruction.operands()[..]) {
-            (Some((to, from)), ..) if outside(to).any(|it| self.may_hold_pointer(it)) => {
-                self.pointees.loaded(from, true)
-            }
-            (_, Some(Opcode::LLVMStore), &[value, to]) if self.is_address(value) && outside(to).next().is_some() => {
-                self.pointees.get(value)
-            }
-            _ => return false,
-        };
-        given.into_iter().any(|it| it.is(Value::is_function))
-    }
-
-    fn may_hold_pointer(&self, place: Pointee) -> bool {
-        let Pointee::Object(outside) = place else { return true };
-        if outside.is_variable() {
-            return types::of_variable(self.layout, outside).may_hold_pointer();
-        }
-        let mut types = self.kernel.arguments.iter().map(|argument| &argument.ty).chain(&self.kernel.result);
-        types.nth(outside.position()).is_none_or(Type::may_hold_pointer)
-    }
-
-    /// LLVM copies a struct of one pointer as an integer.
-    fn is_address(&self, value: Value) -> bool {
-        let holds_only_pointers = |object: Value| {
-            object.is_variable() && is_only_pointers(object.content_type())
-                || object.is(Opcode::LLVMAlloca) && is_only_pointers(object.allocated_type())
-        };
-        is_only_pointers(value.ty())
-            || value.is(Opcode::LLVMPtrToInt)
-            || value.is(Opcode::LLVMLoad)
-                && self.pointees.get(value.operand(0)).into_iter().any(|it| it.is(holds_only_pointers))
-    }
-}
-
-fn is_only_pointers(ty: Ty) -> bool {
-    ty.is_pointer() || !ty.parts().is_empty() && ty.parts().into_iter().all(is_only_pointers)
-}
-
-/// The [`escape::objects`] of a pointer, or of an integer that was one.
-fn origins(value: Value) -> Vec<Value> {
-    escape::objects(if value.is(Opcode::LLVMPtrToInt) { value.operand(0) } else { value })
-}
-
-/// The addresses that `object` starts with, if it is a variable.
-fn held(layout: Layout, object: Value) -> Vec<Value> {
-    let contents = object.is_variable().then(|| object.initializer()).flatten();
-    contents.into_iter().flat_map(|contents| constant::pointers(layout, contents)).map(|(_, address)| address).collect()
-}
-
-/// Whether `value` may be a function, or an entry of a table of functions.
-fn is_function(layout: Layout, value: Value) -> bool {
-    let is_table = |table: Value| {
-        let entries: Vec<Value> = held(layout, table).into_iter().filter(|entry| !entry.is_null()).collect();
-        !entries.is_empty() && entries.into_iter().all(Value::is_function)
-    };
-    let is_entry = |origin: Value| {
-        origin.is(Opcode::LLVMLoad) && origin.ty().is_pointer() && origins(origin.operand(0)).into_iter().any(is_table)
-    };
-    origins(value).into_iter().any(|origin| origin.is_function() || is_entry(origin))
-}
-
-/// Whether `pointer` may lead into software's memory, or have been loaded from there.
-fn is_from_software(pointer: Value) -> bool {
-    let (mut seen, mut pending) = (HashSet::new(), origins(pointer));
-    while let Some(origin) = pending.pop() {
-        if is_outside(origin) {
-            return true;
-        } else if origin.is(Opcode::LLVMLoad) && seen.insert(origin) {
-            pending.extend(origins(origin.operand(0)));
-        }
-    }
-    false
 }
