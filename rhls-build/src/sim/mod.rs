@@ -25,7 +25,7 @@ const MODEL_OPTIMIZATION: u32 = 1;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Waveforms {
-    /// Compressed, for GTKWave and Surfer. It needs zlib.
+    /// Compressed, for GTKWave and Surfer. It needs zlib, and with a recent Verilator also LZ4.
     #[default]
     Fst,
     /// Text, which every viewer reads.
@@ -123,7 +123,13 @@ impl Toolkit {
     /// What must be linked after a simulator.
     pub(crate) fn system_libraries(&self) -> Vec<&'static str> {
         let standard_library = if cfg!(any(target_vendor = "apple", target_os = "freebsd")) { "c++" } else { "stdc++" };
-        [standard_library].into_iter().chain((self.waveforms == Waveforms::Fst).then_some("z")).collect()
+        let mut libraries = vec![standard_library];
+        if self.waveforms == Waveforms::Fst {
+            libraries.push("z");
+            // Older releases of Verilator bring their own copy.
+            libraries.extend((!self.verilator_include.join("gtkwave/lz4.c").exists()).then_some("lz4"));
+        }
+        libraries
     }
 
     /// Links `program`, an object with `main` whose calls of the kernel are intercepted, into `executable`.
