@@ -1,10 +1,10 @@
-//! Runs the benchmark, for its co-simulations and its cycle counts. Times and areas are not judged.
+//! Runs the benchmark, for its co-simulations, its cycle counts and its estimated areas. Times are not judged.
 
 use std::process::Command;
 
 #[test]
-fn every_design_agrees_with_its_source_and_unrolling_pays() {
-    let output = Command::new(env!("CARGO_BIN_EXE_benchmark")).output().unwrap();
+fn every_design_agrees_with_its_source_and_none_is_worse_than_recorded() {
+    let output = Command::new(env!("CARGO_BIN_EXE_benchmark")).arg("--check").output().unwrap();
     let tables = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success(), "{tables}{}", String::from_utf8_lossy(&output.stderr));
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
 
-use rhls_build::internal::compiler::interface::Queue;
 use rhls_build::internal::{Cosimulation, Outcome, Result, read, scratch};
+use rhls_compiler::interface::Queue;
 use serde_json::json;
 
 use crate::job::{only_kernel, show_dumps, simulate, warn};
@@ -44,7 +44,9 @@ impl Cosim {
         output.map(|folder| synth::clear(folder, self.shared.top.as_deref())).transpose()?;
 
         let mut job = self.shared.load()?;
+        job.check_runs_natively("co-simulate")?;
         job.sources.stubs = true;
+        job.options.runs_software = true;
         let program = job.translate(scratch()?.path())?;
         let kernel = only_kernel(&program)?;
         let design = job.compile(&program, kernel)?;

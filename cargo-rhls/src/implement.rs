@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use rhls_build::internal::compiler::Diagnostic;
 use rhls_build::internal::{Flow, Measurement, Result, read, scratch};
+use rhls_compiler::Diagnostic;
 use serde_json::json;
 
 use crate::job::{Job, only_kernel, show_dumps};

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use rhls_build::internal::compiler::signature::Kernel;
-use rhls_build::internal::compiler::{Design, Diagnostic, Options, compile};
-use rhls_build::internal::{Cosimulation, DEFAULT_MAX_CYCLES, Outcome, Program, Request, Result, Sources, translate};
+use rhls_build::internal::{
+    Cosimulation, DEFAULT_MAX_CYCLES, HOST, Outcome, Program, Request, Result, Sources, is_host, translate,
+};
+use rhls_compiler::signature::Kernel;
+use rhls_compiler::{Design, Diagnostic, Options, compile};
 
 use crate::progress::Progress;
 use crate::text::counted;
@@ -41,6 +43,17 @@ impl Job {
         let design = progress.during(|_| compile(&program.modules, kernel, &self.options))?;
         warn(&design.warnings);
         Ok(design)
+    }
+
+    /// Fails if the sources cannot run here with the layout that the hardware has. `action` needs them to.
+    pub(crate) fn check_runs_natively(&self, action: &str) -> Result<(), Diagnostic> {
+        let Some(target) = self.sources.target.as_deref().filter(|target| !is_host(target)) else { return Ok(()) };
+        Err(Diagnostic::error(format!("cannot {action}: a program for `{target}` does not run on this machine")).help(
+            format!(
+                "run rhls on such a machine, or pass `--target {HOST}` for hardware with the host's layout, which \
+                 may differ in ports and offsets"
+            ),
+        ))
     }
 
     /// A plain co-simulation of `design`, for the caller to amend.

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use rhls_build::internal::compiler::Diagnostic;
 use rhls_build::internal::{Result, Tool, read, run, write};
-use rhls_templates::new::{C, FIRMWARE, RUST, STREAM};
+use rhls_compiler::Diagnostic;
+use rhls_templates::new_packages::{C, FIRMWARE, RUST, STREAM};
 
 use crate::print;
 

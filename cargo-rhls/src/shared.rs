@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, value_parser};
-use rhls_build::internal::compiler::{Arrays, Device, Diagnostic, Schedule, Stage};
 use rhls_build::internal::{Language, Request, Result, check_clock, current_package, explain_unknown_name, user_cache};
+use rhls_compiler::{Arrays, Device, Diagnostic, Schedule, Stage};
 use serde::de::DeserializeOwned;
 
 use crate::job::Job;
@@ -20,6 +20,15 @@ pub(crate) struct Shared {
     /// Start from the sources and options in this package's build.rs, and add the files to them
     #[arg(short, long, value_name = "NAME")]
     package: Option<String>,
+    /// Turn on these Cargo features
+    #[arg(short = 'F', long, value_name = "FEATURES")]
+    features: Vec<String>,
+    /// Turn on all of the package's Cargo features
+    #[arg(long)]
+    all_features: bool,
+    /// Leave the package's default features off
+    #[arg(long)]
+    no_default_features: bool,
     /// The function to compile, whether or not the source marks it [default: the marked kernels]
     #[arg(long, value_name = "NAME")]
     pub(crate) top: Option<String>,
@@ -35,6 +44,9 @@ pub(crate) struct Shared {
     /// The FPGA to plan for: ecp5-25k, ecp5-45k, ecp5-85k, ice40-hx8k, ice40-up5k or xc7 [default: ecp5-85k]
     #[arg(long, value_name = "D", value_parser = named::<Device>)]
     device: Option<Device>,
+    /// The processor whose data layout and pointer width the hardware has [default: the host]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
     /// When operations are ordered: auto, static or dynamic [default: auto]
     #[arg(long, value_name = "S", value_parser = named::<Schedule>)]
     schedule: Option<Schedule>,
@@ -68,7 +80,7 @@ pub(crate) struct Shared {
     /// Read options and directives from this file [default: rhls.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Also give the text of a stage: llvm, graph, schedule or netlist
+    /// Also give the text of a stage: llvm, passes, graph, schedule or netlist
     #[arg(long, value_name = "STAGE", value_delimiter = ',', value_parser = named::<Stage>)]
     emit: Vec<Stage>,
     /// Print one JSON object
@@ -77,7 +89,7 @@ pub(crate) struct Shared {
 }
 
 /// Reads a value by the name it has in `rhls.toml`.
-fn named<T: DeserializeOwned>(name: &str) -> Result<T, String> {
+pub(crate) fn named<T: DeserializeOwned>(name: &str) -> Result<T, String> {
     serde_json::from_value(name.into()).map_err(|error| {
         let Diagnostic { message, help, .. } = explain_unknown_name(&error.to_string());
         [message].into_iter().chain(help).collect::<Vec<_>>().join("; ")
@@ -99,14 +111,21 @@ pub(crate) fn ending_in(endings: &'static [&str]) -> impl TypedValueParser<Value
 impl Shared {
     /// The command line overrides `build.rs`, which overrides `rhls.toml`.
     pub(crate) fn load(self) -> Result<Job> {
-        let script = self.script_request()?;
+        let package = self.package()?;
+        let selection = self.selection(package.as_deref());
+        let script = match &package {
+            Some(package) => Request::of_package(package, &selection, self.target.as_deref(), self.top.as_deref())?,
+            None => Request::default(),
+        };
         let mut sources = script.sources.clone();
+        sources.rust.selection = selection;
         sources.files.extend(self.files);
         sources.include_dirs.extend(self.include_dirs);
         sources.defines.extend(self.defines);
         if let Some(top) = self.top {
             (sources.tops, sources.only_tops) = (vec![top], true);
         }
+        sources.target = self.target.or(sources.target);
         sources.may_alias = self.may_alias;
         sources.rust.overflow_checks |= self.overflow_checks;
         sources.rust.cfgs.extend(self.cfg);
@@ -125,28 +144,41 @@ impl Shared {
             optimize: self.no_optimize.then_some(false).or(script.optimize),
             direct_calls_only: self.direct_calls_only.then_some(true).or(script.direct_calls_only),
             max_cycles: self.max_cycles.or(script.max_cycles),
+            cargo_target: script.cargo_target.clone(),
         };
         let rhls_build::internal::Job { sources, mut options, max_cycles } = request.job()?;
         options.emit = self.emit;
         Ok(Job { script, config: request.config_path(), sources, options, max_cycles, json: self.json })
     }
 
-    /// What the package's `build.rs` asks for, or nothing if the files stand alone.
-    fn script_request(&self) -> Result<Request> {
-        let is_rust = |file: &PathBuf| Language::of(file).is_ok_and(|language| language == Language::Rust);
-        let package = match &self.package {
-            Some(package) => package.clone(),
-            None if self.files.is_empty() => current_package()?.unwrap_or_else(|| {
+    /// The package whose `build.rs` says what to compile, unless the files stand alone.
+    fn package(&self) -> Result<Option<String>> {
+        if self.package.is_some() {
+            return Ok(self.package.clone());
+        }
+        if self.files.is_empty() {
+            return Ok(Some(current_package()?.unwrap_or_else(|| {
                 let message = "name a source <FILE>, or run this in a package that depends on `rhls`";
                 crate::Command::command().error(ErrorKind::MissingRequiredArgument, message).exit()
-            }),
-            None => {
-                if self.files.iter().any(is_rust) && Path::new("build.rs").exists() {
-                    eprintln!("note: the options in build.rs apply only if no file is named, or with `--package`");
-                }
-                return Ok(Request::default());
-            }
-        };
-        Request::of_package(&package, self.top.as_deref())
+            })));
+        }
+        let is_rust = |file: &PathBuf| Language::of(file).is_ok_and(|language| language == Language::Rust);
+        if self.files.iter().any(is_rust) && Path::new("build.rs").exists() {
+            eprintln!("note: the options in build.rs apply only if no file is named, or with `--package`");
+        }
+        Ok(None)
+    }
+
+    /// The options of the `cargo build` whose software the hardware is to match.
+    fn selection(&self, package: Option<&str>) -> Vec<String> {
+        let mut options = Vec::from_iter(package.map(|name| format!("--package={name}")));
+        options.extend(self.features.iter().map(|features| format!("--features={features}")));
+        if self.all_features {
+            options.push("--all-features".to_owned());
+        }
+        if self.no_default_features {
+            options.push("--no-default-features".to_owned());
+        }
+        options
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use rhls_build::internal::compiler::interface::{Connection, Hardware, Interface, bank_depth};
-use rhls_build::internal::compiler::report::{Area, Loop, Memory, Report};
+use rhls_build::internal::is_host;
+use rhls_compiler::interface::{Connection, Hardware, Interface, bank_depth};
+use rhls_compiler::report::{Area, Loop, Memory, Report};
 
 use crate::text::table;
 
@@ -11,11 +12,16 @@ use crate::text::table;
 pub(crate) fn of(report: &Report, path: &Path) -> String {
     let interface = &report.interface;
     let latency = report.latency.map_or("latency not bounded".to_owned(), |cycles| format!("at most {cycles} cycles"));
-    let title = format!("{}: module {}, {} MHz, {latency}", path.display(), interface.module, report.clock_mhz);
+    let mut title = format!("{}: module {}, {} MHz, {latency}", path.display(), interface.module, report.clock_mhz);
+    if !is_host(&report.target) {
+        title += &format!(", for {}", report.target);
+    }
     let Area { luts, ffs, dsps, brams } = report.estimated_area;
     let area = ["estimate".to_owned(), luts.to_string(), ffs.to_string(), dsps.to_string(), brams.to_string()];
+    let overlap = report.overlap.iter().map(|measure| [measure.clone()]);
     let tables = [
         table(["port", "hardware", "why"], ports(interface)),
+        table(["pointers may overlap; `restrict` saves this"], overlap),
         table(["memory", "kind", "words", "bits"], report.memories.iter().map(memory_row)),
         table(
             ["loop", "trips", "II", "iteration", "cycles", "limit", "dynamic, because"],
@@ -47,7 +53,7 @@ fn port_row(connection: &Connection, interface: &Interface) -> [String; 3] {
         Hardware::Ram { word_bytes, depth, banks: 1, ports, .. } => {
             format!("{}-port RAM, {depth} x {}", ports.len(), word_bytes * 8)
         }
-        Hardware::Ram { word_bytes, depth, banks, run, reshaped: true, ports } => {
+        Hardware::Ram { word_bytes, depth, banks, run, reshaped: true, ports, .. } => {
             let words = bank_depth(*depth, *banks, *run);
             format!("{}-port RAM, {words} x {}", ports.len(), word_bytes * 8 * banks)
         }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use rhls_build::internal::compiler::report::{Report, VERSION};
-use rhls_build::internal::compiler::signature::Kernel;
-use rhls_build::internal::compiler::{Design, Stage};
 use rhls_build::internal::{EXPORT_ENDINGS, Result, exports, kernel_name, remove, scratch, write};
+use rhls_compiler::report::{Report, VERSION};
+use rhls_compiler::signature::Kernel;
+use rhls_compiler::{Design, Stage};
 use serde::Serialize;
 use serde_json::{Value, to_string_pretty};
 
@@ -16,8 +16,9 @@ use crate::{print, summary};
 const REPORT: &str = "report.json";
 
 /// How the name of each stage's file ends.
-const DUMPS: [(Stage, &str); 4] = [
+const DUMPS: [(Stage, &str); 5] = [
     (Stage::Llvm, "llvm.txt"),
+    (Stage::Passes, "passes.txt"),
     (Stage::Graph, "graph.txt"),
     (Stage::Schedule, "schedule.txt"),
     (Stage::Netlist, "netlist.txt"),

@@ -4,7 +4,7 @@
 //! and a marker written last tells a finished entry from an interrupted one.
 
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,18 +12,32 @@ use rhls_compiler::Diagnostic;
 
 use crate::error::{IoContext, Result};
 
+/// The name of a build script's cache.
+pub(crate) const IN_OUT_DIR: &str = "rhls-cache";
 /// Its time of modification is that of the entry's last use.
 const MARKER: &str = "finished";
 /// Entries that go unused for this long are removed.
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// Entries share locks, so that lock files do not pile up.
-const LOCKS: u64 = 256;
+const LOCKS: u128 = 256;
 
-/// A digest of `inputs`.
-pub(crate) fn digest(inputs: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
+/// The first 128 bits of the BLAKE3 hash of `inputs`.
+pub(crate) fn digest(inputs: impl Hash) -> u128 {
+    let mut hasher = Blake3(blake3::Hasher::new());
     inputs.hash(&mut hasher);
-    hasher.finish()
+    u128::from_le_bytes(*hasher.0.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))
+}
+
+struct Blake3(blake3::Hasher);
+
+impl Hasher for Blake3 {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("`digest` takes more bits than that")
+    }
 }
 
 /// Where the command line keeps what it has built.
@@ -47,8 +61,8 @@ impl Cache {
     }
 
     /// The folder for `key`, which `build` fills unless an earlier call has. `build` must not use the cache.
-    pub(crate) fn entry(&self, kind: &str, key: u64, build: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-        let folder = self.root.join(format!("{kind}-{key:016x}"));
+    pub(crate) fn entry(&self, kind: &str, key: u128, build: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let folder = self.root.join(format!("{kind}-{key:032x}"));
         let marker = folder.join(MARKER);
         let lock = self.lock_file(key)?;
         lock.lock().cannot("lock", &folder)?;
@@ -64,7 +78,7 @@ impl Cache {
         Ok(folder)
     }
 
-    fn lock_file(&self, key: u64) -> Result<File> {
+    fn lock_file(&self, key: u128) -> Result<File> {
         let path = self.root.join("locks").join((key % LOCKS).to_string());
         File::create(&path).cannot("create", &path)
     }
@@ -82,7 +96,7 @@ impl Cache {
             let used = marker.metadata().or_else(|_| folder.metadata()).ok()?.modified().ok()?;
             (used.elapsed().ok()? > LIFETIME).then_some(())
         };
-        let key = u64::from_str_radix(folder.file_name()?.to_str()?.rsplit_once('-')?.1, 16).ok()?;
+        let key = u128::from_str_radix(folder.file_name()?.to_str()?.rsplit_once('-')?.1, 16).ok()?;
         stale()?;
         let lock = self.lock_file(key).ok()?;
         lock.try_lock().ok()?;
@@ -98,7 +112,7 @@ mod tests {
     use std::time::SystemTime;
 
     use super::*;
-    use crate::Error;
+    use crate::error::Error;
     use crate::files::{scratch, write};
 
     #[test]

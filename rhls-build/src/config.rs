@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rhls_compiler::directive::{Directive, LoopName, Placed, did_you_mean};
-use rhls_compiler::signature::{Kernel, Passing};
-use rhls_compiler::{Arrays, Device, Diagnostic, Diagnostics, Options, Schedule, Span};
+use rhls_compiler::{Arrays, Device, Diagnostic, Options, Schedule, Span};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::error::Result;
 use crate::files;
-use crate::front_end::{Program, Sources};
+use crate::front_end::{KernelSettings, Sources};
 
 /// The name that the file is looked for under.
 pub const FILE_NAME: &str = "rhls.toml";
@@ -27,6 +26,7 @@ struct File {
     _version: Option<u32>,
     clock_mhz: Option<Spanned<f64>>,
     device: Option<Device>,
+    target: Option<String>,
     schedule: Option<Schedule>,
     memory_latency: Option<Spanned<u32>>,
     arrays: Option<Arrays>,
@@ -53,15 +53,6 @@ struct KernelTable {
 struct FunctionTable {
     directives: Vec<Spanned<String>>,
     loops: BTreeMap<String, Vec<Spanned<String>>>,
-}
-
-/// What the file says about one kernel.
-#[derive(Clone, Debug)]
-pub struct KernelSettings {
-    span: Span,
-    may_alias: Vec<(String, Span)>,
-    /// A directive that cannot be read is a warning.
-    directives: Vec<Result<Placed, Diagnostic>>,
 }
 
 /// The contents of an `rhls.toml`.
@@ -140,6 +131,7 @@ impl Config {
         options.direct_calls_only = file.direct_calls_only.unwrap_or(options.direct_calls_only);
         options.recursion_depth = file.recursion_depth.map(Spanned::into_inner).or(options.recursion_depth);
 
+        sources.target = sources.target.take().or(file.target);
         let folder = Path::new(&*self.path).parent().unwrap_or(Path::new(""));
         sources.include_dirs.extend(file.include_dirs.iter().map(|relative| folder.join(relative)));
         // Of two definitions the later one holds, and that should be the caller's.
@@ -183,50 +175,6 @@ pub fn explain_unknown_name(message: &str) -> Diagnostic {
         None => Diagnostic::error(message),
         Some(name) => Diagnostic::error(format!("unknown {what} `{name}`")).help(did_you_mean(name, names)),
     }
-}
-
-/// Gives each kernel of `program` its settings.
-pub(crate) fn apply_settings(sources: &Sources, program: &mut Program) -> Result<(), Diagnostics> {
-    if sources.may_alias {
-        for argument in program.kernels.iter_mut().flat_map(|kernel| &mut kernel.arguments) {
-            argument.may_alias |= argument.passing != Passing::Value;
-        }
-    }
-    let mut errors = Vec::new();
-    for (name, settings) in &sources.settings {
-        let Some(kernel) = program.kernels.iter_mut().find(|kernel| kernel.name == *name) else {
-            if sources.wants(name) || !program.functions.contains(name) {
-                let known = program.kernels.iter().map(|kernel| kernel.name.as_str());
-                let warning = Diagnostic::warning(format!("there is no kernel named `{name}` in these sources"));
-                program.warnings.push(warning.at(settings.span.clone(), "ignored").help(did_you_mean(name, known)));
-            }
-            continue;
-        };
-        errors.extend(
-            settings.may_alias.iter().filter_map(|(argument, span)| allow_overlap(kernel, argument, span).err()),
-        );
-        for directive in settings.directives.iter().cloned() {
-            match directive {
-                Ok(placed) => kernel.directives.push(placed),
-                Err(warning) => program.warnings.push(warning),
-            }
-        }
-    }
-    Diagnostics::check(errors)
-}
-
-pub(crate) fn allow_overlap(kernel: &mut Kernel, name: &str, span: &Span) -> Result<(), Diagnostic> {
-    let mut known = Vec::new();
-    for argument in kernel.arguments.iter_mut().filter(|argument| argument.passing != Passing::Value) {
-        if argument.name == name {
-            argument.may_alias = true;
-            return Ok(());
-        }
-        known.push(argument.name.as_str());
-    }
-    Err(Diagnostic::error(format!("`{}` has no pointer argument named `{name}`", kernel.name))
-        .at(span.clone(), "")
-        .help(did_you_mean(name, known)))
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use rhls_compiler::{Diagnostic, Diagnostics};
 /// Why a build failed, as a message for the user.
 ///
 /// `Debug` prints the same text as `Display`, so a `build.rs` can return this from `main`.
+#[derive(Clone)]
 pub struct Error {
     text: String,
 }

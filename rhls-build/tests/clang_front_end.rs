@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use rhls_build::Error;
-use rhls_build::internal::compiler::signature::{Argument, Kernel, Passing, Type};
-use rhls_build::internal::{Program, Sources, Tool, run, scratch, stdout, translate, write};
+use rhls_build::internal::{Program, Sources, run, scratch, stdout, translate, write};
+use rhls_compiler::signature::{Argument, Kernel, Passing, Type};
 
 /// Translates `files` with `f` as the top.
 fn program(files: &[(&str, &str)], target: Option<&str>) -> Result<Program, Error> {
@@ -75,7 +75,8 @@ fn run_natively(files: &[(&str, &str)]) -> String {
     );
     let folder = scratch().unwrap();
     write(&folder.path().join("hook.c"), hook).unwrap();
-    let mut link = Tool::Clang.command().unwrap();
+    // The modules of an older clang have been through a newer LLVM, so that clang cannot read them.
+    let mut link = Command::new("clang-22");
     link.current_dir(folder.path()).args(["-w", "-o", "program", "hook.c"]);
     for (index, module) in program.modules.iter().enumerate() {
         write(&folder.path().join(format!("{index}.bc")), &module.bytes).unwrap();

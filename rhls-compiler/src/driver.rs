@@ -1,19 +1,22 @@
-//! Runs the stages in order.
+//! The phases of the compiler, and the passes over the graph, in their order.
 
-use crate::insight::{self, Insight};
+#[cfg(test)]
+mod tests;
+
+use crate::base::{Diagnostic, Diagnostics};
+use crate::generate::{self, adapters};
+use crate::ir::{self, Graph};
+use crate::llvm::{self, Variant};
 use crate::netlist::verilog;
-use crate::report::Report;
-use crate::signature::Kernel;
-use crate::{Diagnostic, Diagnostics, Options, Stage, bus, generate, middle, schedule, summary};
-
-/// One LLVM module, as text or bitcode.
-#[derive(Clone, Debug)]
-pub struct LlvmModule {
-    /// What messages call it: the path of the file it came from.
-    pub name: String,
-    /// The contents of a `.ll` or `.bc` file.
-    pub bytes: Vec<u8>,
-}
+use crate::plan::manager::{Addressing, Manager, Outcome, Step};
+use crate::plan::overlap::{Build, Compiler, Source};
+use crate::plan::{self, passes, ports};
+use crate::report::insight::{self, Insight, Profile};
+use crate::report::{Report, summary};
+use crate::schedule;
+use crate::spec::directive::did_you_mean;
+use crate::spec::signature::Kernel;
+use crate::spec::{LlvmModule, Options, Stage};
 
 /// A compiled kernel.
 #[derive(Clone, Debug)]
@@ -30,40 +33,167 @@ pub struct Design {
     pub insight: Option<Insight>,
 }
 
-/// A pipeline gets a stage for each cycle that it waits for memory.
-const MAX_MEMORY_LATENCY: u32 = 1024;
-
 /// Links `modules` and compiles `kernel` to hardware.
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
-    if options.memory_latency > MAX_MEMORY_LATENCY {
-        let message = format!("cannot plan for a memory latency of more than {MAX_MEMORY_LATENCY} cycles");
-        return Err(Diagnostic::error(message).help("plan for less: the hardware is right at any latency").into());
-    }
-    let (mut warnings, mut dumps) = (Vec::new(), Vec::new());
-    let graph = middle::build(modules, kernel, options, &mut warnings, &mut dumps)?;
-    let buses = bus::Plan::new(&graph, options, &mut warnings);
-    let options =
-        &Options { memory_latency: buses.as_ref().map_or(options.memory_latency, |it| it.latency), ..options.clone() };
-    let core = buses.as_ref().map(|_| Kernel { name: bus::Plan::core_name(kernel), ..kernel.clone() });
+    plan::limits::check_options(options)?;
+    let Build { source, graph, warnings, history, .. } = plan::overlap::choose(&Sources { modules, kernel, options })?;
+    let mut warnings = [source.warnings, warnings].concat();
+
+    let buses = ports::Plan::new(&graph, &mut warnings);
     let schedule = schedule::run(&graph, options);
     schedule.check(&graph);
     warnings.extend(schedule.unmet_requests(&graph));
-    if options.emit.contains(&Stage::Schedule) {
-        dumps.push((Stage::Schedule, schedule.text(&graph)));
-    }
-    let probes = if options.profile { insight::probes(&graph, &schedule) } else { Vec::new() };
-    let insight = options.profile.then(|| insight::of(&graph, &schedule, &probes));
+
+    let profile = if options.profile { insight::profile(&graph, &schedule) } else { Profile::default() };
+    let core = buses.as_ref().map(|_| Kernel { name: ports::Plan::core_name(kernel), ..kernel.clone() });
     let (mut netlist, mut interface) =
-        generate::run(&graph, &schedule, core.as_ref().unwrap_or(kernel), options, &probes);
-    if options.emit.contains(&Stage::Netlist) {
-        dumps.push((Stage::Netlist, netlist.text()));
+        generate::run(&graph, &schedule, core.as_ref().unwrap_or(kernel), &profile.probes);
+
+    let mut dumps = Vec::new();
+    for &stage in &options.emit {
+        let text = match stage {
+            Stage::Llvm => source.text.clone().expect("it was asked for"),
+            Stage::Passes => text_of_passes(&history),
+            Stage::Graph => graph.to_string(),
+            Stage::Schedule => schedule.text(&graph),
+            Stage::Netlist => netlist.text(),
+        };
+        dumps.push((stage, text));
     }
+
     let mut verilog = verilog::print(&netlist, options.device);
     if let Some(buses) = buses {
-        let (adapters, outer) = buses.wrap(kernel, &interface)?;
+        let (adapters, outer) = buses.wrap(&adapters::Source { modules, kernel, verilog: &verilog }, &interface)?;
         (verilog, interface) = (verilog + &adapters, outer);
     }
-    let report = summary::report(&kernel.name, &graph, &schedule, interface, netlist.area(), options);
     verilog += &graph.tables.verilog;
+
+    let report = summary::report(&kernel.name, &graph, &schedule, interface, netlist.area(), options);
+    let insight = options.profile.then(|| insight::of(&graph, &schedule, &profile));
     Ok(Design { verilog, report, warnings, dumps, insight })
+}
+
+/// Each graph under a line that names the pass it went into, in the form that LLVM's `split-file` takes apart.
+fn text_of_passes(history: &[Step]) -> String {
+    let mut text = String::new();
+    for (number, Step { pass, before }) in history.iter().enumerate() {
+        text += &format!("//--- {number:02}-{pass}.graph\n{}\n", before.as_deref().unwrap_or_default());
+    }
+    text
+}
+
+/// The names of the passes that [`run_passes`] knows.
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    passes::ALL.iter().map(|pass| pass.name)
+}
+
+/// Reads the graph `text` of `file`, and gives its text after the passes of these `names`, and their warnings.
+pub fn run_passes(
+    file: &str,
+    text: &str,
+    names: &[String],
+    options: &Options,
+) -> Result<(String, Vec<Diagnostic>), Diagnostics> {
+    plan::limits::check_options(options)?;
+    let mut manager = Manager::new(ir::text::parse(file, text)?, options);
+    for name in names {
+        let Some(pass) = passes::ALL.iter().find(|pass| pass.name == name) else {
+            let error = Diagnostic::error(format!("`{name}` is not a pass over a graph"));
+            return Err(error.help(did_you_mean(name, pass_names())).into());
+        };
+        if !pass.takes.suits(manager.graph()) {
+            let (message, help) = match pass.takes {
+                Addressing::Bytes => ("still bytes", "take the graph from before `lower-memory`"),
+                Addressing::Words => ("in words", "run `lower-memory` before it"),
+            };
+            return Err(Diagnostic::error(format!("`{name}` needs a graph whose memory is {message}"))
+                .help(help)
+                .into());
+        }
+        manager.run(pass)?;
+    }
+    let Outcome { graph, warnings, .. } = manager.finish();
+    Ok((graph.to_string(), warnings))
+}
+
+struct Sources<'a> {
+    modules: &'a [LlvmModule],
+    kernel: &'a Kernel,
+    options: &'a Options,
+}
+
+impl Compiler for Sources<'_> {
+    fn options(&self) -> &Options {
+        self.options
+    }
+
+    fn build(&self, variant: &Variant) -> Result<Build, Diagnostics> {
+        let context = inkwell::context::Context::create();
+        let legal = llvm::legalize(&context, self.modules, self.kernel, self.options, variant)?;
+        let graph = llvm::lower(&legal, self.kernel)?;
+        let is_emitted = self.options.emit.contains(&Stage::Llvm);
+        let text = is_emitted.then(|| legal.module.print_to_string().to_string_lossy().into_owned());
+        self.refine(
+            graph,
+            Source { text, has_function_pointers: legal.has_function_pointers, warnings: legal.warnings },
+        )
+    }
+
+    fn refine(&self, mut graph: Graph, source: Source) -> Result<Build, Diagnostics> {
+        graph.tables.resources = self.options.device.resources();
+        plan::limits::check(&graph)?;
+        let mut manager = Manager::new(graph, self.options);
+        manager.run(&passes::SPLIT_CHOICES)?;
+        let bytes = manager.graph().clone();
+        optimize(&mut manager)?;
+        let Outcome { graph, mut warnings, history } = manager.finish();
+        warnings.extend(plan::idle::warnings(&graph));
+        Ok(Build { source, bytes, graph, warnings, history })
+    }
+}
+
+/// Turns a graph's memory into words, and improves it. A pass relies on the earlier ones only for better results.
+fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
+    use passes::*;
+
+    // Memory.
+    for pass in [ALIGN_VARIABLES, LOWER_MEMORY, PROMOTE_REGISTERS, FORWARD_LOADS, FOLD_TABLES, NARROW, SPLIT_BANKS] {
+        manager.run(&pass)?;
+    }
+
+    // Scalars.
+    for pass in [REDUCE_STRENGTH, NARROW, BALANCE, NARROW] {
+        manager.run(&pass)?;
+    }
+
+    // From here on passes weigh cycles, so they must know how long each port takes.
+    manager.run(&PLAN_PORTS)?;
+
+    // Pipelines. These come late, because they hide from the analyses what a loop counts.
+    let tables = &manager.graph().tables;
+    let has_stages = tables.is_dataflow || tables.longest_bus_latency().is_some();
+    if manager.run(&REUSE_LOADS)? {
+        // The words that are now loaded in front of a loop may just have been stored.
+        manager.run(&FORWARD_LOADS)?;
+    }
+    manager.run(&BYPASS_STORES)?;
+    manager.run(&FETCH_INTO_CHANNELS)?;
+    manager.repeat(&FLATTEN_STATICALLY)?;
+
+    // Processes.
+    if has_stages {
+        manager.repeat(&FLATTEN)?;
+        manager.run(&PEEL_SEARCHES)?;
+        manager.run(&HOIST_READS)?;
+        let mut cuts = 0;
+        while cuts < plan::limits::MOST_CUTS && manager.run(&DECOUPLE)? {
+            manager.run(&FETCH_INTO_CHANNELS)?;
+            cuts += 1;
+        }
+        if cuts > 0 {
+            manager.repeat(&FLATTEN)?;
+        }
+    }
+    manager.run(&WAIT_FOR_RARE_UPDATES)?;
+    manager.repeat(&WRAP_STAGES)
 }

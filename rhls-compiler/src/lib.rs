@@ -1,35 +1,42 @@
 //! The compiler inside rhls: LLVM modules in, Verilog and a report out. It runs no other program.
 //!
 //! This crate is an implementation detail of `rhls-build`, and its API may change in any release.
+//!
+//! Each folder imports only from those declared before it here, and a test holds that.
+
+mod base;
+
+mod spec;
+
+mod device;
+
+mod operator;
+
+mod ir;
 
 mod analysis;
-mod bits;
-pub mod bus;
-mod device;
-mod diagnostic;
-pub mod directive;
-mod driver;
-mod generate;
-mod graph;
-pub mod insight;
-pub mod interface;
-mod llvm;
-mod logic;
-mod memory;
-mod middle;
-mod netlist;
-mod operator;
-mod optimize;
-mod options;
-pub mod report;
-mod schedule;
-pub mod signature;
-mod summary;
-mod timing;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
-pub use driver::{Design, LlvmModule, compile};
-pub use llvm::extract;
-pub use llvm::intercept;
-pub use llvm::prepare::api as ir;
-pub use options::{Arrays, Device, Options, Schedule, Stage};
+mod llvm;
+
+mod transform;
+
+mod schedule;
+
+mod netlist;
+
+mod estimate;
+
+mod plan;
+
+mod generate;
+
+pub mod report;
+
+mod driver;
+
+pub use base::{Diagnostic, Diagnostics, Severity, Span};
+pub use driver::{Design, compile, pass_names, run_passes};
+pub use llvm::api::target::ModuleTarget;
+pub use llvm::host;
+pub use llvm::import::{extract, modules, old_clang};
+pub use spec::{Arrays, Device, LlvmModule, Options, Schedule, Stage, directive, interface, shell, signature};

@@ -14,7 +14,26 @@ use tokens::{Error, Result, ToTokens, code};
 /// Makes a function a kernel.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    expand(options, item, kernel::describe)
+    let kernel = expand(options, item, kernel::describe);
+    code!("$kernel $check", kernel, check = check_software(TokenStream::new()))
+}
+
+/// An error if the crate being compiled has other features or `cfg`s than the hardware of its package.
+#[doc(hidden)]
+#[proc_macro]
+pub fn check_software(_: TokenStream) -> TokenStream {
+    #[cfg(feature = "cargo")]
+    {
+        use std::sync::atomic::{AtomicBool, Ordering};
+        // rustc compiles one crate, which needs one check.
+        static IS_CHECKED: AtomicBool = AtomicBool::new(false);
+        if !IS_CHECKED.swap(true, Ordering::Relaxed)
+            && let Err(message) = rhls_cargo::check()
+        {
+            return Error::new(proc_macro::Span::call_site(), message).tokens();
+        }
+    }
+    TokenStream::new()
 }
 
 /// Lets a function that a kernel calls carry directives.

@@ -113,7 +113,8 @@ impl Function {
         let ty = self.tail.get(2..end)?;
         let is_unit =
             matches!(unwrapped(ty.tokens()).as_slice(), [TokenTree::Group(group)] if group.stream().is_empty());
-        (!is_unit).then_some(ty)
+        let is_never = matches!(ty, [only] if is_punct(only, '!'));
+        (!is_unit && !is_never).then_some(ty)
     }
 }
 

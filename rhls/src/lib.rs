@@ -69,6 +69,8 @@ pub use value::Value;
 /// What generated code uses. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use rhls_macros::check_software;
+
     pub use crate::describe::{Argument, Kernel, KernelId, Native, Passing};
     pub use crate::layout::{Field, Layout, Tag, Variant};
 

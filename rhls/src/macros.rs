@@ -9,6 +9,7 @@
 macro_rules! include_kernels {
     ($name:literal) => {
         $crate::__native! {
+            $crate::__private::check_software!();
             ::core::include!(::core::concat!(
                 ::core::env!("OUT_DIR", "`include_kernels!` needs a build.rs that calls `rhls_build::Build::compile`"),
                 "/rhls/",

@@ -99,7 +99,7 @@ impl<T: Copy> Stream<T> {
     #[cfg(rhls_synthesis)]
     #[inline(always)]
     pub(crate) fn port(address: *mut u8) -> Self {
-        Self(Queue::at(address))
+        Self(Queue::port(address))
     }
 
     /// The values, the oldest first.
@@ -122,13 +122,16 @@ impl<T: Copy> core::fmt::Debug for Stream<T> {
     }
 }
 
-/// Takes values until the stream [is empty](Stream::is_empty).
+/// Takes values until all that were written have been read.
+///
+/// A port has no such end, so hardware waits for each of its values. Bound the iteration, as with `take`, or it runs
+/// for ever. [`Stream::try_read`] does not wait.
 impl<T: Copy> Iterator for Stream<T> {
     type Item = T;
 
     #[inline(always)]
     fn next(&mut self) -> Option<T> {
-        self.try_read()
+        if self.0.has_ended() { None } else { Some(self.read()) }
     }
 }
 

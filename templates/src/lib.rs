@@ -7,22 +7,50 @@ macro_rules! embed {
     };
 }
 
-pub mod new;
-pub mod sim;
+pub mod new_packages;
+pub mod simulator;
 
 /// The program that runs a C kernel natively for the Rust bindings.
-pub const NATIVE_PROGRAM: &str = include_str!("../bindings/native.c");
+pub const NATIVE_PROGRAM: &str = include_str!("../native_runner/native.c");
 
 /// The built-in functions of OpenCL C.
-pub const OPENCL_HEADER: &str = include_str!("../include/rhls_opencl.h");
+pub const OPENCL_HEADER: &str = include_str!("../kernel_headers/rhls_opencl.h");
 
 /// The headers that kernels can include, by name.
 pub const HEADERS: &[(&str, &str)] = embed![
-    "include":
+    "kernel_headers":
     "ap_axi_sdata.h",
     "ap_fixed.h",
     "ap_int.h",
     "etc/ap_utils.h",
+    "freestanding/algorithm",
+    "freestanding/array",
+    "freestanding/assert.h",
+    "freestanding/cassert",
+    "freestanding/cctype",
+    "freestanding/cfloat",
+    "freestanding/cinttypes",
+    "freestanding/climits",
+    "freestanding/cmath",
+    "freestanding/cstddef",
+    "freestanding/cstdint",
+    "freestanding/cstdio",
+    "freestanding/cstdlib",
+    "freestanding/cstring",
+    "freestanding/ctype.h",
+    "freestanding/initializer_list",
+    "freestanding/inttypes.h",
+    "freestanding/iostream",
+    "freestanding/limits",
+    "freestanding/math.h",
+    "freestanding/math_names.h",
+    "freestanding/new",
+    "freestanding/stdio.h",
+    "freestanding/stdlib.h",
+    "freestanding/string.h",
+    "freestanding/sys/types.h",
+    "freestanding/type_traits",
+    "freestanding/utility",
     "hls_array_partition.h",
     "hls_burst_maxi.h",
     "hls_fence.h",
@@ -33,9 +61,13 @@ pub const HEADERS: &[(&str, &str)] = embed![
     "hls_task.h",
     "hls_vector.h",
     "rhls.h",
+    "rhls/arithmetic.h",
+    "rhls/complex.h",
     "rhls/convert.h",
     "rhls/number.h",
     "rhls/operators.h",
+    "rhls/parse.h",
+    "rhls/print.h",
     "rhls/selection.h",
     "rhls_opencl.h",
 ];

@@ -28,6 +28,24 @@ RHLS_KERNEL void spoil_struct(struct flagged *item, uint8_t byte) { *(uint8_t *)
 
 RHLS_KERNEL _BitInt(12) narrow(unsigned _BitInt(3) shift, const _BitInt(12) grid[2][3]) { return grid[1][2] >> shift; }
 
+struct report {
+    bool is_known;
+    int values[6];
+};
+
+// Most of the result is never set.
+RHLS_KERNEL struct report report_one(int index) {
+    static int calls;
+    struct report made;
+    made.values[index] = ++calls;
+    return made;
+}
+
+RHLS_KERNEL int await_data(volatile int *status, volatile int *data) {
+    while (!*status) {}
+    return *data;
+}
+
 // The host program defines this one.
 extern int16_t history[3];
 static int calls = 7;

@@ -1,4 +1,8 @@
 use core::num::Wrapping;
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicU16, AtomicUsize};
+
+use rhls::Stream;
 
 #[derive(Clone, Debug, PartialEq, rhls::Value)]
 pub(crate) enum Token {
@@ -45,4 +49,21 @@ fn two_faced(out: &mut [(u8, i16)]) {
 #[rhls::kernel]
 fn is_text(bytes: &[u8]) -> bool {
     core::str::from_utf8(bytes).is_ok()
+}
+
+#[rhls::kernel]
+fn moving_sum(value: u16) -> u32 {
+    static WINDOW: [AtomicU16; 64] = [const { AtomicU16::new(1) }; 64];
+    static NEXT: AtomicUsize = AtomicUsize::new(0);
+    WINDOW[NEXT.fetch_add(1, Relaxed) % 64].store(value, Relaxed);
+    WINDOW.iter().map(|value| u32::from(value.load(Relaxed))).sum()
+}
+
+#[rhls::kernel]
+#[interface(s_axilite)]
+fn pass(#[interface(axis)] rx: &mut Stream<u8>, #[interface(axis)] tx: &mut Stream<u8>, count: &mut u32) {
+    for byte in rx {
+        tx.write(byte);
+        *count += 1;
+    }
 }

@@ -69,6 +69,57 @@ mod tests {
     }
 
     #[test]
+    fn a_result_that_depends_on_stalls_names_the_test() {
+        let mut kernel = hw::KeepPositive::new().random_stalls(1);
+        let error = kernel.check(&mut Stream::from_iter([3, 4]), &mut Stream::new(), 2).unwrap_err();
+        assert!(error.to_string().contains("the kernel tests `values` at kernels.cpp:19"), "{error}");
+    }
+
+    #[test]
+    fn a_kernel_that_never_returns_shows_its_outputs() -> Result<(), Error> {
+        let (mut passed, mut count) = (Stream::new(), 10);
+        hw::Pass::new().random_stalls(1).check(&mut (1..=5).collect(), &mut passed, &mut count)?;
+        assert!(passed.eq(1..=5) && count == 15);
+        Ok(())
+    }
+
+    #[test]
+    fn a_reset_in_mid_call_restores_the_statics_of_both_sides() -> Result<(), Error> {
+        let mut kernel = hw::MovingSum::new();
+        assert_eq!(kernel.check(11)?.value, 74);
+        kernel.reset_at(9);
+        assert_eq!(kernel.call(500).unwrap_err().kind(), ErrorKind::Reset);
+        assert_eq!([kernel.check(2)?.value, kernel.check(3)?.value], [65, 67]);
+        kernel.reset();
+        assert_eq!(kernel.check(7)?.value, 70);
+        Ok(())
+    }
+
+    #[test]
+    fn members_that_are_never_set_are_not_compared() -> Result<(), Error> {
+        let mut kernel = hw::ReportOne::new();
+        assert_eq!(kernel.check(2)?.value.values, [0, 0, 1, 0, 0, 0]);
+        kernel.native(0)?;
+        let error = kernel.check(4).unwrap_err();
+        assert!(error.to_string().contains("`result.values[4]` is 2 in hardware but 3 in software"), "{error}");
+        kernel.reset();
+        assert_eq!(kernel.check(5)?.value.values[5], 1);
+        Ok(())
+    }
+
+    #[test]
+    fn a_volatile_changes_in_mid_call() -> Result<(), Error> {
+        let mut kernel = hw::AwaitData::new();
+        kernel.change_at(50, "status", &[1_i32]);
+        kernel.change_at(30, "data", &[42_i32]);
+        let run = kernel.call(&mut 0, &mut 0)?;
+        assert!(run.value == 42 && (50..60).contains(&run.cycles), "{run:?}");
+        kernel.change_at(1, "data", &[1_u8]);
+        assert_eq!(kernel.call(&mut 1, &mut 0).unwrap_err().kind(), ErrorKind::Setup);
+        Ok(())
+    }
+
+    #[test]
     fn enums_whose_layout_is_open() -> Result<(), Error> {
         let (mut kernel, mut state) = (hw::Match::new(), State { last: None, count: Wrapping(255) });
         assert_eq!(kernel.call(Token::Number(i32::MIN, true), &mut state)?.value, Ok(0));

@@ -1,8 +1,8 @@
 //! Damaged IR, settings and directives give hardware or a diagnostic, never a panic or an abort inside LLVM.
 
 use fastrand::Rng;
-use rhls_build::internal::compiler::compile;
 use rhls_build::internal::{Job, Request, Result, Sources, scratch, translate, write};
+use rhls_compiler::compile;
 
 const IR: &str = r#"
 @table = internal global [4 x i32] [ i32 1 , i32 2 , i32 3 , i32 4 ]

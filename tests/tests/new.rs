@@ -6,7 +6,8 @@ use std::process::Command;
 
 use rhls_tests::{cargo_rhls, root};
 
-const LIBRARIES: [&str; 5] = ["rhls", "rhls-macros", "rhls-build", "rhls-compiler", "rhls-templates"];
+const LIBRARIES: [&str; 7] =
+    ["rhls", "rhls-macros", "rhls-build", "rhls-cargo", "rhls-compiler", "rhls-llvm", "rhls-templates"];
 
 #[track_caller]
 fn run(command: &mut Command) -> String {
@@ -79,4 +80,22 @@ fn commands_follow_the_build_script(workspace: &Path, target: &Path) {
     rhls("rust/src", "explore --designs 2");
     let chosen = fs::read_to_string(workspace.join("rust/rhls.toml")).unwrap();
     assert!(chosen.contains("unroll") && !chosen.contains("clock"), "{chosen}");
+}
+
+/// A user may have no development package at all.
+#[test]
+fn no_dependency_links_a_library_of_the_system() {
+    let mut build = Command::new(env!("CARGO"));
+    build.current_dir(root()).args(["build", "--workspace", "--bin", "cargo-rhls", "--message-format=json"]);
+    let output = build.output().unwrap();
+    assert!(output.status.success());
+    let mut scripts = 0;
+    for message in serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>().flatten() {
+        let Some(libraries) = message["linked_libs"].as_array() else { continue };
+        scripts += 1;
+        for library in libraries {
+            assert!(library.as_str().unwrap().starts_with("static="), "{} links {library}", message["package_id"]);
+        }
+    }
+    assert!(scripts > 0);
 }

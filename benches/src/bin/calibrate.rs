@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use clap::Parser;
-use rhls_build::internal::compiler::Device;
 use rhls_build::internal::{Family, Flow, Result, Tool, scratch, write};
+use rhls_compiler::Device;
 use serde::Serialize;
 
 /// Writes rhls-compiler/src/device/DEVICE.json

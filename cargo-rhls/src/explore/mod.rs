@@ -13,9 +13,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use minijinja::context;
-use rhls_build::internal::compiler::report::Area;
-use rhls_build::internal::compiler::{Device, Diagnostic};
 use rhls_build::internal::{Request, Result, scratch, write};
+use rhls_compiler::report::Area;
+use rhls_compiler::{Device, Diagnostic};
 use serde_json::json;
 
 use self::forward::Forwarded;
@@ -99,6 +99,7 @@ impl Explore {
     pub(crate) fn run(self) -> Result<ExitCode> {
         let Forwarded { shared, words } = self.shared;
         let job = shared.load()?;
+        job.check_runs_natively("count the cycles of designs")?;
         let program = job.translate(scratch()?.path())?;
         let name = &only_kernel(&program)?.name;
         let (settings, path) = (Settings::read(&job, name)?, &job.config);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rhls_build::internal::compiler::Schedule;
+use rhls_compiler::Schedule;
 use serde_json::json;
 
 use super::settings::Settings;

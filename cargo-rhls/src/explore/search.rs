@@ -2,8 +2,8 @@
 //!
 //! The order of the designs depends only on their results, so a search that is resumed meets the same ones again.
 
-use rhls_build::internal::compiler::{Diagnostic, Schedule};
 use rhls_build::internal::{Result, in_parallel};
+use rhls_compiler::{Diagnostic, Schedule};
 
 use super::point::Point;
 use super::trial::{Runner, Trial};

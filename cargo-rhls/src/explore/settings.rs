@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use rhls_build::internal::compiler::{Diagnostic, Options, Schedule};
 use rhls_build::internal::{IoContext, Request, Result, read};
+use rhls_compiler::{Diagnostic, Options, Schedule};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
 use super::point::{Point, subject};

@@ -5,9 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use rhls_build::internal::compiler::Diagnostic;
-use rhls_build::internal::compiler::report::Area;
 use rhls_build::internal::{FILE_NAME, IoContext, Request, Result, read, write};
+use rhls_compiler::Diagnostic;
+use rhls_compiler::report::Area;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

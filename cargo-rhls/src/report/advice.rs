@@ -1,10 +1,10 @@
 //! Finds the directive that helps each of the slowest loops, by compiling the kernel with it.
 
-use rhls_build::internal::compiler::directive::{Directive, LoopName, Placed};
-use rhls_build::internal::compiler::insight::{Cause, Region};
-use rhls_build::internal::compiler::signature::Kernel;
-use rhls_build::internal::compiler::{Design, Options, compile};
 use rhls_build::internal::{Language, Program};
+use rhls_compiler::directive::{Directive, LoopName, Placed};
+use rhls_compiler::report::insight::{Cause, Region};
+use rhls_compiler::signature::Kernel;
+use rhls_compiler::{Design, Options, compile};
 use serde::Serialize;
 
 use super::profile::Part;

@@ -1,6 +1,6 @@
 //! Lays out the dataflow graph: code down the middle, what it only reads on the left, and what it writes on the right.
 
-use rhls_build::internal::compiler::insight::Store;
+use rhls_compiler::report::insight::Store;
 use serde::Serialize;
 
 use super::profile::Part;

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use rhls_build::internal::compiler::LlvmModule;
-use rhls_build::internal::compiler::bus::Adapter;
-use rhls_build::internal::compiler::interface::{Direction, Hardware, Interface, StreamPort};
-use rhls_build::internal::compiler::signature::{Kernel, Passing, Type};
 use rhls_build::internal::{Result, Sources, hook_symbol, scratch, translate, write};
+use rhls_compiler::LlvmModule;
+use rhls_compiler::interface::{Direction, Hardware, Interface, StreamPort};
+use rhls_compiler::shell::Adapter;
+use rhls_compiler::signature::{Kernel, Passing, Type};
 
 /// The length of a slice, and the value of an integer that is passed by value, since that is often a count.
 const COUNT: u64 = 16;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rhls_build::internal::compiler::Span;
+use rhls_compiler::Span;
 use serde::Serialize;
 
 use super::profile::Profile;

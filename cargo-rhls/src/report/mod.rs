@@ -12,9 +12,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use minijinja::context;
-use rhls_build::internal::compiler::signature::Kernel;
-use rhls_build::internal::compiler::{Design, Diagnostic};
 use rhls_build::internal::{Cosimulation, Flow, Outcome, Program, Result, remove, scratch, write};
+use rhls_compiler::signature::Kernel;
+use rhls_compiler::{Design, Diagnostic, Severity};
 use serde_json::json;
 
 use self::profile::Profile;
@@ -25,6 +25,7 @@ use crate::{html, implement, print, summary};
 
 /// Invented inputs may keep a kernel from ever ending.
 const MOST_INVENTED_CYCLES: u64 = 20_000_000;
+const NOT_SIMULATED: &str = "It was not simulated.";
 
 /// Write an HTML page that shows where a kernel's cycles go, and what would make it faster
 #[derive(clap::Args)]
@@ -61,6 +62,7 @@ impl Report {
         remove(&self.output)?;
         let (mut job, work) = (self.shared.load()?, scratch()?);
         (job.sources.stubs, job.options.profile) = (true, true);
+        job.options.runs_software = true;
         let program = job.translate(work.path())?;
         let kernel = only_kernel(&program)?;
         let design = job.compile(&program, kernel)?;
@@ -81,7 +83,8 @@ impl Report {
         let (calls, cycles) = outcome.as_ref().map(|outcome| (outcome.calls, outcome.cycles)).unzip();
         let figures = json!({
             "passed": !is_failure, "error": problem.as_ref().map(ToString::to_string), "name": kernel.name,
-            "device": device, "clock_mhz": clock_mhz, "inputs": inputs, "calls": calls, "cycles": cycles,
+            "device": device, "clock_mhz": clock_mhz, "target": report.target,
+            "inputs": inputs, "calls": calls, "cycles": cycles,
             "latency": report.latency, "estimated_area": report.estimated_area, "measured": measured,
             "lines": profile.lines, "loops": profile.parts.iter().map(|part| part.summary()).collect::<Vec<_>>(),
         });
@@ -115,6 +118,10 @@ impl Report {
 
 /// Co-simulates with the sources' `main`, or else with invented inputs.
 fn exercise(job: &Job, program: &Program, kernel: &Kernel, design: &Design, arguments: &[OsString]) -> Result<Run> {
+    if let Err(error) = job.check_runs_natively("count cycles") {
+        let problem = Some(Diagnostic { severity: Severity::Warning, ..error });
+        return Ok(Run { inputs: NOT_SIMULATED, outcome: None, problem, is_failure: false });
+    }
     let plain = job.cosimulation(program, kernel, design);
     if program.functions.iter().any(|name| name == "main") {
         let outcome = simulate(&Cosimulation { arguments, ..plain })?;
@@ -123,7 +130,7 @@ fn exercise(job: &Job, program: &Program, kernel: &Kernel, design: &Design, argu
         return Ok(Run { inputs: "The inputs come from `main`.", is_failure: problem.is_some(), problem, outcome });
     }
     let without = |cause: String| Run {
-        inputs: "It was not simulated.",
+        inputs: NOT_SIMULATED,
         outcome: None,
         problem: Some(
             Diagnostic::warning(format!("cannot count cycles: {cause}"))

@@ -5,9 +5,9 @@ use std::iter::successors;
 use std::path::Path;
 use std::sync::Arc;
 
-use rhls_build::internal::compiler::Span;
-use rhls_build::internal::compiler::insight::{Counted, Insight, Region};
-use rhls_build::internal::compiler::signature::Kernel;
+use rhls_compiler::Span;
+use rhls_compiler::report::insight::{Counted, Insight, Region};
+use rhls_compiler::signature::Kernel;
 use serde::Serialize;
 use serde_json::{Value, json};
 

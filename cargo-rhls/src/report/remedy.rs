@@ -1,7 +1,7 @@
 //! The directives that might speed up a loop. `report` tries them by compiling, and `explore` by simulating.
 
-use rhls_build::internal::compiler::insight::{Bottleneck, Cause, Insight, Region, SourceLoop};
-use rhls_build::internal::compiler::signature::Kernel;
+use rhls_compiler::report::insight::{Bottleneck, Cause, Insight, Region, SourceLoop};
+use rhls_compiler::signature::Kernel;
 use serde::{Deserialize, Serialize};
 
 /// The most copies of a loop's body that one remedy makes.

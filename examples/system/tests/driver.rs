@@ -64,6 +64,11 @@ fn a_kernel_in_c_gets_a_driver_too() {
     assert_eq!(driver.call(&mut items, 2, &[10, 20], &mut total), Err(Error::UnsuitableBuffer));
     assert_eq!(driver.call(&mut items, 2, &[10, 20, -3], &mut total), Ok(()));
     assert_eq!((items.map(|item| item.mass), total), ([-3 << 40, 70], 170 - (3 << 40)));
+    // On any other platform than the simulator's, C could leave its buffers.
+    let mut unconfined = more::WeighDriver::new(Misled(driver.platform(), |_, address| address));
+    // SAFETY: the call is waited for, and the count and the kinds are in range.
+    assert_eq!(unsafe { unconfined.start(&mut items, 1, &[0, 0, 0], &mut total) }.unwrap().wait(), Ok(()));
+    assert_eq!(items.map(|item| item.mass), [0, 70]);
     assert!(more::Weigh::VERILOG.contains("[31:0] m_wb_gmem_dat_w"));
 }
 
@@ -115,12 +120,12 @@ struct Misled<'a>(&'a mut Bus, Translation);
 
 // SAFETY: the simulated bus answers a wrong address with an error.
 unsafe impl Platform for Misled<'_> {
-    fn read(&mut self, offset: u32) -> u32 {
-        self.0.read(offset)
+    unsafe fn read(&mut self, offset: u32) -> u32 {
+        unsafe { self.0.read(offset) }
     }
 
-    fn write(&mut self, offset: u32, value: u32) {
-        self.0.write(offset, value);
+    unsafe fn write(&mut self, offset: u32, value: u32) {
+        unsafe { self.0.write(offset, value) }
     }
 
     unsafe fn lend(&mut self, buffer: Buffer) -> u64 {

@@ -51,6 +51,19 @@ impl CTypes {
         }
     }
 
+    /// What must hold for the Rust type of `ty` to lie in memory as the hardware expects.
+    pub(super) fn member_offsets(&self, ty: &Type) -> Vec<TokenStream> {
+        let known = self.structs.iter().find(|(known, _)| known == ty.innermost());
+        let Some((Type::Struct { fields, .. }, name)) = known else { return Vec::new() };
+        let (mut names, mut conditions) = (Names::default(), Vec::new());
+        for field in fields {
+            let (member, offset) = (names.of_field(&field.name), Literal::u64_unsuffixed(field.bit_offset / 8));
+            conditions.push(quote!(::core::mem::offset_of!(#name, #member) == #offset));
+            conditions.extend(self.member_offsets(&field.ty));
+        }
+        conditions
+    }
+
     fn define(&mut self, name: &Ident, size: u64, align: u64, fields: &[Field]) {
         let mut names = Names::default();
         let (mut declarations, mut places) = (Vec::new(), Vec::new());

@@ -3,8 +3,8 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 use rhls_compiler::Diagnostic;
-use rhls_compiler::bus::{Adapter, Address, Window};
 use rhls_compiler::interface::{Hardware, Interface, TrapSite};
+use rhls_compiler::shell::{Adapter, Address, Window};
 use rhls_compiler::signature::{Kernel, Type};
 
 use super::Binding;
@@ -13,6 +13,11 @@ use super::methods::Source;
 use super::names::Names;
 use super::signature::{Form, Parameter, Signature};
 use crate::front_end::rust::description::{Description, Layout, Shape};
+
+const OTHER_LAYOUT: &str =
+    "an argument has another layout than the hardware was built for; state no `target` in build.rs or rhls.toml";
+const UNDEFINED_LAYOUT: &str =
+    "a struct that the kernel reaches in memory has an enum with no defined layout; give the enum a `#[repr(u8)]`";
 
 /// Whether the type lies in Rust's memory as the kernel expects, and is still a value if a call stops half way.
 fn suits_dma(layout: &Layout) -> bool {
@@ -24,7 +29,7 @@ fn suits_dma(layout: &Layout) -> bool {
     }
 }
 
-/// The ID of the interface if the kernel gets a driver. The error is the warning that says why it does not.
+/// The ID of the kernel if the kernel gets a driver. The error is the warning that says why it does not.
 pub(crate) fn check(
     kernel: &Kernel,
     rust: Option<&Description>,
@@ -63,52 +68,82 @@ struct Steps {
     uploads: TokenStream,
     loans: Vec<TokenStream>,
     downloads: TokenStream,
+    /// Statements that compile only if the buffers lie in memory as the hardware expects.
+    checks: TokenStream,
 }
 
 fn number(value: u64) -> Literal {
     Literal::u64_unsuffixed(value)
 }
 
+/// An expression for the registers or the buffer of `ty`s at `window`.
+fn window_of(Window { offset, bytes }: Window, ty: &Type) -> TokenStream {
+    let is_signed = matches!(ty.unwrapped(), Type::Int { signed: true, .. });
+    quote!(::rhls::driver::__private::Window { offset: #offset, bytes: #bytes, is_signed: #is_signed })
+}
+
 impl Steps {
-    fn add(&mut self, parameter: &Parameter, size: u64, adapter: &Adapter) {
+    fn require(&mut self, condition: TokenStream, message: &str) {
+        self.checks.extend(quote!(const { ::core::assert!(#condition, #message) };));
+    }
+
+    fn upload(&mut self, call: TokenStream) {
+        self.uploads.extend(quote!(::rhls::__driver!(unsafe self.0.#call)?;));
+    }
+
+    fn add(&mut self, parameter: &Parameter, element: &Type, adapter: &Adapter, types: &CTypes) {
         let (Parameter { ty, form, .. }, (shared, exclusive)) = (parameter, parameter.elements());
-        let place = |window: &Window| {
+        let size = number(element.size().max(1));
+        let count = |window: Window| {
             let most = if let Form::Array(length) = form { *length } else { u64::MAX };
-            let count = number((u64::from(window.bytes) / size.max(1)).max(1).min(most));
-            (number(window.offset.into()), number(size.max(1)), count)
+            number((u64::from(window.bytes) / element.size().max(1)).max(1).min(most))
         };
-        let (input, output, flags) = match adapter {
-            Adapter::Registers { input, output } => (input.as_ref(), output.as_ref(), output.map(Window::end)),
-            Adapter::Buffer { window, is_written } => (Some(window), is_written.then_some(window), None),
+        let (input, output, flags) = match *adapter {
+            Adapter::Registers { input, output, .. } => (input, output, output.map(Window::end)),
+            Adapter::Buffer { window, is_written, .. } => (Some(window), is_written.then_some(window), None),
             Adapter::Pointer { address: Address::Register(Window { offset, bytes }), .. } => {
-                let (loan, is_wide) = (quote!(::rhls::driver::__private::Loan), *bytes > 4);
-                return self.loans.push(match exclusive {
+                let (loan, is_wide) = (quote!(::rhls::driver::__private::Loan), bytes > 4);
+                self.loans.push(match exclusive {
                     Some(exclusive) => quote!(#loan::exclusive(#exclusive, #offset, #is_wide)),
                     None => quote!(#loan::shared(#shared, #offset, #is_wide)),
                 });
+                if element.size() > 0 {
+                    self.require(quote!(::core::mem::size_of::<#ty>() == #size), OTHER_LAYOUT);
+                }
+                for condition in types.member_offsets(element) {
+                    self.require(condition, OTHER_LAYOUT);
+                }
+                return;
             }
             _ => unreachable!("checked before"),
         };
-        if let Some((offset, size, count)) = input.map(place) {
-            self.uploads.extend(quote!(self.0.upload::<#ty, #size>(#offset, #shared, #count)?;));
+        if let Some(input) = input {
+            let (window, count) = (window_of(input, element), count(input));
+            self.upload(quote!(upload::<#ty, #size>(#window, #shared, #count)));
         }
-        if let Some(((offset, size, count), exclusive)) = output.map(place).zip(exclusive) {
-            let download = quote!(__device.download::<#ty, #size>(#offset, #exclusive, #count)?;);
-            self.downloads
-                .extend(flags.map_or(download.clone(), |flags| quote!(if __device.is_stored(#flags) { #download })));
+        if let Some((output, exclusive)) = output.zip(exclusive) {
+            let (window, count) = (window_of(output, element), count(output));
+            let download = quote!(__device.download::<#ty, #size>(#window, #exclusive, #count));
+            let download = quote!(::rhls::__driver!(unsafe #download)?;);
+            self.downloads.extend(match flags {
+                Some(flags) => quote!(if ::rhls::__driver!(unsafe __device.is_stored(#flags)) { #download }),
+                None => download,
+            });
         }
     }
 }
 
 impl Binding<'_> {
-    fn steps(&self, signature: &mut Signature) -> Steps {
+    fn steps(&self, signature: &mut Signature, types: &CTypes) -> Steps {
         let (mut steps, mut parameters) = (Steps::default(), signature.parameters.iter_mut());
         let mut slice: Option<Ident> = None;
         for (argument, connection) in self.kernel.arguments.iter().zip(&self.interface.arguments) {
             let Hardware::Adapter(adapter) = &connection.hardware else { unreachable!("checked before") };
             if let (Some(slice), Adapter::Registers { input, .. }) = (slice.take(), adapter) {
-                let (offset, size) = (input.iter().map(|window| window.offset), number(argument.ty.size()));
-                steps.uploads.extend(quote!(#(self.0.upload::<usize, #size>(#offset, &[#slice.len()], 1)?;)*));
+                if let Some(input) = input {
+                    let (window, size) = (window_of(*input, &argument.ty), number(argument.ty.size()));
+                    steps.upload(quote!(upload::<usize, #size>(#window, &[#slice.len()], 1)));
+                }
                 continue;
             }
             let parameter = parameters.next().expect("each argument but a slice's length is a parameter");
@@ -118,7 +153,13 @@ impl Binding<'_> {
                 parameter.form =
                     if matches!(adapter, Adapter::Registers { .. }) { Form::Reference } else { Form::Slice };
             }
-            steps.add(parameter, argument.ty.size(), adapter);
+            steps.add(parameter, &argument.ty, adapter, types);
+            // Around an enum with no `repr`, the hardware has the fields in C's order and Rust's memory in any.
+            let is_struct = matches!(argument.ty.innermost(), Type::Struct { .. });
+            if self.rust.is_some() && is_struct && matches!(adapter, Adapter::Pointer { .. }) {
+                let ty = &parameter.ty;
+                steps.require(quote!(<#ty as ::rhls::Value>::LAYOUT.is_in_place()), UNDEFINED_LAYOUT);
+            }
         }
         steps
     }
@@ -128,13 +169,22 @@ impl Binding<'_> {
         let Ok(Some(id)) = check(self.kernel, self.rust, &self.interface) else { return TokenStream::new() };
         let label = &self.kernel.name;
         let [driver, shared] = ["driver", "kernel"].map(|suffix| types.names.of_type(&format!("{label}_{suffix}")));
-        let Steps { uploads, loans, downloads } = self.steps(&mut signature);
-        let window = self.interface.shell.as_ref().and_then(|shell| shell.control.as_ref()?.result);
+        let Steps { uploads, loans, downloads, checks } = self.steps(&mut signature, types);
+        let shell = self.interface.shell.as_ref().expect("checked before");
+        let control = shell.control.as_ref().expect("checked before");
+        let pointer_bytes = number(control.layout.as_ref().expect("the compiler states it").pointer_bytes.into());
         let result = &signature.result;
-        let collect = window.map_or(quote!(::core::result::Result::Ok(())), |Window { offset, bytes }| {
-            let size = number(bytes.into());
-            quote!(__device.values::<#result, #size>(#offset)())
-        });
+        let collect = match control.result.zip(self.kernel.result.as_ref()) {
+            Some((window, ty)) => {
+                let (window, size) = (window_of(window, ty), number(ty.size()));
+                quote!(::rhls::__driver!(unsafe __device.values::<#result, #size>(#window))())
+            }
+            None => quote!(::core::result::Result::Ok(())),
+        };
+        let is_rust = self.rust.is_some();
+        // Nothing keeps C within its buffers, and it can make an address out of any number.
+        let may_stray = !is_rust && (!shell.masters.is_empty() || !self.interface.buses.is_empty());
+        let confined = may_stray.then(|| quote!(where __P: ::rhls::driver::Confined));
         let traps = self.interface.trap_sites.iter().map(|TrapSite { message, span }| {
             let (file, line) = span.as_ref().map_or(("", 0), |span| (&*span.file, span.line));
             quote!(::rhls::driver::Trap { message: #message, file: #file, line: #line })
@@ -159,18 +209,24 @@ impl Binding<'_> {
                 -> ::core::result::Result<impl ::rhls::driver::Call<__P, Output = #result> + 'a, #error> #own_bound
             {
                 #same_layout
+                #checks
                 self.0.prepare()?;
                 #uploads
                 let __loans = [#(#loans),*];
                 let __collect = move |__device: &mut ::rhls::driver::__private::Device<__P>| { #downloads #collect };
-                ::rhls::__driver!(unsafe ::rhls::driver::__private::start(&mut self.0, __loans, __collect))
+                ::rhls::__driver!(unsafe ::rhls::driver::__private::start(&mut self.0, __loans, #is_rust, __collect))
             }
         };
         let (about, call) = (quote!(#[doc = " Starts a call, to poll or to await."]), quote!(self.start(#(#names),*)));
-        let (start, call) = if loans.is_empty() {
+        let (start, call) = if loans.is_empty() && !may_stray {
             (quote!(#about pub fn #start), call)
         } else {
-            let safety = "\n # Safety\n\n The call must not be leaked, or the kernel would go on using the buffers.";
+            let mut safety = "\n # Safety\n\n The call must not be leaked, nor its platform replaced, or the kernel \
+                              would go on using the buffers."
+                .to_owned();
+            if may_stray {
+                safety += " The arguments must keep the kernel within them.";
+            }
             (
                 quote!(::rhls::__driver! { unsafe fn #about #[doc = #safety] #start }),
                 quote!(::rhls::__driver!(unsafe #call)),
@@ -195,7 +251,9 @@ impl Binding<'_> {
                 }
                 impl #simulator {
                     /// The driver, on this hardware's simulated buses.
-                    pub fn into_driver(self) -> #driver<::rhls::sim::Bus> { #driver::new(::rhls::sim::Bus::new(self.instance)) }
+                    pub fn into_driver(self) -> #driver<::rhls::sim::Bus> {
+                        #driver::new(::rhls::__driver!(unsafe ::rhls::sim::Bus::new(self.instance)))
+                    }
                 }
             }
         });
@@ -203,11 +261,11 @@ impl Binding<'_> {
         let about_trait =
             format!(" The kernel `{label}`, wherever it runs: in software, in the simulator or behind its driver.");
         quote! {
-            ::rhls::__driver!(struct #driver, #about_driver, #id, &[#(#traps),*]);
+            ::rhls::__driver!(struct #driver, #about_driver, #pointer_bytes, #id, &[#(#traps),*]);
             impl<__P: #platform> #driver<__P> {
                 #start
                 /// Calls the kernel and waits for it.
-                pub fn call<'a #own_generics> #borrowed -> ::core::result::Result<#result, #error> #own_bound {
+                pub fn call<'a #own_generics> #borrowed -> ::core::result::Result<#result, #error> #own_bound #confined {
                     ::rhls::driver::Call::wait(#call?)
                 }
             }
@@ -218,7 +276,7 @@ impl Binding<'_> {
                 /// Calls it.
                 #head;
             }
-            impl<__P: #platform> #shared for #driver<__P> {
+            impl<__P: #platform> #shared for #driver<__P> #confined {
                 type Error = #error;
                 #head { self.call(#(#names),*) }
             }

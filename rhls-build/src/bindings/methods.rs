@@ -72,8 +72,8 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
         /// Runs the Verilog and the native version on the same arguments, and fails at the first difference.
     };
 
+    let check = body(quote!(::rhls::__foreign!(self.instance, check::<#result>(__regions))));
     let Some(rust) = &signature.rust else {
-        let check = body(quote!(::rhls::__foreign!(self.instance, check::<#result>(__regions))));
         let native = body(quote!(self.instance.native()));
         return quote! {
             #roles
@@ -104,8 +104,11 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
         #check_documentation
         pub fn check #generics #run #bound {
             #same_layout
+            if self.instance.needs_own_statics() {
+                return #check;
+            }
             #prepare
-            let __run = ::rhls::__foreign!(self.instance, call::<#result>(__regions))?;
+            let __run = ::rhls::__foreign!(self.instance, call_to_check::<#result>(__regions))?;
             #copy_back_globals
             let __value = self.instance.catch(|| #function(#(#names),*))?;
             #(#compare?;)*

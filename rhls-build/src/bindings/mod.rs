@@ -38,7 +38,7 @@ pub(crate) struct Simulation {
     pub(crate) memory_latency: u32,
 }
 
-/// The C that a kernel is made of, compiled natively.
+/// A kernel that is compiled natively, as a program of its own.
 pub(crate) struct Native {
     pub(crate) program: PathBuf,
     /// A file of the shared globals' bytes, one after another.
@@ -149,6 +149,7 @@ impl Binding<'_> {
         let (name, symbol) = (&self.kernel.name, format_ident!("{symbol}"));
         let program = native.as_ref().map(|native| native.program.to_string_lossy()).unwrap_or_default();
         let free_running = self.interface.free_running;
+        let tested_streams = crate::sim::tested_streams(self.kernel, &self.interface).unwrap_or_default();
         let sites = self.interface.trap_sites.iter().map(|TrapSite { span, .. }| match span {
             Some(Span { file, line, column }) => {
                 let file = &**file;
@@ -164,6 +165,7 @@ impl Binding<'_> {
                 trap_sites: &[#(#sites),*],
                 native_program: #program,
                 free_running: #free_running,
+                tested_streams: #tested_streams,
                 memory_latency: #memory_latency,
                 max_cycles: #max_cycles,
             }

@@ -5,17 +5,18 @@ use std::time::SystemTime;
 
 use rhls_compiler::report::Report;
 use rhls_compiler::signature::Kernel;
-use rhls_compiler::{Diagnostic, LlvmModule, extract};
+use rhls_compiler::{Diagnostic, LlvmModule, extract, host};
 use serde::{Deserialize, Serialize};
 
-use super::{DEFAULT_MAX_CYCLES, Job, cargo, native};
+use super::{DEFAULT_MAX_CYCLES, Job, native};
 use crate::bindings::{self, Binding, Link, Native, Simulation};
 use crate::cache::{Cache, digest};
+use crate::cargo;
 use crate::error::{Error, IoContext, Result};
 use crate::files;
 use crate::front_end::Program;
 use crate::parallel::in_parallel;
-use crate::sim::{Model, Toolkit, Waveforms};
+use crate::sim::{Model, Toolkit};
 
 #[derive(Serialize, Deserialize)]
 struct Design {
@@ -32,6 +33,7 @@ struct Builder<'a> {
     cache: Cache,
     /// Stands for the compiler's version, since the compiler is part of the build script.
     script: (u64, SystemTime),
+    llvm: rhls_llvm::Version,
     toolkit: Option<Toolkit>,
 }
 
@@ -41,27 +43,28 @@ struct Built<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-/// `simulators` says which waveforms they write, if any are to be built.
+/// Builds the kernels, and with a `toolkit` their simulators.
 pub(super) fn build(
     job: &Job,
     program: &Program,
-    simulators: Option<Waveforms>,
+    toolkit: Option<Toolkit>,
     cargo: &cargo::Environment,
     output: &Path,
 ) -> Result<()> {
-    let cache_dir = cargo.out_dir.join("rhls-cache");
     let script =
         std::env::current_exe().and_then(std::fs::metadata).and_then(|file| Ok((file.len(), file.modified()?)));
     let builder = Builder {
         job,
         program,
         output,
-        cache: Cache::open(&cache_dir)?,
+        cache: Cache::open(&cargo.cache_dir())?,
         script: script.cannot("read", Path::new("the build script"))?,
-        toolkit: simulators.map(|waveforms| Toolkit::new(&cache_dir, waveforms)).transpose()?,
+        llvm: crate::tools::load_llvm()?.version,
+        toolkit,
     };
     let (mut kernels, mut models, mut errors) = (Vec::new(), Vec::new(), Vec::new());
-    for built in in_parallel(&program.kernels, cargo.jobs, |kernel| builder.kernel(kernel)) {
+    let spare_jobs = cargo::spare_jobs(program.kernels.len() - 1);
+    for built in in_parallel(&program.kernels, 1 + spare_jobs.len(), |kernel| builder.kernel(kernel)) {
         match built {
             Ok(Built { binding, model, warnings }) => {
                 warnings.iter().for_each(cargo::warn);
@@ -71,6 +74,7 @@ pub(super) fn build(
             Err(error) => errors.push(error),
         }
     }
+    drop(spare_jobs);
     if let Some(error) = errors.into_iter().reduce(Error::followed_by) {
         return Err(error);
     }
@@ -105,7 +109,8 @@ impl<'a> Builder<'a> {
         let model =
             self.toolkit.as_ref().map(|toolkit| toolkit.model(kernel, &report.interface, &verilog)).transpose()?;
         let simulation = |model: &Model| {
-            let needs_program = rust.is_none() || !report.interface.globals.is_empty();
+            let needs_program =
+                rust.is_none() || !report.interface.globals.is_empty() || host::has_statics(&modules, kernel)?;
             let native = needs_program.then(|| self.native(&modules, kernel, &report, path("native"), path("globals")));
             let Job { max_cycles, options, .. } = self.job;
             Result::<_>::Ok(Simulation {
@@ -120,9 +125,9 @@ impl<'a> Builder<'a> {
         Ok(Built { binding, model, warnings })
     }
 
-    fn key(&self, modules: &[LlvmModule], rest: impl Serialize) -> u64 {
+    fn key(&self, modules: &[LlvmModule], rest: impl Serialize) -> u128 {
         let modules: Vec<_> = modules.iter().map(|module| (&module.name, &module.bytes)).collect();
-        digest((self.script, modules, serde_json::to_string(&rest).expect("it is plain data")))
+        digest((self.script, self.llvm, modules, serde_json::to_string(&rest).expect("it is plain data")))
     }
 
     fn design(&self, modules: &[LlvmModule], kernel: &Kernel) -> Result<Design> {
@@ -149,8 +154,10 @@ impl<'a> Builder<'a> {
     ) -> Result<Native> {
         let shared = &report.interface.globals;
         let key = self.key(modules, (kernel, shared, report.interface.free_running));
-        let folder =
-            self.cache.entry("native", key, |folder| native::build(modules, kernel, &report.interface, folder))?;
+        let toolkit = self.toolkit.as_ref().expect("only a simulation needs the program");
+        let folder = self
+            .cache
+            .entry("native", key, |folder| native::build(toolkit, modules, kernel, &report.interface, folder))?;
         for (from, to) in [(native::PROGRAM, &program), (native::GLOBALS, &globals)] {
             std::fs::copy(folder.join(from), to).cannot("write", to)?;
         }

@@ -1,6 +1,5 @@
 //! The API for `build.rs`.
 
-mod cargo;
 mod hardware;
 mod native;
 mod record;
@@ -11,9 +10,11 @@ use std::path::Path;
 use rhls_compiler::{Arrays, Device, Diagnostic, Schedule};
 
 pub use self::request::{DEFAULT_MAX_CYCLES, Job, Request};
+use crate::cargo;
 use crate::error::{Error, IoContext, Result};
 use crate::front_end::{Program, translate};
-use crate::sim::Waveforms;
+use crate::sim::{Toolkit, Waveforms};
+use crate::target::HOST;
 
 /// A set of kernels to compile from `build.rs`.
 ///
@@ -38,7 +39,7 @@ use crate::sim::Waveforms;
 #[derive(Clone, Debug, Default)]
 pub struct Build {
     request: Request,
-    waveforms: Waveforms,
+    waveforms: Option<Waveforms>,
 }
 
 impl Build {
@@ -95,7 +96,7 @@ impl Build {
         self
     }
 
-    /// Makes integer overflow in Rust a trap. By default it wraps, whatever the profile.
+    /// Makes integer overflow in Rust a trap. By default it does what it does in a release build, where it wraps.
     pub fn overflow_checks(&mut self, on: bool) -> &mut Self {
         self.request.sources.rust.overflow_checks = on;
         self
@@ -110,6 +111,14 @@ impl Build {
     /// The FPGA whose delays to plan for.
     pub fn device(&mut self, device: Device) -> &mut Self {
         self.request.device = Some(device);
+        self
+    }
+
+    /// The processor whose data layout and pointer width the hardware has. The default is Cargo's target.
+    ///
+    /// Kernels are simulated only if this is the host.
+    pub fn target(&mut self, triple: &str) -> &mut Self {
+        self.request.sources.target = Some(triple.to_owned());
         self
     }
 
@@ -155,9 +164,9 @@ impl Build {
         self
     }
 
-    /// The kind of waveform that the simulators can write. The default is FST.
+    /// The kind of waveform that the simulators can write. The default is FST if its libraries are installed, and else VCD.
     pub fn waveforms(&mut self, kind: Waveforms) -> &mut Self {
-        self.waveforms = kind;
+        self.waveforms = Some(kind);
         self
     }
 
@@ -171,13 +180,18 @@ impl Build {
     ///
     /// The Verilog and the reports go in `$OUT_DIR/rhls/NAME`. Simulators are built only if the package's `rhls` has
     /// the feature `sim`.
+    ///
+    /// For Rust kernels this runs the build script once more, to learn the `cfg`s and variables that it prints. In that
+    /// run this method does nothing, and the script may fail.
+    ///
+    /// For C kernels it sets `LIBCLANG_PATH` for a moment, so no other thread may read the environment from C meanwhile.
     pub fn compile(&self, name: &str) -> Result<(), Error> {
         if name.is_empty() || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter)) {
             let error = Diagnostic::error(format!("`{name}` cannot name a set of kernels"));
             return Err(error.help("use ASCII letters, digits, `_` and `-`").into());
         }
         let cargo = cargo::Environment::read()?;
-        if cargo.in_synthesis {
+        if cargo.skips_hardware {
             return Ok(());
         }
         let output = cargo.out_dir.join("rhls").join(name);
@@ -189,15 +203,15 @@ impl Build {
 
     fn build(&self, name: &str, cargo: &cargo::Environment, output: &Path) -> Result<()> {
         let mut request = self.request.clone();
-        request.sources.rust.cfgs.extend(cargo.cfgs.iter().cloned());
         cargo.watch_if_present(&request.config_path())?;
-        let mut job = request.job()?;
-        job.sources.target = Some(cargo.target.clone());
+        request.cargo_target = Some(cargo.target.clone()).filter(|target| target != HOST);
+        let job = request.job()?;
 
-        let simulators = cargo.simulates()?.then_some(self.waveforms);
+        let simulates = cargo.simulates(job.sources.target.as_deref())?;
         let program = read_sources(&job, name, cargo)?;
         record::publish(name, cargo, &request, &program.kernels);
-        hardware::build(&job, &program, simulators, cargo, output)
+        let toolkit = simulates.then(|| Toolkit::new(&cargo.cache_dir(), self.waveforms)).transpose()?;
+        hardware::build(&job, &program, toolkit, cargo, output)
     }
 }
 

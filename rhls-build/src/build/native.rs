@@ -1,15 +1,15 @@
-//! Builds the program that runs a C kernel natively for the bindings.
+//! Builds the program that runs a kernel natively for the bindings.
 
 use std::path::Path;
 use std::process::Command;
 
 use rhls_compiler::interface::Interface;
 use rhls_compiler::signature::Kernel;
-use rhls_compiler::{LlvmModule, extract};
+use rhls_compiler::{LlvmModule, host};
 
 use crate::error::Result;
 use crate::files;
-use crate::front_end::clang;
+use crate::sim::Toolkit;
 use crate::tools::run;
 
 pub(super) const PROGRAM: &str = "program";
@@ -17,31 +17,19 @@ pub(super) const PROGRAM: &str = "program";
 pub(super) const GLOBALS: &str = "globals";
 
 /// Writes [`PROGRAM`] and [`GLOBALS`] in `folder`.
-pub(super) fn build(modules: &[LlvmModule], kernel: &Kernel, interface: &Interface, folder: &Path) -> Result<()> {
-    let globals = &interface.globals;
-    let renames: Vec<(&str, String)> = [(kernel.entry.as_str(), "rhls_native_entry".to_owned())]
-        .into_iter()
-        .chain(
-            globals.iter().enumerate().map(|(index, global)| (&*global.symbol, format!("rhls_native_global{index}"))),
-        )
-        .collect();
-    files::write(&folder.join("kernel.bc"), extract::native(modules, &renames)?)?;
+pub(super) fn build(
+    toolkit: &Toolkit,
+    modules: &[LlvmModule],
+    kernel: &Kernel,
+    interface: &Interface,
+    folder: &Path,
+) -> Result<()> {
+    files::write(&folder.join("kernel.o"), host::alone(modules, kernel, interface)?)?;
+    files::write(&folder.join("unset.h"), rhls_templates::simulator::UNSET_HEADER)?;
     files::write(&folder.join("kernel.h"), header(kernel, interface))?;
     files::write(&folder.join("native.c"), rhls_templates::NATIVE_PROGRAM)?;
-    let mut clang = Command::new(clang::find()?);
     // The C++ driver links the library that virtual functions need.
-    clang.current_dir(folder).args([
-        "--driver-mode=g++",
-        "-O1",
-        "-w",
-        "kernel.bc",
-        "-x",
-        "c",
-        "native.c",
-        "-o",
-        PROGRAM,
-    ]);
-    run(&mut clang)?;
+    run(toolkit.driver().current_dir(folder).args(["-O1", "-w", "kernel.o", "-x", "c", "native.c", "-o", PROGRAM]))?;
     files::write(&folder.join(GLOBALS), run(Command::new(folder.join(PROGRAM)).arg("globals"))?.stdout)
 }
 

@@ -10,9 +10,11 @@ use rhls_compiler::Diagnostic;
 use rhls_compiler::signature::Kernel;
 use serde::{Deserialize, Serialize};
 
-use super::{Request, cargo};
+use super::Request;
+use crate::cargo;
 use crate::error::{Error, IoContext, Result};
 use crate::front_end::kernel_name;
+use crate::target::{check_rust_library, is_host};
 use crate::tools::Tool;
 
 /// The variable's name, before that of the set.
@@ -38,8 +40,10 @@ pub(super) fn publish(name: &str, cargo: &cargo::Environment, request: &Request,
 
 impl Request {
     /// What the `build.rs` of `package` asks for. Of several sets of kernels, that which has `top`.
-    pub fn of_package(package: &str, top: Option<&str>) -> Result<Self> {
-        let mut records = records(package)?;
+    ///
+    /// The script runs as under a Cargo command with the options in `selection`, for `target`.
+    pub fn of_package(package: &str, selection: &[String], target: Option<&str>, top: Option<&str>) -> Result<Self> {
+        let mut records = records(package, selection, target)?;
         let has_top = |record: &Record| record.kernels.iter().any(|name| top.map(kernel_name) == Some(name));
         let Some(chosen) = records.iter().position(has_top).or((records.len() == 1).then_some(0)) else {
             let names: Vec<&str> = records.iter().flat_map(|record| &record.kernels).map(String::as_str).collect();
@@ -61,15 +65,21 @@ impl Request {
 }
 
 /// There is at least one.
-fn records(package: &str) -> Result<Vec<Record>> {
+fn records(package: &str, selection: &[String], target: Option<&str>) -> Result<Vec<Record>> {
     #[derive(Deserialize)]
     struct ScriptOutput {
         env: Vec<(String, String)>,
     }
     let mut cargo = Tool::Cargo.command()?;
-    // With `--tests`, the script's run is the one that `cargo test` uses. The package itself need not compile.
-    cargo.args(["check", "--tests", "--keep-going", "--message-format=json-render-diagnostics"]);
-    cargo.arg(format!("--package={package}")).args((!stderr().is_terminal()).then_some("--quiet"));
+    // The package itself need not compile.
+    cargo.args(["check", "--keep-going", "--message-format=json-render-diagnostics"]).args(selection);
+    // Kernels in C need no Rust for their target.
+    match target.filter(|target| !is_host(target) && check_rust_library(target).is_ok()) {
+        Some(target) => cargo.args(["--target", target]),
+        // The script's run is then the one that `cargo test` uses.
+        None => cargo.arg("--tests"),
+    };
+    cargo.args((!stderr().is_terminal()).then_some("--quiet"));
     let output = cargo.stdin(Stdio::null()).stderr(stderr()).output().cannot("run", Path::new(Tool::Cargo.name()))?;
 
     let messages = String::from_utf8_lossy(&output.stdout);

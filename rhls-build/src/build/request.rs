@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::front_end::Sources;
+use crate::front_end::target;
 
 /// The cycles that one call may take unless the user says otherwise.
 pub const DEFAULT_MAX_CYCLES: u64 = 200_000_000;
@@ -27,6 +28,8 @@ pub struct Request {
     pub optimize: Option<bool>,
     pub direct_calls_only: Option<bool>,
     pub max_cycles: Option<u64>,
+    /// What Cargo builds the package for, unless that is the host. Any stated target overrides it.
+    pub cargo_target: Option<String>,
 }
 
 /// A [`Request`] merged with its `rhls.toml`.
@@ -53,6 +56,8 @@ impl Request {
             config.apply(&mut sources, &mut options);
         }
 
+        sources.target = sources.target.or(self.cargo_target.clone());
+        options.target = target::check(sources.target.as_deref(), &sources.files)?;
         options.clock_mhz = config::check_clock(self.clock_mhz.unwrap_or(options.clock_mhz)).map_err(Error::new)?;
         options.device = self.device.unwrap_or(options.device);
         options.schedule = self.schedule.unwrap_or(options.schedule);

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use rhls_compiler::interface::Interface;
 use rhls_compiler::signature::Kernel;
-use rhls_compiler::{LlvmModule, intercept};
+use rhls_compiler::{Diagnostic, LlvmModule, host};
 
 pub use self::report::{Outcome, Progress};
 use crate::cache::user_cache;
@@ -16,7 +16,6 @@ use crate::error::{IoContext, Result};
 use crate::files;
 use crate::front_end::{hook_symbol, stub_symbol};
 use crate::sim::{Toolkit, Waveforms};
-use crate::tools::{Tool, run};
 
 /// A program, the hardware of its kernel, and how to simulate that.
 #[derive(Clone, Debug)]
@@ -35,7 +34,7 @@ pub struct Cosimulation<'a> {
     pub max_cycles: u64,
     /// Cycles from a request on a memory port to its answer.
     pub memory_latency: u32,
-    /// Makes memory ports stall at random.
+    /// Makes memory ports and streams stall at random.
     pub stall_seed: Option<u64>,
     /// Where to write a waveform: its name ends in `.fst` or `.vcd`.
     pub waveform: Option<&'a Path>,
@@ -61,21 +60,26 @@ impl Cosimulation<'_> {
 
         running(report::prepare(&folder, self.counters)?);
         let status = self.command(&folder, &executable)?.status().cannot("run", &executable)?;
-        report::read(&folder, &self.kernel.name, status)
+        let mut outcome = report::read(&folder, &self.kernel.name, status)?;
+        if self.stall_seed.is_none() && outcome.failure.is_none() {
+            let notice = crate::sim::tested_streams(self.kernel, self.interface).map(|streams| {
+                format!("the kernel tests whether {streams} is empty or full; `--stall-seed 1` tries it with gaps")
+            });
+            outcome.warnings.extend(notice.map(Diagnostic::warning));
+        }
+        Ok(outcome)
     }
 
     fn build(&self, folder: &Path, executable: &Path) -> Result<()> {
         let is_fst = |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("fst"));
         let format = |path| if is_fst(path) { Waveforms::Fst } else { Waveforms::Vcd };
-        let toolkit = Toolkit::new(&user_cache()?, self.waveform.map_or(Waveforms::Off, format))?;
+        let toolkit = Toolkit::new(&user_cache()?, Some(self.waveform.map_or(Waveforms::Off, format)))?;
         let model = toolkit.model(self.kernel, self.interface, self.verilog)?;
 
         let (stub, hook) = (stub_symbol(&self.kernel.name), hook_symbol(&self.kernel.name));
-        let symbols = intercept::Symbols { stub: &stub, hook: &hook, model: &model.symbol };
-        let (bitcode, object) = (folder.join("program.bc"), folder.join("program.o"));
-        files::write(&bitcode, intercept::intercept(self.modules, self.kernel, self.interface, &symbols)?)?;
-        // Unoptimised code does what the source says even where that is undefined, as real programs expect.
-        run(Tool::Clang.command()?.args(["-O0", "-fPIC", "-w", "-c"]).arg(&bitcode).arg("-o").arg(&object))?;
+        let symbols = host::Symbols { stub: &stub, hook: &hook, model: &model.symbol };
+        let object = folder.join("program.o");
+        files::write(&object, host::intercept(self.modules, self.kernel, self.interface, &symbols)?)?;
         toolkit.link_cosimulation(&object, &model, executable)
     }
 

@@ -1,7 +1,7 @@
 //! A LiteX module around the kernel.
 
-use rhls_compiler::bus::{Family, Shell};
 use rhls_compiler::interface::{Direction, Interface};
+use rhls_compiler::shell::{Family, Shell};
 
 use super::quoted;
 

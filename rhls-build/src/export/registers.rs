@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use rhls_compiler::bus::{Adapter, Address, ControlBus, Window};
 use rhls_compiler::interface::{Hardware, Interface};
+use rhls_compiler::shell::{Adapter, Address, ControlBus, Window};
 
 use super::constant;
 
@@ -24,7 +24,7 @@ const CONTROL: &[Field] = &[
     ("ABORTED", 13, 1, "The last call was aborted"),
     ("TRAP", 16, 16, "The trap site of the last call, or 0"),
 ];
-const GLOBAL: &[Field] = &[("ENABLE", 0, 1, "Lets the interrupt rise"), ("ID", 1, 31, "A hash of the interface")];
+const GLOBAL: &[Field] = &[("ENABLE", 0, 1, "Lets the interrupt rise"), ("ID", 1, 31, "A hash of the kernel")];
 const EVENTS: &[Field] = &[("AP_DONE", 0, 1, "A call has ended"), ("AP_READY", 1, 1, "The arguments may change")];
 const FLAGS: &[Field] = &[("AP_VLD", 0, 1, "The call has stored the value; reading clears it")];
 
@@ -62,7 +62,7 @@ impl<'a> Map<'a> {
         for connection in interface.connections() {
             let (Hardware::Adapter(adapter), name) = (&connection.hardware, &connection.name) else { continue };
             match *adapter {
-                Adapter::Registers { input, output } => {
+                Adapter::Registers { input, output, .. } => {
                     let (before, after) = if input.and(output).is_some() { ("_i", "_o") } else { ("", "") };
                     input.inspect(|window| add(&format!("{name}{before}_data"), "An input", *window, true, &[]));
                     if let Some(window) = output {

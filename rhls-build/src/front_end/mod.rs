@@ -3,6 +3,8 @@
 pub(crate) mod clang;
 pub(crate) mod ir;
 pub(crate) mod rust;
+mod settings;
+pub(crate) mod target;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,7 +14,7 @@ use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Diagnostic, LlvmModule};
 use serde::{Deserialize, Serialize};
 
-use crate::config::KernelSettings;
+pub use self::settings::KernelSettings;
 use crate::error::{IoContext, Result};
 
 /// What to compile.
@@ -136,6 +138,7 @@ pub fn hook_symbol(kernel: &str) -> String {
 
 /// Runs the front end of each file. Intermediate files go in `work_dir`.
 pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
+    crate::tools::load_llvm()?;
     std::fs::create_dir_all(work_dir).cannot("create", work_dir)?;
     let [mut for_clang, mut llvm_ir, mut rust, mut verilog] = [const { Vec::new() }; 4];
     for file in &sources.files {
@@ -160,7 +163,7 @@ pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
     }
     for file in verilog {
         let text = String::from_utf8_lossy(&crate::files::read(file)?).into_owned();
-        program.modules.push(rhls_compiler::ir::verilog_module(&file.display().to_string(), &text));
+        program.modules.push(rhls_compiler::modules::verilog_module(&file.display().to_string(), &text));
     }
     program.files_read.extend(sources.files.iter().cloned());
     program.files_read.sort();
@@ -168,7 +171,7 @@ pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
     program.functions.extend(program.kernels.iter().map(|kernel| kernel.name.clone()));
     program.kernels.retain(|kernel| sources.wants(&kernel.name));
     check_names(&program, &sources.tops)?;
-    crate::config::apply_settings(sources, &mut program)?;
+    settings::apply(sources, &mut program)?;
     Ok(program)
 }
 

@@ -2,6 +2,8 @@
 
 #![no_std]
 
+mod complex;
+
 mod math {
     pub(crate) use libm::*;
 

@@ -2,13 +2,14 @@
 
 mod shell;
 mod tables;
+mod waveforms;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rhls_compiler::Diagnostic;
-use rhls_compiler::interface::Interface;
+use rhls_compiler::interface::{Hardware, Interface};
 use rhls_compiler::signature::Kernel;
 
 use crate::cache::{Cache, digest};
@@ -16,23 +17,12 @@ use crate::error::{Error, IoContext, Result};
 use crate::files;
 use crate::tools::{Tool, run, stdout};
 
+pub use waveforms::{Waveforms, check_fst, fst_installation};
+
 const HOST: &str = env!("RHLS_HOST");
 const OBJECT: &str = "object.o";
 /// How far a kernel's C++ is optimised, unless CXXFLAGS says. More costs compile time and gains little.
 const MODEL_OPTIMIZATION: u32 = 1;
-
-/// The kind of waveform that a simulator can write.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Waveforms {
-    /// Compressed, for GTKWave and Surfer. It needs zlib, and with a recent Verilator also LZ4.
-    #[default]
-    Fst,
-    /// Text, which every viewer reads.
-    Vcd,
-    /// None. The simulator builds faster.
-    Off,
-}
 
 /// Verilator, a C++ compiler, and a cache of what they have built.
 pub(crate) struct Toolkit {
@@ -45,7 +35,7 @@ pub(crate) struct Toolkit {
     /// The folder of the engine's files.
     engine: PathBuf,
     /// A digest of all that every product depends on.
-    identity: u64,
+    identity: u128,
 }
 
 /// The simulator of one kernel.
@@ -56,22 +46,21 @@ pub(crate) struct Model {
 }
 
 impl Toolkit {
-    /// Finds the tools.
-    pub(crate) fn new(cache_dir: &Path, waveforms: Waveforms) -> Result<Self> {
-        let root = stdout(Tool::Verilator.command()?.args(["--getenv", "VERILATOR_ROOT"]))?;
-        let verilator_include = Path::new(root.trim_end()).join("include");
+    /// Finds the tools. Unless `waveforms` are stated, they are FST where its libraries are installed, and else VCD.
+    pub(crate) fn new(cache_dir: &Path, waveforms: Option<Waveforms>) -> Result<Self> {
+        let verilator_include = verilator_include()?;
         let verilator_version = files::read(&verilator_include.join("verilated_config.h"))?;
-
-        let mut build = cc::Build::new();
-        build.cpp(true).std("c++17").host(HOST).target(HOST).opt_level(MODEL_OPTIMIZATION).debug(false).warnings(false);
-        build.cargo_metadata(false).cargo_warnings(false).inherit_rustflags(false);
-        // Each clock edge passes through a dozen tiny functions of Verilator's.
-        build.flag("-fno-semantic-interposition").flag("-finline-functions").flag("-finline-small-functions");
-        let compiler = build.try_get_compiler().map_err(missing_compiler)?;
+        let (build, compiler) = compiler()?;
         let compiler_version = stdout(compiler.to_command().arg("--version")).map_err(missing_compiler)?;
 
+        let find_fst = || waveforms::find_fst_headers(&compiler, &verilator_include);
+        if waveforms == Some(Waveforms::Fst) {
+            find_fst()?;
+        }
+        let waveforms = waveforms.unwrap_or_else(|| if find_fst().is_ok() { Waveforms::Fst } else { Waveforms::Vcd });
+
         let cache = Cache::open(cache_dir)?;
-        let sources = rhls_templates::sim::FILES;
+        let sources = rhls_templates::simulator::FILES;
         let engine = cache.entry("sources", digest(sources), |folder| {
             sources.iter().try_for_each(|(name, text)| files::write(&folder.join(name), text))
         })?;
@@ -87,7 +76,7 @@ impl Toolkit {
         let flags = self.verilator_flags();
         let unnamed_tables = tables::tables(kernel, interface, "", "");
         let key = digest((self.identity, verilog, &wrapper, unnamed_tables, &flags));
-        let (class, symbol) = (format!("V{key:016x}"), format!("rhls_model_{key:016x}"));
+        let (class, symbol) = (format!("V{key:032x}"), format!("rhls_model_{key:032x}"));
 
         let header = self.precompiled_header()?;
         let folder = self.cache.entry("model", key, |folder| {
@@ -124,10 +113,10 @@ impl Toolkit {
     pub(crate) fn system_libraries(&self) -> Vec<&'static str> {
         let standard_library = if cfg!(any(target_vendor = "apple", target_os = "freebsd")) { "c++" } else { "stdc++" };
         let mut libraries = vec![standard_library];
+        // Verilator's runtime asks whether atomics are lock-free, which an older clang leaves to this library.
+        libraries.extend((self.compiler.is_like_clang() && cfg!(target_os = "linux")).then_some("atomic"));
         if self.waveforms == Waveforms::Fst {
-            libraries.push("z");
-            // Older releases of Verilator bring their own copy.
-            libraries.extend((!self.verilator_include.join("gtkwave/lz4.c").exists()).then_some("lz4"));
+            libraries.extend(waveforms::fst_libraries(&self.verilator_include));
         }
         libraries
     }
@@ -139,6 +128,11 @@ impl Toolkit {
         link.arg(self.object("profile.cpp", "-O1")?);
         link.args(self.system_libraries().iter().map(|name| format!("-l{name}")));
         run(link.args(["-pthread", "-o"]).arg(executable)).map(drop)
+    }
+
+    /// The C++ compiler, without the options for C++.
+    pub(crate) fn driver(&self) -> Command {
+        Command::new(self.compiler.path())
     }
 
     fn verilator_flags(&self) -> Vec<&'static str> {
@@ -198,9 +192,41 @@ impl Toolkit {
     }
 }
 
+/// The stream arguments whose `empty` or `full` the kernel asks for, as in "`a` or `b`", if there are any.
+pub(crate) fn tested_streams(kernel: &Kernel, interface: &Interface) -> Option<String> {
+    let mut names = Vec::new();
+    for connection in shell::View::of(kernel, interface).interface.arguments {
+        if matches!(connection.hardware, Hardware::Stream { port: Some(port) } if port.tested) {
+            names.push(format!("`{}`", connection.name));
+        }
+    }
+    (!names.is_empty()).then(|| names.join(" or "))
+}
+
+/// The folder of Verilator's headers and runtime.
+fn verilator_include() -> Result<PathBuf> {
+    let root = stdout(Tool::Verilator.command()?.args(["--getenv", "VERILATOR_ROOT"]))?;
+    Ok(Path::new(root.trim_end()).join("include"))
+}
+
+fn compiler() -> Result<(cc::Build, cc::Tool)> {
+    let mut build = cc::Build::new();
+    build.cpp(true).std("c++17").host(HOST).target(HOST).opt_level(MODEL_OPTIMIZATION).debug(false).warnings(false);
+    build.cargo_metadata(false).cargo_warnings(false).inherit_rustflags(false);
+    // Each clock edge passes through a dozen tiny functions of Verilator's.
+    build.flag("-fno-semantic-interposition").flag("-finline-functions").flag("-finline-small-functions");
+    let compiler = build.try_get_compiler().map_err(missing_compiler)?;
+    Ok((build, compiler))
+}
+
+/// The first line that the C++ compiler prints about its version. `CXX` may name it with arguments, or behind a wrapper.
+pub fn compiler_version() -> Result<String> {
+    let printed = stdout(compiler()?.1.to_command().arg("--version")).map_err(missing_compiler)?;
+    Ok(printed.lines().next().unwrap_or_default().to_owned())
+}
+
 fn missing_compiler(cause: impl ToString) -> Error {
-    let conclusion = Diagnostic::error("simulation needs a C++ compiler")
-        .help("install one (Debian: `apt install g++`), or set CXX to its path");
+    let conclusion = Diagnostic::error("simulation needs a C++ compiler").help(Tool::Cxx.remedy());
     Error::quoting(&cause.to_string(), conclusion)
 }
 

@@ -1,7 +1,7 @@
 //! Presents a module with adapters to the engine: as one with plain ports, and the tables of `shell_model.h`.
 
-use rhls_compiler::bus::{Adapter, Address, Family, Lane, Protocol, Shell, Window};
 use rhls_compiler::interface::{Bus, Direction, Hardware, Interface, Port, StreamPort};
+use rhls_compiler::shell::{Adapter, Address, Family, Lane, Protocol, Shell, Signal, Window};
 use rhls_compiler::signature::Kernel;
 
 use super::tables::{Tables, literal};
@@ -39,6 +39,7 @@ impl View {
                 Bus {
                     word_bytes,
                     follows_pointers,
+                    volatile: client.volatile,
                     request_valid,
                     request_ready,
                     address,
@@ -51,11 +52,23 @@ impl View {
         for (index, adapter) in adapters(top) {
             let hardware = match adapter {
                 Adapter::Registers { .. } | Adapter::Handshake { is_array: false, .. } => {
-                    Hardware::Wires { input: None, output: None, output_valid: None }
+                    let live = matches!(adapter, Adapter::Registers { live: true, .. });
+                    if let Adapter::Registers { live: true, input: Some(window), .. } = adapter {
+                        view.watch_register(*window);
+                    }
+                    Hardware::Wires { input: None, output: None, output_valid: None, live, input_read: None }
                 }
-                Adapter::Buffer { window, .. } => {
+                Adapter::Buffer { window, volatile, .. } => {
                     let depth = window.bytes.into();
-                    Hardware::Ram { word_bytes: 1, depth, banks: 1, run: 1, reshaped: false, ports: Vec::new() }
+                    Hardware::Ram {
+                        word_bytes: 1,
+                        depth,
+                        banks: 1,
+                        run: 1,
+                        reshaped: false,
+                        volatile: *volatile,
+                        ports: Vec::new(),
+                    }
                 }
                 Adapter::Pointer { address, client } => Hardware::Memory {
                     address: if let Address::Port(port) = address { port.clone() } else { String::new() },
@@ -64,7 +77,7 @@ impl View {
                 Adapter::Handshake { .. } => Hardware::Memory { address: String::new(), bus: None },
                 Adapter::Stream { .. } => {
                     let width = kernel.arguments[index].ty.port_width() as u32;
-                    Hardware::Stream { port: Some(view.stream(adapter, width, shell)) }
+                    Hardware::Stream { port: Some(view.stream(adapter, width)) }
                 }
             };
             view.interface.connections_mut().nth(index).expect("it is the same list").hardware = hardware;
@@ -102,6 +115,10 @@ impl View {
             if shell.protocol == Protocol::Free {
                 self.glue += &format!("  always @* {inside}runs = {start};\n");
             }
+            // The arguments are there before each call, and only a core that runs can say that it lacks input.
+            if shell.awaits.is_some() {
+                self.glue += &format!("  always @* {inside}awaits = !{start};\n");
+            }
             for name in ["done", "idle", "ready"] {
                 let pin = self.add(&format!("ap_{name}"), Direction::Output, 1);
                 self.assign(&pin, &format!("{inside}{name}"));
@@ -109,16 +126,45 @@ impl View {
         }
     }
 
+    /// Shows what the kernel reads from the live register at `window`.
+    fn watch_register(&mut self, window: Window) {
+        for (name, width) in register_ports(window).into_iter().zip([window.bytes * 8, 1]) {
+            let pin = self.add(&name, Direction::Output, width);
+            self.assign(&pin, &format!("{}_0.{name}[{}:0]", self.interface.module, width - 1));
+        }
+    }
+
     /// Makes the ports of a FIFO out of those of an adapter.
-    fn stream(&mut self, adapter: &Adapter, width: u32, shell: &Shell) -> StreamPort {
-        let Adapter::Stream { direction, signals, valid, ready, tested, .. } = adapter else {
+    fn stream(&mut self, adapter: &Adapter, width: u32) -> StreamPort {
+        let Adapter::Stream { direction, signals, valid, ready, holds, tested, .. } = adapter else {
             unreachable!("a stream")
         };
-        let [data, possible, strobe] = ["data", "possible", "strobe"].map(|part| format!("{valid}__{part}"));
+        let [data, possible, strobe] = ["data", "possible", "strobe"].map(|part| bench_port(signals, part));
+        let inside = format!("{}_0.stream__{}__", self.interface.module, signals[0].port);
         let (whole, moves) = (self.add(&data, *direction, width), self.add(&strobe, Direction::Output, 1));
         let (is_possible, is_input) = (self.add(&possible, Direction::Input, 1), *direction == Direction::Input);
-        self.assign(&moves, &format!("{} && {}", self.pin(valid), self.pin(ready)));
-        self.drive(if is_input { valid } else { ready }, &is_possible);
+        let (own, theirs) = if is_input { (valid, ready) } else { (ready, valid) };
+        let mut offers = is_possible;
+        if is_input && *holds > 0 {
+            let held = self.add(&bench_port(signals, "held"), Direction::Output, 2);
+            self.assign(&held, &format!("{{1'b0, {inside}slice_0.has_front}} + {{1'b0, {inside}slice_0.has_spare}}"));
+            let forgets = self.add(&bench_port(signals, "forgets"), Direction::Input, 1);
+            self.glue += &format!("  always @* {inside}forgets = {forgets};\n");
+            // A sender that cannot be held up must know when the kernel has read its last value.
+            if ready.is_none() {
+                offers += &format!(" && {held} == 0");
+            }
+        }
+        // Where the handshake has no signal for it, the bench holds the kernel up from inside.
+        match own {
+            Some(port) => self.drive(port, &offers),
+            None => {
+                let net = if is_input { "valid" } else { "ready" };
+                self.glue += &format!("  always @* {inside}{net}_anyway = {offers};\n");
+            }
+        }
+        let agrees = theirs.as_ref().map_or("1'b1".to_owned(), |port| self.pin(port));
+        self.assign(&moves, &format!("{offers} && {agrees}"));
         if is_input {
             signals.iter().for_each(|it| self.drive(&it.port, &format!("{whole}[{} +: {}]", it.offset, it.bits)));
         } else {
@@ -126,10 +172,18 @@ impl View {
                 signals.iter().map(|it| format!(" | {}[0 +: {}] << {}", self.pin(&it.port), it.bits, it.offset));
             self.assign(&whole, &format!("{width}'d0{}", terms.collect::<String>()));
         }
-        // Such a kernel's calls do not wait for their last output, so the bench cannot either.
-        let never_waits = !is_input && (shell.protocol == Protocol::Free || self.interface.free_running);
-        StreamPort { direction: *direction, data, possible, strobe, tested: *tested || never_waits }
+        StreamPort { direction: *direction, data, possible, strobe, tested: *tested, pending: None }
     }
+}
+
+/// The name of a port that only the bench has, for the stream with these `signals`.
+fn bench_port(signals: &[Signal], part: &str) -> String {
+    format!("{}__{part}", signals[0].port)
+}
+
+/// The nets that have a live register's value, and say when the kernel reads it.
+fn register_ports(window: Window) -> [String; 2] {
+    ["seen", "sees"].map(|part| format!("live{}__{part}", window.offset))
 }
 
 /// Each with its place among the arguments and shared globals.
@@ -160,7 +214,11 @@ impl Tables<'_> {
         let (masters, adapters) = (self.list("StandardBus", masters), self.list("Adapter", adapters));
         let proceed = (shell.protocol == Protocol::Chain && id.is_none()).then_some("ap_continue");
         let (interrupt, others) = (self.pins([id.map(|_| "interrupt")]), self.pins([proceed, shell.error.as_deref()]));
-        let fields = format!("{slave}, {interrupt}, {}, {result}, {others}, {masters}, {adapters}", id.unwrap_or(0));
+        let fields = format!(
+            "{slave}, {interrupt}, {}, {result}, {others}, {masters}, {adapters}, {}",
+            id.unwrap_or(0),
+            shell.protocol == Protocol::Free
+        );
         format!("&{}", self.define("ShellModel", "", &fields))
     }
 
@@ -177,8 +235,12 @@ impl Tables<'_> {
             format!("{{{}}}", pins.unwrap_or_default())
         };
         let (kind, input, output, lanes) = match adapter {
-            Adapter::Registers { input, output } => ("REGISTERS", *input, *output, String::new()),
-            Adapter::Buffer { window, is_written } => {
+            Adapter::Registers { input: Some(input), output, live: true } => {
+                let pins = self.pins(register_ports(*input).iter().map(|name| Some(name.as_str())));
+                ("REGISTERS", Some(*input), *output, format!("{{}}, {{}}, false, 0, 0, {pins}"))
+            }
+            Adapter::Registers { input, output, .. } => ("REGISTERS", *input, *output, String::new()),
+            Adapter::Buffer { window, is_written, .. } => {
                 ("BUFFER", Some(*window), is_written.then_some(*window), String::new())
             }
             Adapter::Pointer { address: Address::Register(window), .. } => {
@@ -187,6 +249,10 @@ impl Tables<'_> {
             Adapter::Handshake { mode, is_array, input, output } => {
                 let lanes = format!("{}, {}, {}", lane(input), lane(output), mode == "ap_fifo");
                 (if *is_array { "ARRAY_LANES" } else { "VALUE_LANES" }, None, None, lanes)
+            }
+            Adapter::Stream { direction: Direction::Input, signals, holds: 1.., .. } => {
+                let pins = self.pins([Some(&*bench_port(signals, "held")), Some(&*bench_port(signals, "forgets"))]);
+                ("INPUT_SLICE", None, None, format!("{{}}, {{}}, false, {pins}"))
             }
             Adapter::Pointer { .. } | Adapter::Stream { .. } => return None,
         };

@@ -66,6 +66,7 @@ pub(super) fn tables(kernel: &Kernel, top: &Interface, class: &str, symbol: &str
     let shell = tables.shell(top);
     let definitions = tables.definitions;
     let locate = join(pins().map(|(_, pin)| format!("        pins[{pin}] = &module.p{pin};")), "\n");
+    let has_stages = interface.queues.iter().any(|queue| !queue.added);
     let (argument_count, Interface { free_running, imprecise_traps, .. }) = (interface.arguments.len(), interface);
     format!(
         r#"extern "C" const rhls::Model {symbol};
@@ -95,7 +96,7 @@ rhls_instance* create_instance(const rhls_options* options) {{ return create({sy
 extern "C" const Model {symbol} = {{
     {{create_instance, destroy, reset, call, access}},
     build, {widths}, {inputs}, {{{control}}}, {result}, {connections}, {argument_count}, {buses}, {trap_sites},
-    {free_running}, {imprecise_traps}, {shell},
+    {free_running}, {imprecise_traps}, {has_stages}, {shell},
 }};
 
 }}  // namespace rhls
@@ -165,18 +166,20 @@ impl Tables<'_> {
         };
         let bytes = or_unknown(length.map(|length| length.saturating_mul(element.size())));
         let hardware = match &connection.hardware {
-            Hardware::Wires { input, output, output_valid } => {
-                let pins = self.pins([input, output, output_valid].map(Option::as_deref));
+            Hardware::Wires { input, output, output_valid, input_read, .. } => {
+                let pins = self.pins([input, output, output_valid, input_read].map(Option::as_deref));
                 format!("WIRES, {{{pins}}}, 0, 0, {{}}, 0, UNKNOWN")
             }
-            Hardware::Ram { word_bytes, depth, banks, run, reshaped, ports } => {
+            Hardware::Ram { word_bytes, depth, banks, run, reshaped, ports, .. } => {
                 let lanes = if *reshaped { *banks } else { 1 };
                 let ports = ports.iter().map(|port| {
                     let optional = [&port.write_enable, &port.write_data, &port.read_data].map(Option::as_deref);
                     format!(
-                        "{{{}, {}, {banks}, {lanes}, {run}u}}",
+                        "{{{}, {}, {banks}, {lanes}, {run}u, {}, {}}}",
                         self.pins([Some(&*port.address), Some(&*port.enable)].into_iter().chain(optional)),
-                        port.bank
+                        port.bank,
+                        port.latency,
+                        port.address_shift,
                     )
                 });
                 let ports: Vec<String> = ports.collect();
@@ -195,8 +198,15 @@ impl Tables<'_> {
                 format!("MEMORY, {{}}, 0, 0, {{}}, {}, {bus}", self.pins([Some(&**address)]))
             }
         };
+        let is_volatile = match connection.hardware {
+            Hardware::Wires { live, .. } => live,
+            Hardware::Ram { volatile, .. } => volatile,
+            Hardware::Stream { .. } => passing != Passing::Stream,
+            _ => false,
+        };
         let (name, ty) = (literal(&connection.name), self.ty(element));
-        format!("\n    {{{name}, {ty}, Connection::{shape}, {bytes}, {may_alias}, Connection::{hardware}}}")
+        let flags = join([may_alias, connection.restrict, is_volatile], ", ");
+        format!("\n    {{{name}, {ty}, Connection::{shape}, {bytes}, {flags}, Connection::{hardware}}}")
     }
 
     fn bus(&self, bus: &Bus) -> String {
@@ -213,7 +223,7 @@ impl Tables<'_> {
             write.map(|write| &write.write_done),
         ];
         let pins = self.pins(names.map(|name| name.map(String::as_str)));
-        format!("{{{}, {}, {pins}}}", bus.word_bytes, bus.follows_pointers)
+        format!("{{{}, {}, {}, {pins}}}", bus.word_bytes, bus.follows_pointers, bus.volatile)
     }
 }
 

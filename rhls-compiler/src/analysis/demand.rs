@@ -2,14 +2,17 @@
 //!
 //! A condition is only ever weakened, so a node that is needed is never skipped. A skipped node leaves a stale value,
 //! which whatever made it unneeded also keeps from being used.
+//!
+//! In `c ? x / y : 0`, the quotient is needed only if `c` holds.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
 
-use crate::graph::{Graph, Op};
-use crate::logic::{Kind, Pure, Scope, Value};
+use crate::base::logic::{Kind, Pure, Scope, Value};
+use crate::ir::operands::{self, WordOperands};
+use crate::ir::{Graph, Op};
 
 /// A one-bit value, and whether it is true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +26,7 @@ pub(crate) type Cube = Rc<[Literal]>;
 
 const MOST_LITERALS: usize = 24;
 
+/// What holds if both do.
 pub(crate) fn both(left: &Cube, right: &[Literal]) -> Cube {
     if implies(left, right) {
         return left.clone();
@@ -52,15 +56,28 @@ pub(crate) fn implies(stronger: &[Literal], weaker: &[Literal]) -> bool {
 
 /// Whether they cannot both hold.
 pub(crate) fn exclusive(graph: &Graph, left: &[Literal], right: &[Literal]) -> bool {
-    let case = |literal: &Literal| {
-        graph.operands::<2>(literal.value, &Pure::Eq).filter(|it| literal.holds && graph.bits(it[1]).is_some())
-    };
     left.iter().any(|literal| {
-        right.binary_search(&Literal { holds: !literal.holds, ..*literal }).is_ok()
-            || case(literal).is_some_and(|[subject, label]| {
-                right.iter().filter_map(case).any(|it| it[0] == subject && it[1] != label)
-            })
+        if right.binary_search(&Literal { holds: !literal.holds, ..*literal }).is_ok() {
+            return true;
+        }
+        // `x == 1` rules out `x == 2`.
+        let Some(case) = Case::of(graph, literal) else { return false };
+        let mut other_cases = right.iter().filter_map(|other| Case::of(graph, other));
+        other_cases.any(|other| other.subject == case.subject && other.constant != case.constant)
     })
+}
+
+/// That `subject` equals `constant`, as in one case of a `switch`.
+struct Case {
+    subject: Value,
+    constant: Value,
+}
+
+impl Case {
+    fn of(graph: &Graph, literal: &Literal) -> Option<Self> {
+        let [subject, constant] = graph.operands(literal.value, &Pure::Eq)?;
+        (literal.holds && graph.bits(constant).is_some()).then_some(Self { subject, constant })
+    }
 }
 
 /// Breaks conditions into literals.
@@ -72,28 +89,41 @@ pub(crate) struct Conditions {
 impl Conditions {
     /// What follows from `value` being `holds`.
     pub(crate) fn cube(&mut self, graph: &Graph, value: Value, holds: bool) -> Cube {
-        let mut pending = vec![Literal { value, holds }];
+        let wanted = Literal { value, holds };
+        // A chain of conditions may be too long for recursion.
+        let mut pending = vec![wanted];
         while let Some(&literal) = pending.last() {
-            let op =
-                graph.pure(literal.value).filter(|op| matches!(op, Pure::Const(_) | Pure::Not | Pure::And | Pure::Or));
-            let part = |value: &Value| Literal { value: *value, holds: literal.holds != (op == Some(&Pure::Not)) };
-            let parts: Vec<Literal> = graph[literal.value].inputs.iter().filter(|_| op.is_some()).map(part).collect();
-            if let Some(missing) = parts.iter().find(|part| !self.known.contains_key(part)) {
-                pending.push(*missing);
-                continue;
+            match self.derive(graph, literal) {
+                Ok(cube) => {
+                    self.known.insert(literal, cube);
+                    pending.pop();
+                }
+                Err(missing) => pending.push(missing),
             }
-            let part = |at: usize| &self.known[&parts[at]];
-            let cube = match (op, literal.holds) {
-                (Some(Pure::Const(_)), _) => Cube::default(),
-                (Some(Pure::Not), _) => part(0).clone(),
-                (Some(Pure::And), true) | (Some(Pure::Or), false) => both(part(0), part(1)),
-                (Some(_), _) => both(&either(part(0), part(1)), &[literal]),
-                (None, _) => Cube::from([literal]),
-            };
-            self.known.insert(literal, cube);
-            pending.pop();
         }
-        self.known[&Literal { value, holds }].clone()
+        self.known[&wanted].clone()
+    }
+
+    /// The cube of `literal` from those of its operands, or else an operand whose cube is not yet known.
+    fn derive(&self, graph: &Graph, literal: Literal) -> Result<Cube, Literal> {
+        let Literal { value, holds } = literal;
+        let known = |value: Value, holds: bool| {
+            let operand = Literal { value, holds };
+            self.known.get(&operand).ok_or(operand)
+        };
+        Ok(match (graph.pure(value), &graph[value].inputs[..], holds) {
+            (Some(Pure::Const(_)), ..) => Cube::default(),
+            (Some(Pure::Not), &[negated], _) => known(negated, !holds)?.clone(),
+            (Some(Pure::And), &[left, right], true) | (Some(Pure::Or), &[left, right], false) => {
+                both(known(left, holds)?, known(right, holds)?)
+            }
+            // Of a disjunction, only what its sides have in common follows, and the disjunction itself.
+            (Some(Pure::And | Pure::Or), &[left, right], _) => {
+                let common = either(known(left, holds)?, known(right, holds)?);
+                both(&common, &[literal])
+            }
+            _ => Cube::from([literal]),
+        })
     }
 }
 
@@ -106,7 +136,9 @@ pub(crate) struct Demand {
 impl Demand {
     pub(crate) fn of(graph: &Graph) -> Self {
         let mut demand = Self { needed: SecondaryMap::new(), conditions: Conditions::default() };
-        graph.outputs.iter().for_each(|output| demand.need(graph, output.1, Cube::default(), Scope::TOP));
+        for &(_, output) in &graph.outputs {
+            demand.need(graph, output, Cube::default(), Scope::TOP);
+        }
         demand.sweep(graph, Scope::TOP);
         demand
     }
@@ -120,72 +152,107 @@ impl Demand {
         if graph.bits(value).is_some() {
             return;
         }
+        // Seen from outside, a use in a loop happens if the loop is entered.
         while from != graph[value].scope {
             let region = &graph.regions[from];
             when = match region.sites[..] {
-                [site] if graph.is_loop(from) => self.conditions.cube(graph, graph[site].inputs[0], true),
+                [site] if graph.is_loop(from) => self.conditions.cube(graph, operands::guard(graph, site), true),
                 _ => Cube::default(),
             };
             from = region.parent;
         }
-        self.needed[value] = Some(self.needed[value].as_ref().map_or(when.clone(), |known| either(known, &when)));
+        if let Some(other_uses) = &self.needed[value] {
+            when = either(other_uses, &when);
+        }
+        self.needed[value] = Some(when);
     }
 
+    /// Goes backwards, so that all the uses of a node are seen before the node.
     fn sweep(&mut self, graph: &Graph, scope: Scope) {
         let region = &graph.regions[scope];
         if let Some(again) = region.again {
             self.need(graph, again, Cube::default(), scope);
             let repeats = self.conditions.cube(graph, again, true);
-            region.next.iter().for_each(|next| self.need(graph, *next, repeats.clone(), scope));
+            for &next in &region.next {
+                self.need(graph, next, repeats.clone(), scope);
+            }
         }
         for &node in region.nodes.iter().rev() {
-            let (inputs, own) = (&graph[node].inputs, self.get(node));
-            let given = |this: &mut Self, condition: Value, holds: bool| {
-                both(&own, &this.conditions.cube(graph, condition, holds))
-            };
-            let conditions: Vec<Cube> = match &graph[node].kind {
-                Kind::Pure(Pure::Select) => {
-                    vec![own.clone(), given(self, inputs[0], true), given(self, inputs[0], false)]
-                }
-                Kind::Pure(Pure::OneHot) => {
-                    inputs.chunks(2).flat_map(|arm| [own.clone(), given(self, arm[0], true)]).collect()
-                }
-                Kind::Pure(op @ (Pure::And | Pure::Or)) if graph.width(node) == 1 => {
-                    vec![own.clone(), given(self, inputs[0], *op == Pure::And)]
-                }
-                Kind::Other(Op::Final) => {
-                    self.need_final(graph, node, &own);
-                    continue;
-                }
-                // A load from the kernel's own memory has no effect but its value.
-                Kind::Other(Op::Load(memory, _)) if !graph.tables.memories[*memory].is_outside() => {
-                    let guarded = given(self, inputs[0], true);
-                    self.needed[node] = Some(guarded.clone());
-                    vec![own.clone(), guarded.clone(), guarded]
-                }
-                Kind::Other(op) if op.is_effect() => {
-                    let guard = self.conditions.cube(graph, inputs[0], true);
-                    self.needed[node] = Some(guard.clone());
-                    if let Some(body) = graph.first_entered(node) {
-                        self.sweep(graph, body);
-                    }
-                    (0..inputs.len()).map(|at| if at == 0 { Cube::default() } else { guard.clone() }).collect()
-                }
-                _ => vec![own; inputs.len()],
-            };
-            inputs.iter().zip(conditions).for_each(|(input, when)| self.need(graph, *input, when, scope));
+            self.need_inputs(graph, node, scope);
         }
     }
 
+    fn need_inputs(&mut self, graph: &Graph, node: Value, scope: Scope) {
+        let own = self.get(node);
+        match (&graph[node].kind, &graph[node].inputs[..]) {
+            (Kind::Pure(Pure::Select), &[condition, then, otherwise]) => {
+                let if_true = self.restrict(graph, &own, condition, true);
+                let if_false = self.restrict(graph, &own, condition, false);
+                self.need(graph, condition, own, scope);
+                self.need(graph, then, if_true, scope);
+                self.need(graph, otherwise, if_false, scope);
+            }
+            (Kind::Pure(Pure::OneHot), inputs) => {
+                let (arms, _) = inputs.as_chunks();
+                for &[condition, arm] in arms {
+                    let if_chosen = self.restrict(graph, &own, condition, true);
+                    self.need(graph, condition, own.clone(), scope);
+                    self.need(graph, arm, if_chosen, scope);
+                }
+            }
+            // These short-circuit, as `&&` and `||` do.
+            (Kind::Pure(op @ (Pure::And | Pure::Or)), &[left, right]) if graph.width(node) == 1 => {
+                let if_undecided = self.restrict(graph, &own, left, *op == Pure::And);
+                self.need(graph, left, own, scope);
+                self.need(graph, right, if_undecided, scope);
+            }
+            (Kind::Other(Op::Final), &[site, inner]) => self.need_final(graph, site, inner, &own),
+            // A load from the kernel's own memory has no effect but its value.
+            (Kind::Other(Op::Load(memory, _)), inputs) if !graph.tables.memories[*memory].is_outside() => {
+                let load = WordOperands::new(inputs);
+                let happens = self.restrict(graph, &own, load.guard, true);
+                self.needed[node] = Some(happens.clone());
+                self.need(graph, load.guard, own, scope);
+                self.need(graph, load.index, happens.clone(), scope);
+                self.need(graph, load.strobes, happens, scope);
+            }
+            (Kind::Other(op), &[guard, ref others @ ..]) if op.is_effect() => {
+                let happens = self.conditions.cube(graph, guard, true);
+                self.needed[node] = Some(happens.clone());
+                if let Some(body) = graph.first_entered(node) {
+                    self.sweep(graph, body);
+                }
+                self.need(graph, guard, Cube::default(), scope);
+                for &input in others {
+                    self.need(graph, input, happens.clone(), scope);
+                }
+            }
+            (_, inputs) => {
+                for &input in inputs {
+                    self.need(graph, input, own.clone(), scope);
+                }
+            }
+        }
+    }
+
+    /// `when`, and that `condition` has the value `holds`.
+    fn restrict(&mut self, graph: &Graph, when: &Cube, condition: Value, holds: bool) -> Cube {
+        both(when, &self.conditions.cube(graph, condition, holds))
+    }
+
     /// A region's result is needed in its last run only, and only if the other results that `outside` tests agree.
-    fn need_final(&mut self, graph: &Graph, node: Value, outside: &Cube) {
-        let [site, inner] = graph[node].inputs[..] else { unreachable!("a site and a value") };
+    fn need_final(&mut self, graph: &Graph, site: Value, inner: Value, outside: &Cube) {
         let body = graph.entered(site);
-        let mut when =
-            graph.regions[body].again.map_or(Cube::default(), |again| self.conditions.cube(graph, again, false));
-        for literal in outside.iter().filter(|literal| graph.other(literal.value) == Some(&Op::Final)) {
-            if graph[literal.value].inputs[0] == site {
-                when = both(&when, &self.conditions.cube(graph, graph[literal.value].inputs[1], literal.holds));
+        let mut when = match graph.regions[body].again {
+            Some(again) => self.conditions.cube(graph, again, false),
+            None => Cube::default(),
+        };
+        for literal in outside.iter() {
+            if graph.other(literal.value) == Some(&Op::Final)
+                && let [other_site, other_result] = graph[literal.value].inputs[..]
+                && other_site == site
+            {
+                when = self.restrict(graph, &when, other_result, literal.holds);
             }
         }
         self.need(graph, inner, when, body);

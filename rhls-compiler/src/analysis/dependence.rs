@@ -2,24 +2,43 @@
 
 use std::collections::BTreeMap;
 
-use super::footprint::Footprint;
-use crate::directive::{Hazard, Request};
-use crate::graph::{FootprintId, Graph, MemoryId, MemoryKind, Op};
-use crate::logic::{Scope, Value};
+use crate::base::logic::{Scope, Value};
+use crate::ir::footprint::Footprint;
+use crate::ir::{FootprintId, Graph, MemoryId, MemoryKind, Op};
+use crate::spec::directive::{Hazard, Request};
+
+/// What a `dependence` directive says of a pair of accesses.
+#[derive(Clone, Copy, PartialEq)]
+enum Promise {
+    Independent,
+    /// They are at least this many iterations apart.
+    Distance(u64),
+}
+
+/// Which dependences of a loop are meant.
+#[derive(Clone, Copy, PartialEq)]
+enum Iterations {
+    Same,
+    Different,
+}
 
 impl Graph {
     pub(crate) fn is_store(&self, node: Value) -> bool {
         matches!(self.other(node), Some(Op::Store(..)))
     }
 
+    /// The memory that `node` accesses, if any.
+    pub(crate) fn memory_of(&self, node: Value) -> Option<MemoryId> {
+        self.other(node)?.memory()
+    }
+
     /// The loads and stores among a region's own nodes, in order.
     pub(crate) fn accesses(&self, region: Scope) -> BTreeMap<MemoryId, Vec<Value>> {
         let mut all = BTreeMap::<MemoryId, Vec<Value>>::new();
         for &node in &self.regions[region].nodes {
-            self.other(node)
-                .and_then(Op::memory)
-                .into_iter()
-                .for_each(|memory| all.entry(memory).or_default().push(node));
+            if let Some(memory) = self.memory_of(node) {
+                all.entry(memory).or_default().push(node);
+            }
         }
         all
     }
@@ -35,34 +54,43 @@ impl Graph {
         self.footprint_id(access).map(|id| &*self.tables.footprints[id])
     }
 
+    /// The key of two accesses in the facts of their region.
     pub(crate) fn pair(&self, earlier: Value, later: Value) -> Option<[FootprintId; 2]> {
         Some([self.footprint_id(earlier)?, self.footprint_id(later)?])
     }
 
     pub(crate) fn memory_name(&self, access: Value) -> &str {
-        &self.tables.memories[self.other(access).and_then(Op::memory).expect("an access")].name
+        &self.tables.memories[self.memory_of(access).expect("an access")].name
     }
 
     /// As [`Self::collide`], by footprints alone.
     pub(crate) fn may_meet(&self, first: Option<FootprintId>, second: Option<FootprintId>) -> bool {
-        let all = &self.tables.footprints;
-        first.zip(second).is_none_or(|(first, second)| all[first].may_meet(&all[second]))
+        let (Some(first), Some(second)) = (first, second) else { return true };
+        self.tables.footprints[first].may_meet(&self.tables.footprints[second])
     }
 
     /// Whether two accesses of one memory may touch the same word in one run of their region.
     pub(crate) fn collide(&self, earlier: Value, later: Value) -> bool {
         let region = self[earlier].scope;
-        let is_overtaken = |pair| self.regions[region].facts.overtaken.contains(&pair);
-        self.may_meet(self.footprint_id(earlier), self.footprint_id(later))
-            && !self.pair(earlier, later).is_some_and(is_overtaken)
-            && (self[later].scope != region || !self.promises(region, earlier, later, true).any(|it| it.is_none()))
+        if !self.may_meet(self.footprint_id(earlier), self.footprint_id(later)) {
+            return false;
+        }
+        if let Some(pair) = self.pair(earlier, later)
+            && self.regions[region].facts.overtaken.contains(&pair)
+        {
+            return false;
+        }
+        let is_denied = self[later].scope == region
+            && self.promises(region, earlier, later, Iterations::Same).contains(&Promise::Independent);
+        !is_denied
     }
 
     /// The fewest iterations of their loop, above zero, after which `later` may touch a word that `earlier` did.
     pub(crate) fn distance(&self, earlier: Value, later: Value) -> Option<u64> {
         let region = self[earlier].scope;
-        let pair = self.pair(earlier, later);
-        if let Some(known) = pair.and_then(|pair| self.regions[region].facts.distances.get(&pair)) {
+        if let Some(pair) = self.pair(earlier, later)
+            && let Some(known) = self.regions[region].facts.distances.get(&pair)
+        {
             return *known;
         }
         self.distance_in(region, earlier, later, Footprint::distance)
@@ -80,31 +108,50 @@ impl Graph {
         later: Value,
         prove: fn(&Footprint, &Footprint, u32) -> Option<u64>,
     ) -> Option<u64> {
-        let footprints = self.footprint(earlier).zip(self.footprint(later));
-        let proved = footprints.map_or(Some(1), |(first, second)| prove(first, second, self.loop_depth(region)))?;
-        let distance = self.promises(region, earlier, later, false).try_fold(proved, |all, it| Some(all.max(it?)))?;
-        Some(distance).filter(|distance| self.regions[region].facts.trip_count.is_none_or(|most| *distance < most))
+        let mut distance = match (self.footprint(earlier), self.footprint(later)) {
+            (Some(first), Some(second)) => prove(first, second, self.loop_depth(region))?,
+            _ => 1,
+        };
+        for promise in self.promises(region, earlier, later, Iterations::Different) {
+            match promise {
+                Promise::Independent => return None,
+                Promise::Distance(promised) => distance = distance.max(promised),
+            }
+        }
+        let loop_ends_sooner = self.regions[region].facts.trip_count.is_some_and(|most| most <= distance);
+        if loop_ends_sooner { None } else { Some(distance) }
     }
 
-    /// The distance that each `dependence` directive of `region` promises of a pair; none if it denies the dependence.
-    fn promises(&self, region: Scope, earlier: Value, later: Value, within: bool) -> impl Iterator<Item = Option<u64>> {
-        let memory = self.other(earlier).and_then(Op::memory).map(|memory| &self.tables.memories[memory]);
-        let object = memory.map(|memory| memory.object);
+    /// What the `dependence` directives of `region` say of two accesses of one memory.
+    fn promises(&self, region: Scope, earlier: Value, later: Value, iterations: Iterations) -> Vec<Promise> {
+        let memory = self.memory_of(earlier).map(|memory| &self.tables.memories[memory]);
         // A promise is about elements, but the ports of a RAM collide at a word, which may hold several.
         let fills_word = |access: Value| self.is_store(access) && self.is_whole(access);
-        let is_exact = memory.is_some_and(|it| it.kind == MemoryKind::Bus) || fills_word(earlier) || fills_word(later);
-        let order = match (self.is_store(earlier), self.is_store(later)) {
+        let is_memory_port = memory.is_some_and(|memory| memory.kind == MemoryKind::Bus);
+        if !(is_memory_port || fills_word(earlier) || fills_word(later)) {
+            return Vec::new();
+        }
+
+        let object = memory.map(|memory| memory.object);
+        let own_hazard = match (self.is_store(earlier), self.is_store(later)) {
             (true, true) => Hazard::WriteAfterWrite,
             (true, false) => Hazard::ReadAfterWrite,
             (false, _) => Hazard::WriteAfterRead,
         };
-        let stated = self.regions[region].facts.directives.iter();
-        stated.filter(move |stated| stated.object.is_none() || stated.object == object).filter_map(move |stated| {
-            let Request::Dependence { intra, hazard, distance, dependent } = stated.directive.request else {
-                return None;
-            };
-            let applies = is_exact && intra == within && hazard.is_none_or(|hazard| hazard == order);
-            applies.then(|| dependent.then(|| distance.unwrap_or(1).into()))
-        })
+        let mut promises = Vec::new();
+        for stated in &self.regions[region].facts.directives {
+            let Request::Dependence { intra, hazard, distance, dependent } = stated.directive.request else { continue };
+            let covers_object = stated.object.is_none() || stated.object == object;
+            let covers_hazard = hazard.is_none_or(|hazard| hazard == own_hazard);
+            let covers_iterations = intra == (iterations == Iterations::Same);
+            if covers_object && covers_hazard && covers_iterations {
+                promises.push(if dependent {
+                    Promise::Distance(distance.unwrap_or(1).into())
+                } else {
+                    Promise::Independent
+                });
+            }
+        }
+        promises
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 
-use crate::graph::{ChannelId, ChannelKind, Graph, MemoryId, MemoryKind, Op};
-use crate::logic::{Scope, Value};
+use crate::base::logic::{Scope, Value};
+use crate::ir::{ChannelId, ChannelKind, Graph, Memory, MemoryId, MemoryKind, Op};
 
 #[derive(Clone, Default)]
 pub(crate) struct Effects {
@@ -20,6 +20,9 @@ pub(crate) struct Effects {
     pub(crate) prints: bool,
     pub(crate) calls: bool,
     pub(crate) aborts: bool,
+    pub(crate) fences: bool,
+    /// Whether it has a volatile access.
+    pub(crate) is_volatile: bool,
 }
 
 impl Effects {
@@ -40,19 +43,61 @@ impl Effects {
         self.pushes.iter().chain(&self.pops).copied()
     }
 
-    /// What keeps `later` from happening while this does. Only a memory port or a register can be read by both.
+    /// What keeps `later` from happening while this does, in the words of a message.
     pub(crate) fn clash(&self, graph: &Graph, later: &Self) -> Option<String> {
-        let memories =
-            self.reads.union(&self.writes).filter(|it| later.reads.contains(it) || later.writes.contains(it));
-        let mut memories = memories.filter(|memory| {
-            let can_share = matches!(graph.tables.memories[**memory].kind, MemoryKind::Bus | MemoryKind::Register);
-            !can_share || self.writes.contains(memory) || later.writes.contains(memory)
-        });
-        let ends = [(&self.pushes, &later.pushes), (&self.pops, &later.pops), (&self.tests, &later.pushes)];
-        let channel = ends.into_iter().find_map(|(own, other)| own.intersection(other).next());
-        let name = memories.next().map(|memory| &graph.tables.memories[*memory].name);
-        let name = name.or(channel.map(|channel| &graph.tables.channels[*channel].name));
-        name.map(|name| format!("both use `{name}`")).or((self.prints && later.prints).then(|| "both print".to_owned()))
+        if let Some(memory) = self.contended_memory(graph, later) {
+            Some(format!("both use `{}`", graph.tables.memories[memory].name))
+        } else if let Some(channel) = self.contended_channel(later) {
+            Some(format!("both use `{}`", graph.tables.channels[channel].name))
+        } else if self.prints && later.prints {
+            Some("both print".to_owned())
+        } else if self.must_keep_order(graph, later) {
+            Some("their `volatile` accesses and fences must keep their order".to_owned())
+        } else {
+            None
+        }
+    }
+
+    /// A memory that both use, unless both only read it and it is a register or a plain memory port.
+    fn contended_memory(&self, graph: &Graph, later: &Self) -> Option<MemoryId> {
+        self.reads.union(&self.writes).copied().find(|memory| {
+            let is_used_by_both = later.reads.contains(memory) || later.writes.contains(memory);
+            let is_written = self.writes.contains(memory) || later.writes.contains(memory);
+            let Memory { kind, is_volatile, .. } = graph.tables.memories[*memory];
+            let can_share = kind == MemoryKind::Register || kind == MemoryKind::Bus && !is_volatile;
+            is_used_by_both && (is_written || !can_share)
+        })
+    }
+
+    /// A channel whose same end both use, or that `later` fills while this looks whether it is empty.
+    fn contended_channel(&self, later: &Self) -> Option<ChannelId> {
+        let both_push = self.pushes.intersection(&later.pushes);
+        let both_pop = self.pops.intersection(&later.pops);
+        let filled_while_tested = self.tests.intersection(&later.pushes);
+        both_push.chain(both_pop).chain(filled_while_tested).next().copied()
+    }
+
+    /// Whether it has just one end of a stream of the source's own. It is then a process, with an order of its own.
+    fn is_stage(&self, graph: &Graph) -> bool {
+        self.pushes.symmetric_difference(&self.pops).any(|channel| graph.tables.channels[*channel].is_own())
+    }
+
+    fn must_keep_order(&self, graph: &Graph, later: &Self) -> bool {
+        let obeys_fences = |effects: &Self| {
+            let mut memories = effects.reads.union(&effects.writes);
+            memories.any(|memory| graph.tables.memories[*memory].is_outside())
+                || effects.channels().next().is_some()
+                || effects.fences
+        };
+        let is_ordered = self.is_volatile && later.is_volatile
+            || self.fences && obeys_fences(later)
+            || later.fences && obeys_fences(self);
+        is_ordered && !(self.is_stage(graph) && later.is_stage(graph))
+    }
+
+    /// Whether its effects can be dealt out to stages that run at the same time.
+    pub(crate) fn can_be_staged(&self) -> bool {
+        !(self.calls || self.aborts || self.fences || self.is_volatile)
     }
 
     fn collect(graph: &Graph, scope: Scope, all: &mut SecondaryMap<Scope, Effects>) {
@@ -67,40 +112,69 @@ impl Effects {
     }
 
     pub(crate) fn add(&mut self, graph: &Graph, node: Value, all: &SecondaryMap<Scope, Effects>) {
+        self.is_volatile |= graph.is_volatile(node);
+        let Some(op) = graph.other(node) else { return };
         // A token stands for the accesses of its side of a buffer, and so keeps its place among them.
-        if let Some((op, channel)) = graph.other(node).and_then(|op| Some((op, op.channel()?)))
+        if let Some(channel) = op.channel()
             && let ChannelKind::Turns(reader) = graph.tables.channels[channel].kind
         {
-            self.writes.extend(if op.fills().is_some() { graph.tables.memories[reader].writer } else { Some(reader) });
+            let side = if op.fills().is_some() { graph.tables.memories[reader].writer } else { Some(reader) };
+            self.writes.extend(side);
         }
-        match graph.other(node) {
-            Some(Op::Load(memory, _)) => _ = self.reads.insert(*memory),
-            Some(Op::Store(memory, _)) => _ = self.writes.insert(*memory),
-            Some(Op::Push(channel)) => _ = self.pushes.insert(*channel),
-            Some(Op::Pop(channel)) => _ = self.pops.insert(*channel),
-            Some(Op::Fetch(memory, _, channel)) => _ = (self.reads.insert(*memory), self.pushes.insert(*channel)),
-            Some(Op::Test(channel)) if matches!(graph.tables.channels[*channel].kind, ChannelKind::Output(_)) => {
-                _ = self.pushes.insert(*channel)
+        match *op {
+            Op::Load(memory, _) => {
+                self.reads.insert(memory);
             }
-            Some(Op::Test(channel)) => _ = (self.pops.insert(*channel), self.tests.insert(*channel)),
-            Some(Op::Clear(channel)) => {
-                [&mut self.pushes, &mut self.pops, &mut self.tests].into_iter().for_each(|set| _ = set.insert(*channel))
+            Op::Store(memory, _) => {
+                self.writes.insert(memory);
             }
-            Some(Op::Abort) => self.aborts = true,
-            Some(Op::Print(_)) => self.prints = true,
-            Some(&(Op::Loop(body) | Op::Call(body))) => {
-                let inner = &all[body];
-                self.reads.extend(&inner.reads);
-                self.writes.extend(&inner.writes);
-                self.callee_writes.extend(if graph.is_loop(body) { &inner.callee_writes } else { &inner.writes });
-                self.pushes.extend(&inner.pushes);
-                self.pops.extend(&inner.pops);
-                self.tests.extend(&inner.tests);
-                self.prints |= inner.prints;
-                self.aborts |= inner.aborts;
-                self.calls |= inner.calls || !graph.is_loop(body);
+            Op::Push(channel) => {
+                self.pushes.insert(channel);
+            }
+            Op::Pop(channel) => {
+                self.pops.insert(channel);
+            }
+            Op::Fetch(memory, _, channel) => {
+                self.reads.insert(memory);
+                self.pushes.insert(channel);
+            }
+            // An output is tested for room, at the end where it is filled.
+            Op::Test(channel) if matches!(graph.tables.channels[channel].kind, ChannelKind::Output(_)) => {
+                self.pushes.insert(channel);
+            }
+            Op::Test(channel) => {
+                self.pops.insert(channel);
+                self.tests.insert(channel);
+            }
+            Op::Clear(channel) => {
+                self.pushes.insert(channel);
+                self.pops.insert(channel);
+                self.tests.insert(channel);
+            }
+            Op::Fence => self.fences = true,
+            Op::Abort => self.aborts = true,
+            Op::Print(_) => self.prints = true,
+            Op::Loop(body) => self.include(&all[body]),
+            Op::Call(function) => {
+                self.include(&all[function]);
+                self.callee_writes.extend(&all[function].writes);
+                self.calls = true;
             }
             _ => {}
         }
+    }
+
+    fn include(&mut self, inner: &Self) {
+        self.reads.extend(&inner.reads);
+        self.writes.extend(&inner.writes);
+        self.callee_writes.extend(&inner.callee_writes);
+        self.pushes.extend(&inner.pushes);
+        self.pops.extend(&inner.pops);
+        self.tests.extend(&inner.tests);
+        self.prints |= inner.prints;
+        self.calls |= inner.calls;
+        self.aborts |= inner.aborts;
+        self.fences |= inner.fences;
+        self.is_volatile |= inner.is_volatile;
     }
 }

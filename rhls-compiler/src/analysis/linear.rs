@@ -1,17 +1,22 @@
 //! Finds the linear form of an address.
+//!
+//! For `int a[8][16]`, that of `&a[i][j + 1]` is `a + 64 i + 4 j + 4`. A value that is no such sum of others, as `i`
+//! and `j` here, is an atom.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::footprint::Footprint;
-use super::form::{Atom, AtomId, Form, MOST_BITS};
-use super::induction::{self, Bound, Counter};
-use super::interval::Interval;
+use super::induction::{self, Bound, Counter, Test};
 use super::range::Ranges;
-use crate::graph::{Graph, Op};
-use crate::logic::{Kind, Pure, Value};
+use crate::base::interval::Interval;
+use crate::base::logic::{Kind, Pure, Value};
+use crate::ir::footprint::Footprint;
+use crate::ir::form::{Atom, AtomId, Form, MOST_BITS};
+use crate::ir::{Graph, Op};
 
 const MOST_TERMS: usize = 8;
+/// A value that is this many operations from the address is taken as an atom.
+const DEEPEST: u32 = 200;
 
 /// Makes footprints, remembering the forms of the values that it has seen.
 pub(crate) struct Footprints<'a> {
@@ -30,50 +35,66 @@ impl<'a> Footprints<'a> {
     }
 
     fn form(&mut self, value: Value, nesting: u32) -> Form {
-        const DEEPEST: u32 = 200;
         if let Some(known) = self.forms.get(&value) {
             return known.clone();
         }
         let linear = if nesting < DEEPEST { self.linear(value, nesting + 1) } else { None };
-        let form =
-            linear.filter(|form| form.terms.len() <= MOST_TERMS).unwrap_or_else(|| self.atom(value, nesting + 1));
+        let form = match linear {
+            Some(form) if form.terms.len() <= MOST_TERMS => form,
+            _ => self.atom(value, nesting + 1),
+        };
         self.forms.insert(value, form.clone());
         form
     }
 
+    /// The form of `value` from those of its inputs, if its operation is linear.
     fn linear(&mut self, value: Value, nesting: u32) -> Option<Form> {
         let graph = self.graph;
-        let (inputs, zero) = (&graph[value].inputs, Form::constant(0, graph.width(value).min(MOST_BITS)));
-        let is_below = |low: usize| {
-            let room = Interval::full(false, graph.trailing_zeros(inputs[1 - low]).min(64));
-            self.ranges.read(graph, false, inputs[low]).within(room)
-        };
-        let is_disjoint = graph.pure(value) == Some(&Pure::Or) && (is_below(0) || is_below(1));
-        let mut input = |at: usize| self.form(inputs[at], nesting);
-        match &graph[value].kind {
-            Kind::Pure(Pure::Const(bits)) => Some(Form::constant(bits.low_u128() as i128, zero.bits)),
-            Kind::Pure(Pure::Add) | Kind::Other(Op::Offset) => Some(input(0).plus(1, &input(1))),
-            Kind::Pure(Pure::Or) if is_disjoint => Some(input(0).plus(1, &input(1))),
-            Kind::Pure(Pure::Sub) => Some(input(0).plus(-1, &input(1))),
-            Kind::Pure(Pure::Not) => Some(Form::constant(-1, zero.bits).plus(-1, &input(0))),
-            Kind::Pure(Pure::Mul) => Some(zero.plus(graph.bits(inputs[1])?.low_u128() as i128, &input(0))),
-            Kind::Pure(Pure::Extract(0)) => Some(zero.plus(1, &input(0))),
-            Kind::Pure(Pure::Sext) => Some(zero.plus(1, &self.widened(inputs[0], true, nesting)?)),
-            Kind::Pure(Pure::Concat) => {
-                let (mut sum, mut shift) = (zero, 0);
-                for &part in inputs {
-                    let is_top = shift + graph.width(part) >= sum.bits;
-                    let form = if is_top { self.form(part, nesting) } else { self.widened(part, false, nesting)? };
-                    sum = sum.plus(1 << shift, &form);
-                    if is_top {
-                        break;
-                    }
-                    shift += graph.width(part);
-                }
-                Some(sum)
+        let bits = graph.width(value).min(MOST_BITS);
+        let times = |factor: i128, form: Form| Form::constant(0, bits).plus(factor, &form);
+        let form = match (&graph[value].kind, &graph[value].inputs[..]) {
+            (Kind::Pure(Pure::Const(constant)), _) => Form::constant(constant.low_u128() as i128, bits),
+            (Kind::Pure(Pure::Add) | Kind::Other(Op::Offset), &[left, right]) => {
+                self.form(left, nesting).plus(1, &self.form(right, nesting))
             }
-            _ => None,
+            // With no bit in common, `|` is `+`.
+            (Kind::Pure(Pure::Or), &[left, right]) if self.fits_below(left, right) || self.fits_below(right, left) => {
+                self.form(left, nesting).plus(1, &self.form(right, nesting))
+            }
+            (Kind::Pure(Pure::Sub), &[left, right]) => self.form(left, nesting).plus(-1, &self.form(right, nesting)),
+            (Kind::Pure(Pure::Not), &[inverted]) => Form::constant(-1, bits).plus(-1, &self.form(inverted, nesting)),
+            (Kind::Pure(Pure::Mul), &[left, right]) => {
+                let factor = graph.bits(right)?.low_u128() as i128;
+                times(factor, self.form(left, nesting))
+            }
+            (Kind::Pure(Pure::Extract(0)), &[wide]) => times(1, self.form(wide, nesting)),
+            (Kind::Pure(Pure::Sext), &[narrow]) => times(1, self.extended(narrow, true, nesting)?),
+            (Kind::Pure(Pure::Concat), parts) => self.concatenation(parts, bits, nesting)?,
+            _ => return None,
+        };
+        Some(form)
+    }
+
+    /// Whether all of `low` lies in the trailing zeros of `high`.
+    fn fits_below(&self, low: Value, high: Value) -> bool {
+        let room = Interval::full(false, self.graph.trailing_zeros(high).min(64));
+        self.ranges.read(self.graph, false, low).within(room)
+    }
+
+    /// The sum of `parts`, each shifted to its place, modulo two to the power `bits`.
+    fn concatenation(&mut self, parts: &[Value], bits: u32, nesting: u32) -> Option<Form> {
+        let mut sum = Form::constant(0, bits);
+        let mut shift = 0;
+        for &part in parts {
+            let end = shift + self.graph.width(part);
+            // If the top part wraps, so does the sum. Only those below it need to be exact.
+            if end >= sum.bits {
+                return Some(sum.plus(1 << shift, &self.form(part, nesting)));
+            }
+            sum = sum.plus(1 << shift, &self.extended(part, false, nesting)?);
+            shift = end;
         }
+        Some(sum)
     }
 
     /// The form of the signed or unsigned reading of `value`.
@@ -81,53 +102,89 @@ impl<'a> Footprints<'a> {
         self.form(value, nesting).read(signed, self.graph.width(value))
     }
 
-    /// As [`Self::exact`]; failing that, a wide value's congruence still says much, and a narrow one's range something.
-    fn widened(&mut self, value: Value, signed: bool, nesting: u32) -> Option<Form> {
+    /// A form for `value` once it is extended with its sign or with zeros.
+    fn extended(&mut self, value: Value, signed: bool, nesting: u32) -> Option<Form> {
         const WIDE: u32 = 24;
-        self.exact(value, signed, nesting)
-            .or_else(|| Some(self.form(value, nesting)).filter(|form| form.bits >= WIDE))
-            .or_else(|| self.atom(value, nesting).read(signed, self.graph.width(value)))
+        if let Some(exact) = self.exact(value, signed, nesting) {
+            return Some(exact);
+        }
+        // The form may wrap. A wide value's congruence still says much, and a narrow one's range something.
+        let congruent = self.form(value, nesting);
+        if congruent.bits >= WIDE {
+            return Some(congruent);
+        }
+        self.atom(value, nesting).read(signed, self.graph.width(value))
     }
 
+    /// The form whose one term is `value` itself.
     fn atom(&mut self, value: Value, nesting: u32) -> Form {
-        let (graph, scope) = (self.graph, self.graph[value].scope);
-        let is_variable = graph.other(value) == Some(&Op::Variable) && graph.is_loop(scope);
-        let counter =
-            is_variable.then(|| induction::counters(graph, scope).find(|counter| counter.variable == value)).flatten();
-        let range = self.ranges.get(value).tightest(graph.width(value));
-        let bounds = counter.map_or([None, None], |counter| self.bounds(counter, range, nesting));
-        let (step, zeros) = (counter.map(|it| it.step), self.ranges.trailing_zeros[value].min(32));
-        let start = counter.and_then(|it| self.ranges.get(it.first).single());
-        let reach = step.map_or(0, |step| range.span().saturating_add(step.unsigned_abs()));
-        let wraps = reach >> graph.width(value).min(127) > 0;
-        let start = start.filter(|start| Interval::exactly(*start).within(range));
-        let grid = step.filter(|_| !wraps).zip(start).unwrap_or((1 << zeros, 0));
-        let atom = Atom { id: AtomId::Value(value), range, depth: graph.loop_depth(scope), step, wraps, grid, bounds };
-        Form { terms: vec![(Arc::new(atom), 1)], constant: 0, bits: graph.width(value).min(MOST_BITS) }
+        let width = self.graph.width(value);
+        let range = self.ranges.get(value).tightest(width);
+        let alignment = 1 << self.ranges.trailing_zeros[value].min(32);
+        let mut atom = Atom {
+            id: AtomId::Value(value),
+            range,
+            depth: self.graph.loop_depth(self.graph[value].scope),
+            step: None,
+            wraps: false,
+            grid: (alignment, 0),
+            bounds: [None, None],
+        };
+        if let Some(counter) = self.counter(value) {
+            atom.step = Some(counter.step);
+            atom.bounds = self.bounds(counter, range, nesting);
+            let span_with_last_step = range.span().saturating_add(counter.step.unsigned_abs());
+            atom.wraps = span_with_last_step >> width.min(127) > 0;
+            if !atom.wraps
+                && let Some(start) = self.ranges.get(counter.first).single()
+                && Interval::exactly(start).within(range)
+            {
+                atom.grid = (counter.step, start);
+            }
+        }
+        Form { terms: vec![(Arc::new(atom), 1)], constant: 0, bits: width.min(MOST_BITS) }
     }
 
-    /// A counter that cannot wrap lies between its first value and what its test allows.
+    fn counter(&self, value: Value) -> Option<Counter> {
+        let scope = self.graph[value].scope;
+        if self.graph.other(value) != Some(&Op::Variable) || !self.graph.is_loop(scope) {
+            return None;
+        }
+        induction::counters(self.graph, scope).find(|counter| counter.variable == value)
+    }
+
+    /// The lower and the upper bound of a counter, which lies between its first value and what its test allows.
+    ///
+    /// In `for (j = i + 1; j < n; j++)` they are `i + 1` and `n - 1`, which shows that `a[j]` is never `a[i]`.
     fn bounds(&mut self, counter: Counter, range: Interval, nesting: u32) -> [Option<Form>; 2] {
-        let (graph, scope) = (self.graph, self.graph[counter.variable].scope);
-        let mut bounds = [None, None];
-        for test in induction::tests(graph, scope).iter().filter(|test| test.counter.variable == counter.variable) {
+        let graph = self.graph;
+        let scope = graph[counter.variable].scope;
+        let mut first = None;
+        let mut last = None;
+        for test in induction::tests(graph, scope) {
             let signed = test.signed.unwrap_or(range.low < 0);
-            let reads_alike = |interval: Interval| interval.wrap(signed, graph.width(counter.variable)) == Some(0);
-            let tested = range.add(Interval::exactly(test.offset));
-            if test.limit(graph, self.ranges).is_none() || !reads_alike(range) || !reads_alike(tested) {
+            if test.counter.variable != counter.variable || !self.never_wraps(&test, range, signed) {
                 continue;
             }
-            let far = usize::from(counter.step > 0);
-            bounds[1 - far] = self.exact(counter.first, signed, nesting);
+            first = self.exact(counter.first, signed, nesting);
             if let Bound::Value(bound) = test.bound
                 && graph[bound].scope != scope
                 && test.passes_before_loop(graph, self.ranges)
             {
-                let slack = counter.step - test.offset - counter.step.signum() * i128::from(!test.inclusive);
+                let short_of_bound = if test.inclusive { 0 } else { counter.step.signum() };
+                let past_bound = counter.step - test.offset - short_of_bound;
                 let bound = self.exact(bound, signed, nesting);
-                bounds[far] = bound.map(|bound| Form { constant: bound.constant + slack, ..bound });
+                last = bound.map(|bound| Form { constant: bound.constant + past_bound, ..bound });
             }
         }
-        bounds
+        if counter.step > 0 { [first, last] } else { [last, first] }
+    }
+
+    /// Whether the counter of `test`, which lies in `range`, and the value that is tested both stay within their type.
+    fn never_wraps(&self, test: &Test, range: Interval, signed: bool) -> bool {
+        let width = self.graph.width(test.counter.variable);
+        let fits = |interval: Interval| interval.wrap(signed, width) == Some(0);
+        let tested = range.add(Interval::exactly(test.offset));
+        test.limit(self.graph, self.ranges).is_some() && fits(range) && fits(tested)
     }
 }

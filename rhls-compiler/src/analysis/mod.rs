@@ -3,10 +3,7 @@
 pub(crate) mod demand;
 mod dependence;
 pub(crate) mod effects;
-pub(crate) mod footprint;
-mod form;
-mod induction;
-pub(crate) mod interval;
+pub(crate) mod induction;
 pub(crate) mod linear;
 pub(crate) mod overlap;
 pub(crate) mod points_to;

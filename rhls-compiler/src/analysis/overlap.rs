@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use cranelift_entity::SecondaryMap;
 
 use super::effects::Effects;
-use crate::graph::{Graph, Op};
-use crate::logic::{Scope, Value};
+use crate::base::logic::{Scope, Value};
+use crate::ir::{Graph, Op};
 
 /// What each region touches, counting those that it enters.
 pub(crate) struct Reach {
@@ -27,14 +27,15 @@ impl Reach {
     }
 
     fn find_captures(&mut self, graph: &Graph, scope: Scope) {
-        let (region, mut used) = (&graph.regions[scope], BTreeSet::new());
+        let region = &graph.regions[scope];
+        let mut used = BTreeSet::new();
         used.extend(region.next.iter().chain(&region.again));
         for &node in region.nodes.iter().filter(|node| graph.other(**node) != Some(&Op::Final)) {
             used.extend(&graph[node].inputs);
+            if let Some(body) = graph.first_entered(node) {
+                self.find_captures(graph, body);
+            }
             if let Some(body) = graph.other(node).and_then(Op::region) {
-                if graph.regions[body].sites[0] == node {
-                    self.find_captures(graph, body);
-                }
                 used.extend(&self.captures[body]);
             }
         }
@@ -58,8 +59,10 @@ impl<'a> Running<'a> {
     }
 
     fn uses_result(&self, node: Value) -> bool {
-        let captured = self.graph.other(node).and_then(Op::region).into_iter().flat_map(|it| &self.reach.captures[it]);
-        self.graph[node].inputs.iter().chain(captured).any(|input| self.results.contains(input))
+        let is_result = |value: &Value| self.results.contains(value);
+        let entered = self.graph.other(node).and_then(Op::region);
+        let captures_result = entered.is_some_and(|body| self.reach.captures[body].iter().any(is_result));
+        captures_result || self.graph[node].inputs.iter().any(is_result)
     }
 
     /// Makes `node` part of what is running.

@@ -5,9 +5,10 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::graph::{ChannelId, Graph, ObjectId, Op, Origin, Owner};
-use crate::logic::{Kind, Pure, Value};
-use crate::signature::Passing;
+use crate::base::logic::{Kind, Pure, Value};
+use crate::ir::operands;
+use crate::ir::{Aliasing, ChannelId, Graph, ObjectId, Op, Origin, Owner};
+use crate::spec::signature::Passing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Target {
@@ -22,41 +23,58 @@ pub(crate) enum Target {
     Forged,
 }
 
+impl Target {
+    pub(crate) fn object(self) -> Option<ObjectId> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+}
+
+/// A points-to set.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub(crate) struct Targets(SmallVec<[Target; 2]>);
+pub(crate) struct Targets {
+    sorted: SmallVec<[Target; 2]>,
+}
 
 impl Targets {
     fn of(target: Target) -> Self {
-        Self(SmallVec::from_slice(&[target]))
+        Self { sorted: SmallVec::from_slice(&[target]) }
     }
 
-    /// Whether that added any.
-    fn absorb(&mut self, others: &[Target]) -> bool {
-        let before = self.0.len();
-        for target in others {
-            if let Err(at) = self.0.binary_search(target) {
-                self.0.insert(at, *target);
-            }
+    fn insert(&mut self, target: Target) {
+        if let Err(at) = self.sorted.binary_search(&target) {
+            self.sorted.insert(at, target);
         }
-        self.0.len() > before
+    }
+
+    /// Adds all of `others`, and says whether any was new.
+    fn absorb(&mut self, others: &Self) -> bool {
+        let before = self.sorted.len();
+        for &target in &others.sorted {
+            self.insert(target);
+        }
+        self.sorted.len() > before
     }
 
     pub(crate) fn contains(&self, target: Target) -> bool {
-        self.0.contains(&target)
+        self.sorted.contains(&target)
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = ObjectId> + '_ {
-        self.0.iter().filter_map(|target| if let Target::Object(object) = target { Some(*object) } else { None })
+        self.sorted.iter().filter_map(|target| target.object())
     }
 
     /// The targets that can be read or written.
     pub(crate) fn places(&self) -> impl Iterator<Item = Target> + '_ {
-        self.0.iter().copied().filter(|target| matches!(target, Target::Object(_) | Target::World))
+        self.sorted.iter().copied().filter(|target| matches!(target, Target::Object(_) | Target::World))
+    }
+
+    pub(crate) fn has_place(&self) -> bool {
+        self.places().next().is_some()
     }
 
     /// The object, if the value is sure to be an address in it.
     pub(crate) fn only(&self) -> Option<ObjectId> {
-        if let [Target::Object(object)] = self.0[..] { Some(object) } else { None }
+        if let [Target::Object(object)] = self.sorted[..] { Some(object) } else { None }
     }
 
     pub(crate) fn meets(&self, other: &Self) -> bool {
@@ -74,7 +92,7 @@ pub(crate) fn may_be_in_world(origin: &Origin) -> bool {
 }
 
 pub(crate) fn may_alias(origin: &Origin) -> bool {
-    matches!(origin, Origin::Outside { may_alias: true, .. })
+    matches!(origin, Origin::Outside { aliasing: Aliasing::Declared, .. })
 }
 
 #[derive(Default)]
@@ -96,7 +114,9 @@ impl PointsTo {
         let mut found = Self::default();
         for (id, object) in &graph.tables.objects {
             if let Origin::Static { pointers, .. } = &object.origin {
-                pointers.iter().for_each(|pointer| _ = found.contents[id].absorb(&[Target::Object(pointer.1)]));
+                for &(_offset, target, _distance) in pointers {
+                    found.contents[id].insert(Target::Object(target));
+                }
             }
         }
         while found.sweep(graph) {}
@@ -107,110 +127,145 @@ impl PointsTo {
         &self.values[value]
     }
 
-    /// What the kernel stores at `place`, under any of its names.
-    fn stored_in(&self, graph: &Graph, place: Target) -> [Option<&Targets>; 3] {
-        let Target::Object(object) = place else { return [Some(&self.world), Some(&self.named), None] };
-        let origin = &graph.tables.objects[object].origin;
-        let (world, aliased) =
-            (may_be_in_world(origin).then_some(&self.world), may_alias(origin).then_some(&self.aliased));
-        [Some(&self.contents[object]), world, aliased]
+    /// What the read or write `access` may address.
+    pub(crate) fn accessed_by(&self, graph: &Graph, access: Value) -> &Targets {
+        self.get(operands::address(graph, access))
     }
 
+    /// Says whether anything new was found.
     fn sweep(&mut self, graph: &Graph) -> bool {
-        let mut changed = false;
         let mut position = SecondaryMap::<Value, usize>::new();
         let mut order: Vec<Value> = Vec::new();
         for region in graph.regions.values() {
-            region.variables.iter().enumerate().for_each(|(at, variable)| position[*variable] = at);
+            for (at, &variable) in region.variables.iter().enumerate() {
+                position[variable] = at;
+            }
             order.extend(region.variables.iter().chain(&region.nodes));
         }
         order.sort_unstable();
+
+        let mut changed = false;
         for value in order {
-            let inputs = &graph[value].inputs;
-            let found = match graph.other(value) {
-                Some(Op::Variable) => self.union(graph.sources(graph[value].scope, position[value])),
-                Some(Op::Write(_)) => {
-                    changed |= self.store(graph, inputs[1], &self.values[inputs[2]].clone());
-                    continue;
+            changed |= match (graph.other(value), &graph[value].inputs[..]) {
+                (Some(Op::Write(_)), &[_guard, address, data]) => {
+                    self.store(graph, address, &self.values[data].clone())
                 }
-                Some(&Op::Push(channel)) => {
-                    changed |= self.channels[channel].absorb(&self.values[inputs[1]].0);
-                    continue;
+                (Some(&Op::Push(channel)), &[_guard, data]) => self.channels[channel].absorb(&self.values[data]),
+                (Some(Op::Copy { .. }), &[_guard, destination, source, _length]) => {
+                    let copied = self.load(graph, source, false, u32::MAX);
+                    self.store(graph, destination, &copied)
                 }
-                Some(Op::Copy { .. }) => {
-                    changed |= self.store(graph, inputs[1], &self.load(graph, inputs[2], false, u32::MAX));
-                    continue;
+                (Some(Op::Variable), _) => {
+                    let found = self.union(graph.sources(graph[value].scope, position[value]));
+                    self.values[value].absorb(&found)
                 }
-                _ => self.transfer(graph, value),
+                _ => {
+                    let found = self.transfer(graph, value);
+                    self.values[value].absorb(&found)
+                }
             };
-            changed |= self.values[value].absorb(&found.0);
         }
         changed
     }
 
     fn union(&self, values: impl IntoIterator<Item = Value>) -> Targets {
         let mut all = Targets::default();
-        values.into_iter().for_each(|value| _ = all.absorb(&self.values[value].0));
+        for value in values {
+            all.absorb(&self.values[value]);
+        }
         all
     }
 
     fn transfer(&self, graph: &Graph, value: Value) -> Targets {
         const FIRST_PAGE: u64 = 4096;
-        let inputs = &graph[value].inputs;
-        match &graph[value].kind {
-            Kind::Pure(Pure::Const(bits)) if bits.saturated() < FIRST_PAGE => Targets::of(Target::Null),
-            Kind::Pure(Pure::Eq | Pure::Ult | Pure::Slt) | Kind::Other(Op::Operator(_)) => Targets::of(Target::Number),
-            Kind::Pure(Pure::Select) => self.union([inputs[1], inputs[2]]),
-            Kind::Pure(Pure::OneHot) => self.union(inputs.chunks(2).map(|arm| arm[1])),
-            Kind::Other(Op::Final) => self.values[inputs[1]].clone(),
-            Kind::Other(Op::Pop(channel)) => {
+        match (&graph[value].kind, &graph[value].inputs[..]) {
+            (Kind::Pure(Pure::Const(bits)), _) if bits.saturated() < FIRST_PAGE => Targets::of(Target::Null),
+            (Kind::Pure(Pure::Eq | Pure::Ult | Pure::Slt) | Kind::Other(Op::Operator(_)), _) => {
+                Targets::of(Target::Number)
+            }
+            (Kind::Pure(Pure::Select | Pure::OneHot), _) => self.union(operands::arms(graph, value)),
+            (Kind::Other(Op::Final), &[_site, inner]) => self.values[inner].clone(),
+            (Kind::Other(Op::Pop(channel)), _) => {
                 let is_outside = graph.tables.channels[*channel].port().is_some();
                 if is_outside { Targets::of(Target::Number) } else { self.channels[*channel].clone() }
             }
-            Kind::Other(Op::Base(object)) => Targets::of(Target::Object(*object)),
-            Kind::Other(Op::Offset) if graph.bits(inputs[0]).is_none() => self.values[inputs[0]].clone(),
-            Kind::Other(Op::Read(access)) => self.load(graph, inputs[1], access.pointer, graph.width(value)),
-            _ => {
+            (Kind::Other(Op::Base(object)), _) => Targets::of(Target::Object(*object)),
+            (Kind::Other(Op::Offset), &[pointer, _distance]) if graph.bits(pointer).is_none() => {
+                self.values[pointer].clone()
+            }
+            (Kind::Other(Op::Read(access)), &[_guard, address]) => {
+                self.load(graph, address, access.pointer, graph.width(value))
+            }
+            (_, inputs) => {
                 let mut all = self.union(inputs.iter().copied());
-                all.absorb(&[Target::Number]);
+                all.insert(Target::Number);
                 all
             }
         }
     }
 
-    fn load(&self, graph: &Graph, address: Value, pointer: bool, width: u32) -> Targets {
+    /// What `width` bits at `address` may point to.
+    fn load(&self, graph: &Graph, address: Value, as_pointer: bool, width: u32) -> Targets {
         let mut all = Targets::of(Target::Null);
         for place in self.values[address].places() {
-            self.stored_in(graph, place).into_iter().flatten().for_each(|stored| _ = all.absorb(&stored.0));
-            let software_may_store_pointer = match place {
-                Target::Object(object) => match &graph.tables.objects[object].origin {
-                    Origin::Outside { ty, .. } => pointer || ty.may_hold_pointer(),
-                    _ => continue,
-                },
-                _ => true,
-            };
-            let is_pointer = software_may_store_pointer && width >= graph.tables.pointer_width;
-            all.absorb(&[if is_pointer { Target::World } else { Target::Number }]);
+            self.add_stored_by_kernel(graph, place, &mut all);
+            if let Some(target) = stored_by_software(graph, place, as_pointer, width) {
+                all.insert(target);
+            }
         }
-        if pointer && all.contains(Target::Number) {
-            all.0.retain(|target| *target != Target::Number);
-            all.absorb(&[Target::Forged]);
+        if as_pointer && all.contains(Target::Number) {
+            all.sorted.retain(|target| *target != Target::Number);
+            all.insert(Target::Forged);
         }
         all
     }
 
+    /// Adds to `all` what the kernel stores at `place`, under any of its names.
+    fn add_stored_by_kernel(&self, graph: &Graph, place: Target, all: &mut Targets) {
+        let Target::Object(object) = place else {
+            all.absorb(&self.world);
+            all.absorb(&self.named);
+            return;
+        };
+        let origin = &graph.tables.objects[object].origin;
+        all.absorb(&self.contents[object]);
+        if may_be_in_world(origin) {
+            all.absorb(&self.world);
+        }
+        if may_alias(origin) {
+            all.absorb(&self.aliased);
+        }
+    }
+
+    /// Says whether anything new was stored.
     fn store(&mut self, graph: &Graph, address: Value, stored: &Targets) -> bool {
         let mut changed = false;
         for place in self.values[address].places() {
             let Target::Object(object) = place else {
-                changed |= self.world.absorb(&stored.0);
+                changed |= self.world.absorb(stored);
                 continue;
             };
             let origin = &graph.tables.objects[object].origin;
-            changed |= self.contents[object].absorb(&stored.0);
-            changed |= may_be_in_world(origin) && self.named.absorb(&stored.0);
-            changed |= may_alias(origin) && self.aliased.absorb(&stored.0);
+            changed |= self.contents[object].absorb(stored);
+            if may_be_in_world(origin) {
+                changed |= self.named.absorb(stored);
+            }
+            if may_alias(origin) {
+                changed |= self.aliased.absorb(stored);
+            }
         }
         changed
     }
+}
+
+/// What software may have left in `width` bits at `place`. None if the place is the kernel's own.
+fn stored_by_software(graph: &Graph, place: Target, as_pointer: bool, width: u32) -> Option<Target> {
+    let may_hold_pointer = match place {
+        Target::Object(object) => match &graph.tables.objects[object].origin {
+            Origin::Outside { ty, .. } => as_pointer || ty.may_hold_pointer(),
+            Origin::Local | Origin::Static { .. } => return None,
+        },
+        _ => true,
+    };
+    Some(if may_hold_pointer && width >= graph.tables.pointer_width { Target::World } else { Target::Number })
 }

@@ -1,10 +1,29 @@
 //! What each FPGA has. The tables beside this file are measured by the `calibrate` benchmark command.
 
-use crate::Device;
-use crate::report::Area;
+pub(crate) mod timing;
+
+use serde::{Deserialize, Serialize};
+
+use crate::spec::Device;
+
+/// The operand width of the partial products of floats, and of most devices' DSP blocks.
+pub(crate) const TILE: u32 = 18;
+
+/// An amount of an FPGA.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Area {
+    /// LUTs, those of carry chains and LUT RAM included.
+    pub luts: u64,
+    /// Flip-flops.
+    pub ffs: u64,
+    /// Multiplier blocks.
+    pub dsps: u64,
+    /// Block RAMs.
+    pub brams: u64,
+}
 
 /// The multipliers and memories that a kernel is built of.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Resources {
     pub(crate) dsp_blocks: usize,
     /// The operand width of a DSP block.

@@ -2,105 +2,174 @@
 
 use std::collections::HashMap;
 
-use super::{Generator, Net};
-use crate::logic::{Kind, Value};
+use indexmap::IndexMap;
+
+use super::Net;
+use super::circuit::Circuit;
+use crate::base::logic::{Kind, Scope, Value};
 use crate::netlist::Netlist;
 use crate::operator::Operator;
-use crate::operator::unit::{Operand, Stages};
+use crate::operator::unit::{Operand, Stages, Unit};
 use crate::schedule::{Resource, UnitKind};
 
-/// One copy of [`Stages`] in the netlist.
-struct Copy<'a> {
+/// The units that operations take turns on.
+#[derive(Default)]
+pub(crate) struct Units {
+    shared: IndexMap<UnitId, SharedUnit>,
+}
+
+/// Each task has units of its own.
+#[derive(PartialEq, Eq, Hash)]
+struct UnitId {
+    kind: UnitKind,
+    number: u32,
+    task: Scope,
+}
+
+struct SharedUnit {
+    users: Vec<Value>,
+    /// The wire that will carry its result.
+    result: Net,
+}
+
+impl Units {
+    /// The result of `node`. A unit of its own is built at once, and a shared one by [`Self::build`].
+    pub(crate) fn operate(&mut self, circuit: &mut Circuit, node: Value, operator: Operator) -> Net {
+        let graph = circuit.graph;
+        let task = graph.task_of(graph[node].scope);
+        let Some(resource) = graph.resource(node) else {
+            let unit = graph.unit(UnitKind::own(operator));
+            let operands = circuit.operands(node);
+            let controls = Controls::build(circuit, unit, task, &[node]);
+            return build_unit(&mut circuit.net, unit, &operands, &controls);
+        };
+        let Resource::Unit(kind, number) = resource else { unreachable!("an operator runs on a unit") };
+        let shared = self.shared.entry(UnitId { kind, number, task }).or_insert_with(|| {
+            let result = circuit.net.wire(&operator.to_string(), operator.width());
+            SharedUnit { users: Vec::new(), result }
+        });
+        shared.users.push(node);
+        shared.result
+    }
+
+    /// Builds each shared unit as a module, with multiplexers in front of it.
+    pub(crate) fn build(self, circuit: &mut Circuit) {
+        let graph = circuit.graph;
+        for (UnitId { kind, task, .. }, SharedUnit { users, result }) in self.shared {
+            let unit = graph.unit(kind);
+            circuit.net.scope = circuit.net[result].scope;
+            let mut operands = Vec::new();
+            for (position, width) in kind.operator.operand_widths().into_iter().enumerate() {
+                operands.push(circuit.multiplex(&users, position, width));
+            }
+            let controls = Controls::build(circuit, unit, task, &users);
+
+            let net = &mut circuit.net;
+            net.scope = net.unit(&kind.operator.to_string());
+            let output = build_unit(net, unit, &operands, &controls);
+            net.assign(result, output);
+        }
+    }
+}
+
+/// What the state machine tells a unit.
+struct Controls {
+    /// High while it is given operands.
+    start: Net,
+    /// The enable of its task.
+    run: Net,
+    /// The enable of the registers that end each of its cycles.
+    enables: Vec<Net>,
+}
+
+impl Controls {
+    fn build(circuit: &mut Circuit, unit: &Unit, task: Scope, users: &[Value]) -> Self {
+        let graph = circuit.graph;
+        let run = circuit.tasks.run(task);
+        let starts: Vec<Net> = users.iter().map(|user| circuit.starts(*user)).collect();
+        let start = circuit.net.any(&starts);
+        let mut enables = Vec::new();
+        for cycle in 1..=unit.latency() {
+            // The registers keep what they have while the user that has reached them is stalled.
+            let mut stalls = Vec::new();
+            for &user in users {
+                stalls.push(circuit.states.is_stalled(&mut circuit.net, graph[user].scope, graph.start(user) + cycle));
+            }
+            let is_stalled = circuit.net.any(&stalls);
+            enables.push(circuit.net.and_not(run, is_stalled));
+        }
+        Self { start, run, enables }
+    }
+}
+
+/// A unit is a pipeline. In an iterative one that only gives the first state, which is then stepped in every cycle.
+fn build_unit(net: &mut Netlist, unit: &Unit, operands: &[Net], controls: &Controls) -> Net {
+    let Controls { start, run, ref enables } = *controls;
+    let first = instantiate(net, &unit.begin, operands, enables);
+    let Some(iteration) = &unit.iteration else { return first[0] };
+
+    let mut load = start;
+    for _ in 0..unit.begin.latency {
+        load = net.delayed("load", run, load);
+    }
+    let state: Vec<Net> = first.iter().map(|value| net.register("state", net.width(*value))).collect();
+    let stepped = instantiate(net, &iteration.step, &state, enables);
+    for ((&register, first), stepped) in state.iter().zip(first).zip(stepped) {
+        let is_invariant = stepped == register;
+        if is_invariant {
+            let enable = net.and(load, run);
+            net.drive(register, enable, first);
+        } else {
+            let next = net.select(load, first, stepped);
+            net.drive(register, run, next);
+        }
+    }
+    instantiate(net, &iteration.end, &state, enables)[0]
+}
+
+/// Copies `stages` into the netlist, and gives their outputs.
+fn instantiate(net: &mut Netlist, stages: &Stages, inputs: &[Net], enables: &[Net]) -> Vec<Net> {
+    let mut instance = Instance { stages, inputs, enables, nets: HashMap::new() };
+    // In order, so that the recursion stays shallow.
+    for value in stages.logic.values().filter(|value| stages.used.contains(*value)) {
+        instance.value_in(net, value, cycle_of(stages, value));
+    }
+    stages.outputs.iter().map(|output| instance.value_in(net, *output, stages.latency)).collect()
+}
+
+/// The cycle that computes `value`.
+fn cycle_of(stages: &Stages, value: Value) -> u32 {
+    let (cycle, _delay) = stages.times[value];
+    cycle
+}
+
+struct Instance<'a> {
     stages: &'a Stages,
     inputs: &'a [Net],
-    /// The enable of the registers that end each cycle.
-    runs: &'a [Net],
+    enables: &'a [Net],
+    /// By value and cycle.
     nets: HashMap<(Value, u32), Net>,
 }
 
-impl Copy<'_> {
-    fn build(net: &mut Netlist, stages: &Stages, inputs: &[Net], runs: &[Net]) -> Vec<Net> {
-        let mut copy = Copy { stages, inputs, runs, nets: HashMap::new() };
-        // In order, so that the recursion stays shallow.
-        for value in stages.logic.values().filter(|value| stages.used.contains(*value)) {
-            copy.at(net, value, stages.times[value].0);
-        }
-        stages.outputs.iter().map(|output| copy.at(net, *output, stages.latency)).collect()
-    }
-
-    fn at(&mut self, net: &mut Netlist, value: Value, cycle: u32) -> Net {
+impl Instance<'_> {
+    fn value_in(&mut self, net: &mut Netlist, value: Value, cycle: u32) -> Net {
         if let Some(known) = self.nets.get(&(value, cycle)) {
             return *known;
         }
-        let (node, born) = (&self.stages.logic[value], self.stages.times[value].0);
+        let node = &self.stages.logic[value];
+        let is_computed_now = cycle == cycle_of(self.stages, value);
         let built = match &node.kind {
-            Kind::Pure(op) if op.is_wiring() || cycle == born => {
-                let inputs: Vec<Net> = node.inputs.iter().map(|input| self.at(net, *input, cycle)).collect();
+            Kind::Pure(op) if op.is_wiring() || is_computed_now => {
+                let inputs: Vec<Net> = node.inputs.iter().map(|input| self.value_in(net, *input, cycle)).collect();
                 net.apply(op, node.width, &inputs)
             }
-            Kind::Other(Operand(at)) if cycle == born => self.inputs[*at],
+            Kind::Other(Operand(position)) if is_computed_now => self.inputs[*position],
             _ => {
-                let before = self.at(net, value, cycle - 1);
-                net.delayed(&format!("stage{cycle}"), self.runs[cycle as usize - 1], before)
+                let before = self.value_in(net, value, cycle - 1);
+                net.delayed(&format!("stage{cycle}"), self.enables[cycle as usize - 1], before)
             }
         };
         self.nets.insert((value, cycle), built);
         built
-    }
-}
-
-impl Generator<'_> {
-    pub(super) fn operate(&mut self, node: Value, operator: Operator) -> Net {
-        if let Some(resource) = self.schedule.slot(self.graph, node).resource {
-            return self.use_resource(resource, node, &operator.to_string(), operator.width());
-        }
-        let operands = self.operands(node);
-        self.unit(UnitKind::own(operator), &operands, &[node])
-    }
-
-    pub(super) fn build_units(&mut self) {
-        for at in 0..self.shared.len() {
-            let Some((&(Resource::Unit(kind, _), task), shared)) = self.shared.get_index(at) else { continue };
-            let (users, wire) = (shared.users.clone(), shared.result);
-            (self.net.scope, self.run) = (self.net[wire].scope, self.run_of(task));
-            let widths = kind.operator.operand_widths().into_iter().enumerate();
-            let operands: Vec<Net> = widths.map(|(at, width)| self.steered(&users, at, width)).collect();
-            let result = self.unit(kind, &operands, &users);
-            self.net.assign(wire, result);
-        }
-    }
-
-    /// High unless the registers that `users` reach after `cycle` cycles must keep what they have.
-    fn advances(&mut self, users: &[Value], cycle: u32) -> Net {
-        let held =
-            |user: &Value| self.is_held(self.graph[*user].scope, self.schedule.slot(self.graph, *user).start + cycle);
-        let each: Vec<Net> = users.iter().map(held).collect();
-        let any = self.net.any(&each);
-        self.net.and_not(self.run, any)
-    }
-
-    fn unit(&mut self, kind: UnitKind, operands: &[Net], users: &[Value]) -> Net {
-        let unit = &self.schedule.units[&kind];
-        let starts: Vec<Net> = users.iter().map(|user| self.starts(*user)).collect();
-        let start = self.net.any(&starts);
-        let runs: Vec<Net> = (1..=unit.latency()).map(|cycle| self.advances(users, cycle)).collect();
-        if self.schedule.slot(self.graph, users[0]).resource.is_some() {
-            self.net.scope = self.net.module(&kind.operator.to_string());
-        }
-        let (net, run) = (&mut self.net, self.run);
-        let first = Copy::build(net, &unit.begin, operands, &runs);
-        let Some(iteration) = &unit.iteration else { return first[0] };
-        let load = (0..unit.begin.latency).fold(start, |earlier, _| net.delayed("load", run, earlier));
-        let state: Vec<Net> = first.iter().map(|value| net.register("state", net.width(*value))).collect();
-        let stepped = Copy::build(net, &iteration.step, &state, &runs);
-        for ((register, first), stepped) in state.iter().zip(first).zip(stepped) {
-            let (enable, next) = if stepped == *register {
-                (net.and(load, run), first)
-            } else {
-                (run, net.select(load, first, stepped))
-            };
-            net.drive(*register, enable, next);
-        }
-        Copy::build(net, &iteration.end, &state, &runs)[0]
     }
 }

@@ -1,13 +1,11 @@
 //! Everything that touches LLVM: linking, optimising, and lowering to the region graph.
 
-mod cfg;
-mod constant;
-mod debug;
-pub mod extract;
-pub mod intercept;
-mod ir;
+pub(crate) mod api;
+pub mod host;
+pub(crate) mod import;
+pub(crate) mod legalize;
 mod lower;
-pub(crate) mod prepare;
+mod runtime;
 
+pub(crate) use legalize::{Variant, legalize};
 pub(crate) use lower::lower;
-pub(crate) use prepare::prepare;

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use indexmap::IndexMap;
 
 use super::expression::Expressions;
-use crate::bits::Bits;
-use crate::logic::Value;
+use crate::base::bits::Bits;
+use crate::base::logic::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Group {

@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 
 use super::{Leaf, Netlist};
-use crate::logic::{Pure, Value};
+use crate::base::logic::{Pure, Value};
 
 /// The registers that hold a product and lead straight to another register.
 pub(super) fn to_keep(netlist: &Netlist) -> HashSet<Value> {

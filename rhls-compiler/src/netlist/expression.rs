@@ -1,12 +1,13 @@
 //! Writes nets as Verilog expressions, and notes which bits of which nets one module reads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntitySet;
 
-use super::Netlist;
-use crate::logic::{Pure, Value};
+use super::names::Names;
+use super::{Leaf, Netlist};
+use crate::base::logic::{Pure, Scope, Value};
 
 /// A wider comparison gets a carry chain.
 const WIDEST_PLAIN_COMPARISON: u32 = 4;
@@ -14,9 +15,14 @@ const WIDEST_PLAIN_COMPARISON: u32 = 4;
 const SMALL_COUNTER: RangeInclusive<u32> = 5..=7;
 
 pub(super) struct Expressions<'a> {
-    pub(super) netlist: &'a Netlist,
-    /// Of the nets that are declared. The others are written out where they are used.
-    names: &'a SecondaryMap<Value, Option<String>>,
+    pub(crate) netlist: &'a Netlist,
+    /// The other nets are written out where they are used.
+    declared: &'a EntitySet<Value>,
+    module: Scope,
+    /// Each module has names of its own, so that equal modules have the same text.
+    pub(super) names: Names,
+    net_names: HashMap<Value, String>,
+    ram_names: HashMap<usize, String>,
     pub(super) read: BTreeMap<Value, Vec<bool>>,
 }
 
@@ -41,8 +47,39 @@ pub(super) fn join(items: &[String], separator: &str) -> String {
 }
 
 impl<'a> Expressions<'a> {
-    pub(super) fn new(netlist: &'a Netlist, names: &'a SecondaryMap<Value, Option<String>>) -> Self {
-        Self { netlist, names, read: BTreeMap::new() }
+    pub(super) fn new(netlist: &'a Netlist, declared: &'a EntitySet<Value>, module: Scope) -> Self {
+        let names = if module == Scope::TOP { netlist.names.clone() } else { Names::default() };
+        Self {
+            netlist,
+            declared,
+            module,
+            names,
+            net_names: HashMap::new(),
+            ram_names: HashMap::new(),
+            read: BTreeMap::new(),
+        }
+    }
+
+    /// What this module calls a declared net.
+    pub(super) fn name(&mut self, net: Value) -> String {
+        let (netlist, node) = (self.netlist, &self.netlist[net]);
+        let is_clock_or_reset = net == netlist.clock() || net == netlist.reset();
+        let name = self.net_names.entry(net).or_insert_with(|| match (netlist.other(net), &node.name) {
+            (Some(Leaf::Input(port)), _) if self.module == Scope::TOP || is_clock_or_reset => {
+                netlist.ports[*port].name.clone()
+            }
+            _ if netlist.modules[self.module].is_unit && node.scope != self.module => self.names.numbered("in"),
+            (Some(Leaf::Input(port)), _) => self.names.numbered(&netlist.ports[*port].name),
+            (_, Some(name)) => self.names.numbered(name),
+            (_, None) => {
+                self.names.numbered(&netlist.pure(net).map(|op| format!("{op:?}").to_lowercase()).unwrap_or_default())
+            }
+        });
+        name.clone()
+    }
+
+    pub(super) fn ram_name(&mut self, ram: usize) -> String {
+        self.ram_names.entry(ram).or_insert_with(|| self.names.numbered(&self.netlist.rams[ram].name)).clone()
     }
 
     /// An expression that needs no parentheses.
@@ -52,7 +89,7 @@ impl<'a> Expressions<'a> {
 
     /// An expression that stands alone.
     pub(super) fn whole(&mut self, net: Value) -> String {
-        if self.names[net].is_some() || self.netlist.pure(net).is_some_and(Pure::is_wiring) {
+        if self.declared.contains(net) || self.netlist.pure(net).is_some_and(Pure::is_wiring) {
             self.operand(net)
         } else {
             self.definition(net)
@@ -62,11 +99,11 @@ impl<'a> Expressions<'a> {
     /// `width` bits of `net` from `low` up.
     pub(super) fn part(&mut self, net: Value, low: u32, width: u32) -> String {
         let (netlist, inputs) = (self.netlist, &self.netlist[net].inputs);
-        if let Some(name) = &self.names[net] {
+        if self.declared.contains(net) {
             self.read.entry(net).or_insert_with(|| vec![false; netlist.width(net) as usize])[low as usize..]
                 [..width as usize]
                 .fill(true);
-            return slice(name, netlist.width(net), low, width);
+            return slice(&self.name(net), netlist.width(net), low, width);
         }
         match netlist.pure(net).expect("every leaf is declared") {
             Pure::Const(bits) => bits.extract(low, width).to_string(),

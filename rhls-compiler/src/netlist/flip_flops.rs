@@ -1,7 +1,7 @@
 //! Moves choices in front of a register into the flip-flops' own enable and synchronous reset, which cost no LUTs.
 
 use super::Netlist;
-use crate::logic::{Inputs, Pure, Value};
+use crate::base::logic::{Inputs, Pure, Value};
 
 /// The gates for a narrower register would cost more than they save.
 const NARROWEST: u32 = 3;

@@ -3,11 +3,11 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::{Leaf, Netlist};
-use crate::logic::{Pure, Value};
+use crate::base::logic::{Pure, Value};
 
-pub(super) struct Live {
-    pub(super) nets: EntitySet<Value>,
-    pub(super) rams: Vec<bool>,
+pub(crate) struct Live {
+    pub(crate) nets: EntitySet<Value>,
+    pub(crate) rams: Vec<bool>,
     /// How often each net is used.
     pub(super) uses: SecondaryMap<Value, u32>,
     /// The sums that feed another sum. Unless their carry is kept, synthesis merges them into a carry-save tree, which
@@ -29,7 +29,7 @@ fn unextended(netlist: &Netlist, net: Value) -> Value {
 }
 
 impl Live {
-    pub(super) fn of(netlist: &Netlist) -> Self {
+    pub(crate) fn of(netlist: &Netlist) -> Self {
         let mut live = Self {
             nets: EntitySet::new(),
             rams: vec![false; netlist.rams.len()],

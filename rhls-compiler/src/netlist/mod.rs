@@ -1,11 +1,11 @@
 //! Registers, memories and wires, with every width checked. Only [`verilog`] turns them into text.
 
-mod area;
 mod clocked;
 mod dsp_registers;
 mod expression;
 mod flip_flops;
-mod live;
+pub(crate) mod live;
+mod module;
 pub(crate) mod names;
 mod ram;
 mod text;
@@ -18,10 +18,10 @@ use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
 
-use crate::bits::Bits;
-use crate::graph::Piece;
-use crate::interface::{Direction, Port};
-use crate::logic::{Extension, Logic, Scope, Value};
+use crate::base::bits::Bits;
+use crate::base::logic::{Extension, Logic, Scope, Value};
+use crate::ir::Piece;
+use crate::spec::interface::{Direction, Port};
 use names::Names;
 
 /// The nets that are not combinational logic.
@@ -71,7 +71,7 @@ pub(crate) struct RamWrite {
 }
 
 /// Text that a simulator prints in a cycle when `enable` is high.
-struct Print {
+pub(crate) struct Print {
     scope: Scope,
     enable: Value,
     pieces: Vec<Piece>,
@@ -88,16 +88,22 @@ pub(crate) enum Purpose {
     Probe,
 }
 
+pub(crate) struct Module {
+    pub(crate) name: String,
+    /// Whether it computes one operator. Its inputs are then not named after the source, so that equal units have one text.
+    is_unit: bool,
+}
+
 /// The top module and the modules inside it. Nets that cross from one to another become ports when printed.
 pub(crate) struct Netlist {
     logic: Logic<Leaf>,
-    pub(crate) modules: PrimaryMap<Scope, String>,
+    pub(crate) modules: PrimaryMap<Scope, Module>,
     /// Those of the top module. The first two are the clock and the reset.
     pub(crate) ports: Vec<Port>,
     /// The net of each port.
     port_nets: Vec<Value>,
     pub(crate) rams: Vec<Ram>,
-    prints: Vec<Print>,
+    pub(crate) prints: Vec<Print>,
     /// While it is set, the registers that are driven and have a reset also take their first value when this is high.
     pub(crate) restart: Option<Value>,
     /// Has given out the names of the top module and its ports.
@@ -121,7 +127,7 @@ impl DerefMut for Netlist {
 impl Netlist {
     pub(crate) fn new(name: &str) -> Self {
         let mut names = Names::default();
-        let modules = PrimaryMap::from_iter([names.exact(name)]);
+        let modules = PrimaryMap::from_iter([Module { name: names.exact(name), is_unit: false }]);
         let mut netlist = Self {
             logic: Logic::default(),
             modules,
@@ -137,18 +143,25 @@ impl Netlist {
         netlist
     }
 
-    fn clock(&self) -> Value {
+    pub(crate) fn clock(&self) -> Value {
         self.port_nets[0]
     }
 
-    fn reset(&self) -> Value {
+    pub(crate) fn reset(&self) -> Value {
         self.port_nets[1]
     }
 
     /// Adds a module, whose name begins with the top module's so that two kernels can share a design.
     pub(crate) fn module(&mut self, name: &str) -> Scope {
-        let name = self.names.exact(&format!("{}_{name}", self.modules[Scope::TOP]));
-        self.modules.push(name)
+        let name = self.names.exact(&format!("{}_{name}", self.modules[Scope::TOP].name));
+        self.modules.push(Module { name, is_unit: false })
+    }
+
+    /// Adds the module of a unit.
+    pub(crate) fn unit(&mut self, name: &str) -> Scope {
+        let module = self.module(name);
+        self.modules[module].is_unit = true;
+        module
     }
 
     fn port(&mut self, name: &str, direction: Direction, net: Value) -> String {
@@ -195,6 +208,11 @@ impl Netlist {
     /// A register that has `value` at power-up and after a reset.
     pub(crate) fn reset_register(&mut self, name: &str, value: Bits) -> Value {
         self.leaf(Leaf::Register { power_up: Some(value.clone()), resets: true }, name, value.width())
+    }
+
+    /// A register that has `value` at power-up, and that a reset leaves alone.
+    pub(crate) fn lasting_register(&mut self, name: &str, value: Bits) -> Value {
+        self.leaf(Leaf::Register { power_up: Some(value.clone()), resets: false }, name, value.width())
     }
 
     pub(crate) fn drive(&mut self, register: Value, mut enable: Value, mut next: Value) {

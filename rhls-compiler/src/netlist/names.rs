@@ -36,11 +36,15 @@ impl Names {
 
     /// `name` with a number, which no reserved word has.
     pub(crate) fn numbered(&mut self, name: &str) -> String {
+        self.numbered_with_ending(name, "")
+    }
+
+    pub(super) fn numbered_with_ending(&mut self, name: &str, ending: &str) -> String {
         let name = plain(name);
         let count = self.counts.entry(name.clone()).or_default();
         loop {
             *count += 1;
-            let candidate = format!("{name}_{count}");
+            let candidate = format!("{name}_{count}{ending}");
             if self.taken.insert(candidate.clone()) {
                 return candidate;
             }

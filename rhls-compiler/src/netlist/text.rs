@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::Netlist;
 use super::live::Live;
-use crate::logic::{Kind, Pure};
+use crate::base::logic::{Kind, Pure};
 
 impl Netlist {
     pub(crate) fn text(&self) -> String {
@@ -19,7 +19,7 @@ impl Netlist {
             }
         }
         for (module, nets) in self.by_module(&live) {
-            let _ = writeln!(text, "module {}", self.modules[module]);
+            let _ = writeln!(text, "module {}", self.modules[module].name);
             for net in nets {
                 let _ = match &self[net].kind {
                     Kind::Pure(Pure::Const(bits)) => write!(text, "  {net} = {bits}"),

@@ -4,10 +4,14 @@ use std::fmt::Write;
 
 use super::expression::Expressions;
 use super::{Print, Purpose};
-use crate::graph::{Conversion, Piece};
-use crate::logic::Value;
+use crate::base::logic::Value;
+use crate::ir::{Conversion, Piece};
 
-pub(super) fn prints(text: &mut String, expressions: &mut Expressions, prints: &[&Print]) {
+/// Prints a zero byte. Verilator would drop it, so `probes.h` in `rhls-templates` gets a line in its place.
+const ZERO_BYTE: &str =
+    "\n`ifdef RHLS_PROBES\n      $write(\"rhls-probe: zero\\n\");\n`else\n      $write(\"%c\", 8'd0);\n`endif\n      ";
+
+pub(crate) fn prints(text: &mut String, expressions: &mut Expressions, prints: &[&Print]) {
     let mut body = String::new();
     for print in prints {
         if print.purpose == Purpose::Probe {
@@ -18,7 +22,7 @@ pub(super) fn prints(text: &mut String, expressions: &mut Expressions, prints: &
         for piece in print.pieces.iter() {
             let statement = match piece {
                 Piece::Tally(counter) => format!("$c(\"void rhls_tally(unsigned); rhls_tally({counter});\");"),
-                Piece::Text(bytes) => literal(bytes),
+                Piece::Text(bytes) => bytes.split(|byte| *byte == 0).map(literal).collect::<Vec<_>>().join(ZERO_BYTE),
                 Piece::Value(how) => conversion(expressions, how, *values.next().expect("a value for each conversion")),
             };
             let _ = writeln!(body, "      {statement}");
@@ -49,7 +53,9 @@ fn conversion(expressions: &mut Expressions, how: &Conversion, value: Value) -> 
         'c' => {
             let padding = " ".repeat(how.width.saturating_sub(1) as usize);
             let (before, after) = if has('-') { ("", &*padding) } else { (&*padding, "") };
-            return format!("$write(\"{before}%c{after}\", {});", expressions.part(value, 0, 8));
+            let letter = expressions.part(value, 0, 8);
+            let zero = format!("$write(\"{before}\");{ZERO_BYTE}$write(\"{after}\");");
+            return format!("if (|{letter}) $write(\"{before}%c{after}\", {letter}); else begin {zero} end");
         }
         letter => {
             let width = if how.width > 0 { how.width.to_string() } else { String::new() };

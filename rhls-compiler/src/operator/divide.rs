@@ -3,7 +3,7 @@
 //! The state is the dividend (which the quotient displaces), the remainder, the divisor, and whether to negate the
 //! quotient and the remainder.
 
-use crate::logic::{Extension, Logic, Value};
+use crate::base::logic::{Extension, Logic, Value};
 
 /// `minuend - subtrahend`, and whether that is negative.
 pub(super) fn subtract<E: Extension>(logic: &mut Logic<E>, minuend: Value, subtrahend: Value) -> (Value, Value) {

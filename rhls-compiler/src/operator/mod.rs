@@ -9,11 +9,14 @@ use std::fmt;
 
 pub(crate) use float::{Format, Rounding};
 
-use crate::logic::{Extension, Logic, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::base::logic::{Extension, Logic, Value};
 
 const INTEGER_DIVISIONS: [&str; 6] = ["div", "rem", "sdiv", "srem", "udiv", "urem"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Operator {
     /// Gives the quotient, as wide as the dividend, below the remainder, as wide as the divisor.
     Divide {
@@ -26,9 +29,9 @@ pub(crate) enum Operator {
         dividend: u32,
         divisor: u32,
     },
-    /// Gives the low `width` bits of the product, from partial products of `tile` bits.
+    /// Gives the low `width` bits of the product, from DSP blocks of `tile` bits, or else from LUTs.
     Multiply {
-        tile: u32,
+        tile: Option<u32>,
         signed: bool,
         left: u32,
         right: u32,
@@ -117,7 +120,10 @@ impl Operator {
             Self::DivideFurther { .. } => return divide::resume(logic, first, operands[1], last),
             Self::FloatDivide(format) => return float::begin_divide(logic, format, first, last),
             Self::FloatRoot(format) => return float::begin_root(logic, format, first),
-            Self::Multiply { tile, signed, width, .. } => multiply::tiled(logic, tile, signed, first, last, width),
+            Self::Multiply { tile: Some(tile), signed, width, .. } => {
+                multiply::tiled(logic, tile, signed, first, last, width)
+            }
+            Self::Multiply { tile: None, signed, width, .. } => multiply::in_fabric(logic, signed, first, last, width),
             Self::FloatAdd(format) => float::add(logic, format, first, last),
             Self::FloatMultiply(format) => float::multiply(logic, format, first, last),
             Self::FloatMultiplyAdd(format) => float::multiply_add(logic, format, first, operands[1], last),
@@ -161,6 +167,9 @@ impl fmt::Display for Operator {
         match self {
             Self::Divide { signed, dividend, divisor } => write!(f, "{}div{dividend}by{divisor}", sign(signed)),
             Self::DivideFurther { dividend, divisor } => write!(f, "div{dividend}more_by{divisor}"),
+            Self::Multiply { tile: None, signed, left, right, .. } => {
+                write!(f, "{}mul{left}x{right}_luts", sign(signed))
+            }
             Self::Multiply { signed, left, right, .. } => write!(f, "{}mul{left}x{right}", sign(signed)),
             Self::FloatAdd(format) => write!(f, "fadd{}", format.width()),
             Self::FloatMultiply(format) => write!(f, "fmul{}", format.width()),

@@ -1,9 +1,6 @@
-//! Wide products, from partial products that each fit one DSP block.
+//! Wide products, from partial products that each fit one DSP block, or from gates and adders alone.
 
-use crate::logic::{Extension, Logic, Value};
-
-/// The operand width of the partial products of floats, and of most devices' DSP blocks.
-pub(crate) const TILE: u32 = 18;
+use crate::base::logic::{Extension, Logic, Value};
 
 /// `value` times two to the power `shift`.
 #[derive(Clone, Copy)]
@@ -61,6 +58,36 @@ pub(crate) fn tiled<E: Extension>(
         }
     }
     sum(logic, products, width)
+}
+
+/// The low `width` bits of the product, by long multiplication: one row for each bit of the narrower factor.
+pub(crate) fn in_fabric<E: Extension>(
+    logic: &mut Logic<E>,
+    signed: bool,
+    left: Value,
+    right: Value,
+    width: u32,
+) -> Value {
+    let [wide, narrow] = if logic.width(left) < logic.width(right) { [right, left] } else { [left, right] };
+    let mut rows = Vec::new();
+    for shift in 0..logic.width(narrow).min(width) {
+        let mut factor = wide;
+        // The sign bit has a negative weight.
+        if signed && shift + 1 == logic.width(narrow) {
+            let widened = logic.extend(true, wide, logic.width(wide) + 1);
+            let zero = logic.int_like(widened, 0);
+            factor = logic.sub(zero, widened);
+        }
+        let bits = logic.width(factor).min(width - shift);
+        let factor = logic.resize(factor, bits);
+        let digit = logic.bit(narrow, shift);
+        let mask = logic.extend(true, digit, bits);
+        let row = logic.and(factor, mask);
+        if shift == 0 || !logic.is_zero(row) {
+            rows.push(Term { value: row, signed, shift });
+        }
+    }
+    sum(logic, rows, width)
 }
 
 /// The low `width` bits of the sum of `terms`, with adders no wider than they must be.

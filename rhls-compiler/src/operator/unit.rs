@@ -3,8 +3,8 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::Operator;
-use crate::logic::{Extension, Logic, Value};
-use crate::timing::{Delay, Timing};
+use crate::base::logic::{Extension, Logic, Value};
+use crate::device::timing::{Delay, Timing};
 
 /// More steps a cycle buy little time for much area.
 const MOST_STEPS_A_CYCLE: u32 = 8;
@@ -106,8 +106,8 @@ impl Unit {
     pub(crate) fn pipelined(operator: Operator, timing: &Timing) -> Self {
         let build = |logic: &mut _, operands: Vec<_>| vec![operator.build(logic, &operands)];
         let mut begin = Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build);
-        // A product is an operator only so that it can be shared, which takes a register.
-        if begin.latency == 0 && matches!(operator, Operator::Multiply { .. }) {
+        // A product on DSP blocks is an operator only so that it can be shared, which takes a register.
+        if begin.latency == 0 && matches!(operator, Operator::Multiply { tile: Some(_), .. }) {
             begin.register_inputs();
         }
         Self { begin, iteration: None }

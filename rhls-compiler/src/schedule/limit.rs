@@ -2,10 +2,9 @@
 
 use super::model::Model;
 use super::order::Order;
-use super::{Body, Resource};
-use crate::graph::Op;
-use crate::insight::Cause;
-use crate::logic::Value;
+use super::{Body, Cause, Resource};
+use crate::base::logic::Value;
+use crate::ir::{Graph, Op};
 
 /// Why an interval is too short.
 #[derive(Clone, Copy)]
@@ -29,27 +28,42 @@ impl Limit {
             Limit::Memory(job) => (Cause::Memory, job),
             Limit::Exit(job) => (Cause::Exit, job),
         };
-        let node = order.jobs[job].node;
+        let node = order.node(job);
         Body { limit: Some(self.explain(model, node)), blame: Some((cause, node)), ..body }
     }
 
     fn explain(self, model: &Model, node: Value) -> String {
-        let (graph, op) = (model.graph, model.graph.other(node));
-        let memory = op.and_then(Op::memory).map(|memory| &graph.tables.memories[memory].name);
-        let name = memory.or_else(|| Some(&graph.tables.channels[op?.channel()?].name));
-        let place = name.map_or_else(|| "the printed text".to_owned(), |name| format!("`{name}`"));
-        match (self, model.cost(node, true, |_| 1).resources.first()) {
-            (Limit::Resource(_), Some(Resource::Unit(kind, _))) => {
-                format!("the unit `{}` is busy for several cycles", kind.operator)
-            }
-            (Limit::Resource(_), _) => format!("the ports of {place}"),
-            (Limit::Variable(_), _) => match &graph[node].name {
+        let graph = model.graph;
+        let place = place(graph, node);
+        let has_fence = graph.regions[graph[node].scope].nodes.iter().any(|other| graph.is_fence(*other));
+        match self {
+            Limit::Resource(_) => match model.cost_with_least_area(node).resources.first() {
+                Some(Resource::Unit(kind, _)) => format!("the unit `{}` is busy for several cycles", kind.operator),
+                _ => format!("the ports of {place}"),
+            },
+            Limit::Variable(_) => match &graph[node].name {
                 Some(name) => format!("the recurrence through `{name}`"),
                 None => "the recurrence through a variable".to_owned(),
             },
-            (Limit::Memory(_), _) => format!("the recurrence through {place}, which an earlier iteration may write"),
-            (Limit::Wait(_), _) => "an operation that is under way where an iteration may have to wait".to_owned(),
-            (Limit::Exit(_), _) => format!("the exit test, which the next access of {place} must wait for"),
+            Limit::Memory(_) if graph.is_volatile(node) => format!("the order of the volatile accesses of {place}"),
+            Limit::Memory(_) if has_fence && graph.obeys_fences(node) => "a fence".to_owned(),
+            Limit::Memory(_) => format!("the recurrence through {place}, which an earlier iteration may write"),
+            Limit::Wait(_) => "an operation that is under way where an iteration may have to wait".to_owned(),
+            Limit::Exit(_) => format!("the exit test, which the next access of {place} must wait for"),
         }
+    }
+}
+
+/// What the effect `node` acts on, in the words of a message.
+fn place(graph: &Graph, node: Value) -> String {
+    let op = graph.other(node);
+    if let Some(memory) = op.and_then(Op::memory) {
+        format!("`{}`", graph.tables.memories[memory].name)
+    } else if let Some(channel) = op.and_then(Op::channel) {
+        format!("`{}`", graph.tables.channels[channel].name)
+    } else if graph.is_fence(node) {
+        "a fence".to_owned()
+    } else {
+        "the printed text".to_owned()
     }
 }

@@ -1,37 +1,51 @@
 //! Gives every operation a clock cycle, and a port or unit to run on.
 //!
 //! A region becomes either a list of steps, of which a state machine skips those that nothing needs, or a pipeline.
+//!
+//! 1. `model` and `cost` say what each operation takes, and `tasks` which loops run beside the code after them.
+//! 2. `order` builds a region's dependence graph, with the edges that `effects` and `fences` find.
+//! 3. `steps` list-schedules the region, in the parts that `outline` splits it into.
+//! 4. `pipeline` and `relaxation` modulo-schedule a loop, and `waits` adds its interlocks. `choice` keeps the best.
+//! 5. `check` verifies the result against the graph.
+//!
+//! Both schedulers place operations in a `partial` schedule, which chains them by their `arrival` times.
 
+mod arrival;
 mod check;
 mod choice;
-mod latency;
+mod cost;
+mod effects;
+mod fences;
+mod guards;
 mod limit;
 mod model;
 mod order;
 mod outline;
+mod partial;
 mod pipeline;
-mod placer;
-mod requests;
+mod reasons;
+mod relaxation;
+pub(crate) mod requests;
 mod steps;
 mod tasks;
 mod text;
-mod unmet;
 mod waits;
 
 use std::collections::HashMap;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexMap;
+use serde::Serialize;
 
 use crate::analysis::demand::Cube;
-use crate::graph::{ChannelId, Graph, MemoryId};
-use crate::insight::Cause;
-use crate::logic::{Scope, Value};
+use crate::base::Diagnostic;
+use crate::base::logic::{Scope, Value};
+use crate::ir::{ChannelId, Graph, MemoryId};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
-use crate::{Diagnostic, Options};
+use crate::spec::Options;
 use model::Model;
-pub(crate) use waits::Check;
+pub(crate) use waits::Interlock;
 
 /// A kind of hardware for an operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,6 +87,12 @@ pub(crate) struct Step {
     pub(crate) wait: u32,
 }
 
+impl Step {
+    fn unconditional() -> Self {
+        Self { when: vec![Cube::default()], ..Self::default() }
+    }
+}
+
 /// Iterations that overlap. Each takes `depth` steps, none of them skipped.
 #[derive(Clone)]
 pub(crate) struct Pipeline {
@@ -85,11 +105,20 @@ pub(crate) struct Pipeline {
     /// The steps, in order, in which an iteration may wait while those before it go on.
     pub(crate) cuts: Vec<u32>,
     /// The orders of accesses that are kept by waiting.
-    pub(crate) checks: Vec<Check>,
+    pub(crate) interlocks: Vec<Interlock>,
     /// The cycles of an iteration that are expected to go on requests which have no cycle of their own.
-    pub(crate) crowding: f64,
+    pub(crate) port_conflict_cycles: f64,
     /// The share of iterations that are expected to find an earlier one in their way.
-    pub(crate) waiting: f64,
+    pub(crate) waiting_share: f64,
+}
+
+impl Pipeline {
+    /// The cycles that so many iterations take.
+    pub(crate) fn cycles(&self, trips: f64) -> f64 {
+        let longest_wait = self.interlocks.iter().map(|interlock| interlock.pending.len()).max().unwrap_or(0);
+        let intervals = 1.0 + self.waiting_share * longest_wait as f64;
+        (trips - 1.0) * (intervals * f64::from(self.interval) + self.port_conflict_cycles) + f64::from(self.depth)
+    }
 }
 
 #[derive(Clone)]
@@ -99,11 +128,25 @@ pub(crate) enum Control {
     Pipeline(Pipeline),
 }
 
+/// A kind of limit on a pipeline's interval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// A memory, channel or unit is in use in every cycle.
+    Resource,
+    /// An iteration needs a value from the one before.
+    Variable,
+    /// An iteration may read what an earlier one writes.
+    Memory,
+    /// An access must wait until its iteration is known to be needed.
+    Exit,
+}
+
 /// The schedule of one region.
 #[derive(Clone)]
 pub(crate) struct Body {
     pub(crate) control: Control,
-    /// For each node that does not float.
+    /// For each node that is not rematerialized.
     pub(crate) slots: HashMap<Value, Slot>,
     /// For nodes of a list of steps, a step before which the value is sure to be in its register.
     pub(crate) settled: HashMap<Value, u32>,
@@ -115,6 +158,10 @@ pub(crate) struct Body {
 }
 
 impl Body {
+    fn new(control: Control, slots: HashMap<Value, Slot>) -> Self {
+        Self { control, slots, settled: HashMap::new(), limit: None, blame: None, warnings: Vec::new() }
+    }
+
     pub(crate) fn len(&self) -> u32 {
         match &self.control {
             Control::Steps(steps) => steps.len() as u32,
@@ -125,8 +172,8 @@ impl Body {
 
 pub(crate) struct Schedule {
     bodies: SecondaryMap<Scope, Option<Body>>,
-    /// Nodes so cheap that they are built again at each use, and so have no slot.
-    pub(crate) floating: EntitySet<Value>,
+    /// The rematerialized nodes: so cheap that they are built again at each use, and so have no slot.
+    pub(crate) rematerialized: EntitySet<Value>,
     pub(crate) units: IndexMap<UnitKind, Unit>,
     /// The loops that run beside the code after them. One step starts each, and a later one waits for it.
     pub(crate) tasks: EntitySet<Scope>,
@@ -152,9 +199,10 @@ pub(crate) fn of_regions(graph: &Graph, regions: impl Iterator<Item = Scope>, op
     let mut bodies = SecondaryMap::new();
     for region in regions {
         let order = order::Order::new(&model, region);
-        let mut body = choice::choose(&model, &order, steps::schedule(&model, &order));
+        let sequential = steps::schedule(&model, &order);
+        let mut body = choice::choose(&model, &order, sequential);
         requests::pad(graph, region, &mut body);
         bodies[region] = Some(body);
     }
-    Schedule { bodies, floating: model.floating, units: model.units, tasks: model.tasks }
+    Schedule { bodies, rematerialized: model.rematerialized, units: model.units, tasks: model.tasks }
 }

@@ -1,116 +1,147 @@
-//! Cuts a region at its loops and calls, and finds where it must wait for each loop that runs beside it.
+//! Splits a region at its loops and calls, and finds where it must wait for each loop that runs beside it.
 
 use std::collections::BTreeSet;
 
 use super::model::Model;
 use super::order::Order;
-use super::tasks::ends_too_soon;
-use crate::Diagnostic;
 use crate::analysis::effects::Effects;
-use crate::graph::Op;
+use crate::base::Diagnostic;
+use crate::ir::Op;
 
 /// Nodes are given by their number in the [`Order`].
 pub(super) enum Part {
     /// Nodes that are scheduled together.
-    Stretch(Vec<usize>),
+    StraightLine(Vec<usize>),
     /// A loop or call.
     Site(usize),
-    /// A wait for these loops to end.
+    /// A wait for these tasks to end.
     Join(Vec<usize>),
 }
 
+#[derive(Default)]
 pub(super) struct Outline {
     pub(super) parts: Vec<Part>,
     pub(super) warnings: Vec<Diagnostic>,
 }
 
-struct Cutter<'a> {
+struct Splitter<'a> {
     model: &'a Model<'a>,
     order: &'a Order,
     outline: Outline,
-    stretch: Vec<usize>,
+    /// The jobs since the last part.
+    straight_line: Vec<usize>,
+    /// The tasks that have been started and not yet joined.
     running: BTreeSet<usize>,
-    /// For each node, the running loops whose results it needs.
+    /// For each job, the running tasks whose results it needs.
     needs: Vec<BTreeSet<usize>>,
-    /// The nodes with such needs. They have no effect, so they wait until something needs them.
+    /// The jobs with such needs. They have no effect, so they wait until something needs them.
     deferred: Vec<usize>,
 }
 
 impl Outline {
     pub(super) fn of(model: &Model, order: &Order) -> Self {
-        let outline = Self { parts: Vec::new(), warnings: Vec::new() };
-        let mut cutter = Cutter {
+        let mut splitter = Splitter {
             model,
             order,
-            outline,
-            stretch: Vec::new(),
+            outline: Self::default(),
+            straight_line: Vec::new(),
             running: BTreeSet::new(),
             needs: Vec::new(),
             deferred: Vec::new(),
         };
-        (0..order.jobs.len()).for_each(|at| cutter.add(at));
-        cutter.join(cutter.running.clone());
-        cutter.end_stretch();
-        cutter.outline
+        for job in 0..order.jobs.len() {
+            splitter.add(job);
+        }
+        splitter.join(splitter.running.clone());
+        splitter.end_straight_line();
+        splitter.outline
     }
 }
 
-impl Cutter<'_> {
-    fn effects(&self, at: usize) -> Effects {
-        self.model.reach.of_node(self.model.graph, self.order.jobs[at].node)
+impl Splitter<'_> {
+    fn effects(&self, job: usize) -> Effects {
+        self.model.reach.of_node(self.model.graph, self.order.node(job))
     }
 
-    fn end_stretch(&mut self) {
-        self.outline.parts.push(Part::Stretch(std::mem::take(&mut self.stretch)));
+    fn end_straight_line(&mut self) {
+        self.outline.parts.push(Part::StraightLine(std::mem::take(&mut self.straight_line)));
     }
 
-    fn add(&mut self, at: usize) {
-        let (graph, this) = (self.model.graph, &self.order.jobs[at]);
-        let needs: BTreeSet<usize> = this.operands.iter().flat_map(|operand| &self.needs[*operand]).copied().collect();
-        self.needs.push(needs.intersection(&self.running).copied().collect());
-        let op = graph.other(this.node).filter(|op| op.is_effect());
-        if op.is_some() && !self.running.is_empty() {
-            self.wait_for_what_must_end(at);
+    fn add(&mut self, job: usize) {
+        let mut needs = BTreeSet::new();
+        for &operand in &self.order.jobs[job].operands {
+            needs.extend(self.needs[operand].intersection(&self.running));
         }
-        match op.and_then(Op::region) {
-            None if self.needs[at].is_empty() => self.stretch.push(at),
-            None => self.deferred.push(at),
-            Some(body) => {
-                self.end_stretch();
-                self.outline.parts.push(Part::Site(at));
-                if self.model.tasks.contains(body) {
-                    self.running.insert(at);
-                    self.needs[at].insert(at);
-                }
+        self.needs.push(needs);
+
+        let op = self.model.graph.other(self.order.node(job));
+        if op.is_some_and(Op::is_effect) && !self.running.is_empty() {
+            self.join_tasks_before(job);
+        }
+        if let Some(body) = op.and_then(Op::region) {
+            self.end_straight_line();
+            self.outline.parts.push(Part::Site(job));
+            if self.model.tasks.contains(body) {
+                self.running.insert(job);
+                self.needs[job].insert(job);
             }
+        } else if self.needs[job].is_empty() {
+            self.straight_line.push(job);
+        } else {
+            self.deferred.push(job);
         }
     }
 
-    fn wait_for_what_must_end(&mut self, at: usize) {
-        let (graph, jobs, own) = (self.model.graph, &self.order.jobs, self.effects(at));
+    /// Waits for the tasks that must end before the effect `job` starts.
+    fn join_tasks_before(&mut self, job: usize) {
+        let job_effects = self.effects(job);
         let mut ending = BTreeSet::new();
         for &task in &self.running {
-            let effects = self.effects(task);
-            let needs_result = self.needs[at].contains(&task).then(|| "its result is needed".to_owned());
-            let Some(cause) = needs_result.or_else(|| effects.clash(graph, &own)) else { continue };
+            let task_effects = self.effects(task);
+            let cause = if self.needs[job].contains(&task) {
+                Some("its result is needed".to_owned())
+            } else {
+                task_effects.clash(self.model.graph, &job_effects)
+            };
+            let Some(cause) = cause else { continue };
             ending.insert(task);
-            let mut unfinished = effects.pushes.difference(&effects.pops);
-            if unfinished.any(|channel| (at..jobs.len()).any(|later| self.effects(later).pops.contains(channel))) {
-                self.outline.warnings.push(ends_too_soon(graph, jobs[task].node, jobs[at].node, &cause));
+            if self.fills_channel_popped_from(&task_effects, job) {
+                self.outline.warnings.push(self.ends_too_soon(task, job, &cause));
             }
         }
-        self.needs[at].clear();
+        self.needs[job].clear();
         self.join(ending);
+    }
+
+    /// Whether a task leaves values in a channel for `first_job`, or for a job after that.
+    fn fills_channel_popped_from(&self, task: &Effects, first_job: usize) -> bool {
+        let is_popped =
+            |channel| (first_job..self.order.jobs.len()).any(|job| self.effects(job).pops.contains(channel));
+        task.pushes.difference(&task.pops).any(is_popped)
+    }
+
+    /// The warning for a task that must end before `waiting` starts, although its channel has yet to be emptied.
+    fn ends_too_soon(&self, task: usize, waiting: usize, cause: &str) -> Diagnostic {
+        let span = |job: usize| self.model.graph[self.order.node(job)].span.clone();
+        Diagnostic::warning(format!("this loop cannot run beside the code that empties its channel: {cause}"))
+            .at(span(task), "it must end first")
+            .at(span(waiting), "before this starts")
+            .help("unless the channel has a slot for every value, the hardware will deadlock")
     }
 
     fn join(&mut self, ending: BTreeSet<usize>) {
         if ending.is_empty() {
             return;
         }
-        self.end_stretch();
+        self.end_straight_line();
         self.running.retain(|task| !ending.contains(task));
         self.outline.parts.push(Part::Join(ending.into_iter().collect()));
-        let deferred = std::mem::take(&mut self.deferred).into_iter();
-        (self.stretch, self.deferred) = deferred.partition(|at| self.needs[*at].is_disjoint(&self.running));
+        for job in std::mem::take(&mut self.deferred) {
+            if self.needs[job].is_disjoint(&self.running) {
+                self.straight_line.push(job);
+            } else {
+                self.deferred.push(job);
+            }
+        }
     }
 }

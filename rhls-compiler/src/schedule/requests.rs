@@ -3,61 +3,75 @@
 use std::collections::HashMap;
 
 use super::{Body, Control, Step};
-use crate::analysis::demand::Cube;
-use crate::directive::Request;
-use crate::graph::{Graph, Stated};
-use crate::logic::{Scope, Value};
+use crate::base::logic::{Scope, Value};
+use crate::ir::{Graph, Stated};
 use crate::operator::Operator;
+use crate::spec::directive::Request;
 
 /// What a `pipeline` directive asks of a region.
 #[derive(Clone, Copy)]
-pub(super) enum Overlap {
-    Never,
-    Every(u32),
+pub(super) enum Pipelining {
+    Off,
+    Interval(u32),
 }
 
-pub(super) fn stated(graph: &Graph, region: Scope) -> impl Iterator<Item = (&Request, &Stated)> {
+pub(crate) fn stated(graph: &Graph, region: Scope) -> impl Iterator<Item = (&Request, &Stated)> {
     graph.regions[region].facts.directives.iter().map(|stated| (&stated.directive.request, stated))
 }
 
-pub(super) fn overlap(graph: &Graph, region: Scope) -> Option<Overlap> {
-    let overlap = |(request, _): (&Request, _)| match *request {
-        Request::Pipeline { off: true, .. } => Some(Overlap::Never),
-        Request::Pipeline { ii, .. } => Some(Overlap::Every(ii.unwrap_or(1))),
-        _ => None,
-    };
-    stated(graph, region).filter_map(overlap).last()
+/// The last directive counts.
+pub(super) fn pipelining(graph: &Graph, region: Scope) -> Option<Pipelining> {
+    let mut pipelining = None;
+    for (request, _) in stated(graph, region) {
+        match *request {
+            Request::Pipeline { off: true, .. } => pipelining = Some(Pipelining::Off),
+            Request::Pipeline { ii, .. } => pipelining = Some(Pipelining::Interval(ii.unwrap_or(1))),
+            _ => {}
+        }
+    }
+    pipelining
 }
 
 /// The most units that `region` may use for `operator`.
-pub(super) fn most_units(graph: &Graph, region: Scope, operator: Operator) -> u32 {
-    let limit = |(request, _): (&Request, _)| match request {
-        Request::Allocation { function: false, instances, limit } if operator.is_called(instances) => Some(*limit),
-        _ => None,
-    };
-    let outer = (region != Scope::TOP).then(|| most_units(graph, graph.regions[region].parent, operator));
-    stated(graph, region).filter_map(limit).chain(outer).min().unwrap_or(u32::MAX)
+pub(crate) fn most_units(graph: &Graph, region: Scope, operator: Operator) -> u32 {
+    let mut most =
+        if region == Scope::TOP { u32::MAX } else { most_units(graph, graph.regions[region].parent, operator) };
+    for (request, _) in stated(graph, region) {
+        if let Request::Allocation { function: false, instances, limit } = request
+            && operator.is_called(instances)
+        {
+            most = most.min(*limit);
+        }
+    }
+    most
 }
 
 /// The cycles that `bind_op` directives give to operations.
 pub(super) fn bound_latencies(graph: &Graph) -> HashMap<Value, u32> {
-    let latency = |(node, request): (Value, &Request)| match request {
-        Request::BindOp { latency, .. } => Some((node, (*latency)?)),
-        _ => None,
-    };
-    graph.bindings().into_iter().filter_map(latency).collect()
+    let mut latencies = HashMap::new();
+    for (node, request) in graph.bindings() {
+        if let Request::BindOp { latency: Some(latency), .. } = *request {
+            latencies.insert(node, latency);
+        }
+    }
+    latencies
 }
 
 /// Adds idle cycles until no run of the region is shorter than a `latency` directive allows.
 pub(super) fn pad(graph: &Graph, region: Scope, body: &mut Body) {
-    let least = stated(graph, region)
-        .filter_map(|(request, _)| if let Request::Latency { min, .. } = request { *min } else { None });
-    let Some(least) = least.max() else { return };
+    let mut least = 0;
+    for (request, _) in stated(graph, region) {
+        if let Request::Latency { min: Some(min), .. } = *request {
+            least = least.max(min);
+        }
+    }
     match &mut body.control {
         Control::Pipeline(pipeline) => pipeline.depth = pipeline.depth.max(least),
         Control::Steps(steps) => {
-            let sure = steps.iter().filter(|step| step.when.iter().any(|cube| cube.is_empty())).count();
-            steps.extend((sure..least as usize).map(|_| Step { when: vec![Cube::default()], ..Step::default() }));
+            let never_skipped = steps.iter().filter(|step| step.when.iter().any(|cube| cube.is_empty())).count();
+            for _ in never_skipped..least as usize {
+                steps.push(Step::unconditional());
+            }
         }
     }
 }

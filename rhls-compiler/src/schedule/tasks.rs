@@ -9,10 +9,10 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::analysis::demand::{Demand, exclusive};
 use crate::analysis::overlap::{Reach, Running};
-use crate::graph::{Graph, Op};
-use crate::logic::{Scope, Value};
+use crate::base::logic::{Scope, Value};
+use crate::ir::{Graph, Op};
 use crate::operator::Operator;
-use crate::{Diagnostic, Schedule};
+use crate::spec::Schedule as Mode;
 
 /// How many later nodes are searched for something to run beside, so that the work stays linear.
 const WINDOW: usize = 2048;
@@ -26,14 +26,14 @@ struct Finder<'a> {
     graph: &'a Graph,
     reach: &'a Reach,
     demand: &'a Demand,
-    usual: Schedule,
+    default_mode: Mode,
     /// The iterations of innermost loops that one run of each region is expected to have.
     work: SecondaryMap<Scope, f64>,
     tasks: EntitySet<Scope>,
 }
 
-pub(super) fn find(graph: &Graph, reach: &Reach, demand: &Demand, usual: Schedule) -> EntitySet<Scope> {
-    let mut finder = Finder { graph, reach, demand, usual, work: SecondaryMap::new(), tasks: EntitySet::new() };
+pub(super) fn find(graph: &Graph, reach: &Reach, demand: &Demand, default_mode: Mode) -> EntitySet<Scope> {
+    let mut finder = Finder { graph, reach, demand, default_mode, work: SecondaryMap::new(), tasks: EntitySet::new() };
     finder.measure(Scope::TOP);
     finder.search(Scope::TOP, 1.0);
     finder.tasks
@@ -42,7 +42,7 @@ pub(super) fn find(graph: &Graph, reach: &Reach, demand: &Demand, usual: Schedul
 impl Finder<'_> {
     fn measure(&mut self, region: Scope) -> f64 {
         let graph = self.graph;
-        if self.work[region] == 0.0 {
+        if self.work[region] == 0.0 && !graph.regions[region].facts.is_fallback {
             let inside: f64 = graph.entered_from(region).map(|inner| self.measure(inner)).sum();
             let trips = if graph.is_loop(region) { graph.regions[region].facts.typical_trips() } else { 1.0 };
             self.work[region] = trips * inside.max(1.0);
@@ -52,65 +52,82 @@ impl Finder<'_> {
 
     /// The region's nodes are expected to run `times` in a call. A shared function has no tasks.
     fn search(&mut self, region: Scope, times: f64) {
-        let (graph, nodes, mut popped) = (self.graph, &self.graph.regions[region].nodes, BTreeSet::new());
+        let graph = self.graph;
+        let nodes = &graph.regions[region].nodes;
+        let mut popped_later = BTreeSet::new();
         for (at, &node) in nodes.iter().enumerate().rev() {
-            let own = self.reach.of_node(graph, node);
-            if let Some(&Op::Loop(body)) = graph.other(node) {
-                if !own.calls && (!own.pushes.is_disjoint(&popped) || self.has_company(node, &nodes[at + 1..], times)) {
+            let effects = self.reach.of_node(graph, node);
+            if let Some(&Op::Loop(body)) = graph.other(node)
+                && !graph.regions[body].facts.is_fallback
+            {
+                let feeds_later_code = !effects.pushes.is_disjoint(&popped_later);
+                if !effects.calls && (feeds_later_code || self.overlaps_any(node, &nodes[at + 1..], times)) {
                     self.tasks.insert(body);
                 }
                 self.search(body, times * graph.regions[body].facts.typical_trips());
             }
-            popped.extend(own.pops);
+            popped_later.extend(effects.pops);
         }
     }
 
     /// Whether any of the `later` nodes should start while the loop `site` runs, and can.
-    fn has_company(&self, site: Value, later: &[Value], times: f64) -> bool {
-        let (graph, own) = (self.graph, &self.reach.effects[self.graph.entered(site)]);
-        let is_written = |channel| !graph.tables.channels[channel].is_added();
-        let (fills, communicates) = (own.pushes.iter().copied().any(is_written), own.channels().any(is_written));
+    fn overlaps_any(&self, site: Value, later: &[Value], times: f64) -> bool {
+        let graph = self.graph;
         let mut running = Running::new(graph, self.reach, site);
-        let mut free = later.iter().take(WINDOW).take_while(|node| !running.holds_up(**node));
-        free.any(|&node| {
-            let body = graph.other(node).and_then(Op::region);
-            let other = self.reach.of_node(graph, node);
-            // A single read frees one slot at most, and the queues have that to spare.
-            (fills && !other.pushes.is_empty()
-                || communicates && body.is_some() && other.channels().next().is_some()
-                || body.is_some_and(|body| self.gains([graph.entered(site), body], times)))
+        for &node in later.iter().take(WINDOW) {
+            if running.holds_up(node) {
+                return false;
+            }
+            if self.should_overlap(graph.entered(site), node, times)
                 && !exclusive(graph, &self.demand.get(site), &self.demand.get(node))
-        })
+            {
+                return true;
+            }
+        }
+        false
     }
 
-    fn gains(&self, pair: [Scope; 2], times: f64) -> bool {
-        let saved = self.work[pair[0]].min(self.work[pair[1]]);
-        match self.graph.mode(pair[0], self.usual) {
-            _ if self.graph.tables.is_dataflow => true,
-            Schedule::Static => false,
-            Schedule::Dynamic => true,
-            Schedule::Auto => {
+    /// Whether `node` should start while the loop `body` runs: to keep their channels moving, or to save time.
+    fn should_overlap(&self, body: Scope, node: Value, times: f64) -> bool {
+        let graph = self.graph;
+        let loop_effects = &self.reach.effects[body];
+        let node_effects = self.reach.of_node(graph, node);
+        let is_from_source = |channel| !graph.tables.channels[channel].is_added();
+        if !node_effects.pushes.is_empty() && loop_effects.pushes.iter().copied().any(is_from_source) {
+            return true;
+        }
+        // A single read frees one slot at most, and the queues have that to spare.
+        let Some(other_body) = graph.other(node).and_then(Op::region) else { return false };
+        let both_use_channels = node_effects.channels().next().is_some() && loop_effects.channels().any(is_from_source);
+        both_use_channels || self.is_worth_overlapping(body, other_body, times)
+    }
+
+    fn is_worth_overlapping(&self, first: Scope, second: Scope, times: f64) -> bool {
+        if self.graph.tables.is_dataflow {
+            return true;
+        }
+        match self.graph.mode(first, self.default_mode) {
+            Mode::Static => false,
+            Mode::Dynamic => true,
+            Mode::Auto => {
+                let saved = self.work[first].min(self.work[second]);
                 let share = saved * times / self.work[Scope::TOP];
-                let needs_no_unit = || self.operators(pair[0]).is_disjoint(&self.operators(pair[1]));
+                let needs_no_unit = || self.operators(first).is_disjoint(&self.operators(second));
                 saved >= LEAST_CYCLES && (share >= LEAST_SHARE_FOR_UNITS || share >= LEAST_SHARE && needs_no_unit())
             }
         }
     }
 
+    /// The operators of `region` and of the loops in it.
     fn operators(&self, region: Scope) -> HashSet<Operator> {
-        let own = self.graph.regions[region].nodes.iter().filter_map(|node| match self.graph.other(*node)? {
-            Op::Operator(operator) => Some(*operator),
-            _ => None,
-        });
-        let inner = self.graph.entered_from(region).filter(|inner| self.graph.is_loop(*inner));
-        own.chain(inner.flat_map(|inner| self.operators(inner))).collect()
+        let mut operators = HashSet::new();
+        for &node in &self.graph.regions[region].nodes {
+            match self.graph.other(node) {
+                Some(&Op::Operator(operator)) => operators.extend([operator]),
+                Some(&Op::Loop(inner)) => operators.extend(self.operators(inner)),
+                _ => {}
+            }
+        }
+        operators
     }
-}
-
-/// The warning for a task that must end before `waiting` starts, although its channel has yet to be emptied.
-pub(super) fn ends_too_soon(graph: &Graph, task: Value, waiting: Value, cause: &str) -> Diagnostic {
-    Diagnostic::warning(format!("this loop cannot run beside the code that empties its channel: {cause}"))
-        .at(graph[task].span.clone(), "it must end first")
-        .at(graph[waiting].span.clone(), "before this starts")
-        .help("give the channel a slot for every value, or the hardware will deadlock")
 }

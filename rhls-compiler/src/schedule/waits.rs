@@ -3,162 +3,269 @@
 //! It then holds up the later iterations, for a whole number of intervals. So iterations only ever get further apart,
 //! and ports stay free of conflicts.
 
+use super::guards::{is_on_bus, is_unconditional};
 use super::model::Model;
 use super::order::{Carried, Order};
-use super::placer::Placer;
+use super::partial::PartialSchedule;
 use super::{Resource, Slot};
-use crate::Schedule;
-use crate::graph::{MemoryKind, Op};
-use crate::logic::{Scope, Value};
+use crate::base::logic::{Scope, Value};
+use crate::ir::operands::{guard, word_index};
+use crate::ir::{Graph, MemoryId, MemoryKind, Op};
+use crate::spec::Schedule as Mode;
 
 /// Stands in for the share of iterations that find an earlier one in their way.
 const TYPICAL_WAITS: f64 = 1.0 / 16.0;
 
-/// `later` waits while an earlier iteration has yet to make the access `earlier` to the same word.
+/// An interlock: `later` waits while an earlier iteration has yet to make the access `earlier` to the same word.
 #[derive(Clone)]
-pub(crate) struct Check {
+pub(crate) struct Interlock {
     pub(crate) earlier: Value,
     pub(crate) later: Value,
     /// Whether the guard of `later` is known in time.
     pub(crate) is_guarded: bool,
-    /// The steps that such an iteration may be in, each with whether the guard of `earlier` is known there.
-    pub(crate) pending: Vec<(u32, bool)>,
+    /// Where such an iteration may be.
+    pub(crate) pending: Vec<PendingAccess>,
 }
 
-impl Check {
+/// A step that the earlier access of an [`Interlock`] may be in.
+#[derive(Clone, Copy)]
+pub(crate) struct PendingAccess {
+    pub(crate) step: u32,
+    pub(crate) is_guard_known: bool,
+}
+
+impl Interlock {
     /// Comparing only the low bits of two indices costs a needless wait now and then.
     pub(crate) const COMPARED_BITS: u32 = 16;
 }
 
-/// One placing of an iteration.
-pub(super) struct Waits<'a> {
-    pub(super) model: &'a Model<'a>,
-    pub(super) order: &'a Order,
-    pub(super) placer: &'a Placer<'a>,
-    pub(super) interval: u32,
-}
-
-/// Whether the two accesses may also stay clear of each other.
-pub(super) fn is_doubtful(model: &Model, order: &Order, carried: &Carried) -> bool {
-    let (graph, pair) = (model.graph, [carried.earlier, carried.later].map(|job| order.jobs[job].node));
-    let [first, second] = pair.map(|node| graph.other(node).and_then(Op::memory));
-    // Where only a guard tells them apart they often meet, so a register must have something slow in front of it.
-    let is_register = first.is_some_and(|memory| graph.tables.memories[memory].kind == MemoryKind::Register);
-    let is_worthwhile = !is_register
-        || graph.mode(order.region, model.mode) == Schedule::Dynamic
-        || order.jobs.iter().any(|job| graph.is_slow(job.node));
-    let is_guarded = !graph.is_ones(graph[pair[0]].inputs[0]) && is_worthwhile;
-    first.is_some()
-        && first == second
-        && pair.iter().any(|node| graph.is_store(*node))
-        && (is_guarded || !has_fixed_words(model, order, pair))
-}
-
-/// Whether the accesses meet in every iteration, if they do in one.
-fn has_fixed_words(model: &Model, order: &Order, [earlier, later]: [Value; 2]) -> bool {
+/// Whether `carried` joins two accesses of a memory that only meet in some iterations, so that an interlock may keep it.
+pub(super) fn is_ambiguous(model: &Model, order: &Order, carried: &Carried) -> bool {
     let graph = model.graph;
-    let is_register = |memory| graph.tables.memories[memory].kind == MemoryKind::Register;
-    let (is_merged, depth) = (!graph.regions[order.region].facts.nest.is_empty(), graph.loop_depth(order.region));
-    let footprints = graph.footprint(earlier).zip(graph.footprint(later));
-    graph.other(earlier).and_then(Op::memory).is_some_and(is_register)
-        || footprints.is_some_and(|(first, second)| {
-            !is_merged && first.words_to(second).is_some() && first.stride(depth).is_some()
-        })
+    let earlier = order.node(carried.earlier);
+    let later = order.node(carried.later);
+    let Some(memory) = graph.memory_of(earlier) else { return false };
+    let has_store = graph.is_store(earlier) || graph.is_store(later);
+    if graph.memory_of(later) != Some(memory) || graph.is_volatile(earlier) || !has_store {
+        return false;
+    }
+    if !has_fixed_distance(graph, order.region, earlier, later) {
+        return true;
+    }
+    if is_unconditional(graph, earlier) {
+        return false;
+    }
+    // Where only a guard tells them apart they often meet, so a register must have something slow in front of it.
+    graph.tables.memories[memory].kind != MemoryKind::Register
+        || model.mode(order.region) == Mode::Dynamic
+        || order.jobs.iter().any(|job| graph.is_slow(job.node))
+}
+
+/// Whether the indices of two accesses meet in every iteration, if they do in one.
+fn has_fixed_distance(graph: &Graph, region: Scope, earlier: Value, later: Value) -> bool {
+    if graph.memory_of(earlier).is_some_and(|memory| graph.tables.memories[memory].kind == MemoryKind::Register) {
+        return true;
+    }
+    let (Some(first), Some(second)) = (graph.footprint(earlier), graph.footprint(later)) else { return false };
+    let is_flattened = !graph.regions[region].facts.nest.is_empty();
+    !is_flattened && first.words_to(second).is_some() && first.stride(graph.loop_depth(region)).is_some()
 }
 
 /// The share of the iterations that make the request `node`, if so few do that it needs no cycle of its own.
-pub(super) fn rarity(model: &Model, node: Value) -> Option<f64> {
-    let (graph, scope) = (model.graph, model.graph[node].scope);
-    let known = graph.footprint_id(node).and_then(|id| graph.regions[scope].facts.rare.get(&id).copied());
-    let is_optional = || graph.mode(scope, model.mode) == Schedule::Dynamic && !graph.is_ones(graph[node].inputs[0]);
-    model.is_on_bus(node).then(|| known.or(is_optional().then_some(0.5)))?
+pub(super) fn rare_request_share(model: &Model, node: Value) -> Option<f64> {
+    let graph = model.graph;
+    if !is_on_bus(graph, node) {
+        return None;
+    }
+    let region = graph[node].scope;
+    if let Some(footprint) = graph.footprint_id(node)
+        && let Some(&share) = graph.regions[region].facts.rare.get(&footprint)
+    {
+        return Some(share);
+    }
+    if model.mode(region) == Mode::Dynamic && !is_unconditional(graph, node) { Some(0.5) } else { None }
+}
+
+/// The waits that one schedule of an iteration needs.
+pub(super) struct Waits<'a> {
+    pub(super) model: &'a Model<'a>,
+    pub(super) order: &'a Order,
+    pub(super) schedule: &'a PartialSchedule<'a>,
+    pub(super) interval: u32,
+}
+
+/// An access, and its place in the reservation table.
+struct PortUse {
+    node: Value,
+    memory: MemoryId,
+    port: u32,
+    /// Its step, modulo the interval.
+    row: u32,
 }
 
 impl Waits<'_> {
-    /// The cycles that an iteration is expected to lose to requests that meet at a memory port.
-    pub(super) fn crowding(&self) -> f64 {
-        let turn = |job: usize| match self.placer.slots[job]? {
-            Slot { start, resource: Some(Resource::Port(memory, port)), .. } => {
-                Some(((memory, start % self.interval), port))
+    /// The interlock that keeps `carried` at run time.
+    ///
+    /// Say a load in step 1 may meet the store in step 4 of the iteration before, at an interval of 1. As the load
+    /// starts, the iterations that have yet to complete that store are in steps 2, 3 and 4. Those are `pending`.
+    pub(super) fn interlock(&self, carried: &Carried) -> Interlock {
+        let graph = self.model.graph;
+        let earlier = self.order.node(carried.earlier);
+        let later = self.order.node(carried.later);
+        let start = self.schedule.start(carried.later);
+        let first_pending = start + carried.distance.saturating_mul(self.interval);
+        let first_done = self.schedule.start(carried.earlier) + carried.gap;
+        let pending_steps = (first_pending..first_done).step_by(self.interval as usize);
+        let guard_known = self.known_in(guard(graph, earlier));
+        Interlock {
+            earlier,
+            later,
+            is_guarded: self.known_in(guard(graph, later)) <= start,
+            pending: pending_steps.map(|step| PendingAccess { step, is_guard_known: guard_known <= step }).collect(),
+        }
+    }
+
+    /// The first step in which the later access of `carried` has all that its interlock compares.
+    pub(super) fn earliest_check(&self, carried: &Carried) -> u32 {
+        let graph = self.model.graph;
+        let earlier = self.order.node(carried.earlier);
+        let later = self.order.node(carried.later);
+        let mut earlier_known = self.known_in(word_index(graph, earlier));
+        if has_fixed_distance(graph, self.order.region, earlier, later) {
+            // The indices always meet, so a check without the guard would always wait.
+            earlier_known = earlier_known.max(self.known_in(guard(graph, earlier)));
+        }
+        let head_start = carried.distance.saturating_mul(self.interval);
+        let later_known = self.known_in(word_index(graph, later));
+        later_known.max(earlier_known.saturating_sub(head_start))
+    }
+
+    /// The first step in which `value` is there in time to stop the pipeline.
+    fn known_in(&self, value: Value) -> u32 {
+        let timing = &self.model.timing;
+        let compared_bits = self.model.graph.width(value).min(Interlock::COMPARED_BITS);
+        let logic = timing.gate(2 * compared_bits) + timing.mux(4) + timing.control();
+        self.schedule.with_room_for(self.schedule.arrival_of(value), logic, 0).step
+    }
+
+    /// The steps in which an iteration waits without stopping the earlier ones.
+    pub(super) fn cuts(&self, interlocks: &[Interlock]) -> Vec<u32> {
+        let mut cuts: Vec<u32> =
+            interlocks.iter().map(|interlock| self.schedule.start(self.order.job_of[&interlock.later])).collect();
+        // A wait for a channel must not hold back what an earlier iteration has yet to deliver.
+        if let Some(last_output) = self.last_output() {
+            for &job in &self.order.effects.channel_uses {
+                let step = self.schedule.start(job);
+                if waits_for_value(self.model.graph, self.order.node(job)) && step + self.interval <= last_output {
+                    cuts.push(step);
+                }
             }
-            _ => None,
-        };
-        let turns = || self.order.effects.values().flatten().filter_map(|job| Some((*job, turn(*job)?)));
-        let later = turns().filter(|(_, own)| turns().any(|(_, other)| other.0 == own.0 && other.1 < own.1));
-        later.filter_map(|(job, _)| rarity(self.model, self.order.jobs[job].node)).sum()
-    }
-
-    /// The share of iterations that `checks` are expected to stop. In a small array even random indices often meet.
-    pub(super) fn share(&self, checks: &[Check]) -> f64 {
-        let graph = self.model.graph;
-        let certain = checks.iter().filter(|check| graph.is_ones(graph[check.earlier].inputs[0]));
-        let depths = certain.filter_map(|check| Some(graph.tables.memories[graph.other(check.later)?.memory()?].depth));
-        depths.filter(|depth| *depth > 0).map(|depth| 1.0 / depth as f64).sum::<f64>().clamp(TYPICAL_WAITS, 1.0)
-    }
-
-    fn start(&self, job: usize) -> u32 {
-        self.placer.slots[job].expect("an effect has a slot").start
-    }
-
-    /// The first step in which input `at` of `job` is there in time to stop the pipeline.
-    fn known_in(&self, job: usize, at: usize) -> u32 {
-        let (graph, timing) = (self.model.graph, &self.model.timing);
-        let input = graph[self.order.jobs[job].node].inputs[at];
-        let compare = timing.gate(2 * graph.width(input).min(Check::COMPARED_BITS));
-        self.placer.with_room(self.placer.value(input), compare + timing.mux(4) + timing.control(), 0).step
-    }
-
-    /// The check that keeps `carried`, and the first step in which its later access can have it.
-    pub(super) fn check(&self, &Carried { earlier, later, distance, gap }: &Carried) -> (Check, u32) {
-        let (start, ahead) = (self.start(later), distance.saturating_mul(self.interval));
-        let pair = [earlier, later].map(|job| self.order.jobs[job].node);
-        let (guard, index) = (self.known_in(earlier, 0), self.known_in(earlier, 1));
-        let needed = if has_fixed_words(self.model, self.order, pair) { guard.max(index) } else { index };
-        let pending = (start + ahead..self.start(earlier) + gap).step_by(self.interval as usize);
-        let check = Check {
-            earlier: pair[0],
-            later: pair[1],
-            is_guarded: self.known_in(later, 0) <= start,
-            pending: pending.map(|step| (step, guard <= step)).collect(),
-        };
-        (check, self.known_in(later, 1).max(needed.saturating_sub(ahead)))
-    }
-
-    /// A wait for a channel must not hold back what an earlier iteration has yet to deliver.
-    pub(super) fn cuts(&self, checks: &[Check]) -> Vec<u32> {
-        let graph = self.model.graph;
-        let op = |job: usize| graph.other(self.order.jobs[job].node).expect("an effect");
-        let delivers = |job: &usize| match op(*job) {
-            Op::Store(..) | Op::Print(_) => graph.tables.is_free_running,
-            op => op.fills().is_some() || *op == Op::Abort,
-        };
-        let last = match self.order.region {
-            Scope::TOP => self.placer.ready.iter().map(|ready| ready.step).max(),
-            _ => self.order.all_effects().filter(delivers).map(|job| self.start(job)).max(),
-        };
-        let takers = self.order.channel_uses.iter().filter(|job| match op(**job) {
-            Op::Test(channel) => graph.tables.channels[*channel].is_own(),
-            op => matches!(op, Op::Pop(_)),
-        });
-        let takes = takers.map(|job| self.start(*job)).filter(|step| Some(step + self.interval) <= last);
-        let mut cuts: Vec<u32> = takes.chain(checks.iter().map(|it| self.start(self.order.index[&it.later]))).collect();
+        }
         cuts.sort_unstable();
         cuts.dedup();
         cuts
     }
 
-    /// The jobs that start before `cut` and would lose their result by waiting, as others need their port or unit.
-    pub(super) fn cannot_wait(&self, cut: u32) -> impl Iterator<Item = usize> {
-        let slots = || self.placer.slots.iter().enumerate().filter_map(|(job, slot)| Some((job, (*slot)?)));
-        let exposed = slots().filter(move |(job, slot)| {
-            let is_under_way = slot.start < cut && slot.start < slot.finish;
+    /// The last step in which an iteration delivers something that others may be waiting for.
+    fn last_output(&self) -> Option<u32> {
+        if self.order.region == Scope::TOP {
+            return self.schedule.last_step();
+        }
+        let outputs = self.order.effects.all().filter(|job| is_output(self.model.graph, self.order.node(*job)));
+        outputs.map(|job| self.schedule.start(job)).max()
+    }
+
+    /// The jobs that start before `cut`, and would lose their result if their iteration waited.
+    pub(super) fn cannot_wait(&self, cut: u32) -> Vec<usize> {
+        let mut jobs = Vec::new();
+        for (job, slot) in self.schedule.slots.iter().enumerate() {
+            if let Some(slot) = slot
+                && slot.start < cut
+                && slot.start < slot.finish
+                && !self.keeps_result(job, slot)
+            {
+                jobs.push(job);
+            }
+        }
+        jobs
+    }
+
+    /// Whether the hardware of a job of several cycles can hold its result while the iteration waits.
+    fn keeps_result(&self, job: usize, slot: &Slot) -> bool {
+        match slot.resource {
             // The user's own module has one enable for all its registers.
-            let Some(resource) = slot.resource.filter(|_| is_under_way) else { return is_under_way };
+            None => false,
             // The answers of a memory port wait in a queue.
-            !self.model.is_on_bus(self.order.jobs[*job].node)
-                && (matches!(resource, Resource::Unit(kind, _) if kind.iterative)
-                    || slots().any(|(other, it)| other != *job && it.resource == Some(resource)))
-        });
-        exposed.map(|(job, _)| job)
+            Some(_) if is_on_bus(self.model.graph, self.order.node(job)) => true,
+            Some(Resource::Unit(kind, _)) if kind.iterative => false,
+            // Any other user would go on, and overwrite it.
+            Some(resource) => {
+                let slots = self.schedule.slots.iter().flatten();
+                slots.filter(|other| other.resource == Some(resource)).count() == 1
+            }
+        }
+    }
+
+    /// The cycles that an iteration is expected to lose to requests that meet at a memory port.
+    pub(super) fn port_conflict_cycles(&self) -> f64 {
+        let uses = self.port_uses();
+        let mut cycles = 0.0;
+        for this in &uses {
+            let goes_first =
+                |other: &PortUse| other.memory == this.memory && other.row == this.row && other.port < this.port;
+            if uses.iter().any(goes_first)
+                && let Some(share) = rare_request_share(self.model, this.node)
+            {
+                cycles += share;
+            }
+        }
+        cycles
+    }
+
+    fn port_uses(&self) -> Vec<PortUse> {
+        let mut uses = Vec::new();
+        for &job in self.order.effects.accesses.values().flatten() {
+            if let Some(slot) = self.schedule.slots[job]
+                && let Some(Resource::Port(memory, port)) = slot.resource
+            {
+                uses.push(PortUse { node: self.order.node(job), memory, port, row: slot.start % self.interval });
+            }
+        }
+        uses
+    }
+
+    /// The share of iterations that `interlocks` are expected to stop. In a small array even random indices often meet.
+    pub(super) fn waiting_share(&self, interlocks: &[Interlock]) -> f64 {
+        let graph = self.model.graph;
+        let mut share: f64 = 0.0;
+        for interlock in interlocks {
+            let memory = graph.memory_of(interlock.later).expect("an interlock is of two accesses");
+            let depth = graph.tables.memories[memory].depth;
+            if is_unconditional(graph, interlock.earlier) && depth > 0 {
+                share += 1.0 / depth as f64;
+            }
+        }
+        share.clamp(TYPICAL_WAITS, 1.0)
+    }
+}
+
+/// Whether `node` may have to wait until its channel has a value.
+fn waits_for_value(graph: &Graph, node: Value) -> bool {
+    match graph.other(node) {
+        Some(Op::Pop(_)) => true,
+        Some(Op::Test(channel)) => graph.tables.channels[*channel].is_own(),
+        _ => false,
+    }
+}
+
+/// Whether another task, or the world outside, may be waiting for the effect `node`.
+fn is_output(graph: &Graph, node: Value) -> bool {
+    if graph.is_volatile(node) {
+        return true;
+    }
+    match graph.other(node) {
+        Some(Op::Store(..) | Op::Print(_)) => graph.tables.is_free_running || graph.tables.has_endless_loop,
+        Some(Op::Push(_) | Op::Fetch(..) | Op::Abort) => true,
+        _ => false,
     }
 }

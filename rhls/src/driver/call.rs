@@ -3,7 +3,9 @@
 use core::task::Poll;
 
 use super::device::Device;
+use super::repair::repair_all;
 use super::{Buffer, Error, Platform};
+use crate::Value;
 
 const CONTROL: u32 = 0x0;
 const GLOBAL_ENABLE: u32 = 0x4;
@@ -55,19 +57,21 @@ pub struct Loan {
     buffer: Buffer,
     offset: u32,
     is_wide: bool,
+    /// Makes every element a value again, and gives whether all were.
+    repair: unsafe fn(Buffer) -> bool,
 }
 
 impl Loan {
     /// For the kernel to read.
-    pub fn shared<T>(values: &[T], offset: u32, is_wide: bool) -> Self {
+    pub fn shared<T: Value>(values: &[T], offset: u32, is_wide: bool) -> Self {
         let buffer = Buffer { address: values.as_ptr().cast_mut().cast(), bytes: size_of_val(values), writable: false };
-        Self { buffer, offset, is_wide }
+        Self { buffer, offset, is_wide, repair: |_| true }
     }
 
     /// For it to write too.
-    pub fn exclusive<T>(values: &mut [T], offset: u32, is_wide: bool) -> Self {
+    pub fn exclusive<T: Value>(values: &mut [T], offset: u32, is_wide: bool) -> Self {
         let buffer = Buffer { bytes: size_of_val(values), address: values.as_mut_ptr().cast(), writable: true };
-        Self { buffer, offset, is_wide }
+        Self { buffer, offset, is_wide, repair: repair_all::<T> }
     }
 }
 
@@ -77,6 +81,8 @@ unsafe impl Send for Loan {}
 struct Running<'a, P: Platform, const N: usize, F> {
     device: &'a mut Device<P>,
     loans: [Loan; N],
+    /// Whether the kernel is in safe Rust, and so leaves only values behind if it runs to its end.
+    is_rust: bool,
     /// Reads the results. None once the call has ended.
     collect: Option<F>,
     polls: u64,
@@ -86,10 +92,19 @@ struct Running<'a, P: Platform, const N: usize, F> {
 impl<P: Platform> Device<P> {
     /// Fails unless the right hardware is there and idle. It comes before any argument is written.
     pub fn prepare(&mut self) -> Result<(), Error> {
-        if self.platform.read(GLOBAL_ENABLE) >> 1 != self.id {
-            return Err(Error::WrongInterface);
-        }
-        if self.platform.read(CONTROL) & IDLE == 0 { Err(Error::Busy) } else { Ok(()) }
+        self.identify()?;
+        if self.status() & IDLE == 0 { Err(Error::Busy) } else { Ok(()) }
+    }
+
+    fn identify(&mut self) -> Result<(), Error> {
+        // SAFETY: every kernel has this register, and reading it changes nothing.
+        let id = unsafe { self.platform.read(GLOBAL_ENABLE) } >> 1;
+        if id == self.id { Ok(()) } else { Err(Error::WrongInterface) }
+    }
+
+    fn status(&mut self) -> u32 {
+        // SAFETY: every kernel has this register, and any call that is running is this driver's.
+        unsafe { self.platform.read(CONTROL) }
     }
 }
 
@@ -97,15 +112,17 @@ impl<P: Platform> Device<P> {
 ///
 /// # Safety
 ///
-/// The buffers are borrowed for `'a`, and if there are any the result is not leaked.
+/// `prepare` has succeeded, and the arguments are written. The buffers are borrowed for `'a`, and the kernel reaches no
+/// other memory. If there are any, the result is not leaked and its platform is not replaced.
 pub unsafe fn start<'a, P: Platform, const N: usize, R>(
     device: &'a mut Device<P>,
     loans: [Loan; N],
+    is_rust: bool,
     collect: impl FnOnce(&mut Device<P>) -> Result<R, Error> + 'a,
 ) -> Result<impl Call<P, Output = R> + 'a, Error> {
     // SAFETY: the caller's promise.
     let addresses = loans.map(|loan| unsafe { device.platform.lend(loan.buffer) });
-    let mut call = Running { device, loans, collect: Some(collect), polls: 0, interrupts: false };
+    let mut call = Running { device, loans, is_rust, collect: Some(collect), polls: 0, interrupts: false };
     // An error drops the call, which takes the buffers back.
     for (at, (loan, address)) in loans.iter().zip(addresses).enumerate() {
         let end = address.saturating_add(loan.buffer.bytes as u64);
@@ -119,32 +136,49 @@ pub unsafe fn start<'a, P: Platform, const N: usize, R>(
         if !loan.is_wide && end > 1 << 32 {
             return Err(Error::UnsuitableBuffer);
         }
-        call.platform().write(loan.offset, address as u32);
-        if loan.is_wide {
-            call.platform().write(loan.offset + 4, (address >> 32) as u32);
+        // SAFETY: the caller's promise, and the buffer is lent at that address.
+        unsafe {
+            call.platform().write(loan.offset, address as u32);
+            if loan.is_wide {
+                call.platform().write(loan.offset + 4, (address >> 32) as u32);
+            }
         }
     }
-    call.platform().write(CONTROL, START);
+    // SAFETY: the caller's promise.
+    unsafe { call.platform().write(CONTROL, START) };
     Ok(call)
 }
 
 impl<P: Platform, const N: usize, F> Running<'_, P, N, F> {
     /// The buffers may be freed as soon as this returns, so it waits for as long as the memory takes.
     fn abort(&mut self) {
-        self.device.platform.write(CONTROL, ABORT);
-        while self.device.platform.read(CONTROL) & (DONE | IDLE) == 0 {}
+        // SAFETY: every kernel has this register, and this starts nothing.
+        unsafe { self.device.platform.write(CONTROL, ABORT) };
+        while self.device.status() & (DONE | IDLE) == 0 {}
     }
 
-    fn release(&mut self) {
+    /// Takes the buffers back. Fails if the kernel has left bits in one that are no value.
+    fn release(&mut self, has_returned: bool) -> Result<(), Error> {
         let platform = &mut self.device.platform;
-        platform.write(CONTROL, CONTINUE);
-        if self.interrupts {
-            platform.write(ENABLES, 0);
-            let pending = platform.read(PENDING);
-            platform.write(PENDING, pending);
+        // SAFETY: every kernel has these registers, and this starts nothing.
+        unsafe {
+            platform.write(CONTROL, CONTINUE);
+            if self.interrupts {
+                platform.write(ENABLES, 0);
+                let pending = platform.read(PENDING);
+                platform.write(PENDING, pending);
+            }
         }
-        // SAFETY: they were lent, and the kernel has stopped.
-        self.loans.iter().for_each(|loan| unsafe { platform.reclaim(loan.buffer) });
+        let mut is_valid = true;
+        for loan in &self.loans {
+            // SAFETY: it was lent, and the kernel has stopped.
+            unsafe { platform.reclaim(loan.buffer) };
+            if !(self.is_rust && has_returned) {
+                // SAFETY: the call still borrows it.
+                is_valid &= unsafe { (loan.repair)(loan.buffer) };
+            }
+        }
+        if is_valid { Ok(()) } else { Err(Error::InvalidValue) }
     }
 }
 
@@ -153,7 +187,7 @@ impl<P: Platform, const N: usize, R, F: FnOnce(&mut Device<P>) -> Result<R, Erro
 
     fn poll(&mut self) -> Poll<Result<R, Error>> {
         assert!(self.collect.is_some(), "the call has already given its result");
-        let status = self.device.platform.read(CONTROL);
+        let status = self.device.status();
         self.polls += 1;
         let error = match (status >> 16) as usize {
             _ if status & (DONE | IDLE) == 0 && self.polls < self.device.most_polls => return Poll::Pending,
@@ -167,8 +201,12 @@ impl<P: Platform, const N: usize, R, F: FnOnce(&mut Device<P>) -> Result<R, Erro
             site => Some(self.device.traps.get(site - 1).map_or(Error::WrongInterface, Error::Trap)),
         };
         let collect = self.collect.take().expect("checked above");
-        self.release();
-        Poll::Ready(error.map_or_else(|| collect(self.device), Err))
+        let released = self.release(error.is_none());
+        if let Some(error) = error.or(released.err()) {
+            return Poll::Ready(Err(error));
+        }
+        // Safe code can have swapped the platform for another kernel's, which need not have the outputs' registers.
+        Poll::Ready(self.device.identify().and_then(|()| collect(self.device)))
     }
 
     fn platform(&mut self) -> &mut P {
@@ -177,8 +215,11 @@ impl<P: Platform, const N: usize, R, F: FnOnce(&mut Device<P>) -> Result<R, Erro
 
     async fn on_interrupt(mut self, mut interrupt: impl AsyncFnMut(&mut P)) -> Result<R, Error> {
         self.interrupts = true;
-        self.platform().write(ENABLES, 1);
-        self.platform().write(GLOBAL_ENABLE, 1);
+        // SAFETY: every kernel has these registers, and this starts nothing.
+        unsafe {
+            self.platform().write(ENABLES, 1);
+            self.platform().write(GLOBAL_ENABLE, 1);
+        }
         loop {
             // The call may have ended before the interrupt was on, so the status comes first.
             if let Poll::Ready(result) = self.poll() {
@@ -193,7 +234,7 @@ impl<P: Platform, const N: usize, F> Drop for Running<'_, P, N, F> {
     fn drop(&mut self) {
         if self.collect.is_some() {
             self.abort();
-            self.release();
+            let _ = self.release(false);
         }
     }
 }

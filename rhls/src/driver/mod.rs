@@ -6,11 +6,12 @@
 mod call;
 mod device;
 mod platform;
+mod repair;
 
 use core::fmt;
 
 pub use call::Call;
-pub use platform::{Buffer, Mmio, Platform};
+pub use platform::{Buffer, Confined, Mmio, Platform};
 
 /// Implements the trait of each Rust kernel that has a driver, by calling the function itself.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,7 +21,7 @@ pub struct Software;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// The bitstream has another kernel there, or this one with other arguments.
+    /// The bitstream has another kernel there, or another version of this one.
     WrongInterface,
     /// Something else has started a call, which has not ended.
     Busy,
@@ -54,7 +55,7 @@ pub struct Trap {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::WrongInterface => "the bitstream was not built from this kernel's interface",
+            Self::WrongInterface => "the bitstream was not built from this version of the kernel",
             Self::Busy => "the kernel is already running",
             Self::Overlap => "a buffer that the kernel writes overlaps another",
             Self::UnsuitableBuffer => "a buffer is too short, or out of the kernel's reach",
@@ -74,14 +75,33 @@ impl core::error::Error for Error {}
 #[doc(hidden)]
 pub mod __private {
     pub use super::call::{Loan, start};
-    pub use super::device::Device;
+    pub use super::device::{Device, Window};
+
+    /// A bound that holds only where the processor has the hardware's data layout. It is on the platform so that it
+    /// fails where a driver is made, and a program can still use the Verilog of another target.
+    ///
+    /// ```compile_fail,E0277
+    /// const OTHER: usize = 12 - size_of::<usize>();
+    /// fn new<P: rhls::driver::__private::SameLayout<OTHER>>() {}
+    /// new::<rhls::driver::Mmio>();
+    /// ```
+    #[diagnostic::on_unimplemented(
+        message = "this driver's hardware is for a little-endian processor with pointers of {POINTER_BYTES} bytes",
+        label = "this program is for another",
+        note = "state no `target` in build.rs or rhls.toml, so that the hardware follows `cargo --target`"
+    )]
+    pub trait SameLayout<const POINTER_BYTES: usize> {}
+
+    #[cfg(target_endian = "little")]
+    #[diagnostic::do_not_recommend]
+    impl<P> SameLayout<{ size_of::<usize>() }> for P {}
 }
 
 /// The methods that every driver has, and its unsafe parts. Coming from here, a crate that forbids `unsafe` accepts them.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __driver {
-    (struct $name:ident, $documentation:literal, $id:literal, $traps:expr) => {
+    (struct $name:ident, $documentation:literal, $pointer_bytes:literal, $id:literal, $traps:expr) => {
         #[doc = $documentation]
         #[derive(Debug)]
         #[allow(dead_code, unreachable_pub)]
@@ -89,8 +109,11 @@ macro_rules! __driver {
 
         #[allow(dead_code, unreachable_pub)]
         impl<P: $crate::driver::Platform> $name<P> {
-            /// Touches no hardware: each call checks that the bitstream has this interface.
-            pub const fn new(platform: P) -> Self {
+            /// Touches no hardware: each call checks that the bitstream has this very kernel.
+            pub const fn new(platform: P) -> Self
+            where
+                P: $crate::driver::__private::SameLayout<$pointer_bytes>,
+            {
                 Self($crate::driver::__private::Device::new(platform, $id, $traps))
             }
 
@@ -113,7 +136,8 @@ macro_rules! __driver {
         pub unsafe fn $name $($rest)*
     };
     (unsafe $($call:tt)*) => {
-        // SAFETY: the generator lends exactly the buffers that the call borrows, and leaks no call that has any.
+        // SAFETY: the generator uses the kernel's own map once `prepare` has found that kernel, lends exactly the
+        // buffers that the call borrows, and leaks no call that has any.
         unsafe { $($call)* }
     };
 }

@@ -20,11 +20,22 @@ pub struct Region {
 }
 
 #[repr(C)]
+pub(super) struct Change {
+    pub(super) cycle: u64,
+    pub(super) address: *mut u8,
+    pub(super) value: *const u8,
+    pub(super) bytes: usize,
+}
+
+#[repr(C)]
 pub(super) struct Call {
     pub(super) regions: *const Region,
     pub(super) region_count: usize,
     pub(super) result: *mut u8,
     pub(super) max_cycles: u64,
+    pub(super) reset_cycle: u64,
+    pub(super) changes: *const Change,
+    pub(super) change_count: usize,
 }
 
 pub(super) const DONE: u32 = 0;
@@ -33,6 +44,7 @@ pub(super) const CYCLE_LIMIT: u32 = 2;
 pub(super) const OUT_OF_BOUNDS: u32 = 3;
 pub(super) const PROTOCOL: u32 = 5;
 pub(super) const DEADLOCK: u32 = 7;
+pub(super) const WAS_RESET: u32 = 8;
 
 #[repr(C)]
 pub(super) struct Outcome {
@@ -40,6 +52,7 @@ pub(super) struct Outcome {
     pub(super) trap_site: u32,
     pub(super) cycles: u64,
     pub(super) message: *const c_char,
+    pub(super) note: *const c_char,
     pub(super) printed: *const u8,
     pub(super) printed_bytes: usize,
     pub(super) streams: *const Region,

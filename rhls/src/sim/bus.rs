@@ -4,7 +4,7 @@ use std::vec::Vec;
 
 use super::abi;
 use super::instance::Instance;
-use crate::driver::{Buffer, Platform};
+use crate::driver::{Buffer, Confined, Platform};
 
 const PAGE: usize = 4096;
 
@@ -32,8 +32,11 @@ struct Lent {
 }
 
 impl Bus {
+    /// # Safety
+    ///
+    /// The kernel has a driver.
     #[doc(hidden)]
-    pub fn new(instance: Instance) -> Self {
+    pub unsafe fn new(instance: Instance) -> Self {
         Self { instance, copies: Vec::new(), cycles: 0 }
     }
 
@@ -61,19 +64,22 @@ impl Bus {
         let regions: Vec<abi::Region> = self.copies.iter_mut().map(region).collect();
         let access =
             abi::Access { kind, offset, value: &raw mut value, regions: regions.as_ptr(), region_count: regions.len() };
-        // SAFETY: the regions are this bus's own copies.
+        // SAFETY: the promise made to `new`, and the regions are this bus's own copies.
         self.cycles += unsafe { self.instance.access(&access) }.unwrap_or_else(|error| panic!("{error}"));
         value
     }
 }
 
+// SAFETY: the simulator reaches only the copies, and only those of writable buffers are copied back.
+unsafe impl Confined for Bus {}
+
 // SAFETY: the simulator reaches only the copies.
 unsafe impl Platform for Bus {
-    fn read(&mut self, offset: u32) -> u32 {
+    unsafe fn read(&mut self, offset: u32) -> u32 {
         self.access(abi::READ, offset, 0)
     }
 
-    fn write(&mut self, offset: u32, value: u32) {
+    unsafe fn write(&mut self, offset: u32, value: u32) {
         self.access(abi::WRITE, offset, value);
     }
 

@@ -34,6 +34,8 @@ pub enum ErrorKind {
     Protocol,
     /// Every task of the hardware waits: for another, or for a stream that has no more values.
     Deadlock,
+    /// `reset_at` cut the call short.
+    Reset,
     /// The call could not be made, for example because the waveform file cannot be written.
     Setup,
 }

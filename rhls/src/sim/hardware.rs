@@ -110,10 +110,17 @@ impl<'a> Outcome<'a> {
             abi::OUT_OF_BOUNDS => ErrorKind::OutOfBounds,
             abi::PROTOCOL => ErrorKind::Protocol,
             abi::DEADLOCK => ErrorKind::Deadlock,
+            abi::WAS_RESET => ErrorKind::Reset,
             _ => ErrorKind::Setup,
         };
         // SAFETY: the message is never null.
         (kind, unsafe { CStr::from_ptr(self.0.message) }.to_string_lossy().into_owned())
+    }
+
+    /// Lines that help to explain any wrong result, each after a newline.
+    pub(super) fn note(self) -> &'a str {
+        // SAFETY: the note is never null.
+        unsafe { CStr::from_ptr(self.0.note) }.to_str().unwrap_or_default()
     }
 
     /// The values that a stream is left with.

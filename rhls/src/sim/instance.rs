@@ -1,14 +1,16 @@
 //! One copy of a kernel's hardware, and of its native version.
 
+use std::borrow::ToOwned;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice::from_ref;
 use std::string::String;
 use std::vec::Vec;
-use std::{format, print};
+use std::{eprintln, format, mem, print};
 
 use super::compare::first_difference;
+use super::events::Events;
 use super::hardware::{Hardware, Settings};
-use super::native::Process;
+use super::native::{Process, Reply};
 use super::region::{Extent, Region, Role};
 use super::{Error, ErrorKind, Location, Run, abi};
 use crate::stream::STARVED;
@@ -25,10 +27,12 @@ pub struct Model {
     pub roles: &'static [Role],
     /// The place of trap site `n` is entry `n - 1`.
     pub trap_sites: &'static [Option<Location>],
-    /// The path of the program that runs a C kernel natively; empty for a Rust kernel.
+    /// The path of the program that runs the kernel natively; empty for a Rust kernel without statics.
     pub native_program: &'static str,
     /// Whether a call ends when its input has run out.
     pub free_running: bool,
+    /// The streams whose `empty` or `full` the kernel asks for, as part of a sentence; empty if there are none.
+    pub tested_streams: &'static str,
     /// The default.
     pub memory_latency: u32,
     /// The default.
@@ -49,6 +53,12 @@ pub struct Instance {
     native: Option<Process>,
     /// Calls of the hardware, less calls of the native version.
     lead: i64,
+    events: Events,
+    /// Whether the hardware has been reset since power-on.
+    was_reset: bool,
+    has_told_of_tests: bool,
+    /// What the simulator adds to a message about the last call.
+    note: String,
 }
 
 impl Instance {
@@ -63,6 +73,10 @@ impl Instance {
             hardware: None,
             native: None,
             lead: 0,
+            events: Events::default(),
+            was_reset: false,
+            has_told_of_tests: false,
+            note: String::new(),
         }
     }
 
@@ -73,10 +87,28 @@ impl Instance {
         &mut self.settings
     }
 
-    /// Returns to the state at power-on.
+    /// Asserts the reset, and starts the native version afresh.
     pub fn reset(&mut self) {
-        self.hardware.iter_mut().for_each(Hardware::reset);
+        if let Some(hardware) = &mut self.hardware {
+            hardware.reset();
+            self.was_reset = true;
+        }
         (self.native, self.lead) = (None, 0);
+    }
+
+    /// Asserts the reset in this cycle of the next call.
+    pub fn reset_at(&mut self, cycle: u64) {
+        self.events.reset_cycle = Some(cycle.max(1));
+    }
+
+    /// Overwrites a region just before this cycle of the next call.
+    pub fn change_at<T: Value>(&mut self, cycle: u64, name: &str, values: &[T]) {
+        self.events.add_change(cycle, name, values);
+    }
+
+    /// Whether a Rust kernel must be checked as a C kernel is, since no reset reaches the statics of this process.
+    pub fn needs_own_statics(&self) -> bool {
+        self.was_reset && !self.model.native_program.is_empty()
     }
 
     /// Copies `values` to a region, for the next call.
@@ -95,15 +127,47 @@ impl Instance {
     ///
     /// Each region has just been lent, in order, and they and `R` have the kernel's types.
     pub unsafe fn call<R: Value>(&mut self, lent: &[abi::Region]) -> Result<Run<R>, Error> {
-        let result = self.result.reserve(&R::LAYOUT, const { R::LAYOUT.size }).address;
-        let call = abi::Call { regions: lent.as_ptr(), region_count: lent.len(), result, max_cycles: self.max_cycles };
+        // SAFETY: the caller's promise.
+        let cycles = unsafe { self.run_hardware::<R>(lent) }?;
+        self.finish(cycles)
+    }
+
+    /// Calls the hardware, for a comparison with the native version.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Instance::call`].
+    pub unsafe fn call_to_check<R: Value>(&mut self, lent: &[abi::Region]) -> Result<Run<R>, Error> {
+        self.begin_check()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.call(lent) }
+    }
+
+    /// Leaves the result in its region, and gives the cycles.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Instance::call`].
+    unsafe fn run_hardware<R: Value>(&mut self, lent: &[abi::Region]) -> Result<u64, Error> {
+        let events = mem::take(&mut self.events);
+        let changes = events.changes(&self.regions, lent).map_err(|cause| self.error(ErrorKind::Setup, cause))?;
+        let call = abi::Call {
+            regions: lent.as_ptr(),
+            region_count: lent.len(),
+            result: self.result.reserve(&R::LAYOUT, const { R::LAYOUT.size }).address,
+            max_cycles: self.max_cycles,
+            reset_cycle: events.reset_cycle.unwrap_or(0),
+            changes: changes.as_ptr(),
+            change_count: changes.len(),
+        };
         let hardware = match &mut self.hardware {
             Some(hardware) => hardware,
             None => self.hardware.insert(self.power_on()?),
         };
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's promise, and each change lies within its region.
         let outcome = unsafe { hardware.call(&call) };
         self.lead += 1;
+        outcome.note().clone_into(&mut self.note);
         if !outcome.0.streams.is_null() {
             for (index, region) in self.regions.iter_mut().enumerate() {
                 if region.role.extent == Extent::Stream {
@@ -113,15 +177,41 @@ impl Instance {
             }
         }
         let abi::Outcome { status, cycles, trap_site, .. } = *outcome.0;
-        if status != abi::DONE {
-            let (kind, message) = outcome.failure();
-            let site = self.model.trap_sites.get((trap_site as usize).wrapping_sub(1));
-            return Err(Error { location: site.copied().flatten(), ..self.error(kind, message) });
+        if status == abi::DONE {
+            return Ok(cycles);
         }
+        let (kind, message) = outcome.failure();
+        // Hardware that stopped in the middle of a call cannot go on in any other way.
+        if kind != ErrorKind::Trap {
+            self.reset();
+        }
+        let site = self.model.trap_sites.get((trap_site as usize).wrapping_sub(1));
+        Err(Error { location: site.copied().flatten(), ..self.error(kind, message + &self.note) })
+    }
+
+    fn finish<R: Value>(&self, cycles: u64) -> Result<Run<R>, Error> {
         match R::load(self.result.bytes()) {
             Some(value) => Ok(Run { value, cycles }),
             None => Err(self.invalid::<R>(&self.result, 0)),
         }
+    }
+
+    fn begin_check(&mut self) -> Result<(), Error> {
+        if self.events.has_changes() {
+            self.events = Events::default();
+            return Err(self.error(
+                ErrorKind::Setup,
+                "the software has no cycles to change a value in; use `call` after `change_at`",
+            ));
+        }
+        let Model { name, tested_streams, .. } = self.model;
+        if !tested_streams.is_empty() && self.settings.stall_seed.is_none() && !self.has_told_of_tests {
+            eprintln!(
+                "kernel `{name}` tests whether {tested_streams} is empty or full; `random_stalls(1)` tries it with gaps"
+            );
+            self.has_told_of_tests = true;
+        }
+        Ok(())
     }
 
     /// Carries out one step of a driver, and gives its cycles.
@@ -146,24 +236,29 @@ impl Instance {
     /// Calls the native version of a C kernel on the regions.
     pub fn native<R: Value>(&mut self) -> Result<R, Error> {
         let mut copies = self.copies();
-        let (result, printed) = self.run_native::<R>(&mut copies)?;
+        let (result, reply) = self.run_native::<R>(&mut copies)?;
         self.regions = copies;
-        print!("{printed}");
+        print!("{}", reply.printed);
         R::load(result.bytes()).ok_or_else(|| self.invalid::<R>(&result, 0))
     }
 
-    /// Calls both versions of a C kernel and compares them.
+    /// Calls the hardware and the native program, and compares them. Bits that the latter never set become zero.
     ///
     /// # Safety
     ///
     /// As for [`Instance::call`].
     pub unsafe fn check<R: Value>(&mut self, lent: &[abi::Region]) -> Result<Run<R>, Error> {
+        self.begin_check()?;
         let mut copies = self.copies();
         // SAFETY: the caller's promise.
-        let run = unsafe { self.call(lent) }?;
-        let (result, _) = self.run_native::<R>(&mut copies)?;
+        let cycles = unsafe { self.run_hardware::<R>(lent) }?;
+        let (result, reply) = self.run_native::<R>(&mut copies)?;
+        for (region, unset) in self.regions.iter_mut().chain([&mut self.result]).zip(&reply.unset) {
+            region.clear_bits(unset);
+        }
         self.regions.iter().zip(&copies).try_for_each(|(hardware, software)| self.agree(hardware, software))?;
-        self.agree(&self.result, &result).map(|()| run)
+        self.agree(&self.result, &result)?;
+        self.finish(cycles)
     }
 
     /// Calls the native version of a Rust kernel. One that is free-running gives nothing, once its input has run out.
@@ -223,11 +318,11 @@ impl Instance {
     fn agree(&self, hardware: &Region, software: &Region) -> Result<(), Error> {
         let Some(difference) = first_difference(hardware, software) else { return Ok(()) };
         let note = " (if the kernel has state: one version has been called more often than the other since `reset`)";
-        Err(self.error(ErrorKind::Mismatch, difference + if self.lead == 0 { "" } else { note }))
+        Err(self.error(ErrorKind::Mismatch, difference + if self.lead == 0 { "" } else { note } + &self.note))
     }
 
-    /// Gives the result and what the kernel printed.
-    fn run_native<R: Value>(&mut self, regions: &mut [Region]) -> Result<(Region, String), Error> {
+    /// Gives the result too.
+    fn run_native<R: Value>(&mut self, regions: &mut [Region]) -> Result<(Region, Reply), Error> {
         let program = self.model.native_program;
         let process = self.native.take().map_or_else(|| Process::start(program), Ok);
         let mut process =
@@ -237,11 +332,11 @@ impl Instance {
         let reply = process.call(&mut regions.iter_mut().chain([&mut result]).collect::<Vec<_>>());
         self.lead -= 1;
         let reply = reply.map_err(|error| self.error(ErrorKind::Native, format!("the software crashed: {error}")))?;
-        if let Some(failure) = reply.failure {
+        if let Some(failure) = &reply.failure {
             return Err(self.error(ErrorKind::Native, format!("the software {failure}\n{}", reply.printed).trim_end()));
         }
         self.native = Some(process);
-        Ok((result, reply.printed))
+        Ok((result, reply))
     }
 
     fn invalid<T>(&self, region: &Region, index: usize) -> Error {

@@ -7,6 +7,7 @@ mod abi;
 mod bus;
 mod compare;
 mod error;
+mod events;
 mod hardware;
 mod instance;
 mod native;
@@ -100,7 +101,7 @@ macro_rules! __simulator {
                 self
             }
 
-            /// Makes memory ports stall at random, drawn from `seed`, and resets the hardware.
+            /// Makes memory ports and streams stall at random, drawn from `seed`, and resets the hardware.
             #[must_use]
             pub fn random_stalls(mut self, seed: u64) -> Self {
                 self.instance.configure().stall_seed = ::core::option::Option::Some(seed);
@@ -108,14 +109,26 @@ macro_rules! __simulator {
             }
 
             /// Resets the hardware, and records every call from now on in a file, which is complete once the instance is
-            /// dropped. Its name ends in `.fst`, unless `Build::waveforms` has chosen another format.
+            /// dropped. Its name ends in `.fst` or `.vcd`, as `Build::waveforms` says.
             #[must_use]
             pub fn waveform(mut self, path: impl ::core::convert::AsRef<$crate::sim::__private::Path>) -> Self {
                 self.instance.configure().waveform = ::core::option::Option::Some(path.as_ref().into());
                 self
             }
 
-            /// Returns to the state at power-on: statics and shared globals get their initial values.
+            /// Asserts the reset in this cycle of the next call, counted from 1. Unless that call has ended by then, it
+            /// fails with the kind `Reset`. Shared globals keep what it has written.
+            pub fn reset_at(&mut self, cycle: u64) {
+                self.instance.reset_at(cycle);
+            }
+
+            /// Overwrites the first elements of the argument or shared global `name` just before this cycle of the
+            /// next `call`, counted from 1, as the world changes a `volatile`.
+            pub fn change_at<T: $crate::Value>(&mut self, cycle: u64, name: &str, values: &[T]) {
+                self.instance.change_at(cycle, name, values);
+            }
+
+            /// Asserts the reset of the hardware. The software's statics and the shared globals get their initial values.
             pub fn reset(&mut self) {
                 self.instance.reset();
                 $(self.$globals = ::core::default::Default::default();)?

@@ -1,13 +1,13 @@
-//! Runs the native version of a C kernel in a process of its own.
+//! Runs the native version of a kernel in a process of its own.
 //!
 //! That is what makes calling C safe, and it gives each instance its own statics. `native.c` in `rhls-templates` is
 //! the other end, and describes the messages.
 
-use std::format;
 use std::io::{self, BufWriter, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::string::String;
 use std::vec::Vec;
+use std::{format, vec};
 
 use super::region::{Extent, Region};
 
@@ -17,6 +17,8 @@ pub(super) struct Process(Child);
 /// How a call ended.
 pub(super) struct Reply {
     pub(super) printed: String,
+    /// For each region, the bits of its bytes that the kernel never set. It is empty if there are none.
+    pub(super) unset: Vec<Vec<u8>>,
     /// Why there is no result. The process has then ended.
     pub(super) failure: Option<String>,
 }
@@ -26,7 +28,7 @@ impl Process {
         Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map(Self)
     }
 
-    /// Calls the kernel, and updates the regions that are writable.
+    /// Calls the kernel, and updates the regions that are writable. Bits that it never set become zero.
     pub(super) fn call(&mut self, regions: &mut [&mut Region]) -> io::Result<Reply> {
         let is_stream = |region: &Region| region.role.extent == Extent::Stream;
         let mut request = BufWriter::new(self.0.stdin.as_mut().expect("it is piped"));
@@ -40,13 +42,20 @@ impl Process {
         let reply = self.0.stdout.as_mut().expect("it is piped");
         let culprit = regions.get(number(reply)? as usize).map(|region| region.role.name);
         let (cause, printed) = (text(reply)?, text(reply)?);
+        let mut unset = vec![Vec::new(); regions.len()];
         if cause.is_empty() {
-            for region in regions.iter_mut().filter(|region| region.role.writable) {
-                if is_stream(region) { region.replace(&bytes(reply)?) } else { reply.read_exact(region.bytes_mut())? }
+            for (index, region) in regions.iter_mut().enumerate().filter(|(_, region)| region.role.writable) {
+                if is_stream(region) {
+                    region.replace(&bytes(reply)?)
+                } else {
+                    reply.read_exact(region.bytes_mut())?
+                }
+                unset[index] = bytes(reply)?;
+                region.clear_bits(&unset[index]);
             }
         }
         let failure = culprit.map(|name| format!("{cause} `{name}`")).or((!cause.is_empty()).then_some(cause));
-        Ok(Reply { printed, failure })
+        Ok(Reply { printed, unset, failure })
     }
 }
 

@@ -111,6 +111,13 @@ impl Region {
         &mut self.storage.as_mut_slice()[self.start..self.start + self.size]
     }
 
+    /// Makes the bits zero that are 1 in `mask`, which may be of any length.
+    pub(super) fn clear_bits(&mut self, mask: &[u8]) {
+        for (byte, bits) in self.bytes_mut().iter_mut().zip(mask) {
+            *byte &= !bits;
+        }
+    }
+
     /// The number of elements.
     pub(super) fn len(&self) -> usize {
         self.size.checked_div(self.layout.size).unwrap_or(0)

@@ -52,6 +52,10 @@ impl<T: Copy> Queue<T> {
         self.0.is_empty()
     }
 
+    pub(super) fn has_ended(&self) -> bool {
+        self.is_empty()
+    }
+
     pub(super) fn is_full(&self) -> bool {
         false
     }

@@ -2,12 +2,12 @@
 // RUN: cargo rhls cosim %s --top kernel --device ice40-hx8k --clock-mhz 50 -o %t
 // RUN: not grep ' \* ' %t/kernel.v
 // RUN: cargo rhls synth %s --top kernel --device ice40-up5k --clock-mhz 20 --emit graph -o %t
-// RUN: test $(grep -c "= Mul" %t/kernel.graph.txt) = 8
+// RUN: test $(grep -c "= mul" %t/kernel.graph.txt) = 8
 
 // The iCE40 has no LUT RAM, and Yosys refuses a memory that asks for it.
 // RUN: not grep distributed %t/kernel.v
 // RUN: cargo rhls synth %s --top kernel --device ecp5-25k --emit graph -o %t
-// RUN: test $(grep -c "= Mul" %t/kernel.graph.txt) = 11 && grep -q distributed %t/kernel.v
+// RUN: test $(grep -c "= mul" %t/kernel.graph.txt) = 11 && grep -q distributed %t/kernel.v
 
 int kernel(const short a[10], const short b[10], unsigned char at) {
     static short seen[16];

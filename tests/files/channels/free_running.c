@@ -20,7 +20,7 @@ void forever(floats *in, floats *out) {
 void each_call(floats *in, floats *out) {
 #pragma HLS pipeline II=1
     float value = rhls_read(in);
-    if (!rhls_full(out)) rhls_write(out, value * value);
+    rhls_write(out, value * value);
 }
 
 int main(void) {

@@ -1,5 +1,6 @@
 // RUN: cargo rhls cosim %s --top kernel --json -o %t | FileCheck %s
 // RUN: lint %t/kernel.v
+// RUN: RHLS_COMPARE_PASSES=1 cargo rhls synth %s --top kernel -o %t 2>&1 | not grep "not compared"
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 7 --stall-seed 4
 // RUN: cargo rhls cosim %s --top kernel --json -DKEPT=static | FileCheck %s --check-prefix=KEPT
 

@@ -75,7 +75,7 @@ std::pair<int, bool> kernel(std::array<int, 8> &samples, const int (&weights)[2]
     std::swap(*low, *high);
     auto negative = first_negative(samples);
     int bits = std::bitset<12>(mode).count() + std::bit_width(mode) + std::string_view("hardware").find('a' + mode);
-    return {chosen + negative.value_or(0) + squares.at(mode) + bits, negative.has_value()};
+    return {chosen + negative.value_or(0) + squares.at(mode % 16) + bits, negative.has_value()};
 }
 
 } // namespace dsp

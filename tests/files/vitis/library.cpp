@@ -1,7 +1,6 @@
 // RUN: cargo rhls cosim %s --top gather -o %t 2>&1 | FileCheck %s
 // RUN: FileCheck %s --check-prefix=REPORT < %t/report.json
 
-// CHECK: warning: rhls ignores a fence
 // CHECK-NOT: warning
 // CHECK: root 5
 // CHECK-NEXT: sum -9 of 3: 0.25

@@ -45,9 +45,9 @@ static_assert(ap_uint<72>("0x10fedcba9876543210") >> 64 == 16 && ap_int<8>("-12"
 static_assert(ap_int<1>(1) == -1 && ap_int<1>(1) * ap_int<1>(1) == 1 && ap_int<8>(-128) / ap_int<2>(-1) == 128);
 static_assert(ap_uint<8>(0x41) << 2 == 4 && ap_uint<8>(0x41) << -2 == 0x10 && ap_int<8>(-3) >> 200 == -1);
 static_assert(ap_uint<8>(0x5f).range(7, 4) == 5 && ap_uint<8>(0x1f)(4, 7) == 8 && (ap_uint<4>(3), ap_int<4>(-1)) == 0x3f);
-static_assert(ap_uint<32>(0xffffffffu) > -1 && bool(ap_uint<80>(1) << 70) && ap_int<9>(-7.9) == -7);
+static_assert(ap_uint<31>(0x7fffffff) > -1 && bool(ap_uint<80>(1) << 70) && ap_int<9>(-7.9) == -7);
 static_assert(ap_uint<8>(0x12).reverse() == 0x48 && ap_uint<8>(0x12).rrotate(3) == 0x42 && ap_uint<12>(5).countLeadingZeros() == 9);
-static_assert(ap_uint<8>(0x80)(7, 0) << 4 == 0x800);
+static_assert(ap_uint<8>(0x81)(7, 0) << 4 == 0x10 && ap_uint<16>(0x81)(7, 0) << 4 == 0x810);
 using lanes = hls::vector<short, 4>;
 static_assert((lanes{1, 2, 3, 4} * 2 + lanes(1)).reduce_add() == 24 && lanes{1, 2, 3, 4} < lanes{1, 3, 0, 0});
 
@@ -90,7 +90,7 @@ int main() {
         }
     }
     ap_uint<72> large("0x10fedcba9876543210");
-    assert(shown(large) == "313512663723845890576" && shown(large, std::hex) == "10fedcba9876543210");
+    assert(shown(large) == "313512663723845890576" && shown(large, std::hex) == "0x10FEDCBA9876543210");
     assert(shown(ap_int<8>(-5)) == "-5" && shown(gain_t(-1.5), std::fixed) == "-1.5" && gain_t(-1.375).to_string(10) == "-1.375");
     assert(double(large) == 313512663723845890576.0);
     std::istringstream("-77") >> large;

@@ -44,3 +44,27 @@ void forward(numbers& input, numbers& output) {
     hls_thread_local hls::task first(twice, input, between);
     hls_thread_local hls::task second(delay, between, held, output);
 }
+
+// RUN: not cargo rhls synth %s --top endless -o %t 2>&1 | FileCheck %s --check-prefix ENDLESS
+void twice_for_ever(numbers& from, numbers& to) {
+    // ENDLESS: error: this loop never ends
+    // ENDLESS-NEXT: task_order.cpp:[[#@LINE+1]]:
+    while (true) to.write(2 * from.read());
+}
+
+void endless(numbers& input, numbers& output) {
+    hls_thread_local numbers between;
+    hls_thread_local hls::task first(twice_for_ever, input, between);
+    hls_thread_local hls::task second(twice, between, output);
+}
+
+// RUN: not cargo rhls synth %s --top output_first -o %t 2>&1 | FileCheck %s --check-prefix IDLE
+void twice_into(numbers& to, numbers& from) { to.write(2 * from.read()); }
+
+void output_first(numbers& input, numbers& output) {
+    hls_thread_local numbers between;
+    // IDLE: error: this task can work without reading its first stream
+    // IDLE-NEXT: task_order.cpp:[[#@LINE+1]]:
+    hls_thread_local hls::task first(twice_into, between, input);
+    hls_thread_local hls::task second(twice, between, output);
+}

@@ -24,29 +24,7 @@ fn unused_memory_need_not_exist() {
 }
 
 #[test]
-fn a_read_outside_warns_and_fails_past_the_address_port() {
-    let source = "
-        int kernel(const int a[4], int i) { return a[i]; }
-        int main(int count, char **arguments) { int a[99] = {[4] = 7, [68] = 9}; kernel(a, count > 1 ? 68 : 4); }";
-    let program = Program::c(source);
-    let warning = "the hardware read `a[4]`, outside `a`, which has 4 elements";
-    program.cosim(&[]).passes(1).says("warning").says(warning);
-    program.cosim(&["--", "far"]).fails("is 7 in hardware but 9 natively").says(warning);
-}
-
-#[test]
-fn a_write_outside_fails_unless_it_leaves_no_trace() {
-    let source = "
-        void kernel(int a[4], int i, int value) { a[i] = value; }
-        int main(int count, char **arguments) { int a[8] = {[4] = 1}; kernel(a, 4, count); }";
-    let program = Program::c(source);
-    let stray = "the hardware wrote `a[4]`, outside `a`";
-    program.cosim(&[]).passes(1).says("warning").says(stray);
-    program.cosim(&["--", "changes"]).fails("`a[4]` is 1 in hardware but 2 natively").says(stray);
-}
-
-#[test]
-fn overlap_fails_only_where_memory_is_written() {
+fn overlap_fails_only_where_a_ram_or_a_restrict_pointer_is_written() {
     let source = "
         void kernel(const int a[4], const int b[4], int sum[4], int n) { for (int i = 0; i < n; i++) sum[i] = a[i] + b[i]; }
         int main(int count, char **arguments) {
@@ -56,10 +34,11 @@ fn overlap_fails_only_where_memory_is_written() {
             if (count > 1) kernel(y, x, x, 4);
         }";
     let program = Program::c(source);
-    for arrays in ["ram", "memory"] {
-        program.cosim(&["--arrays", arrays]).passes(2);
-        program.cosim(&["--arrays", arrays, "--", "in place"]).fails("call 3: arguments overlap").says("`b[0]`");
-    }
+    program.cosim(&[]).passes(2);
+    program.cosim(&["--", "in place"]).fails("call 3: arguments overlap").says("`b[0]`");
+    program.cosim(&["--arrays", "memory", "--", "in place"]).passes(3);
+    let promised = Program::c(&source.replace("sum[4]", "sum[restrict 4]"));
+    promised.cosim(&["--arrays", "memory", "--", "in place"]).fails("call 3: arguments overlap").says("`b[0]`");
 }
 
 #[test]

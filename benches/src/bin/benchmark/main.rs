@@ -1,13 +1,16 @@
 //! Measures the circuits that rhls makes of the kernels in `kernels/`. `README.md` has the method.
 
 mod as_built;
+mod baseline;
 mod kernel;
 mod measure;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use rhls_build::internal::Result;
 
+use crate::baseline::Baseline;
 use crate::kernel::Kernel;
 use crate::measure::{Area, Bench, Figures};
 
@@ -25,6 +28,12 @@ struct Arguments {
     /// In place of measuring, run each kernel in Icarus Verilog and as the netlist that Yosys makes
     #[arg(long, conflicts_with = "implement")]
     as_built: bool,
+    /// Fail if a kernel's cycles or estimated area are worse than in `baseline.json`
+    #[arg(long, conflicts_with_all = ["clock_mhz", "as_built", "options"])]
+    check: bool,
+    /// Write the cycles and the estimated areas to `baseline.json`
+    #[arg(long, conflicts_with_all = ["filters", "clock_mhz", "as_built", "options", "check"])]
+    record: bool,
     /// More options for `cargo rhls`, such as `--device`
     #[arg(last = true, value_name = "OPTIONS")]
     options: Vec<String>,
@@ -33,25 +42,34 @@ struct Arguments {
 /// The kernels that could be measured.
 type Measured<'a> = [(&'a Kernel, Figures)];
 
-fn main() -> ExitCode {
-    let Arguments { filters, clock_mhz, implement, as_built, mut options } = Arguments::parse();
+fn main() -> Result<ExitCode> {
+    let Arguments { filters, clock_mhz, implement, as_built, check, record, mut options } = Arguments::parse();
     options.extend(["--clock-mhz".to_owned(), clock_mhz.to_string()]);
     let mut bench = Bench { options, implement, failed: false };
     let mut kernels = Kernel::all();
     kernels.retain(|kernel| filters.is_empty() || filters.iter().any(|filter| kernel.file.contains(filter)));
     if kernels.is_empty() {
         eprintln!("error: no file in `kernels/` has such a name");
-        return ExitCode::from(2);
+        return Ok(ExitCode::from(2));
     }
 
     if as_built {
-        return if as_built::check(&kernels, &bench.options) { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+        return Ok(if as_built::check(&kernels, &bench.options) { ExitCode::SUCCESS } else { ExitCode::FAILURE });
     }
     let measured = as_written(&mut bench, &kernels);
     summary(&measured, kernels.len(), clock_mhz);
     unrolled(&mut bench, &measured);
     by_hand(&mut bench, &measured);
-    if bench.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    if record && !bench.failed {
+        Baseline::of(&measured)?.record()?;
+    }
+    if check {
+        for regression in Baseline::of(&measured)?.regressions(&Baseline::recorded()?) {
+            eprintln!("error: {regression}");
+            bench.failed = true;
+        }
+    }
+    Ok(if bench.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 fn as_written<'a>(bench: &mut Bench, kernels: &'a [Kernel]) -> Vec<(&'a Kernel, Figures)> {
@@ -59,7 +77,7 @@ fn as_written<'a>(bench: &mut Bench, kernels: &'a [Kernel]) -> Vec<(&'a Kernel, 
     let mut measured = Vec::new();
     for kernel in kernels {
         let Some(figures) = bench.compiled(kernel, &kernel.source()) else { continue };
-        let Figures { cycles, synth_seconds, area } = figures;
+        let Figures { cycles, synth_seconds, area, .. } = figures;
         let against_bound = ratio(cycles, kernel.bound);
         row(
             &kernel.file,

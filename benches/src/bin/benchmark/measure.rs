@@ -4,8 +4,9 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
+use rhls_compiler::report::{self, Report};
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
 use crate::kernel::Kernel;
 
@@ -21,6 +22,7 @@ pub(crate) struct Figures {
     /// Of one call, on average.
     pub(crate) cycles: u64,
     pub(crate) synth_seconds: f64,
+    pub(crate) estimated_area: report::Area,
     pub(crate) area: Option<Area>,
 }
 
@@ -46,9 +48,10 @@ impl Bench {
         let cycles = self.cycles(self.command("cosim", kernel, source).arg(kernel.test_bench()))?;
         let output = rhls_build::internal::scratch().expect("a temporary folder can be made");
         let start = Instant::now();
-        self.run::<IgnoredAny>(self.command("synth", kernel, source).arg("-o").arg(output.path()))?;
+        let Report { estimated_area, .. } =
+            self.run(self.command("synth", kernel, source).arg("-o").arg(output.path()))?;
         let synth_seconds = start.elapsed().as_secs_f64();
-        Some(Figures { cycles, synth_seconds, area: self.area(kernel, source) })
+        Some(Figures { cycles, synth_seconds, estimated_area, area: self.area(kernel, source) })
     }
 
     /// The cycles and the area of `verilog`, which must behave as `kernel` does.

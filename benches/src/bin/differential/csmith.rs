@@ -3,17 +3,18 @@
 use std::process::Command;
 
 use fastrand::Rng;
-use rhls_build::internal::compiler::Diagnostic;
 use rhls_build::internal::{Result, scratch, stdout};
+use rhls_compiler::Diagnostic;
 
 use crate::trial::Trial;
-use crate::{one_in, pick};
+use crate::{one_in, pick, plain};
 
 /// Leaving features out at random finds more faults than having them all in every program.
 const FEATURES: [&str; 9] =
     ["arrays", "bitfields", "divs", "jumps", "packed-struct", "pointers", "structs", "unions", "volatiles"];
 /// A shorter program does next to nothing. A longer one takes the time of many, and is slow to reduce.
 const BYTES: std::ops::Range<usize> = 3_000..30_000;
+const MOST_STEPS: u32 = 400_000;
 const ATTEMPTS: u32 = 200;
 
 pub(crate) fn generate(random: &mut Rng) -> Result<Trial> {
@@ -33,15 +34,15 @@ pub(crate) fn generate(random: &mut Rng) -> Result<Trial> {
         }
         csmith.args(FEATURES.iter().filter(|_| one_in(random, 4)).map(|feature| format!("--no-{feature}")));
         let text = stdout(&mut csmith)?;
-        let is_sized = BYTES.contains(&text.len());
-        let trial = Trial {
-            files: vec![("program.c", text)],
-            // `main` prints a checksum of the globals. `func_1` is all the rest, and shares them with `main`.
-            top: pick(random, &["func_1", "main"]),
-            preprocessor: vec![format!("-I{headers}")],
-            options: Vec::new(),
-        };
-        if is_sized && trial.is_sound()? {
+        if !BYTES.contains(&text.len()) {
+            continue;
+        }
+        // `main` prints a checksum of the globals. `func_1` is all the rest, and shares them with `main`.
+        let mut trial = Trial::new(vec![("program.c", text)], pick(random, &["func_1", "main"]));
+        trial.preprocessor.push(format!("-I{headers}"));
+        trial.most_steps = MOST_STEPS;
+        trial.expected = plain::run(&trial)?.ok();
+        if trial.expected.is_some() {
             return Ok(trial);
         }
     }

@@ -1,7 +1,9 @@
-//! Co-simulates random programs with random options, and keeps those that fail.
+//! Co-simulates random programs with random options, and keeps those that differ from their plain builds.
 
 mod csmith;
 mod loops;
+mod numbers;
+mod plain;
 mod reduce;
 mod stages;
 mod trial;
@@ -17,13 +19,13 @@ use fastrand::Rng;
 use rhls_build::internal::Result;
 
 use crate::loops::Language;
-use crate::trial::{Kind, Trial};
+use crate::trial::{Kind, Trial, Verdict};
 
 /// Compare random programs with their hardware
 #[derive(Parser)]
 struct Arguments {
     /// Where the programs come from; several sources take turns
-    #[arg(value_enum, default_values = ["csmith", "c", "csmith", "rust"])]
+    #[arg(value_enum, default_values = ["csmith", "c", "overlap", "csmith", "rust", "numbers"])]
     sources: Vec<Source>,
     /// The first program's seed; the others count up from it
     #[arg(long, default_value_t = 0)]
@@ -56,6 +58,10 @@ enum Source {
     C,
     /// Loop nests in Rust
     Rust,
+    /// Loop nests in C, called with pointers that overlap
+    Overlap,
+    /// Arithmetic on `ap_int` and `ap_fixed`
+    Numbers,
     /// Irregular nests in C, and stages joined by streams
     Stages,
 }
@@ -65,6 +71,8 @@ impl Source {
         match self {
             Source::Csmith => csmith::generate(random),
             Source::Stages => Ok(stages::generate(random)),
+            Source::Numbers => Ok(numbers::generate(random)),
+            Source::Overlap => Ok(loops::generate_overlapping(random)),
             Source::C => Ok(loops::generate(random, Language::C)),
             Source::Rust => Ok(loops::generate(random, Language::Rust)),
         }
@@ -94,8 +102,7 @@ fn pick<T: Clone>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.u32(..choices.len() as u32) as usize].clone()
 }
 
-/// How the program of `seed` failed, if it did.
-fn try_seed(arguments: &Arguments, seed: u64) -> Result<Option<Kind>> {
+fn try_seed(arguments: &Arguments, seed: u64) -> Result<Verdict> {
     let binary = arguments.binary.as_deref().unwrap_or_else(|| rhls_tests::binary());
     let source = arguments.sources[(seed % arguments.sources.len() as u64) as usize];
     let name = format!("{}-{seed}", source.to_possible_value().expect("no source is hidden").get_name());
@@ -103,9 +110,16 @@ fn try_seed(arguments: &Arguments, seed: u64) -> Result<Option<Kind>> {
     let mut trial = source.generate(&mut random)?;
     trial.options = if arguments.options.is_empty() { random_options(&mut random) } else { arguments.options.clone() };
 
-    let Some(mut failure) = trial.run(binary)? else {
-        println!("{name}: passed");
-        return Ok(None);
+    let mut failure = match trial.run(binary)? {
+        Verdict::Failed(failure) => failure,
+        Verdict::Trapped => {
+            println!("{name}: trapped on an overlap");
+            return Ok(Verdict::Trapped);
+        }
+        Verdict::Passed => {
+            println!("{name}: passed");
+            return Ok(Verdict::Passed);
+        }
     };
     let folder = arguments.output.join(&name);
     trial.save(&folder, &failure)?;
@@ -117,30 +131,36 @@ fn try_seed(arguments: &Arguments, seed: u64) -> Result<Option<Kind>> {
         (trial, failure) = reduce::reduce(trial, failure, binary)?;
         trial.save(&folder.join("reduced"), &failure)?;
     }
-    Ok(Some(failure.kind))
+    Ok(Verdict::Failed(failure))
 }
 
 /// Whether every program passed.
 fn run(arguments: Arguments) -> Result<bool> {
     let started = AtomicU64::new(0);
-    let work = || -> Result<Vec<Kind>> {
+    let work = || -> Result<Vec<Verdict>> {
         let indices = std::iter::repeat_with(|| started.fetch_add(1, Ordering::Relaxed));
         let seeds =
             indices.take_while(|index| *index < arguments.count).map(|index| arguments.seed.wrapping_add(index));
-        seeds.filter_map(|seed| try_seed(&arguments, seed).transpose()).collect()
+        seeds.map(|seed| try_seed(&arguments, seed)).collect()
     };
-    let found: Result<Vec<Vec<Kind>>> = std::thread::scope(|scope| {
+    let found: Result<Vec<Vec<Verdict>>> = std::thread::scope(|scope| {
         let workers: Vec<_> = (0..arguments.jobs.get()).map(|_| scope.spawn(work)).collect();
         workers.into_iter().map(|worker| worker.join().expect("a worker does not panic")).collect()
     });
-    let mut failures = BTreeMap::<Kind, u64>::new();
-    found?.into_iter().flatten().for_each(|kind| *failures.entry(kind).or_default() += 1);
+    let (mut failures, mut trapped) = (BTreeMap::<Kind, u64>::new(), 0);
+    for verdict in found?.into_iter().flatten() {
+        match verdict {
+            Verdict::Passed => {}
+            Verdict::Trapped => trapped += 1,
+            Verdict::Failed(failure) => *failures.entry(failure.kind).or_default() += 1,
+        }
+    }
 
     let failed: u64 = failures.values().sum();
     for (kind, count) in failures {
         println!("{kind}: {count}, kept in {}", arguments.output.display());
     }
-    println!("{} passed, {failed} failed", arguments.count - failed);
+    println!("{} passed, {trapped} trapped on an overlap, {failed} failed", arguments.count - trapped - failed);
     Ok(failed == 0)
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rhls_build::internal::Result;
 
-use crate::trial::{Failure, Kind, Trial};
+use crate::trial::{Failure, Kind, Trial, Verdict};
 
 /// The smallest trial found that fails as `trial` does, and its failure.
 pub(crate) fn reduce(trial: Trial, failure: Failure, binary: &Path) -> Result<(Trial, Failure)> {
@@ -27,9 +27,11 @@ struct Best<'a> {
 
 impl Best<'_> {
     /// Takes `candidate` if it fails in the same way.
-    fn offer(&mut self, candidate: Trial) -> Result<bool> {
-        let failure = if candidate.is_sound()? { candidate.run(self.binary)? } else { None };
-        let Some(failure) = failure.filter(|failure| cause(failure) == cause(&self.failure)) else { return Ok(false) };
+    fn offer(&mut self, mut candidate: Trial) -> Result<bool> {
+        let Verdict::Failed(failure) = candidate.run(self.binary)? else { return Ok(false) };
+        if cause(&failure) != cause(&self.failure) {
+            return Ok(false);
+        }
         (self.trial, self.failure) = (candidate, failure);
         Ok(true)
     }
@@ -47,6 +49,7 @@ impl Best<'_> {
             for kept in without_statement(&lines, first) {
                 let mut candidate = self.trial.clone();
                 candidate.files[0].1 = kept.join("\n") + "\n";
+                candidate.expected = None;
                 taken = taken || self.offer(candidate)?;
             }
             shrunk |= taken;

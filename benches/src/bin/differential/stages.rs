@@ -39,6 +39,7 @@ pub(crate) fn generate(random: &mut Rng) -> Trial {
     let arguments = list(&|k| format!("data[{k}][0], data[{k}][1], data[{k}][2], reals[{k}], "));
     let source = format!(
         "#include <rhls.h>
+#include <stdio.h>
 typedef RHLS_STREAM(unsigned) words;
 void kernel(words *in, words *out, {parameters}unsigned n) {{
 {streams}{body}}}
@@ -53,12 +54,14 @@ int main(void) {{
             if (i < 9 * call) rhls_write(&in, state >> 8);
         }}
         kernel(&in, &out, {arguments}call * 4);
+        for (int i = 0; i < 4 * {LENGTH}; i++) printf(\"%u %a\\n\", data[i % 4][2][i / 4], reals[i % 4][i / 4]);
+        while (!rhls_empty(&out)) printf(\"out: %u\\n\", rhls_read(&out));
     }}
 }}
 ",
         body = writer.text
     );
-    Trial { files: vec![("kernel.c", source)], top: "kernel", preprocessor: Vec::new(), options: Vec::new() }
+    Trial::new(vec![("kernel.c", source)], "kernel")
 }
 
 impl Writer<'_> {
@@ -70,12 +73,14 @@ impl Writer<'_> {
         self.line("{ unsigned x = 1, y = n; float sum = 0;");
         match input {
             Some(input) => {
-                self.line(&format!("while (!rhls_empty({input})) {{ x = rhls_read({input});"));
+                // Whether a port is empty depends on timing, so its values are counted.
+                let has_more = if input == "in" { "left-- > 0".to_owned() } else { format!("!rhls_empty({input})") };
+                self.line(&format!("for (int left = 2 * n; {has_more};) {{ x = rhls_read({input});"));
                 let depth = self.random.u32(..4) / 3;
                 self.body(depth);
                 if one_in(self.random, 3) {
                     let condition = self.condition();
-                    self.line(&format!("if ({condition} && !rhls_empty({input})) y += rhls_read({input});"));
+                    self.line(&format!("if ({condition} && {has_more}) y += rhls_read({input});"));
                 }
                 self.line("}");
             }

@@ -18,7 +18,7 @@ pub struct Range {
 #[rhls::kernel]
 #[interface(s_axilite)]
 #[interface(ap_ctrl_chain)]
-pub fn limit(range: Range, values: &mut [i8; 7], first: &mut rhls::Int<12>) -> Option<u64> {
+pub fn limit(range: Range, values: &mut [i8; 7], first: &mut rhls::Int<70>) -> Option<u64> {
     let mut changes = 0;
     for value in values {
         let limited = (*value).clamp(range.low, range.high);

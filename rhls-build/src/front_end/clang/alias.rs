@@ -5,7 +5,7 @@ use rhls_compiler::signature::Kernel;
 
 use super::libclang::Cursor;
 use super::preprocessed::Pragma;
-use crate::config::allow_overlap;
+use crate::front_end::settings::allow_overlap;
 
 /// The options of an `alias` pragma; none for any other.
 pub(super) fn options(pragma: &Pragma) -> Option<&str> {

@@ -4,27 +4,28 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rhls_compiler::Diagnostic;
+use rhls_compiler::old_clang::{self, LARGEST_LOCAL, MOST_CLEARED_BYTES};
+use rhls_compiler::{Diagnostic, LlvmModule};
 
-use crate::error::{IoContext, Result};
-use crate::files;
+use super::libclang::{Cursor, Unit};
+use super::signature;
+use crate::error::Result;
 use crate::front_end::{Language, Sources};
-use crate::tools::{self, LLVM_VERSION, Tool};
+use crate::target::LlvmTarget;
+use crate::tools::clang::Installed;
+use crate::{files, tools};
+
+/// The first clang that can be told to clear only small locals.
+const LIMITS_CLEARING: u32 = 18;
+/// The first clang in which `-fwrapv` does not cover pointers.
+const HAS_WRAPV_POINTER: u32 = 20;
+/// The first clang that calls an OpenCL kernel in a way that today's LLVM accepts.
+const CALLS_KERNELS_THROUGH_A_COPY: u32 = 21;
 
 /// Gives one meaning to code that the standards leave open, so that hardware and software agree on it.
-const SEMANTICS: &[&str] = &[
-    "-fwrapv",
-    // Else LLVM takes a read past an array as proof that the loop around it never gets there.
-    "-fwrapv-pointer",
-    "-fno-strict-aliasing",
-    "-ffp-contract=off",
-    "-fno-math-errno",
-    // The full rules for infinite parts are calls of the compiler's run-time library.
-    "-fcomplex-arithmetic=improved",
-    // Clearing a large array would cost hardware a cycle for each element.
-    "-ftrivial-auto-var-init=zero",
-    "-ftrivial-auto-var-init-max-size=16",
-];
+///
+/// Both get the same options, so comparing them cannot show the effect of one. None may change a defined result.
+const SEMANTICS: &[&str] = &["-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-ftrivial-auto-var-init=zero"];
 
 /// Unoptimised IR that may be optimised, with the source's names and none of the C library's inline wrappers.
 const FOR_THE_COMPILER: &[&str] = &[
@@ -40,6 +41,11 @@ const FOR_THE_COMPILER: &[&str] = &[
     "-D__NO_INLINE__",
     "-D__NO_CTYPE",
     "-D__RHLS__",
+    // As on x86. Other targets would end `_BitInt`, and so `ap_int`, at 128 bits.
+    "-Xclang",
+    "-fexperimental-max-bitint-width=8388608",
+    // An older clang lacks some of the warnings that are turned off.
+    "-Wno-unknown-warning-option",
 ];
 
 /// Accepts what C compilers did for decades.
@@ -59,11 +65,10 @@ const C: &[&str] = &[
 
 const CPP: &[&str] = &[
     "-std=gnu++20",
-    "-fignore-exceptions",
     "-fno-rtti",
-    "-fno-threadsafe-statics",
     "-fno-strict-return",
     "-Wno-register",
+    "-Wno-deprecated-volatile",
     "-Wno-error=c++11-narrowing",
     // `std::abs` and `std::arg` of a complex number, in terms of functions that hardware has.
     "-D__builtin_cabs(z)=__builtin_hypot(__real__ z, __imag__ z)",
@@ -76,37 +81,93 @@ const OPENCL: &[&str] = &["-cl-std=CL2.0", "-cl-fp32-correctly-rounded-divide-sq
 
 /// clang, set up for one set of sources.
 pub(super) struct Clang {
-    program: PathBuf,
+    installed: &'static Installed,
     options: Vec<OsString>,
+    /// The options that define the user's macros.
+    defines: Vec<OsString>,
     headers: PathBuf,
 }
 
 impl Clang {
     /// Finds clang and writes out the headers of rhls.
     pub(super) fn new(sources: &Sources, work_dir: &Path) -> Result<Self> {
-        let headers = work_dir.join("include");
+        let (installed, headers) = (Installed::best()?, work_dir.join("include"));
         for (name, text) in rhls_templates::HEADERS {
             files::write(&headers.join(name), text)?;
         }
         let mut options: Vec<OsString> = [SEMANTICS, FOR_THE_COMPILER].concat().into_iter().map(Into::into).collect();
-        options.extend(target_options(sources.target.as_deref()).into_iter().map(Into::into));
+        // Else LLVM takes a read past an array as proof that the loop around it never gets there.
+        options.extend((installed.version >= HAS_WRAPV_POINTER).then(|| "-fwrapv-pointer".into()));
+        if installed.version >= LIMITS_CLEARING {
+            options.push(format!("-ftrivial-auto-var-init-max-size={MOST_CLEARED_BYTES}").into());
+        }
+        if let Some(target) = &sources.target {
+            let LlvmTarget { triple, extensions } = LlvmTarget::of(target);
+            options.push(format!("--target={triple}").into());
+            options.extend(extensions.map(|extensions| format!("-march={extensions}").into()));
+            if is_bare_metal(&triple) {
+                options.extend(["-nostdlibinc".into(), "-idirafter".into(), headers.join("freestanding").into()]);
+            }
+        }
         for folder in &sources.include_dirs {
             options.extend(["-I".into(), operand(folder).into()]);
         }
-        options.extend(sources.defines.iter().flat_map(|define| ["-D".into(), define.into()]));
         options.extend(["-isystem".into(), headers.clone().into()]);
         options.push(format!("-ffile-prefix-map={}=<rhls>", headers.display()).into());
-        Ok(Self { program: find()?, options, headers })
+        let defines = sources.defines.iter().flat_map(|define| ["-D".into(), define.into()]).collect();
+        Ok(Self { installed, options, defines, headers })
+    }
+
+    /// Fails if clearing a local of `unit` could take this clang's memory.
+    pub(super) fn check_locals(&self, unit: &Unit) -> Result<(), Diagnostic> {
+        if self.installed.version >= LIMITS_CLEARING {
+            return Ok(());
+        }
+        for node in signature::functions(unit.root()).into_iter().flat_map(Cursor::descendants) {
+            let holds_value = node.is_automatic_variable() && !node.ty().is_reference();
+            if holds_value && node.ty().size().is_some_and(|size| size > LARGEST_LOCAL) {
+                let message =
+                    format!("`{}` is larger than the {LARGEST_LOCAL} bytes that a local may have", node.name());
+                return Err(Diagnostic::error(message)
+                    .at(node.span(), "declared here")
+                    .help("keep it in software, as a `static` or on the heap, and pass the kernel a pointer"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes what this clang has compiled mean what it would with the newest.
+    pub(super) fn finish(&self, module: LlvmModule) -> Result<LlvmModule> {
+        let version = self.installed.version;
+        if version < tools::load_llvm()?.version.major && old_clang::has_wide_members(&module)? {
+            old_clang::check_layout(&module, &self.data_layout()?)?;
+        }
+        let bytes = match version {
+            ..LIMITS_CLEARING => old_clang::keep_large_locals_unset(&module)?,
+            LIMITS_CLEARING..CALLS_KERNELS_THROUGH_A_COPY => old_clang::upgrade(&module)?,
+            _ => return Ok(module),
+        };
+        Ok(LlvmModule { bytes, ..module })
+    }
+
+    /// The data layout that this clang lays its types out by.
+    fn data_layout(&self) -> Result<String> {
+        let empty = tools::stdout(command(&self.arguments(Language::C)).args(["-S", "-emit-llvm", "-o", "-", "-"]))?;
+        let stated = empty.lines().find_map(|line| line.strip_prefix("target datalayout = ")).unwrap_or_default();
+        let layout = stated.trim_matches('"');
+        // On x86, clang 18 states this alignment but gives a `_BitInt` that of an `i64`.
+        let is_x86 = layout.contains("-f80:");
+        Ok(if self.installed.version == 18 && is_x86 { layout.replace("-i128:128", "") } else { layout.to_owned() })
     }
 
     fn common_arguments(&self, options: &[&[&str]]) -> Vec<OsString> {
-        let common = [self.program.clone().into()].into_iter().chain(self.options.iter().cloned());
+        let common = [self.installed.program.clone().into()].into_iter().chain(self.options.iter().cloned());
         common.chain(options.concat().into_iter().map(Into::into)).collect()
     }
 
     /// The program and its options for `language`. The input comes last.
     pub(super) fn arguments(&self, language: Language) -> Vec<OsString> {
-        match language {
+        let mut arguments = match language {
             Language::Cpp => self.common_arguments(&[CPP, &["-x", "c++"]]),
             Language::OpenCl => {
                 let mut arguments = self.common_arguments(&[OPENCL, &["-x", "cl", "-include"]]);
@@ -114,19 +175,26 @@ impl Clang {
                 arguments
             }
             _ => self.common_arguments(&[C, &["-x", "c"]]),
-        }
+        };
+        arguments.extend(self.defines.iter().cloned());
+        arguments
     }
 
     /// The program and its options for the output of `clang -E`.
     pub(super) fn arguments_after_preprocessing(&self, language: Language) -> Vec<OsString> {
         self.common_arguments(match language {
             Language::Cpp => &[CPP, &["-x", "c++-cpp-output"]],
-            Language::OpenCl => {
-                &[OPENCL, &["-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins", "-x", "cl-cpp-output"]]
-            }
+            // An older clang has no `cl-cpp-output`. Without the user's macros, preprocessing again changes nothing.
+            Language::OpenCl => &[OPENCL, &["-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins", "-x", "cl"]],
             _ => &[C, &["-x", "cpp-output"]],
         })
     }
+}
+
+/// Whether `triple` names no operating system, so that no headers of this machine's suit it.
+fn is_bare_metal(triple: &str) -> bool {
+    triple.split('-').skip(1).all(|part| part == "unknown")
+        || triple.split('-').any(|part| ["none", "elf"].contains(&part))
 }
 
 /// A command from its program and arguments.
@@ -140,47 +208,4 @@ pub(super) fn command(arguments: &[OsString]) -> Command {
 pub(super) fn operand(path: &Path) -> PathBuf {
     let is_special = matches!(path.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
     if is_special { Path::new(".").join(path) } else { path.to_owned() }
-}
-
-/// The real path of a clang that writes the IR that rhls reads. libclang finds clang's headers from it.
-pub(crate) fn find() -> Result<PathBuf> {
-    let found = Tool::Clang.find()?;
-    // Asking costs as much as compiling a small kernel.
-    if found.file_name() != Some(Tool::Clang.name().as_ref()) {
-        let version = tools::stdout(Command::new(&found).arg("-dumpversion"))?;
-        if version.split('.').next() != Some(&LLVM_VERSION.to_string()) {
-            let message = format!("`{}` is version {}, not {LLVM_VERSION}", found.display(), version.trim());
-            return Err(Diagnostic::error(message).help(Tool::Clang.remedy()).into());
-        }
-    }
-    let real = std::fs::canonicalize(&found).cannot("find", &found)?;
-    // A wrapper such as ccache needs the name it was called by.
-    Ok(if real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"clang")) { real } else { found })
-}
-
-/// clang's options for a Rust target triple.
-pub(crate) fn target_options(triple: Option<&str>) -> Vec<String> {
-    let Some(triple) = triple else { return Vec::new() };
-    let (architecture, system) = triple.split_once('-').unwrap_or((triple, "unknown"));
-    // Rust puts RISC-V's extensions in the triple.
-    let Some((bits, extensions)) = architecture.strip_prefix("riscv").and_then(|rest| rest.split_at_checked(2)) else {
-        return vec![format!("--target={triple}")];
-    };
-    let mut options = vec![format!("--target=riscv{bits}-{system}")];
-    if extensions.starts_with(['i', 'e', 'g']) {
-        options.push(format!("-march=rv{bits}{extensions}"));
-    }
-    options
-}
-
-#[cfg(test)]
-mod tests {
-    use super::target_options;
-
-    #[test]
-    fn risc_v_extensions_leave_the_triple() {
-        let options = target_options(Some("riscv32imac-unknown-none-elf"));
-        assert_eq!(options, ["--target=riscv32-unknown-none-elf", "-march=rv32imac"]);
-        assert_eq!(target_options(Some("thumbv7em-none-eabihf")), ["--target=thumbv7em-none-eabihf"]);
-    }
 }

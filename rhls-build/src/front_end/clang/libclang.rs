@@ -10,10 +10,10 @@ use std::path::PathBuf;
 use std::ptr::null_mut;
 
 use clang_sys::*;
-use rhls_compiler::{Diagnostic, Span};
+use rhls_compiler::Span;
 
 use crate::error::{Error, Result};
-use crate::tools::LLVM_VERSION;
+use crate::tools::clang::Installed;
 
 /// Calls libclang on arguments that come from one live [`Unit`].
 macro_rules! call {
@@ -39,15 +39,10 @@ pub(super) struct Complaint {
     pub(super) offset: usize,
 }
 
+/// Each thread has to be given the library.
 fn load() -> Result<()> {
-    let remedy = format!(
-        "install libclang {LLVM_VERSION} (Debian: `apt install libclang1-{LLVM_VERSION}`), or set LIBCLANG_PATH to its folder"
-    );
-    if !is_loaded() {
-        clang_sys::load().map_err(|_| Diagnostic::error("cannot find libclang").help(&remedy))?;
-    }
-    let newest_function_is_there = clang_getOffsetOfBase::is_loaded();
-    if newest_function_is_there { Ok(()) } else { Err(Diagnostic::error("libclang is too old").help(remedy).into()) }
+    set_library(Some(Installed::best()?.library.clone()));
+    Ok(())
 }
 
 fn text(string: CXString) -> String {
@@ -233,6 +228,11 @@ impl<'unit> Cursor<'unit> {
         call!(clang_getCursorLinkage(self.0)) == CXLinkage_External
     }
 
+    /// Whether this is a variable that each call of its function has anew.
+    pub(super) fn is_automatic_variable(self) -> bool {
+        self.kind() == CXCursor_VarDecl && call!(clang_Cursor_hasVarDeclGlobalStorage(self.0)) == 0
+    }
+
     /// Whether this is a struct or union whose members belong to the record around it.
     pub(super) fn is_anonymous_member(self) -> bool {
         call!(clang_Cursor_isAnonymousRecordDecl(self.0)) != 0
@@ -276,8 +276,14 @@ impl<'unit> Cursor<'unit> {
         call!(clang_Cursor_getOffsetOfField(self.0)).try_into().ok()
     }
 
-    pub(super) fn base_bit_offset(self, derived: Self) -> Option<u64> {
-        call!(clang_getOffsetOfBase(derived.0, self.0)).try_into().ok()
+    /// Whether a method or a base is `virtual`.
+    pub(super) fn is_virtual(self) -> bool {
+        call!(clang_CXXMethod_isVirtual(self.0) | clang_isVirtualBase(self.0)) != 0
+    }
+
+    /// The template that this is an instance of.
+    pub(super) fn template(self) -> Option<Self> {
+        Self::valid(call!(clang_getSpecializedCursorTemplate(self.0)))
     }
 
     pub(super) fn bit_field_width(self) -> Option<u32> {
@@ -314,7 +320,11 @@ impl<'unit> Type<'unit> {
         call!(clang_isConstQualifiedType(self.0)) != 0
     }
 
-    /// None for an incomplete type, or one of run-time size.
+    pub(super) fn is_reference(self) -> bool {
+        matches!(self.canonical().kind(), CXType_LValueReference | CXType_RValueReference)
+    }
+
+    /// None for an incomplete type, or one of run-time size. A reference has the size of what it refers to.
     pub(super) fn size(self) -> Option<u64> {
         call!(clang_Type_getSizeOf(self.0)).try_into().ok()
     }
@@ -348,8 +358,14 @@ impl<'unit> Type<'unit> {
         gather(|items| call!(clang_Type_visitFields(self.0, push_member, items)))
     }
 
-    pub(super) fn bases(self) -> Vec<Cursor<'unit>> {
-        gather(|items| call!(clang_visitCXXBaseClasses(self.0, push_member, items)))
+    /// The direct bases, each with its offset in bits. None if this libclang cannot tell, or a base has no fixed place.
+    pub(super) fn bases(self) -> Option<Vec<(Self, u64)>> {
+        if !clang_getOffsetOfBase::is_loaded() {
+            return super::bases::without_offsets(self);
+        }
+        let bases: Vec<Cursor> = gather(|items| call!(clang_visitCXXBaseClasses(self.0, push_member, items)));
+        let offset = |base: Cursor| call!(clang_getOffsetOfBase(self.declaration().0, base.0)).try_into().ok();
+        bases.into_iter().map(|base| Some((base.ty().canonical(), offset(base)?))).collect()
     }
 
     pub(super) fn result(self) -> Self {

@@ -4,6 +4,7 @@
 //! compiles each file with the shims of its kernels at the end.
 
 mod alias;
+mod bases;
 mod command;
 mod libclang;
 mod opencl;
@@ -18,8 +19,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rhls_compiler::{Diagnostic, LlvmModule};
-
-pub(crate) use command::find;
 
 use self::command::{Clang, command};
 use self::libclang::{Cursor, Unit};
@@ -46,7 +45,7 @@ pub(super) fn translate(paths: &[&Path], sources: &Sources, work_dir: &Path) -> 
     for (source, functions) in parsed.iter().zip(chosen) {
         let ending = ending(source, &functions, sources, &mut program)?;
         let bytes = compile(source, &ending, &clang, work_dir, &mut program.warnings)?;
-        program.modules.push(LlvmModule { name: source.path.display().to_string(), bytes });
+        program.modules.push(clang.finish(LlvmModule { name: source.path.display().to_string(), bytes })?);
     }
     Ok(program)
 }
@@ -67,12 +66,14 @@ fn parse(path: &Path, clang: &Clang, sources: &Sources, program: &mut Program) -
         let own = complaint.message.split_once(" is deprecated: ").map(|it| it.1).filter(|it| it.starts_with("rhls "));
         warnings.push(Diagnostic::warning(own.unwrap_or(&complaint.message)).at(complaint.span, ""));
     }
-    for warning in warnings.into_iter().chain(dropped_handlers(&unit, language)) {
+    for warning in warnings {
         // Several files may include one header.
         if !program.warnings.contains(&warning) {
             program.warnings.push(warning);
         }
     }
+
+    clang.check_locals(&unit)?;
 
     let mut may_have_pragmas = sources.defines.iter().any(|define| pragma::may_be_in(define.as_bytes()));
     for file in unit.files() {
@@ -80,18 +81,6 @@ fn parse(path: &Path, clang: &Clang, sources: &Sources, program: &mut Program) -
         program.files_read.push(file);
     }
     Ok(Source { path, language, arguments, unit, may_have_pragmas })
-}
-
-/// A warning for each `catch` of the user's, of which the IR has no trace.
-fn dropped_handlers(unit: &Unit, language: Language) -> Vec<Diagnostic> {
-    let declarations = if language == Language::Cpp { unit.root().children() } else { Vec::new() };
-    let code = declarations.into_iter().filter(|it| !it.is_in_system_header()).flat_map(Cursor::descendants);
-    let warn = |handler: Cursor| {
-        Diagnostic::warning("this `catch` never runs: an exception ends the call with a trap, or the program")
-            .at(handler.span(), "")
-            .help("return the error as a value, such as a `std::optional`")
-    };
-    code.filter(|it| it.kind() == clang_sys::CXCursor_CXXCatchStmt).map(warn).collect()
 }
 
 /// What rhls adds to a source file.
@@ -154,7 +143,7 @@ fn compile(
     }
     if source.may_have_pragmas {
         let after = clang.arguments_after_preprocessing(source.language);
-        if let Some(bitcode) = pragma::compile(&arguments, &after, source.language, scratch.path(), warnings)? {
+        if let Some(bitcode) = pragma::compile(source, &arguments, &after, scratch.path(), warnings)? {
             return Ok(bitcode);
         }
     }

@@ -7,11 +7,12 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use rhls_compiler::directive::{MARKER, Marker};
-use rhls_compiler::{Diagnostic, Span};
+use rhls_compiler::{Diagnostic, LlvmModule, Span, modules};
 
 use super::command::command;
-use super::libclang::Unit;
+use super::libclang::{Cursor, Unit};
 use super::preprocessed::{self, Place, Pragma};
+use super::signature::functions;
 use super::{Source, bitcode};
 use crate::error::Result;
 use crate::front_end::Language;
@@ -75,9 +76,9 @@ fn split_condition(text: &str) -> Option<(&str, &str)> {
 /// The bitcode of the file that `arguments` compile, or nothing if it has no directive. `after` is the command line for
 /// its preprocessed form.
 pub(super) fn compile(
+    source: &Source,
     arguments: &[OsString],
     after: &[OsString],
-    language: Language,
     scratch: &Path,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Option<Vec<u8>>> {
@@ -98,10 +99,14 @@ pub(super) fn compile(
     let rewritten = scratch.join("rewritten");
     let after = [after, &[rewritten.clone().into()]].concat();
     while !calls.is_empty() {
-        let (code, starts) = rewrite(&text, &calls, language);
+        let (code, starts) = rewrite(&text, &calls, source.language);
         files::write(&rewritten, code)?;
         let error = match bitcode(&after) {
-            Ok(bitcode) => return Ok(Some(bitcode)),
+            Ok(bytes) => {
+                let module = LlvmModule { name: source.path.display().to_string(), bytes };
+                warnings.extend(unreachable(source, &calls, &module)?);
+                return Ok(Some(module.bytes));
+            }
             Err(error) => error,
         };
         // The file compiled without the calls, so the last one before the first error is at fault.
@@ -118,6 +123,30 @@ pub(super) fn compile(
         }
     }
     Ok(None)
+}
+
+/// A warning for each call that clang has left out of a function, because no way leads to it.
+fn unreachable(source: &Source, calls: &[Call], module: &LlvmModule) -> Result<Vec<Diagnostic>> {
+    let places = modules::places(module)?;
+    let is_compiled = |function: &Cursor| places.functions.iter().any(|start| function.contains(start));
+    let mut warnings = Vec::new();
+    for Call { pragma, .. } in calls.iter().filter(|call| call.condition.is_none() && !call.marker.is_top) {
+        let is_same_line = |kept: &Span| {
+            kept.line == pragma.span.line
+                && Path::new(&*kept.file).file_name() == Path::new(&*pragma.span.file).file_name()
+        };
+        if places.directives.iter().any(is_same_line) {
+            continue;
+        }
+        if functions(source.unit.root()).iter().filter(|function| function.contains(&pragma.span)).any(is_compiled) {
+            warnings.push(
+                Diagnostic::warning("this directive is in code that can never run")
+                    .at(pragma.span.clone(), "ignored")
+                    .help("put it first in the body of its loop or function"),
+            );
+        }
+    }
+    Ok(warnings)
 }
 
 /// `clang -E` leaves macros in pragmas as they are. This runs it on only the definitions and the pragmas' values.

@@ -21,6 +21,8 @@ pub(super) fn functions(scope: Cursor<'_>) -> Vec<Cursor<'_>> {
             child.kind(),
             CXCursor_Namespace
                 | CXCursor_LinkageSpec
+                // How an older libclang shows `extern "C"`.
+                | CXCursor_UnexposedDecl
                 | CXCursor_StructDecl
                 | CXCursor_ClassDecl
                 | CXCursor_ClassTemplate

@@ -5,6 +5,7 @@
 use clang_sys::*;
 use rhls_compiler::signature::{Field, Passing, Type};
 
+use super::bases;
 use super::libclang::{self, Cursor};
 
 /// Why a type cannot be part of a kernel's signature.
@@ -69,7 +70,7 @@ fn streamed(ty: libclang::Type) -> Option<libclang::Type> {
         return Some(ty.template_argument(0));
     }
     let marker = ty.fields().into_iter().find(|field| field.name() == "__rhls_element");
-    marker.map(|field| field.ty().canonical().pointee()).or_else(|| streamed(ty.bases().first()?.ty()))
+    marker.map(|field| field.ty().canonical().pointee()).or_else(|| streamed(ty.bases()?.first()?.0))
 }
 
 pub(super) fn is_vector(ty: libclang::Type) -> bool {
@@ -93,6 +94,11 @@ pub(super) fn value(ty: libclang::Type) -> Result<Type, Unsupported> {
         }
         CXType_Pointer | CXType_NullPtr => Type::Pointer { size },
         CXType_LValueReference | CXType_RValueReference => return Err(unsupported("use a value or a pointer")),
+        CXType_Record if bases::wraps_dependent_base(ty) => {
+            return Err(unsupported(
+                "a libclang before 20 cannot tell its base: use that base itself, or a later clang",
+            ));
+        }
         CXType_Enum => value(ty.declaration().enum_storage())?,
         CXType_Complex => Type::Array { element: Box::new(value(ty.element())?), length: 2 },
         CXType_ConstantArray => {
@@ -161,12 +167,21 @@ fn union_member(field: Cursor) -> Option<Field> {
 
 /// An `ap_int` or an `ap_fixed` is the integer of its bits.
 fn exact_width(ty: libclang::Type) -> Option<Type> {
-    if let ([base], []) = (ty.bases().as_slice(), ty.fields().as_slice()) {
-        return exact_width(base.ty().canonical()).filter(|number| Some(number.size()) == ty.size());
-    }
     let spelling = ty.unqualified().spelling();
-    let (bits, signed) = spelling.strip_prefix("__rhls::Number<")?.strip_suffix('>')?.split_once(", ")?;
-    Some(Type::Int { bits: bits.parse().ok()?, signed: signed.parse().ok()?, size: ty.size()? })
+    let template = spelling.split_once('<').filter(|_| ty.declaration().is_in_system_header());
+    let (name, arguments) = template.unwrap_or_default();
+    let arguments: Vec<&str> = arguments.trim_end_matches('>').split(", ").collect();
+    let signed = match name {
+        "ap_int" | "ap_fixed" => true,
+        "ap_uint" | "ap_ufixed" => false,
+        "ap_int_base" => arguments.get(1) == Some(&"true"),
+        "ap_fixed_base" => arguments.get(2) != Some(&"false"),
+        _ => {
+            let (&[(base, _)], []) = (&ty.bases()?[..], &ty.fields()[..]) else { return None };
+            return exact_width(base).filter(|number| Some(number.size()) == ty.size());
+        }
+    };
+    Some(Type::Int { bits: arguments[0].parse().ok()?, signed, size: ty.size()? })
 }
 
 fn is_in_std(declaration: Cursor) -> bool {
@@ -175,8 +190,8 @@ fn is_in_std(declaration: Cursor) -> bool {
 
 /// Adds the members of a record that starts at bit `start`, those of its bases and anonymous structs included.
 fn add_fields(ty: libclang::Type, start: u64, fields: &mut Vec<Field>) -> Option<()> {
-    for base in ty.bases() {
-        add_fields(base.ty().canonical(), start + base.base_bit_offset(ty.declaration())?, fields)?;
+    for (base, offset) in ty.bases()? {
+        add_fields(base, start + offset, fields)?;
     }
     for field in ty.fields() {
         let (member, bit_offset) = (field.ty().canonical(), start + field.field_bit_offset()?);
@@ -188,7 +203,7 @@ fn add_fields(ty: libclang::Type, start: u64, fields: &mut Vec<Field>) -> Option
             }
             name = member.fields().iter().map(|variant| variant.name()).find(|name| is_identifier(name))?;
         }
-        if matches!(member.kind(), CXType_LValueReference | CXType_RValueReference) {
+        if member.is_reference() {
             return None;
         }
         // An unnamed bit-field is padding, and a flexible array lies past the end.

@@ -3,29 +3,31 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rhls_cargo::Crate;
 use serde::Deserialize;
 use toml::{Table, Value};
 
 use crate::error::{Error, Result};
-use crate::files;
 use crate::tools::{self, Tool};
+
+/// How a lock file names crates.io.
+const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
 
 /// A package as `cargo metadata` describes it, which is with all that it inherits from its workspace.
 #[derive(Debug, Deserialize)]
 pub(super) struct Package {
     pub(super) name: String,
-    version: String,
+    pub(super) id: String,
+    pub(super) version: String,
     edition: String,
     pub(super) manifest_path: PathBuf,
     dependencies: Vec<Dependency>,
     features: BTreeMap<String, Vec<String>>,
     targets: Vec<Target>,
-    #[serde(skip)]
-    pub(super) workspace_root: PathBuf,
 }
 
-#[derive(Debug, Deserialize)]
-struct Dependency {
+#[derive(Debug, Default, Deserialize)]
+pub(super) struct Dependency {
     name: String,
     rename: Option<String>,
     req: String,
@@ -52,16 +54,14 @@ impl Package {
         #[derive(Deserialize)]
         struct Metadata {
             packages: Vec<Package>,
-            workspace_root: PathBuf,
         }
         let mut manifests = file.ancestors().skip(1).map(|folder| folder.join("Cargo.toml"));
         let Some(manifest) = manifests.find(|manifest| manifest.is_file()) else { return Ok(None) };
         let arguments = ["metadata", "--format-version=1", "--no-deps", "--offline", "--manifest-path"];
         let json = tools::stdout(Tool::Cargo.command()?.args(arguments).arg(&manifest))?;
-        let Metadata { packages, workspace_root } = serde_json::from_str(&json)
+        let Metadata { packages } = serde_json::from_str(&json)
             .map_err(|error| Error::new(format!("cannot read the output of `cargo metadata`: {error}")))?;
-        let package = packages.into_iter().find(|package| package.manifest_path == manifest);
-        Ok(package.map(|package| Self { workspace_root, ..package }))
+        Ok(packages.into_iter().find(|package| package.manifest_path == manifest))
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -77,6 +77,22 @@ impl Package {
         self.dependencies.iter().filter(|dependency| dependency.kind.is_none()).map(Dependency::key)
     }
 
+    /// The packages behind those names under `[dependencies]` that a crate `uses`, apart from `rhls`.
+    pub(super) fn used_packages(&self, uses: impl Fn(&str) -> bool) -> Vec<String> {
+        let normal =
+            self.dependencies.iter().filter(|dependency| dependency.kind.is_none() && dependency.name != "rhls");
+        normal.filter(|dependency| uses(&dependency.key().replace('-', "_"))).map(|it| it.name.clone()).collect()
+    }
+
+    /// The packages under `[build-dependencies]`.
+    pub(super) fn build_dependencies(&self) -> impl Iterator<Item = &str> {
+        self.dependencies.iter().filter(|it| it.kind.as_deref() == Some("build")).map(|it| it.name.as_str())
+    }
+
+    pub(super) fn build_script(&self) -> Option<&Path> {
+        self.targets.iter().find(|target| target.kind == ["custom-build"]).map(|target| target.src_path.as_path())
+    }
+
     /// The root file of the package's library.
     pub(super) fn library(&self) -> Option<&Path> {
         let library = self.targets.iter().find(|target| target.kind.iter().any(|kind| kind.ends_with("lib")));
@@ -88,13 +104,16 @@ impl Package {
     }
 
     /// The features that Cargo is building the package with. `None` if this is not the package's build script.
-    pub(super) fn active_features(&self) -> Option<String> {
+    pub(super) fn active_features(&self) -> Option<Vec<String>> {
         let building = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR")?).canonicalize().ok()?;
-        std::env::var("CARGO_CFG_FEATURE").ok().filter(|_| building == self.folder())
+        let list = std::env::var("CARGO_CFG_FEATURE").ok().filter(|_| building == self.folder())?;
+        let mut features: Vec<String> = list.split_terminator(',').map(str::to_owned).collect();
+        features.sort();
+        Some(features)
     }
 
     /// The manifest of the library `name` with the root file `root`. It builds only the dependencies that it `uses`.
-    pub(super) fn manifest(&self, name: &str, root: &Path, uses: impl Fn(&str) -> bool) -> Result<String> {
+    pub(super) fn manifest(&self, name: &str, root: &Path, uses: impl Fn(&str) -> bool) -> Table {
         let (package, version, edition) = (self.name.as_str(), self.version.as_str(), self.edition.as_str());
         let root = root.display().to_string();
         let mut manifest = toml::toml! {
@@ -109,6 +128,7 @@ impl Package {
             path = root
             [profile.rhls]
             inherits = "release"
+            opt-level = 2
         };
         for dependency in self.dependencies.iter().filter(|dependency| dependency.kind.is_none()) {
             let section = match &dependency.target {
@@ -121,8 +141,7 @@ impl Package {
         for (feature, implied) in &self.features {
             table(&mut manifest, "features").insert(feature.clone(), self.implied(implied).into());
         }
-        manifest.extend(self.patches()?.map(|patches| ("patch".to_owned(), patches)));
-        Ok(manifest.to_string())
+        manifest
     }
 
     /// What a feature implies, apart from development and build dependencies.
@@ -133,34 +152,35 @@ impl Package {
         };
         all.iter().filter(is_kept).cloned().collect()
     }
-
-    /// The workspace's `[patch]` tables, with absolute paths.
-    fn patches(&self) -> Result<Option<Value>> {
-        let path = self.workspace_root.join("Cargo.toml");
-        let mut manifest: Table = toml::from_slice(&files::read(&path)?)
-            .map_err(|error| Error::new(format!("cannot read `{}`: {error}", path.display())))?;
-        let mut patches = manifest.remove("patch");
-        let sources = patches.iter_mut().filter_map(Value::as_table_mut).flat_map(|sources| sources.iter_mut());
-        for (_, patch) in sources.filter_map(|(_, source)| source.as_table_mut()).flat_map(|crates| crates.iter_mut()) {
-            if let Some(Value::String(path)) = patch.get_mut("path") {
-                *path = self.workspace_root.join(&*path).display().to_string();
-            }
-        }
-        Ok(patches)
-    }
 }
 
-fn table<'a>(parent: &'a mut Table, key: &str) -> &'a mut Table {
+pub(super) fn table<'a>(parent: &'a mut Table, key: &str) -> &'a mut Table {
     parent.entry(key).or_insert_with(|| Table::new().into()).as_table_mut().expect("only tables have this key")
 }
 
 impl Dependency {
+    /// A dependency on just this version, with just these features. `source` is as in a lock file.
+    pub(super) fn exactly(used: &Crate, source: Option<&str>) -> Self {
+        let registry =
+            source.filter(|source| *source != CRATES_IO).map(|source| source.trim_start_matches("registry+"));
+        Self {
+            name: used.name.clone(),
+            // A requirement has no build metadata, and a repository's commit comes from the lock file.
+            req: format!("={}", used.version.split('+').next().unwrap_or_default()),
+            source: source.and_then(|source| source.split('#').next()).map(str::to_owned),
+            registry: registry.map(str::to_owned),
+            path: used.folder().map(|folder| folder.display().to_string()),
+            features: used.features.clone(),
+            ..Self::default()
+        }
+    }
+
     fn key(&self) -> &str {
         self.rename.as_deref().unwrap_or(&self.name)
     }
 
     /// An unused dependency stays, as an optional one, because features may name it.
-    fn entry(&self, used: bool) -> Table {
+    pub(super) fn entry(&self, used: bool) -> Table {
         let mut entry = Table::new();
         let mut set = |key: &str, value: Value| entry.insert(key.to_owned(), value);
         set("package", self.name.as_str().into());

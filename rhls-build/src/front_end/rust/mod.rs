@@ -1,9 +1,14 @@
 //! The Rust front end: rustc builds the kernels' crate a second time, into one LLVM module with its dependencies.
 
+mod artifacts;
 pub(crate) mod description;
+mod generated;
 mod lone;
 mod manifest;
 mod package;
+mod script;
+mod software;
+mod workspace;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -18,6 +23,7 @@ use super::{Program, Sources};
 use crate::cache::digest;
 use crate::error::{IoContext, Result};
 use crate::files;
+use crate::target::{check_rust_library, is_host};
 use crate::tools::{self, Tool};
 use description::Description;
 use manifest::Package;
@@ -25,7 +31,7 @@ use manifest::Package;
 /// What only Rust sources need.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RustOptions {
-    /// Whether integer overflow traps. It wraps otherwise.
+    /// Whether integer overflow traps even if it wraps in a release build.
     pub overflow_checks: bool,
     /// As for rustc's `--cfg`.
     pub cfgs: Vec<String>,
@@ -33,6 +39,9 @@ pub struct RustOptions {
     pub package: PathBuf,
     /// Dependencies of that package whose kernels to compile.
     pub dependencies: Vec<String>,
+    /// The options of `cargo build` that choose the package and its features, for the command line.
+    #[serde(skip)]
+    pub selection: Vec<String>,
     /// The paths and texts of the `rhls` crate's files, for a source that belongs to no package that depends on it.
     #[serde(skip)]
     pub rhls_sources: Vec<(&'static str, &'static str)>,
@@ -47,6 +56,7 @@ struct Compilation<'a> {
     /// The output of `rustc -vV`.
     version: String,
     flags: Vec<String>,
+    work_dir: &'a Path,
     cache_dir: &'a Path,
     current_dir: PathBuf,
 }
@@ -64,11 +74,10 @@ struct Library {
 }
 
 pub(super) fn translate(files: &[&Path], sources: &Sources, work_dir: &Path) -> Result<Program> {
-    tools::check_rustc_llvm()?;
     let work_dir = &absolute(work_dir)?;
     let cache_dir = sources.rust.cache_dir.as_deref().unwrap_or(work_dir);
     let cache_dir = std::path::absolute(cache_dir).cannot("find", cache_dir)?;
-    let compilation = Compilation::new(sources, &cache_dir)?;
+    let compilation = Compilation::new(sources, work_dir, &cache_dir)?;
 
     let mut packages: BTreeMap<PathBuf, (Package, Vec<PathBuf>)> = BTreeMap::new();
     let mut program = Program::default();
@@ -118,7 +127,7 @@ fn absolute(path: &Path) -> Result<PathBuf> {
 }
 
 impl<'a> Compilation<'a> {
-    fn new(sources: &'a Sources, cache_dir: &'a Path) -> Result<Self> {
+    fn new(sources: &'a Sources, work_dir: &'a Path, cache_dir: &'a Path) -> Result<Self> {
         let version = tools::stdout(Tool::Rustc.command()?.arg("-vV"))?;
         let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default();
         let mut flags: Vec<String> = [
@@ -134,15 +143,17 @@ impl<'a> Compilation<'a> {
             "-Cpanic=abort",
             "-Ccodegen-units=1",
             "-Cdebuginfo=line-tables-only",
-            "-Cdebug-assertions=off",
         ]
         .map(str::to_owned)
         .into();
-        flags.push(format!("-Coverflow-checks={}", if sources.rust.overflow_checks { "on" } else { "off" }));
+        if sources.rust.overflow_checks {
+            flags.push("-Coverflow-checks=on".to_owned());
+        }
         flags.extend(sources.rust.cfgs.iter().map(|cfg| format!("--cfg={cfg}")));
-        let target = sources.target.clone().unwrap_or_else(|| host.to_owned());
+        let target = sources.target.as_deref().filter(|target| !is_host(target)).unwrap_or(host).to_owned();
+        check_rust_library(&target)?;
         let current_dir = std::env::current_dir().cannot("find", Path::new("."))?;
-        Ok(Self { options: &sources.rust, target, version, flags, cache_dir, current_dir })
+        Ok(Self { options: &sources.rust, target, version, flags, work_dir, cache_dir, current_dir })
     }
 
     /// The flags for crates that are built in `folder`.

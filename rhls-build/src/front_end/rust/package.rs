@@ -5,20 +5,16 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use rhls_compiler::Diagnostic;
 use rhls_compiler::directive::nearest;
 
+use super::generated::{CRATE, Generated};
 use super::manifest::Package;
-use super::{Compilation, Library, prerequisites};
+use super::{Compilation, Library};
 use crate::cache::digest;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, Result};
 use crate::files;
-use crate::tools::Tool;
-
-/// The name of the generated crate.
-const CRATE: &str = "rhls_kernels";
 
 /// rustc's errors about a path that does not resolve.
 const UNRESOLVED: [&str; 6] = ["E0405", "E0412", "E0422", "E0425", "E0432", "E0433"];
@@ -40,10 +36,10 @@ pub(super) fn build(
 ) -> Result<Library> {
     check_dependencies(package, dependencies)?;
     let dependencies: Vec<String> = dependencies.iter().map(|name| name.replace('-', "_")).collect();
-    let cargo = |root: &Path, uses: &dyn Fn(&str) -> bool, mut modules: Vec<String>| {
-        files::update(&folder.join("Cargo.toml"), package.manifest(CRATE, root, uses)?)?;
+    let mut generated = Generated::new(compilation, package, folder)?;
+    let mut cargo = |root: &Path, uses: &dyn Fn(&str) -> bool, mut modules: Vec<String>| {
         modules.extend(dependencies.iter().cloned());
-        run_cargo(compilation, package, folder, modules)
+        generated.build(root, uses, modules)
     };
     if let Some(root) = files.iter().find(|file| package.is_crate_root(file)) {
         return cargo(root, &|_| true, vec![CRATE.to_owned()])?.map_err(|messages| failure(&messages));
@@ -145,67 +141,4 @@ fn collect_words(path: &Path, words: &mut BTreeSet<String>) {
     {
         words.extend(text.split(|character: char| !character.is_alphanumeric() && character != '_').map(str::to_owned));
     }
-}
-
-/// Builds the generated crate. The inner error is what Cargo and rustc printed.
-fn run_cargo(
-    compilation: &Compilation<'_>,
-    package: &Package,
-    folder: &Path,
-    modules: Vec<String>,
-) -> Result<Result<Library, String>> {
-    let (lock_file, target_dir) = (package.workspace_root.join("Cargo.lock"), folder.join("target"));
-    let mut files_read = vec![package.manifest_path.clone(), package.workspace_root.join("Cargo.toml")];
-    if lock_file.exists() {
-        files::write(&folder.join("Cargo.lock"), files::read(&lock_file)?)?;
-        files_read.push(lock_file);
-    }
-    let mut command = Tool::Cargo.command()?;
-    command.args(["build", "--quiet", "--color=never", "--message-format=json-render-diagnostics"]);
-    command.args(["--profile=rhls", "--target", &compilation.target]);
-    command.arg("--manifest-path").arg(folder.join("Cargo.toml")).arg("--target-dir").arg(&target_dir);
-    if let Some(features) = package.active_features() {
-        // The Cargo that runs this build script has downloaded all that is needed.
-        command.args(["--offline", "--no-default-features", "--features", &features]);
-    }
-    command
-        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
-        .env("CARGO_ENCODED_RUSTFLAGS", compilation.flags_in(folder).join("\x1f"));
-    // Cargo finds its configuration, such as vendored sources, from the current folder.
-    command.current_dir(package.folder()).env_remove("RUSTC_WORKSPACE_WRAPPER").stdin(Stdio::null());
-    for (name, _) in std::env::vars_os() {
-        // These describe the outer package, and would mislead the build scripts of dependencies.
-        if ["CARGO_FEATURE_", "CARGO_CFG_", "DEP_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
-            command.env_remove(name);
-        }
-    }
-    let output = command.output().cannot("run", Path::new(Tool::Cargo.name()))?;
-    if !output.status.success() {
-        return Ok(Err(String::from_utf8_lossy(&output.stderr).into_owned()));
-    }
-
-    let triple = Path::new(&compilation.target).file_name().unwrap_or_default().to_string_lossy();
-    let built = target_dir.join(triple.trim_end_matches(".json")).join("rhls");
-    let sources = prerequisites(&built.join(format!("lib{CRATE}.d")))?;
-    files_read.extend(sources.into_iter().filter(|source| !source.starts_with(folder)));
-    let bitcode = bitcode(&String::from_utf8_lossy(&output.stdout), &built.join("deps"));
-    let search = vec![built.join("deps"), target_dir.join("rhls/deps")];
-    Ok(Ok(Library { rlib: built.join(format!("lib{CRATE}.rlib")), bitcode, search, modules, files_read }))
-}
-
-/// The LLVM module of each crate that Cargo's `messages` report in `deps`.
-fn bitcode(messages: &str, deps: &Path) -> Vec<PathBuf> {
-    #[derive(serde::Deserialize)]
-    struct Artifact {
-        filenames: Vec<PathBuf>,
-    }
-    let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
-    let beside = |file: PathBuf| {
-        let name = file.strip_prefix(deps).ok()?.to_str()?.strip_prefix("lib")?.strip_suffix(".rmeta")?;
-        Some(deps.join(format!("{name}.bc")))
-    };
-    let mut files: Vec<PathBuf> = artifacts.flat_map(|artifact| artifact.filenames).filter_map(beside).collect();
-    // Cargo's order varies from run to run, and the order of linking decides names in the Verilog.
-    files.sort();
-    files
 }

@@ -1,14 +1,14 @@
 //! Scalar arithmetic, comparisons and conversions. Where LLVM gives poison, the result is the one that x86 gives.
 
 use super::types::format;
-use crate::bits::index_width;
-use crate::graph::Graph;
-use crate::llvm::ir::{self, IntPredicate, Opcode};
-use crate::logic::Value;
+use crate::base::bits::index_width;
+use crate::base::logic::Value;
+use crate::ir::Graph;
+use crate::llvm::api::{self, IntPredicate, Opcode};
 use crate::operator::{Operator, float};
 
 /// `width` is that of the result.
-pub(super) fn lower(graph: &mut Graph, instruction: ir::Value, width: u32, operands: &[Value]) -> Option<Value> {
+pub(super) fn lower(graph: &mut Graph, instruction: api::Value, width: u32, operands: &[Value]) -> Option<Value> {
     use Opcode::*;
     let opcode = instruction.opcode()?;
     let (left, right) = (*operands.first()?, *operands.last()?);

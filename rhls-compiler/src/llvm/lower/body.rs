@@ -8,19 +8,18 @@ use super::calls::{Outcome, SITE_WIDTH};
 use super::flow::{EXIT, Flow, Run};
 use super::paths::{Passed, Paths};
 use super::{Lowering, types};
-use crate::directive::Request;
-use crate::graph::Facts;
-use crate::llvm::debug;
-use crate::llvm::ir::{self, Opcode};
-use crate::llvm::prepare::Place;
-use crate::logic::Value;
+use crate::base::logic::Value;
+use crate::ir::Facts;
+use crate::llvm::api::{self, Opcode, debug};
+use crate::llvm::legalize::Place;
+use crate::spec::directive::Request;
 
 /// A function, while it is being built.
 pub(super) struct Frame {
-    pub(super) function: ir::Value,
+    pub(super) function: api::Value,
     /// Each as it is inside the loop that defines it.
-    pub(super) values: HashMap<ir::Value, Value>,
-    pub(super) names: HashMap<ir::Value, String>,
+    pub(super) values: HashMap<api::Value, Value>,
+    pub(super) names: HashMap<api::Value, String>,
 }
 
 /// A way out of a run or a region.
@@ -32,7 +31,7 @@ struct Edge {
 
 impl Lowering<'_> {
     /// Builds `function` in the current region.
-    pub(super) fn function(&mut self, function: ir::Value, parameters: Vec<Value>) -> Outcome {
+    pub(super) fn function(&mut self, function: api::Value, parameters: Vec<Value>) -> Outcome {
         let flow = Flow::of(function, |callee| self.trapping.contains(&callee));
         let mut frame = Frame { function, values: HashMap::new(), names: debug::source_names(function) };
         for (position, (parameter, value)) in function.parameters().into_iter().zip(parameters).enumerate() {
@@ -56,7 +55,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn define(&mut self, frame: &mut Frame, source: ir::Value, value: Value) {
+    fn define(&mut self, frame: &mut Frame, source: api::Value, value: Value) {
         if let Some(name) = frame.names.get(&source).filter(|_| self.graph.bits(value).is_none()) {
             self.graph.name(value, name.as_str());
         }
@@ -64,7 +63,7 @@ impl Lowering<'_> {
     }
 
     /// The value of `source` where the current region can see it.
-    pub(super) fn operand(&mut self, frame: &Frame, source: ir::Value) -> Value {
+    pub(super) fn operand(&mut self, frame: &Frame, source: api::Value) -> Value {
         let Some(&(mut value)) = frame.values.get(&source) else { return self.constant(frame, source) };
         while let Some(site) = self.sites[self.graph[value].scope] {
             value = self.graph.final_value(site, value);
@@ -160,7 +159,7 @@ impl Lowering<'_> {
     }
 
     /// An instruction with no place of its own keeps that of the one before.
-    fn locate(&mut self, instruction: ir::Value) {
+    fn locate(&mut self, instruction: api::Value) {
         if let Some(span) = debug::span(instruction) {
             self.graph.span = Some(span);
         }
@@ -185,7 +184,7 @@ impl Lowering<'_> {
             }
             _ => {
                 let ways = self.ways(frame, run);
-                let edge = |(target, conditions): (ir::Block, Vec<Value>)| {
+                let edge = |(target, conditions): (api::Block, Vec<Value>)| {
                     let passed = flow.passed.get(&(run.block, target)).into_iter().flatten();
                     let values = passed.map(|value| self.defined_operand(frame, *value)).collect();
                     Edge { to: flow.starts[&target], condition: self.graph.any(&conditions), values }
@@ -195,12 +194,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn defined_operand(&mut self, frame: &Frame, source: ir::Value) -> Option<Value> {
+    fn defined_operand(&mut self, frame: &Frame, source: api::Value) -> Option<Value> {
         (!source.is_undefined()).then(|| self.operand(frame, source))
     }
 
     /// The targets of a branch, each with the conditions that lead there.
-    fn ways(&mut self, frame: &Frame, run: &Run) -> IndexMap<ir::Block, Vec<Value>> {
+    fn ways(&mut self, frame: &Frame, run: &Run) -> IndexMap<api::Block, Vec<Value>> {
         let targets = run.block.successors();
         let mut tested = Vec::new();
         if let Some(condition) = run.block.condition() {
@@ -212,7 +211,7 @@ impl Lowering<'_> {
                 tested.push((target, self.graph.eq(subject, label)));
             }
         }
-        let mut ways = IndexMap::<ir::Block, Vec<Value>>::new();
+        let mut ways = IndexMap::<api::Block, Vec<Value>>::new();
         let otherwise = if run.end.is(Opcode::LLVMSwitch) { targets.first() } else { targets.last() };
         let Some(&otherwise) = otherwise else { return ways };
         tested.retain(|(target, _)| *target != otherwise);

@@ -6,11 +6,10 @@ use inkwell::module::Module;
 
 use super::body::Frame;
 use super::{Lowering, types};
-use crate::graph::{Facts, Op};
-use crate::llvm::debug;
-use crate::llvm::ir::{self, ModuleExt};
-use crate::llvm::prepare::TRAP;
-use crate::logic::{Scope, Value};
+use crate::base::logic::{Scope, Value};
+use crate::ir::{Facts, Op};
+use crate::llvm::api::{self, ModuleExt, debug};
+use crate::llvm::legalize::TRAP;
 
 pub(super) const SITE_WIDTH: u32 = 32;
 
@@ -29,11 +28,11 @@ pub(super) struct Instance {
 }
 
 /// [`TRAP`], and the functions that call it, directly or not.
-pub(super) fn trapping(module: &Module<'_>) -> HashSet<ir::Value> {
+pub(super) fn trapping(module: &Module<'_>) -> HashSet<api::Value> {
     let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(module.function(TRAP)));
     while let Some(function) = pending.pop() {
         if found.insert(function) {
-            pending.extend(function.calls().into_iter().map(ir::Value::function));
+            pending.extend(function.calls().into_iter().map(api::Value::function));
         }
     }
     found
@@ -41,7 +40,7 @@ pub(super) fn trapping(module: &Module<'_>) -> HashSet<ir::Value> {
 
 impl Lowering<'_> {
     /// A call of [`TRAP`] or of a function with a body.
-    pub(super) fn call(&mut self, frame: &Frame, call: ir::Value, guard: Value) -> Outcome {
+    pub(super) fn call(&mut self, frame: &Frame, call: api::Value, guard: Value) -> Outcome {
         let mut inputs = vec![guard];
         inputs.extend(call.arguments().into_iter().map(|argument| self.operand(frame, argument)));
         let nothing = self.graph.int(types::width(self.layout, call.ty()), 0);
@@ -57,7 +56,7 @@ impl Lowering<'_> {
         Outcome { result, trap }
     }
 
-    fn instance(&mut self, function: ir::Value) -> Instance {
+    fn instance(&mut self, function: api::Value) -> Instance {
         if let Some(known) = self.instances.get(&function) {
             return *known;
         }

@@ -1,17 +1,17 @@
 //! Puts values in channels and takes them out.
 
 use super::{Lowering, types};
-use crate::Diagnostic;
-use crate::graph::{Channel, ChannelId, ChannelKind, Graph, Op};
-use crate::llvm::ir;
-use crate::llvm::prepare::channels::{CHANNELS, PUSH};
-use crate::logic::Value;
+use crate::base::Diagnostic;
+use crate::base::logic::Value;
+use crate::ir::{Channel, ChannelId, ChannelKind, Graph, Op};
+use crate::llvm::api;
+use crate::llvm::import::channels::{CHANNELS, PUSH};
 
 pub(super) const MOST_SLOTS: u64 = 1 << 16;
 
 impl Lowering<'_> {
     /// A call of a push or pop function, with its two arguments.
-    pub(super) fn use_channel(&mut self, call: ir::Value, guard: Value, arguments: &[Value]) -> Value {
+    pub(super) fn use_channel(&mut self, call: api::Value, guard: Value, arguments: &[Value]) -> Value {
         let is_push = call.called().name().starts_with(PUSH);
         let ty = if is_push { call.operand(1).ty() } else { call.ty() };
         let width = types::width(self.layout, ty);

@@ -4,14 +4,13 @@ use num_bigint::BigInt;
 
 use super::body::Frame;
 use super::{Lowering, types};
-use crate::bits::Bits;
-use crate::graph::{ObjectId, Origin};
-use crate::llvm::ir::{self, Kind, Opcode};
-use crate::logic::Value;
-use crate::memory::LARGEST_MEMORY;
+use crate::base::bits::Bits;
+use crate::base::logic::Value;
+use crate::ir::{LARGEST_MEMORY, ObjectId, Origin};
+use crate::llvm::api::{self, Kind, Opcode};
 
 /// The bits of a constant that is one plain number.
-fn number(constant: ir::Value, width: u32) -> Option<Bits> {
+fn number(constant: api::Value, width: u32) -> Option<Bits> {
     match constant.kind() {
         _ if constant.is_undefined() || constant.is_null() => Some(Bits::zero(width)),
         _ if constant.ty().sequence().is_some() => None,
@@ -26,7 +25,7 @@ fn number(constant: ir::Value, width: u32) -> Option<Bits> {
 }
 
 /// The members of a constant struct, array or vector, each with its first bit.
-fn members(layout: ir::Layout, constant: ir::Value) -> Option<Vec<(ir::Value, u64)>> {
+fn members(layout: api::Layout, constant: api::Value) -> Option<Vec<(api::Value, u64)>> {
     let ty = Some(constant.ty()).filter(|ty| !ty.parts().is_empty() && constant.opcode().is_none())?;
     (0..types::member_count(ty)).map(|at| Some((constant.element(at)?, types::member(layout, ty, at).1))).collect()
 }
@@ -38,7 +37,7 @@ struct Contents {
 }
 
 impl Lowering<'_> {
-    pub(super) fn constant(&mut self, frame: &Frame, constant: ir::Value) -> Value {
+    pub(super) fn constant(&mut self, frame: &Frame, constant: api::Value) -> Value {
         let width = types::width(self.layout, constant.ty());
         if let Some(bits) = number(constant, width) {
             return self.graph.constant(bits);
@@ -64,23 +63,23 @@ impl Lowering<'_> {
         }
     }
 
-    fn refuse_constant(&mut self, constant: ir::Value) {
+    fn refuse_constant(&mut self, constant: api::Value) {
         let text = Some(constant.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| constant.print());
         self.refuse(format!("the constant `{text}` has no value in hardware"), "pass the value in as an argument");
     }
 
-    pub(super) fn initial_contents(&mut self, initializer: ir::Value) -> Origin {
+    pub(super) fn initial_contents(&mut self, initializer: api::Value, symbol: Option<String>) -> Origin {
         let (mut contents, size) = (Contents::default(), self.layout.size(initializer.ty()));
         // A larger one is refused once it is known to be used.
         if size <= LARGEST_MEMORY {
             contents.bytes.resize(size as usize, 0);
             self.fill(&mut contents, 0, initializer);
         }
-        Origin::Static { bytes: contents.bytes.into(), pointers: contents.pointers }
+        Origin::Static { bytes: contents.bytes.into(), pointers: contents.pointers, symbol }
     }
 
     /// Writes `constant` from bit `low` on.
-    fn fill(&mut self, contents: &mut Contents, low: u64, constant: ir::Value) {
+    fn fill(&mut self, contents: &mut Contents, low: u64, constant: api::Value) {
         if constant.is_undefined() || constant.is_null() {
             return;
         }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use crate::llvm::cfg::{Loop, Loops, control_flow};
-use crate::llvm::ir::{Block, Opcode, Value};
+use crate::llvm::api::cfg::{Loop, Loops, control_flow};
+use crate::llvm::api::{Block, Opcode, Value};
 
 /// Where returns and traps lead. It takes the result and the trap site as its phis.
 pub(super) const EXIT: usize = usize::MAX;

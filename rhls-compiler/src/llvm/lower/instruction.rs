@@ -2,22 +2,26 @@
 
 use super::body::Frame;
 use super::{Lowering, arithmetic, intrinsic, types};
-use crate::graph::{Access, Op};
-use crate::llvm::ir::{self, Opcode, Slot, Ty};
-use crate::llvm::prepare::{blackbox, channels, streams};
-use crate::logic::Value;
+use crate::base::logic::Value;
+use crate::ir::{Access, Op};
+use crate::llvm::api::{self, Opcode, Slot, Ty};
+use crate::llvm::import::channels;
+use crate::llvm::legalize::{FENCE, blackbox};
+use crate::llvm::runtime::streams;
 
 impl Lowering<'_> {
     /// Lowers an instruction or a constant expression that neither branches nor traps.
-    pub(super) fn instruction(&mut self, frame: &Frame, instruction: ir::Value, guard: Value) -> Value {
+    pub(super) fn instruction(&mut self, frame: &Frame, instruction: api::Value, guard: Value) -> Value {
         let width = types::width(self.layout, instruction.ty());
         let callee = instruction.callee();
-        let name = callee.map(ir::Value::name).unwrap_or_default();
+        let name = callee.map(api::Value::name).unwrap_or_default();
         if callee.is_some_and(|callee| !callee.is_declaration()) {
             return self.call(frame, instruction, guard).result;
         } else if name == "printf" {
             self.print(frame, instruction, guard);
             return self.graph.int(width, 0);
+        } else if name == FENCE {
+            return self.graph.unique(Op::Fence, 0, &[guard]);
         }
         let sources = if callee.is_some() { instruction.arguments() } else { instruction.operands() };
         let operands: Vec<Value> = sources.iter().map(|source| self.operand(frame, *source)).collect();
@@ -43,23 +47,28 @@ impl Lowering<'_> {
     }
 
     /// `memcpy`, `memmove` or `memset`.
-    fn transfer(&mut self, call: ir::Value, kind: &str, guard: Value, operands: &[Value]) -> Option<Value> {
+    fn transfer(&mut self, call: api::Value, kind: &str, guard: Value, operands: &[Value]) -> Option<Value> {
         let &[to, from, length, _volatile] = operands else { return None };
         let [to_align, from_align] =
             [0, 1].map(|at| call.number_attribute(Slot::Parameter(at), "align").unwrap_or(1) as u32);
+        let volatile = call.is_volatile();
         let op = match kind.split('.').next()? {
-            "set" => Op::Fill { align: to_align },
-            kind => Op::Copy { align: to_align.min(from_align), overlaps: kind == "move" },
+            "set" => Op::Fill { align: to_align, volatile },
+            kind => Op::Copy { align: to_align.min(from_align), overlaps: kind == "move", volatile },
         };
         let pointer_width = self.graph.tables.pointer_width;
         let length = self.graph.resize(length, pointer_width);
         Some(self.graph.unique(op, 0, &[guard, to, from, length]))
     }
 
-    fn structural(&mut self, instruction: ir::Value, guard: Value, operands: &[Value]) -> Option<Value> {
+    fn structural(&mut self, instruction: api::Value, guard: Value, operands: &[Value]) -> Option<Value> {
         let (layout, graph) = (self.layout, &mut self.graph);
         let width = types::width(layout, instruction.ty());
-        let access = |ty: Ty| Access { align: instruction.alignment().max(1), pointer: types::holds_pointer(ty) };
+        let access = |ty: Ty| Access {
+            align: instruction.alignment().max(1),
+            pointer: types::holds_pointer(ty),
+            volatile: instruction.is_volatile(),
+        };
         let first_bit = || {
             let step = |(ty, low): (Ty, u64), index: u32| {
                 let (inner, start) = types::member(layout, ty, index as usize);
@@ -113,7 +122,7 @@ impl Lowering<'_> {
     }
 
     /// Each index that varies is a step of its own, so that those from outside a loop are added outside it.
-    fn address(&mut self, gep: ir::Value, operands: &[Value]) -> Value {
+    fn address(&mut self, gep: api::Value, operands: &[Value]) -> Value {
         let (graph, mut ty) = (&mut self.graph, gep.indexed_type().array(0));
         let (mut pointer, width) = (operands[0], graph.tables.pointer_width);
         let mut constant = graph.int(width, 0);
@@ -136,7 +145,7 @@ impl Lowering<'_> {
     }
 
     /// Arithmetic, which treats each lane of a vector alike.
-    fn by_lane(&mut self, instruction: ir::Value, callee: &str, operands: &[Value]) -> Option<Value> {
+    fn by_lane(&mut self, instruction: api::Value, callee: &str, operands: &[Value]) -> Option<Value> {
         let (layout, graph, ty) = (self.layout, &mut self.graph, instruction.ty());
         let width = types::width(layout, ty.scalar());
         let count = ty.lanes().map_or(1, |(_, count)| count as u32);

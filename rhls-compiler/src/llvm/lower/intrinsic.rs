@@ -2,8 +2,8 @@
 
 use super::arithmetic::{divide, with_sign};
 use super::types::format;
-use crate::graph::Graph;
-use crate::logic::Value;
+use crate::base::logic::Value;
+use crate::ir::Graph;
 use crate::operator::{Operator, Rounding, float};
 
 /// `name` follows `llvm.`, and `width` is that of the result.

@@ -15,27 +15,28 @@ mod streams;
 mod types;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 
 use self::calls::Instance;
-use super::prepare::{Attached, Prepared};
-use crate::bits::index_width;
-use crate::graph::{Facts, Graph, ObjectId, Op, Output, Stated, Tables};
-use crate::llvm::ir::{self, ModuleExt, Opcode};
-use crate::logic::{Scope, Value};
-use crate::signature::{Kernel, Passing};
-use crate::{Diagnostic, Diagnostics};
+use super::legalize::{Attached, FENCE, Prepared};
+use crate::base::bits::index_width;
+use crate::base::logic::{Scope, Value};
+use crate::base::{Diagnostic, Diagnostics};
+use crate::ir::{Facts, Graph, ObjectId, Op, Output, Stated, Tables};
+use crate::llvm::api::{self, ModuleExt, Opcode};
+use crate::spec::signature::{Kernel, Passing};
 
 struct Lowering<'a> {
     graph: Graph,
-    layout: ir::Layout,
+    layout: api::Layout,
     directives: &'a [Attached],
     /// The functions that may trap.
-    trapping: HashSet<ir::Value>,
-    instances: HashMap<ir::Value, Instance>,
+    trapping: HashSet<api::Value>,
+    instances: HashMap<api::Value, Instance>,
     /// The object of each global, each parameter of the entry, and each `alloca`.
-    objects: HashMap<ir::Value, ObjectId>,
+    objects: HashMap<api::Value, ObjectId>,
     /// The node of each loop that has ended.
     sites: SecondaryMap<Scope, Option<Value>>,
     streams: streams::Streams,
@@ -45,14 +46,17 @@ struct Lowering<'a> {
 pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, Diagnostics> {
     let (module, layout) = (&prepared.module, prepared.module.layout());
     let entry = module.function(&kernel.entry).expect("preparing keeps the entry");
+    let never_returns = !entry.blocks().iter().any(|block| block.terminator().is(Opcode::LLVMRet));
     let tables = Tables {
         pointer_width: layout.pointer_bytes() * 8,
         trap_sites: prepared.trap_sites.clone(),
-        unrolls: prepared.unrolls,
+        unrolled: Arc::new(prepared.unrolled.clone()),
         is_dataflow: prepared.is_dataflow,
+        has_fence: module.calls_of(FENCE).next().is_some(),
+        has_endless_loop: prepared.has_endless_loop,
         verilog: prepared.verilog.as_str().into(),
-        is_free_running: kernel.arguments.iter().any(|argument| argument.passing == Passing::Stream)
-            && !entry.blocks().iter().any(|block| block.terminator().is(Opcode::LLVMRet)),
+        never_returns,
+        is_free_running: never_returns && kernel.arguments.iter().any(|argument| argument.passing == Passing::Stream),
         ..Tables::default()
     };
     let facts = Facts { name: kernel.name.clone(), span: kernel.span.clone(), ..Facts::default() };

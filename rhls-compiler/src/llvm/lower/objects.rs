@@ -2,19 +2,18 @@
 
 use super::Lowering;
 use super::body::Frame;
-use crate::Span;
-use crate::directive::Request;
-use crate::graph::{Object, ObjectId, Op, Origin, Owner};
-use crate::llvm::debug;
-use crate::llvm::ir::{self, ModuleExt, Slot};
-use crate::llvm::prepare::Prepared;
-use crate::logic::Value;
-use crate::signature::{Kernel, Passing, Type};
+use crate::base::Span;
+use crate::base::logic::Value;
+use crate::ir::{Aliasing, Object, ObjectId, Op, Origin, Owner};
+use crate::llvm::api::{self, ModuleExt, Slot, debug};
+use crate::llvm::legalize::Prepared;
+use crate::spec::directive::Request;
+use crate::spec::signature::{Kernel, Passing, Type};
 
 impl Lowering<'_> {
     fn add_object(
         &mut self,
-        source: ir::Value,
+        source: api::Value,
         name: String,
         span: Option<Span>,
         size: Option<u64>,
@@ -37,34 +36,38 @@ impl Lowering<'_> {
             _ if source.is_instruction() => self.strides(source.allocated_type()),
             _ => Vec::new(),
         };
-        self.graph.tables.objects.push(Object { name, span, size, origin, strides, directives })
+        self.graph.tables.objects.push(Object { name, span, size, origin, strides, directives, ..Object::default() })
     }
 
-    fn strides(&self, array: ir::Ty) -> Vec<u64> {
+    fn strides(&self, array: api::Ty) -> Vec<u64> {
         let nested = std::iter::successors(array.sequence(), |(element, _)| element.sequence());
         nested.map(|(element, _)| self.layout.size(element)).collect()
     }
 
     /// The arguments, the result and the shared globals, in that order.
-    pub(super) fn add_outside_objects(&mut self, prepared: &Prepared<'_>, kernel: &Kernel, entry: ir::Value) {
+    pub(super) fn add_outside_objects(&mut self, prepared: &Prepared<'_>, kernel: &Kernel, entry: api::Value) {
         let parameters = entry.parameters();
         let mut add = |source, name: &str, span: &Option<Span>, size, origin| {
             let object = self.add_object(source, name.to_owned(), span.clone(), size, origin);
             self.objects.insert(source, object);
         };
         for (index, argument) in kernel.arguments.iter().enumerate() {
-            let (ty, passing, may_alias) = (argument.ty.clone(), argument.passing, argument.may_alias);
+            let (ty, passing, aliasing) = (argument.ty.clone(), argument.passing, prepared.aliasing[index]);
             let size = match passing {
                 Passing::Value | Passing::Reference => Some(ty.size()),
                 Passing::Array(length) => Some(ty.size().saturating_mul(length)),
                 Passing::Pointer | Passing::Slice | Passing::Stream => None,
             };
-            let origin = Origin::Outside { owner: Owner::Argument(index), ty, passing, may_alias };
+            let origin = Origin::Outside { owner: Owner::Argument(index), ty, passing, aliasing };
             add(parameters[index], &argument.name, &argument.span, size, origin);
         }
         if let Some(ty) = &kernel.result {
-            let origin =
-                Origin::Outside { owner: Owner::Result, ty: ty.clone(), passing: Passing::Value, may_alias: false };
+            let origin = Origin::Outside {
+                owner: Owner::Result,
+                ty: ty.clone(),
+                passing: Passing::Value,
+                aliasing: Aliasing::Never,
+            };
             add(parameters[kernel.arguments.len()], "result", &kernel.span, Some(ty.size()), origin);
         }
         for shared in &prepared.shared {
@@ -72,13 +75,13 @@ impl Lowering<'_> {
             let (owner, ty) = (Owner::Global(shared.symbol.clone()), shared.ty.clone());
             // `extern int table[];` has no size.
             let size = Some(ty.size()).filter(|size| *size > 0);
-            let origin = Origin::Outside { owner, ty, passing: Passing::Reference, may_alias: false };
+            let origin = Origin::Outside { owner, ty, passing: Passing::Reference, aliasing: Aliasing::AssumedAbsent };
             add(variable, &shared.name, &debug::span(variable), size, origin);
         }
     }
 
     /// The object that `source` is the address of. A global of the kernel's own gets one when it is first used.
-    pub(super) fn object(&mut self, source: ir::Value) -> Option<ObjectId> {
+    pub(super) fn object(&mut self, source: api::Value) -> Option<ObjectId> {
         if let Some(known) = self.objects.get(&source) {
             return Some(*known);
         }
@@ -88,16 +91,17 @@ impl Lowering<'_> {
         let object =
             self.add_object(source, debug::source_name(source), debug::span(source), Some(size), Origin::Local);
         self.objects.insert(source, object);
-        self.graph.tables.objects[object].origin = self.initial_contents(initializer);
+        let symbol = (source.is_read_only() || !source.is_local()).then(|| source.name());
+        self.graph.tables.objects[object].origin = self.initial_contents(initializer, symbol);
         Some(object)
     }
 
-    pub(super) fn add_local(&mut self, frame: &Frame, alloca: ir::Value) -> ObjectId {
+    pub(super) fn add_local(&mut self, frame: &Frame, alloca: api::Value) -> ObjectId {
         let count = alloca.operand(0).unsigned().unwrap_or(u64::MAX);
         self.add_temporary(frame, alloca, self.layout.size(alloca.allocated_type()).saturating_mul(count))
     }
 
-    fn add_temporary(&mut self, frame: &Frame, source: ir::Value, size: u64) -> ObjectId {
+    fn add_temporary(&mut self, frame: &Frame, source: api::Value, size: u64) -> ObjectId {
         let stem = || source.name().split('.').next().filter(|stem| !stem.is_empty()).unwrap_or("local").to_owned();
         let name = frame.names.get(&source).cloned().unwrap_or_else(stem);
         let span = source.users().into_iter().filter_map(debug::span).min();
@@ -110,7 +114,7 @@ impl Lowering<'_> {
         let (size, align) = (self.layout.size(ty), self.layout.align(ty) as u32);
         let copy = self.add_temporary(frame, frame.function.parameters()[position], size);
         let inputs = [self.graph.flag(true), self.base(copy), passed, self.graph.int_like(passed, size)];
-        self.graph.unique(Op::Copy { align, overlaps: false }, 0, &inputs);
+        self.graph.unique(Op::Copy { align, overlaps: false, volatile: false }, 0, &inputs);
         inputs[1]
     }
 }

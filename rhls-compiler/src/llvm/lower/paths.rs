@@ -5,8 +5,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::graph::Graph;
-use crate::logic::Value;
+use crate::base::logic::Value;
+use crate::ir::Graph;
 
 /// What the phis at the end of an edge take. An undefined value is none.
 pub(super) type Passed = Vec<Option<Value>>;

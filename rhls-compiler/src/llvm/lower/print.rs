@@ -2,9 +2,9 @@
 
 use super::Lowering;
 use super::body::Frame;
-use crate::graph::{Access, Conversion, Facts, Op, Piece};
-use crate::llvm::{constant, ir};
-use crate::logic::Value;
+use crate::base::logic::Value;
+use crate::ir::{Access, Conversion, Facts, Op, Piece};
+use crate::llvm::api::{self, constant};
 
 /// The widest field and the most digits.
 const LARGEST_FIELD: u32 = 1024;
@@ -12,7 +12,7 @@ const LARGEST_FIELD: u32 = 1024;
 /// What is left of a call's format and arguments.
 struct Reader<'a> {
     format: &'a [u8],
-    arguments: std::vec::IntoIter<ir::Value>,
+    arguments: std::vec::IntoIter<api::Value>,
 }
 
 impl Reader<'_> {
@@ -26,7 +26,7 @@ impl Reader<'_> {
         self.format.strip_prefix(&[byte]).map(|rest| self.format = rest).is_some()
     }
 
-    fn argument(&mut self) -> Result<ir::Value, String> {
+    fn argument(&mut self) -> Result<api::Value, String> {
         self.arguments.next().ok_or_else(|| "has more conversions than arguments".to_owned())
     }
 
@@ -85,7 +85,7 @@ impl Line {
 }
 
 impl Lowering<'_> {
-    pub(super) fn print(&mut self, frame: &Frame, call: ir::Value, guard: Value) {
+    pub(super) fn print(&mut self, frame: &Frame, call: api::Value, guard: Value) {
         let mut arguments = call.arguments().into_iter();
         let format = arguments.next().and_then(|format| constant::c_string(self.layout, format));
         let reader = Reader { format: &format.expect("preparing checks the format"), arguments };
@@ -157,7 +157,7 @@ impl Lowering<'_> {
         let (first, next, pointer_width) = (graph.int(32, 0), graph.add_int(done, 1), graph.tables.pointer_width);
         let distance = graph.resize(done, pointer_width);
         let inputs = [graph.flag(true), graph.offset(address, distance)];
-        let character = graph.unique(Op::Read(Access { align: 1, pointer: false }), 8, &inputs);
+        let character = graph.unique(Op::Read(Access { align: 1, pointer: false, volatile: false }), 8, &inputs);
         let is_text = graph.nonzero(character);
         let pieces = [Piece::Value(Conversion { letter: 'c', ..Conversion::default() })];
         graph.unique(Op::Print(pieces.into()), 0, &[is_text, character]);

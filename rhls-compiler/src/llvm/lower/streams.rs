@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use super::channels::MOST_SLOTS;
 use super::{Lowering, types};
-use crate::bits::{Bits, index_width};
-use crate::directive::Request;
-use crate::graph::{Channel, ChannelId, ChannelKind, Object, ObjectId, Op, Origin};
-use crate::llvm::ir;
-use crate::llvm::prepare::streams::Use;
-use crate::logic::{Scope, Value};
-use crate::signature::Passing;
-use crate::{Diagnostic, Span};
+use crate::base::bits::{Bits, index_width};
+use crate::base::logic::{Scope, Value};
+use crate::base::{Diagnostic, Span};
+use crate::ir::{Channel, ChannelId, ChannelKind, Object, ObjectId, Op, Origin};
+use crate::llvm::api;
+use crate::llvm::runtime::streams::Use;
+use crate::spec::directive::Request;
+use crate::spec::signature::Passing;
 
 /// The slots of a stream that states none.
 const USUAL_SLOTS: u64 = 2;
@@ -27,11 +27,12 @@ pub(super) struct Streams {
 }
 
 impl Lowering<'_> {
-    pub(super) fn use_stream(&mut self, call: ir::Value, what: Use, guard: Value, arguments: &[Value]) -> Value {
+    pub(super) fn use_stream(&mut self, call: api::Value, what: Use, guard: Value, arguments: &[Value]) -> Value {
         let width = types::width(self.layout, call.ty());
         let nothing = self.graph.int(width, 0);
         match what {
             Use::New => return self.new_stream(),
+            Use::Ended => return nothing,
             Use::Abort => {
                 let site_width = index_width(self.graph.tables.trap_sites.len() as u64 + 1);
                 let inputs = [self.graph.and(guard, arguments[0]), self.graph.resize(arguments[1], site_width)];
@@ -79,15 +80,14 @@ impl Lowering<'_> {
                 self.refuse("hardware cannot tell how many values a stream has", "count them, or send the count too");
                 nothing
             }
-            Use::New | Use::Abort | Use::Fresh => unreachable!("handled above"),
+            Use::New | Use::Ended | Use::Abort | Use::Fresh => unreachable!("handled above"),
         }
     }
 
     fn new_stream(&mut self) -> Value {
         let span = self.graph.span.clone();
         let name = span.as_ref().map_or("stream".to_owned(), |span| format!("stream_of_line{}", span.line));
-        let object =
-            Object { name, span, size: Some(1), origin: Origin::Local, strides: Vec::new(), directives: Vec::new() };
+        let object = Object { name, span, size: Some(1), ..Object::default() };
         let object = self.graph.tables.objects.push(object);
         self.base(object)
     }

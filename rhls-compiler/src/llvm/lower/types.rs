@@ -1,6 +1,6 @@
 //! LLVM's types as flat bits. Structs and arrays are as in memory; the lanes of a vector are packed.
 
-use crate::llvm::ir::{Layout, Ty};
+use crate::llvm::api::{Layout, Ty};
 use crate::operator::Format;
 
 pub(super) fn width(layout: Layout, ty: Ty) -> u32 {

@@ -1,8 +1,9 @@
 //! Sums and products.
 
 use super::{Exact, Format, Outcome, Parts, pack, shift_sticky, unpack};
-use crate::logic::{Extension, Logic, Value};
-use crate::operator::multiply::{TILE, tiled};
+use crate::base::logic::{Extension, Logic, Value};
+use crate::device::TILE;
+use crate::operator::multiply::tiled;
 
 /// The sum or difference of two magnitudes, with one more bit on top and three below; and the larger's exponent.
 fn align_and_add<E: Extension>(

@@ -1,7 +1,7 @@
 //! Comparisons and what is built from them. They are shallow, so they are plain logic and not shared operators.
 
 use super::{Format, unpack};
-use crate::logic::{Extension, Logic, Value};
+use crate::base::logic::{Extension, Logic, Value};
 
 /// How two numbers compare. Exactly one holds.
 pub(crate) struct Relation {

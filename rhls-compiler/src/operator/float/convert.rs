@@ -1,7 +1,7 @@
 //! Conversions between formats and integers.
 
 use super::{Exact, Format, Outcome, Rounding, pack, unpack};
-use crate::logic::{Extension, Logic, Value};
+use crate::base::logic::{Extension, Logic, Value};
 
 pub(crate) fn convert<E: Extension>(logic: &mut Logic<E>, from: Format, to: Format, number: Value) -> Value {
     let (parts, width) = (unpack(logic, from, number), from.wide_exponent().max(to.wide_exponent()));

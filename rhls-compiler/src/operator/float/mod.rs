@@ -14,10 +14,12 @@ pub(crate) use compare::{End, Nan, Relation, classify, compare, extreme, saturat
 pub(super) use convert::{convert, from_int, round_to_integer, to_int};
 pub(super) use recurrence::{begin_divide, begin_root, end_recurrence, step_divide, step_root};
 
-use crate::logic::{Extension, Logic, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::base::logic::{Extension, Logic, Value};
 
 /// The widths of the fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Format {
     exponent: u32,
     fraction: u32,
@@ -46,7 +48,8 @@ impl Format {
 }
 
 /// Which integer a number between two becomes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Rounding {
     Down,
     Up,

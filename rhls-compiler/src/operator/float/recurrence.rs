@@ -4,7 +4,7 @@
 //! fields of the [`Outcome`]. A quotient's ends with three times the divisor.
 
 use super::{Exact, Format, Outcome, pack, unpack};
-use crate::logic::{Extension, Logic, Value};
+use crate::base::logic::{Extension, Logic, Value};
 use crate::operator::divide::{shift_in, subtract, subtract_if_possible};
 
 pub(crate) fn begin_divide<E: Extension>(

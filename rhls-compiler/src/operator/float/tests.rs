@@ -1,8 +1,8 @@
 //! The logic of each operator against the host's arithmetic. Constant operands make it fold to its result.
 
 use super::{End, Format, Nan, Rounding, classify, compare, extreme, saturate};
-use crate::bits::Bits;
-use crate::logic::{Logic, Value};
+use crate::base::bits::Bits;
+use crate::base::logic::{Logic, Value};
 use crate::operator::Operator;
 use crate::operator::unit::Operand;
 
@@ -108,10 +108,10 @@ fn integer_operators_match_the_host() {
             if signed { bits.to_i128().unwrap() } else { bits.low_u128() as i128 }
         });
         let width = random.u32(1..=64);
-        assert_eq!(
-            run(Operator::Multiply { tile: random.u32(16..=18), signed, left, right, width }, &bits),
-            Bits::signed(width, a * b).saturated()
-        );
+        for tile in [Some(random.u32(16..=18)), None] {
+            let product = run(Operator::Multiply { tile, signed, left, right, width }, &bits);
+            assert_eq!(product, Bits::signed(width, a * b).saturated());
+        }
         let wanted = Bits::signed(left, a / b).concat(&Bits::signed(right, a % b));
         assert_eq!(run(Operator::Divide { signed, dividend: left, divisor: right }, &bits), wanted.saturated());
     }

@@ -116,7 +116,7 @@ impl Generator<'_> {
 
     /// A value below `extent`.
     pub(super) fn index(&mut self, extent: u32) -> String {
-        if self.one_in(6) {
+        if self.one_in(6) && !self.is_affine {
             return self.data_below(extent);
         }
         // What is added comes first, so that no unsigned sum is ever negative.
@@ -128,7 +128,7 @@ impl Generator<'_> {
             let factor = pick(self.random, &[1, 1, 1, 1, 1, 1, 2, 3, 4, 12]);
             let term = if factor == 1 { counter.name.clone() } else { format!("{factor} * {}", counter.name) };
             let reach = factor * (counter.end - 1);
-            if span + reach >= extent && depth > 0 {
+            if span + reach >= extent && (depth > 0 || self.is_affine) {
                 continue;
             }
             span += reach;

@@ -37,7 +37,7 @@ impl Generator<'_> {
             (0..=2, _) => (language.either("n", "n as usize").to_owned(), MAX_TRIPS),
             (3, Some(outer)) => (outer.name, outer.end),
             // The loop may change the data, so C too reads it only once.
-            (4, _) => (self.data_below(8), 8),
+            (4, _) if !self.is_affine => (self.data_below(8), 8),
             _ => {
                 let end = pick(self.random, &[1, 2, 3, 4, 5, 8, 8, 11, MAX_TRIPS]);
                 (end.to_string(), end)
@@ -73,7 +73,7 @@ impl Generator<'_> {
             return format!("for (int {name} = {limit} - 1; {name} >= (int){start}; {name} -= {step}) {{");
         }
         let ty = pick(self.random, &["int", "int", "int", "unsigned", "long", "uint8_t"]);
-        let also = if self.one_in(6) { format!(" && {}", self.condition(1)) } else { String::new() };
+        let also = if self.one_in(6) && !self.is_affine { format!(" && {}", self.condition(1)) } else { String::new() };
         format!("for ({ty} {name} = {start}, end = {limit}; {name} < end{also}; {name} += {step}) {{")
     }
 
@@ -117,7 +117,7 @@ impl Generator<'_> {
     }
 
     fn exit(&mut self) {
-        if self.counters.is_empty() || self.is_streaming {
+        if self.counters.is_empty() || self.is_streaming || self.is_affine {
             return self.assign();
         }
         let (condition, Counter { name, .. }) = (self.condition(1), pick(self.random, &self.counters));
@@ -154,7 +154,7 @@ impl Generator<'_> {
         let other = self.arrays.iter().filter(is_alike).find(|it| it.name != array.name).cloned();
         let (mut place, mut value) = (self.element(&array), self.expression(array.ty, 2));
         match (self.random.u32(..16), other) {
-            (0 | 1, Some(other)) => {
+            (0 | 1, Some(other)) if !self.is_affine => {
                 let (condition, elsewhere, borrow) =
                     (self.condition(0), self.element(&other), language.either("&", "&mut "));
                 place = format!(
@@ -162,18 +162,28 @@ impl Generator<'_> {
                     language.select(&condition, &format!("{borrow}{place}"), &format!("{borrow}{elsewhere}"))
                 );
             }
-            (2, _) if array.extents.len() == 1 && self.one_in(2) => return self.move_within(&array),
+            (8, Some(other)) if array.storage == Storage::Overlapping && !other.is_volatile => {
+                return self.move_elements(&array, &other);
+            }
+            (2, _) if array.extents.len() == 1 && !array.is_volatile && self.one_in(2) => {
+                return self.move_elements(&array, &array);
+            }
             (3..=7, _) => value = language.binary(&place, "+", &value, array.ty),
             _ => {}
         }
         self.line(format!("{place} = {value};"));
     }
 
-    /// Copies a run-time number of elements between two places that may overlap.
-    fn move_within(&mut self, Array { name, extents, .. }: &Array) {
-        let half = extents[0] / 2;
-        let (to, from, count) = (self.index(half), self.index(half), self.data_below(half.min(7) + 1));
-        let c = format!("memmove(&{name}[{to}], &{name}[{from}], {count} * sizeof *{name});");
+    /// Copies a run-time number of elements between two places that may overlap. In Rust they are in one array.
+    fn move_elements(&mut self, target: &Array, source: &Array) {
+        let (name, half) = (&target.name, target.extents[0].min(source.extents[0]) / 2);
+        let (to, from) = (self.index(half), self.index(half));
+        let count = match self.is_affine {
+            true if half >= MAX_TRIPS => "n".to_owned(),
+            true => half.to_string(),
+            false => self.data_below(half.min(7) + 1),
+        };
+        let c = format!("memmove(&{name}[{to}], &{}[{from}], {count} * sizeof *{name});", source.name);
         let rust = format!(
             "{{ let (to, from, count) = ({to}, {from}, {count}); {name}.copy_within(from..from + count, to); }}"
         );

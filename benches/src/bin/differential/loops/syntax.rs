@@ -68,7 +68,11 @@ impl Language {
         };
         let plain = format!("({left} {operator} {right})");
         let rust = if ty.is_float() || method.is_empty() { plain.clone() } else { format!("{left}.{method}({right})") };
-        self.either(self.cast(&plain, ty), rust)
+        // In C only unsigned arithmetic wraps, and narrow operands would be promoted to `int`.
+        let unsigned = self.name(Type::Unsigned(ty.bits().max(32)));
+        let may_overflow = !ty.is_float() && ["+", "-", "*", "<<"].contains(&operator);
+        let c = if may_overflow { format!("(({unsigned}){left} {operator} ({unsigned}){right})") } else { plain };
+        self.either(self.cast(&c, ty), rust)
     }
 
     pub(super) fn select(self, condition: &str, yes: &str, no: &str) -> String {

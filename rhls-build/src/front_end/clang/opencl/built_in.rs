@@ -3,7 +3,7 @@
 //! OpenCL has thousands of overloads, so `rhls_opencl.h` has one macro for each name, and only the overloads in use
 //! become functions.
 
-use clang_sys::{CXType_Double, CXType_Void};
+use clang_sys::{CXType_Double, CXType_Pointer, CXType_Void};
 
 use super::super::libclang::{Cursor, Type, Unit};
 use super::super::shim::{line_marker, parameter_list};
@@ -67,9 +67,19 @@ fn lanes(ty: Type) -> Option<u64> {
     is_vector(ty).then(|| ty.canonical().length()).flatten()
 }
 
-/// Built-ins use clang's private names for scalar types.
+/// Built-ins use clang's private names for scalar types, and attributes for vectors, which an older clang does not read back.
 fn spell(ty: Type) -> String {
-    if ty.canonical().kind() <= CXType_Double { ty.canonical() } else { ty }.spelling()
+    let canonical = ty.canonical();
+    let value =
+        if canonical.kind() == CXType_Pointer { canonical.pointee().unqualified() } else { canonical.unqualified() };
+    match lanes(value) {
+        Some(count) => {
+            let element = value.element().canonical().spelling().replace("unsigned ", "u").replace("signed ", "");
+            canonical.spelling().replace(&value.spelling(), &format!("{element}{count}"))
+        }
+        None if canonical.kind() <= CXType_Double => canonical.spelling(),
+        None => ty.spelling(),
+    }
 }
 
 fn definition(call: Cursor, callee: Cursor) -> String {

@@ -1,0 +1,60 @@
+//! Applies to the kernels what `rhls.toml` says about them.
+
+use rhls_compiler::directive::{Placed, did_you_mean};
+use rhls_compiler::signature::{Kernel, Passing};
+use rhls_compiler::{Diagnostic, Diagnostics, Span};
+
+use super::{Program, Sources};
+
+/// What the file says about one kernel.
+#[derive(Clone, Debug)]
+pub struct KernelSettings {
+    pub(crate) span: Span,
+    pub(crate) may_alias: Vec<(String, Span)>,
+    /// A directive that cannot be read is a warning.
+    pub(crate) directives: Vec<Result<Placed, Diagnostic>>,
+}
+
+/// Gives each kernel of `program` its settings.
+pub(super) fn apply(sources: &Sources, program: &mut Program) -> Result<(), Diagnostics> {
+    if sources.may_alias {
+        for argument in program.kernels.iter_mut().flat_map(|kernel| &mut kernel.arguments) {
+            argument.may_alias |= argument.passing != Passing::Value;
+        }
+    }
+    let mut errors = Vec::new();
+    for (name, settings) in &sources.settings {
+        let Some(kernel) = program.kernels.iter_mut().find(|kernel| kernel.name == *name) else {
+            if sources.wants(name) || !program.functions.contains(name) {
+                let known = program.kernels.iter().map(|kernel| kernel.name.as_str());
+                let warning = Diagnostic::warning(format!("there is no kernel named `{name}` in these sources"));
+                program.warnings.push(warning.at(settings.span.clone(), "ignored").help(did_you_mean(name, known)));
+            }
+            continue;
+        };
+        errors.extend(
+            settings.may_alias.iter().filter_map(|(argument, span)| allow_overlap(kernel, argument, span).err()),
+        );
+        for directive in settings.directives.iter().cloned() {
+            match directive {
+                Ok(placed) => kernel.directives.push(placed),
+                Err(warning) => program.warnings.push(warning),
+            }
+        }
+    }
+    Diagnostics::check(errors)
+}
+
+pub(super) fn allow_overlap(kernel: &mut Kernel, name: &str, span: &Span) -> Result<(), Diagnostic> {
+    let mut known = Vec::new();
+    for argument in kernel.arguments.iter_mut().filter(|argument| argument.passing != Passing::Value) {
+        if argument.name == name {
+            argument.may_alias = true;
+            return Ok(());
+        }
+        known.push(argument.name.as_str());
+    }
+    Err(Diagnostic::error(format!("`{}` has no pointer argument named `{name}`", kernel.name))
+        .at(span.clone(), "")
+        .help(did_you_mean(name, known)))
+}

@@ -1,0 +1,5 @@
+//! Says how many cycles and how much area a design takes.
+
+mod area;
+mod expected;
+mod latency;

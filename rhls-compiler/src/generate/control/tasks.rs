@@ -1,0 +1,131 @@
+//! Tasks: the kernel, and each loop that runs beside the code after it. Each can wait without stopping the others.
+//!
+//! One signal, `run`, enables all the registers of a task. It falls while a memory port, a channel or another task keeps
+//! it waiting.
+
+use indexmap::IndexMap;
+
+use crate::base::logic::{Scope, Value};
+use crate::generate::scheduled::ScheduledGraph;
+use crate::generate::{Net, flags};
+use crate::ir::MemoryKind;
+use crate::netlist::Netlist;
+
+/// Any region of a task may stand for it in these methods.
+pub(crate) struct Tasks<'a> {
+    graph: &'a ScheduledGraph<'a>,
+    tasks: IndexMap<Scope, Task>,
+}
+
+struct Task {
+    run: Net,
+    supplied: Net,
+    busy: Net,
+    /// The conditions for `supplied`.
+    needs: Vec<Net>,
+    /// The further conditions for `run`, which may depend on `supplied`.
+    late_needs: Vec<Net>,
+}
+
+impl<'a> Tasks<'a> {
+    pub(crate) fn declare(net: &mut Netlist, graph: &'a ScheduledGraph<'a>, can_abort: bool) -> Self {
+        let mut accessed = graph.operations().filter_map(|(_, op)| op.memory());
+        let uses_bus = accessed.any(|memory| graph.tables.memories[memory].kind == MemoryKind::Bus);
+        let may_wait = !graph.tables.channels.is_empty() || graph.has_forks() || can_abort || uses_bus;
+
+        let always = net.flag(true);
+        let mut tasks = IndexMap::new();
+        for region in graph.live_regions().filter(|region| graph.task_of(*region) == *region) {
+            let run = if may_wait { net.wire("run", 1) } else { always };
+            let supplied = if may_wait { net.wire("supplied", 1) } else { always };
+            let busy = if region == Scope::TOP { always } else { flags::declare(net, "busy") };
+            tasks.insert(region, Task { run, supplied, busy, needs: Vec::new(), late_needs: Vec::new() });
+        }
+        Self { graph, tasks }
+    }
+
+    fn task(&self, region: Scope) -> &Task {
+        &self.tasks[&self.graph.task_of(region)]
+    }
+
+    fn task_mut(&mut self, region: Scope) -> &mut Task {
+        &mut self.tasks[&self.graph.task_of(region)]
+    }
+
+    /// The outermost region of each task.
+    pub(crate) fn all(&self) -> Vec<Scope> {
+        self.tasks.keys().copied().collect()
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// The enable of all the task's registers.
+    pub(crate) fn run(&self, region: Scope) -> Net {
+        self.task(region).run
+    }
+
+    /// High if all that the task needs in this cycle is there. Its requests may depend on that.
+    pub(crate) fn supplied(&self, region: Scope) -> Net {
+        self.task(region).supplied
+    }
+
+    /// High from the task's start to its end.
+    pub(crate) fn busy(&self, region: Scope) -> Net {
+        self.task(region).busy
+    }
+
+    /// Stops the task while it `wants` something that is `missing`, and gives the condition for that.
+    pub(crate) fn wait_while(&mut self, net: &mut Netlist, region: Scope, wants: Net, missing: Net) -> Net {
+        let waits = net.and(wants, missing);
+        let goes_on = net.not(waits);
+        self.task_mut(region).needs.push(goes_on);
+        waits
+    }
+
+    /// Stops the task unless `condition` is high, but does not hold back its requests.
+    pub(crate) fn run_only_if(&mut self, region: Scope, condition: Net) {
+        self.task_mut(region).late_needs.push(condition);
+    }
+
+    /// High while any of `others` is in a task that runs beside `node`.
+    pub(crate) fn runs_beside(&self, net: &mut Netlist, others: &[Value], node: Value) -> Net {
+        let own = self.enclosing(node);
+        let mut each = Vec::new();
+        for &other in others {
+            let outermost_apart = self.enclosing(other).into_iter().take_while(|task| !own.contains(task)).last();
+            if let Some(task) = outermost_apart {
+                each.push(self.busy(task));
+            }
+        }
+        net.any(&each)
+    }
+
+    /// The task of `node`, the one that starts that, and so on up to the kernel.
+    fn enclosing(&self, node: Value) -> Vec<Scope> {
+        let graph = self.graph;
+        let mut task = graph.task_of(graph[node].scope);
+        let mut tasks = vec![task];
+        while task != Scope::TOP {
+            task = graph.task_of(graph.regions[task].parent);
+            tasks.push(task);
+        }
+        tasks
+    }
+
+    /// Drives `run` and `supplied`. No reason to wait may come later.
+    pub(crate) fn drive(&mut self, net: &mut Netlist) {
+        for task in self.tasks.values_mut() {
+            let never_waits = net.bits(task.run).is_some();
+            if never_waits {
+                continue;
+            }
+            let is_supplied = net.all(&task.needs);
+            task.late_needs.push(is_supplied);
+            let runs = net.all(&task.late_needs);
+            net.assign(task.supplied, is_supplied);
+            net.assign(task.run, runs);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! First-in, first-out queues, as rings in a RAM.
+
+use super::Net;
+use crate::base::bits::{Bits, index_width};
+use crate::base::logic::Scope;
+use crate::netlist::{Netlist, Ram, RamWrite, Style};
+
+/// Pointers have one bit more than an address, which tells a full ring from an empty one.
+pub(crate) struct Ring<'a> {
+    name: &'a str,
+    address_width: u32,
+}
+
+/// A word on its way into a queue.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival {
+    pub(crate) valid: Net,
+    pub(crate) word: Net,
+}
+
+/// What comes out of a queue.
+pub(crate) struct Front {
+    pub(crate) word: Net,
+    pub(crate) is_empty: Net,
+}
+
+impl<'a> Ring<'a> {
+    pub(crate) fn new(name: &'a str, depth: u64) -> Self {
+        Self { name, address_width: index_width(depth) }
+    }
+
+    pub(crate) fn depth(&self) -> u64 {
+        1 << self.address_width
+    }
+
+    /// A pointer that has yet to be driven.
+    pub(crate) fn pointer(&self, net: &mut Netlist, role: &str) -> Net {
+        net.reset_register(&format!("{}_{role}", self.name), Bits::zero(self.address_width + 1))
+    }
+
+    /// A pointer that advances when `moves` is high.
+    pub(crate) fn counter(&self, net: &mut Netlist, role: &str, moves: Net) -> Net {
+        let pointer = self.pointer(net, role);
+        let next = net.add_int(pointer, 1);
+        net.drive(pointer, moves, next);
+        pointer
+    }
+
+    /// The address of the slot that `pointer` points to.
+    pub(crate) fn slot(&self, net: &mut Netlist, pointer: Net) -> Net {
+        net.resize(pointer, self.address_width)
+    }
+
+    /// Adds the RAM, which takes a word at `write`. Gives the one at `read`: at once, or from a block a cycle later.
+    pub(crate) fn storage(&self, net: &mut Netlist, style: Style, arrival: Arrival, write: Net, read: Net) -> Net {
+        let write_address = self.slot(net, write);
+        let read_address = self.slot(net, read);
+        let ram = Ram {
+            name: self.name.to_owned(),
+            scope: Scope::TOP,
+            style,
+            width: net.width(arrival.word),
+            depth: self.depth(),
+            contents: None,
+            writes: vec![RamWrite { enables: arrival.valid, address: write_address, data: arrival.word }],
+        };
+        net.rams.push(ram);
+        let enable = if style == Style::Block { Some(net.flag(true)) } else { None };
+        net.read(net.rams.len() - 1, read_address, enable)
+    }
+
+    /// Builds a queue that is never full, and whose oldest word is dropped when it `leaves`.
+    pub(crate) fn build(&self, net: &mut Netlist, arrival: Arrival, leaves: Net) -> Front {
+        let head = self.counter(net, "head", leaves);
+        let tail = self.counter(net, "tail", arrival.valid);
+        let word = self.storage(net, Style::Lut, arrival, tail, head);
+        Front { word, is_empty: net.eq(head, tail) }
+    }
+}

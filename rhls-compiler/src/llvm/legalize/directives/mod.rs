@@ -1,0 +1,274 @@
+//! Carries directives through optimisation.
+//!
+//! [`read`] finds them and what they are about. `unroll` and `inline` are honoured in LLVM. Each of the others is
+//! numbered, and its number is left on its loop, function or variable, where [`Ledger::collect`] finds it afterwards.
+
+mod named;
+mod promises;
+mod read;
+
+use indexmap::IndexMap;
+use inkwell::module::Module;
+
+pub(crate) use promises::keeping_iterations;
+pub(crate) use read::read;
+
+use super::escape;
+use crate::base::{Diagnostic, Span};
+use crate::llvm::api::cfg::{Loop, Loops};
+use crate::llvm::api::{Block, Builder, Effects, ModuleExt, Node, Opcode, Slot, Value, debug};
+use crate::spec::directive::{Directive, Request};
+
+/// `void(i32 number, ptr)`: ties a directive to an address until inlining has shown which object that is.
+pub(super) const ANCHOR: &str = "__rhls_anchor";
+/// As [`ANCHOR`], for an address that the loop of a `dependence` directive writes under another name.
+pub(super) const RIVAL: &str = "__rhls_rival";
+/// The loop property, function attribute and instruction metadata that hold directives' numbers.
+const NUMBER: &str = "rhls.directive";
+/// The loop property of a loop that a directive wants to remain a loop.
+const PINNED: &str = "rhls.pinned";
+
+/// A directive that is left for lowering to honour, or to warn of.
+#[derive(Clone, Debug)]
+pub(crate) struct Attached {
+    pub(crate) directive: Directive,
+    pub(crate) place: Place,
+    /// Its variable: an `alloca`, a global or a parameter of the entry. For `bind_op`, the instruction.
+    pub(crate) variable: Option<Value>,
+}
+
+/// The code that a directive has turned out to be about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Place {
+    Anywhere,
+    /// By its header.
+    Loop(Block),
+    /// The entry stands for the kernel.
+    Function(Value),
+}
+
+/// Which code a directive is about in the source.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// None: it is about a variable, wherever that is used.
+    Anywhere,
+    Loop,
+    Function,
+    Kernel,
+}
+
+/// A directive, and what it is about.
+struct Entry {
+    directive: Directive,
+    extent: Extent,
+    has_variable: bool,
+    /// The entry's parameters and the globals that its variable has turned out to be.
+    parameters: Vec<usize>,
+    globals: Vec<String>,
+    /// The factor that its loop was unrolled by.
+    unrolled_by: Option<u32>,
+    /// The warning, if it has had to be dropped.
+    unmet: Option<Diagnostic>,
+}
+
+/// The directives of one kernel.
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// By number.
+    entries: Vec<Entry>,
+    /// Each `blackbox` directive, with its function.
+    pub(super) blackboxes: Vec<(Value, Directive)>,
+    /// The directives that ask several calls to share one copy of a function.
+    sharing: Vec<Directive>,
+    /// Whether there is a `dataflow` directive.
+    pub(super) is_dataflow: bool,
+}
+
+pub(super) fn is_pinned(target: &Loop) -> bool {
+    target.has(PINNED)
+}
+
+/// Whether a directive is about this local variable.
+pub(crate) fn is_marked(local: Value) -> bool {
+    !numbers(local).is_empty()
+}
+
+/// Whether a directive is about this loop.
+pub(super) fn is_directed(target: &Loop) -> bool {
+    target.has(NUMBER)
+}
+
+fn numbers(instruction: Value) -> Vec<Node> {
+    instruction.metadata(NUMBER).into_iter().flat_map(Node::operands).flatten().collect()
+}
+
+fn mark(module: &Module<'_>, instruction: Value, number: usize) {
+    let items = [numbers(instruction), vec![Node::constant(module.int(32).int(number as i64))]].concat();
+    instruction.set_metadata(NUMBER, Some(instruction.new_tuple(&items)));
+}
+
+/// Inserts a call of [`ANCHOR`] or [`RIVAL`].
+fn tie(module: &Module<'_>, name: &str, before: Value, number: usize, address: Value) {
+    let function = module.declared(name, module.void().function(&[module.int(32), module.pointer()], false));
+    function.set_effects(Effects::HiddenState);
+    function.add_flags(&["nounwind", "willreturn", "nomerge"]);
+    function.add_attribute(Slot::Parameter(1), "captures", 0);
+    let builder = Builder::before(before);
+    builder.call(function, &[module.int(32).int(number as i64), builder.pointer_cast(address, module.pointer())]);
+}
+
+impl Ledger {
+    /// The warnings for a kernel in which every call must be inlined.
+    pub(super) fn unshared_functions(&self) -> impl Iterator<Item = Diagnostic> {
+        self.sharing.iter().map(|directive| {
+            directive.ignored("in a kernel with streams or `dataflow`, each call has hardware of its own")
+        })
+    }
+
+    /// The globals that `interface` directives name.
+    pub(super) fn stated_ports(&self, module: &Module<'_>) -> Vec<Value> {
+        let mut ports = Vec::new();
+        for anchor in module.calls_of(ANCHOR) {
+            let entry = anchor.operand(0).unsigned().and_then(|number| self.entries.get(number as usize));
+            if entry.is_some_and(|entry| matches!(entry.directive.request, Request::Interface { .. })) {
+                ports.extend(escape::objects(anchor.operand(1)).into_iter().filter(|object| object.is_variable()));
+            }
+        }
+        ports
+    }
+
+    /// Where the `unroll` directive of a loop is written.
+    pub(super) fn unroll_span(&self, target: &Loop) -> Option<Span> {
+        let mut entries = target.values(NUMBER).into_iter().filter_map(|number| self.entries.get(number as usize));
+        entries.rfind(|entry| matches!(entry.directive.request, Request::Unroll { .. }))?.directive.span.clone()
+    }
+
+    pub(super) fn note_unrolling(&mut self, target: &Loop, factor: u32) {
+        for number in target.values(NUMBER) {
+            self.entries.get_mut(number as usize).into_iter().for_each(|entry| entry.unrolled_by = Some(factor));
+        }
+    }
+
+    /// Moves each anchor's number to the object that it points at. Says whether there was an anchor.
+    pub(super) fn drop_anchors(&mut self, module: &Module<'_>, entry: Value) -> bool {
+        let has_any = module.calls_of(ANCHOR).chain(module.calls_of(RIVAL)).next().is_some();
+        self.drop_partial_promises(module);
+        let anchors: Vec<Value> = module.calls_of(ANCHOR).collect();
+        for anchor in &anchors {
+            let Some(number) = anchor.operand(0).unsigned().map(|number| number as usize) else { continue };
+            for object in escape::objects(anchor.operand(1)) {
+                let found = &mut self.entries[number];
+                if object.is(Opcode::LLVMAlloca) {
+                    mark(module, object, number);
+                } else if object.is_variable() {
+                    found.globals.push(object.name());
+                } else if let Some(position) = entry.parameters().iter().position(|parameter| *parameter == object) {
+                    found.parameters.push(position);
+                } else if !object.is_constant() {
+                    let name = found.directive.variable.as_deref().unwrap_or_default();
+                    let warning = found.directive.ignored(&format!("which array `{name}` points at is not known"));
+                    found.unmet = Some(warning.help("name the array itself, or a pointer that is not kept in memory"));
+                }
+            }
+        }
+        anchors.iter().for_each(|anchor| anchor.erase());
+        has_any
+    }
+
+    /// Finds what each directive is about in the optimised module, and warns of those that have lost it.
+    pub(crate) fn collect(self, module: &Module<'_>, entry: Value, warnings: &mut Vec<Diagnostic>) -> Vec<Attached> {
+        if self.entries.is_empty() {
+            return Vec::new();
+        }
+        let mut scopes = IndexMap::<i64, Vec<Place>>::new();
+        let mut variables = IndexMap::<i64, Vec<Value>>::new();
+        for function in module.definitions() {
+            let listed = function.tag(Slot::Function, NUMBER).unwrap_or_default();
+            for number in listed.split_whitespace().filter_map(|number| number.parse().ok()) {
+                scopes.entry(number).or_default().push(Place::Function(function));
+            }
+            for target in Loops::of(function).all {
+                for number in target.values(NUMBER) {
+                    scopes.entry(number).or_default().push(Place::Loop(target.header));
+                }
+            }
+            for instruction in function.instructions() {
+                for number in numbers(instruction).into_iter().filter_map(Node::integer) {
+                    variables.entry(number).or_default().push(instruction);
+                }
+            }
+        }
+        let mut attached = Vec::new();
+        for (mut found, number) in self.entries.into_iter().zip(0..) {
+            let unrolled = found.unrolled_by.and_then(|factor| restate(&mut found.directive, factor).err());
+            if let Some(warning) = found.unmet.take().or(unrolled) {
+                warnings.push(warning);
+                continue;
+            }
+            let scopes = match scopes.swap_remove(&number) {
+                _ if matches!(found.directive.request, Request::Unroll { .. } | Request::Dataflow) => continue,
+                _ if found.extent == Extent::Kernel => vec![Place::Function(entry)],
+                _ if found.extent == Extent::Anywhere => vec![Place::Anywhere],
+                scopes => scopes.unwrap_or_default(),
+            };
+            let parameters = found.parameters.iter().map(|index| entry.parameters()[*index]);
+            let globals = found.globals.iter().filter_map(|name| module.variable(name));
+            let objects =
+                variables.swap_remove(&number).unwrap_or_default().into_iter().chain(parameters).chain(globals);
+            let mut objects: indexmap::IndexSet<Option<Value>> = objects.map(Some).collect();
+            if !found.has_variable {
+                objects.insert(None);
+            }
+            warnings.extend(lost(&found, scopes.is_empty(), objects.is_empty()));
+            for place in scopes {
+                attached.extend(objects.iter().map(|&variable| Attached {
+                    directive: found.directive.clone(),
+                    place,
+                    variable,
+                }));
+            }
+        }
+        attached
+    }
+}
+
+/// Makes what a directive says of iterations true of a loop that does `factor` of them in one.
+fn restate(directive: &mut Directive, factor: u32) -> Result<(), Diagnostic> {
+    match &mut directive.request {
+        Request::Dependence { intra: true, .. } => return Err(directive.ignored("its loop is unrolled")),
+        Request::Dependence { distance: Some(distance), .. } => *distance = (*distance / factor).max(1),
+        Request::LoopTripcount { min, max, average } => {
+            [min, max, average].into_iter().flatten().for_each(|count| *count = count.div_ceil(factor));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The warning for a directive whose subject is gone, unless that already gives what it asks for.
+fn lost(Entry { directive, extent, .. }: &Entry, no_scope: bool, no_variable: bool) -> Option<Diagnostic> {
+    let cause = match directive.request {
+        // Registers are as partitioned as can be, and have no dependences through memory.
+        Request::ArrayPartition(_) | Request::ArrayReshape(_) | Request::Dependence { .. } => return None,
+        Request::LoopTripcount { .. } | Request::LoopFlatten { .. } | Request::Pipeline { off: true, .. } => {
+            return None;
+        }
+        Request::Pipeline { .. } if *extent == Extent::Function => return None,
+        _ if no_scope && *extent == Extent::Loop => "its loop was unrolled or optimised away".to_owned(),
+        _ if no_scope => "its function was inlined; `inline off` prevents that".to_owned(),
+        _ if no_variable => format!("`{}` was optimised away", directive.variable.as_deref().unwrap_or_default()),
+        _ => return None,
+    };
+    Some(directive.ignored(&cause))
+}
+
+/// Whether `function` has this name in the source, with or without generic arguments.
+fn is_called(function: Value, name: &str) -> bool {
+    let source = debug::source_name(function);
+    source == name || source.split('<').next() == Some(name) || function.name() == name
+}
+
+/// The function that holds the body of the kernel `name`, for an entry that has no symbol to go by.
+pub(super) fn callee_named(entry: Value, name: &str) -> Option<Value> {
+    entry.instructions().into_iter().filter_map(Value::callee).find(|callee| is_called(*callee, name))
+}

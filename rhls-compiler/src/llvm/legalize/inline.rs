@@ -1,0 +1,168 @@
+//! Chooses the calls to inline. A large function with several callers stays, and becomes one shared piece of hardware.
+
+use std::collections::HashMap;
+
+use inkwell::module::Module;
+
+use super::tuning::{CHEAP_COPIES, FUNCTION_IN_LOOP, INLINE_LIMIT, SMALL_FUNCTION, cost};
+use super::{traps, unroll};
+use crate::base::Diagnostic;
+use crate::llvm::api::cfg::{CallGraph, Loops};
+use crate::llvm::api::{ModuleExt, Slot, Value, debug};
+use crate::llvm::runtime::library;
+
+/// What has been settled for a function, whatever it costs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Policy {
+    Always,
+    Never,
+}
+
+impl Policy {
+    const ATTRIBUTE: &str = "rhls.inline";
+
+    pub(crate) fn of(function: Value) -> Option<Self> {
+        let word = function.tag(Slot::Function, Self::ATTRIBUTE)?;
+        Some(if word == Self::Never.word() { Self::Never } else { Self::Always })
+    }
+
+    pub(crate) fn set(self, function: Value) {
+        function.set_tag(Self::ATTRIBUTE, self.word());
+    }
+
+    fn word(self) -> &'static str {
+        if self == Self::Never { "never" } else { "always" }
+    }
+}
+
+/// Which calls to inline.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scope {
+    /// Only those whose case is clear before the code is simplified, which saves simplifying many tiny functions.
+    Certain,
+    Worthwhile,
+}
+
+/// What a function will be like once the calls chosen so far are inlined.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    cost: u64,
+    instructions: u64,
+    /// Directly or in what it calls.
+    has_loop: bool,
+    /// It can be compiled only with its callers' constants.
+    needs_inlining: bool,
+    recursive: bool,
+    calls: u64,
+    /// The longest chain of chosen calls that starts in it.
+    depth: u32,
+}
+
+/// LLVM copies a function again at each level of a chain of calls, so a longer chain is inlined in pieces.
+const DEEPEST_CHAIN: u32 = 16;
+
+/// What one sweep over the call graph has done.
+struct Sweep {
+    has_inlined: bool,
+    has_cut_chain: bool,
+}
+
+/// Inlines the calls that are worth it, and says whether there were any.
+pub(crate) fn run(module: &Module<'_>, scope: Scope) -> Result<bool, Diagnostic> {
+    let mut last = sweep(module, scope)?;
+    let has_inlined = last.has_inlined;
+    while last.has_inlined && last.has_cut_chain {
+        last = sweep(module, scope)?;
+    }
+    Ok(has_inlined)
+}
+
+fn sweep(module: &Module<'_>, scope: Scope) -> Result<Sweep, Diagnostic> {
+    let graph = CallGraph::of(module);
+    let mut summaries = HashMap::<Value, Summary>::new();
+    let mut chosen = Vec::new();
+    // Callees come first.
+    for group in graph.groups() {
+        let recursive = graph.is_cycle(&group);
+        for function in &group {
+            let summary = summarize(*function, scope, &summaries, &mut chosen)?;
+            summaries.insert(*function, Summary { recursive, has_loop: summary.has_loop || recursive, ..summary });
+        }
+        // Shrinking a cycle of calls to one function lets its tail calls become a loop.
+        let candidates = group.iter().filter(|function| recursive && !graph.calls_itself(**function));
+        if let Some(callee) = candidates.min_by_key(|function| summaries[function].calls) {
+            chosen.extend(
+                callee
+                    .calls()
+                    .into_iter()
+                    .filter(|call| group.contains(&call.function()) && summaries[callee].cost <= FUNCTION_IN_LOOP),
+            );
+        }
+    }
+    chosen.iter().for_each(|call| call.add_attribute(Slot::Function, "alwaysinline", 0));
+    let size = || module.instructions().len();
+    if chosen.is_empty() {
+        return Ok(Sweep { has_inlined: false, has_cut_chain: false });
+    }
+    let before = (size(), module.definitions().len());
+    module.run("always-inline,globaldce");
+    // LLVM declines some calls, such as those of variadic functions.
+    let has_inlined = before != (size(), module.definitions().len());
+    Ok(Sweep { has_inlined, has_cut_chain: summaries.values().any(|summary| summary.depth == DEEPEST_CHAIN) })
+}
+
+fn summarize(
+    function: Value,
+    scope: Scope,
+    callees: &HashMap<Value, Summary>,
+    chosen: &mut Vec<Value>,
+) -> Result<Summary, Diagnostic> {
+    let (instructions, loops) = (function.instructions(), Loops::of(function));
+    let needs_inlining =
+        |call: &Value| call.is_call() && (traps::needs_inlining(*call) || library::needs_inlining(*call));
+    let mut summary = Summary {
+        cost: instructions.iter().map(|instruction| cost(*instruction)).sum(),
+        instructions: instructions.len() as u64,
+        has_loop: !loops.all.is_empty() || loops.irreducible,
+        needs_inlining: instructions.iter().any(needs_inlining),
+        recursive: false,
+        calls: function.calls().len() as u64,
+        depth: 0,
+    };
+    for call in CallGraph::calls(function) {
+        let Some(callee) = callees.get(&call.called()) else { continue };
+        summary.has_loop |= callee.has_loop;
+        let in_innermost = loops.around(call.block()).next().is_some_and(|around| around.is_innermost);
+        let inline = match Policy::of(call.called()) {
+            _ if callee.recursive => false,
+            Some(policy) => policy == Policy::Always,
+            None if callee.cost <= SMALL_FUNCTION && callee.instructions <= 8 * SMALL_FUNCTION => true,
+            None if scope == Scope::Certain => callee.calls == 1,
+            None => {
+                callee.needs_inlining
+                    || callee.cost.max(callee.instructions / 8).saturating_mul(callee.calls - 1) <= CHEAP_COPIES
+                    || in_innermost && !callee.has_loop && callee.cost <= FUNCTION_IN_LOOP
+                    || unroll::is_in_pipeline(function, &loops, call.block())
+            }
+        };
+        if inline {
+            summary.cost += callee.cost;
+            summary.instructions += callee.instructions;
+            if summary.instructions > INLINE_LIMIT {
+                return Err(too_large(call));
+            }
+            if callee.depth < DEEPEST_CHAIN {
+                summary.depth = summary.depth.max(callee.depth + 1);
+                chosen.push(call);
+            }
+        }
+    }
+    Ok(summary)
+}
+
+fn too_large(call: Value) -> Diagnostic {
+    let (caller, callee) = (debug::source_name(call.function()), debug::source_name(call.called()));
+    Diagnostic::error(format!("inlining `{callee}` takes `{caller}` past the limit of {INLINE_LIMIT} instructions"))
+        .at(debug::blame(call), "inlined here")
+        .help(format!("give `{callee}` the directive `inline off`, so that its callers share one copy"))
+}

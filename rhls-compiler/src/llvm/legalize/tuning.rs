@@ -1,0 +1,75 @@
+//! The thresholds of inlining and unrolling, and the limits past which a kernel is refused.
+
+use crate::llvm::api::{Opcode, Value};
+use crate::spec::Device;
+
+/// A function that costs no more is always inlined: a call and its multiplexers would cost as much.
+pub(super) const SMALL_FUNCTION: u64 = 40;
+/// A function is also inlined if its further copies together cost no more.
+pub(super) const CHEAP_COPIES: u64 = 120;
+/// A function without loops that costs no more is inlined into an innermost loop, which can then be pipelined.
+pub(super) const FUNCTION_IN_LOOP: u64 = 1500;
+
+/// Without a directive, a loop is unrolled if it has no more iterations, and they together cost at most [`SMALL_LOOP`].
+pub(super) const SMALL_TRIP_COUNT: u64 = 16;
+pub(super) const SMALL_LOOP: u64 = 128;
+
+/// Loops of up to [`REGISTER_TRIP_COUNT`] iterations are unrolled, and functions inlined, if that puts an array of no
+/// more bytes in registers.
+pub(super) const REGISTER_ARRAY_BYTES: u64 = 128;
+pub(super) const REGISTER_TRIP_COUNT: u64 = 32;
+
+/// What that may add to the kernel's cost: roughly a quarter of the device. One array may take half of it.
+pub(super) fn register_budget(device: Device) -> u64 {
+    match device {
+        Device::Ecp5_85k | Device::Xc7 => 2400,
+        Device::Ecp5_45k => 1200,
+        Device::Ecp5_25k => 600,
+        Device::Ice40Hx8k | Device::Ice40Up5k => 100,
+    }
+}
+
+/// A loop that costs no more, apart from its accesses, only streams data.
+pub(super) const STREAM_WORK: u64 = 9;
+/// The factor that it is unrolled by, from each trip count up.
+pub(super) const STREAM_FACTORS: [(u64, u64); 2] = [(1024, 4), (64, 2)];
+/// Counting further would take too long.
+pub(super) const LONGEST_STREAM: u64 = 1 << 16;
+
+/// The most instructions that unrolling one loop may give.
+pub(super) const UNROLL_LIMIT: u64 = rhls_llvm::versions::UNROLL_THRESHOLD;
+/// The most instructions that inlining may give one function.
+pub(super) const INLINE_LIMIT: u64 = 500_000;
+/// The most instructions of a whole kernel, once it is inlined and unrolled.
+pub(super) const KERNEL_LIMIT: u64 = 250_000;
+/// The most bits of one integer or vector.
+pub(super) const WIDTH_LIMIT: u64 = 4096;
+/// The most bytes of all the kernel's own globals.
+pub(super) const STATIC_BYTES_LIMIT: u64 = 128 << 20;
+/// The most rounds of inlining and unrolling. Each unrolls one level of a nest of small loops.
+pub(crate) const ROUNDS: usize = 12;
+
+/// A rough measure of an instruction's hardware: 1 for an adder.
+pub(super) fn cost(instruction: Value) -> u64 {
+    use Opcode::*;
+    let by_constant = || instruction.operand(1).is_constant();
+    match instruction.opcode().expect("an instruction has an opcode") {
+        LLVMTrunc | LLVMZExt | LLVMSExt | LLVMBitCast | LLVMAddrSpaceCast | LLVMFreeze | LLVMPtrToInt
+        | LLVMIntToPtr | LLVMExtractValue | LLVMInsertValue | LLVMPHI | LLVMAlloca | LLVMRet | LLVMUnreachable
+        | LLVMBr => 0,
+        LLVMShl | LLVMLShr | LLVMAShr | LLVMAnd | LLVMOr if by_constant() => 0,
+        LLVMMul if by_constant() => 2,
+        LLVMLoad | LLVMStore | LLVMShl | LLVMLShr | LLVMAShr | LLVMFCmp => 3,
+        LLVMMul => 8,
+        LLVMFAdd | LLVMFSub | LLVMFMul | LLVMSIToFP | LLVMUIToFP | LLVMFPToSI | LLVMFPToUI => 20,
+        LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem if by_constant() => 8,
+        LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem | LLVMFDiv => 40,
+        LLVMCall => match instruction.called().name().split('.').collect::<Vec<_>>()[..] {
+            ["llvm", "lifetime" | "assume" | "experimental", ..] => 0,
+            ["llvm", "sqrt" | "fma", ..] => 40,
+            ["llvm", "memcpy" | "memmove" | "memset", ..] => 10,
+            _ => 2,
+        },
+        _ => 1,
+    }
+}

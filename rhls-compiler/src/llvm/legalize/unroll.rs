@@ -1,0 +1,237 @@
+//! Chooses the loops to unroll. LLVM does the work, and is set to touch only loops that are marked.
+
+use std::collections::BTreeSet;
+
+use inkwell::module::Module;
+
+use super::directives::{Ledger, is_directed, is_pinned};
+use super::limits::Room;
+use super::tuning::{LONGEST_STREAM, SMALL_LOOP, SMALL_TRIP_COUNT, STREAM_FACTORS, STREAM_WORK, UNROLL_LIMIT, cost};
+use super::{escape, globals, indirect, trip_count};
+use crate::base::{Diagnostic, Span};
+use crate::llvm::api::cfg::{Loop, Loops};
+use crate::llvm::api::{Block, ModuleExt, Opcode, Slot, Value, debug};
+
+/// The pass that unrolls the loops that have a [`COUNT`].
+const BY_COUNT: &str = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>";
+
+const PREFIX: &str = "llvm.loop.unroll.";
+const FULL: &str = "llvm.loop.unroll.full";
+const COUNT: &str = "llvm.loop.unroll.count";
+const DISABLE: &str = "llvm.loop.unroll.disable";
+/// What `#pragma unroll` with no count gives.
+const ENABLE: &str = "llvm.loop.unroll.enable";
+/// The loop property that stands for an `unroll` directive. Its value is the factor, or 0 for all iterations.
+const REQUEST: &str = "rhls.unroll";
+/// The loop property, or function attribute, of a `pipeline` directive. The loops inside are unrolled, as in Vitis.
+pub(super) const PIPELINE: &str = "rhls.pipeline";
+
+/// The loop property of a loop that a heuristic wants unrolled completely. Nobody is told if that fails.
+const SUGGESTED: &str = "rhls.suggested";
+
+pub(super) fn suggest(target: &Loop) {
+    target.add(SUGGESTED, None);
+}
+
+/// Whether the user has said nothing that unrolling the loop would go against.
+pub(super) fn is_left_to_us(target: &Loop) -> bool {
+    requested(target).is_none_or(|factor| factor == 0)
+        && !(target.has(PIPELINE) || target.has(DISABLE) || is_pinned(target))
+}
+
+/// Records an `unroll` directive.
+pub(crate) fn request(module: &Module<'_>, target: &Loop, factor: Option<u32>) {
+    target.remove(PREFIX);
+    target.remove(REQUEST);
+    target.add(REQUEST, Some(module.int(64).int(factor.unwrap_or(0).into())));
+}
+
+/// The factor that the user asks for, by a directive or by clang's own pragmas; 0 for all iterations.
+fn requested(target: &Loop) -> Option<u64> {
+    let full = (target.has(FULL) || target.has(ENABLE)).then_some(0);
+    let factor = target.values(REQUEST).pop().or(target.values(COUNT).pop()).or(full);
+    factor.map(|factor| factor as u64)
+}
+
+pub(super) fn is_in_pipeline(function: Value, loops: &Loops, block: Block) -> bool {
+    function.tag(Slot::Function, PIPELINE).is_some() || loops.around(block).any(|around| around.has(PIPELINE))
+}
+
+/// The places in the source of the accesses and calls that a directive will have copied.
+///
+/// A call's place stands for the accesses of a library that is inlined there. None stands for those that lose their place.
+pub(super) fn places_to_be_copied(module: &Module<'_>) -> BTreeSet<Option<Span>> {
+    let mut copied = Vec::new();
+    for function in module.definitions() {
+        if function.tag(Slot::Function, PIPELINE).is_some() {
+            copied.extend(function.instructions());
+        }
+        for target in Loops::of(function).all {
+            if target.has(PIPELINE) || requested(&target).is_some_and(|factor| factor != 1) {
+                copied.extend(target.instructions());
+            }
+        }
+    }
+    let callees = copied.iter().filter_map(|instruction| instruction.callee()).collect();
+    copied.extend(instructions_reached_from(callees));
+    if copied.iter().copied().any(indirect::is_indirect_call) {
+        copied.extend(instructions_reached_from(indirect::address_taken(module)));
+    }
+
+    let mut places = BTreeSet::new();
+    for instruction in copied {
+        if instruction.is(Opcode::LLVMLoad) || instruction.is(Opcode::LLVMStore) || instruction.is_call() {
+            places.extend([None, debug::span(instruction)]);
+        }
+    }
+    places
+}
+
+fn instructions_reached_from(functions: Vec<Value>) -> impl Iterator<Item = Value> {
+    let reached = globals::reachable(functions, &[]).into_iter().filter(|global| global.is_function());
+    reached.flat_map(|function| function.instructions())
+}
+
+fn is_small(module: &Module<'_>, target: &Loop) -> bool {
+    let calls = target.instructions().filter_map(Value::callee).any(|callee| !callee.is_declaration())
+        // Only loops run at the same time as each other.
+        || target.instructions().any(crate::llvm::import::channels::is_call);
+    // The counter and its test disappear.
+    let body = || target.instructions().map(cost).sum::<u64>().saturating_sub(2);
+    target.is_innermost
+        && !calls
+        && trip_count::up_to(module.layout(), target, SMALL_TRIP_COUNT)
+            .is_some_and(|trips| trips * body() <= SMALL_LOOP)
+}
+
+/// Unrolls completely the loops that are asked for, and if `automatic` the small ones. Says whether any was.
+pub(crate) fn completely(module: &Module<'_>, automatic: bool) -> Result<bool, Diagnostic> {
+    let (mut changed, mut room) = (false, Room::of(module));
+    for function in module.definitions() {
+        let loops = Loops::of(function);
+        let mut marked = Vec::new();
+        for target in &loops.all {
+            let factor = requested(target);
+            let wanted = match factor {
+                Some(factor) => factor == 0,
+                None if target.has(PIPELINE) || target.has(DISABLE) => false,
+                None if is_in_pipeline(function, &loops, target.header) => true,
+                None => automatic && is_left_to_us(target) && (target.has(SUGGESTED) || is_small(module, target)),
+            };
+            if let Some(factor) = factor {
+                request(module, target, u32::try_from(factor).ok());
+            }
+            if wanted {
+                target.add(FULL, None);
+                marked.push(target);
+            }
+        }
+        if !marked.is_empty() {
+            room.take_nests(module, &marked)?;
+            let before = function.instructions().len();
+            module.run_on(function, "loop(loop-unroll-full)");
+            let remaining = Loops::of(function).all;
+            changed |= remaining.len() < loops.all.len() || function.instructions().len() > 2 * before;
+            remaining.iter().for_each(|target| target.remove(FULL));
+        }
+    }
+    Ok(changed)
+}
+
+/// Unrolls each long loop that does little but stream through the kernel's own memories, to use more of their ports.
+///
+/// Arguments are left alone, since their ports are the user's to connect. Says whether any loop changed.
+pub(super) fn widen_streams(module: &Module<'_>) -> bool {
+    let mut changed = false;
+    for function in module.definitions() {
+        let loops = Loops::of(function).all;
+        let factors: Vec<_> = loops.iter().filter_map(|it| Some((it, stream_factor(module, it)?))).collect();
+        // LLVM would also act on the user's factors, which come later.
+        if !factors.is_empty() && loops.iter().all(|other| !other.has(COUNT)) {
+            factors.iter().for_each(|(target, factor)| target.add(COUNT, Some(module.int(32).int(*factor as i64))));
+            module.run_on(function, BY_COUNT);
+            Loops::of(function).all.iter().filter(|left| left.has(COUNT)).for_each(|left| left.remove(PREFIX));
+            changed = true;
+        }
+    }
+    changed
+}
+
+fn stream_factor(module: &Module<'_>, target: &Loop) -> Option<u64> {
+    if target.blocks.len() > 1 || !is_left_to_us(target) || requested(target).is_some() || is_directed(target) {
+        return None;
+    }
+    let (mut memories, mut work) = (Vec::new(), 0);
+    for instruction in target.instructions() {
+        let address = match instruction.opcode()? {
+            Opcode::LLVMLoad => instruction.operand(0),
+            Opcode::LLVMStore => instruction.operand(1),
+            Opcode::LLVMGetElementPtr => continue,
+            Opcode::LLVMCall if !instruction.called().is_intrinsic() => return None,
+            _ => {
+                work += cost(instruction);
+                continue;
+            }
+        };
+        for object in escape::objects(address) {
+            // A second access already has the second port.
+            if !escape::is_own(object) || memories.contains(&object) {
+                return None;
+            }
+            memories.push(object);
+        }
+    }
+    let trips = trip_count::up_to(module.layout(), target, LONGEST_STREAM).filter(|_| work <= STREAM_WORK)?;
+    let factor = STREAM_FACTORS.into_iter().find(|(least, _)| trips >= *least).map(|(_, factor)| factor);
+    factor.filter(|_| !memories.is_empty())
+}
+
+/// Unrolls the loops that have a factor, and reports the requests that remain. Says whether any loop changed.
+pub(super) fn by_factor(
+    module: &Module<'_>,
+    ledger: &mut Ledger,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<bool, Diagnostic> {
+    let (mut changed, mut room) = (false, Room::of(module));
+    for function in module.definitions() {
+        for rolled in Loops::of(function).all.iter().filter(|target| requested(target) == Some(1)) {
+            rolled.remove(REQUEST);
+            rolled.remove(PREFIX);
+        }
+        // Inner loops come first, so that the size of an outer one includes their copies.
+        while let Some(target) = Loops::of(function).all.into_iter().rfind(|target| requested(target).is_some()) {
+            let factor = requested(&target).expect("it was found by its request");
+            let place = ledger.unroll_span(&target).or_else(|| debug::loop_span(&target));
+            target.remove(REQUEST);
+            target.remove(PREFIX);
+            let too_large = match factor {
+                0 => {
+                    trip_count::is_constant(module.layout(), &target) && {
+                        let most = UNROLL_LIMIT / target.instructions().count() as u64;
+                        trip_count::up_to(module.layout(), &target, most).is_none()
+                    }
+                }
+                _ => factor.saturating_mul(target.instructions().count() as u64) > UNROLL_LIMIT,
+            };
+            if too_large {
+                let message = format!("unrolling this loop passes the limit of {UNROLL_LIMIT} instructions");
+                return Err(Diagnostic::error(message).at(place, "").help("unroll it by a smaller `factor`"));
+            }
+            let unmet = Diagnostic::warning("this loop cannot be unrolled").at(place, "ignored");
+            if factor == 0 {
+                warnings.push(unmet.help("its trip count is not a constant: unroll it by a `factor`"));
+            } else {
+                room.take(&target, (factor - 1) * target.instructions().count() as u64)?;
+                ledger.note_unrolling(&target, factor as u32);
+                target.add(COUNT, Some(module.int(32).int(factor as i64)));
+                module.run_on(function, BY_COUNT);
+                for left in Loops::of(function).all.iter().filter(|left| left.has(COUNT)) {
+                    left.remove(PREFIX);
+                    warnings.push(unmet.clone());
+                }
+                changed = true;
+            }
+        }
+    }
+    Ok(changed)
+}

@@ -1,0 +1,77 @@
+; What a Rust kernel that was compiled for synthesis needs to run natively. `<rhls.h>` has the same in C.
+
+; The bytes, the positions of the oldest and of the end, the capacity, and the slots.
+%queue = type { ptr, i64, i64, i64, i64 }
+
+declare ptr @calloc(i64, i64)
+declare ptr @realloc(ptr, i64)
+declare void @abort()
+
+define ptr @__rhls_stream_new() {
+  %queue = call ptr @calloc(i64 1, i64 40)
+  ret ptr %queue
+}
+
+define void @__rhls_stream_open(ptr %queue, i64 %slots) {
+  ret void
+}
+
+define zeroext i1 @__rhls_stream_full(ptr %queue) {
+  ret i1 false
+}
+
+define zeroext i1 @__rhls_stream_empty(ptr %queue) {
+  %oldest.at = getelementptr %queue, ptr %queue, i32 0, i32 1
+  %end.at = getelementptr %queue, ptr %queue, i32 0, i32 2
+  %oldest = load i64, ptr %oldest.at
+  %end = load i64, ptr %end.at
+  %is.empty = icmp eq i64 %oldest, %end
+  ret i1 %is.empty
+}
+
+define zeroext i1 @__rhls_stream_ended(ptr %queue) {
+  %is.empty = call i1 @__rhls_stream_empty(ptr %queue)
+  ret i1 %is.empty
+}
+
+define void @__rhls_stream_write(ptr %queue, ptr %value, i64 %size) {
+  %end.at = getelementptr %queue, ptr %queue, i32 0, i32 2
+  %capacity.at = getelementptr %queue, ptr %queue, i32 0, i32 3
+  %bytes = load ptr, ptr %queue
+  %end = load i64, ptr %end.at
+  ; A value of no size still counts.
+  %step = call i64 @llvm.umax.i64(i64 %size, i64 1)
+  %new.end = add i64 %end, %step
+  %grown = call ptr @realloc(ptr %bytes, i64 %new.end)
+  %place = getelementptr i8, ptr %grown, i64 %end
+  call void @llvm.memcpy.p0.p0.i64(ptr %place, ptr %value, i64 %size, i1 false)
+  store ptr %grown, ptr %queue
+  store i64 %new.end, ptr %end.at
+  store i64 %new.end, ptr %capacity.at
+  ret void
+}
+
+define void @__rhls_stream_starved() {
+  call void @abort()
+  unreachable
+}
+
+define void @__rhls_stream_read(ptr %queue, ptr %value, i64 %size) {
+  %is.empty = call i1 @__rhls_stream_empty(ptr %queue)
+  br i1 %is.empty, label %fail, label %take
+
+take:
+  %oldest.at = getelementptr %queue, ptr %queue, i32 0, i32 1
+  %bytes = load ptr, ptr %queue
+  %oldest = load i64, ptr %oldest.at
+  %place = getelementptr i8, ptr %bytes, i64 %oldest
+  call void @llvm.memcpy.p0.p0.i64(ptr %value, ptr %place, i64 %size, i1 false)
+  %step = call i64 @llvm.umax.i64(i64 %size, i64 1)
+  %next = add i64 %oldest, %step
+  store i64 %next, ptr %oldest.at
+  ret void
+
+fail:
+  call void @__rhls_stream_starved()
+  unreachable
+}

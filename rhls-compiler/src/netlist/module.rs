@@ -1,0 +1,192 @@
+//! Writes the Verilog of one module.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fmt::Write;
+
+use cranelift_entity::EntitySet;
+
+use super::clocked::Clocked;
+use super::expression::{Expressions, join, range, slice};
+use super::live::Live;
+use super::{Leaf, Netlist, ram, write};
+use crate::base::logic::{Scope, Value};
+use crate::spec::Device;
+use crate::spec::interface::Direction;
+
+/// What the writers of all modules share.
+pub(super) struct Design<'a> {
+    pub(super) netlist: &'a Netlist,
+    pub(super) live: &'a Live,
+    pub(super) declared: &'a EntitySet<Value>,
+    pub(super) kept_registers: HashSet<Value>,
+    pub(super) device: Device,
+}
+
+pub(super) struct ModuleWriter<'a> {
+    design: &'a Design<'a>,
+    module: Scope,
+    /// The declared nets that the module drives.
+    own: Vec<Value>,
+    expressions: Expressions<'a>,
+    /// Of all but nets.
+    declarations: String,
+    statements: String,
+}
+
+impl<'a> ModuleWriter<'a> {
+    /// Writes the statements. The ports come later, since they depend on what other modules read.
+    pub(super) fn new(design: &'a Design<'a>, module: Scope, own: Vec<Value>) -> Self {
+        let mut expressions = Expressions::new(design.netlist, design.declared, module);
+        for &net in &own {
+            expressions.name(net);
+        }
+        let mut writer =
+            Self { design, module, own, expressions, declarations: String::new(), statements: String::new() };
+        writer.write_statements();
+        writer
+    }
+
+    pub(super) fn name(&mut self, net: Value) -> String {
+        self.expressions.name(net)
+    }
+
+    pub(super) fn read(&mut self, net: Value) -> String {
+        self.expressions.operand(net)
+    }
+
+    /// The nets that it reads and other modules drive.
+    pub(super) fn foreign_reads(&self) -> Vec<Value> {
+        self.expressions.read.keys().copied().filter(|net| !self.drives(*net)).collect()
+    }
+
+    pub(super) fn own(&self) -> &[Value] {
+        &self.own
+    }
+
+    pub(super) fn own_among(&self, nets: &BTreeSet<Value>) -> Vec<Value> {
+        self.own.iter().copied().filter(|net| nets.contains(net)).collect()
+    }
+
+    pub(super) fn own_but(&self, nets: &BTreeSet<Value>) -> Vec<Value> {
+        self.own.iter().copied().filter(|net| !nets.contains(net)).collect()
+    }
+
+    fn drives(&self, net: Value) -> bool {
+        self.design.netlist[net].scope == self.module
+    }
+
+    pub(super) fn declaration(&mut self, direction: Option<&str>, net: Value) -> String {
+        let (netlist, drives) = (self.design.netlist, self.drives(net));
+        let named = format!("{}{}", range(netlist.width(net)), self.name(net));
+        let typed = match netlist.other(net).filter(|_| drives) {
+            Some(Leaf::Register { power_up: Some(value), .. }) => format!("reg {named} = {value}"),
+            Some(Leaf::Register { .. } | Leaf::LateRead(_)) => format!("reg {named}"),
+            _ => format!("wire {named}"),
+        };
+        let attribute = (drives && self.design.kept_registers.contains(&net)).then_some("(* keep *)");
+        [attribute, direction, Some(&typed)].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    pub(super) fn instantiate(&mut self, definition: &str, connections: &str) {
+        // Linters object if a net inside has the instance's name. Those all end in a number.
+        let instance = self.expressions.names.numbered_with_ending(definition, "_inst");
+        let _ = writeln!(self.statements, "  {definition} {instance} (\n      {connections});");
+    }
+
+    fn write_statements(&mut self) {
+        let Self { design, module, own, expressions, declarations, statements: text } = self;
+        let (netlist, module) = (design.netlist, *module);
+        let (mut clocked, mut late_reads) = (Clocked::default(), String::new());
+        for &net in own.iter() {
+            let (name, inputs) = (expressions.name(net), &netlist[net].inputs);
+            let _ = match netlist.other(net) {
+                None if design.live.chained.contains(net) => {
+                    let carry = expressions.names.numbered("unused_carry");
+                    let _ = writeln!(declarations, "  (* keep *) wire {carry};");
+                    writeln!(text, "  assign {{{carry}, {name}}} = {};", expressions.with_carry(net))
+                }
+                None => writeln!(text, "  assign {name} = {};", expressions.definition(net)),
+                Some(Leaf::Input(_)) => Ok(()),
+                Some(Leaf::Wire) => writeln!(text, "  assign {name} = {};", expressions.whole(inputs[0])),
+                Some(Leaf::Instance(module)) => {
+                    let mut ports: Vec<String> = inputs.iter().map(|input| expressions.whole(*input)).collect();
+                    ports.push(name);
+                    let instance = expressions.names.numbered(&format!("{module}_0"));
+                    writeln!(text, "  {module} {instance} ({});", join(&ports, ", "))
+                }
+                Some(Leaf::Read(ram)) => {
+                    let (ram, address) = (expressions.ram_name(*ram), expressions.whole(inputs[0]));
+                    writeln!(text, "  assign {name} = {ram}[{address}];")
+                }
+                Some(Leaf::LateRead(ram)) => {
+                    let (ram, address) = (expressions.ram_name(*ram), expressions.whole(inputs[0]));
+                    let enable = expressions.whole(inputs[1]);
+                    writeln!(late_reads, "  always @(posedge ap_clk) if ({enable}) {name} <= {ram}[{address}];")
+                }
+                Some(Leaf::Register { power_up, resets }) => {
+                    clocked.add(expressions, &name, inputs, power_up.as_ref().filter(|_| *resets));
+                    Ok(())
+                }
+            };
+        }
+        for (port, &net) in netlist.ports.iter().zip(&netlist.port_nets) {
+            if module == Scope::TOP && port.direction == Direction::Output {
+                let _ = writeln!(text, "  assign {} = {};", port.name, expressions.whole(net));
+            }
+        }
+
+        let before_clocked = text.len();
+        clocked.write(text, expressions);
+        text.push_str(&late_reads);
+        for (number, ram) in netlist.rams.iter().enumerate() {
+            if design.live.rams[number] && ram.scope == module {
+                let name = expressions.ram_name(number);
+                ram::declare(declarations, ram, &name, &mut expressions.names, design.device);
+                ram::write_ports(text, expressions, ram, &name);
+            }
+        }
+        let prints: Vec<_> = netlist.prints.iter().filter(|print| print.scope == module).collect();
+        if !prints.is_empty() {
+            write::prints(text, expressions, &prints);
+        }
+        if text.len() > before_clocked {
+            expressions.operand(netlist.clock());
+        }
+    }
+
+    /// The text that follows the module's name. `nets` are those that it declares or has as inputs, and so must read.
+    pub(super) fn finish(mut self, ports: &[String], nets: &[Value]) -> String {
+        let netlist = self.design.netlist;
+        let mut text = format!("(\n  {}\n);\n", ports.join(",\n  "));
+        let mut unread = Vec::new();
+        for &net in nets {
+            let is_port =
+                matches!(netlist.other(net), Some(Leaf::Input(_))) || self.module != Scope::TOP && !self.drives(net);
+            if !is_port {
+                let _ = writeln!(text, "  {};", self.declaration(None, net));
+            }
+            unread.extend(self.unread_parts(net));
+        }
+        let _ = write!(text, "{}\n{}", self.declarations, self.statements);
+        if !unread.is_empty() {
+            unread.insert(0, "1'b0".to_owned());
+            // Linters take this name to mean that the bits are left over on purpose.
+            let _ =
+                writeln!(text, "  wire {} = &{{{}}};", self.expressions.names.numbered("unused"), join(&unread, ", "));
+        }
+        text + "endmodule\n"
+    }
+
+    fn unread_parts(&mut self, net: Value) -> Vec<String> {
+        let (name, width) = (self.name(net), self.design.netlist.width(net));
+        let Some(is_read) = self.expressions.read.get(&net) else { return vec![name] };
+        let (mut parts, mut low) = (Vec::new(), 0);
+        for run in is_read.chunk_by(|left, right| left == right) {
+            if !run[0] {
+                parts.push(slice(&name, width, low, run.len() as u32));
+            }
+            low += run.len() as u32;
+        }
+        parts
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs passes over a graph, and checks the result of each.
+
+use crate::base::{Diagnostic, Diagnostics};
+use crate::ir::compare::Comparison;
+use crate::ir::{Graph, Op};
+use crate::spec::{Options, Stage};
+
+/// If this is set in the environment, the graph is interpreted after each pass, to find the one that miscompiles.
+const COMPARE_PASSES: &str = "RHLS_COMPARE_PASSES";
+
+/// One step from a graph to another that computes the same.
+pub(crate) struct Pass {
+    /// As `cargo rhls opt --passes` has it.
+    pub(crate) name: &'static str,
+    /// The graphs that it can work on.
+    pub(crate) takes: Addressing,
+    /// Gives none if there is nothing to change.
+    pub(crate) run: fn(&Graph, &mut Context<'_>) -> Result<Option<Graph>, Diagnostics>,
+}
+
+/// How a graph accesses its memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Addressing {
+    /// By the addresses of bytes, as the source does.
+    Bytes,
+    /// By the index of a word in one of its memories.
+    Words,
+}
+
+impl Addressing {
+    /// Whether `graph` has no operation of the other kind.
+    pub(crate) fn suits(self, graph: &Graph) -> bool {
+        let addressing = |op: &Op| match op {
+            Op::Base(_) | Op::Offset | Op::Read(_) | Op::Write(_) | Op::Copy { .. } | Op::Fill { .. } => {
+                Some(Self::Bytes)
+            }
+            Op::Input(_) | Op::Load(..) | Op::Store(..) | Op::Fetch(..) | Op::Lookup(_) => Some(Self::Words),
+            _ => None,
+        };
+        graph.operations().filter_map(|(_, op)| addressing(op)).all(|addressing| addressing == self)
+    }
+}
+
+/// What a pass has besides the graph.
+pub(crate) struct Context<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+/// A pass that has had something to change.
+pub(crate) struct Step {
+    pub(crate) pass: &'static str,
+    /// The graph that it was given, if that is to be emitted.
+    pub(crate) before: Option<String>,
+}
+
+/// What the passes have made.
+pub(crate) struct Outcome {
+    pub(crate) graph: Graph,
+    pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) history: Vec<Step>,
+}
+
+/// A graph on its way through passes.
+pub(crate) struct Manager<'a> {
+    graph: Graph,
+    context: Context<'a>,
+    comparison: Option<Comparison>,
+    history: Vec<Step>,
+}
+
+impl<'a> Manager<'a> {
+    pub(crate) fn new(graph: Graph, options: &'a Options) -> Self {
+        Self::with(graph, options, std::env::var_os(COMPARE_PASSES).map(|_| Comparison::default()))
+    }
+
+    /// With a `comparison`, each pass must leave what the graph computes as it was.
+    pub(crate) fn with(graph: Graph, options: &'a Options, comparison: Option<Comparison>) -> Self {
+        let context = Context { options, warnings: Vec::new() };
+        let mut manager = Self { graph, context, comparison, history: Vec::new() };
+        manager.check("lower");
+        manager
+    }
+
+    pub(crate) fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// Says whether `pass` had anything to change.
+    pub(crate) fn run(&mut self, pass: &Pass) -> Result<bool, Diagnostics> {
+        let Some(changed) = (pass.run)(&self.graph, &mut self.context)? else { return Ok(false) };
+        let before = self.context.options.emit.contains(&Stage::Passes).then(|| self.graph.to_string());
+        self.history.push(Step { pass: pass.name, before });
+        self.graph = changed;
+        self.check(pass.name);
+        Ok(true)
+    }
+
+    /// Runs `pass` until it has nothing more to change.
+    pub(crate) fn repeat(&mut self, pass: &Pass) -> Result<(), Diagnostics> {
+        while self.run(pass)? {}
+        Ok(())
+    }
+
+    pub(crate) fn finish(self) -> Outcome {
+        let mut warnings = self.context.warnings;
+        if let Some(Err(stop)) = self.comparison.as_ref().map(Comparison::calls) {
+            let message = format!("the passes were not compared: invented inputs lead to {stop:?}");
+            warnings.push(Diagnostic::warning(message));
+        }
+        Outcome { graph: self.graph, warnings, history: self.history }
+    }
+
+    fn check(&mut self, pass: &str) {
+        if cfg!(debug_assertions) {
+            self.graph.verify(pass);
+        }
+        if let Some(comparison) = &mut self.comparison {
+            comparison.check(pass, &self.graph);
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The policy of the compiler: which transformation is made where, and which ports and adapters a kernel gets.
+
+pub(crate) mod idle;
+pub(crate) mod limits;
+pub(crate) mod manager;
+pub(crate) mod overlap;
+pub(crate) mod passes;
+pub(crate) mod ports;
+mod trials;
+mod unmet;

@@ -1,0 +1,135 @@
+//! Every pass over the graph. The driver has their order, and the file of each transformation says what it does.
+
+use super::manager::{Addressing, Pass};
+use super::ports;
+use super::trials::{self, attempt};
+use crate::spec::{Options, Schedule};
+use crate::transform::{memory, pipeline, process, scalar};
+
+pub(crate) const ALL: &[Pass] = &[
+    SPLIT_CHOICES,
+    ALIGN_VARIABLES,
+    LOWER_MEMORY,
+    PROMOTE_REGISTERS,
+    FORWARD_LOADS,
+    FOLD_TABLES,
+    SPLIT_BANKS,
+    NARROW,
+    REDUCE_STRENGTH,
+    BALANCE,
+    PLAN_PORTS,
+    REUSE_LOADS,
+    BYPASS_STORES,
+    FLATTEN_STATICALLY,
+    FLATTEN,
+    HOIST_READS,
+    WAIT_FOR_RARE_UPDATES,
+    PEEL_SEARCHES,
+    DECOUPLE,
+    FETCH_INTO_CHANNELS,
+    WRAP_STAGES,
+];
+
+pub(crate) const SPLIT_CHOICES: Pass = Pass {
+    name: "split-choices",
+    takes: Addressing::Bytes,
+    run: |graph, context| Ok(memory::choices::run(graph, context.options)),
+};
+
+pub(crate) const ALIGN_VARIABLES: Pass =
+    Pass { name: "align-variables", takes: Addressing::Bytes, run: |graph, _| Ok(Some(memory::align::run(graph))) };
+
+pub(crate) const LOWER_MEMORY: Pass = Pass {
+    name: "lower-memory",
+    takes: Addressing::Bytes,
+    run: |graph, context| memory::lower(graph, context.options, &mut context.warnings).map(Some),
+};
+
+pub(crate) const PROMOTE_REGISTERS: Pass = Pass {
+    name: "promote-registers",
+    takes: Addressing::Words,
+    run: |graph, _| Ok(Some(memory::registers::promote(graph))),
+};
+
+pub(crate) const FORWARD_LOADS: Pass =
+    Pass { name: "forward-loads", takes: Addressing::Words, run: |graph, _| Ok(Some(memory::forward::run(graph))) };
+
+pub(crate) const FOLD_TABLES: Pass =
+    Pass { name: "fold-tables", takes: Addressing::Words, run: |graph, _| Ok(Some(memory::tables::fold(graph))) };
+
+pub(crate) const SPLIT_BANKS: Pass =
+    Pass { name: "split-banks", takes: Addressing::Words, run: |graph, _| Ok(Some(memory::banks::split(graph))) };
+
+pub(crate) const NARROW: Pass =
+    Pass { name: "narrow", takes: Addressing::Words, run: |graph, _| Ok(Some(scalar::narrow::run(graph))) };
+
+pub(crate) const REDUCE_STRENGTH: Pass = Pass {
+    name: "reduce-strength",
+    takes: Addressing::Words,
+    run: |graph, _| Ok(Some(scalar::arithmetic::reduce(graph))),
+};
+
+pub(crate) const BALANCE: Pass =
+    Pass { name: "balance", takes: Addressing::Words, run: |graph, _| Ok(Some(scalar::balance::run(graph))) };
+
+pub(crate) const PLAN_PORTS: Pass = Pass {
+    name: "plan-ports",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(ports::set_latencies(graph, context.options)),
+};
+
+pub(crate) const REUSE_LOADS: Pass = Pass {
+    name: "reuse-loads",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(attempt(graph, &trials::REUSE, &without_waiting(context.options))),
+};
+
+pub(crate) const BYPASS_STORES: Pass = Pass {
+    name: "bypass-stores",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(attempt(graph, &trials::BYPASS, context.options)),
+};
+
+pub(crate) const FLATTEN_STATICALLY: Pass = Pass {
+    name: "flatten-statically",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(attempt(graph, &trials::FLATTEN, &without_waiting(context.options))),
+};
+
+pub(crate) const FLATTEN: Pass = Pass {
+    name: "flatten",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(attempt(graph, &trials::FLATTEN, context.options)),
+};
+
+pub(crate) const HOIST_READS: Pass =
+    Pass { name: "hoist-reads", takes: Addressing::Words, run: |graph, _| Ok(Some(pipeline::early::run(graph))) };
+
+pub(crate) const WAIT_FOR_RARE_UPDATES: Pass = Pass {
+    name: "wait-for-rare-updates",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(attempt(graph, &trials::RARE_UPDATES, context.options)),
+};
+
+pub(crate) const PEEL_SEARCHES: Pass = Pass {
+    name: "peel-searches",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(process::decouple::peel::run(graph, context.options)),
+};
+
+pub(crate) const DECOUPLE: Pass = Pass {
+    name: "decouple",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(process::decouple::run(graph, context.options)),
+};
+
+pub(crate) const FETCH_INTO_CHANNELS: Pass =
+    Pass { name: "fetch-into-channels", takes: Addressing::Words, run: |graph, _| Ok(process::fetch::run(graph)) };
+
+pub(crate) const WRAP_STAGES: Pass =
+    Pass { name: "wrap-stages", takes: Addressing::Words, run: |graph, _| Ok(process::blocks::run(graph)) };
+
+/// Options under which a change is kept only if it gains with no waiting at run time.
+fn without_waiting(options: &Options) -> Options {
+    Options { schedule: Schedule::Static, ..options.clone() }
+}

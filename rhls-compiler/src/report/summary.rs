@@ -1,0 +1,112 @@
+//! Sums up a scheduled graph for the report.
+
+use std::collections::BTreeSet;
+
+use crate::base::logic::Scope;
+use crate::device::Area;
+use crate::ir::{Graph, MemoryId, MemoryKind, Op};
+use crate::report::{Loop, Memory, Report, VERSION};
+use crate::schedule::{Control, Schedule};
+use crate::spec::Options;
+use crate::spec::interface::Interface;
+
+pub(crate) fn report(
+    name: &str,
+    graph: &Graph,
+    schedule: &Schedule,
+    interface: Interface,
+    estimated_area: Area,
+    options: &Options,
+) -> Report {
+    let latencies = schedule.latencies(graph);
+    let describe = |region: Scope| {
+        let (facts, body) = (&graph.regions[region].facts, schedule.body(region));
+        Loop {
+            span: facts.span.clone(),
+            depth: graph.loop_depth(region) - 1,
+            merged: facts.nest.iter().rev().skip(1).rev().filter_map(|level| level.span.clone()).collect(),
+            trip_count: latencies[region].trip_count,
+            ii: if let Control::Pipeline(pipeline) = &body.control { Some(pipeline.interval) } else { None },
+            limit: body.limit.clone(),
+            dynamic: why_dynamic(graph, schedule, region),
+            iteration_latency: latencies[region].once,
+            latency: latencies[region].whole,
+        }
+    };
+    Report {
+        version: VERSION,
+        name: name.to_owned(),
+        can_trap: interface.trap.is_some(),
+        device: options.device,
+        clock_mhz: options.clock_mhz,
+        target: options.target.clone(),
+        interface,
+        overlap: overlap(graph),
+        memories: memories(graph),
+        loops: graph
+            .usual_regions()
+            .filter(|region| graph.is_loop(*region) && !graph.regions[*region].facts.is_block)
+            .map(describe)
+            .collect(),
+        latency: latencies[Scope::TOP].whole,
+        estimated_area,
+    }
+}
+
+fn overlap(graph: &Graph) -> Vec<String> {
+    let mut measures = Vec::new();
+    if graph.regions.values().any(|region| region.facts.is_fallback) {
+        measures.push("Each call tests its pointers, and runs a slower copy of the kernel if they overlap.");
+    } else if graph.tables.ports_take_turns {
+        measures.push("The memory ports take turns, to keep the order of the source.");
+    }
+    if !graph.tables.overlap_checks.is_empty() {
+        measures.push("The memory ports are watched, and an overlap that was not foreseen traps.");
+    }
+    measures.into_iter().map(str::to_owned).collect()
+}
+
+pub(crate) fn why_dynamic(graph: &Graph, schedule: &Schedule, region: Scope) -> Option<String> {
+    let mut reasons = Vec::new();
+    if let Some((stage, count)) = graph.regions[region].facts.stage {
+        reasons.push(format!("it is stage {stage} of {count}, so that reads and buffers are ready before their use"));
+    } else if schedule.tasks.contains(region) {
+        reasons.push("it runs beside the code after it".to_owned());
+    }
+    if let Control::Pipeline(pipeline) = &schedule.body(region).control {
+        if pipeline.port_conflict_cycles > 0.0 {
+            reasons.push("a rare request takes a cycle only when it is made".to_owned());
+        }
+        let names: BTreeSet<&str> = pipeline.interlocks.iter().map(|check| graph.memory_name(check.later)).collect();
+        reasons.extend(
+            names.iter().map(|name| format!("an iteration waits for `{name}` only if an earlier one is in its way")),
+        );
+    }
+    (!reasons.is_empty()).then(|| reasons.join("; "))
+}
+
+fn memories(graph: &Graph) -> Vec<Memory> {
+    let (mut used, mut written) = (BTreeSet::<MemoryId>::new(), BTreeSet::new());
+    for (_, op) in graph.operations() {
+        match op {
+            Op::Load(memory, _) | Op::Lookup(memory) => {
+                _ = used.insert(graph.tables.memories[*memory].writer.unwrap_or(*memory))
+            }
+            Op::Store(memory, _) => _ = written.insert(*memory),
+            _ => {}
+        }
+    }
+    let describe = |id: MemoryId| {
+        let memory = &graph.tables.memories[id];
+        let kind = match (memory.kind, written.contains(&id)) {
+            (MemoryKind::RamPort | MemoryKind::Bus, _) => return None,
+            (MemoryKind::Register, _) => "registers",
+            (MemoryKind::LutRam, true) => "lut_ram",
+            (MemoryKind::BlockRam, true) => "block_ram",
+            (MemoryKind::BlockRam, false) => "block_rom",
+            (MemoryKind::LutRam | MemoryKind::Table, _) => "lut_rom",
+        };
+        Some(Memory { name: memory.name.clone(), kind: kind.to_owned(), width: memory.width, depth: memory.depth })
+    };
+    used.into_iter().filter_map(describe).collect()
+}

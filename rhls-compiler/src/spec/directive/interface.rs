@@ -1,0 +1,141 @@
+//! What the `interface` directives of one argument ask for together.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Directive, Request};
+
+/// The options of an `interface` directive that tune a port or a bus.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tuning {
+    /// For a master, `slave`, `direct` or `off`; for a control bus, a register's address.
+    pub offset: Option<String>,
+    /// The cycles that a RAM takes over a read, or that the memory behind a master is expected to take.
+    pub latency: Option<u32>,
+    /// The type of a RAM, such as `ram_1p`.
+    #[serde(default)]
+    pub storage_type: Option<String>,
+    /// Whether an output keeps its value after the cycle in which it is valid.
+    #[serde(default)]
+    pub register: bool,
+    /// The least width of the bus, in bits.
+    pub width: Option<u32>,
+    /// The most beats of a read burst.
+    pub read_burst: Option<u32>,
+    /// The most beats of a write burst.
+    pub write_burst: Option<u32>,
+    /// The most read bursts in flight.
+    pub reads_outstanding: Option<u32>,
+    /// The most write bursts in flight.
+    pub writes_outstanding: Option<u32>,
+    /// Which signals of an AXI4-Stream port pass through registers.
+    #[serde(default)]
+    pub register_mode: Option<RegisterMode>,
+}
+
+/// The signals of an AXI4-Stream port that pass through registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RegisterMode {
+    /// None of them.
+    Off,
+    /// `TVALID` and the data.
+    Forward,
+    /// `TREADY`.
+    Reverse,
+    /// All of them.
+    Both,
+}
+
+/// One `interface` directive that names a mode.
+#[derive(Clone, Copy)]
+pub(crate) struct Mode<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) bundle: Option<&'a str>,
+    pub(crate) tuning: &'a Tuning,
+    pub(crate) directive: &'a Directive,
+}
+
+impl<'a> Mode<'a> {
+    pub(crate) fn of(directive: &'a Directive) -> Option<Self> {
+        let Request::Interface { mode: Some(name), bundle, tuning, .. } = &directive.request else { return None };
+        Some(Self { name, bundle: bundle.as_deref(), tuning, directive })
+    }
+
+    pub(crate) fn is_master(&self) -> bool {
+        matches!(self.name, "m_axi" | "m_wishbone")
+    }
+
+    pub(crate) fn is_slave(&self) -> bool {
+        matches!(self.name, "s_axilite" | "s_wishbone")
+    }
+
+    /// Whether it can carry an array, element by element.
+    pub(crate) fn is_sequential(&self) -> bool {
+        matches!(self.name, "ap_fifo" | "axis" | "ap_hs")
+    }
+
+    pub(crate) fn is_handshake(&self) -> bool {
+        self.is_sequential() || matches!(self.name, "ap_vld" | "ap_ack")
+    }
+
+    /// Whether an adapter stands between it and the kernel.
+    pub(crate) fn needs_adapter(&self) -> bool {
+        self.is_master() || self.is_slave() || self.is_handshake()
+    }
+}
+
+/// An argument can be on the control bus and have another mode too: that of a master, whose address is then a register.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct InterfaceRequest<'a> {
+    pub(crate) slave: Option<Mode<'a>>,
+    pub(crate) other: Option<Mode<'a>>,
+    pub(crate) depth: Option<u32>,
+}
+
+impl<'a> InterfaceRequest<'a> {
+    /// A later directive overrides an earlier one, and one that names the argument overrides one for the whole kernel.
+    pub(crate) fn of(directives: &'a [Directive]) -> Self {
+        let modes = directives.iter().filter_map(Mode::of).filter(|mode| mode.name != "ap_auto");
+        let is_named = modes.clone().any(|mode| mode.directive.variable.is_some());
+        let modes = modes.filter(|mode| mode.directive.variable.is_some() == is_named);
+        let depth = |it: &Directive| if let Request::Interface { depth, .. } = it.request { depth } else { None };
+        Self {
+            slave: modes.clone().rfind(Mode::is_slave),
+            other: modes.clone().rfind(|mode| !mode.is_slave()),
+            depth: directives.iter().rev().find_map(depth),
+        }
+    }
+
+    pub(crate) fn mode(&self) -> Option<&'a str> {
+        self.other.map(|mode| mode.name)
+    }
+}
+
+/// A protocol under which values pass one at a time.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Handshake {
+    Valid,
+    Acknowledge,
+    Both,
+    Fifo,
+    Axis,
+}
+
+impl Handshake {
+    pub(crate) fn of(mode: &Mode<'_>) -> Option<Self> {
+        [Self::Valid, Self::Acknowledge, Self::Both, Self::Fifo, Self::Axis]
+            .into_iter()
+            .find(|it| it.name() == mode.name)
+    }
+
+    /// As directives and the report have it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Valid => "ap_vld",
+            Self::Acknowledge => "ap_ack",
+            Self::Both => "ap_hs",
+            Self::Fifo => "ap_fifo",
+            Self::Axis => "axis",
+        }
+    }
+}

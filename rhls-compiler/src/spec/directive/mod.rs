@@ -1,0 +1,245 @@
+//! Directives: one model for `#pragma HLS`, Rust attributes and `rhls.toml`.
+//!
+//! A directive in a function's body reaches the compiler as a call of [`MARKER`]; any other as a [`Placed`] in
+//! [`Kernel::directives`](crate::spec::signature::Kernel::directives).
+
+mod grammar;
+pub(crate) mod interface;
+mod parse;
+
+use serde::{Deserialize, Serialize};
+
+pub use interface::{RegisterMode, Tuning};
+pub use parse::Marker;
+pub use parse::{did_you_mean, nearest};
+
+use crate::base::{Diagnostic, Span};
+
+/// The function `void(const char *text, const void *variable, ...)` whose calls carry directives.
+///
+/// The text is [`Marker::text`]. The variable's address may be null, and a 64-bit integer follows for each `?`. The call
+/// speaks of the innermost loop around it, or else of its function.
+pub const MARKER: &str = "__rhls_directive";
+
+/// A request about how to build the hardware.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Directive {
+    /// What is asked.
+    pub request: Request,
+    /// The variable or argument that it is about, as written.
+    pub variable: Option<String>,
+    /// Where it is written.
+    pub span: Option<Span>,
+    /// A warning for each of its options that rhls does not build.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub idle_options: Vec<String>,
+}
+
+/// A directive that names the place it applies to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Placed {
+    /// The function's name in the source; none for the kernel.
+    pub function: Option<String>,
+    /// A loop in that function.
+    pub loop_: Option<LoopName>,
+    /// What is asked.
+    pub directive: Directive,
+}
+
+/// A way to single out a loop.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LoopName {
+    /// The label in front of it.
+    Label(String),
+    /// The line it starts on.
+    Line(u32),
+}
+
+/// What a directive asks for. Words are in lower case, except for names from the source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Request {
+    /// Overlap the iterations of a loop, or the calls of a function.
+    Pipeline {
+        /// Cycles between two starts.
+        ii: Option<u32>,
+        /// Do not overlap them.
+        off: bool,
+    },
+    /// Copy a loop's body.
+    Unroll {
+        /// The number of copies: none for all iterations, 1 to keep the loop as it is.
+        factor: Option<u32>,
+    },
+    /// Spread an array over several memories.
+    ArrayPartition(Split),
+    /// Put several elements of an array in one word.
+    ArrayReshape(Split),
+    /// Copy a function into its callers.
+    Inline {
+        /// Keep it apart instead.
+        off: bool,
+        /// Also copy everything that it calls.
+        recursive: bool,
+    },
+    /// A promise about the order of memory accesses in a loop.
+    Dependence {
+        /// Within one iteration, not between two.
+        intra: bool,
+        /// The kind of hazard; none for all.
+        hazard: Option<Hazard>,
+        /// The fewest iterations between dependent accesses.
+        distance: Option<u32>,
+        /// Whether there is such a dependence at all.
+        dependent: bool,
+    },
+    /// Merge a loop with the loops around it.
+    LoopFlatten {
+        /// Keep them apart instead.
+        off: bool,
+    },
+    /// How often a loop runs, for the report alone.
+    LoopTripcount {
+        /// The fewest iterations.
+        min: Option<u32>,
+        /// The most.
+        max: Option<u32>,
+        /// The average.
+        average: Option<u32>,
+    },
+    /// Bound the number of copies of an operator or a function.
+    Allocation {
+        /// Whether `instances` names a function, not an operator such as `mul`.
+        function: bool,
+        /// What is counted.
+        instances: String,
+        /// The most copies.
+        limit: u32,
+    },
+    /// Choose the hardware of the operation that computes a variable.
+    BindOp {
+        /// Such as `mul` or `fadd`.
+        operation: String,
+        /// Such as `dsp` or `fabric`.
+        implementation: Option<String>,
+        /// In cycles.
+        latency: Option<u32>,
+    },
+    /// Choose the memory of an array.
+    BindStorage {
+        /// Such as `ram_1p` or `rom_2p`.
+        kind: String,
+        /// Such as `bram` or `lutram`.
+        implementation: Option<String>,
+        /// In cycles.
+        latency: Option<u32>,
+    },
+    /// Bound the cycles of a call, or of one iteration.
+    Latency {
+        /// The fewest.
+        min: Option<u32>,
+        /// The most.
+        max: Option<u32>,
+    },
+    /// Choose the ports of an argument, or with no variable those of the whole kernel.
+    Interface {
+        /// Such as `ap_memory` or `m_axi`.
+        mode: Option<String>,
+        /// The number of elements behind a pointer.
+        depth: Option<u32>,
+        /// The name of a bus that several arguments share.
+        bundle: Option<String>,
+        /// Its other options.
+        tuning: Box<Tuning>,
+    },
+    /// Let the user's own Verilog module stand in for a function.
+    Blackbox {
+        /// The module's name.
+        module: String,
+        /// The cycles from its operands to its result.
+        latency: u32,
+    },
+    /// Run the stages of a function at the same time.
+    Dataflow,
+    /// Size the FIFO of a stream.
+    Stream {
+        /// The fewest values that it holds.
+        depth: Option<u32>,
+    },
+    /// Choose when the operations of a loop nest, or of the kernel, are ordered.
+    Schedule(crate::spec::Schedule),
+    /// Marks the function as a kernel.
+    Top {
+        /// What the module is to be called.
+        name: Option<String>,
+    },
+}
+
+/// How an array is divided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Split {
+    /// Which elements go together.
+    pub layout: Layout,
+    /// Counted from 1, outermost first; 0 for all.
+    pub dimension: u32,
+}
+
+/// Which elements of a dimension go together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Layout {
+    /// Each stands alone.
+    Complete,
+    /// They are dealt out in turn to this many parts.
+    Cyclic(u32),
+    /// They are cut into this many runs.
+    Block(u32),
+}
+
+/// The order of two accesses to one element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hazard {
+    /// A read after a write.
+    ReadAfterWrite,
+    /// A write after a read.
+    WriteAfterRead,
+    /// A write after a write.
+    WriteAfterWrite,
+}
+
+impl Directive {
+    /// The warning that it has no effect.
+    pub(crate) fn ignored(&self, cause: &str) -> Diagnostic {
+        let message = format!("the `{}` directive has no effect: {cause}", self.request.name());
+        Diagnostic::warning(message).at(self.span.clone(), "ignored")
+    }
+}
+
+impl Request {
+    /// The directive's name.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Request::Pipeline { .. } => "pipeline",
+            Request::Unroll { .. } => "unroll",
+            Request::ArrayPartition(_) => "array_partition",
+            Request::ArrayReshape(_) => "array_reshape",
+            Request::Inline { .. } => "inline",
+            Request::Dependence { .. } => "dependence",
+            Request::LoopFlatten { .. } => "loop_flatten",
+            Request::LoopTripcount { .. } => "loop_tripcount",
+            Request::Allocation { .. } => "allocation",
+            Request::BindOp { .. } => "bind_op",
+            Request::BindStorage { .. } => "bind_storage",
+            Request::Latency { .. } => "latency",
+            Request::Interface { .. } => "interface",
+            Request::Blackbox { .. } => "blackbox",
+            Request::Dataflow => "dataflow",
+            Request::Stream { .. } => "stream",
+            Request::Schedule(_) => "schedule",
+            Request::Top { .. } => "top",
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Merges a loop with the one around it, so that its pipeline does not drain each time that it ends.
+//!
+//! An iteration of the merged loop is one of the inner loop. What the outer loop did before the inner happens in the
+//! first of each run, and what it did afterwards in the last.
+//!
+//! If the inner loop's bounds are loaded, one run would have to end before the next knew its length. At the second
+//! effort each run therefore starts with idle iterations, which cost less than draining the pipeline.
+
+mod merger;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use self::merger::Merger;
+use crate::base::bits::Bits;
+use crate::base::logic::{Pure, Scope, Value};
+use crate::ir::{ChannelKind, Facts, FootprintId, Graph, Level, MemoryKind, Op, Rebuilder, Rewrite, rebuild};
+use crate::spec::directive::Request;
+use crate::transform::Efforts;
+
+/// Accesses further apart than this many iterations are never in a pipeline together.
+const HORIZON: u64 = 64;
+const MOST_ACCESSES: usize = 64;
+/// The iterations that pass between a load before the inner loop and its use, where the loop waits for it.
+const PAUSE: u64 = 2;
+
+pub(crate) fn suits(graph: &Graph, inner: Scope, effort: u64) -> bool {
+    let (site, outer) = (graph.regions[inner].sites[0], graph.regions[inner].parent);
+    let forbids = |region: Scope| {
+        graph.regions[region].facts.directives.iter().any(|stated| match stated.directive.request {
+            Request::LoopFlatten { off } => off,
+            Request::Pipeline { off, .. } => off || region == outer,
+            Request::Latency { .. } => true,
+            _ => false,
+        })
+    };
+    let is_obstacle = |node: &Value| match graph.other(*node) {
+        // A divider would have to take operands in every cycle.
+        Some(Op::Operator(operator)) => operator.can_iterate(),
+        Some(Op::Test(_) | Op::Clear(_)) => true,
+        Some(Op::Push(channel) | Op::Pop(channel)) => {
+            matches!(graph.tables.channels[*channel].kind, ChannelKind::Turns(_))
+        }
+        Some(op) => op.region().is_some() && *node != site,
+        None => false,
+    };
+    graph.is_loop(outer)
+        && (effort == 1 || can_pause(graph, outer, site))
+        && !forbids(inner)
+        && !forbids(outer)
+        && !graph.regions[outer].nodes.iter().any(is_obstacle)
+        && [inner, outer].iter().all(|region| graph.accesses(*region).values().all(|all| all.len() <= MOST_ACCESSES))
+}
+
+/// Whether something is loaded before `site`, and nothing that happens there needs it.
+fn can_pause(graph: &Graph, outer: Scope, site: Value) -> bool {
+    let (mut loaded, mut is_free) = (HashSet::new(), true);
+    for &node in graph.regions[outer].nodes.iter().take_while(|node| **node < site) {
+        let waits = graph[node].inputs.iter().any(|input| loaded.contains(input));
+        is_free &= !(waits && graph.other(node).is_some_and(Op::is_effect));
+        if waits || matches!(graph.other(node), Some(Op::Load(..) | Op::Pop(_))) {
+            loaded.insert(node);
+        }
+    }
+    is_free && !loaded.is_empty()
+}
+
+pub(crate) fn apply(graph: &Graph, inner_loops: &Efforts) -> Graph {
+    rebuild(graph, &mut Flattening { inner_loops })
+}
+
+struct Flattening<'a> {
+    inner_loops: &'a Efforts,
+}
+
+struct Nest<'a> {
+    old: &'a Graph,
+    outer: Scope,
+    inner: Scope,
+    /// The inner loop's node.
+    site: Value,
+    /// The idle iterations before each run of the inner loop.
+    pause: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Phase {
+    Before,
+    Inside,
+    After,
+}
+
+impl Nest<'_> {
+    fn phase(&self, node: Value) -> Phase {
+        match self.old[node].scope == self.inner {
+            true => Phase::Inside,
+            false if node < self.site => Phase::Before,
+            false => Phase::After,
+        }
+    }
+
+    fn facts(&self) -> Facts {
+        let [outer, inner] = [self.outer, self.inner].map(|region| &self.old.regions[region].facts);
+        let level = |facts: &Facts| Level { span: facts.span.clone(), trip_count: facts.exact_trip_count() };
+        let mut levels = if inner.nest.is_empty() { vec![level(inner)] } else { inner.nest.clone() };
+        let is_regular = self.old.is_ones(self.old[self.site].inputs[0]) && self.pause == 0;
+        levels[0].trip_count.take_if(|_| !is_regular);
+        let mut directives = [&inner.directives[..], &outer.directives].concat();
+        // These count the iterations of one loop, or have been honoured here.
+        directives.retain(|stated| {
+            use Request::*;
+            !matches!(stated.directive.request, LoopFlatten { .. } | LoopTripcount { .. } | Dependence { .. })
+        });
+        Facts {
+            trip_count: outer
+                .trip_count
+                .zip(inner.trip_count)
+                .and_then(|(outer, inner)| outer.checked_mul(inner.checked_add(self.pause)?)),
+            is_counted: outer.is_counted && inner.is_counted && is_regular,
+            pause: inner.pause + self.pause,
+            directives,
+            rare: Arc::new(self.rare()),
+            distances: Arc::new(self.distances(levels.iter().map(|level| level.trip_count).collect())),
+            nest: [level(outer)].into_iter().chain(levels).collect(),
+            ..inner.clone()
+        }
+    }
+
+    fn rare(&self) -> BTreeMap<FootprintId, f64> {
+        let inner = &self.old.regions[self.inner].facts;
+        let accesses = self.old.accesses(self.outer).into_values().flatten();
+        let added = accesses.filter_map(|access| Some((self.old.footprint_id(access)?, 1.0 / inner.typical_trips())));
+        added.chain(inner.rare.iter().map(|(id, share)| (*id, *share))).collect()
+    }
+
+    /// `trips` are the exact trip counts of the loops that make up the inner one.
+    fn distances(&self, trips: Option<Vec<u64>>) -> BTreeMap<[FootprintId; 2], Option<u64>> {
+        let (old, mut accesses) = (self.old, self.old.accesses(self.outer));
+        old.accesses(self.inner)
+            .into_iter()
+            .for_each(|(memory, more)| accesses.entry(memory).or_default().extend(more));
+        let pairs =
+            accesses.values().flat_map(|all| all.iter().flat_map(|first| all.iter().map(|second| (*first, *second))));
+        let entry = |(earlier, later): (Value, Value)| {
+            Some((old.pair(earlier, later)?, self.distance(earlier, later, trips.as_deref())))
+        };
+        pairs.filter(|pair| old.is_store(pair.0) || old.is_store(pair.1)).filter_map(entry).collect()
+    }
+
+    fn distance(&self, earlier: Value, later: Value, trips: Option<&[u64]>) -> Option<u64> {
+        let (old, [from, to]) = (self.old, [earlier, later].map(|access| self.phase(access)));
+        let within_run = match (from, to) {
+            (Phase::Inside, Phase::Inside) => old.distance(earlier, later),
+            _ => (from < to && old.collide(earlier, later)).then_some(1),
+        };
+        let between_runs = old.outer_distance(self.outer, earlier, later).map(|runs| {
+            let length =
+                trips.map_or(1, |trips| trips.iter().fold(1, |all, trips| trips.saturating_mul(all)).min(HORIZON));
+            let margins = u64::from(from == Phase::Before) + u64::from(to == Phase::After);
+            let least = (runs.min(HORIZON) - 1) * length + 1 + margins * (length - 1);
+            let footprints = old.footprint(earlier).zip(old.footprint(later));
+            let exact = footprints.zip(trips).and_then(|((first, second), trips)| {
+                first.nested_distance(second, old.loop_depth(self.outer), trips, HORIZON)
+            });
+            least.max(exact.unwrap_or(1))
+        });
+        within_run.into_iter().chain(between_runs).min()
+    }
+
+    /// Whether `variable` is a counter that wraps round to its constant start just as the inner loop ends.
+    fn comes_round(&self, variable: Value) -> bool {
+        let (old, region) = (self.old, &self.old.regions[self.inner]);
+        let at = old.variable_index(self.inner, variable).expect("a variable of the inner loop");
+        let step = old
+            .operands(region.next[at], &Pure::Add)
+            .filter(|[from, _]| *from == variable)
+            .and_then(|it| old.bits(it[1]));
+        let is_regular = self.pause == 0 && old.is_ones(old[self.site].inputs[0]);
+        let trips =
+            region.facts.exact_trip_count().filter(|_| is_regular && old.bits(old[self.site].inputs[at + 1]).is_some());
+        step.zip(trips).is_some_and(|(step, trips)| Bits::new(step.width(), step.unsigned() * trips).is_zero())
+    }
+
+    /// Whether `load`, from before the inner loop, can as well be made in every iteration.
+    fn can_repeat(&self, load: Value) -> bool {
+        let old = self.old;
+        let Some(memory) = old.memory_of(load) else { return false };
+        let is_written =
+            |region: Scope| old.accesses(region).get(&memory).into_iter().flatten().any(|it| old.is_store(*it));
+        let may_change = |region: Scope| is_written(region) || old.pins_accesses(region, memory);
+        old.tables.memories[memory].kind != MemoryKind::Bus && !may_change(self.outer) && !may_change(self.inner)
+    }
+}
+
+impl Rewrite for Flattening<'_> {
+    fn replace_loop(&mut self, rebuilder: &mut Rebuilder, outer_site: Value) -> Option<Value> {
+        let (old, outer) = (rebuilder.old, rebuilder.old.entered(outer_site));
+        let (&inner, &effort) = self.inner_loops.iter().find(|(inner, _)| old.regions[**inner].parent == outer)?;
+        let nest = Nest { old, outer, inner, site: old.regions[inner].sites[0], pause: (effort - 1) * PAUSE };
+        let (inputs, parent) = (rebuilder.inputs(outer_site), rebuilder.new.scope);
+        let merged = rebuilder.new.open(parent, nest.facts());
+        rebuilder.new.regions[merged].source = inner;
+        let (variables, again) = Merger::run(nest, rebuilder, &inputs[1..]);
+        Some(rebuilder.new.close_loop(inputs[0], &variables, again))
+    }
+}

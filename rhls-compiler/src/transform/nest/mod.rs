@@ -1,0 +1,3 @@
+//! Transformations that change the shape of a loop nest.
+
+pub(crate) mod flatten;

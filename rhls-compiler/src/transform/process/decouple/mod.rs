@@ -1,0 +1,176 @@
+//! Cuts a loop nest at its reads of memory ports and at its buffers, into stages that run at the same time.
+//!
+//! Each stage is a copy of the nest with some of its effects, and with the counters and conditions that these need. A
+//! word that a later stage needs goes there through a channel. Dependences lead only to later stages, so running the
+//! stages one after another computes what the nest did.
+
+mod buffers;
+pub(crate) mod peel;
+mod stages;
+
+use std::collections::HashMap;
+
+use self::buffers::PingPong;
+use self::stages::Stages;
+use super::fetch;
+use crate::analysis::effects::Effects;
+use crate::base::logic::{Scope, Value};
+use crate::ir::{Channel, ChannelId, ChannelKind, Graph, MemoryKind, Op, Rebuilder, Rewrite, rebuild};
+use crate::spec::{Options, Schedule};
+
+/// Left to choose, it cuts a nest if memory takes this many cycles, and this share of the run of an inner loop.
+const LEAST_LATENCY: u32 = 4;
+const LEAST_SHARE: f64 = 0.1;
+
+/// None if no nest is cut. A stage may have a nest in it that can be cut again.
+pub(crate) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
+    let (effects, mut nests, mut pending) = (Effects::of(graph), HashMap::new(), vec![Scope::TOP]);
+    // A new stage that had no end of a stream would wait for the fence of a stage that waits for it.
+    if effects[Scope::TOP].fences && graph.tables.channels.values().any(|channel| channel.is_own()) {
+        return None;
+    }
+    while let Some(region) = pending.pop() {
+        let is_plain = region != Scope::TOP && effects[region].can_be_staged();
+        match (is_plain && is_wanted(graph, region, options))
+            .then(|| Stages::of(graph, region, &effects[region]))
+            .flatten()
+        {
+            Some(stages) => _ = nests.insert(region, stages),
+            None => pending.extend(graph.entered_from(region).filter(|inner| graph.is_loop(*inner))),
+        }
+    }
+    let slots = fetch::slots(graph.tables.longest_bus_latency().unwrap_or(1));
+    (!nests.is_empty()).then(|| rebuild(graph, &mut Decoupling { nests, slots }))
+}
+
+fn is_wanted(graph: &Graph, nest: Scope, options: &Options) -> bool {
+    let modes: Vec<Schedule> =
+        stages::regions(graph, nest).into_iter().map(|it| graph.mode(it, options.schedule)).collect();
+    let latency = longest_read_latency(graph, nest);
+    // A single pipeline already has a request on its way in each cycle.
+    let drains_often = |inner: &Scope| {
+        let trips = graph.regions[*inner].facts.typical_trips();
+        graph.is_innermost(*inner) && f64::from(latency) >= LEAST_SHARE * trips
+    };
+    match modes[0] {
+        _ if graph.regions[nest].facts.is_fallback => false,
+        _ if !buffers::find(graph, nest).is_empty() => true,
+        _ if modes.contains(&Schedule::Static) => false,
+        Schedule::Dynamic => true,
+        _ => latency >= LEAST_LATENCY && stages::regions(graph, nest)[1..].iter().any(drains_often),
+    }
+}
+
+/// The cycles that the slowest memory port which `nest` reads takes to answer.
+fn longest_read_latency(graph: &Graph, nest: Scope) -> u32 {
+    let mut longest = 0;
+    for region in stages::regions(graph, nest) {
+        for &node in &graph.regions[region].nodes {
+            if let Some(Op::Load(memory, _) | Op::Fetch(memory, ..)) = graph.other(node)
+                && graph.tables.memories[*memory].kind == MemoryKind::Bus
+            {
+                longest = longest.max(graph.tables.memories[*memory].latency);
+            }
+        }
+    }
+    longest
+}
+
+struct Decoupling {
+    nests: HashMap<Scope, Stages>,
+    /// What a channel must hold for each stage that it leads forward.
+    slots: u64,
+}
+
+impl Rewrite for Decoupling {
+    fn replace_loop(&mut self, rebuilder: &mut Rebuilder, site: Value) -> Option<Value> {
+        let stages = self.nests.get(&rebuilder.old.entered(site))?;
+        let add = |&(memory, stages)| PingPong::add(&mut rebuilder.new, memory, stages);
+        let buffers = stages.buffers.iter().map(add).collect();
+        let mut copier =
+            Copier { buffers, half: None, rebuilder, stages, stage: 0, channels: HashMap::new(), slots: self.slots };
+        let copy = |stage: usize| {
+            copier.stage = stage;
+            copier.copy_loop(site)
+        };
+        (0..stages.count()).map(copy).collect::<Vec<_>>().pop()
+    }
+}
+
+struct Copier<'a, 'b> {
+    rebuilder: &'a mut Rebuilder<'b>,
+    stages: &'a Stages,
+    stage: usize,
+    /// The channel that each value is on its way in.
+    channels: HashMap<Value, ChannelId>,
+    slots: u64,
+    buffers: Vec<PingPong>,
+    /// Inside the nest: which half of the buffers this iteration uses.
+    half: Option<Value>,
+}
+
+impl Copier<'_, '_> {
+    fn copy_loop(&mut self, site: Value) -> Value {
+        let (old, stages, stage) = (self.rebuilder.old, self.stages, self.stage);
+        let (scope, parent) = (old.entered(site), self.rebuilder.new.scope);
+        let (region, mut facts) = (&old.regions[scope], old.regions[scope].facts.clone());
+        facts.stage = Some((stage + 1, stages.count()));
+        self.rebuilder.new.open(parent, facts);
+        let kept: Vec<usize> =
+            (0..region.variables.len()).filter(|at| stages.has(stage, region.variables[*at])).collect();
+        for variable in kept.iter().map(|at| region.variables[*at]) {
+            self.rebuilder.new.span.clone_from(&old[variable].span);
+            let new = self.rebuilder.new.variable(old.width(variable));
+            self.rebuilder.define(variable, new);
+        }
+        let is_outermost = self.half.is_none();
+        if is_outermost {
+            self.half = Some(self.rebuilder.new.variable(1));
+            self.buffers.iter().for_each(|buffer| buffer.signal(&mut self.rebuilder.new, stage, false));
+        }
+        for &node in region.nodes.iter().filter(|node| stages.has(stage, **node)) {
+            self.rebuilder.new.span.clone_from(&old[node].span);
+            let new = self.copy_node(node);
+            self.rebuilder.define(node, new);
+        }
+        let turn = self.half.take_if(|_| is_outermost).map(|half| {
+            self.buffers.iter().for_each(|buffer| buffer.signal(&mut self.rebuilder.new, stage, true));
+            (self.rebuilder.new.flag(false), self.rebuilder.new.not(half))
+        });
+        let value = |old: Value| self.rebuilder.value(old);
+        let variables: Vec<_> =
+            kept.iter().map(|at| (value(old[site].inputs[at + 1]), value(region.next[*at]))).chain(turn).collect();
+        let (guard, again) = (value(old[site].inputs[0]), value(region.again.expect("a loop")));
+        self.rebuilder.new.close_loop(guard, &variables, again)
+    }
+
+    fn copy_node(&mut self, node: Value) -> Value {
+        let (old, width) = (self.rebuilder.old, self.rebuilder.old.width(node));
+        let guard = |rebuilder: &mut Rebuilder| match stages::guard(old, node) {
+            Some(guard) => rebuilder.value(guard),
+            None => rebuilder.new.flag(true),
+        };
+        let new = match self.channels.remove(&node) {
+            Some(channel) => {
+                let guard = guard(self.rebuilder);
+                self.rebuilder.new.unique(Op::Pop(channel), width, &[guard])
+            }
+            None if matches!(old.other(node), Some(Op::Loop(_))) => self.copy_loop(node),
+            None => {
+                let half = self.half.expect("inside the nest");
+                let access = self.buffers.iter().find_map(|it| it.access(self.rebuilder, node, self.stage, half));
+                access.unwrap_or_else(|| self.rebuilder.copy(node))
+            }
+        };
+        if let Some(receiver) = self.stages.receiver(self.stage, node) {
+            let memory = old.memory_of(node).map(|memory| &*old.tables.memories[memory].name);
+            let name = format!("{}_to_stage{}", memory.or(old[node].name.as_deref()).unwrap_or("value"), receiver + 1);
+            let (slots, guard) = (self.slots * (receiver - self.stage) as u64, guard(self.rebuilder));
+            let channel =
+                self.rebuilder.new.tables.channels.push(Channel { name, kind: ChannelKind::Added, width, slots });
+            self.rebuilder.new.unique(Op::Push(channel), 0, &[guard, new]);
+            self.channels.insert(node, channel);
+        }
+        new
+    }
+}

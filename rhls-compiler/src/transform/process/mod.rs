@@ -1,0 +1,5 @@
+//! Transformations that make parts of a kernel run at the same time.
+
+pub(crate) mod blocks;
+pub(crate) mod decouple;
+pub(crate) mod fetch;

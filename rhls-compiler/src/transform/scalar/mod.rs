@@ -1,0 +1,5 @@
+//! Transformations of arithmetic and logic.
+
+pub(crate) mod arithmetic;
+pub(crate) mod balance;
+pub(crate) mod narrow;

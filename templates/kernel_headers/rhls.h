@@ -1,0 +1,118 @@
+/* Marks for the kernels of rhls, which mean nothing to another compiler, and streams, which work with any. */
+#ifndef RHLS_H
+#define RHLS_H
+
+#ifdef __RHLS__
+
+/* In front of a function: it becomes a Verilog module. */
+#define RHLS_KERNEL __attribute__((annotate("rhls-kernel")))
+
+/* In front of a kernel's pointer parameter: it may overlap the others so marked. */
+#define RHLS_MAY_ALIAS __attribute__((annotate("rhls-may-alias")))
+
+/* For test benches under `cargo rhls cosim`. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+/* Resets the hardware, and gives the kernel's own statics their initial values. */
+void rhls_reset(void);
+/* Copies `bytes` from `value` to `address` just before this cycle of the next call, as the world changes a `volatile`. */
+void rhls_change_at(unsigned long long cycle, volatile void *address, const void *value, __SIZE_TYPE__ bytes);
+#ifdef __cplusplus
+}
+#endif
+
+#else
+
+#if __STDC_HOSTED__
+#include <stdio.h>
+#endif
+
+#define RHLS_KERNEL
+#define RHLS_MAY_ALIAS
+
+#endif
+
+/* The type of a stream of T. Name it with a typedef, and pass it by address. */
+#define RHLS_STREAM(T)                    \
+    struct {                              \
+        struct __rhls_queue __rhls_queue; \
+        __typeof__(T) *__rhls_element;    \
+    }
+
+/* Makes a local stream empty, and states how many values it must hold in hardware. A static one starts empty. */
+#define rhls_open(stream, depth) __rhls_stream_open(&(stream)->__rhls_queue, depth)
+
+#define rhls_write(stream, ...)                                                              \
+    __extension__({                                                                          \
+        __typeof__(*(stream)->__rhls_element) __rhls_written = (__VA_ARGS__);                \
+        __rhls_stream_write(&(stream)->__rhls_queue, &__rhls_written, sizeof __rhls_written); \
+    })
+
+/* Gives the oldest value. Hardware waits for one; software ends the program if there is none. */
+#define rhls_read(stream)                                                               \
+    __extension__({                                                                     \
+        __typeof__(*(stream)->__rhls_element) __rhls_oldest;                            \
+        __rhls_stream_read(&(stream)->__rhls_queue, &__rhls_oldest, sizeof __rhls_oldest); \
+        __rhls_oldest;                                                                  \
+    })
+
+#define rhls_empty(stream) __rhls_stream_empty(&(stream)->__rhls_queue)
+/* Only an argument can be full, and only in hardware. */
+#define rhls_full(stream) __rhls_stream_full(&(stream)->__rhls_queue)
+
+/* Reads memory without waiting for the answer, which `rhls_response` takes later. */
+#define rhls_request(stream, address) rhls_write(stream, *(address))
+#define rhls_response(stream) rhls_read(stream)
+
+/* The rest is how streams work in software. The compiler and the simulator know these names and this layout. */
+
+struct __rhls_queue {
+    unsigned char *bytes;
+    __SIZE_TYPE__ oldest, end, capacity, slots;
+};
+
+static inline void __rhls_stream_open(struct __rhls_queue *queue, __SIZE_TYPE__ slots) {
+    struct __rhls_queue empty = {0, 0, 0, 0, slots};
+    *queue = empty;
+}
+
+static inline int __rhls_stream_empty(const struct __rhls_queue *queue) { return queue->oldest == queue->end; }
+
+static inline __SIZE_TYPE__ __rhls_stream_length(const struct __rhls_queue *queue) { return queue->end - queue->oldest; }
+
+static inline int __rhls_stream_full(const struct __rhls_queue *queue) {
+    (void)queue;
+    return 0;
+}
+
+static inline void __rhls_stream_write(struct __rhls_queue *queue, const void *value, __SIZE_TYPE__ size) {
+    if (queue->capacity - queue->end < size) {
+        queue->capacity = 2 * (queue->end + size);
+        queue->bytes = (unsigned char *)__builtin_realloc(queue->bytes, queue->capacity);
+        if (!queue->bytes) __builtin_abort();
+    }
+    __builtin_memcpy(queue->bytes + queue->end, value, size);
+    queue->end += size;
+}
+
+static inline void __rhls_stream_starved(void) {
+#if __STDC_HOSTED__ && !defined __RHLS__
+    fputs("error: a value is read from a stream that is empty\n", stderr);
+#endif
+    __builtin_abort();
+}
+
+static inline void __rhls_stream_read(struct __rhls_queue *queue, void *value, __SIZE_TYPE__ size) {
+    if (queue->oldest == queue->end) __rhls_stream_starved();
+    __builtin_memcpy(value, queue->bytes + queue->oldest, size);
+    queue->oldest += size;
+    /* An empty stream owns nothing, so it needs no destructor. */
+    if (queue->oldest == queue->end) {
+        __builtin_free(queue->bytes);
+        queue->bytes = 0;
+        queue->oldest = queue->end = queue->capacity = 0;
+    }
+}
+
+#endif
