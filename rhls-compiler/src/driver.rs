@@ -45,9 +45,13 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     warnings.extend(schedule.unmet_requests(&graph));
 
     let profile = if options.profile { insight::profile(&graph, &schedule) } else { Profile::default() };
-    let core = buses.as_ref().map(|_| Kernel { name: ports::Plan::core_name(kernel), ..kernel.clone() });
-    let (mut netlist, mut interface) =
-        generate::run(&graph, &schedule, core.as_ref().unwrap_or(kernel), &profile.probes);
+    let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
+    let mut top = generate::run(&graph, &schedule, &name, &profile.probes);
+    if let Some(buses) = buses {
+        let source = adapters::Source { modules, kernel, device: options.device, core: top.netlist };
+        top = buses.wrap(source, &top.interface)?;
+    }
+    let generate::Module { mut netlist, interface } = top;
 
     let mut dumps = Vec::new();
     for &stage in &options.emit {
@@ -61,13 +65,7 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
         dumps.push((stage, text));
     }
 
-    let mut verilog = verilog::print(&netlist, options.device);
-    if let Some(buses) = buses {
-        let (adapters, outer) = buses.wrap(&adapters::Source { modules, kernel, verilog: &verilog }, &interface)?;
-        (verilog, interface) = (verilog + &adapters, outer);
-    }
-    verilog += &graph.tables.verilog;
-
+    let verilog = verilog::print(&netlist, options.device) + &graph.tables.verilog;
     let report = summary::report(&kernel.name, &graph, &schedule, interface, netlist.area(), options);
     let insight = options.profile.then(|| insight::of(&graph, &schedule, &profile));
     Ok(Design { verilog, report, warnings, dumps, insight })

@@ -130,7 +130,8 @@ impl View {
     fn watch_register(&mut self, window: Window) {
         for (name, width) in register_ports(window).into_iter().zip([window.bytes * 8, 1]) {
             let pin = self.add(&name, Direction::Output, width);
-            self.assign(&pin, &format!("{}_0.{name}[{}:0]", self.interface.module, width - 1));
+            let bits = if width > 1 { format!("[{}:0]", width - 1) } else { String::new() };
+            self.assign(&pin, &format!("{}_0.{name}{bits}", self.interface.module));
         }
     }
 

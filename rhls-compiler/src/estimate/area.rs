@@ -20,7 +20,7 @@ impl Netlist {
         self.prints = prints;
 
         let needed = self.needed_bits(&live);
-        let (mut area, mut luts, mut reads) = (Area::default(), 0.0, vec![0; self.rams.len()]);
+        let (mut area, mut luts, mut reads) = (Area::default(), 0.0, SecondaryMap::<_, u64>::new());
         for net in self.values().filter(|net| live.nets.contains(*net)) {
             match (self.pure(net), self.other(net)) {
                 (Some(Pure::Mul), _) => {
@@ -35,7 +35,7 @@ impl Netlist {
                 _ => {}
             }
         }
-        for (ram, reads) in self.rams.iter().zip(reads).filter(|(_, reads)| *reads > 0) {
+        for (ram, reads) in self.rams.iter().map(|(id, ram)| (ram, reads[id])).filter(|(_, reads)| *reads > 0) {
             add_ram(&mut area, ram, reads);
         }
         Area { luts: area.luts + luts as u64, ..area }

@@ -12,6 +12,7 @@ use super::scheduled::ScheduledGraph;
 use super::scheduled::operand::{GUARD, INDEX};
 use super::values::{Moment, Values};
 use crate::base::logic::{Scope, Value};
+use crate::ir::ObjectId;
 use crate::netlist::Netlist;
 
 /// The netlist so far, with its states and values. Memories, channels, units and traps are built on top of it.
@@ -25,9 +26,22 @@ pub(crate) struct Circuit<'a> {
 }
 
 impl Circuit<'_> {
-    /// Makes new nets part of the module of `region`.
+    /// Makes new nets part of the module of `region`, and gives them that as their origin.
     pub(crate) fn enter(&mut self, region: Scope) {
         self.net.scope = self.states.module(region);
+        self.net.span = self.graph.regions[region].facts.span.clone();
+    }
+
+    /// As [`Self::enter`], with `node` as their origin.
+    pub(crate) fn enter_at(&mut self, node: Value) {
+        self.net.scope = self.states.module(self.graph[node].scope);
+        self.net.span = self.graph.origin(node);
+    }
+
+    /// Gives new nets the declaration of `object` as their origin, if that is known.
+    pub(crate) fn serve(&mut self, object: ObjectId) {
+        let declared = self.graph.tables.objects.get(object).and_then(|object| object.span.clone());
+        self.net.span = declared.or(self.graph.regions[Scope::TOP].facts.span.clone());
     }
 
     /// `signal`, in a cycle in which the task of `region` runs.

@@ -15,7 +15,7 @@ pub(crate) fn build(circuit: &mut Circuit, units: &mut Units, memories: &mut Mem
     let graph = circuit.graph;
     let nodes = scheduled_nodes(graph);
     for &node in &nodes {
-        circuit.enter(graph[node].scope);
+        circuit.enter_at(node);
         let Some(wire) = build_node(circuit, units, memories, channels, node) else { continue };
         if let Some(name) = &graph[node].name {
             circuit.net.name(wire, name.clone());
@@ -67,7 +67,7 @@ fn build_node(
         Op::Module { name, latency } => {
             let operands = circuit.operands(node);
             let enable = if *latency > 0 { Some(circuit.tasks.run(graph[node].scope)) } else { None };
-            circuit.net.instance(name, enable, &operands, width)
+            circuit.net.user_module(name, enable, &operands, width)
         }
         Op::Pop(channel) => channels.head(circuit, *channel),
         Op::Test(_) => circuit.net.wire("blocked", 1),
@@ -79,7 +79,7 @@ fn build_node(
 
 fn build_print(circuit: &mut Circuit, node: Value, pieces: &[Piece]) {
     let region = circuit.graph[node].scope;
-    circuit.enter(region);
+    circuit.enter_at(node);
     let happens = circuit.happens(node);
     let operands = circuit.operands(node);
     let enable = circuit.while_running(region, happens);

@@ -22,12 +22,11 @@ mod units;
 mod values;
 
 pub(crate) use self::probes::{Event, Probe};
-use crate::base::logic::Value;
+use crate::base::logic::{Scope, Value};
 use crate::ir::Graph;
 use crate::netlist::Netlist;
 use crate::schedule::Schedule;
 use crate::spec::interface::Interface;
-use crate::spec::signature::Kernel;
 use channels::Channels;
 use circuit::Circuit;
 use control::{States, Tasks, Waits, hazards, machine};
@@ -42,18 +41,24 @@ use values::{Values, variables};
 /// A value of the netlist, as opposed to one of the graph.
 type Net = Value;
 
+/// A module, and what its ports mean.
+pub(crate) struct Module {
+    pub(crate) netlist: Netlist,
+    pub(crate) interface: Interface,
+}
+
 /// Builds the circuit with a register for each value, then with shared registers, and keeps the better.
-pub(crate) fn run(graph: &Graph, schedule: &Schedule, kernel: &Kernel, probes: &[Probe]) -> (Netlist, Interface) {
+pub(crate) fn run(graph: &Graph, schedule: &Schedule, name: &str, probes: &[Probe]) -> Module {
     let graph = ScheduledGraph::new(graph, schedule);
-    let mut unshared = build(&graph, &kernel.name, probes, RegisterBinding::default());
+    let mut unshared = build(&graph, name, probes, RegisterBinding::default());
     let binding = unshared.circuit.values.bind_registers();
     if !binding.is_empty() {
-        let mut shared = build(&graph, &kernel.name, probes, binding);
+        let mut shared = build(&graph, name, probes, binding);
         if sharing::pays(unshared.circuit.net.area(), shared.circuit.net.area()) {
-            return (shared.circuit.net, shared.interface);
+            return Module { netlist: shared.circuit.net, interface: shared.interface };
         }
     }
-    (unshared.circuit.net, unshared.interface)
+    Module { netlist: unshared.circuit.net, interface: unshared.interface }
 }
 
 struct Built<'a> {
@@ -64,6 +69,7 @@ struct Built<'a> {
 fn build<'a>(graph: &'a ScheduledGraph<'a>, name: &str, probes: &[Probe], binding: RegisterBinding) -> Built<'a> {
     // The signals that everything else refers to.
     let mut net = Netlist::new(name);
+    net.span = graph.regions[Scope::TOP].facts.span.clone();
     // Made first, so that it has the same number in every `--emit netlist`.
     net.flag(true);
     let mut handshake = Handshake::add(&mut net);

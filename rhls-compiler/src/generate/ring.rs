@@ -64,9 +64,9 @@ impl<'a> Ring<'a> {
             contents: None,
             writes: vec![RamWrite { enables: arrival.valid, address: write_address, data: arrival.word }],
         };
-        net.rams.push(ram);
+        let ram = net.rams.push(ram);
         let enable = if style == Style::Block { Some(net.flag(true)) } else { None };
-        net.read(net.rams.len() - 1, read_address, enable)
+        net.read(ram, read_address, enable)
     }
 
     /// Builds a queue that is never full, and whose oldest word is dropped when it `leaves`.

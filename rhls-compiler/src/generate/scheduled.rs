@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use cranelift_entity::SecondaryMap;
 
+use crate::base::Span;
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, Op};
 use crate::operator::unit::Unit;
@@ -130,6 +131,12 @@ impl<'a> ScheduledGraph<'a> {
             Some(memory) => &self.tables.memories[memory].name,
             None => "t",
         }
+    }
+
+    /// Where `node` is in the source, or else where its region is.
+    pub(crate) fn origin(&self, node: Value) -> Option<Span> {
+        let node = &self.graph[node];
+        node.span.clone().or_else(|| self.regions[node.scope].facts.span.clone())
     }
 
     /// Where `node` is in the source, as `file.c:12`.

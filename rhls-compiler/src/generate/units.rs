@@ -58,6 +58,7 @@ impl Units {
         for (UnitId { kind, task, .. }, SharedUnit { users, result }) in self.shared {
             let unit = graph.unit(kind);
             circuit.net.scope = circuit.net[result].scope;
+            circuit.net.span = circuit.net[result].span.clone();
             let mut operands = Vec::new();
             for (position, width) in kind.operator.operand_widths().into_iter().enumerate() {
                 operands.push(circuit.multiplex(&users, position, width));

@@ -6,13 +6,32 @@ use std::ops::RangeInclusive;
 use cranelift_entity::EntitySet;
 
 use super::names::Names;
-use super::{Leaf, Netlist};
+use super::{Leaf, Netlist, RamId};
 use crate::base::logic::{Pure, Scope, Value};
 
 /// A wider comparison gets a carry chain.
 const WIDEST_PLAIN_COMPARISON: u32 = 4;
 /// Yosys would give a counter of these widths a carry chain, whose ends take more LUTs than it saves.
 const SMALL_COUNTER: RangeInclusive<u32> = 5..=7;
+
+/// The forms in which arithmetic is written, which decide what synthesis makes of it.
+impl Netlist {
+    /// Whether the sum `net` is written as gates.
+    pub(crate) fn is_small_counter(&self, net: Value) -> bool {
+        let Some([_, step]) = self.operands(net, &Pure::Add) else { return false };
+        SMALL_COUNTER.contains(&self.width(net)) && self.bits(step).is_some_and(|step| step.log2() == Some(0))
+    }
+
+    /// Whether the comparison `net` is written as a difference.
+    pub(crate) fn compares_by_borrow(&self, net: Value) -> bool {
+        self.width(self[net].inputs[0]) > WIDEST_PLAIN_COMPARISON
+    }
+
+    /// Whether the product `net` is written as signed. Synthesis drops the repeated sign bits only of such a one.
+    pub(crate) fn is_signed_product(&self, net: Value) -> bool {
+        self[net].inputs.iter().any(|factor| self.signed_width(*factor) < self.unsigned_width(*factor))
+    }
+}
 
 pub(super) struct Expressions<'a> {
     pub(crate) netlist: &'a Netlist,
@@ -22,7 +41,7 @@ pub(super) struct Expressions<'a> {
     /// Each module has names of its own, so that equal modules have the same text.
     pub(super) names: Names,
     net_names: HashMap<Value, String>,
-    ram_names: HashMap<usize, String>,
+    ram_names: HashMap<RamId, String>,
     pub(super) read: BTreeMap<Value, Vec<bool>>,
 }
 
@@ -66,10 +85,11 @@ impl<'a> Expressions<'a> {
         let is_clock_or_reset = net == netlist.clock() || net == netlist.reset();
         let name = self.net_names.entry(net).or_insert_with(|| match (netlist.other(net), &node.name) {
             (Some(Leaf::Input(port)), _) if self.module == Scope::TOP || is_clock_or_reset => {
-                netlist.ports[*port].name.clone()
+                netlist.ports[*port].port.clone()
             }
+            (_, Some(name)) if netlist.exactly_named.contains(net) => name.to_string(),
             _ if netlist.modules[self.module].is_unit && node.scope != self.module => self.names.numbered("in"),
-            (Some(Leaf::Input(port)), _) => self.names.numbered(&netlist.ports[*port].name),
+            (Some(Leaf::Input(port)), _) => self.names.numbered(&netlist.ports[*port].port),
             (_, Some(name)) => self.names.numbered(name),
             (_, None) => {
                 self.names.numbered(&netlist.pure(net).map(|op| format!("{op:?}").to_lowercase()).unwrap_or_default())
@@ -78,7 +98,7 @@ impl<'a> Expressions<'a> {
         name.clone()
     }
 
-    pub(super) fn ram_name(&mut self, ram: usize) -> String {
+    pub(super) fn ram_name(&mut self, ram: RamId) -> String {
         self.ram_names.entry(ram).or_insert_with(|| self.names.numbered(&self.netlist.rams[ram].name)).clone()
     }
 
@@ -161,17 +181,14 @@ impl<'a> Expressions<'a> {
         let infix = |symbol: &str| format!("{} {symbol} {}", operands[0], operands[1]);
         let signed = |symbol: &str| format!("$signed({}) {symbol} $signed({})", operands[0], operands[1]);
         match netlist.pure(net).expect("combinational logic") {
-            Pure::Add
-                if SMALL_COUNTER.contains(&width) && netlist.bits(inputs[1]).is_some_and(|it| it.log2() == Some(0)) =>
-            {
+            Pure::Add if netlist.is_small_counter(net) => {
                 let carries: Vec<String> =
                     (1..width).rev().map(|bit| format!("&{}", self.part(inputs[0], 0, bit))).collect();
                 format!("{} ^ {{{}, 1'b1}} /* plus one */", operands[0], carries.join(", "))
             }
             Pure::Add => infix("+"),
             Pure::Sub => infix("-"),
-            // Synthesis drops the repeated sign bits only of a signed product.
-            Pure::Mul if inputs.iter().any(|it| netlist.signed_width(*it) < netlist.unsigned_width(*it)) => signed("*"),
+            Pure::Mul if netlist.is_signed_product(net) => signed("*"),
             Pure::Mul => infix("*"),
             Pure::And => infix("&"),
             Pure::Or => infix("|"),
@@ -181,7 +198,7 @@ impl<'a> Expressions<'a> {
             Pure::Lshr => infix(">>"),
             Pure::Ashr => format!("$signed({}) >>> {}", operands[0], operands[1]),
             Pure::Eq => infix("=="),
-            Pure::Ult | Pure::Slt if netlist.width(inputs[0]) > WIDEST_PLAIN_COMPARISON => self.borrow(net),
+            Pure::Ult | Pure::Slt if netlist.compares_by_borrow(net) => self.borrow(net),
             Pure::Ult => infix("<"),
             Pure::Slt => signed("<"),
             Pure::Select => format!("{} ? {} : {}", operands[0], operands[1], operands[2]),

@@ -1,18 +1,18 @@
-//! Finds what drives an output or a print, and checks that all of it is connected.
+//! Finds what drives an output, an instance or a print, and checks that all of it is connected.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use super::{Leaf, Netlist};
+use super::{Leaf, Netlist, RamId};
 use crate::base::logic::{Pure, Value};
 
 pub(crate) struct Live {
     pub(crate) nets: EntitySet<Value>,
-    pub(crate) rams: Vec<bool>,
+    pub(crate) rams: EntitySet<RamId>,
     /// How often each net is used.
     pub(super) uses: SecondaryMap<Value, u32>,
     /// The sums that feed another sum. Unless their carry is kept, synthesis merges them into a carry-save tree, which
     /// has twice the LUTs and forgets which operand comes last.
-    pub(super) chained: EntitySet<Value>,
+    pub(crate) chained: EntitySet<Value>,
 }
 
 /// Whether `net` is a sum wide enough to use a carry chain.
@@ -32,11 +32,13 @@ impl Live {
     pub(crate) fn of(netlist: &Netlist) -> Self {
         let mut live = Self {
             nets: EntitySet::new(),
-            rams: vec![false; netlist.rams.len()],
+            rams: EntitySet::new(),
             uses: SecondaryMap::new(),
             chained: EntitySet::new(),
         };
-        let mut pending = netlist.port_nets.clone();
+        let mut pending = netlist.watched.clone();
+        let of_instances = netlist.instances.values().flat_map(|instance| &instance.connections);
+        pending.extend(netlist.ports.values().chain(of_instances).map(|connection| connection.net));
         pending.extend(netlist.prints.iter().flat_map(|print| print.values.iter().chain([&print.enable])));
         while let Some(net) = pending.pop() {
             live.uses[net] += 1;
@@ -50,10 +52,9 @@ impl Live {
             }
             match netlist.other(net) {
                 Some(Leaf::Wire | Leaf::Register { .. }) => {
-                    assert!(!netlist[net].inputs.is_empty(), "{:?} has no driver", netlist[net].name);
+                    assert!(netlist.has_driver(net), "{:?} has no driver", netlist[net].name);
                 }
-                Some(&(Leaf::Read(ram) | Leaf::LateRead(ram))) if !live.rams[ram] => {
-                    live.rams[ram] = true;
+                Some(&(Leaf::Read(ram) | Leaf::LateRead(ram))) if live.rams.insert(ram) => {
                     pending.extend(
                         netlist.rams[ram].writes.iter().flat_map(|write| [write.enables, write.address, write.data]),
                     );

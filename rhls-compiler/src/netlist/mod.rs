@@ -1,9 +1,13 @@
-//! Registers, memories and wires, with every width checked. Only [`verilog`] turns them into text.
+//! Registers, memories, wires and instances, with every width checked. Only [`verilog`] turns them into text.
+//!
+//! A netlist is a module, and the whole design is the netlist of the top one. Each net's span is its origin in the source.
 
+pub(crate) mod adapter;
 mod clocked;
 mod dsp_registers;
 mod expression;
 mod flip_flops;
+mod instance;
 pub(crate) mod live;
 mod module;
 pub(crate) mod names;
@@ -12,33 +16,47 @@ mod text;
 pub(crate) mod verilog;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::packed_option::ReservedValue;
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 
 use crate::base::bits::Bits;
 use crate::base::logic::{Extension, Logic, Scope, Value};
 use crate::ir::Piece;
 use crate::spec::interface::{Direction, Port};
+pub(crate) use instance::{Definition, Instance, InstanceId};
 use names::Names;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct PortId(u32);
+entity_impl!(PortId, "p");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct RamId(u32);
+entity_impl!(RamId, "ram");
 
 /// The nets that are not combinational logic.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Leaf {
-    /// The port of this number.
-    Input(usize),
-    /// Driven by [`Netlist::assign`], which gives it its one input.
+    Input(PortId),
+    /// Driven by [`Netlist::assign`], which gives it its one input, or by an output of an [`Instance`].
     Wire,
+    /// A constant, unless a test bench sets it.
+    Setting(bool),
     /// Driven by [`Netlist::drive`], which gives it the inputs of [`Netlist::register_inputs`].
-    Register { power_up: Option<Bits>, resets: bool },
-    /// The word of the RAM of this number at an address, within the cycle.
-    Read(usize),
+    Register {
+        power_up: Option<Bits>,
+        resets: bool,
+    },
+    /// The word of a RAM at an address, within the cycle.
+    Read(RamId),
     /// Likewise in the cycle after an enable, which is its second input.
-    LateRead(usize),
+    LateRead(RamId),
     /// The last port of an instance of the user's own module. The inputs are its other ports.
-    Instance(Arc<str>),
+    UserModule(Arc<str>),
 }
 
 impl Extension for Leaf {
@@ -94,15 +112,28 @@ pub(crate) struct Module {
     is_unit: bool,
 }
 
-/// The top module and the modules inside it. Nets that cross from one to another become ports when printed.
+/// A port of a module or of an instance, and the net on it.
+pub(crate) struct Connection {
+    pub(crate) port: String,
+    pub(crate) direction: Direction,
+    pub(crate) net: Value,
+}
+
+/// A module. Its scopes are printed as modules inside it, and the nets that cross from one to another as their ports.
 pub(crate) struct Netlist {
     logic: Logic<Leaf>,
     pub(crate) modules: PrimaryMap<Scope, Module>,
-    /// Those of the top module. The first two are the clock and the reset.
-    pub(crate) ports: Vec<Port>,
-    /// The net of each port.
-    port_nets: Vec<Value>,
-    pub(crate) rams: Vec<Ram>,
+    pub(crate) ports: PrimaryMap<PortId, Connection>,
+    clock: Value,
+    /// High during a reset.
+    reset: Value,
+    pub(crate) rams: PrimaryMap<RamId, Ram>,
+    pub(crate) instances: PrimaryMap<InstanceId, Instance>,
+    /// Of each wire that is the output of one.
+    driving_instances: HashMap<Value, InstanceId>,
+    exactly_named: EntitySet<Value>,
+    /// The nets that a test bench reaches by name.
+    watched: Vec<Value>,
     pub(crate) prints: Vec<Print>,
     /// While it is set, the registers that are driven and have a reset also take their first value when this is high.
     pub(crate) restart: Option<Value>,
@@ -126,34 +157,63 @@ impl DerefMut for Netlist {
 
 impl Netlist {
     pub(crate) fn new(name: &str) -> Self {
+        Self::with_reset(name, "ap_rst")
+    }
+
+    /// A module whose reset is active low.
+    pub(crate) fn with_low_reset(name: &str) -> Self {
+        let mut netlist = Self::with_reset(name, "ap_rst_n");
+        netlist.reset = netlist.logic.not(netlist.reset);
+        netlist
+    }
+
+    fn with_reset(name: &str, reset: &str) -> Self {
         let mut names = Names::default();
         let modules = PrimaryMap::from_iter([Module { name: names.exact(name), is_unit: false }]);
         let mut netlist = Self {
             logic: Logic::default(),
             modules,
-            ports: Vec::new(),
-            port_nets: Vec::new(),
-            rams: Vec::new(),
+            ports: PrimaryMap::new(),
+            clock: Value::reserved_value(),
+            reset: Value::reserved_value(),
+            rams: PrimaryMap::new(),
+            instances: PrimaryMap::new(),
+            driving_instances: HashMap::new(),
+            exactly_named: EntitySet::new(),
+            watched: Vec::new(),
             prints: Vec::new(),
             restart: None,
             names,
         };
-        netlist.input("ap_clk", 1);
-        netlist.input("ap_rst", 1);
+        netlist.clock = netlist.stated_input("ap_clk", 1);
+        netlist.reset = netlist.stated_input(reset, 1);
         netlist
     }
 
     pub(crate) fn clock(&self) -> Value {
-        self.port_nets[0]
+        self.clock
     }
 
     pub(crate) fn reset(&self) -> Value {
-        self.port_nets[1]
+        self.reset
+    }
+
+    pub(crate) fn module_name(&self) -> &str {
+        &self.modules[Scope::TOP].name
+    }
+
+    pub(crate) fn ports(&self) -> Vec<Port> {
+        self.describe(self.ports.values().as_slice())
+    }
+
+    fn describe(&self, connections: &[Connection]) -> Vec<Port> {
+        let port = |it: &Connection| Port { name: it.port.clone(), direction: it.direction, width: self.width(it.net) };
+        connections.iter().map(port).collect()
     }
 
     /// Adds a module, whose name begins with the top module's so that two kernels can share a design.
     pub(crate) fn module(&mut self, name: &str) -> Scope {
-        let name = self.names.exact(&format!("{}_{name}", self.modules[Scope::TOP].name));
+        let name = self.names.exact(&format!("{}_{name}", self.module_name()));
         self.modules.push(Module { name, is_unit: false })
     }
 
@@ -164,22 +224,33 @@ impl Netlist {
         module
     }
 
-    fn port(&mut self, name: &str, direction: Direction, net: Value) -> String {
-        let name = self.names.exact(name);
-        self.ports.push(Port { name: name.clone(), direction, width: self.width(net) });
-        self.port_nets.push(net);
-        name
-    }
-
     /// Adds an input port, and gives its net and the name that it got.
     pub(crate) fn input(&mut self, name: &str, width: u32) -> (Value, String) {
-        let net = self.logic.shared_in(Scope::TOP, Leaf::Input(self.ports.len()), width, &[]);
-        (net, self.port(name, Direction::Input, net))
+        let name = self.names.exact(name);
+        (self.stated_input(&name, width), name)
     }
 
     /// Adds an output port, and gives the name that it got.
     pub(crate) fn output(&mut self, name: &str, net: Value) -> String {
-        self.port(name, Direction::Output, net)
+        let name = self.names.exact(name);
+        self.stated_output(&name, net);
+        name
+    }
+
+    /// Adds an input port of just this name, which a standard prescribes.
+    pub(crate) fn stated_input(&mut self, name: &str, width: u32) -> Value {
+        let net = self.logic.shared_in(Scope::TOP, Leaf::Input(self.ports.next_key()), width, &[]);
+        self.add_port(name, Direction::Input, net);
+        net
+    }
+
+    pub(crate) fn stated_output(&mut self, name: &str, net: Value) {
+        self.add_port(name, Direction::Output, net);
+    }
+
+    fn add_port(&mut self, name: &str, direction: Direction, net: Value) {
+        self.names.reserve(name);
+        self.ports.push(Connection { port: name.to_owned(), direction, net });
     }
 
     fn leaf(&mut self, leaf: Leaf, name: &str, width: u32) -> Value {
@@ -229,10 +300,14 @@ impl Netlist {
 
     fn connect(&mut self, leaf: Value, inputs: &[Value]) {
         assert_eq!(self.width(leaf), self.width(inputs[inputs.len() - 1]), "driver of {:?}", self[leaf].name);
-        assert!(self[leaf].inputs.is_empty(), "{:?} has two drivers", self[leaf].name);
+        assert!(!self.has_driver(leaf), "{:?} has two drivers", self[leaf].name);
         if self.width(leaf) > 0 {
             self.set_inputs(leaf, inputs.into());
         }
+    }
+
+    fn has_driver(&self, leaf: Value) -> bool {
+        !self[leaf].inputs.is_empty() || self.driving_instances.contains_key(&leaf)
     }
 
     /// `value`, as it was in the last cycle with `enable` high.
@@ -246,7 +321,7 @@ impl Netlist {
     }
 
     /// The word of a RAM at `address`: at once, or in the cycle after `enable`.
-    pub(crate) fn read(&mut self, ram: usize, address: Value, enable: Option<Value>) -> Value {
+    pub(crate) fn read(&mut self, ram: RamId, address: Value, enable: Option<Value>) -> Value {
         let (Ram { scope, width, .. }, name) = (&self.rams[ram], format!("{}_q", self.rams[ram].name));
         let net = match enable {
             Some(enable) => self.logic.shared_in(*scope, Leaf::LateRead(ram), *width, &[address, enable]),
@@ -257,7 +332,7 @@ impl Netlist {
     }
 
     /// The result of the user's own `module`. One with registers has a clock and an `enable` before its operands.
-    pub(crate) fn instance(
+    pub(crate) fn user_module(
         &mut self,
         module: &Arc<str>,
         enable: Option<Value>,
@@ -266,7 +341,7 @@ impl Netlist {
     ) -> Value {
         let control = enable.into_iter().flat_map(|enable| [self.clock(), enable]);
         let inputs: Vec<Value> = control.chain(operands.iter().copied()).collect();
-        let net = self.unique(Leaf::Instance(module.clone()), width, &inputs);
+        let net = self.unique(Leaf::UserModule(module.clone()), width, &inputs);
         self.name(net, format!("{module}_result"));
         net
     }

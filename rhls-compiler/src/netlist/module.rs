@@ -1,6 +1,6 @@
 //! Writes the Verilog of one module.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use cranelift_entity::EntitySet;
@@ -8,7 +8,7 @@ use cranelift_entity::EntitySet;
 use super::clocked::Clocked;
 use super::expression::{Expressions, join, range, slice};
 use super::live::Live;
-use super::{Leaf, Netlist, ram, write};
+use super::{Connection, Definition, Instance, Leaf, Netlist, ram, write};
 use crate::base::logic::{Scope, Value};
 use crate::spec::Device;
 use crate::spec::interface::Direction;
@@ -63,14 +63,6 @@ impl<'a> ModuleWriter<'a> {
         &self.own
     }
 
-    pub(super) fn own_among(&self, nets: &BTreeSet<Value>) -> Vec<Value> {
-        self.own.iter().copied().filter(|net| nets.contains(net)).collect()
-    }
-
-    pub(super) fn own_but(&self, nets: &BTreeSet<Value>) -> Vec<Value> {
-        self.own.iter().copied().filter(|net| !nets.contains(net)).collect()
-    }
-
     fn drives(&self, net: Value) -> bool {
         self.design.netlist[net].scope == self.module
     }
@@ -80,6 +72,7 @@ impl<'a> ModuleWriter<'a> {
         let named = format!("{}{}", range(netlist.width(net)), self.name(net));
         let typed = match netlist.other(net).filter(|_| drives) {
             Some(Leaf::Register { power_up: Some(value), .. }) => format!("reg {named} = {value}"),
+            Some(Leaf::Setting(value)) => format!("reg {named} = 1'b{}", u8::from(*value)),
             Some(Leaf::Register { .. } | Leaf::LateRead(_)) => format!("reg {named}"),
             _ => format!("wire {named}"),
         };
@@ -106,9 +99,10 @@ impl<'a> ModuleWriter<'a> {
                     writeln!(text, "  assign {{{carry}, {name}}} = {};", expressions.with_carry(net))
                 }
                 None => writeln!(text, "  assign {name} = {};", expressions.definition(net)),
-                Some(Leaf::Input(_)) => Ok(()),
+                Some(Leaf::Input(_) | Leaf::Setting(_)) => Ok(()),
+                Some(Leaf::Wire) if netlist.driving_instances.contains_key(&net) => Ok(()),
                 Some(Leaf::Wire) => writeln!(text, "  assign {name} = {};", expressions.whole(inputs[0])),
-                Some(Leaf::Instance(module)) => {
+                Some(Leaf::UserModule(module)) => {
                     let mut ports: Vec<String> = inputs.iter().map(|input| expressions.whole(*input)).collect();
                     ports.push(name);
                     let instance = expressions.names.numbered(&format!("{module}_0"));
@@ -129,18 +123,21 @@ impl<'a> ModuleWriter<'a> {
                 }
             };
         }
-        for (port, &net) in netlist.ports.iter().zip(&netlist.port_nets) {
-            if module == Scope::TOP && port.direction == Direction::Output {
-                let _ = writeln!(text, "  assign {} = {};", port.name, expressions.whole(net));
+        if module == Scope::TOP {
+            for output in netlist.ports.values().filter(|port| port.direction == Direction::Output) {
+                let _ = writeln!(text, "  assign {} = {};", output.port, expressions.whole(output.net));
+            }
+            for instance in netlist.instances.values() {
+                write_instance(text, expressions, instance);
             }
         }
 
         let before_clocked = text.len();
         clocked.write(text, expressions);
         text.push_str(&late_reads);
-        for (number, ram) in netlist.rams.iter().enumerate() {
-            if design.live.rams[number] && ram.scope == module {
-                let name = expressions.ram_name(number);
+        for (id, ram) in &netlist.rams {
+            if design.live.rams.contains(id) && ram.scope == module {
+                let name = expressions.ram_name(id);
                 ram::declare(declarations, ram, &name, &mut expressions.names, design.device);
                 ram::write_ports(text, expressions, ram, &name);
             }
@@ -189,4 +186,23 @@ impl<'a> ModuleWriter<'a> {
         }
         parts
     }
+}
+
+fn write_instance(text: &mut String, expressions: &mut Expressions, instance: &Instance) {
+    let definition = match &instance.definition {
+        Definition::Netlist(inner) => inner.module_name().to_owned(),
+        Definition::Adapter(adapter) => {
+            let name = format!("{}__{}", expressions.netlist.module_name(), adapter.name());
+            let parameters: Vec<String> =
+                adapter.parameters().iter().map(|it| format!(".{}({})", it.name, it.value)).collect();
+            if parameters.is_empty() { name } else { format!("{name} #({})", parameters.join(", ")) }
+        }
+    };
+    let mut connections = Vec::new();
+    for &Connection { ref port, direction, net } in &instance.connections {
+        let net = if direction == Direction::Input { expressions.whole(net) } else { expressions.name(net) };
+        connections.push(format!(".{port}({net})"));
+    }
+    let lines: Vec<String> = connections.chunks(3).map(|line| line.join(", ")).collect();
+    let _ = writeln!(text, "  {definition} {} (\n      {});", instance.name, lines.join(",\n      "));
 }

@@ -34,6 +34,11 @@ impl Names {
         if self.taken.insert(name.clone()) { name } else { self.numbered(&name) }
     }
 
+    /// Keeps `name` from being given out.
+    pub(super) fn reserve(&mut self, name: &str) {
+        self.taken.insert(name.to_owned());
+    }
+
     /// `name` with a number, which no reserved word has.
     pub(crate) fn numbered(&mut self, name: &str) -> String {
         self.numbered_with_ending(name, "")

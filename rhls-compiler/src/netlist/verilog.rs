@@ -1,4 +1,4 @@
-//! Prints a netlist as Verilog-2005: the top module, and one definition for each set of equal modules inside it.
+//! Prints a netlist as Verilog-2005, with the definitions of all that it instantiates.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Write;
@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::expression::{join, range};
 use super::live::Live;
 use super::module::{Design, ModuleWriter};
-use super::{Netlist, dsp_registers};
+use super::{Definition, Netlist, adapter, dsp_registers};
 use crate::base::logic::{Pure, Scope, Value};
 use crate::spec::Device;
 use crate::spec::interface::{Direction, Port};
@@ -18,6 +18,34 @@ use crate::spec::interface::{Direction, Port};
 const MOST_GATES: u32 = 6;
 
 pub(crate) fn print(netlist: &Netlist, device: Device) -> String {
+    let version = env!("CARGO_PKG_VERSION");
+    let header =
+        format!("// Written by rhls {version}.\n`default_nettype none\n/* verilator lint_off DECLFILENAME */\n");
+    format!("{header}{}\n`default_nettype wire\n", definitions(netlist, device))
+}
+
+fn definitions(netlist: &Netlist, device: Device) -> String {
+    let (mut text, mut adapters) = (String::new(), Vec::new());
+    for instance in netlist.instances.values() {
+        match &instance.definition {
+            Definition::Netlist(inner) => text += &definitions(inner, device),
+            Definition::Adapter(adapter) => adapters.push(adapter.name()),
+        }
+    }
+    let own = own_modules(netlist, device);
+    if netlist.instances.is_empty() {
+        return own;
+    }
+    let adapters = adapter::definitions(adapters, netlist.module_name(), device.resources().has_lut_ram);
+    // An adapter has no use for some of its signals, depending on its parameters; and Vitis names a port `interrupt`.
+    format!(
+        "{text}\n/* verilator lint_save */\n/* verilator lint_off UNUSED */\n/* verilator lint_off SYMRSVDWORD */\n\
+         {own}{adapters}\n/* verilator lint_restore */\n"
+    )
+}
+
+/// The module itself, and one definition for each set of its scopes that are equal.
+fn own_modules(netlist: &Netlist, device: Device) -> String {
     let live = Live::of(netlist);
     let declared = nets_to_declare(netlist, &live);
     let kept_registers = if device == Device::Ice40Up5k { dsp_registers::to_keep(netlist) } else { HashSet::new() };
@@ -38,7 +66,8 @@ pub(crate) fn print(netlist: &Netlist, device: Device) -> String {
     // From a module's text after its name, to that name.
     let mut definitions = IndexMap::<String, &str>::new();
     for (module, mut inner) in modules {
-        let (inputs, outputs) = (inner.foreign_reads(), inner.own_among(&crossing));
+        let inputs = inner.foreign_reads();
+        let (outputs, mut used): (Vec<Value>, Vec<Value>) = inner.own().iter().partition(|net| crossing.contains(net));
         if inputs.is_empty() && outputs.is_empty() {
             continue;
         }
@@ -51,7 +80,6 @@ pub(crate) fn print(netlist: &Netlist, device: Device) -> String {
             ports.push(inner.declaration(Some("output"), net));
             connections.push(format!(".{}({})", inner.name(net), top.name(net)));
         }
-        let mut used = inner.own_but(&crossing);
         used.extend(inputs);
         let own_name = &netlist.modules[module].name;
         let definition = *definitions.entry(inner.finish(&ports, &used)).or_insert(own_name);
@@ -60,15 +88,12 @@ pub(crate) fn print(netlist: &Netlist, device: Device) -> String {
 
     let mut used = top.own().to_vec();
     used.extend(crossing.iter().filter(|net| netlist[**net].scope != Scope::TOP));
-    let ports: Vec<String> = netlist.ports.iter().map(port).collect();
-    let version = env!("CARGO_PKG_VERSION");
-    let mut text =
-        format!("// Written by rhls {version}.\n`default_nettype none\n/* verilator lint_off DECLFILENAME */\n");
-    let _ = write!(text, "\nmodule {} {}", netlist.modules[Scope::TOP].name, top.finish(&ports, &used));
+    let ports: Vec<String> = netlist.ports().iter().map(port).collect();
+    let mut text = format!("\nmodule {} {}", netlist.module_name(), top.finish(&ports, &used));
     for (definition, name) in definitions {
         let _ = write!(text, "\nmodule {name} {definition}");
     }
-    text + "\n`default_nettype wire\n"
+    text
 }
 
 fn port(port: &Port) -> String {

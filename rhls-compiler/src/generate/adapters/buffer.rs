@@ -1,9 +1,11 @@
 //! A RAM that the kernel and the control bus share.
 
 use super::map::buffer_span;
-use super::slave::ACCESS;
-use super::top::{Instance, Top, concat, inner, is_signed, repeat, resize, zeros};
+use super::slave::{AccessNets, Replies};
+use super::top::{Top, instance, is_signed};
 use crate::base::bits::index_width;
+use crate::generate::Net;
+use crate::netlist::adapter::{AdapterModule, Buffer, Words};
 use crate::plan::ports::{Member, Plan};
 use crate::spec::interface::{Hardware, RamPort, bank_depth};
 use crate::spec::shell::Window;
@@ -11,8 +13,16 @@ use crate::spec::shell::Window;
 /// The cycles of an access on a control bus that has a buffer.
 pub(super) const STEPS: u32 = 5;
 
-/// Connects the core's `ram`, and gives the prefix of the nets `answer` and `waits`.
-pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, member: &Member<'_>, ram: &Hardware, window: Window) -> String {
+/// Connects the core's `ram`, and adds what it gives the bus to `replies`.
+pub(super) fn build(
+    plan: &Plan<'_>,
+    top: &mut Top<'_>,
+    member: &Member<'_>,
+    ram: &Hardware,
+    window: Window,
+    access: AccessNets,
+    replies: &mut Replies,
+) {
     let &Hardware::Ram { word_bytes, depth, banks, run, ref ports, .. } = ram else {
         unreachable!("only RAMs are buffers")
     };
@@ -22,45 +32,43 @@ pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, member: &Member<'_>, ram
     let scope = top.scope("buffer");
     let slots = slots(ports, banks);
 
-    let address = gather(&slots, address_bits, |port| Some(resize_port(top, &port.address, address_bits, false)));
-    let enable = gather(&slots, 1, |port| Some(inner(&port.enable)));
-    let write_enable = gather(&slots, word_bytes, |port| {
-        let enables = port.write_enable.as_ref()?;
-        Some(repeat(word_bytes / top.width(enables), &inner(enables)))
-    });
-    let write_data = gather(&slots, word_bits, |port| {
-        let data = port.write_data.as_ref()?;
-        Some(resize_port(top, data, word_bits, is_signed(member.ty)))
-    });
-    let instance = Instance::new("buffer")
-        .set("FIRST", window.offset / 4)
-        .set("SPAN", (buffer_span(window.bytes) / 4).ilog2())
-        .set("WORD", word_bytes)
-        .set("BANKS", banks)
-        .set("RUN", run)
-        .set("DEPTH", bank_depth)
-        .set("BITS", address_bits)
-        .flag("ONE_WRITER", has_one_writer(plan, &slots))
-        .wire("clk", "ap_clk")
-        .wires(ACCESS, "writing step index data mask")
-        .wires(&scope, "waits answer q")
-        .wire("address", address)
-        .wire("ce", enable)
-        .wire("we", write_enable)
-        .wire("d", write_data);
-    top.flags(&scope, "waits");
-    top.net(&format!("{scope}answer"), 32);
-    top.net(&format!("{scope}q"), 2 * banks * word_bits);
-    top.add(&scope, instance);
+    let address = gather(top, &slots, address_bits, false, |port| Some(&port.address));
+    let enable = gather(top, &slots, 1, false, |port| Some(&port.enable));
+    // One enable for the whole word stands for that of each byte.
+    let write_enable = gather(top, &slots, word_bytes, true, |port| port.write_enable.as_ref());
+    let write_data = gather(top, &slots, word_bits, is_signed(member.ty), |port| port.write_data.as_ref());
+    let waits = top.wire(&scope, "waits", 1);
+    let answer = top.wire(&scope, "answer", 32);
+    let read_data = top.wire(&scope, "q", 2 * banks * word_bits);
+
+    let words = Words { first: window.offset / 4, count: buffer_span(window.bytes) / 4 };
+    let has_one_writer = has_one_writer(plan, &slots);
+    let buffer = Buffer { words, word_bytes, banks, run, bank_depth, address_bits, has_one_writer };
+    let instance = instance(&scope, AdapterModule::Buffer(buffer))
+        .input("clk", top.net.clock())
+        .input("writing", access.writing)
+        .input("step", access.step)
+        .input("index", access.index)
+        .input("data", access.data)
+        .input("mask", access.mask)
+        .input("address", address)
+        .input("ce", enable)
+        .input("we", write_enable)
+        .input("d", write_data)
+        .output("waits", waits)
+        .output("answer", answer)
+        .output("q", read_data);
+    top.net.add_instance(instance);
+    replies.answers.push(answer);
+    replies.waits.push(waits);
 
     for (position, slot) in (0..).zip(&slots) {
-        if let Some(port) = slot
-            && let Some(read_data) = &port.read_data
-        {
-            top.assign(&inner(read_data), format!("{scope}q[{} +: {}]", position * word_bits, top.width(read_data)));
+        if let Some(RamPort { read_data: Some(port), .. }) = slot {
+            let width = top.width(port);
+            let word = top.net.extract(read_data, position * word_bits, width);
+            top.feed(port, word);
         }
     }
-    scope
 }
 
 /// The adapter has two ports for each bank. Gives the core's port on each, if there is one.
@@ -83,13 +91,21 @@ fn has_one_writer(plan: &Plan<'_>, slots: &[Option<&RamPort>]) -> bool {
     !plan.graph.tables.resources.has_two_writers && may_wait && !second_port_writes
 }
 
-/// One `signal` of all the slots side by side, with `width` zeros for a slot that lacks it.
-fn gather(slots: &[Option<&RamPort>], width: u32, signal: impl Fn(&RamPort) -> Option<String>) -> String {
-    let parts: Vec<String> = slots.iter().rev().map(|slot| slot.and_then(&signal).unwrap_or(zeros(width))).collect();
-    concat(&parts)
-}
-
-/// An output of the core, as `width` bits.
-fn resize_port(top: &Top<'_>, port: &str, width: u32, signed: bool) -> String {
-    resize(&inner(port), top.width(port), width, signed)
+/// One `signal` of all the slots side by side, each extended to `width` bits. A slot that lacks it has zeros.
+fn gather(
+    top: &mut Top<'_>,
+    slots: &[Option<&RamPort>],
+    width: u32,
+    signed: bool,
+    signal: fn(&RamPort) -> Option<&String>,
+) -> Net {
+    let mut parts = Vec::new();
+    for slot in slots {
+        let part = match slot.and_then(signal) {
+            Some(port) => top.inner(port),
+            None => top.zeros(width),
+        };
+        parts.push(top.net.extend(signed, part, width));
+    }
+    top.net.concat(&parts)
 }

@@ -1,25 +1,73 @@
 //! The block-level protocol: how a call of the top module starts and ends.
 
-use super::top::{Instance, Top, all, any, concat, inner, resize, zeros};
+use super::top::Top;
+use crate::generate::Net;
+use crate::netlist::Netlist;
+use crate::netlist::adapter::AdapterModule;
 use crate::plan::ports::Plan;
 use crate::spec::interface::Interface;
 use crate::spec::shell::Protocol;
 
-/// The prefix of the nets that tell the adapters how far the call is.
-pub(super) const CALL: &str = "call__";
-const STATE: &str = "start abort proceed waiting begins halted idle ready done ends running finishing";
+/// The prefix of the nets of [`CallNets`]. A test bench knows some of them by name.
+const CALL: &str = "call__";
+/// What the status register has for the site of a trap.
+pub(super) const TRAP_SITE_BITS: u32 = 16;
 
-/// An output of the core that is valid when it is done, and the net that has it when the top module is.
-struct Outcome<'a> {
-    port: &'a str,
-    net: String,
+/// What tells the adapters how far the call is. `call.v` defines each.
+#[derive(Clone, Copy)]
+pub(super) struct CallNets {
+    pub(super) start: Net,
+    pub(super) abort: Net,
+    pub(super) proceed: Net,
+    pub(super) waiting: Net,
+    pub(super) begins: Net,
+    pub(super) halted: Net,
+    pub(super) idle: Net,
+    pub(super) ready: Net,
+    pub(super) done: Net,
+    pub(super) ends: Net,
+    pub(super) running: Net,
+    pub(super) finishing: Net,
+    pub(super) errors: Net,
+    /// The site of the trap, for the control bus.
+    pub(super) trap: Net,
+}
+
+impl CallNets {
+    pub(super) fn declare(net: &mut Netlist) -> Self {
+        let mut wire = |name: &str, width| net.named_wire(&format!("{CALL}{name}"), width);
+        let nets = Self {
+            start: wire("start", 1),
+            abort: wire("abort", 1),
+            proceed: wire("proceed", 1),
+            waiting: wire("waiting", 1),
+            begins: wire("begins", 1),
+            halted: wire("halted", 1),
+            idle: wire("idle", 1),
+            ready: wire("ready", 1),
+            done: wire("done", 1),
+            ends: wire("ends", 1),
+            running: wire("running", 1),
+            finishing: wire("finishing", 1),
+            errors: wire("errors", 3),
+            trap: wire("trap", TRAP_SITE_BITS),
+        };
+        for (_, status) in nets.status() {
+            net.watch(status);
+        }
+        nets
+    }
+
+    /// The outputs of the protocol, each with the name of its port.
+    fn status(self) -> [(&'static str, Net); 3] {
+        [("ap_done", self.done), ("ap_idle", self.idle), ("ap_ready", self.ready)]
+    }
 }
 
 /// Gives the error port, if there is one.
 pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, outer: &mut Interface) -> Option<String> {
     let waits_for_adapters = !top.supplied.is_empty() || !top.drained.is_empty();
     let is_direct = plan.control.is_none() && plan.protocol != Protocol::Chain && !waits_for_adapters;
-    top.flags(CALL, STATE);
     if is_direct {
         connect_directly(top);
     } else {
@@ -27,76 +75,103 @@ pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, outer: &mut Interface) -
     }
 
     let core = top.core;
-    let trap = core.trap.as_ref().map(|port| outcome(top, port, "site", is_direct));
     if plan.is_commanded {
-        let site = match trap {
-            Some(Outcome { port, net }) => resize(&net, top.width(port), 16, false),
-            None => zeros(16),
+        let site = match &core.trap {
+            Some(port) => outcome(top, port, is_direct),
+            None => top.zeros(1),
         };
-        top.net("call__trap", 16);
-        top.assign("call__trap", site);
+        let site = top.net.resize(site, TRAP_SITE_BITS);
+        top.net.assign(top.call.trap, site);
         outer.result = None;
         outer.trap = None;
         return None;
     }
-    let result = core.result.as_ref().map(|port| outcome(top, port, "result", is_direct));
-    for Outcome { port, net } in [result, trap].into_iter().flatten() {
-        top.output(port, top.width(port), net);
+    for port in [&core.result, &core.trap].into_iter().flatten() {
+        let value = outcome(top, port, is_direct);
+        top.net.stated_output(port, value);
     }
     handshake(plan.protocol, top);
-    let can_fail = !top.bus_errors.is_empty() || !top.order_errors.is_empty();
-    if can_fail { Some(top.output("ap_error", 2, "call__errors[1:0]")) } else { None }
+    if top.bus_errors.is_empty() && top.order_errors.is_empty() {
+        return None;
+    }
+    let faults = top.net.resize(top.call.errors, 2);
+    top.net.stated_output("ap_error", faults);
+    Some("ap_error".to_owned())
 }
 
 /// Nothing comes between, so the calls of a pipelined kernel still overlap.
 fn connect_directly(top: &mut Top<'_>) {
-    top.assign(&inner("ap_rst"), "top__reset");
-    top.assign(&inner("ap_start"), "call__start");
-    for signal in ["done", "idle", "ready"] {
-        top.assign(&format!("{CALL}{signal}"), inner(&format!("ap_{signal}")));
+    top.feed("ap_rst", top.net.reset());
+    top.feed("ap_start", top.call.start);
+    for (port, status) in top.call.status() {
+        let of_core = top.inner(port);
+        top.net.assign(status, of_core);
     }
 }
 
 fn connect_through_adapter(top: &mut Top<'_>) {
-    let call = Instance::new("call")
-        .clocked()
-        .wires(CALL, STATE)
-        .wire("errors", top.net("call__errors", 3))
-        .wire("supplied", all(&top.supplied))
-        .wire("drained", all(&top.drained))
-        .wire("faults", concat(&[any(&top.order_errors), any(&top.bus_errors)]))
-        .wire("core_start", inner("ap_start"))
-        .wire("core_ready", inner("ap_ready"))
-        .wire("core_done", inner("ap_done"));
-    top.add(CALL, call);
-    top.assign(&inner("ap_rst"), "top__reset || call__halted");
+    let call = top.call;
+    let supplied = top.net.all(&top.supplied);
+    let drained = top.net.all(&top.drained);
+    let faults = [top.net.any(&top.bus_errors), top.net.any(&top.order_errors)];
+    let faults = top.net.concat(&faults);
+    let instance = top
+        .clocked(CALL, AdapterModule::Call)
+        .input("start", call.start)
+        .input("abort", call.abort)
+        .input("proceed", call.proceed)
+        .input("supplied", supplied)
+        .input("drained", drained)
+        .input("faults", faults)
+        .input("core_ready", top.inner("ap_ready"))
+        .input("core_done", top.inner("ap_done"))
+        .output("core_start", top.inner("ap_start"))
+        .output("waiting", call.waiting)
+        .output("begins", call.begins)
+        .output("halted", call.halted)
+        .output("idle", call.idle)
+        .output("ready", call.ready)
+        .output("done", call.done)
+        .output("ends", call.ends)
+        .output("running", call.running)
+        .output("finishing", call.finishing)
+        .output("errors", call.errors);
+    top.net.add_instance(instance);
+    let reset = top.net.reset();
+    let reset_or_halted = top.net.or(reset, call.halted);
+    top.feed("ap_rst", reset_or_halted);
 }
 
-/// Unless the core is connected directly, the call may end after it does, so a register keeps what `port` had.
-fn outcome<'a>(top: &mut Top<'_>, port: &'a str, name: &str, is_direct: bool) -> Outcome<'a> {
-    let value = inner(port);
+/// What an output `port` that is valid when the core is done has when the top module is.
+///
+/// Unless the core is connected directly, the call may end after it does, so a register keeps the value.
+fn outcome(top: &mut Top<'_>, port: &str, is_direct: bool) -> Net {
+    let value = top.inner(port);
     if is_direct {
-        return Outcome { port, net: value };
+        return value;
     }
-    let register = format!("{CALL}{name}");
-    top.line(&format!("reg [{}:0] {register}", top.width(port) - 1));
-    top.always(&format!("if (core__ap_done) {register} <= {value}; else if (call__begins) {register} <= 0"));
-    Outcome { port, net: register }
+    let done = top.inner("ap_done");
+    let changes = top.net.or(done, top.call.begins);
+    let zero = top.net.int_like(value, 0);
+    let next = top.net.select(done, value, zero);
+    top.net.delayed(&format!("{port}_kept"), changes, next)
 }
 
 fn handshake(protocol: Protocol, top: &mut Top<'_>) {
+    let Top { net, call, .. } = top;
     if protocol == Protocol::Free {
-        // Synthesis makes a constant of this. A test bench may hold it low, to stop between calls.
-        top.line("reg call__runs = 1'b1");
-        top.assign("call__start", "call__runs");
+        // A test bench may hold this low, to stop between calls.
+        let runs = net.setting(&format!("{CALL}runs"), true);
+        net.assign(call.start, runs);
     } else {
-        top.input("ap_start", 1);
-        top.assign("call__start", "ap_start");
-        for signal in ["done", "idle", "ready"] {
-            top.output(&format!("ap_{signal}"), 1, format!("{CALL}{signal}"));
+        let start = net.stated_input("ap_start", 1);
+        net.assign(call.start, start);
+        for (port, status) in call.status() {
+            net.stated_output(port, status);
         }
     }
-    let proceed = if protocol == Protocol::Chain { top.input("ap_continue", 1) } else { "1'b1".to_owned() };
-    top.assign("call__proceed", proceed);
-    top.assign("call__abort", "1'b0");
+    let proceed = if protocol == Protocol::Chain { net.stated_input("ap_continue", 1) } else { net.flag(true) };
+    net.assign(call.proceed, proceed);
+    let never = net.flag(false);
+    net.assign(call.abort, never);
 }

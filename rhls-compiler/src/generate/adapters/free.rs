@@ -3,7 +3,7 @@
 //! A call keeps the registers as they were when it began. One that began at once and then waited for its stream would
 //! miss all that software writes meanwhile, so it begins only when the value that it reads first is there.
 
-use super::top::{Top, inner};
+use super::top::Top;
 use crate::base::Diagnostic;
 use crate::base::logic::Scope;
 use crate::ir::operands;
@@ -68,9 +68,11 @@ pub(super) fn await_stream(
             if let Hardware::Stream { port: Some(port) } = &connection.hardware
                 && member.id == stream
             {
-                // Synthesis makes a constant of this. A test bench may clear it, to see what the core waits for.
-                top.line("reg call__awaits = 1'b1");
-                top.supplied.push(format!("(!call__awaits || {})", inner(&port.possible)));
+                // A test bench may clear this, to see what the core waits for.
+                let awaits = top.net.setting("call__awaits", true);
+                let has_value = top.inner(&port.possible);
+                let lacks_value = top.net.and_not(awaits, has_value);
+                top.supplied.push(top.net.not(lacks_value));
                 return Ok(Some(connection.name.clone()));
             }
         }

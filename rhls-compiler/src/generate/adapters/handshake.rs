@@ -1,10 +1,10 @@
 //! Values and arrays that pass under a handshake: `ap_vld`, `ap_ack`, `ap_hs`, `ap_fifo` and `axis`.
 
-use super::call::CALL;
 use super::lane::Element;
-use super::top::{Instance, Top, inner, is_signed, zeros};
+use super::top::{Top, is_signed};
 use crate::base::Diagnostic;
 use crate::base::bits::index_width;
+use crate::netlist::adapter::{AdapterModule, Sequence};
 use crate::netlist::names::Names;
 use crate::plan::ports::{Member, Plan};
 use crate::spec::directive::interface::Handshake;
@@ -53,7 +53,8 @@ pub(super) fn build(top: &mut Top<'_>, member: &Member<'_>, mode: Handshake, har
             }
         }
         Hardware::Memory { address, bus } => {
-            top.assign(&inner(address), zeros(top.width(address)));
+            let start = top.zeros(top.width(address));
+            top.feed(address, start);
             if let Some(bus) = *bus {
                 let core = top.core;
                 lanes = sequence(top, member, mode, &core.buses[bus]);
@@ -72,30 +73,34 @@ pub(super) fn build(top: &mut Top<'_>, member: &Member<'_>, mode: Handshake, har
 fn take(top: &mut Top<'_>, mode: Handshake, port: &str) -> Lane {
     let scope = top.scope("input");
     let width = top.width(port);
-    let lane = mode.input(top, &scope, port, Element { bits: width, stored: width, signed: false });
-    top.flags(&scope, "full");
-    top.supplied.push(format!("{scope}full"));
-    let take = Instance::new("take")
-        .set("WIDTH", width)
-        .flag("EAGER", mode == Handshake::Valid)
-        .flag("REGISTERED", mode == Handshake::Axis)
-        .clocked()
-        .wires(CALL, "start waiting ends")
-        .wires(&scope, "valid ready data full")
-        .wire("value", inner(port));
-    top.add(&scope, take);
-    lane
+    let input = mode.input(top, &scope, port, Element { bits: width, stored: width, signed: false });
+    let full = top.wire(&scope, "full", 1);
+    top.supplied.push(full);
+    let adapter =
+        AdapterModule::Take { width, is_eager: mode == Handshake::Valid, is_registered: mode == Handshake::Axis };
+    let take = top
+        .clocked(&scope, adapter)
+        .input("start", top.call.start)
+        .input("waiting", top.call.waiting)
+        .input("ends", top.call.ends)
+        .output("full", full)
+        .output("value", top.inner(port));
+    top.net.add_instance(input.received_by(take));
+    input.lane
 }
 
 fn give(top: &mut Top<'_>, member: &Member<'_>, mode: Handshake, port: &str, stores: &str) -> Lane {
     let scope = top.scope("output");
     let width = top.width(port);
-    let lane = mode.output(top, &scope, port, Element { bits: width, stored: width, signed: is_signed(member.ty) });
-    top.drained.push(format!("!{scope}valid"));
-    let give =
-        Instance::new("give").set("WIDTH", width).clocked().wires(CALL, "halted").wires(&scope, "valid ready data");
-    top.add(&scope, give.wire("stores", inner(stores)).wire("value", inner(port)));
-    lane
+    let output = mode.output(top, &scope, port, Element { bits: width, stored: width, signed: is_signed(member.ty) });
+    top.drained.push(top.net.not(output.valid));
+    let give = top
+        .clocked(&scope, AdapterModule::Give { width })
+        .input("halted", top.call.halted)
+        .input("stores", top.inner(stores))
+        .input("value", top.inner(port));
+    top.net.add_instance(output.sent_by(give));
+    output.lane
 }
 
 /// Turns the requests of a memory port into the elements of an array, in order.
@@ -107,31 +112,45 @@ fn sequence(top: &mut Top<'_>, member: &Member<'_>, mode: Handshake, bus: &Bus) 
     let stored = parts * bus.word_bytes * 8;
     let bits = if ty.size() == 0 { stored } else { ty.port_width() as u32 };
     let element = Element { bits, stored, signed: is_signed(ty) };
-    top.flags(&scope, "idle fault");
-    top.drained.push(format!("{scope}idle"));
-    top.order_errors.push(format!("{scope}fault"));
-    let common = |adapter| {
-        Instance::new(adapter)
-            .set("ADDRESS", top.width(&bus.address))
-            .set("WORD", bus.word_bytes)
-            .set("PARTS", parts)
-            .set("BITS", index_width(WINDOW.max(2 * parts).into()))
-            .clocked()
-            .wires(CALL, "finishing halted ends")
-            .wires(&scope, "idle fault valid ready data")
-            .wire("request_valid", inner(&bus.request_valid))
-            .wire("request_ready", inner(&bus.request_ready))
-            .wire("request_address", inner(&bus.address))
+    let sequence = Sequence {
+        address_bits: top.width(&bus.address),
+        word_bytes: bus.word_bytes,
+        parts,
+        window_bits: index_width(WINDOW.max(2 * parts).into()),
     };
+    let adapter = match bus.write {
+        Some(_) => AdapterModule::Sink(sequence),
+        None => AdapterModule::Source { sequence, is_volatile: bus.volatile },
+    };
+
+    let idle = top.wire(&scope, "idle", 1);
+    let fault = top.wire(&scope, "fault", 1);
+    top.drained.push(idle);
+    top.order_errors.push(fault);
+    let instance = top
+        .clocked(&scope, adapter)
+        .input("finishing", top.call.finishing)
+        .input("halted", top.call.halted)
+        .input("ends", top.call.ends)
+        .input("request_valid", top.inner(&bus.request_valid))
+        .input("request_address", top.inner(&bus.address))
+        .output("request_ready", top.inner(&bus.request_ready))
+        .output("idle", idle)
+        .output("fault", fault);
     if let Some(write) = &bus.write {
-        let sink = common("sink").wire("strobe", inner(&bus.strobe)).wire("write_data", inner(&write.write_data));
-        top.add(&scope, sink.wire("write_done", inner(&write.write_done)));
-        Lanes { input: None, output: Some(mode.output(top, &scope, &name, element)) }
+        let sink = instance
+            .input("strobe", top.inner(&bus.strobe))
+            .input("write_data", top.inner(&write.write_data))
+            .output("write_done", top.inner(&write.write_done));
+        let output = mode.output(top, &scope, &name, element);
+        top.net.add_instance(output.sent_by(sink));
+        Lanes { input: None, output: Some(output.lane) }
     } else {
         let read = bus.read.as_ref().expect("a port that does not write reads");
         let source =
-            common("source").wire("read_valid", inner(&read.read_valid)).wire("read_data", inner(&read.read_data));
-        top.add(&scope, source.flag("VOLATILE", bus.volatile));
-        Lanes { input: Some(mode.input(top, &scope, &name, element)), output: None }
+            instance.output("read_valid", top.inner(&read.read_valid)).output("read_data", top.inner(&read.read_data));
+        let input = mode.input(top, &scope, &name, element);
+        top.net.add_instance(input.received_by(source));
+        Lanes { input: Some(input.lane), output: None }
     }
 }

@@ -1,6 +1,8 @@
 //! The ports of each handshake, through which elements pass one at a time.
 
-use super::top::{Top, resize};
+use super::top::Top;
+use crate::generate::Net;
+use crate::netlist::Instance;
 use crate::spec::directive::interface::Handshake;
 use crate::spec::interface::Direction;
 use crate::spec::shell::Lane;
@@ -35,37 +37,57 @@ impl Handshake {
         if self == Self::Axis { bits.next_multiple_of(8) } else { bits }
     }
 
-    /// Adds ports into the module, which drive the nets `data` and `valid` of `scope` and follow its `ready`.
-    pub(super) fn input(self, top: &mut Top<'_>, scope: &str, name: &str, element: Element) -> Lane {
+    /// Adds ports into the module.
+    pub(super) fn input(self, top: &mut Top<'_>, scope: &str, name: &str, element: Element) -> Connected {
         let lane = self.ports(name, Direction::Input);
         let Element { bits, stored, signed } = element;
-        top.input(&lane.data, self.data_width(bits));
-        top.flags(scope, "valid ready");
-        let low = top.net(&format!("{scope}low"), bits);
-        let whole = top.net(&format!("{scope}data"), stored);
-        top.assign(&low, resize(&lane.data, self.data_width(bits), bits, false));
-        top.assign(&whole, resize(&low, bits, stored, signed));
-        top.follow(&format!("{scope}valid"), lane.valid.as_deref());
+        let port = top.net.stated_input(&lane.data, self.data_width(bits));
+        let low = top.net.resize(port, bits);
+        let data = top.net.extend(signed, low, stored);
+        let valid = top.input_or_high(lane.valid.as_deref(), scope, "valid");
+        let ready = top.wire(scope, "ready", 1);
         // Only AXI lets a receiver be ready with nothing to take.
-        let takes = if self == Self::Axis { format!("{scope}ready") } else { format!("{scope}ready && {scope}valid") };
-        if let Some(ready) = &lane.ready {
-            top.quiet_output(ready, &takes);
+        let takes = if self == Self::Axis { ready } else { top.net.and(ready, valid) };
+        if let Some(port) = &lane.ready {
+            top.quiet_output(port, takes);
         }
-        lane
+        Connected { lane, data, valid, ready }
     }
 
-    /// Likewise out of the module.
-    pub(super) fn output(self, top: &mut Top<'_>, scope: &str, name: &str, element: Element) -> Lane {
+    /// Adds ports out of the module.
+    pub(super) fn output(self, top: &mut Top<'_>, scope: &str, name: &str, element: Element) -> Connected {
         let lane = self.ports(name, Direction::Output);
-        let width = self.data_width(element.bits);
-        top.flags(scope, "valid ready");
-        let whole = top.net(&format!("{scope}data"), element.stored);
-        top.output(&lane.data, width, resize(&whole, element.stored, width, element.signed));
-        let offers = if self == Self::Fifo { format!("{scope}valid && {scope}ready") } else { format!("{scope}valid") };
-        if let Some(valid) = &lane.valid {
-            top.quiet_output(valid, &offers);
+        let data = top.wire(scope, "data", element.stored);
+        let valid = top.wire(scope, "valid", 1);
+        let ready = top.wire(scope, "ready", 1);
+        let shown = top.net.extend(element.signed, data, self.data_width(element.bits));
+        top.net.stated_output(&lane.data, shown);
+        let offers = if self == Self::Fifo { top.net.and(valid, ready) } else { valid };
+        if let Some(port) = &lane.valid {
+            top.quiet_output(port, offers);
         }
-        top.follow(&format!("{scope}ready"), lane.ready.as_deref());
-        lane
+        let takes = top.input_or_high(lane.ready.as_deref(), scope, "ready");
+        top.net.assign(ready, takes);
+        Connected { lane, data, valid, ready }
+    }
+}
+
+/// The ports of a lane, and the nets behind them.
+pub(super) struct Connected {
+    pub(super) lane: Lane,
+    pub(super) data: Net,
+    pub(super) valid: Net,
+    pub(super) ready: Net,
+}
+
+impl Connected {
+    /// Connects the adapter that takes the elements of an input.
+    pub(super) fn received_by(&self, adapter: Instance) -> Instance {
+        adapter.input("valid", self.valid).input("data", self.data).output("ready", self.ready)
+    }
+
+    /// Connects the adapter that gives the elements of an output.
+    pub(super) fn sent_by(&self, adapter: Instance) -> Instance {
+        adapter.output("valid", self.valid).output("data", self.data).input("ready", self.ready)
     }
 }

@@ -2,10 +2,12 @@
 
 use indexmap::IndexMap;
 
-use super::call::CALL;
-use super::top::{Instance, Top, inner, zeros};
+use super::top::{Signals, Top};
 use crate::base::bits::index_width;
+use crate::generate::Net;
 use crate::ir::{Exposure, MemoryId};
+use crate::netlist::Instance;
+use crate::netlist::adapter::{self, AdapterModule, Bursts};
 use crate::plan::ports::{Member, Plan, Treatment};
 use crate::spec::interface::Direction::{self, Input, Output};
 use crate::spec::interface::{Bus, Hardware, Interface};
@@ -104,87 +106,49 @@ fn pass_port(top: &mut Top<'_>, bus: &Bus) {
     }
 }
 
-/// Connects the ports that `axi_port.v` and `wishbone_port.v` have in common.
-fn connect_to_core(top: &mut Top<'_>, instance: Instance, scope: &str, bus: &Bus) -> Instance {
-    let width = bus.word_bytes * 8;
-    let mut spare = |name: &str, width| top.net(&format!("{scope}{name}"), width);
-    let [read_valid, read_data] = match &bus.read {
-        Some(read) => [inner(&read.read_valid), inner(&read.read_data)],
-        None => [spare("read_valid", 1), spare("read_data", width)],
-    };
-    let [write, write_data, write_done] = match &bus.write {
-        Some(write) => [inner(&write.write), inner(&write.write_data), inner(&write.write_done)],
-        None => [zeros(1), zeros(width), spare("write_done", 1)],
-    };
-    let idle = spare("idle", 1);
-    top.drained.push(idle.clone());
-    instance
-        .set("WORD", bus.word_bytes)
-        .clocked()
-        .wire("idle", idle)
-        .wire("request_valid", inner(&bus.request_valid))
-        .wire("request_ready", inner(&bus.request_ready))
-        .wire("request_address", inner(&bus.address))
-        .wire("strobe", inner(&bus.strobe))
-        .wire("write", write)
-        .wire("write_data", write_data)
-        .wire("write_done", write_done)
-        .wire("read_valid", read_valid)
-        .wire("read_data", read_data)
-}
-
-/// What a master and the adapters of its clients must agree on.
-struct Bundle {
-    family: Family,
-    /// Of the bus's ports.
-    prefix: String,
-    /// The prefix of the nets between the master and its clients.
-    scope: String,
-    address_bits: u32,
-    beat_bytes: u32,
-    id_bits: u32,
-}
-
-/// A signal between a master and its clients.
-struct Link {
-    name: &'static str,
-    /// The bits that each client has of it.
-    width: u32,
-}
-
 fn build_master(plan: &Plan<'_>, top: &mut Top<'_>, clients: &[CorePort<'_>]) -> Master {
     let routing = &plan.routings[&clients[0].memory];
-    let count = clients.len() as u32;
-    let (adapter, prefix) = match routing.family {
-        Family::Axi => ("axi_master", "m_axi"),
-        Family::Wishbone => ("wishbone_master", "m_wb"),
-    };
-    let bundle = Bundle {
-        family: routing.family,
-        prefix: format!("{prefix}_{}", routing.bundle),
-        scope: top.scope(&routing.bundle),
+    let family = routing.family;
+    let shape = adapter::Master {
         address_bits: plan.graph.tables.pointer_width,
         beat_bytes: plan.beat_bytes(routing),
-        id_bits: index_width(count.into()),
+        clients: clients.len() as u32,
+        id_bits: index_width(clients.len() as u64),
     };
-    for (position, client) in (0..).zip(clients) {
-        bundle.add_client(plan, top, client, position);
-    }
-
-    let scope = &bundle.scope;
-    let mut master = bundle.instance(adapter).set("CLIENTS", count).set("ID", bundle.id_bits).clocked();
-    for Link { name, width } in bundle.links() {
-        master = master.wire(name, top.net(&format!("{scope}{name}"), count * width));
-    }
-    let fault = top.net(&format!("{scope}fault"), 1);
-    let master = top.bus_ports(master.wire("fault", &fault), &bundle.prefix, &bundle.signals());
-    top.add(scope, master);
+    let (adapter, prefix) = match family {
+        Family::Axi => (AdapterModule::AxiMaster(shape), format!("m_axi_{}", routing.bundle)),
+        Family::Wishbone => (AdapterModule::WishboneMaster(shape), format!("m_wb_{}", routing.bundle)),
+    };
+    let scope = top.scope(&routing.bundle);
+    let fault = top.wire(&scope, "fault", 1);
     top.bus_errors.push(fault);
-    if bundle.family == Family::Wishbone {
-        top.drained.push(format!("!bus__{}_cyc", bundle.prefix));
+    let master = top.clocked(&scope, adapter).output("fault", fault);
+    let mut master = top.bus_ports(master, &prefix, &signals(family, shape));
+    if family == Family::Wishbone {
+        top.drained.push(top.net.not(master.net("cyc")));
     }
 
-    let Bundle { family, prefix, address_bits, beat_bytes, .. } = bundle;
+    // The master has the links of all clients side by side.
+    let links = links(family, shape);
+    let ports: Vec<Instance> =
+        clients.iter().map(|client| client_port(plan, top, client, &master, shape, &links)).collect();
+    for link in &links {
+        let of_clients: Vec<Net> = ports.iter().map(|port| port.net(link.name)).collect();
+        if link.at_master == Input {
+            master = master.input(link.name, top.net.concat(&of_clients));
+        } else {
+            let whole = top.wire(&scope, link.name, shape.clients * link.width);
+            master = master.output(link.name, whole);
+            for (wire, part) in of_clients.into_iter().zip(top.net.split(whole, link.width)) {
+                top.net.assign(wire, part);
+            }
+        }
+    }
+    for instance in ports.into_iter().chain([master]) {
+        top.net.add_instance(instance);
+    }
+
+    let adapter::Master { address_bits, beat_bytes, .. } = shape;
     Master { family, prefix, address_bits, beat_bytes, clients: clients.iter().map(describe_client).collect() }
 }
 
@@ -192,92 +156,140 @@ fn describe_client(CorePort { bus, .. }: &CorePort<'_>) -> Client {
     Client { word_bytes: bus.word_bytes, follows_pointers: bus.follows_pointers, volatile: bus.volatile }
 }
 
-impl Bundle {
-    fn instance(&self, adapter: &'static str) -> Instance {
-        Instance::new(adapter).set("ADDRESS", self.address_bits).set("BEAT", self.beat_bytes)
-    }
-
-    /// Adds the adapter between `client` and its part of the links.
-    fn add_client(&self, plan: &Plan<'_>, top: &mut Top<'_>, client: &CorePort<'_>, position: u32) {
-        let Self { prefix, scope, .. } = self;
-        let mut port = match self.family {
-            Family::Axi => {
-                let port = if client.bus.volatile {
-                    self.instance("axi_volatile_port").wires(CALL, "halted")
-                } else {
-                    axi_options(plan, self.instance("axi_port"), client.memory, client.bus, self.beat_bytes)
-                };
-                port.wire("is_last", format!("{prefix}_RLAST")).wire("read_beat", format!("{prefix}_RDATA"))
-            }
-            Family::Wishbone => self.instance("wishbone_port").wire("read_beat", format!("{prefix}_dat_r")),
-        };
-        for Link { name, width } in self.links() {
-            port = port.wire(name, format!("{scope}{name}[{} +: {width}]", position * width));
+/// The adapter between `client` and `master`, with a wire of its own on each link.
+fn client_port(
+    plan: &Plan<'_>,
+    top: &mut Top<'_>,
+    client: &CorePort<'_>,
+    master: &Instance,
+    shape: adapter::Master,
+    links: &[Link],
+) -> Instance {
+    let memory = &plan.graph.tables.memories[client.memory];
+    let adapter::Master { address_bits, beat_bytes, .. } = shape;
+    let shape = adapter::Client { address_bits, beat_bytes, word_bytes: client.bus.word_bytes };
+    let scope = top.scope("port");
+    let origin = plan.graph.tables.objects.get(memory.object).and_then(|object| object.span.clone());
+    let mut port = match plan.routings[&client.memory].family {
+        Family::Axi => {
+            let port = if client.bus.volatile {
+                top.clocked(&scope, AdapterModule::AxiVolatilePort(shape)).input("halted", top.call.halted)
+            } else {
+                top.clocked(&scope, AdapterModule::AxiPort(shape, bursts(plan, client, beat_bytes)))
+            };
+            port.input("is_last", master.net("RLAST")).input("read_beat", master.net("RDATA"))
         }
-        let own_scope = top.scope("port");
-        let port = connect_to_core(top, port, &own_scope, client.bus);
-        top.add(&own_scope, port);
-    }
-
-    fn links(&self) -> Vec<Link> {
-        let Self { address_bits: address, beat_bytes: beat, .. } = *self;
-        let by_width: &[(u32, &str)] = match self.family {
-            Family::Axi => &[
-                (1, "read_asks read_room write_asks read_granted arrives write_granted beat_taken confirmed"),
-                (address + 12, "read_burst write_burst"),
-                (9 * beat + 1, "write_beat"),
-            ],
-            Family::Wishbone => &[(1, "asks granted arrives confirmed"), (address + 9 * beat + 1, "transfer")],
-        };
-        let mut links = Vec::new();
-        for &(width, names) in by_width {
-            links.extend(names.split(' ').map(|name| Link { name, width }));
+        Family::Wishbone => {
+            top.clocked(&scope, AdapterModule::WishbonePort(shape)).input("read_beat", master.net("dat_r"))
         }
-        links
+    };
+    for link in links {
+        let wire = top.wire(&scope, link.name, link.width);
+        port = if link.at_master == Input { port.output(link.name, wire) } else { port.input(link.name, wire) };
     }
+    Instance { origin, ..connect_to_core(top, port, &scope, client.bus) }
+}
 
-    /// The signals of the bus, as [`Top::bus_ports`] takes them.
-    fn signals(&self) -> Vec<(Direction, u32, &'static str)> {
-        let Self { address_bits: address, beat_bytes: beat, id_bits: id, .. } = *self;
-        match self.family {
-            Family::Axi => vec![
-                (Output, 1, "AWVALID AWLOCK AWUSER WVALID WLAST WUSER BREADY ARVALID ARLOCK ARUSER RREADY"),
-                (Output, address, "AWADDR ARADDR"),
-                (Output, id, "AWID WID ARID"),
-                (Output, 8, "AWLEN ARLEN"),
-                (Output, 3, "AWSIZE AWPROT ARSIZE ARPROT"),
-                (Output, 2, "AWBURST ARBURST"),
-                (Output, 4, "AWCACHE AWQOS AWREGION ARCACHE ARQOS ARREGION"),
-                (Output, 8 * beat, "WDATA"),
-                (Output, beat, "WSTRB"),
-                (Input, 1, "AWREADY WREADY BVALID BUSER ARREADY RVALID RLAST RUSER"),
-                (Input, id, "BID RID"),
-                (Input, 2, "BRESP RRESP"),
-                (Input, 8 * beat, "RDATA"),
-            ],
-            Family::Wishbone => vec![
-                (Output, 1, "cyc stb we"),
-                (Output, address - beat.ilog2(), "adr"),
-                (Output, beat, "sel"),
-                (Output, 8 * beat, "dat_w"),
-                (Input, 8 * beat, "dat_r"),
-                (Input, 1, "ack err"),
-            ],
-        }
+/// Connects the ports that the adapters of all clients have in common.
+fn connect_to_core(top: &mut Top<'_>, instance: Instance, scope: &str, bus: &Bus) -> Instance {
+    let width = bus.word_bytes * 8;
+    let [read_valid, read_data] = match &bus.read {
+        Some(read) => [top.inner(&read.read_valid), top.inner(&read.read_data)],
+        None => [top.wire(scope, "read_valid", 1), top.wire(scope, "read_data", width)],
+    };
+    let [write, write_data, write_done] = match &bus.write {
+        Some(write) => [top.inner(&write.write), top.inner(&write.write_data), top.inner(&write.write_done)],
+        None => [top.zeros(1), top.zeros(width), top.wire(scope, "write_done", 1)],
+    };
+    let idle = top.wire(scope, "idle", 1);
+    top.drained.push(idle);
+    instance
+        .input("request_valid", top.inner(&bus.request_valid))
+        .input("request_address", top.inner(&bus.address))
+        .input("strobe", top.inner(&bus.strobe))
+        .input("write", write)
+        .input("write_data", write_data)
+        .output("request_ready", top.inner(&bus.request_ready))
+        .output("write_done", write_done)
+        .output("read_valid", read_valid)
+        .output("read_data", read_data)
+        .output("idle", idle)
+}
+
+fn bursts(plan: &Plan<'_>, client: &CorePort<'_>, beat_bytes: u32) -> Bursts {
+    let routing = &plan.routings[&client.memory];
+    let memory = &plan.graph.tables.memories[client.memory];
+    // A wide beat takes several cycles to hand out, and must not keep the other ports' beats waiting meanwhile.
+    let beats = if beat_bytes > client.bus.word_bytes { 16 } else { 2 };
+    Bursts {
+        reads: client.bus.read.is_some(),
+        writes: client.bus.write.is_some(),
+        longest_read: routing.read_burst(),
+        longest_write: routing.write_burst(),
+        gather: memory.gather,
+        reads_outstanding: routing.option(|it| it.reads_outstanding).unwrap_or(DEFAULT_OUTSTANDING),
+        writes_outstanding: routing.option(|it| it.writes_outstanding).unwrap_or(DEFAULT_OUTSTANDING),
+        word_queue_bits: index_width(u64::from(memory.latency) + 1),
+        beat_queue_bits: index_width(beats),
     }
 }
 
-fn axi_options(plan: &Plan<'_>, port: Instance, memory: MemoryId, bus: &Bus, beat: u32) -> Instance {
-    let routing = &plan.routings[&memory];
-    // A wide beat takes several cycles to hand out, and must not keep the other ports' beats waiting meanwhile.
-    let beats = if beat > bus.word_bytes { 16 } else { 2 };
-    port.flag("READS", bus.read.is_some())
-        .flag("WRITES", bus.write.is_some())
-        .set("READ_BURST", routing.read_burst())
-        .set("WRITE_BURST", routing.write_burst())
-        .set("GATHER", plan.graph.tables.memories[memory].gather)
-        .set("READS_OUTSTANDING", routing.option(|it| it.reads_outstanding).unwrap_or(DEFAULT_OUTSTANDING))
-        .set("WRITES_OUTSTANDING", routing.option(|it| it.writes_outstanding).unwrap_or(DEFAULT_OUTSTANDING))
-        .set("WORD_BITS", index_width(u64::from(plan.graph.tables.memories[memory].latency) + 1))
-        .set("BEAT_BITS", index_width(beats))
+/// A signal between a master and its clients.
+struct Link {
+    name: &'static str,
+    at_master: Direction,
+    /// The bits that each client has of it.
+    width: u32,
+}
+
+fn links(family: Family, shape: adapter::Master) -> Vec<Link> {
+    let adapter::Master { address_bits: address, beat_bytes: beat, .. } = shape;
+    let groups = match family {
+        Family::Axi => vec![
+            Signals(Input, 1, "read_asks read_room write_asks"),
+            Signals(Input, address + 12, "read_burst write_burst"),
+            Signals(Input, 9 * beat + 1, "write_beat"),
+            Signals(Output, 1, "read_granted arrives write_granted beat_taken confirmed"),
+        ],
+        Family::Wishbone => vec![
+            Signals(Input, 1, "asks"),
+            Signals(Input, address + 9 * beat + 1, "transfer"),
+            Signals(Output, 1, "granted arrives confirmed"),
+        ],
+    };
+    let mut links = Vec::new();
+    for Signals(at_master, width, names) in groups {
+        links.extend(names.split(' ').map(|name| Link { name, at_master, width }));
+    }
+    links
+}
+
+/// The signals of the bus.
+fn signals(family: Family, shape: adapter::Master) -> Vec<Signals> {
+    let adapter::Master { address_bits: address, beat_bytes: beat, id_bits: id, .. } = shape;
+    match family {
+        Family::Axi => vec![
+            Signals(Output, 1, "AWVALID AWLOCK AWUSER WVALID WLAST WUSER BREADY ARVALID ARLOCK ARUSER RREADY"),
+            Signals(Output, address, "AWADDR ARADDR"),
+            Signals(Output, id, "AWID WID ARID"),
+            Signals(Output, 8, "AWLEN ARLEN"),
+            Signals(Output, 3, "AWSIZE AWPROT ARSIZE ARPROT"),
+            Signals(Output, 2, "AWBURST ARBURST"),
+            Signals(Output, 4, "AWCACHE AWQOS AWREGION ARCACHE ARQOS ARREGION"),
+            Signals(Output, 8 * beat, "WDATA"),
+            Signals(Output, beat, "WSTRB"),
+            Signals(Input, 1, "AWREADY WREADY BVALID BUSER ARREADY RVALID RLAST RUSER"),
+            Signals(Input, id, "BID RID"),
+            Signals(Input, 2, "BRESP RRESP"),
+            Signals(Input, 8 * beat, "RDATA"),
+        ],
+        Family::Wishbone => vec![
+            Signals(Output, 1, "cyc stb we"),
+            Signals(Output, address - beat.ilog2(), "adr"),
+            Signals(Output, beat, "sel"),
+            Signals(Output, 8 * beat, "dat_w"),
+            Signals(Input, 8 * beat, "dat_r"),
+            Signals(Input, 1, "ack err"),
+        ],
+    }
 }

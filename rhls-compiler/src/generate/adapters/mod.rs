@@ -1,7 +1,7 @@
 //! Wraps the generated module, the core, in a top module with adapters for standard buses and handshakes.
 //!
 //! The core is right however its ports stall, so no adapter can change a result. The adapters are the Verilog in
-//! `verilog/`; this code only chooses their parameters and connects them.
+//! `netlist/adapter`; this code only chooses their parameters and connects them.
 
 mod buffer;
 mod call;
@@ -18,20 +18,22 @@ mod top;
 
 use self::control::Registers;
 use self::masters::Masters;
-use self::top::{ModuleText, Top};
+use self::top::Top;
+use super::Module;
 use crate::base::Diagnostic;
-use crate::netlist::names::Names;
+use crate::netlist::Netlist;
 use crate::plan::ports::{Plan, Treatment};
-use crate::spec::LlvmModule;
 use crate::spec::interface::{Hardware, Interface};
 use crate::spec::shell::{Adapter, Address, Protocol, Shell};
 use crate::spec::signature::Kernel;
+use crate::spec::{Device, LlvmModule};
 
 /// What the core was made of, and what it has become.
 pub(crate) struct Source<'a> {
     pub(crate) modules: &'a [LlvmModule],
     pub(crate) kernel: &'a Kernel,
-    pub(crate) verilog: &'a str,
+    pub(crate) device: Device,
+    pub(crate) core: Netlist,
 }
 
 impl Plan<'_> {
@@ -40,17 +42,19 @@ impl Plan<'_> {
         format!("{}_core", kernel.name)
     }
 
-    /// Gives the Verilog that goes after the core's, and the interface of the new top module.
-    pub(crate) fn wrap(&self, source: &Source<'_>, core: &Interface) -> Result<(String, Interface), Diagnostic> {
+    /// Gives the new top module, given the interface of the `core`.
+    pub(crate) fn wrap(&self, source: Source<'_>, core: &Interface) -> Result<Module, Diagnostic> {
         let kernel = source.kernel;
-        let mut top = Top::new(Names::default().exact(&kernel.name), core);
         let reset_low = self.uses_axi();
-        top.clock_and_reset(reset_low);
-        let mut registers = Registers::new(self, kernel, core)?;
-        let mut outer = Interface { module: top.module.clone(), buses: Vec::new(), ..core.clone() };
+        let mut net = if reset_low { Netlist::with_low_reset(&kernel.name) } else { Netlist::new(&kernel.name) };
+        net.span = kernel.span.clone();
+        let mut top = Top::new(net, core);
+        let mut registers = Registers::new(self, &mut top, kernel)?;
+        let mut outer = Interface { module: top.net.module_name().to_owned(), buses: Vec::new(), ..core.clone() };
         let Masters { masters, routes } = masters::build(self, &mut top, &mut outer.buses);
 
         for (index, (connection, member)) in outer.connections_mut().zip(&self.members).enumerate() {
+            top.net.span = member.object.span.clone().or(kernel.span.clone());
             let adapter = match (member.treatment, &connection.hardware) {
                 (Treatment::Slave, wires @ Hardware::Wires { .. }) => registers.value(&mut top, index, wires),
                 (Treatment::Slave, ram @ Hardware::Ram { .. }) => registers.buffer(&mut top, index, ram),
@@ -58,7 +62,8 @@ impl Plan<'_> {
                     let address = if in_register {
                         Address::Register(registers.address(&mut top, index, address))
                     } else {
-                        Address::Port(top.pass(address))
+                        top.pass(address);
+                        Address::Port(address.clone())
                     };
                     Adapter::Pointer { address, client: bus.and_then(|bus| routes[bus].client()) }
                 }
@@ -80,13 +85,12 @@ impl Plan<'_> {
             };
             connection.hardware = Hardware::Adapter(adapter);
         }
-        let control = registers.finish(&mut top, source, &outer)?;
+        top.net.span = kernel.span.clone();
+        let control = registers.finish(&mut top, &source, &outer)?;
         let awaits = free::await_stream(self, &mut top, &outer)?;
         let error = call::build(self, &mut top, &mut outer);
         outer.shell = Some(Shell { reset_low, protocol: self.protocol, awaits, control, masters, error });
-        let has_lut_ram = self.graph.tables.resources.has_lut_ram;
-        let ModuleText { verilog, ports } =
-            top.finish(has_lut_ram).map_err(|error| error.at(kernel.span.clone(), "in this kernel"))?;
-        Ok((verilog, Interface { ports, ..outer }))
+        let netlist = top.finish(source.core).map_err(|error| error.at(kernel.span.clone(), "in this kernel"))?;
+        Ok(Module { interface: Interface { ports: netlist.ports(), ..outer }, netlist })
     }
 }

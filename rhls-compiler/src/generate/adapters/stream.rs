@@ -1,6 +1,9 @@
 //! Gives a stream the ports of `axis` or of another handshake in place of those of a FIFO.
 
-use super::top::{Instance, Top, inner, is_signed, resize, zeros};
+use super::top::{Top, instance, is_signed};
+use crate::generate::Net;
+use crate::netlist::Instance;
+use crate::netlist::adapter::AdapterModule;
 use crate::netlist::names::Names;
 use crate::plan::ports::Member;
 use crate::spec::directive::RegisterMode;
@@ -96,25 +99,22 @@ pub(super) fn build(
 
     // A test bench knows the nets of this scope by name.
     let scope = format!("stream__{}__", parts[0].signal.port);
-    top.flags(&scope, "valid ready");
-    top.net(&format!("{scope}data"), width);
     let slice = Slice::of(member, mode, &lane, port.direction);
-    let instance = Instance::new("slice")
-        .set("WIDTH", width)
-        .flag("FORWARD", slice.forward)
-        .flag("REVERSE", slice.reverse)
-        .wire("clk", "ap_clk");
+    let adapter = AdapterModule::Slice { width, forward: slice.forward, reverse: slice.reverse };
+    let instance = instance(&scope, adapter).input("clk", top.net.clock());
     let instance = if port.direction == Direction::Input {
-        join(top, &scope, &parts, width);
-        connect_input(top, instance, &scope, &lane, port)
+        let element = join(top, &parts, width);
+        connect_input(top, instance.input("in", element), &scope, &lane, port)
     } else {
-        split(top, &scope, &parts);
+        let element = top.wire(&scope, "data", width);
+        split(top, element, &parts);
+        let instance = connect_output(top, instance.output("out", element), &scope, &lane, port, slice);
         if is_awaited && slice.holds() > 0 {
-            top.drained.push(format!("!{scope}valid"));
+            top.drained.push(top.net.not(instance.net("out_valid")));
         }
-        connect_output(top, instance, &scope, &lane, port, slice)
+        instance
     };
-    top.add(&scope, instance);
+    top.net.add_instance(instance);
     Adapter::Stream {
         mode: mode.name().to_owned(),
         direction: port.direction,
@@ -128,25 +128,24 @@ pub(super) fn build(
 
 /// Puts the slice `instance` between `lane` and the core's input `port`.
 fn connect_input(top: &mut Top<'_>, instance: Instance, scope: &str, lane: &Lane, port: &StreamPort) -> Instance {
-    let valid = format!("{scope}valid");
-    let ready = format!("{scope}ready");
-    top.follow(&valid, lane.valid.as_deref());
+    let valid = top.input_or_high(lane.valid.as_deref(), scope, "valid");
+    let ready = top.wire(scope, "ready", 1);
     if let Some(ready_port) = &lane.ready {
-        top.quiet_output(ready_port, &ready);
+        top.quiet_output(ready_port, ready);
     }
-    // Synthesis makes a constant of this. A test bench may set it, to take its values back between calls.
-    top.line(&format!("reg {scope}forgets = 1'b0"));
-    let reads = inner(&port.strobe);
+    // A test bench may set this, to take its values back between calls.
+    let forgets = top.net.setting(&format!("{scope}forgets"), false);
+    let reset = top.net.reset();
+    let reads = top.inner(&port.strobe);
     // A newer value replaces one that could not be refused.
-    let leaves = if lane.ready.is_none() { format!("{reads} || {valid}") } else { reads };
+    let leaves = if lane.ready.is_none() { top.net.or(reads, valid) } else { reads };
     instance
-        .wire("rst", format!("top__reset || {scope}forgets"))
-        .wire("in_valid", valid)
-        .wire("in_ready", ready)
-        .wire("in", format!("{scope}data"))
-        .wire("out_valid", inner(&port.possible))
-        .wire("out_ready", leaves)
-        .wire("out", inner(&port.data))
+        .input("rst", top.net.or(reset, forgets))
+        .input("in_valid", valid)
+        .input("out_ready", leaves)
+        .output("in_ready", ready)
+        .output("out_valid", top.inner(&port.possible))
+        .output("out", top.inner(&port.data))
 }
 
 /// Puts the slice `instance` between the core's output `port` and `lane`.
@@ -158,51 +157,48 @@ fn connect_output(
     port: &StreamPort,
     slice: Slice,
 ) -> Instance {
-    let valid = format!("{scope}valid");
-    let ready = format!("{scope}ready");
-    top.quiet_output(lane.valid.as_ref().expect("every output has a strobe"), &valid);
-    top.follow(&ready, lane.ready.as_deref());
+    let valid = top.wire(scope, "valid", 1);
+    top.quiet_output(lane.valid.as_ref().expect("every output has a strobe"), valid);
+    let ready = top.input_or_high(lane.ready.as_deref(), scope, "ready");
+    let has_room = top.inner(&port.possible);
     if let Some(pending) = &port.pending {
         // The forward register fills first, and a reverse one alone is not ready while it holds a value.
         let holds = match slice {
-            Slice { forward: true, .. } => valid.clone(),
-            Slice { reverse: true, .. } => format!("!{}", inner(&port.possible)),
-            _ => "1'b0".to_owned(),
+            Slice { forward: true, .. } => valid,
+            Slice { reverse: true, .. } => top.net.not(has_room),
+            _ => top.zeros(1),
         };
-        top.assign(&inner(pending), holds);
+        top.feed(pending, holds);
     }
     instance
-        .wire("rst", "top__reset")
-        .wire("in_valid", inner(&port.strobe))
-        .wire("in_ready", inner(&port.possible))
-        .wire("in", inner(&port.data))
-        .wire("out_valid", valid)
-        .wire("out_ready", ready)
-        .wire("out", format!("{scope}data"))
+        .input("rst", top.net.reset())
+        .input("in_valid", top.inner(&port.strobe))
+        .input("in", top.inner(&port.data))
+        .input("out_ready", ready)
+        .output("in_ready", has_room)
+        .output("out_valid", valid)
 }
 
 /// Adds an input for each part, and makes the element out of them.
-fn join(top: &mut Top<'_>, scope: &str, parts: &[Part<'_>], width: u32) {
-    let mut terms = vec![zeros(width)];
-    for (at, Part { signal, ty, port_width }) in parts.iter().enumerate() {
-        let input = top.input(&signal.port, *port_width);
-        let low = top.net(&format!("{scope}bits{at}"), signal.bits);
-        top.assign(&low, resize(&input, *port_width, signal.bits, false));
+fn join(top: &mut Top<'_>, parts: &[Part<'_>], width: u32) -> Net {
+    let net = &mut top.net;
+    let mut element = net.int(width, 0);
+    for Part { signal, ty, port_width } in parts {
+        let input = net.stated_input(&signal.port, *port_width);
+        let low = net.resize(input, signal.bits);
         // A bit-field has no storage beyond its bits.
-        let stored =
-            if u64::from(signal.bits) == ty.port_width() { (ty.size() as u32 * 8).min(width) } else { signal.bits };
-        let widened = top.net(&format!("{scope}stored{at}"), stored);
-        top.assign(&widened, resize(&low, signal.bits, stored, is_signed(ty)));
-        terms.push(format!("{} << {}", resize(&widened, stored, width, false), signal.offset));
+        let stored = if u64::from(signal.bits) == ty.port_width() { ty.size() as u32 * 8 } else { signal.bits };
+        let widened = net.extend(is_signed(ty), low, stored.min(width - signal.offset));
+        element = net.insert(element, signal.offset, widened);
     }
-    top.assign(&format!("{scope}data"), terms.join(" | "));
+    element
 }
 
-/// Adds an output for each part of the element.
-fn split(top: &mut Top<'_>, scope: &str, parts: &[Part<'_>]) {
-    for (at, Part { signal, ty, port_width }) in parts.iter().enumerate() {
-        let low = top.net(&format!("{scope}bits{at}"), signal.bits);
-        top.assign(&low, format!("{scope}data[{} +: {}]", signal.offset, signal.bits));
-        top.output(&signal.port, *port_width, resize(&low, signal.bits, *port_width, is_signed(ty)));
+/// Adds an output for each part of `element`.
+fn split(top: &mut Top<'_>, element: Net, parts: &[Part<'_>]) {
+    for Part { signal, ty, port_width } in parts {
+        let low = top.net.extract(element, signal.offset, signal.bits);
+        let shown = top.net.extend(is_signed(ty), low, *port_width);
+        top.net.stated_output(&signal.port, shown);
     }
 }

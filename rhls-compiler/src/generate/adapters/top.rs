@@ -1,261 +1,148 @@
-//! Collects the text of the top module.
+//! Collects the netlist of the top module: its ports, the core, and the adapters between them.
 //!
 //! Its own nets have a double underscore in their names, which no port has.
 
-use std::collections::{BTreeMap, HashSet};
-use std::fmt::{Display, Write};
+use std::collections::{HashMap, HashSet};
 
+use super::call::CallNets;
 use crate::base::Diagnostic;
-use crate::spec::interface::{Direction, Hardware, Interface, Port, RamPort};
+use crate::generate::Net;
+use crate::netlist::adapter::AdapterModule;
+use crate::netlist::{Definition, Instance, Netlist};
+use crate::spec::interface::{Direction, Hardware, Interface, RamPort};
 use crate::spec::signature::Type;
 
-macro_rules! adapters {
-    ($($name:literal)*) => { &[$(($name, include_str!(concat!("verilog/", $name, ".v")))),*] };
-}
-
-/// Each defines the module `rhls__NAME`.
-const ADAPTERS: &[(&str, &str)] = adapters!(
-    "access" "arbiter" "axi_master" "axi_port" "axi_reader" "axi_slave" "axi_volatile_port" "axi_writer" "buffer"
-    "buffer_bank" "call" "control" "fifo" "give" "history" "input_register" "output_register" "sink" "slice" "source"
-    "take" "wishbone_master" "wishbone_port" "wishbone_slave"
-);
-const PREFIX: &str = "rhls__";
-/// Yosys fails on this where the device has no such RAM.
-const LUT_RAM: &str = "(* ram_style = \"distributed\" *) ";
-
-/// An instance of an adapter, until it is added.
-pub(super) struct Instance {
-    adapter: &'static str,
-    parameters: Vec<String>,
-    connections: Vec<String>,
-}
-
-impl Instance {
-    pub(crate) fn new(adapter: &'static str) -> Self {
-        Self { adapter, parameters: Vec::new(), connections: Vec::new() }
-    }
-
-    pub(super) fn set(mut self, parameter: &str, value: impl Display) -> Self {
-        self.parameters.push(format!(".{parameter}({value})"));
-        self
-    }
-
-    pub(super) fn flag(self, parameter: &str, value: bool) -> Self {
-        self.set(parameter, format!("1'b{}", u8::from(value)))
-    }
-
-    pub(super) fn wire(mut self, port: &str, net: impl Display) -> Self {
-        self.connections.push(format!(".{port}({net})"));
-        self
-    }
-
-    /// Connects each of `ports`, which spaces separate, to the net of that name with `prefix` in front.
-    pub(super) fn wires(mut self, prefix: &str, ports: &str) -> Self {
-        for port in ports.split(' ') {
-            self = self.wire(port, format!("{prefix}{port}"));
-        }
-        self
-    }
-
-    pub(super) fn clocked(self) -> Self {
-        self.wire("clk", "ap_clk").wire("rst", "top__reset")
-    }
-}
-
 pub(super) struct Top<'a> {
-    pub(crate) module: String,
-    pub(crate) core: &'a Interface,
+    pub(super) net: Netlist,
+    pub(super) core: &'a Interface,
+    pub(super) call: CallNets,
     /// What must all be high for a call to start.
-    pub(super) supplied: Vec<String>,
+    pub(super) supplied: Vec<Net>,
     /// What must all be high for it to end.
-    pub(super) drained: Vec<String>,
-    pub(super) bus_errors: Vec<String>,
-    pub(super) order_errors: Vec<String>,
-    ports: Vec<Port>,
-    declarations: String,
-    statements: String,
+    pub(super) drained: Vec<Net>,
+    pub(super) bus_errors: Vec<Net>,
+    pub(super) order_errors: Vec<Net>,
+    /// The wire on each port of the core.
+    core_wires: HashMap<&'a str, Net>,
     scopes: HashSet<String>,
 }
 
-/// The net on a port of the core.
-pub(super) fn inner(port: &str) -> String {
-    format!("core__{port}")
-}
-
-pub(super) fn zeros(width: u32) -> String {
-    format!("{width}'d0")
-}
-
-pub(super) fn all(terms: &[String]) -> String {
-    if terms.is_empty() { "1'b1".to_owned() } else { terms.join(" & ") }
-}
-
-pub(super) fn any(terms: &[String]) -> String {
-    if terms.is_empty() { "1'b0".to_owned() } else { terms.join(" | ") }
-}
+/// Signals of a bus that have one direction and one width. Spaces separate their names.
+pub(super) struct Signals(pub(super) Direction, pub(super) u32, pub(super) &'static str);
 
 pub(super) fn is_signed(ty: &Type) -> bool {
     matches!(ty.innermost(), Type::Int { signed: true, .. })
 }
 
-/// The net `net` of `from` bits as `to` bits.
-pub(super) fn resize(net: &str, from: u32, to: u32, signed: bool) -> String {
-    if to == from {
-        return net.to_owned();
-    }
-    if to < from {
-        return format!("{net}[{}:0]", to - 1);
-    }
-    let added = to - from;
-    let high_bits = if signed { repeat(added, &format!("{net}[{}]", from - 1)) } else { zeros(added) };
-    concat(&[high_bits, net.to_owned()])
-}
-
-/// `{count{net}}`
-pub(super) fn repeat(count: u32, net: &str) -> String {
-    format!("{{{count}{{{net}}}}}")
-}
-
-/// `{a, b}`, with the highest part first.
-pub(super) fn concat(parts: &[String]) -> String {
-    format!("{{{}}}", parts.join(", "))
-}
-
-/// The text of the top module and of the adapters that it needs.
-pub(super) struct ModuleText {
-    pub(super) verilog: String,
-    pub(super) ports: Vec<Port>,
+/// An instance of `adapter`, which is named after the prefix of its nets.
+pub(super) fn instance(scope: &str, adapter: AdapterModule) -> Instance {
+    Instance::new(format!("{scope}{}_0", adapter.name()), Definition::Adapter(adapter))
 }
 
 impl<'a> Top<'a> {
-    pub(crate) fn new(module: String, core: &'a Interface) -> Self {
-        let mut top = Self {
-            module,
+    /// `net` has no port yet but the clock and the reset.
+    pub(super) fn new(mut net: Netlist, core: &'a Interface) -> Self {
+        let mut core_wires = HashMap::new();
+        for port in &core.ports {
+            core_wires.insert(port.name.as_str(), net.named_wire(&format!("core__{}", port.name), port.width));
+        }
+        net.assign(core_wires["ap_clk"], net.clock());
+        Self {
+            call: CallNets::declare(&mut net),
+            net,
             core,
             supplied: Vec::new(),
             drained: Vec::new(),
             bus_errors: Vec::new(),
             order_errors: Vec::new(),
-            ports: Vec::new(),
-            declarations: String::new(),
-            statements: String::new(),
+            core_wires,
             scopes: HashSet::new(),
-        };
-        for port in &core.ports {
-            top.net(&inner(&port.name), port.width);
         }
-        top
     }
 
-    pub(super) fn clock_and_reset(&mut self, is_low: bool) {
-        self.pass("ap_clk");
-        let reset = self.input(if is_low { "ap_rst_n" } else { "ap_rst" }, 1);
-        self.net("top__reset", 1);
-        self.assign("top__reset", format!("{}{reset}", if is_low { "!" } else { "" }));
-    }
-
-    fn core_port(&self, name: &str) -> &'a Port {
-        self.core.ports.iter().find(|port| port.name == name).expect("the core has the ports that it lists")
+    /// The wire on a port of the core.
+    pub(super) fn inner(&self, port: &str) -> Net {
+        self.core_wires[port]
     }
 
     /// The width of a port of the core.
-    pub(crate) fn width(&self, port: &str) -> u32 {
-        self.core_port(port).width
+    pub(super) fn width(&self, port: &str) -> u32 {
+        self.net.width(self.inner(port))
     }
 
-    pub(crate) fn port(&mut self, name: &str, direction: Direction, width: u32) -> String {
-        self.ports.push(Port { name: name.to_owned(), direction, width });
-        name.to_owned()
+    /// Drives an input of the core.
+    pub(super) fn feed(&mut self, port: &str, value: Net) {
+        self.net.assign(self.inner(port), value);
     }
 
-    pub(crate) fn input(&mut self, name: &str, width: u32) -> String {
-        self.port(name, Direction::Input, width)
-    }
-
-    pub(crate) fn output(&mut self, name: &str, width: u32, value: impl Display) -> String {
-        self.assign(name, value);
-        self.port(name, Direction::Output, width)
-    }
-
-    /// Adds an output that takes part in a handshake. It is low from the moment that the reset is asserted, so nothing
-    /// passes that the reset would then lose.
-    pub(super) fn quiet_output(&mut self, name: &str, value: &str) {
-        self.output(name, 1, format!("{value} && !top__reset"));
-    }
-
-    /// Drives `net` from a new input. If there is none it is high, unless a test bench lowers it.
-    pub(super) fn follow(&mut self, net: &str, input: Option<&str>) {
-        let value = if let Some(input) = input {
-            self.input(input, 1)
-        } else {
-            self.line(&format!("reg {net}_anyway = 1'b1"));
-            format!("{net}_anyway")
-        };
-        self.assign(net, value);
-    }
-
-    /// Adds the ports of a bus and connects them to `instance`. Spaces separate the names of signals.
-    pub(super) fn bus_ports(
-        &mut self,
-        mut instance: Instance,
-        prefix: &str,
-        signals: &[(Direction, u32, &str)],
-    ) -> Instance {
-        for &(direction, width, names) in signals {
-            for name in names.split(' ') {
-                let port = format!("{prefix}_{name}");
-                let starts_transfer = name.ends_with("VALID") || ["cyc", "stb", "ack"].contains(&name);
-                let net = if direction == Direction::Output && starts_transfer {
-                    let net = self.net(&format!("bus__{port}"), 1);
-                    self.quiet_output(&port, &net);
-                    net
-                } else {
-                    self.port(&port, direction, width)
-                };
-                instance = instance.wire(name, net);
-            }
-        }
-        instance
-    }
-
-    pub(super) fn line(&mut self, declaration: &str) {
-        let _ = writeln!(self.declarations, "  {declaration};");
-    }
-
-    pub(super) fn net(&mut self, name: &str, width: u32) -> String {
-        self.line(&format!("wire [{}:0] {name}", width - 1));
-        name.to_owned()
-    }
-
-    /// Declares a net of one bit for each of `names`, which spaces separate, with `prefix` in front.
-    pub(super) fn flags(&mut self, prefix: &str, names: &str) {
-        let names: Vec<String> = names.split(' ').map(|name| format!("{prefix}{name}")).collect();
-        self.line(&format!("wire {}", names.join(", ")));
+    pub(super) fn zeros(&mut self, width: u32) -> Net {
+        self.net.int(width, 0)
     }
 
     /// A prefix for the nets of one adapter.
-    pub(crate) fn scope(&mut self, name: &str) -> String {
+    pub(super) fn scope(&mut self, name: &str) -> String {
         // A bundle's name may itself end in a number.
         let mut numbered = (self.scopes.len() + 1..).map(|number| format!("{name}{number}__"));
         numbered.find(|scope| self.scopes.insert(scope.clone())).expect("numbers do not run out")
     }
 
-    pub(super) fn assign(&mut self, net: &str, value: impl Display) {
-        let _ = writeln!(self.statements, "  assign {net} = {value};");
+    pub(super) fn wire(&mut self, scope: &str, name: &str, width: u32) -> Net {
+        self.net.named_wire(&format!("{scope}{name}"), width)
     }
 
-    pub(super) fn always(&mut self, statement: &str) {
-        let _ = writeln!(self.statements, "  always @(posedge ap_clk) {statement};");
+    /// An [`instance`] with the clock and the reset connected.
+    pub(super) fn clocked(&self, scope: &str, adapter: AdapterModule) -> Instance {
+        instance(scope, adapter).input("clk", self.net.clock()).input("rst", self.net.reset())
+    }
+
+    /// Adds an output that takes part in a handshake. It is low from the moment that the reset is asserted, so nothing
+    /// passes that the reset would then lose.
+    pub(super) fn quiet_output(&mut self, name: &str, value: Net) {
+        let reset = self.net.reset();
+        let quiet = self.net.and_not(value, reset);
+        self.net.stated_output(name, quiet);
+    }
+
+    /// A new input. If there is none, the flag `name` of `scope` is high unless a test bench lowers it.
+    pub(super) fn input_or_high(&mut self, input: Option<&str>, scope: &str, name: &str) -> Net {
+        match input {
+            Some(input) => self.net.stated_input(input, 1),
+            None => self.net.setting(&format!("{scope}{name}_anyway"), true),
+        }
+    }
+
+    /// Adds the ports of a bus and connects them to `instance`.
+    pub(super) fn bus_ports(&mut self, mut instance: Instance, prefix: &str, signals: &[Signals]) -> Instance {
+        for &Signals(direction, width, names) in signals {
+            for name in names.split(' ') {
+                let port = format!("{prefix}_{name}");
+                if direction == Direction::Input {
+                    instance = instance.input(name, self.net.stated_input(&port, width));
+                    continue;
+                }
+                let wire = self.wire("bus__", &port, width);
+                let starts_transfer = name.ends_with("VALID") || ["cyc", "stb", "ack"].contains(&name);
+                if starts_transfer {
+                    self.quiet_output(&port, wire);
+                } else {
+                    self.net.stated_output(&port, wire);
+                }
+                instance = instance.output(name, wire);
+            }
+        }
+        instance
     }
 
     /// Makes a port of the core one of the top module.
-    pub(crate) fn pass(&mut self, name: &str) -> String {
-        let port = self.core_port(name);
+    pub(super) fn pass(&mut self, name: &str) {
+        let port = self.core.ports.iter().find(|port| port.name == name).expect("the core has the ports that it lists");
         match port.direction {
-            Direction::Input => self.assign(&inner(name), name),
-            Direction::Output => self.assign(name, inner(name)),
+            Direction::Input => {
+                let input = self.net.stated_input(name, port.width);
+                self.feed(name, input);
+            }
+            Direction::Output => self.net.stated_output(name, self.inner(name)),
         }
-        self.port(name, port.direction, port.width)
     }
 
     /// Likewise for every port that a part of the core's interface names.
@@ -269,7 +156,8 @@ impl<'a> Top<'a> {
             Hardware::Stream { port: None } => Vec::new(),
             Hardware::Stream { port: Some(port) } => {
                 if let Some(pending) = &port.pending {
-                    self.assign(&inner(pending), zeros(1));
+                    let never = self.zeros(1);
+                    self.feed(pending, never);
                 }
                 vec![&port.data, &port.possible, &port.strobe]
             }
@@ -280,72 +168,25 @@ impl<'a> Top<'a> {
         }
     }
 
-    /// Adds an instance, which is named after the prefix of its nets.
-    pub(super) fn add(&mut self, scope: &str, Instance { adapter, parameters, connections }: Instance) {
-        let parameters = if parameters.is_empty() { String::new() } else { format!("#({}) ", parameters.join(", ")) };
-        self.instantiate(&format!("{}__{adapter} {parameters}{scope}{adapter}_0", self.module), &connections);
-    }
-
-    fn instantiate(&mut self, head: &str, connections: &[String]) {
-        let lines: Vec<String> = connections.chunks(3).map(|line| line.join(", ")).collect();
-        let _ = writeln!(self.statements, "  {head} (\n      {});", lines.join(",\n      "));
-    }
-
-    pub(super) fn finish(mut self, has_lut_ram: bool) -> Result<ModuleText, Diagnostic> {
+    /// Adds the instance of `core`.
+    pub(super) fn finish(mut self, core: Netlist) -> Result<Netlist, Diagnostic> {
         self.check_names()?;
-        let core = self.core;
-        let connections: Vec<String> =
-            core.ports.iter().map(|port| format!(".{}({})", port.name, inner(&port.name))).collect();
-        self.instantiate(&format!("{} top__core", core.module), &connections);
-
-        let ports: Vec<String> = self.ports.iter().map(declare_port).collect();
-        let Self { module, declarations, statements, .. } = &self;
-        let mut adapters = self.needed_adapters();
-        if !has_lut_ram {
-            adapters = adapters.replace(LUT_RAM, "");
+        let mut instance = Instance::new("top__core".to_owned(), Definition::Netlist(Box::new(core)));
+        for port in &self.core.ports {
+            instance = instance.connect(port.direction, &port.name, self.inner(&port.name));
         }
-        // An adapter has no use for some of its signals, depending on its parameters; and Vitis names a port `interrupt`.
-        let verilog = format!(
-            "\n`default_nettype none\n/* verilator lint_save */\n/* verilator lint_off UNUSED */\n\
-             /* verilator lint_off SYMRSVDWORD */\n\nmodule {module} (\n  {}\n);\n{declarations}\n{statements}endmodule\n\
-             {adapters}\n/* verilator lint_restore */\n`default_nettype wire\n",
-            ports.join(",\n  ")
-        );
-        Ok(ModuleText { verilog, ports: self.ports })
+        self.net.add_instance(instance);
+        Ok(self.net)
     }
 
     fn check_names(&self) -> Result<(), Diagnostic> {
-        let mut seen = HashSet::from([&self.module]);
-        for port in &self.ports {
-            if !seen.insert(&port.name) {
-                return Err(Diagnostic::error(format!("the module would have the name `{}` twice", port.name))
+        let mut seen = HashSet::from([self.net.module_name()]);
+        for name in self.net.ports.values().map(|connection| &connection.port) {
+            if !seen.insert(name) {
+                return Err(Diagnostic::error(format!("the module would have the name `{name}` twice"))
                     .help("rename the argument or the bundle"));
             }
         }
         Ok(())
     }
-
-    /// The adapters that the module instantiates, and those that they do, renamed after the module.
-    fn needed_adapters(&self) -> String {
-        let prefix = format!("{}__", self.module);
-        let mut needed = BTreeMap::new();
-        let mut pending = vec![self.statements.clone()];
-        while let Some(text) = pending.pop() {
-            for (name, source) in ADAPTERS {
-                let is_instantiated = text.contains(&format!("  {prefix}{name} "));
-                if is_instantiated && !needed.contains_key(name) {
-                    let renamed = source.replace(PREFIX, &prefix);
-                    needed.insert(name, renamed.clone());
-                    pending.push(renamed);
-                }
-            }
-        }
-        needed.into_values().map(|text| format!("\n{text}")).collect()
-    }
-}
-
-fn declare_port(port: &Port) -> String {
-    let direction = if port.direction == Direction::Input { "input" } else { "output" };
-    let range = if port.width > 1 { format!("[{}:0] ", port.width - 1) } else { String::new() };
-    format!("{direction} wire {range}{}", port.name)
 }

@@ -50,6 +50,9 @@ impl Channels {
         let graph = circuit.graph;
         circuit.enter(Scope::TOP);
         for (id, users) in users_by_channel(graph) {
+            if let Some(&first) = users.fills.first().or(users.pops.first()) {
+                circuit.net.span = graph.origin(first);
+            }
             if let Some(object) = graph.tables.channels[id].port() {
                 let port = stream::build(circuit, self, id, object, &users);
                 self.ports.insert(object, port);

@@ -44,6 +44,7 @@ impl States {
                 net.module(&graph.regions[region].facts.name)
             };
             net.scope = module;
+            net.span = graph.regions[region].facts.span.clone();
             let name = region_name(graph, region);
             let mut steps = declare_steps(net, graph, region, &name);
             let sections = match graph.pipeline(region) {

@@ -58,6 +58,7 @@ pub(crate) fn build(
     for (id, object) in &tables.objects {
         let Origin::Outside { owner, ty, .. } = &object.origin else { continue };
         let Some(exposure) = object.exposure else { continue };
+        circuit.serve(id);
         if *owner == Owner::Result {
             interface.result = outputs::add_result(circuit, id, done);
             continue;
@@ -84,6 +85,7 @@ pub(crate) fn build(
             Owner::Result => unreachable!("handled above"),
         }
     }
+    circuit.enter(Scope::TOP);
     arguments.sort_by_key(|(position, _)| *position);
 
     interface.trap = outputs::add_trap(circuit, traps);
@@ -91,8 +93,8 @@ pub(crate) fn build(
         interface.trap_sites.clone_from(&tables.trap_sites);
     }
     Interface {
-        module: circuit.net.modules[Scope::TOP].name.clone(),
-        ports: circuit.net.ports.clone(),
+        module: circuit.net.module_name().to_owned(),
+        ports: circuit.net.ports(),
         arguments: arguments.into_iter().map(|(_, connection)| connection).collect(),
         buses: buses.into_descriptions(),
         queues: channels.into_queues(),

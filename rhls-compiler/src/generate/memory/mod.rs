@@ -16,20 +16,20 @@ use super::scheduled::operand::{DATA, INDEX, STROBES, TABLE_INDEX};
 use super::{Net, traps};
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, Memory, MemoryId, MemoryKind, Op};
-use crate::netlist::{Netlist, Ram, RamWrite, Style};
+use crate::netlist::{Netlist, Ram, RamId, RamWrite, Style};
 use crate::schedule::Resource;
 
 #[derive(Default)]
 pub(crate) struct Memories {
-    ports: IndexMap<PortId, Port>,
+    ports: IndexMap<MemoryPortId, Port>,
     /// The memories of one word, which any number of accesses can use at once.
     registers: IndexMap<MemoryId, Port>,
     /// The number of each among the netlist's RAMs.
-    rams: HashMap<MemoryId, usize>,
+    rams: HashMap<MemoryId, RamId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct PortId {
+struct MemoryPortId {
     memory: MemoryId,
     number: u32,
     /// Each task has its own way to a bus. RAMs are the kernel's, and only one task uses each at a time.
@@ -100,7 +100,7 @@ impl Memories {
         let memory = &graph.tables.memories[id];
         let is_bus = memory.kind == MemoryKind::Bus;
         let task = if is_bus { graph.task_of(graph[node].scope) } else { Scope::TOP };
-        let port = self.ports.entry(PortId { memory: id, number, task });
+        let port = self.ports.entry(MemoryPortId { memory: id, number, task });
         let port = port.or_insert_with(|| Port::new(net.wire(&memory.name, memory.width)));
         port.add(graph, node);
         if is_bus && may_be_overtaken(graph, node) {
@@ -122,7 +122,7 @@ impl Memories {
 
     /// The port `number` of a RAM, unless nothing uses it.
     pub(crate) fn ram_port(&self, memory: MemoryId, number: u32) -> Option<&Port> {
-        self.ports.get(&PortId { memory, number, task: Scope::TOP })
+        self.ports.get(&MemoryPortId { memory, number, task: Scope::TOP })
     }
 
     /// Builds the registers and the RAMs inside the module.
@@ -130,16 +130,18 @@ impl Memories {
         let graph = circuit.graph;
         circuit.enter(Scope::TOP);
         for (&id, register) in &self.registers {
+            circuit.serve(graph.tables.memories[id].object);
             let stores = &register.accesses.stores;
             let enable = write_enables(circuit, stores, 1);
             let word = circuit.multiplex(stores, DATA, graph.tables.memories[id].width);
             // A static keeps its value through a trap.
             traps::drive_through_abort(&mut circuit.net, register.word, enable, word);
         }
-        let ids: Vec<PortId> = self.ports.keys().copied().collect();
+        let ids: Vec<MemoryPortId> = self.ports.keys().copied().collect();
         for id in ids {
             let memory = &graph.tables.memories[id.memory];
             if !memory.is_outside() {
+                circuit.serve(memory.object);
                 let ram = self.ram(&mut circuit.net, graph, id.memory);
                 build_ram_port(circuit, memory, ram, &self.ports[&id], sweep);
             }
@@ -147,7 +149,7 @@ impl Memories {
     }
 
     /// The netlist's RAM for `id`, which is added at its first use.
-    fn ram(&mut self, net: &mut Netlist, graph: &Graph, id: MemoryId) -> usize {
+    fn ram(&mut self, net: &mut Netlist, graph: &Graph, id: MemoryId) -> RamId {
         let id = graph.tables.memories[id].writer.unwrap_or(id);
         *self.rams.entry(id).or_insert_with(|| add_ram(net, graph, id))
     }
@@ -159,7 +161,7 @@ fn may_be_overtaken(graph: &ScheduledGraph, node: Value) -> bool {
     pipeline.cuts.last().is_some_and(|last_cut| graph.start(node) < *last_cut)
 }
 
-fn add_ram(net: &mut Netlist, graph: &Graph, id: MemoryId) -> usize {
+fn add_ram(net: &mut Netlist, graph: &Graph, id: MemoryId) -> RamId {
     let memory = &graph.tables.memories[id];
     let is_written = || graph.operations().any(|(_, op)| matches!(op, Op::Store(target, _) if *target == id));
     let style = match memory.kind {
@@ -175,11 +177,10 @@ fn add_ram(net: &mut Netlist, graph: &Graph, id: MemoryId) -> usize {
         depth: memory.depth,
         contents: memory.contents.clone(),
         writes: Vec::new(),
-    });
-    net.rams.len() - 1
+    })
 }
 
-fn build_ram_port(circuit: &mut Circuit, memory: &Memory, ram: usize, port: &Port, sweep: Option<&Sweep>) {
+fn build_ram_port(circuit: &mut Circuit, memory: &Memory, ram: RamId, port: &Port, sweep: Option<&Sweep>) {
     let Accesses { all, stores, .. } = &port.accesses;
     // The sweep borrows the first port that writes.
     let is_first_writer = !stores.is_empty() && circuit.net.rams[ram].writes.is_empty();

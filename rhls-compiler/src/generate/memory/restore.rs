@@ -105,8 +105,7 @@ impl Sweep {
         let address_width = index_width(used);
         let word_bits = words.iter().map(Bits::significant).max().unwrap_or(0);
         let style = if used * u64::from(word_bits) <= MOST_BITS_IN_LUTS { Style::Logic } else { Style::Block };
-        let rom = net.rams.len();
-        net.rams.push(Ram {
+        let rom = net.rams.push(Ram {
             name: format!("{}_initial", memory.name),
             scope: Scope::TOP,
             style,

@@ -139,10 +139,11 @@ impl<'a> Values<'a> {
         if let Some(found) = self.found.get(&Use { value, moment }) {
             return *found;
         }
-        let module_of_user = net.scope;
-        net.scope = states.module(home);
+        let module_of_user = std::mem::replace(&mut net.scope, states.module(home));
+        let origin_of_user = std::mem::replace(&mut net.span, self.graph.origin(value));
         let found = self.build(net, states, value, moment);
         net.scope = module_of_user;
+        net.span = origin_of_user;
         self.found.insert(Use { value, moment }, found);
         found
     }

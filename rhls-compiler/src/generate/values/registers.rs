@@ -87,6 +87,7 @@ impl<'a> Registers<'a> {
     pub(super) fn drive_shared(&self, net: &mut Netlist) {
         for (key, shared) in &self.shared {
             net.scope = net[shared.register].scope;
+            net.span = net[shared.register].span.clone();
             let enable = net.any(&shared.enables);
             net.drive(shared.register, enable, key.source);
         }

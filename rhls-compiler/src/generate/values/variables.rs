@@ -22,8 +22,8 @@ pub(crate) fn drive(circuit: &mut Circuit, tokens: &Tokens) {
     let graph = circuit.graph;
     let live_out = live_out(graph);
     for region in graph.live_regions() {
-        circuit.enter(region);
         for (position, &variable) in graph.regions[region].variables.iter().enumerate() {
+            circuit.enter_at(variable);
             drive_variable(circuit, tokens, region, position, live_out.contains(variable));
         }
     }

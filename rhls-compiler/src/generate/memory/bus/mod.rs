@@ -48,6 +48,7 @@ impl Buses {
         let mut ports = IndexMap::new();
         for (id, memory) in &graph.tables.memories {
             if memory.kind == MemoryKind::Bus && memories.ports.keys().any(|port| port.memory == id) {
+                circuit.serve(memory.object);
                 ports.insert(id, build_bus(circuit, memories, channels, traps, id));
             }
         }
