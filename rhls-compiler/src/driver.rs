@@ -4,6 +4,7 @@
 mod tests;
 
 use crate::base::{Diagnostic, Diagnostics};
+use crate::estimate;
 use crate::generate::{self, adapters};
 use crate::ir::{self, Graph};
 use crate::llvm::{self, Variant};
@@ -46,12 +47,12 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
 
     let profile = if options.profile { insight::profile(&graph, &schedule) } else { Profile::default() };
     let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
-    let mut top = generate::run(&graph, &schedule, &name, &profile.probes);
+    let mut top = generate::run(&graph, &schedule, &name, &profile.probes, options.device);
     if let Some(buses) = buses {
         let source = adapters::Source { modules, kernel, device: options.device, core: top.netlist };
         top = buses.wrap(source, &top.interface)?;
     }
-    let generate::Module { mut netlist, interface } = top;
+    let generate::Module { netlist, interface } = top;
 
     let mut dumps = Vec::new();
     for &stage in &options.emit {
@@ -66,7 +67,8 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     }
 
     let verilog = verilog::print(&netlist, options.device) + &graph.tables.verilog;
-    let report = summary::report(&kernel.name, &graph, &schedule, interface, netlist.area(), options);
+    let report =
+        summary::report(&kernel.name, &graph, &schedule, interface, estimate::area(&netlist, options.device), options);
     let insight = options.profile.then(|| insight::of(&graph, &schedule, &profile));
     Ok(Design { verilog, report, warnings, dumps, insight })
 }

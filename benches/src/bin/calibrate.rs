@@ -1,4 +1,4 @@
-//! Measures a device's delays and areas with Yosys and nextpnr, and writes the table that the scheduler plans with.
+//! Measures a device's delays and areas with Yosys and nextpnr, and writes the table that rhls plans with.
 //!
 //! ```text
 //! cargo run -p rhls-benches --bin calibrate -- ecp5-85k
@@ -50,14 +50,12 @@ fn module([a, b, y]: [u32; 3], body: &str) -> String {
 fn operators() -> Vec<Circuit> {
     let operator =
         |kind, width, b, y, value: &str| (kind, width, module([width, b, y], &format!("assign y = {value};")));
-    let mut circuits = vec![operator("hop", 32, 1, 32, "a"), operator("multiply_low", 32, 32, 32, "a * b")];
+    let mut circuits = vec![operator("hop", 32, 1, 32, "a")];
     for width in [8, 16, 32, 64, 128] {
         circuits.extend([
             operator("add", width, width, width, "a + b"),
             operator("less", width, width, 1, &format!("|(({{1'b0, a}} - {{1'b0, b}}) >> {width})")),
-            operator("equal", width, width, 1, "a == b"),
             operator("shift", width, width.ilog2(), width, "a >> b"),
-            operator("mux", width, width, width, "s ? a : b"),
         ]);
     }
     circuits.extend([9, 18, 32].map(|width| operator("multiply", width, width, 2 * width, "a * b")));

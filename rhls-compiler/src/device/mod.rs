@@ -1,9 +1,16 @@
-//! What each FPGA has. The tables beside this file are measured by the `calibrate` benchmark command.
+//! What each FPGA has, and what a primitive takes of its area and its time.
 
+mod prices;
+mod ram;
+mod table;
 pub(crate) mod timing;
+
+use std::ops::{Add, AddAssign, Mul};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::prices::{Chain, Prices};
+pub(crate) use self::ram::{RamShape, Reading};
 use crate::spec::Device;
 
 /// The operand width of the partial products of floats, and of most devices' DSP blocks.
@@ -20,6 +27,47 @@ pub struct Area {
     pub dsps: u64,
     /// Block RAMs.
     pub brams: u64,
+}
+
+impl Area {
+    pub(crate) fn luts(luts: u64) -> Self {
+        Self { luts, ..Self::default() }
+    }
+
+    pub(crate) fn flip_flops(ffs: u64) -> Self {
+        Self { ffs, ..Self::default() }
+    }
+}
+
+impl Add for Area {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let Self { luts, ffs, dsps, brams } = self;
+        Self { luts: luts + other.luts, ffs: ffs + other.ffs, dsps: dsps + other.dsps, brams: brams + other.brams }
+    }
+}
+
+impl AddAssign for Area {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Mul<u64> for Area {
+    type Output = Self;
+
+    fn mul(self, count: u64) -> Self {
+        Self { luts: self.luts * count, ffs: self.ffs * count, dsps: self.dsps * count, brams: self.brams * count }
+    }
+}
+
+/// Devices that have the same cells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Family {
+    Ecp5,
+    Ice40,
+    Xc7,
 }
 
 /// The multipliers and memories that a kernel is built of.
@@ -54,23 +102,20 @@ impl Device {
     }
 
     pub(crate) fn resources(self) -> Resources {
-        let (dsp_blocks, is_ice40) = (self.capacity().dsps as usize, matches!(self, Self::Ice40Hx8k | Self::Ice40Up5k));
+        let is_ice40 = self.family() == Family::Ice40;
         Resources {
-            dsp_blocks,
+            dsp_blocks: self.capacity().dsps as usize,
             dsp_width: if is_ice40 { 16 } else { 18 },
             has_lut_ram: !is_ice40,
             has_two_writers: !is_ice40,
         }
     }
 
-    /// The JSON text of its delays and areas.
-    pub(crate) fn table(self) -> &'static str {
+    fn family(self) -> Family {
         match self {
-            // The ECP5 parts have the same cells.
-            Self::Ecp5_25k | Self::Ecp5_45k | Self::Ecp5_85k => include_str!("ecp5-85k.json"),
-            Self::Xc7 => include_str!("xc7.json"),
-            Self::Ice40Hx8k => include_str!("ice40-hx8k.json"),
-            Self::Ice40Up5k => include_str!("ice40-up5k.json"),
+            Self::Ecp5_25k | Self::Ecp5_45k | Self::Ecp5_85k => Family::Ecp5,
+            Self::Ice40Hx8k | Self::Ice40Up5k => Family::Ice40,
+            Self::Xc7 => Family::Xc7,
         }
     }
 }

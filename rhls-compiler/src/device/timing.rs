@@ -1,15 +1,10 @@
 //! How long logic takes on the device, routing included.
-//!
-//! The figures come from the tables in `device/`, which the `calibrate` benchmark command measures.
 
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
-
+use super::table::{Curve, Table};
+use super::{Family, TILE};
 use crate::base::bits::index_width;
 use crate::base::logic::{Extension, Logic, Pure, Value};
-use crate::device::TILE;
-use crate::spec::{Device, Options};
+use crate::spec::Options;
 
 /// Picoseconds.
 pub(crate) type Delay = u32;
@@ -17,28 +12,12 @@ pub(crate) type Delay = u32;
 /// The share of the period that is kept back, beside one level of LUTs.
 const MARGIN: f64 = 0.06;
 
-#[derive(Deserialize)]
-struct Table {
-    circuits: BTreeMap<String, BTreeMap<u32, Entry>>,
-}
-
-#[derive(Deserialize)]
-struct Entry {
-    /// From flip-flop to flip-flop.
-    ns: f64,
-}
-
 /// The delay that one kind of circuit adds to a path, by its size.
-struct Curve(Vec<(f64, f64)>);
+struct Delays(Curve);
 
-impl Curve {
-    /// Straight between the measured sizes, and beyond them.
+impl Delays {
     fn at(&self, size: u32) -> Delay {
-        let size = f64::from(size);
-        let Some(pair) = self.0.windows(2).find(|pair| size <= pair[1].0).or(self.0.windows(2).last()) else {
-            return self.0[0].1 as Delay;
-        };
-        (pair[0].1 + (pair[1].1 - pair[0].1) * (size - pair[0].0) / (pair[1].0 - pair[0].0)) as Delay
+        self.0.at(size) as Delay
     }
 }
 
@@ -51,26 +30,24 @@ pub(crate) struct Timing {
     pub(crate) lut: Delay,
     /// How much later a block RAM's data comes than a flip-flop's.
     pub(crate) block_ram: Delay,
-    add: Curve,
-    less: Curve,
-    shift: Curve,
-    lut_ram: Curve,
-    lut_rom: Curve,
+    add: Delays,
+    less: Delays,
+    shift: Delays,
+    lut_ram: Delays,
+    lut_rom: Delays,
     multiplier: Delay,
 }
 
 impl Timing {
     pub(crate) fn new(options: &Options) -> Self {
-        let Table { circuits } = serde_json::from_str(options.device.table()).expect("written by `calibrate`");
-        let levels = |count: u32| circuits["lut_levels"][&count].ns;
-        let hop = match options.device {
+        let table = Table::of(options.device);
+        let levels = |count: u32| table.entry("lut_levels", count).ns;
+        let hop = match options.device.family() {
             // Each of its flip-flops is behind a LUT, so the measured hop hides a level of logic.
-            Device::Ice40Hx8k | Device::Ice40Up5k => levels(1) - (levels(8) - levels(1)) / 7.0,
-            _ => circuits["hop"][&32].ns,
+            Family::Ice40 => levels(1) - (levels(8) - levels(1)) / 7.0,
+            Family::Ecp5 | Family::Xc7 => table.entry("hop", 32).ns,
         };
-        let curve = |kind: &str| {
-            Curve(circuits[kind].iter().map(|(size, it)| (f64::from(*size), (it.ns - hop) * 1e3)).collect())
-        };
+        let curve = |kind: &str| Delays(table.curve(kind, |entry| (entry.ns - hop) * 1e3));
         let (period, lut) = (1e6 / options.clock_mhz, curve("lut_levels").at(1));
         Self {
             available: (period - hop * 1e3) as Delay,
@@ -126,7 +103,7 @@ impl Timing {
         self.lut_ram.at(depth.clamp(16, 64) as u32) + index_width(depth).saturating_sub(6) * self.lut / 2
     }
 
-    fn carry_chain(&self, chain: &Curve, width: u32) -> Delay {
+    fn carry_chain(&self, chain: &Delays, width: u32) -> Delay {
         if width <= 3 { self.lut } else { chain.at(width) }
     }
 

@@ -3,3 +3,5 @@
 mod area;
 mod expected;
 mod latency;
+
+pub(crate) use area::area;

@@ -23,9 +23,12 @@ mod values;
 
 pub(crate) use self::probes::{Event, Probe};
 use crate::base::logic::{Scope, Value};
+use crate::estimate::area;
 use crate::ir::Graph;
 use crate::netlist::Netlist;
+use crate::plan::thresholds;
 use crate::schedule::Schedule;
+use crate::spec::Device;
 use crate::spec::interface::Interface;
 use channels::Channels;
 use circuit::Circuit;
@@ -35,7 +38,7 @@ use memory::{Buses, Memories, Sweep};
 use scheduled::ScheduledGraph;
 use traps::Traps;
 use units::Units;
-use values::sharing::{self, RegisterBinding};
+use values::sharing::RegisterBinding;
 use values::{Values, variables};
 
 /// A value of the netlist, as opposed to one of the graph.
@@ -48,13 +51,13 @@ pub(crate) struct Module {
 }
 
 /// Builds the circuit with a register for each value, then with shared registers, and keeps the better.
-pub(crate) fn run(graph: &Graph, schedule: &Schedule, name: &str, probes: &[Probe]) -> Module {
+pub(crate) fn run(graph: &Graph, schedule: &Schedule, name: &str, probes: &[Probe], device: Device) -> Module {
     let graph = ScheduledGraph::new(graph, schedule);
-    let mut unshared = build(&graph, name, probes, RegisterBinding::default());
+    let unshared = build(&graph, name, probes, RegisterBinding::default());
     let binding = unshared.circuit.values.bind_registers();
     if !binding.is_empty() {
-        let mut shared = build(&graph, name, probes, binding);
-        if sharing::pays(unshared.circuit.net.area(), shared.circuit.net.area()) {
+        let shared = build(&graph, name, probes, binding);
+        if thresholds::sharing_pays(area(&unshared.circuit.net, device), area(&shared.circuit.net, device)) {
             return Module { netlist: shared.circuit.net, interface: shared.interface };
         }
     }

@@ -26,7 +26,7 @@ pub(crate) mod operand {
     pub(crate) const PUSHED: usize = 1;
     /// Of an abort.
     pub(crate) const TRAP_SITE: usize = 1;
-    /// Of a loop, a call or a print: the first of the values after the guard.
+    /// Of a print: the first of the values after the guard.
     pub(crate) const FIRST_ARGUMENT: usize = 1;
 }
 

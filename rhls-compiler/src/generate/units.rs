@@ -130,21 +130,15 @@ fn build_unit(net: &mut Netlist, unit: &Unit, operands: &[Net], controls: &Contr
 
 /// Copies `stages` into the netlist, and gives their outputs.
 fn instantiate(net: &mut Netlist, stages: &Stages, inputs: &[Net], enables: &[Net]) -> Vec<Net> {
-    let mut instance = Instance { stages, inputs, enables, nets: HashMap::new() };
+    let mut copy = UnitCopy { stages, inputs, enables, nets: HashMap::new() };
     // In order, so that the recursion stays shallow.
     for value in stages.logic.values().filter(|value| stages.used.contains(*value)) {
-        instance.value_in(net, value, cycle_of(stages, value));
+        copy.value_in(net, value, stages.cycle_of(value));
     }
-    stages.outputs.iter().map(|output| instance.value_in(net, *output, stages.latency)).collect()
+    stages.outputs.iter().map(|output| copy.value_in(net, *output, stages.latency)).collect()
 }
 
-/// The cycle that computes `value`.
-fn cycle_of(stages: &Stages, value: Value) -> u32 {
-    let (cycle, _delay) = stages.times[value];
-    cycle
-}
-
-struct Instance<'a> {
+struct UnitCopy<'a> {
     stages: &'a Stages,
     inputs: &'a [Net],
     enables: &'a [Net],
@@ -152,13 +146,13 @@ struct Instance<'a> {
     nets: HashMap<(Value, u32), Net>,
 }
 
-impl Instance<'_> {
+impl UnitCopy<'_> {
     fn value_in(&mut self, net: &mut Netlist, value: Value, cycle: u32) -> Net {
         if let Some(known) = self.nets.get(&(value, cycle)) {
             return *known;
         }
         let node = &self.stages.logic[value];
-        let is_computed_now = cycle == cycle_of(self.stages, value);
+        let is_computed_now = cycle == self.stages.cycle_of(value);
         let built = match &node.kind {
             Kind::Pure(op) if op.is_wiring() || is_computed_now => {
                 let inputs: Vec<Net> = node.inputs.iter().map(|input| self.value_in(net, *input, cycle)).collect();

@@ -12,7 +12,7 @@ pub(crate) struct Live {
     pub(super) uses: SecondaryMap<Value, u32>,
     /// The sums that feed another sum. Unless their carry is kept, synthesis merges them into a carry-save tree, which
     /// has twice the LUTs and forgets which operand comes last.
-    pub(crate) chained: EntitySet<Value>,
+    pub(super) chained: EntitySet<Value>,
 }
 
 /// Whether `net` is a sum wide enough to use a carry chain.

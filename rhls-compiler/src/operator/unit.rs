@@ -23,14 +23,20 @@ impl Extension for Operand {
     const HOISTS: bool = false;
 }
 
+/// The cycle in which a node is computed, and when in it the node settles.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Time {
+    cycle: u32,
+    delay: Delay,
+}
+
 /// Feed-forward logic with registers between its stages.
 pub(crate) struct Stages {
     pub(crate) logic: Logic<Operand>,
     pub(crate) outputs: Vec<Value>,
     /// The nodes that the outputs depend on.
     pub(crate) used: EntitySet<Value>,
-    /// The cycle in which each node is computed, and when in it.
-    pub(crate) times: SecondaryMap<Value, (u32, Delay)>,
+    times: SecondaryMap<Value, Time>,
     /// The cycle of the outputs.
     pub(crate) latency: u32,
     /// The depth of the logic in the first cycle.
@@ -51,33 +57,38 @@ impl Stages {
         let inputs = widths.iter().enumerate().map(|(at, width)| logic.shared(Operand(at), *width, &[])).collect();
         let outputs = build(&mut logic, inputs);
         let mut used = EntitySet::new();
-        outputs.iter().for_each(|output| _ = used.insert(*output));
+        used.extend(outputs.iter().copied());
         for value in logic.values().rev() {
             if used.contains(value) {
-                logic[value].inputs.iter().for_each(|input| _ = used.insert(*input));
+                used.extend(logic[value].inputs.iter().copied());
             }
         }
-        let (mut times, mut first) = (SecondaryMap::with_default((0, 0)), 0);
+        let (mut times, mut first) = (SecondaryMap::<Value, Time>::new(), 0);
         for value in logic.values().filter(|value| used.contains(*value)) {
-            let (cycle, start) = logic[value].inputs.iter().map(|input| times[*input]).max().unwrap_or((0, 0));
+            let start = logic[value].inputs.iter().map(|input| times[*input]).max().unwrap_or_default();
             let delay = timing.logic(&logic, value);
-            let room = timing.budget().saturating_sub(if cycle == 0 { head_start } else { 0 });
-            times[value] = if start > 0 && delay > 0 && start + delay > room {
-                (cycle + 1, delay)
+            let room = timing.budget().saturating_sub(if start.cycle == 0 { head_start } else { 0 });
+            times[value] = if start.delay > 0 && delay > 0 && start.delay + delay > room {
+                Time { cycle: start.cycle + 1, delay }
             } else {
-                (cycle, start + delay)
+                Time { delay: start.delay + delay, ..start }
             };
-            if times[value].0 == 0 {
-                first = first.max(times[value].1);
+            if times[value].cycle == 0 {
+                first = first.max(times[value].delay);
             }
         }
-        let (latency, last) = outputs.iter().map(|output| times[*output]).max().expect("an operator has a result");
-        Self { logic, outputs, used, times, latency, first, last }
+        let end = outputs.iter().map(|output| times[*output]).max().expect("an operator has a result");
+        Self { logic, outputs, used, times, latency: end.cycle, first, last: end.delay }
+    }
+
+    /// The cycle that computes `value`.
+    pub(crate) fn cycle_of(&self, value: Value) -> u32 {
+        self.times[value].cycle
     }
 
     fn register_inputs(&mut self) {
         for value in self.logic.values().filter(|value| self.logic.pure(*value).is_some()) {
-            self.times[value].0 += 1;
+            self.times[value].cycle += 1;
         }
         (self.latency, self.first) = (self.latency + 1, 0);
     }

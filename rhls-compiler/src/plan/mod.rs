@@ -6,5 +6,6 @@ pub(crate) mod manager;
 pub(crate) mod overlap;
 pub(crate) mod passes;
 pub(crate) mod ports;
+pub(crate) mod thresholds;
 mod trials;
 mod unmet;

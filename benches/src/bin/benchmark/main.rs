@@ -58,6 +58,9 @@ fn main() -> Result<ExitCode> {
     }
     let measured = as_written(&mut bench, &kernels);
     summary(&measured, kernels.len(), clock_mhz);
+    if implement {
+        estimates(&measured);
+    }
     unrolled(&mut bench, &measured);
     by_hand(&mut bench, &measured);
     if record && !bench.failed {
@@ -102,6 +105,20 @@ fn summary(measured: &Measured<'_>, total: usize, clock_mhz: f64) {
     if let Some(slowest) = clocks.iter().copied().reduce(f64::min) {
         let met = clocks.iter().filter(|&&fmax| fmax >= clock_mhz).count();
         println!("{met} of {} meet {clock_mhz} MHz, and the slowest reaches {slowest:.1}.", clocks.len());
+    }
+}
+
+/// Compares the estimate of each kernel with what `impl` has measured.
+fn estimates(measured: &Measured<'_>) {
+    println!();
+    row("estimate", &["LUTs", "over measured", "DSPs", "BRAMs"].map(String::from), None);
+    row("---", &["--:"; 4].map(String::from), None);
+    for (kernel, figures) in measured {
+        let (estimate, Some(area)) = (figures.estimated_area, figures.area) else { continue };
+        let against = |estimated: u64, found: u64| format!("{estimated} of {found}");
+        let luts = [estimate.luts.to_string(), ratio(estimate.luts, area.luts)];
+        let blocks = [against(estimate.dsps, area.dsps), against(estimate.brams, area.brams)];
+        row(&kernel.file, &[luts, blocks].concat(), None);
     }
 }
 

@@ -113,6 +113,8 @@ fn build_master(plan: &Plan<'_>, top: &mut Top<'_>, clients: &[CorePort<'_>]) ->
         address_bits: plan.graph.tables.pointer_width,
         beat_bytes: plan.beat_bytes(routing),
         clients: clients.len() as u32,
+        readers: clients.iter().filter(|client| client.bus.read.is_some()).count() as u32,
+        writers: clients.iter().filter(|client| client.bus.write.is_some()).count() as u32,
         id_bits: index_width(clients.len() as u64),
     };
     let (adapter, prefix) = match family {

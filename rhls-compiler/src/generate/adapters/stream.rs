@@ -62,26 +62,21 @@ fn side_channels<'a>(name: &str, element: &'a Type) -> Option<Vec<Part<'a>>> {
         }
         let port = format!("{name}_T{}", field.name.to_uppercase());
         let bits = field.bit_field.unwrap_or(ty.port_width() as u32);
-        parts.push(Part { signal: Signal { port, offset: field.bit_offset as u32, bits }, ty, port_width: bits });
+        let port_width = if field.name == "data" { Handshake::Axis.data_width(bits) } else { bits };
+        parts.push(Part { signal: Signal { port, offset: field.bit_offset as u32, bits }, ty, port_width });
     }
     if parts.is_empty() { None } else { Some(parts) }
 }
 
 /// The signals that carry an `element` of `width` bits.
 fn parts<'a>(name: &str, element: &'a Type, width: u32, mode: Handshake, lane: &Lane) -> Vec<Part<'a>> {
-    let mut parts = match side_channels(name, element) {
+    match side_channels(name, element) {
         Some(parts) if mode == Handshake::Axis => parts,
         _ => {
             let signal = Signal { port: lane.data.clone(), offset: 0, bits: width };
-            vec![Part { signal, ty: element, port_width: width }]
-        }
-    };
-    for part in &mut parts {
-        if part.signal.port == lane.data {
-            part.port_width = mode.data_width(part.signal.bits);
+            vec![Part { signal, ty: element, port_width: mode.data_width(width) }]
         }
     }
-    parts
 }
 
 /// `is_awaited` says whether a call ends only when its last output has been taken.

@@ -3,8 +3,8 @@
 use crate::base::logic::Value;
 use crate::generate::Net;
 use crate::generate::circuit::Circuit;
-use crate::generate::scheduled::operand::{GUARD, INDEX};
 use crate::generate::values::Moment;
+use crate::ir::operands::WordOperands;
 use crate::ir::{Graph, MemoryKind};
 use crate::schedule::Interlock;
 
@@ -63,9 +63,10 @@ fn compared_bits(graph: &Graph, access: Value) -> u32 {
 fn in_flight(circuit: &mut Circuit, access: Value, step: u32, is_guard_known: bool, width: u32) -> InFlight {
     let graph = circuit.graph;
     let node = &graph[access];
+    let operands = WordOperands::new(&node.inputs);
     let moment = Moment::During(node.scope, step);
     let valid = circuit.states.valid(node.scope, step);
-    let guard = if is_guard_known { circuit.value_at(node.inputs[GUARD], moment) } else { valid };
-    let index = circuit.value_at(node.inputs[INDEX], moment);
+    let guard = if is_guard_known { circuit.value_at(operands.guard, moment) } else { valid };
+    let index = circuit.value_at(operands.index, moment);
     InFlight { is_pending: circuit.net.and(valid, guard), index: circuit.net.resize(index, width) }
 }

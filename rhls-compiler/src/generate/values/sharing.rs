@@ -13,19 +13,9 @@ use indexmap::IndexMap;
 use super::registers::Source;
 use super::{Moment, Use};
 use crate::base::logic::{Scope, Value};
-use crate::device::Area;
 use crate::generate::Net;
 use crate::generate::scheduled::{Final, ScheduledGraph};
 use crate::schedule::Control;
-
-/// A shared register is further from its users, which slows the clock. So sharing must save one of these shares.
-const LEAST_LUTS_SAVED: f64 = 0.02;
-const LEAST_FLIP_FLOPS_SAVED: f64 = 0.2;
-
-pub(crate) fn pays(unshared: Area, shared: Area) -> bool {
-    let saved = |before: u64, after: u64| 1.0 - after as f64 / before.max(1) as f64;
-    saved(unshared.luts, shared.luts) >= LEAST_LUTS_SAVED || saved(unshared.ffs, shared.ffs) >= LEAST_FLIP_FLOPS_SAVED
-}
 
 /// Groups of values that use the same registers. A value in no group has its own.
 #[derive(Default)]

@@ -7,9 +7,9 @@ use crate::base::logic::{Pure, Scope, Value};
 use crate::generate::Net;
 use crate::generate::circuit::Circuit;
 use crate::generate::control::machine::Tokens;
-use crate::generate::scheduled::operand::FIRST_ARGUMENT;
 use crate::generate::scheduled::{Final, ScheduledGraph};
 use crate::ir::Op;
+use crate::ir::operands::initial_values;
 
 /// One way in which a variable's register is written.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ fn drive_variable(circuit: &mut Circuit, tokens: &Tokens, region: Scope, positio
 
     let mut writes = Vec::new();
     for &site in &graph.regions[region].sites {
-        writes.push(initial_write(circuit, tokens, site, graph[site].inputs[FIRST_ARGUMENT + position]));
+        writes.push(initial_write(circuit, tokens, site, initial_values(graph, site)[position]));
     }
     let initializes = writes[0].when;
     if let Some(&next) = graph.regions[region].next.get(position) {

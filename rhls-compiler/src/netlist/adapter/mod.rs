@@ -45,6 +45,9 @@ pub(crate) struct Master {
     pub(crate) address_bits: u32,
     pub(crate) beat_bytes: u32,
     pub(crate) clients: u32,
+    /// How many of them read, and how many write.
+    pub(crate) readers: u32,
+    pub(crate) writers: u32,
     pub(crate) id_bits: u32,
 }
 
