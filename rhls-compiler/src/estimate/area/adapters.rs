@@ -34,9 +34,9 @@ pub(super) fn area<'a>(adapter: AdapterModule, prices: &Prices, input: impl Fn(&
         AdapterModule::InputRegister { words, is_live } => {
             let bits = 32 * words.count;
             let stores = if input("stores") == [ZERO] { Area::default() } else { prices.multiplexer(2, bits) };
-            registers(if is_live { bits } else { 2 * bits }) + stores + parts.control(18 * words.count)
+            registers(if is_live { bits } else { 2 * bits }) + stores + parts.control(22 * words.count)
         }
-        AdapterModule::OutputRegister(words) => registers(32 * words.count + 1) + parts.control(4 + 12 * words.count),
+        AdapterModule::OutputRegister(words) => registers(32 * words.count + 1) + parts.control(4 + 16 * words.count),
         AdapterModule::Sink(sequence) => parts.sink(sequence),
         AdapterModule::Slice { width, forward, reverse } => parts.slice(width, forward, reverse),
         AdapterModule::Source { sequence, .. } => parts.source(sequence),

@@ -30,6 +30,7 @@ module rhls__axi_master #(parameter ADDRESS = 32, BEAT = 4, CLIENTS = 1, ID = 1)
 );
   reg reads_device = 0, writes_device = 0;
   wire [ID-1:0] reader, writer;
+  wire [ADDRESS+11:0] next_read, next_write;
   wire sends = WVALID && WREADY, receives = RVALID && RREADY;
 
   // Bursts increment. None is bufferable, so a response comes from the memory itself and all masters see the write.
@@ -38,12 +39,14 @@ module rhls__axi_master #(parameter ADDRESS = 32, BEAT = 4, CLIENTS = 1, ID = 1)
   assign {ARBURST, ARCACHE} = {2'b01, 2'b00, !reads_device, 1'b0};
   assign {AWPROT, AWQOS, AWREGION, AWLOCK, AWUSER, ARPROT, ARQOS, ARREGION, ARLOCK, ARUSER, WUSER} = 0;
   assign {WID, BREADY, RREADY} = {AWID, 1'b1, &read_room};
-  assign {WLAST, WSTRB, WDATA} = write_beat[(9*BEAT+1)*AWID +: 9*BEAT+1];
   assign fault = receives && RRESP[1] || BVALID && BRESP[1];
 
   rhls__arbiter #(CLIENTS, ID) reads (clk, rst, read_asks, !ARVALID || ARREADY, reader, read_granted, ARID);
   rhls__arbiter #(CLIENTS, ID) writes (
     clk, rst, write_asks, (!AWVALID || AWREADY) && (!WVALID || WREADY && WLAST), writer, write_granted, AWID);
+  rhls__choice #(CLIENTS, ID, ADDRESS + 12) of_reader (read_burst, reader, next_read);
+  rhls__choice #(CLIENTS, ID, ADDRESS + 12) of_writer (write_burst, writer, next_write);
+  rhls__choice #(CLIENTS, ID, 9 * BEAT + 1) of_sender (write_beat, AWID, {WLAST, WSTRB, WDATA});
 
   genvar client;
   generate for (client = 0; client < CLIENTS; client = client + 1) begin : route
@@ -56,8 +59,8 @@ module rhls__axi_master #(parameter ADDRESS = 32, BEAT = 4, CLIENTS = 1, ID = 1)
     ARVALID <= |read_granted || ARVALID && !ARREADY;
     AWVALID <= |write_granted || AWVALID && !AWREADY;
     WVALID <= |write_granted || WVALID && !(WREADY && WLAST);
-    if (|read_granted) {reads_device, ARSIZE, ARADDR, ARLEN} <= read_burst[(ADDRESS+12)*reader +: ADDRESS+12];
-    if (|write_granted) {writes_device, AWSIZE, AWADDR, AWLEN} <= write_burst[(ADDRESS+12)*writer +: ADDRESS+12];
+    if (|read_granted) {reads_device, ARSIZE, ARADDR, ARLEN} <= next_read;
+    if (|write_granted) {writes_device, AWSIZE, AWADDR, AWLEN} <= next_write;
     if (rst) {ARVALID, AWVALID, WVALID} <= 0;
   end
 endmodule

@@ -9,8 +9,8 @@ macro_rules! sources {
 /// Each defines the module `rhls__NAME`.
 const SOURCES: &[(&str, &str)] = sources!(
     "access" "arbiter" "axi_master" "axi_port" "axi_reader" "axi_slave" "axi_volatile_port" "axi_writer" "buffer"
-    "buffer_bank" "call" "control" "fifo" "give" "history" "input_register" "output_register" "sink" "slice" "source"
-    "take" "wishbone_master" "wishbone_port" "wishbone_slave"
+    "buffer_bank" "call" "choice" "control" "fifo" "give" "history" "input_register" "output_register" "sink" "slice"
+    "source" "take" "wishbone_master" "wishbone_port" "wishbone_slave"
 );
 const PREFIX: &str = "rhls__";
 /// Yosys fails on this where the device has no such RAM.

@@ -19,10 +19,12 @@ module rhls__wishbone_master #(parameter ADDRESS = 32, BEAT = 4, CLIENTS = 1, ID
   // After 16 transfers in a row the bus is let go for a cycle, so that other masters get their turn.
   reg [3:0] in_a_row = 0;
   wire [ID-1:0] winner, owner;
+  wire [WIDTH-1:0] next;
   wire ends = cyc && (ack || err);
 
   assign {stb, adr, fault} = {cyc, address[ADDRESS-1:$clog2(BEAT)], cyc && err};
   rhls__arbiter #(CLIENTS, ID) turns (clk, rst, asks, !cyc || ends && ~&in_a_row, winner, granted, owner);
+  rhls__choice #(CLIENTS, ID, WIDTH) of_winner (transfer, winner, next);
 
   genvar client;
   generate for (client = 0; client < CLIENTS; client = client + 1) begin : route
@@ -33,7 +35,7 @@ module rhls__wishbone_master #(parameter ADDRESS = 32, BEAT = 4, CLIENTS = 1, ID
   always @(posedge clk) begin
     cyc <= |granted || cyc && !ends;
     in_a_row <= cyc ? in_a_row + {3'b0, ends} : 4'b0;
-    if (|granted) {we, address, sel, dat_w} <= transfer[WIDTH*winner +: WIDTH];
+    if (|granted) {we, address, sel, dat_w} <= next;
     if (rst) cyc <= 0;
   end
 endmodule
