@@ -29,8 +29,27 @@ const NAMES: &[&str] = &[
 ];
 
 /// The options whose value is a word. Any other takes a constant expression.
-const WORD_OPTIONS: &[&str] =
-    &["bundle", "class", "core", "direction", "impl", "instances", "mode", "module", "offset", "op", "style", "type"];
+const WORD_OPTIONS: &[&str] = &[
+    "bundle",
+    "class",
+    "core",
+    "direction",
+    "impl",
+    "instances",
+    "mode",
+    "module",
+    "name",
+    "offset",
+    "op",
+    "register_mode",
+    "storage_impl",
+    "storage_type",
+    "style",
+    "type",
+];
+
+/// The text by which the compiler knows a marker of [`announcements`].
+const ANNOUNCEMENT: &str = "(written)";
 
 /// Replaces each directive on the function, its parameters, its loops and its `let` statements.
 pub(crate) fn lower(function: &mut Function) -> Result<()> {
@@ -42,8 +61,33 @@ pub(crate) fn lower(function: &mut Function) -> Result<()> {
         }
         statements.extend(markers(&mut parameter.attributes, variable.as_ref())?);
     }
+    statements.extend(announcements(function.body.stream()));
     function.body = prepend(statements, &function.body)?;
     Ok(())
+}
+
+/// A marker for each directive among `tokens` that says only where it is written.
+///
+/// rustc drops the real marker if no way leads to it. The compiler warns of those that it then misses.
+fn announcements(tokens: TokenStream) -> TokenStream {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let (mut rest, mut output) = (&tokens[..], TokenStream::new());
+    while !rest.is_empty() {
+        let (found, after) = attributes(rest);
+        // What `cfg` leaves out is no part of the program, and only a parser could tell where that ends.
+        if found.iter().any(|attribute| attribute.path.first().is_some_and(|name| name.to_string() == "cfg")) {
+            break;
+        }
+        for name in found.iter().filter(|attribute| is_directive(attribute)).filter_map(|it| it.path.last()) {
+            let text = ANNOUNCEMENT.to_owned();
+            output.extend(respan(code!("::rhls::__directive!($text, []);", text), name.span()));
+        }
+        if let Some(TokenTree::Group(group)) = after.first() {
+            output.extend(announcements(group.stream()));
+        }
+        rest = after.get(1..).unwrap_or_default();
+    }
+    output
 }
 
 fn is_directive(attribute: &Attribute) -> bool {

@@ -1,46 +1,66 @@
-//! Warns of what has come to nothing once the graph's passes have run: a directive, or the whole kernel.
+//! Finds what has come to nothing once the graph's passes have run: a directive, or the whole kernel.
 
-use super::trials::asks_for_flattening;
 use crate::base::Diagnostic;
 use crate::base::logic::Scope;
-use crate::ir::{Graph, Op};
-use crate::spec::directive::Request;
+use crate::ir::{Graph, Op, Stated};
+use crate::spec::directive::{Directive, Ledger, Operation, OperatorStyle, Request};
 
-pub(crate) fn warnings(graph: &Graph) -> Vec<Diagnostic> {
-    let mut warnings = idle_directives(graph);
-    warnings.extend(idle_kernel(graph));
-    warnings
+/// Settles the directives that the passes answer for. `before` is the graph that they started from.
+pub(crate) fn settle(before: &Graph, graph: &Graph, ledger: &mut Ledger) {
+    // Lowering has taken the directives off the objects that are streams.
+    for directive in graph.tables.objects.values().flat_map(|object| &object.directives) {
+        if matches!(directive.request, Request::Stream { .. }) {
+            let remedy = "an array stays one; declare a stream for a FIFO";
+            ledger.unmet(directive, directive.ignored("its variable is not used as a stream", remedy));
+        }
+    }
+    for region in graph.live_regions() {
+        for stated in &graph.regions[region].facts.directives {
+            let directive = &stated.directive;
+            let outcome = match directive.request {
+                Request::LoopFlatten { off: false } => Err(not_flattened(graph, region, directive)),
+                Request::Unroll { factor: None } => Err(Diagnostic::warning("this loop cannot be unrolled")
+                    .at(directive.span.clone(), "ignored")
+                    .help("its trip count is not a constant: unroll it by a `factor`")),
+                Request::BindOp { .. } => implementation(before, stated),
+                _ => continue,
+            };
+            ledger.settle(directive, outcome);
+        }
+    }
 }
 
-/// Warnings for the directives about nests, dependences and streams that have had no effect.
-fn idle_directives(graph: &Graph) -> Vec<Diagnostic> {
-    let about_objects = graph.tables.objects.values().flat_map(|object| &object.directives);
-    let not_streams = about_objects.filter(|directive| matches!(directive.request, Request::Stream { .. }));
-    let mut warnings: Vec<Diagnostic> = not_streams
-        .map(|it| {
-            it.ignored("its variable is not used as a stream").help("an array stays one; declare a stream for a FIFO")
-        })
-        .collect();
-    for region in graph.live_regions() {
-        let facts = &graph.regions[region].facts;
-        if let Some(directive) = asks_for_flattening(facts) {
-            let cause = match graph.loop_depth(region) {
-                0 | 1 if graph.is_innermost(region) => "no loop is around this one",
-                _ => "the nest has other loops or calls in it, or would start its iterations less often",
-            };
-            warnings.push(directive.ignored(cause));
-        }
-        let promises = facts.directives.iter().filter(|it| matches!(it.directive.request, Request::Dependence { .. }));
-        let misplaced = promises.filter(|_| !graph.is_loop(region));
-        warnings.extend(
-            misplaced.map(|it| it.directive.ignored("it is in no loop").help("put it in the body of the loop")),
-        );
+fn not_flattened(graph: &Graph, region: Scope, directive: &Directive) -> Diagnostic {
+    if graph.loop_depth(region) <= 1 && graph.is_innermost(region) {
+        return directive.ignored("no loop is around this one", "remove it");
     }
-    warnings
+    let cause = "the nest has other loops or calls in it, or would start its iterations less often";
+    directive.ignored(cause, "leave the inner loop alone in the body of the outer one")
+}
+
+/// Whether a `bind_op` had an operation to build. A product that it has put in fabric is no longer one after the passes.
+fn implementation(before: &Graph, stated: &Stated) -> Result<(), Diagnostic> {
+    let directive = &stated.directive;
+    let Request::BindOp { operation, implementation, .. } = directive.request else { return Ok(()) };
+    // A variable that is assigned in several places has a copy of the directive for each.
+    let all = before.regions.values().flat_map(|region| &region.facts.directives);
+    let mut copies = all.filter(|other| other.directive == *directive);
+    if !copies.any(|copy| copy.bound(before).next().is_some()) {
+        return Err(no_operation(directive, operation));
+    }
+    if implementation == Some(OperatorStyle::Dsp) && before.tables.resources.dsp_blocks == 0 {
+        return Err(directive.ignored("this device has no DSP blocks", "write `impl=fabric`"));
+    }
+    Ok(())
+}
+
+pub(super) fn no_operation(directive: &Directive, operation: Operation) -> Diagnostic {
+    let cause = format!("no `{operation}` is left to compute this variable");
+    directive.ignored(&cause, "give the operation a variable of its own, or remove the directive")
 }
 
 /// A warning if nothing can tell whether the kernel has run.
-fn idle_kernel(graph: &Graph) -> Option<Diagnostic> {
+pub(crate) fn idle_kernel(graph: &Graph) -> Option<Diagnostic> {
     let top = &graph.regions[Scope::TOP];
     let is_seen = |(_, op): (_, &Op)| match op {
         Op::Store(memory, _) => graph.tables.memories[*memory].is_outside(),

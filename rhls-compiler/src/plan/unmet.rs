@@ -1,118 +1,139 @@
-//! Warns of the directives that a schedule does not meet.
+//! Settles the directives that only a schedule can meet.
 
+use crate::base::Diagnostic;
 use crate::base::logic::Scope;
-use crate::base::{Diagnostic, Span};
 use crate::ir::{Graph, Op, Stated};
-use crate::operator::Operator;
+use crate::schedule::Schedule;
 use crate::schedule::requests::{most_units, stated};
-use crate::schedule::{Control, Schedule};
-use crate::spec::directive::Request;
+use crate::spec::directive::{Directive, Ledger, Operation, OperatorStyle, Request};
+use crate::transform::process::decouple::missed_buffers;
 
-fn unmet(message: String, span: &Option<Span>) -> Diagnostic {
-    Diagnostic::warning(message).at(span.clone(), "requested here")
+type Outcome = Result<(), Diagnostic>;
+
+fn unmet(directive: &Directive, message: String, remedy: &str) -> Outcome {
+    Err(Diagnostic::warning(message).at(directive.span.clone(), "requested here").help(remedy))
 }
 
 impl Schedule {
-    /// A warning for each directive that the schedule does not meet, and each channel that may fill for good.
-    pub(crate) fn unmet_requests(&self, graph: &Graph) -> Vec<Diagnostic> {
-        let (latencies, mut warnings) = (self.latencies(graph), Vec::new());
+    pub(crate) fn settle(&self, graph: &Graph, ledger: &mut Ledger) {
+        let latencies = self.latencies(graph);
+        let mut dataflows = Vec::new();
         for region in graph.live_regions() {
-            warnings.extend_from_slice(&self.body(region).warnings);
             for (request, stated) in stated(graph, region) {
-                let warning = match request {
-                    Request::Pipeline { ii, off: false } => self.unmet_interval(region, ii.unwrap_or(1), stated),
-                    Request::Latency { max: Some(most), .. } => unmet_latency(latencies[region].once, *most, stated),
-                    Request::Allocation { function: false, instances, limit } => {
-                        self.unmet_allocation(graph, instances, *limit, stated)
+                let directive = &stated.directive;
+                let outcome = match *request {
+                    Request::Pipeline { ii, off: false } => self.interval(region, ii.unwrap_or(1), directive),
+                    Request::Latency { max: Some(most), .. } => {
+                        longest_latency(latencies[region].once, most, directive)
                     }
-                    Request::BindOp { .. } => self.unmet_binding(graph, stated),
-                    _ => None,
+                    // The scheduler can always pad a region, and always keeps to its mode.
+                    Request::Latency { max: None, .. } | Request::Schedule(_) => Ok(()),
+                    Request::Allocation { operation, limit } => self.allocation(graph, operation, limit, directive),
+                    Request::BindOp { latency: Some(cycles), .. } => self.bound_latency(graph, cycles, stated),
+                    Request::Dataflow => {
+                        dataflows.push(directive);
+                        continue;
+                    }
+                    _ => continue,
                 };
-                warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
+                ledger.settle(directive, outcome);
             }
         }
-        warnings
+        self.settle_dataflow(graph, &dataflows, ledger);
     }
 
-    fn unmet_interval(&self, region: Scope, wanted: u32, stated: &Stated) -> Option<Diagnostic> {
-        let (body, span) = (self.body(region), &stated.directive.span);
+    /// A warning for each channel that may fill for good.
+    pub(crate) fn warnings(&self, graph: &Graph) -> Vec<Diagnostic> {
+        graph.live_regions().flat_map(|region| self.body(region).warnings.clone()).collect()
+    }
+
+    fn interval(&self, region: Scope, wanted: u32, directive: &Directive) -> Outcome {
+        let body = self.body(region);
         let limit = body.limit.as_deref().unwrap_or("only a loop or the kernel itself can be pipelined");
-        match &body.control {
-            Control::Pipeline(pipeline) if pipeline.interval == wanted => None,
-            Control::Pipeline(pipeline) => Some(
-                unmet(format!("cannot reach II={wanted}, only II={}; the limit is {limit}", pipeline.interval), span)
-                    .help("lower the clock, partition the array, or state a `dependence`; or request the II that is reached"),
+        match body.pipeline() {
+            Some(pipeline) if pipeline.interval == wanted => Ok(()),
+            Some(pipeline) => unmet(
+                directive,
+                format!("cannot reach II={wanted}, only II={}; the limit is {limit}", pipeline.interval),
+                "lower the clock, partition the array, or state a `dependence`; or request the II that is reached",
             ),
-            Control::Steps(_) => Some(unmet(format!("cannot pipeline this: {limit}"), span).help("pipeline the innermost loop instead")),
+            None => unmet(directive, format!("cannot pipeline this: {limit}"), "pipeline the innermost loop instead"),
         }
     }
 
-    fn unmet_allocation(&self, graph: &Graph, name: &str, limit: u32, stated: &Stated) -> Option<Diagnostic> {
-        let span = &stated.directive.span;
-        if !Operator::is_name(name) {
+    fn allocation(&self, graph: &Graph, operation: Operation, limit: u32, directive: &Directive) -> Outcome {
+        if operation.is_sum() {
             let message =
-                format!("`{name}` operations are not shared, since multiplexers would cost more than they save");
-            return Some(unmet(message, span).help("limit `mul`, a division or a floating-point operation"));
+                format!("`{operation}` operations are not shared, since multiplexers would cost more than they save");
+            return unmet(directive, message, "limit `mul`, a division or a floating-point operation");
         }
         // Operators of different widths, and those that fit one cycle, have units of their own.
         let mut units = Vec::new();
         for (node, op) in graph.operations() {
-            if matches!(op, Op::Operator(it) if it.is_called(name) && most_units(graph, graph[node].scope, *it) <= limit)
-            {
+            let Op::Operator(operator) = *op else { continue };
+            if operator.is_called(operation) && most_units(graph, graph[node].scope, operator) <= limit {
                 let unit = self.slot(graph, node).resource.ok_or(node);
-                units.extend(Some(unit).filter(|unit| !units.contains(unit)));
+                if !units.contains(&unit) {
+                    units.push(unit);
+                }
             }
         }
-        (units.len() > limit as usize).then(|| {
-            unmet(format!("there are {} units for `{name}`, not {limit}", units.len()), span)
-                .help("only operations of one type that take more than a cycle at this clock can share a unit")
-        })
+        if units.len() <= limit as usize {
+            return Ok(());
+        }
+        let remedy = "only operations of one type that take more than a cycle at this clock can share a unit";
+        unmet(directive, format!("there are {} units for `{operation}`, not {limit}", units.len()), remedy)
     }
 
-    fn unmet_binding(&self, graph: &Graph, stated: &Stated) -> Option<Diagnostic> {
-        let (Request::BindOp { operation, implementation, latency }, span) =
-            (&stated.directive.request, &stated.directive.span)
-        else {
-            return None;
-        };
-        let is_known = |name: &str| {
-            name == "auto"
-                || name == "fabric" && !operation.ends_with("mul")
-                || operation == "mul" && ["dsp", "fabric"].contains(&name)
-        };
-        if let Some(name) = implementation.as_ref().filter(|name| !is_known(name)) {
-            let message = format!("there is no `{name}` implementation of `{operation}`");
-            return Some(unmet(message, span).help("`mul` can be `dsp` or `fabric`; leave `impl` out for the others"));
+    fn bound_latency(&self, graph: &Graph, wanted: u32, stated: &Stated) -> Outcome {
+        let directive = &stated.directive;
+        let Request::BindOp { operation, implementation, .. } = directive.request else { return Ok(()) };
+        let slots = stated.bound(graph).map(|node| self.slot(graph, node));
+        match slots.map(|slot| slot.finish - slot.start).max() {
+            Some(taken) if taken <= wanted => Ok(()),
+            Some(taken) => {
+                let message = format!("this `{operation}` needs {taken} cycles at this clock, not {wanted}");
+                unmet(directive, message, "raise `latency`, or lower the clock")
+            }
+            None if operation == Operation::Multiply && implementation == Some(OperatorStyle::Fabric) => {
+                let message = "a `mul` in fabric takes the cycles that its adders need".to_owned();
+                unmet(directive, message, "leave `latency` out, or use `impl=dsp`")
+            }
+            None => Err(super::idle::no_operation(directive, operation)),
         }
-        let bound = graph.regions.values().flat_map(|region| &region.nodes).filter(|node| stated.binds(graph, **node));
-        let taken = bound.map(|node| self.slot(graph, *node)).map(|slot| slot.finish - slot.start).max();
-        match (taken, *latency) {
-            (Some(taken), Some(wanted)) if taken > wanted => Some(
-                unmet(format!("this `{operation}` needs {taken} cycles at this clock, not {wanted}"), span)
-                    .help("raise `latency`, or lower the clock"),
-            ),
-            (None, Some(_)) if operation == "mul" && implementation.as_deref() == Some("fabric") => Some(
-                unmet("a `mul` in fabric takes the cycles that its adders need".to_owned(), span)
-                    .help("leave `latency` out, or use `impl=dsp`"),
-            ),
-            (None, Some(_)) => Some(
-                unmet(format!("no `{operation}` is left to compute this variable"), span).help("remove the directive"),
-            ),
-            _ => None,
+    }
+
+    /// Each of the `directives` holds for the whole kernel, so the first answers for its buffers.
+    fn settle_dataflow(&self, graph: &Graph, directives: &[&Directive], ledger: &mut Ledger) {
+        let Some(&first) = directives.first() else { return };
+        let missed = missed_buffers(graph);
+        for buffer in &missed {
+            let object = &graph.tables.objects[buffer.object];
+            let message = format!("`{}` cannot be a ping-pong buffer: {}", object.name, buffer.cause);
+            let warning = Diagnostic::warning(message).at(first.span.clone(), "requested here");
+            ledger.unmet(first, warning.at(buffer.place.clone(), "here").help(buffer.remedy));
+        }
+        for directive in directives {
+            if self.tasks.is_empty() && missed.is_empty() {
+                let remedy = "remove it; or let the loops share only streams, and keep small ones with `unroll off`";
+                ledger.unmet(directive, directive.ignored("no loop can run beside another", remedy));
+            } else {
+                ledger.met(directive);
+            }
         }
     }
 }
 
-fn unmet_latency(cycles: Option<u64>, most: u32, stated: &Stated) -> Option<Diagnostic> {
-    let (message, help) = match cycles {
-        Some(cycles) if cycles <= most.into() => return None,
+fn longest_latency(cycles: Option<u64>, most: u32, directive: &Directive) -> Outcome {
+    match cycles {
+        Some(cycles) if cycles <= most.into() => Ok(()),
         Some(cycles) => {
-            (format!("this may take {cycles} cycles, not at most {most}"), "lower the clock, or unroll and partition")
+            let message = format!("this may take {cycles} cycles, not at most {most}");
+            unmet(directive, message, "lower the clock, or unroll and partition")
         }
-        None => (
-            format!("cannot show that this takes at most {most} cycles"),
-            "give each loop inside it a `loop_tripcount`",
-        ),
-    };
-    Some(unmet(message, &stated.directive.span).help(help))
+        None => {
+            let message = format!("cannot show that this takes at most {most} cycles");
+            unmet(directive, message, "give each loop inside it a `loop_tripcount`")
+        }
+    }
 }

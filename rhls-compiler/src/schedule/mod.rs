@@ -162,6 +162,14 @@ impl Body {
         Self { control, slots, settled: HashMap::new(), limit: None, blame: None, warnings: Vec::new() }
     }
 
+    /// None for a list of steps.
+    pub(crate) fn pipeline(&self) -> Option<&Pipeline> {
+        match &self.control {
+            Control::Pipeline(pipeline) => Some(pipeline),
+            Control::Steps(_) => None,
+        }
+    }
+
     pub(crate) fn len(&self) -> u32 {
         match &self.control {
             Control::Steps(steps) => steps.len() as u32,

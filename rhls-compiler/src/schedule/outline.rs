@@ -6,7 +6,11 @@ use super::model::Model;
 use super::order::Order;
 use crate::analysis::effects::Effects;
 use crate::base::Diagnostic;
-use crate::ir::Op;
+use crate::base::logic::Value;
+use crate::ir::{ChannelId, Op};
+
+/// No stream is deeper. A larger bound mostly comes from the type of a counter, and is no advice.
+const MOST_COUNTED: u64 = 1 << 16;
 
 /// Nodes are given by their number in the [`Order`].
 pub(super) enum Part {
@@ -22,6 +26,13 @@ pub(super) enum Part {
 pub(super) struct Outline {
     pub(super) parts: Vec<Part>,
     pub(super) warnings: Vec<Diagnostic>,
+}
+
+/// A channel that may get more values than it has slots before any is taken out.
+struct Overflow {
+    channel: ChannelId,
+    /// The most that it gets, if that is known.
+    values: Option<u64>,
 }
 
 struct Splitter<'a> {
@@ -105,28 +116,36 @@ impl Splitter<'_> {
             };
             let Some(cause) = cause else { continue };
             ending.insert(task);
-            if self.fills_channel_popped_from(&task_effects, job) {
-                self.outline.warnings.push(self.ends_too_soon(task, job, &cause));
+            let mut filled = task_effects.pushes.difference(&task_effects.pops);
+            if let Some(overflow) = filled.find_map(|channel| self.overflow(*channel, job)) {
+                self.outline.warnings.push(self.ends_too_soon(task, job, &cause, &overflow));
             }
         }
         self.needs[job].clear();
         self.join(ending);
     }
 
-    /// Whether a task leaves values in a channel for `first_job`, or for a job after that.
-    fn fills_channel_popped_from(&self, task: &Effects, first_job: usize) -> bool {
-        let is_popped =
-            |channel| (first_job..self.order.jobs.len()).any(|job| self.effects(job).pops.contains(channel));
-        task.pushes.difference(&task.pops).any(is_popped)
+    /// How `channel` may fill up before `first_job`, or a job after that, starts to empty it. None if it cannot.
+    fn overflow(&self, channel: ChannelId, first_job: usize) -> Option<Overflow> {
+        let graph = self.model.graph;
+        let reader = (first_job..self.order.jobs.len()).find(|job| self.effects(*job).pops.contains(&channel))?;
+        let values = most_pushes(self.model, channel, (0..reader).map(|job| self.order.node(job)));
+        let has_room = values.is_some_and(|values| values <= graph.tables.channels[channel].slots);
+        if has_room { None } else { Some(Overflow { channel, values }) }
     }
 
     /// The warning for a task that must end before `waiting` starts, although its channel has yet to be emptied.
-    fn ends_too_soon(&self, task: usize, waiting: usize, cause: &str) -> Diagnostic {
-        let span = |job: usize| self.model.graph[self.order.node(job)].span.clone();
+    fn ends_too_soon(&self, task: usize, waiting: usize, cause: &str, overflow: &Overflow) -> Diagnostic {
+        let graph = self.model.graph;
+        let span = |job: usize| graph[self.order.node(job)].span.clone();
+        let mut help = "unless the channel has a slot for every value, the hardware will deadlock".to_owned();
+        if let Some(values) = overflow.values {
+            help += &format!("; a depth of {values} is enough for `{}`", graph.tables.channels[overflow.channel].name);
+        }
         Diagnostic::warning(format!("this loop cannot run beside the code that empties its channel: {cause}"))
             .at(span(task), "it must end first")
             .at(span(waiting), "before this starts")
-            .help("unless the channel has a slot for every value, the hardware will deadlock")
+            .help(help)
     }
 
     fn join(&mut self, ending: BTreeSet<usize>) {
@@ -144,4 +163,23 @@ impl Splitter<'_> {
             }
         }
     }
+}
+
+/// The most values that one run of `nodes` puts into `channel`. None if a loop among them has no useful bound.
+fn most_pushes(model: &Model, channel: ChannelId, nodes: impl Iterator<Item = Value>) -> Option<u64> {
+    let graph = model.graph;
+    let mut total: u64 = 0;
+    for node in nodes {
+        let Some(op) = graph.other(node) else { continue };
+        let pushes = match op.region() {
+            Some(body) if model.reach.effects[body].pushes.contains(&channel) => {
+                let region = &graph.regions[body];
+                let runs = if graph.is_loop(body) { region.facts.trip_count? } else { 1 };
+                runs.checked_mul(most_pushes(model, channel, region.nodes.iter().copied())?)?
+            }
+            _ => u64::from(op.fills() == Some(channel)),
+        };
+        total = total.checked_add(pushes)?;
+    }
+    (total <= MOST_COUNTED).then_some(total)
 }

@@ -37,8 +37,8 @@ pub(crate) fn most_units(graph: &Graph, region: Scope, operator: Operator) -> u3
     let mut most =
         if region == Scope::TOP { u32::MAX } else { most_units(graph, graph.regions[region].parent, operator) };
     for (request, _) in stated(graph, region) {
-        if let Request::Allocation { function: false, instances, limit } = request
-            && operator.is_called(instances)
+        if let Request::Allocation { operation, limit } = request
+            && operator.is_called(*operation)
         {
             most = most.min(*limit);
         }

@@ -60,7 +60,7 @@ float units(float a, float b, float c, int n) {
     int square = n * n;
 #pragma HLS bind_op variable=square op=mul impl=dsp latency=6
     int sum = square + (n >> 1);
-    // UNITS: warning: there is no `dsp` implementation of `add`
+    // UNITS: warning: `impl` of the `bind_op` directive has no effect: there is no `dsp` implementation of `add`
     // UNITS-NEXT: schedule.c:[[@LINE+1]]
 #pragma HLS bind_op variable=sum op=add impl=dsp
     return a * b + b * c + c * a + sum;

@@ -1,5 +1,6 @@
-//! Decides from the `interface` directives which adapter each argument gets, and warns of those that get none.
+//! Decides from the `interface` directives which adapter each argument gets, and settles those directives.
 
+mod outcomes;
 mod timing;
 
 use indexmap::IndexMap;
@@ -9,8 +10,11 @@ use crate::base::Diagnostic;
 use crate::ir::{Exposure, Graph, MemoryId, Object, ObjectId, Op, Origin, Output, Owner};
 use crate::netlist::names::Names;
 use crate::spec::directive::interface::{Handshake, InterfaceRequest, Mode};
+use crate::spec::directive::{InterfaceMode, Ledger, Offset};
 use crate::spec::shell::{Family, Protocol};
 use crate::spec::signature::{Passing, Type};
+
+const ANOTHER_MODE: &str = "choose another mode, or remove the directive";
 
 #[derive(Clone, Copy)]
 pub(crate) enum Treatment {
@@ -54,22 +58,19 @@ pub(crate) struct Plan<'a> {
     pub(crate) routings: IndexMap<MemoryId, Routing<'a>>,
 }
 
-fn family(mode: &Mode<'_>) -> Family {
-    if mode.name.ends_with("wishbone") { Family::Wishbone } else { Family::Axi }
-}
-
 fn bundle(mode: Option<&Mode<'_>>, default: &str) -> String {
     Names::default().exact(mode.and_then(|mode| mode.bundle).unwrap_or(default))
 }
 
-fn unmet(mode: &Mode<'_>, cause: &str) -> Diagnostic {
-    Diagnostic::warning(format!("the `interface` directive is not met: {cause}"))
-        .at(mode.directive.span.clone(), format!("asks for `{}`", mode.name))
+fn unmet(ledger: &mut Ledger, mode: &Mode<'_>, cause: &str, remedy: &str) {
+    let warning = Diagnostic::warning(format!("the `interface` directive is not met: {cause}"))
+        .at(mode.directive.span.clone(), format!("asks for `{}`", mode.kind));
+    ledger.unmet(mode.directive, warning.help(remedy));
 }
 
 impl<'a> Plan<'a> {
     /// None if the core needs no adapter.
-    pub(crate) fn new(graph: &'a Graph, warnings: &mut Vec<Diagnostic>) -> Option<Self> {
+    pub(crate) fn new(graph: &'a Graph, ledger: &mut Ledger) -> Option<Self> {
         let members = graph.tables.objects.iter().filter_map(|(id, object)| {
             let (Origin::Outside { owner, ty, .. }, exposure) = (&object.origin, object.exposure?) else {
                 return None;
@@ -90,7 +91,7 @@ impl<'a> Plan<'a> {
             .filter_map(|stated| Mode::of(&stated.directive))
             .filter(|mode| matches!(mode.directive.variable.as_deref(), None | Some("return")))
             .collect();
-        plan.choose_protocol(&of_kernel, warnings);
+        plan.choose_protocol(&of_kernel, ledger);
         let everything = |test: fn(&Mode<'a>) -> bool| {
             of_kernel.iter().rfind(|mode| mode.directive.variable.is_none() && test(mode)).copied()
         };
@@ -101,24 +102,24 @@ impl<'a> Plan<'a> {
                 member.request.slave = member.request.slave.or(slave);
             }
         }
-        plan.route(master.or(slave), warnings);
-        plan.treat(warnings);
-        plan.choose_control(&of_kernel, warnings);
+        plan.route(master.or(slave), ledger);
+        plan.treat(ledger);
+        plan.choose_control(&of_kernel, ledger);
+        plan.settle(master, ledger);
         let is_adapted = |member: &Member<'_>| !matches!(member.treatment, Treatment::Plain);
         let is_needed = plan.members.iter().any(is_adapted) || !plan.routings.is_empty();
         (is_needed || plan.is_commanded || plan.protocol != Protocol::Handshake).then_some(plan)
     }
 
-    fn choose_protocol(&mut self, of_kernel: &[Mode<'a>], warnings: &mut Vec<Diagnostic>) {
+    fn choose_protocol(&mut self, of_kernel: &[Mode<'a>], ledger: &mut Ledger) {
         for mode in of_kernel {
-            match mode.name {
-                "ap_ctrl_hs" => self.protocol = Protocol::Handshake,
-                "ap_ctrl_chain" => self.protocol = Protocol::Chain,
-                "ap_ctrl_none" => self.protocol = Protocol::Free,
-                "ap_auto" => {}
-                _ if mode.is_slave() => self.is_commanded = true,
-                _ if mode.is_master() && mode.directive.variable.is_none() => {}
-                _ => warnings.push(unmet(mode, "this mode is for an argument").help("name one with `port`")),
+            let is_for_all_arrays = mode.is_master() && mode.directive.variable.is_none();
+            if let Some(protocol) = mode.protocol() {
+                self.protocol = protocol;
+            } else if mode.is_slave() {
+                self.is_commanded = true;
+            } else if mode.kind != InterfaceMode::Auto && !is_for_all_arrays {
+                unmet(ledger, mode, "this mode is for an argument", "name one with `port`");
             }
         }
         // As in Vitis, a kernel that runs freely may still have its arguments in registers.
@@ -126,10 +127,10 @@ impl<'a> Plan<'a> {
     }
 
     /// Gives a master to each memory port that has a member on one, or on the control bus.
-    fn route(&mut self, default: Option<Mode<'a>>, warnings: &mut Vec<Diagnostic>) {
+    fn route(&mut self, default: Option<Mode<'a>>, ledger: &mut Ledger) {
         let routing = |mode: &Mode<'a>| {
             let bundle = bundle(Some(mode).filter(|mode| mode.is_master()), "gmem");
-            Routing { family: family(mode), bundle, modes: Vec::new() }
+            Routing { family: mode.family(), bundle, modes: Vec::new() }
         };
         let on_port = |member: &Member<'a>| match member.exposure {
             Exposure::Memory(memory) => Some((memory?, member.request)),
@@ -140,7 +141,7 @@ impl<'a> Plan<'a> {
             let (wanted, chosen) = (routing(&mode), self.routings.entry(memory).or_insert_with(|| routing(&mode)));
             if (wanted.family, &wanted.bundle) != (chosen.family, &chosen.bundle) {
                 let cause = format!("this argument shares a port with one in the bundle `{}`", chosen.bundle);
-                warnings.push(unmet(&mode, &cause).help("they may overlap, or one access may reach either"));
+                unmet(ledger, &mode, &cause, "they may overlap, or one access may reach either");
             }
             chosen.modes.push(mode);
         }
@@ -151,7 +152,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn treat(&mut self, warnings: &mut Vec<Diagnostic>) {
+    fn treat(&mut self, ledger: &mut Ledger) {
         let mut length_in_register = false;
         for at in 0..self.members.len() {
             let (member, is_length) = (&self.members[at], std::mem::take(&mut length_in_register));
@@ -161,11 +162,13 @@ impl<'a> Plan<'a> {
                 Exposure::Memory(memory)
                     if memory.map_or(master.or(slave).is_some(), |memory| self.routings.contains_key(&memory)) =>
                 {
-                    let offset = master.and_then(|mode| Some((mode, mode.tuning.offset.as_deref()?)));
-                    if let Some((mode, _)) = offset.filter(|(_, offset)| !["slave", "direct"].contains(offset)) {
-                        warnings.push(unmet(&mode, "the address is an input").help("use `offset=slave` or `direct`"));
+                    let offset = master.and_then(|mode| Some((mode, mode.tuning.offset?)));
+                    if let Some((mode, _)) =
+                        offset.filter(|(_, offset)| !matches!(offset, Offset::Slave | Offset::Direct))
+                    {
+                        unmet(ledger, &mode, "the address is an input", "use `offset=slave` or `direct`");
                     }
-                    let in_register = offset.map_or(master.or(slave).is_some(), |(_, offset)| offset == "slave");
+                    let in_register = offset.map_or(master.or(slave).is_some(), |(_, offset)| offset == Offset::Slave);
                     length_in_register = in_register && member.object.passing() == Some(Passing::Slice);
                     Treatment::Pointer { in_register }
                 }
@@ -175,26 +178,12 @@ impl<'a> Plan<'a> {
                 _ => match other.and_then(|mode| Some((mode, self.handshake(member, mode, Handshake::of(&mode)?)))) {
                     Some((_, Ok(treatment))) => treatment,
                     Some((mode, Err(cause))) => {
-                        warnings.push(unmet(&mode, &format!("`{}` {cause}", member.object.name)));
+                        unmet(ledger, &mode, &format!("`{}` {cause}", member.object.name), ANOTHER_MODE);
                         Treatment::Plain
                     }
                     None => Treatment::Plain,
                 },
             };
-            if let (Some(mode), Exposure::Stream) =
-                (slave.filter(|it| it.directive.variable.is_some()), member.exposure)
-            {
-                warnings.push(unmet(&mode, &format!("`{}` is a stream", member.object.name)));
-            }
-            let cause = match (other, treatment) {
-                (Some(mode), Treatment::Plain | Treatment::Slave) if mode.is_master() => Some("is not in memory"),
-                (Some(mode), Treatment::Slave) if mode.is_handshake() => Some("is on the control bus"),
-                (Some(mode), Treatment::Pointer { .. }) if mode.is_handshake() => Some("is reached through a master"),
-                _ => None,
-            };
-            warnings.extend(
-                other.zip(cause).map(|(mode, cause)| unmet(&mode, &format!("`{}` {cause}", member.object.name))),
-            );
             self.members[at].treatment = treatment;
         }
     }
@@ -236,7 +225,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn choose_control(&mut self, of_kernel: &[Mode<'a>], warnings: &mut Vec<Diagnostic>) {
+    fn choose_control(&mut self, of_kernel: &[Mode<'a>], ledger: &mut Ledger) {
         let in_register = |member: &&Member<'a>| {
             matches!(member.treatment, Treatment::Slave | Treatment::Pointer { in_register: true })
         };
@@ -247,11 +236,11 @@ impl<'a> Plan<'a> {
         let implied = users.clone().filter_map(|member| member.request.other).find(Mode::is_master);
         let Some(first) = stated.first().copied().or(implied) else { return };
         let name = bundle(stated.iter().find(|mode| mode.bundle.is_some()), "control");
-        for mode in stated.iter().filter(|it| family(it) != family(&first) || bundle(Some(it), &name) != name) {
-            let warning = unmet(mode, &format!("a kernel has one control bus, and it is `{name}`"));
-            warnings.extend((!warnings.contains(&warning)).then_some(warning));
+        for mode in stated.iter().filter(|it| it.family() != first.family() || bundle(Some(it), &name) != name) {
+            let cause = format!("a kernel has one control bus, and it is `{name}`");
+            unmet(ledger, mode, &cause, "give all of them the same mode and `bundle`");
         }
-        self.control = (self.is_commanded || users.count() > 0).then(|| (family(&first), name));
+        self.control = (self.is_commanded || users.count() > 0).then(|| (first.family(), name));
     }
 
     pub(crate) fn uses_axi(&self) -> bool {

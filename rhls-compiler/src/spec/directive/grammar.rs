@@ -1,6 +1,12 @@
 //! The options of each directive, in Vitis's spelling, and what they mean together.
+//!
+//! An option that the meaning of its directive does not read gets a warning, so none can be accepted and then forgotten.
 
-use super::{Hazard, Layout, RegisterMode, Request, Split, Tuning};
+use super::settings::Settings;
+use super::{
+    Hazard, InterfaceMode, Layout, MemoryStyle, Offset, Operation, OperatorStyle, RegisterMode, Request, Split,
+    StorageType, Tuning, UnknownStorage, did_you_mean,
+};
 use crate::spec::Schedule;
 
 /// What may follow `key=`.
@@ -19,12 +25,8 @@ pub(super) enum Value {
 pub(super) struct Grammar {
     pub(super) name: &'static str,
     pub(super) keys: &'static [(&'static str, Value)],
-    pub(super) meaning: fn(&Settings) -> Result<Request, String>,
+    pub(super) meaning: fn(&mut Settings) -> Result<Request, String>,
 }
-
-/// Options that are known to fit the grammar, by key.
-#[derive(Default)]
-pub(super) struct Settings(pub(super) Vec<(&'static str, String)>);
 
 use Value::{Choice, Flag, Integer, Name, Variable};
 
@@ -33,28 +35,6 @@ const SPLIT: &[(&str, Value)] = &[
     ("type", Choice(&["complete", "cyclic", "block"])),
     ("factor", Integer),
     ("dim", Integer),
-];
-
-const MODES: &[&str] = &[
-    "ap_auto",
-    "ap_none",
-    "ap_stable",
-    "ap_vld",
-    "ap_ack",
-    "ap_hs",
-    "ap_ovld",
-    "ap_fifo",
-    "ap_memory",
-    "ap_bus",
-    "bram",
-    "axis",
-    "s_axilite",
-    "m_axi",
-    "s_wishbone",
-    "m_wishbone",
-    "ap_ctrl_hs",
-    "ap_ctrl_chain",
-    "ap_ctrl_none",
 ];
 
 pub(super) const GRAMMARS: &[Grammar] = &[
@@ -67,19 +47,25 @@ pub(super) const GRAMMARS: &[Grammar] = &[
             ("enable_flush", Flag),
             ("style", Choice(&["stp", "flp", "frp"])),
         ],
-        meaning: |set| Ok(Request::Pipeline { ii: set.positive("ii")?, off: set.flag("off") }),
+        meaning: pipeline,
     },
     Grammar {
         name: "unroll",
         keys: &[("factor", Integer), ("off", Flag), ("skip_exit_check", Flag), ("complete", Flag)],
-        meaning: |set| Ok(Request::Unroll { factor: if set.flag("off") { Some(1) } else { set.positive("factor")? } }),
+        meaning: unroll,
     },
-    Grammar { name: "array_partition", keys: SPLIT, meaning: |set| set.split().map(Request::ArrayPartition) },
-    Grammar { name: "array_reshape", keys: SPLIT, meaning: |set| set.split().map(Request::ArrayReshape) },
+    Grammar { name: "array_partition", keys: SPLIT, meaning: |set| split(set).map(Request::ArrayPartition) },
+    Grammar { name: "array_reshape", keys: SPLIT, meaning: |set| split(set).map(Request::ArrayReshape) },
     Grammar {
         name: "inline",
         keys: &[("off", Flag), ("recursive", Flag), ("self", Flag)],
-        meaning: |set| Ok(Request::Inline { off: set.flag("off"), recursive: set.flag("recursive") }),
+        meaning: |set| {
+            let off = set.flag("off");
+            if !off {
+                set.accept("self");
+            }
+            Ok(Request::Inline { off, recursive: !off && set.flag("recursive") })
+        },
     },
     Grammar {
         name: "dependence",
@@ -102,7 +88,10 @@ pub(super) const GRAMMARS: &[Grammar] = &[
         name: "loop_tripcount",
         keys: &[("min", Integer), ("max", Integer), ("avg", Integer)],
         meaning: |set| {
-            let (min, max) = set.bounds()?;
+            if set.is_empty() {
+                return Err("it needs `max` or `avg`".to_owned());
+            }
+            let (min, max) = bounds(set)?;
             Ok(Request::LoopTripcount { min, max, average: set.count("avg")? })
         },
     },
@@ -110,10 +99,12 @@ pub(super) const GRAMMARS: &[Grammar] = &[
         name: "allocation",
         keys: &[("type", Choice(&["operation", "function", "core"])), ("instances", Name), ("limit", Integer)],
         meaning: |set| {
-            let function = set.get("type") == Some("function");
             let instances = set.required("instances")?;
-            let instances = if function { instances.to_owned() } else { instances.to_lowercase() };
-            Ok(Request::Allocation { function, instances, limit: set.positive("limit")?.ok_or("`limit` is missing")? })
+            let limit = set.positive("limit")?.ok_or("`limit` is missing")?;
+            if set.word("type").as_deref() == Some("function") {
+                return Ok(Request::FunctionAllocation { function: instances });
+            }
+            Ok(Request::Allocation { operation: operation(&instances.to_lowercase())?, limit })
         },
     },
     Grammar {
@@ -121,8 +112,9 @@ pub(super) const GRAMMARS: &[Grammar] = &[
         keys: &[("variable", Variable), ("op", Name), ("impl", Name), ("latency", Integer)],
         meaning: |set| {
             set.required("variable")?;
-            let operation = set.required("op")?.to_lowercase();
-            Ok(Request::BindOp { operation, implementation: set.word("impl"), latency: set.count("latency")? })
+            let operation = operation(&set.required("op")?.to_lowercase())?;
+            let implementation = set.word("impl").and_then(|word| operator_style(set, "impl", &word, operation));
+            Ok(Request::BindOp { operation, implementation, latency: set.count("latency")? })
         },
     },
     Grammar {
@@ -130,8 +122,9 @@ pub(super) const GRAMMARS: &[Grammar] = &[
         keys: &[("variable", Variable), ("type", Name), ("impl", Name), ("latency", Integer)],
         meaning: |set| {
             set.required("variable")?;
-            let kind = set.required("type")?.to_lowercase();
-            Ok(Request::BindStorage { kind, implementation: set.word("impl"), latency: set.count("latency")? })
+            let kind = storage_type(set.required("type")?.to_lowercase());
+            let implementation = set.word("impl").and_then(|word| memory_style(set, "impl", &word));
+            Ok(Request::BindStorage { kind, implementation, latency: set.count("latency")? })
         },
     },
     Grammar {
@@ -142,12 +135,17 @@ pub(super) const GRAMMARS: &[Grammar] = &[
     Grammar {
         name: "latency",
         keys: &[("min", Integer), ("max", Integer)],
-        meaning: |set| set.bounds().map(|(min, max)| Request::Latency { min, max }),
+        meaning: |set| {
+            if set.is_empty() {
+                return Err("it needs `min` or `max`".to_owned());
+            }
+            bounds(set).map(|(min, max)| Request::Latency { min, max })
+        },
     },
     Grammar {
         name: "interface",
         keys: &[
-            ("mode", Choice(MODES)),
+            ("mode", Choice(InterfaceMode::WORDS)),
             ("port", Name),
             ("depth", Integer),
             ("bundle", Name),
@@ -155,7 +153,7 @@ pub(super) const GRAMMARS: &[Grammar] = &[
             ("name", Name),
             ("register", Flag),
             ("autorestart", Flag),
-            ("register_mode", Choice(&["forward", "reverse", "both", "off"])),
+            ("register_mode", Choice(RegisterMode::WORDS)),
             ("storage_type", Name),
             ("storage_impl", Name),
             ("latency", Integer),
@@ -172,31 +170,42 @@ pub(super) const GRAMMARS: &[Grammar] = &[
         keys: &[("module", Name), ("latency", Integer)],
         meaning: |set| {
             let latency = set.count("latency")?.ok_or("`latency` is missing")?;
-            Ok(Request::Blackbox { module: set.required("module")?.to_owned(), latency })
+            Ok(Request::Blackbox { module: set.required("module")?, latency })
         },
     },
-    Grammar { name: "dataflow", keys: &[("disable_start_propagation", Flag)], meaning: |_| Ok(Request::Dataflow) },
+    Grammar {
+        name: "dataflow",
+        keys: &[("disable_start_propagation", Flag)],
+        meaning: |set| {
+            if set.flag("disable_start_propagation") {
+                set.refuse("disable_start_propagation", "the kernel's own state machine starts every stage");
+            }
+            Ok(Request::Dataflow)
+        },
+    },
     Grammar {
         name: "stream",
         keys: &[("variable", Variable), ("type", Choice(&["fifo", "pipo"])), ("depth", Integer)],
-        meaning: |set| set.required("variable").and(set.count("depth")).map(|depth| Request::Stream { depth }),
+        meaning: |set| {
+            set.required("variable")?;
+            if set.word("type").as_deref() == Some("pipo") {
+                set.refuse("type", "a stream is a FIFO, and an array between stages is a ping-pong buffer");
+            }
+            Ok(Request::Stream { depth: set.count("depth")? })
+        },
     },
     Grammar {
         name: "schedule",
         keys: &[("mode", Choice(&["static", "dynamic", "auto"]))],
         meaning: |set| {
-            Ok(Request::Schedule(match set.required("mode")? {
+            Ok(Request::Schedule(match set.required("mode")?.as_str() {
                 "static" => Schedule::Static,
                 "dynamic" => Schedule::Dynamic,
                 _ => Schedule::Auto,
             }))
         },
     },
-    Grammar {
-        name: "top",
-        keys: &[("name", Name)],
-        meaning: |set| Ok(Request::Top { name: set.get("name").map(str::to_owned) }),
-    },
+    Grammar { name: "top", keys: &[("name", Name)], meaning: |set| Ok(Request::Top { name: set.name("name") }) },
 ];
 
 /// Vitis directives that rhls has no counterpart of.
@@ -220,131 +229,164 @@ pub(super) const UNSUPPORTED: &[&str] = &[
     "stable",
 ];
 
-/// Why `key` of the directive `name` has no effect, if it asks for something that rhls does not build.
-pub(super) fn why_idle(name: &str, key: &str, set: &Settings) -> Option<&'static str> {
-    Some(match (name, key, set.get(key)?) {
-        ("pipeline", "rewind", "true") => "the loop drains before it starts again",
-        ("pipeline", "style", "stp" | "frp") => "every pipeline is flushable",
-        ("dataflow", "disable_start_propagation", "true") => "the kernel's own state machine starts every stage",
-        ("stream", "type", "pipo") => "a stream is a FIFO, and an array between stages is a ping-pong buffer",
-        ("interface", "storage_impl", _) => "synthesis chooses what a buffer on the control bus is made of",
-        ("interface", "name", name) if Some(name) != set.get("port") => "the ports keep the argument's name",
-        _ => return None,
-    })
+fn pipeline(set: &mut Settings) -> Result<Request, String> {
+    if set.flag("off") {
+        return Ok(Request::Pipeline { ii: None, off: true });
+    }
+    set.accept("enable_flush");
+    if set.flag("rewind") {
+        set.refuse("rewind", "the loop drains before it starts again");
+    }
+    if set.word("style").is_some_and(|style| style != "flp") {
+        set.refuse("style", "every pipeline is flushable");
+    }
+    Ok(Request::Pipeline { ii: set.positive("ii")?, off: false })
 }
 
-fn interface(set: &Settings) -> Result<Request, String> {
-    let up_to = |key: &str, most: u32| match set.count(key)? {
-        Some(count) if count > most => Err(format!("`{key}` must be at most {most}")),
-        // Vitis writes 0 for the default.
-        count => Ok(count.filter(|count| *count > 0)),
-    };
+fn unroll(set: &mut Settings) -> Result<Request, String> {
+    if set.flag("off") {
+        return Ok(Request::Unroll { factor: Some(1) });
+    }
+    set.accept("skip_exit_check");
+    let factor = set.positive("factor")?;
+    if factor.is_none() {
+        set.accept("complete");
+    }
+    Ok(Request::Unroll { factor })
+}
+
+fn interface(set: &mut Settings) -> Result<Request, String> {
+    let mode = set.word("mode").and_then(|word| InterfaceMode::from_word(&word));
+    let port = if mode.is_none() { Some(set.required("port")?) } else { set.name("port") };
+    if set.name("name").is_some_and(|name| Some(name) != port) {
+        set.refuse("name", "the ports keep the argument's name");
+    }
+    if set.name("storage_impl").is_some() {
+        set.refuse("storage_impl", "synthesis chooses what a buffer on the control bus is made of");
+    }
     let tuning = Tuning {
-        offset: set.word("offset"),
-        latency: up_to("latency", 1024)?,
-        storage_type: set.word("storage_type"),
+        offset: offset(set)?,
+        latency: set.up_to("latency", 1024)?,
+        storage_type: set.word("storage_type").map(storage_type),
         register: set.flag("register"),
-        width: up_to("max_widen_bitwidth", 1024)?,
-        read_burst: up_to("max_read_burst_length", 256)?,
-        write_burst: up_to("max_write_burst_length", 256)?,
-        reads_outstanding: up_to("num_read_outstanding", 256)?,
-        writes_outstanding: up_to("num_write_outstanding", 256)?,
-        register_mode: register_mode(set),
+        autorestart: set.flag("autorestart"),
+        width: set.up_to("max_widen_bitwidth", 1024)?,
+        read_burst: set.up_to("max_read_burst_length", 256)?,
+        write_burst: set.up_to("max_write_burst_length", 256)?,
+        reads_outstanding: set.up_to("num_read_outstanding", 256)?,
+        writes_outstanding: set.up_to("num_write_outstanding", 256)?,
+        register_mode: register_mode(set, mode),
     };
     if tuning.width.is_some_and(|bits| !bits.is_power_of_two()) {
         return Err("`max_widen_bitwidth` must be a power of two".to_owned());
     }
-    let (mode, bundle) = (set.word("mode"), set.get("bundle").map(str::to_owned));
-    if mode.is_none() {
-        set.required("port")?;
-    }
-    Ok(Request::Interface { mode, depth: set.count("depth")?, bundle, tuning: Box::new(tuning) })
+    Ok(Request::Interface { mode, depth: set.count("depth")?, bundle: set.name("bundle"), tuning: Box::new(tuning) })
 }
 
-fn register_mode(set: &Settings) -> Option<RegisterMode> {
-    match set.get("register_mode") {
-        Some("off") => Some(RegisterMode::Off),
-        Some("forward") => Some(RegisterMode::Forward),
-        Some("reverse") => Some(RegisterMode::Reverse),
-        Some(_) => Some(RegisterMode::Both),
-        None if set.get("register") == Some("false") => Some(RegisterMode::Off),
-        None => None,
+fn offset(set: &mut Settings) -> Result<Option<Offset>, String> {
+    let Some(word) = set.word("offset") else { return Ok(None) };
+    match Offset::from_word(&word) {
+        Some(offset) => Ok(Some(offset)),
+        None => Err(format!("`offset` must be `slave`, `direct` or a number, not `{word}`")),
     }
 }
 
-fn dependence(set: &Settings) -> Result<Request, String> {
-    let hazard = set.get("direction").map(|direction| match direction {
+fn register_mode(set: &mut Settings, mode: Option<InterfaceMode>) -> Option<RegisterMode> {
+    if let Some(word) = set.word("register_mode") {
+        return RegisterMode::from_word(&word);
+    }
+    let has_no_register = set.word("register").as_deref() == Some("false");
+    (has_no_register && mode == Some(InterfaceMode::AxiStream)).then_some(RegisterMode::Off)
+}
+
+fn dependence(set: &mut Settings) -> Result<Request, String> {
+    // A variable says more than its class does.
+    let has_variable = set.name("variable").is_some();
+    if set.word("class").is_some() && !has_variable {
+        let cause = "the promise is taken for arrays and pointers alike";
+        set.refuse_with("class", cause, "name each `variable` that it is about");
+    }
+    let hazard = set.word("direction").map(|direction| match direction.as_str() {
         "raw" => Hazard::ReadAfterWrite,
         "war" => Hazard::WriteAfterRead,
         _ => Hazard::WriteAfterWrite,
     });
+    let intra = set.word("type").as_deref() == Some("intra");
+    let stated = set.word("dependent").map(|word| word == "true");
     let distance = set.positive("distance")?;
-    let dependent = set.get("dependent").map_or(distance.is_some(), |word| word == "true");
-    Ok(Request::Dependence { intra: set.get("type") == Some("intra"), hazard, distance, dependent })
+    let dependent = stated.unwrap_or(distance.is_some());
+    if distance.is_some() && !dependent {
+        set.refuse_with("distance", "`false` promises that the accesses never meet", "write `true` if they do meet");
+    } else if distance.is_some() && intra {
+        set.refuse_with("distance", "it counts iterations, and `intra` is about one", "write `inter`");
+    }
+    Ok(Request::Dependence { intra, hazard, distance, dependent })
 }
 
 /// The older spelling of `bind_storage` and `bind_op`, such as `core=RAM_2P_BRAM` or `core=FMul_fulldsp`.
-fn resource(set: &Settings) -> Result<Request, String> {
+fn resource(set: &mut Settings) -> Result<Request, String> {
     set.required("variable")?;
     let core = set.required("core")?.to_lowercase();
     let latency = set.count("latency")?;
-    let storage = core.starts_with("ram_") || core.starts_with("rom_");
+    let is_storage = core.starts_with("ram_") || core.starts_with("rom_");
     let mut words = core.split('_');
-    let base = words.by_ref().take(if storage { 2 } else { 1 }).collect::<Vec<_>>().join("_");
-    let implementation = words.next().map(|word| if word == "lut" { "fabric" } else { word }.to_owned());
-    Ok(if storage {
-        Request::BindStorage { kind: base, implementation, latency }
-    } else {
-        Request::BindOp { operation: base, implementation, latency }
-    })
+    let base = words.by_ref().take(if is_storage { 2 } else { 1 }).collect::<Vec<_>>().join("_");
+    let style = words.next().map(|word| if word == "lut" { "fabric" } else { word });
+    if is_storage {
+        let implementation = style.and_then(|word| memory_style(set, "core", word));
+        return Ok(Request::BindStorage { kind: storage_type(base), implementation, latency });
+    }
+    let operation = operation(&base)?;
+    let implementation = style.and_then(|word| operator_style(set, "core", word, operation));
+    Ok(Request::BindOp { operation, implementation, latency })
 }
 
-impl Settings {
-    pub(super) fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|(name, _)| *name == key).map(|(_, value)| value.as_str())
-    }
+fn operation(word: &str) -> Result<Operation, String> {
+    let advice = || did_you_mean(word, Operation::WORDS.iter().copied());
+    Operation::from_word(word).ok_or_else(|| format!("there is no operation `{word}`; {}", advice()))
+}
 
-    fn required(&self, key: &str) -> Result<&str, String> {
-        self.get(key).ok_or_else(|| format!("`{key}` is missing"))
-    }
+fn storage_type(word: String) -> Result<StorageType, UnknownStorage> {
+    StorageType::from_word(&word).ok_or(UnknownStorage(word))
+}
 
-    fn word(&self, key: &str) -> Option<String> {
-        self.get(key).map(str::to_lowercase)
+/// What `word`, which the option `key` has, asks `operation` to be made of. None leaves that to rhls.
+fn operator_style(set: &mut Settings, key: &str, word: &str, operation: Operation) -> Option<OperatorStyle> {
+    let style = OperatorStyle::from_word(word).filter(|style| operation.can_be(*style));
+    if style.is_none() && word != "auto" {
+        let cause = format!("there is no `{word}` implementation of `{operation}`");
+        set.refuse_with(key, &cause, "`mul` can be `dsp` or `fabric`; leave the choice out for the others");
     }
+    style
+}
 
-    fn flag(&self, key: &str) -> bool {
-        self.get(key) == Some("true")
+/// As [`operator_style`], for a memory.
+fn memory_style(set: &mut Settings, key: &str, word: &str) -> Option<MemoryStyle> {
+    let style = if word == "fabric" { Some(MemoryStyle::LutRam) } else { MemoryStyle::from_word(word) };
+    if style.is_none() && word != "auto" {
+        set.refuse_with(key, &format!("there is no memory made of `{word}`"), "choose `bram` or `lutram`");
     }
+    style
+}
 
-    /// Vitis writes -1 for "the tool chooses".
-    fn count(&self, key: &str) -> Result<Option<u32>, String> {
-        let text = self.get(key).filter(|text| *text != "-1");
-        let invalid = |text| format!("`{key}` must be a whole number up to {}, not `{text}`", u32::MAX);
-        text.map(|text| text.parse().map_err(|_| invalid(text))).transpose()
+fn bounds(set: &mut Settings) -> Result<(Option<u32>, Option<u32>), String> {
+    match (set.count("min")?, set.count("max")?) {
+        (Some(min), Some(max)) if min > max => Err(format!("`min={min}` is above `max={max}`")),
+        bounds => Ok(bounds),
     }
+}
 
-    fn positive(&self, key: &str) -> Result<Option<u32>, String> {
-        match self.count(key)? {
-            Some(0) => Err(format!("`{key}` must be at least 1")),
-            count => Ok(count),
+fn split(set: &mut Settings) -> Result<Split, String> {
+    set.required("variable")?;
+    let layout = match (set.word("type").as_deref(), set.positive("factor")?) {
+        (None | Some("complete"), None) => Layout::Complete,
+        (None | Some("complete"), Some(_)) => {
+            set.refuse_with("factor", "every index gets a bank of its own", "write `cyclic` or `block`");
+            Layout::Complete
         }
-    }
-
-    fn bounds(&self) -> Result<(Option<u32>, Option<u32>), String> {
-        match (self.count("min")?, self.count("max")?) {
-            (Some(min), Some(max)) if min > max => Err(format!("`min={min}` is above `max={max}`")),
-            bounds => Ok(bounds),
-        }
-    }
-
-    fn split(&self) -> Result<Split, String> {
-        self.required("variable")?;
-        let layout = match (self.get("type"), self.positive("factor")?) {
-            (None | Some("complete"), _) => Layout::Complete,
-            (Some("cyclic"), Some(factor)) => Layout::Cyclic(factor),
-            (Some(_), Some(factor)) => Layout::Block(factor),
-            (Some(layout), None) => return Err(format!("`{layout}` needs a `factor`")),
-        };
-        Ok(Split { layout, dimension: self.count("dim")?.unwrap_or(1) })
-    }
+        (Some("cyclic"), Some(factor)) => Layout::Cyclic(factor),
+        (Some(_), Some(factor)) => Layout::Block(factor),
+        (Some(layout), None) => return Err(format!("`{layout}` needs a `factor`")),
+    };
+    Ok(Split { layout, dimension: set.count("dim")?.unwrap_or(1) })
 }

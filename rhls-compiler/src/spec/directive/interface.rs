@@ -2,21 +2,25 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Directive, Request};
+use super::{Directive, InterfaceMode, Offset, RegisterMode, Request, StorageType, UnknownStorage};
+use crate::spec::shell::{Family, Protocol};
 
 /// The options of an `interface` directive that tune a port or a bus.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tuning {
-    /// For a master, `slave`, `direct` or `off`; for a control bus, a register's address.
-    pub offset: Option<String>,
+    /// Where a master's address comes from, or where an argument is on the control bus.
+    pub offset: Option<Offset>,
     /// The cycles that a RAM takes over a read, or that the memory behind a master is expected to take.
     pub latency: Option<u32>,
-    /// The type of a RAM, such as `ram_1p`.
+    /// The type of a RAM.
     #[serde(default)]
-    pub storage_type: Option<String>,
+    pub storage_type: Option<Result<StorageType, UnknownStorage>>,
     /// Whether an output keeps its value after the cycle in which it is valid.
     #[serde(default)]
     pub register: bool,
+    /// Whether the kernel must be able to start again by itself.
+    #[serde(default)]
+    pub autorestart: bool,
     /// The least width of the bus, in bits.
     pub width: Option<u32>,
     /// The most beats of a read burst.
@@ -32,24 +36,10 @@ pub struct Tuning {
     pub register_mode: Option<RegisterMode>,
 }
 
-/// The signals of an AXI4-Stream port that pass through registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RegisterMode {
-    /// None of them.
-    Off,
-    /// `TVALID` and the data.
-    Forward,
-    /// `TREADY`.
-    Reverse,
-    /// All of them.
-    Both,
-}
-
 /// One `interface` directive that names a mode.
 #[derive(Clone, Copy)]
 pub(crate) struct Mode<'a> {
-    pub(crate) name: &'a str,
+    pub(crate) kind: InterfaceMode,
     pub(crate) bundle: Option<&'a str>,
     pub(crate) tuning: &'a Tuning,
     pub(crate) directive: &'a Directive,
@@ -57,25 +47,43 @@ pub(crate) struct Mode<'a> {
 
 impl<'a> Mode<'a> {
     pub(crate) fn of(directive: &'a Directive) -> Option<Self> {
-        let Request::Interface { mode: Some(name), bundle, tuning, .. } = &directive.request else { return None };
-        Some(Self { name, bundle: bundle.as_deref(), tuning, directive })
+        let Request::Interface { mode: Some(kind), bundle, tuning, .. } = &directive.request else { return None };
+        Some(Self { kind: *kind, bundle: bundle.as_deref(), tuning, directive })
     }
 
     pub(crate) fn is_master(&self) -> bool {
-        matches!(self.name, "m_axi" | "m_wishbone")
+        matches!(self.kind, InterfaceMode::AxiMaster | InterfaceMode::WishboneMaster)
     }
 
     pub(crate) fn is_slave(&self) -> bool {
-        matches!(self.name, "s_axilite" | "s_wishbone")
+        matches!(self.kind, InterfaceMode::AxiSlave | InterfaceMode::WishboneSlave)
+    }
+
+    /// The bus of a master or a slave.
+    pub(crate) fn family(&self) -> Family {
+        match self.kind {
+            InterfaceMode::WishboneMaster | InterfaceMode::WishboneSlave => Family::Wishbone,
+            _ => Family::Axi,
+        }
+    }
+
+    /// How calls start and end, if it is a mode for that.
+    pub(crate) fn protocol(&self) -> Option<Protocol> {
+        match self.kind {
+            InterfaceMode::ControlHandshake => Some(Protocol::Handshake),
+            InterfaceMode::ControlChain => Some(Protocol::Chain),
+            InterfaceMode::ControlNone => Some(Protocol::Free),
+            _ => None,
+        }
     }
 
     /// Whether it can carry an array, element by element.
     pub(crate) fn is_sequential(&self) -> bool {
-        matches!(self.name, "ap_fifo" | "axis" | "ap_hs")
+        matches!(self.kind, InterfaceMode::Fifo | InterfaceMode::AxiStream | InterfaceMode::Handshake)
     }
 
     pub(crate) fn is_handshake(&self) -> bool {
-        self.is_sequential() || matches!(self.name, "ap_vld" | "ap_ack")
+        Handshake::of(self).is_some()
     }
 
     /// Whether an adapter stands between it and the kernel.
@@ -95,7 +103,7 @@ pub(crate) struct InterfaceRequest<'a> {
 impl<'a> InterfaceRequest<'a> {
     /// A later directive overrides an earlier one, and one that names the argument overrides one for the whole kernel.
     pub(crate) fn of(directives: &'a [Directive]) -> Self {
-        let modes = directives.iter().filter_map(Mode::of).filter(|mode| mode.name != "ap_auto");
+        let modes = directives.iter().filter_map(Mode::of).filter(|mode| mode.kind != InterfaceMode::Auto);
         let is_named = modes.clone().any(|mode| mode.directive.variable.is_some());
         let modes = modes.filter(|mode| mode.directive.variable.is_some() == is_named);
         let depth = |it: &Directive| if let Request::Interface { depth, .. } = it.request { depth } else { None };
@@ -106,8 +114,8 @@ impl<'a> InterfaceRequest<'a> {
         }
     }
 
-    pub(crate) fn mode(&self) -> Option<&'a str> {
-        self.other.map(|mode| mode.name)
+    pub(crate) fn mode(&self) -> Option<InterfaceMode> {
+        self.other.map(|mode| mode.kind)
     }
 }
 
@@ -123,9 +131,14 @@ pub(crate) enum Handshake {
 
 impl Handshake {
     pub(crate) fn of(mode: &Mode<'_>) -> Option<Self> {
-        [Self::Valid, Self::Acknowledge, Self::Both, Self::Fifo, Self::Axis]
-            .into_iter()
-            .find(|it| it.name() == mode.name)
+        match mode.kind {
+            InterfaceMode::Valid => Some(Self::Valid),
+            InterfaceMode::Acknowledge => Some(Self::Acknowledge),
+            InterfaceMode::Handshake => Some(Self::Both),
+            InterfaceMode::Fifo => Some(Self::Fifo),
+            InterfaceMode::AxiStream => Some(Self::Axis),
+            _ => None,
+        }
     }
 
     /// As directives and the report have it.

@@ -1,17 +1,25 @@
 //! Directives: one model for `#pragma HLS`, Rust attributes and `rhls.toml`.
 //!
 //! A directive in a function's body reaches the compiler as a call of [`MARKER`]; any other as a [`Placed`] in
-//! [`Kernel::directives`](crate::spec::signature::Kernel::directives).
+//! [`Kernel::directives`](crate::spec::signature::Kernel::directives). The compiler keeps a ledger of what becomes of each.
 
 mod grammar;
 pub(crate) mod interface;
+mod ledger;
 mod parse;
+mod settings;
+mod words;
 
 use serde::{Deserialize, Serialize};
 
-pub use interface::{RegisterMode, Tuning};
+pub use interface::Tuning;
+pub(crate) use ledger::Ledger;
 pub use parse::Marker;
 pub use parse::{did_you_mean, nearest};
+pub(crate) use words::Key;
+pub use words::{
+    InterfaceMode, MemoryStyle, Offset, Operation, OperatorStyle, RegisterMode, StorageType, UnknownStorage,
+};
 
 use crate::base::{Diagnostic, Span};
 
@@ -20,6 +28,11 @@ use crate::base::{Diagnostic, Span};
 /// The text is [`Marker::text`]. The variable's address may be null, and a 64-bit integer follows for each `?`. The call
 /// speaks of the innermost loop around it, or else of its function.
 pub const MARKER: &str = "__rhls_directive";
+
+/// The text of a marker that only says that a directive is written at its place in the source.
+///
+/// Rust's macros put one at the start of the function, since rustc drops the real marker if no way leads to it.
+pub(crate) const ANNOUNCEMENT: &str = "(written)";
 
 /// A request about how to build the hardware.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,9 +43,11 @@ pub struct Directive {
     pub variable: Option<String>,
     /// Where it is written.
     pub span: Option<Span>,
-    /// A warning for each of its options that rhls does not build.
+    /// A warning for each of its options that has no effect wherever it stands.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub idle_options: Vec<String>,
+    pub idle_options: Vec<Diagnostic>,
+    #[serde(skip)]
+    pub(crate) entry: ledger::EntryId,
 }
 
 /// A directive that names the place it applies to.
@@ -56,7 +71,7 @@ pub enum LoopName {
     Line(u32),
 }
 
-/// What a directive asks for. Words are in lower case, except for names from the source.
+/// What a directive asks for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -109,30 +124,33 @@ pub enum Request {
         /// The average.
         average: Option<u32>,
     },
-    /// Bound the number of copies of an operator or a function.
+    /// Bound the number of units for an operation.
     Allocation {
-        /// Whether `instances` names a function, not an operator such as `mul`.
-        function: bool,
         /// What is counted.
-        instances: String,
-        /// The most copies.
+        operation: Operation,
+        /// The most units.
         limit: u32,
+    },
+    /// Keep one copy of a function, which meets any limit.
+    FunctionAllocation {
+        /// Its name in the source.
+        function: String,
     },
     /// Choose the hardware of the operation that computes a variable.
     BindOp {
-        /// Such as `mul` or `fadd`.
-        operation: String,
-        /// Such as `dsp` or `fabric`.
-        implementation: Option<String>,
+        /// The kind of operation.
+        operation: Operation,
+        /// What it is made of.
+        implementation: Option<OperatorStyle>,
         /// In cycles.
         latency: Option<u32>,
     },
     /// Choose the memory of an array.
     BindStorage {
-        /// Such as `ram_1p` or `rom_2p`.
-        kind: String,
-        /// Such as `bram` or `lutram`.
-        implementation: Option<String>,
+        /// What its ports can do.
+        kind: Result<StorageType, UnknownStorage>,
+        /// What it is made of.
+        implementation: Option<MemoryStyle>,
         /// In cycles.
         latency: Option<u32>,
     },
@@ -145,8 +163,8 @@ pub enum Request {
     },
     /// Choose the ports of an argument, or with no variable those of the whole kernel.
     Interface {
-        /// Such as `ap_memory` or `m_axi`.
-        mode: Option<String>,
+        /// The kind of ports.
+        mode: Option<InterfaceMode>,
         /// The number of elements behind a pointer.
         depth: Option<u32>,
         /// The name of a bus that several arguments share.
@@ -212,10 +230,20 @@ pub enum Hazard {
 
 impl Directive {
     /// The warning that it has no effect.
-    pub(crate) fn ignored(&self, cause: &str) -> Diagnostic {
+    pub(crate) fn ignored(&self, cause: &str, remedy: &str) -> Diagnostic {
         let message = format!("the `{}` directive has no effect: {cause}", self.request.name());
-        Diagnostic::warning(message).at(self.span.clone(), "ignored")
+        Diagnostic::warning(message).at(self.span.clone(), "ignored").help(remedy)
     }
+
+    /// The warning that `later` counts in its place.
+    pub(crate) fn overridden_by(&self, later: &Directive) -> Diagnostic {
+        self.ignored("another one overrides it", "keep one of the two").at(later.span.clone(), "this one counts")
+    }
+}
+
+/// The warning that the option `key` of the directive `name` has no effect. It has no place yet.
+pub(crate) fn idle_option(name: &str, key: &str, cause: &str, remedy: &str) -> Diagnostic {
+    Diagnostic::warning(format!("`{key}` of the `{name}` directive has no effect: {cause}")).help(remedy)
 }
 
 impl Request {
@@ -230,7 +258,7 @@ impl Request {
             Request::Dependence { .. } => "dependence",
             Request::LoopFlatten { .. } => "loop_flatten",
             Request::LoopTripcount { .. } => "loop_tripcount",
-            Request::Allocation { .. } => "allocation",
+            Request::Allocation { .. } | Request::FunctionAllocation { .. } => "allocation",
             Request::BindOp { .. } => "bind_op",
             Request::BindStorage { .. } => "bind_storage",
             Request::Latency { .. } => "latency",
@@ -240,6 +268,28 @@ impl Request {
             Request::Stream { .. } => "stream",
             Request::Schedule(_) => "schedule",
             Request::Top { .. } => "top",
+        }
+    }
+
+    /// Whether it contradicts an `earlier` request about the same loop, function or variable, and so replaces that.
+    pub(crate) fn overrides(&self, earlier: &Request) -> bool {
+        use Request::*;
+        match (self, earlier) {
+            _ if self == earlier => false,
+            (Pipeline { ii, off }, Pipeline { ii: old_ii, off: old_off }) => {
+                off != old_off || ii.unwrap_or(1) != old_ii.unwrap_or(1)
+            }
+            (Inline { off, recursive: false }, Inline { off: old_off, recursive: false }) => off != old_off,
+            (LoopTripcount { max, average, .. }, LoopTripcount { max: old_max, average: old_average, .. }) => {
+                max.is_some() && old_max.is_some() || average.is_some() && old_average.is_some()
+            }
+            (BindOp { operation, .. }, BindOp { operation: old_operation, .. }) => operation == old_operation,
+            (Unroll { .. }, Unroll { .. })
+            | (LoopFlatten { .. }, LoopFlatten { .. })
+            | (BindStorage { .. }, BindStorage { .. })
+            | (Blackbox { .. }, Blackbox { .. })
+            | (Schedule(_), Schedule(_)) => true,
+            _ => false,
         }
     }
 }

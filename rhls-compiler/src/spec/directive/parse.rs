@@ -1,7 +1,9 @@
 //! Reads a directive's text: a name, then words and `key=value` pairs in any order and letter case.
 
 use super::Directive;
-use super::grammar::{GRAMMARS, Grammar, Settings, UNSUPPORTED, Value, why_idle};
+use super::grammar::{GRAMMARS, Grammar, UNSUPPORTED, Value};
+use super::ledger::EntryId;
+use super::settings::{Setting, Settings};
 use crate::base::{Diagnostic, Span};
 
 /// The arguments for a call of [`MARKER`](super::MARKER).
@@ -20,14 +22,14 @@ pub struct Marker {
 impl Marker {
     /// Splits what follows `#pragma HLS`. The error is a warning that has no place yet.
     pub fn parse(text: &str) -> Result<Self, Diagnostic> {
-        let (grammar, settings) = read(text)?;
+        let (grammar, mut settings) = read(text)?;
         let mut marker = Self {
             text: grammar.name.to_owned(),
-            variable: settings.get("variable").map(str::to_owned),
+            variable: settings.name("variable"),
             integers: Vec::new(),
             is_top: grammar.name == "top",
         };
-        for (key, value) in settings.0 {
+        for Setting { key, value, .. } in settings.all {
             if grammar.keys.contains(&(key, Value::Integer)) {
                 marker.text += &format!(" {key}=?");
                 marker.integers.push(value);
@@ -43,16 +45,11 @@ impl Directive {
     /// Reads a directive whose integers are written out, such as `unroll factor=4`. The error is a warning.
     pub fn parse(text: &str, span: Option<Span>) -> Result<Self, Diagnostic> {
         let located = |warning: Diagnostic| warning.at(span.clone(), "ignored");
-        let (grammar, settings) = read(text).map_err(located)?;
-        let request = (grammar.meaning)(&settings).map_err(|cause| located(malformed(grammar, &cause)))?;
-        let variable = settings.get("variable").or(settings.get("port")).map(str::to_owned);
-        let mut idle_options = Vec::new();
-        for (key, _) in &settings.0 {
-            if let Some(cause) = why_idle(grammar.name, key, &settings) {
-                idle_options.push(format!("`{key}` of the `{}` directive has no effect: {cause}", grammar.name));
-            }
-        }
-        Ok(Self { request, variable, span, idle_options })
+        let (grammar, mut settings) = read(text).map_err(located)?;
+        let request = (grammar.meaning)(&mut settings).map_err(|cause| located(malformed(grammar, &cause)))?;
+        let variable = settings.name("variable").or_else(|| settings.name("port"));
+        let idle_options = settings.into_warnings().into_iter().map(located).collect();
+        Ok(Self { request, variable, span, idle_options, entry: EntryId::default() })
     }
 }
 
@@ -79,7 +76,9 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
 }
 
 fn malformed(grammar: &Grammar, cause: &str) -> Diagnostic {
+    let keys: Vec<&str> = grammar.keys.iter().map(|(key, _)| *key).collect();
     Diagnostic::warning(format!("malformed `{}` directive: {cause}", grammar.name))
+        .help(format!("its options are `{}`", keys.join("`, `")))
 }
 
 fn read(text: &str) -> Result<(&'static Grammar, Settings), Diagnostic> {
@@ -87,19 +86,19 @@ fn read(text: &str) -> Result<(&'static Grammar, Settings), Diagnostic> {
     let name = words.next().unwrap_or_default().to_lowercase();
     let Some(grammar) = GRAMMARS.iter().find(|grammar| grammar.name == name) else {
         return Err(if UNSUPPORTED.contains(&name.as_str()) {
-            Diagnostic::warning(format!("the `{name}` directive is not supported"))
+            Diagnostic::warning(format!("the `{name}` directive is not supported")).help("remove it")
         } else {
             let known = GRAMMARS.iter().map(|grammar| grammar.name);
             Diagnostic::warning(format!("unknown directive `{name}`")).help(did_you_mean(&name, known))
         });
     };
-    let mut settings = Settings::default();
+    let mut settings = Settings::new(grammar.name);
     for word in words {
         let (key, value) = setting(grammar, &word)?;
-        if settings.get(key).is_some() {
+        if settings.has(key) {
             return Err(malformed(grammar, &format!("`{key}` is given twice")));
         }
-        settings.0.push((key, value));
+        settings.add(key, value);
     }
     Ok((grammar, settings))
 }

@@ -58,7 +58,7 @@ pub(crate) fn lower(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnos
 
     let real_addresses = &real_addresses;
     let context = placement::Context { graph, points_to, accesses, real_addresses, word_sizes, layout, options };
-    let placement = Placement::choose(&context, warnings)?;
+    let placement = Placement::choose(&context)?;
 
     // An initialiser cannot hold a real address. The writes that replace it are new accesses, so all starts again.
     if let Some(relocated) = relocations::store_in_first_call(graph, |object| placement.has_real_address(object)) {

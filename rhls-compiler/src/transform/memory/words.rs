@@ -6,6 +6,7 @@ use crate::analysis::points_to::{PointsTo, Target, Targets};
 use crate::base::logic::Value;
 use crate::ir::{Graph, Object, Op, Origin};
 use crate::spec::directive::interface::InterfaceRequest;
+use crate::spec::shell::Family;
 use crate::spec::signature::{Passing, Type};
 
 /// In bytes.
@@ -104,6 +105,6 @@ fn fixed_by_interface(object: &Object) -> Option<u32> {
     // The soft cores' Wishbone has 32 bits.
     let requested = InterfaceRequest::of(&object.directives);
     let mode = requested.other.or(requested.slave);
-    let is_default_wishbone = mode.is_some_and(|mode| mode.name.ends_with("wishbone") && mode.tuning.width.is_none());
+    let is_default_wishbone = mode.is_some_and(|mode| mode.family() == Family::Wishbone && mode.tuning.width.is_none());
     Some(if is_default_wishbone { word.min(4) } else { word })
 }

@@ -2,7 +2,9 @@
 //!
 //! [`read`] finds them and what they are about. `unroll` and `inline` are honoured in LLVM. Each of the others is
 //! numbered, and its number is left on its loop, function or variable, where [`Ledger::collect`] finds it afterwards.
+//! What is decided here is settled here, and the graph's phases get the rest.
 
+mod find;
 mod named;
 mod promises;
 mod read;
@@ -17,7 +19,7 @@ use super::escape;
 use crate::base::{Diagnostic, Span};
 use crate::llvm::api::cfg::{Loop, Loops};
 use crate::llvm::api::{Block, Builder, Effects, ModuleExt, Node, Opcode, Slot, Value, debug};
-use crate::spec::directive::{Directive, Request};
+use crate::spec::directive::{self, Directive, Request};
 
 /// `void(i32 number, ptr)`: ties a directive to an address until inlining has shown which object that is.
 pub(super) const ANCHOR: &str = "__rhls_anchor";
@@ -74,6 +76,8 @@ struct Entry {
 /// The directives of one kernel.
 #[derive(Default)]
 pub(super) struct Ledger {
+    /// What has become of them so far. The graph takes this over.
+    pub(super) outcomes: directive::Ledger,
     /// By number.
     entries: Vec<Entry>,
     /// Each `blackbox` directive, with its function.
@@ -121,7 +125,8 @@ impl Ledger {
     /// The warnings for a kernel in which every call must be inlined.
     pub(super) fn unshared_functions(&self) -> impl Iterator<Item = Diagnostic> {
         self.sharing.iter().map(|directive| {
-            directive.ignored("in a kernel with streams or `dataflow`, each call has hardware of its own")
+            let cause = "in a kernel with streams or `dataflow`, each call has hardware of its own";
+            directive.ignored(cause, "remove it, or call the function from one place")
         })
     }
 
@@ -166,8 +171,9 @@ impl Ledger {
                     found.parameters.push(position);
                 } else if !object.is_constant() {
                     let name = found.directive.variable.as_deref().unwrap_or_default();
-                    let warning = found.directive.ignored(&format!("which array `{name}` points at is not known"));
-                    found.unmet = Some(warning.help("name the array itself, or a pointer that is not kept in memory"));
+                    let cause = format!("which array `{name}` points at is not known");
+                    let remedy = "name the array itself, or a pointer that is not kept in memory";
+                    found.unmet = Some(found.directive.ignored(&cause, remedy));
                 }
             }
         }
@@ -175,8 +181,8 @@ impl Ledger {
         has_any
     }
 
-    /// Finds what each directive is about in the optimised module, and warns of those that have lost it.
-    pub(crate) fn collect(self, module: &Module<'_>, entry: Value, warnings: &mut Vec<Diagnostic>) -> Vec<Attached> {
+    /// Finds what each directive is about in the optimised module, and settles those that have lost it.
+    pub(crate) fn collect(&mut self, module: &Module<'_>, entry: Value, _: &mut Vec<Diagnostic>) -> Vec<Attached> {
         if self.entries.is_empty() {
             return Vec::new();
         }
@@ -199,14 +205,15 @@ impl Ledger {
             }
         }
         let mut attached = Vec::new();
-        for (mut found, number) in self.entries.into_iter().zip(0..) {
+        for (mut found, number) in std::mem::take(&mut self.entries).into_iter().zip(0..) {
             let unrolled = found.unrolled_by.and_then(|factor| restate(&mut found.directive, factor).err());
             if let Some(warning) = found.unmet.take().or(unrolled) {
-                warnings.push(warning);
+                self.outcomes.unmet(&found.directive, warning);
                 continue;
             }
             let scopes = match scopes.swap_remove(&number) {
-                _ if matches!(found.directive.request, Request::Unroll { .. } | Request::Dataflow) => continue,
+                // Its factor has been applied.
+                _ if matches!(found.directive.request, Request::Unroll { factor: Some(_) }) => Vec::new(),
                 _ if found.extent == Extent::Kernel => vec![Place::Function(entry)],
                 _ if found.extent == Extent::Anywhere => vec![Place::Anywhere],
                 scopes => scopes.unwrap_or_default(),
@@ -219,7 +226,9 @@ impl Ledger {
             if !found.has_variable {
                 objects.insert(None);
             }
-            warnings.extend(lost(&found, scopes.is_empty(), objects.is_empty()));
+            if let Some(outcome) = found.outcome(scopes.is_empty(), objects.is_empty()) {
+                self.outcomes.settle(&found.directive, outcome);
+            }
             for place in scopes {
                 attached.extend(objects.iter().map(|&variable| Attached {
                     directive: found.directive.clone(),
@@ -235,7 +244,9 @@ impl Ledger {
 /// Makes what a directive says of iterations true of a loop that does `factor` of them in one.
 fn restate(directive: &mut Directive, factor: u32) -> Result<(), Diagnostic> {
     match &mut directive.request {
-        Request::Dependence { intra: true, .. } => return Err(directive.ignored("its loop is unrolled")),
+        Request::Dependence { intra: true, .. } => {
+            return Err(directive.ignored("its loop is unrolled", "remove it, or the `factor` of the loop"));
+        }
         Request::Dependence { distance: Some(distance), .. } => *distance = (*distance / factor).max(1),
         Request::LoopTripcount { min, max, average } => {
             [min, max, average].into_iter().flatten().for_each(|count| *count = count.div_ceil(factor));
@@ -245,21 +256,37 @@ fn restate(directive: &mut Directive, factor: u32) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// The warning for a directive whose subject is gone, unless that already gives what it asks for.
-fn lost(Entry { directive, extent, .. }: &Entry, no_scope: bool, no_variable: bool) -> Option<Diagnostic> {
-    let cause = match directive.request {
-        // Registers are as partitioned as can be, and have no dependences through memory.
-        Request::ArrayPartition(_) | Request::ArrayReshape(_) | Request::Dependence { .. } => return None,
-        Request::LoopTripcount { .. } | Request::LoopFlatten { .. } | Request::Pipeline { off: true, .. } => {
-            return None;
+impl Entry {
+    /// What has become of it, given whether its code and its variable are gone. None leaves that to the graph's phases.
+    fn outcome(&self, no_scope: bool, no_variable: bool) -> Option<Result<(), Diagnostic>> {
+        let directive = &self.directive;
+        let ignored = |cause: &str, remedy: &str| Some(Err(directive.ignored(cause, remedy)));
+        match directive.request {
+            // These state a fact or forbid something, which holds whatever becomes of the code.
+            Request::Dependence { .. }
+            | Request::LoopTripcount { .. }
+            | Request::LoopFlatten { off: true }
+            | Request::Pipeline { off: true, .. } => Some(Ok(())),
+            // These ask for a loop to go. The planner settles them as unmet if it is still there in the end.
+            Request::Unroll { .. } | Request::LoopFlatten { off: false } => Some(Ok(())),
+            // Registers are as partitioned as can be.
+            Request::ArrayPartition(_) | Request::ArrayReshape(_) if no_variable => Some(Ok(())),
+            // The function's loops have been unrolled.
+            Request::Pipeline { .. } if no_scope && self.extent == Extent::Function => Some(Ok(())),
+            _ if no_scope && self.extent == Extent::Loop => {
+                ignored("its loop was unrolled or optimised away", "remove it, or keep the loop with `unroll off`")
+            }
+            _ if no_scope => ignored(
+                "its function was inlined or optimised away",
+                "remove it, or keep the function with `inline off`",
+            ),
+            _ if no_variable => {
+                let name = directive.variable.as_deref().unwrap_or_default();
+                ignored(&format!("`{name}` was optimised away"), "remove it")
+            }
+            _ => None,
         }
-        Request::Pipeline { .. } if *extent == Extent::Function => return None,
-        _ if no_scope && *extent == Extent::Loop => "its loop was unrolled or optimised away".to_owned(),
-        _ if no_scope => "its function was inlined; `inline off` prevents that".to_owned(),
-        _ if no_variable => format!("`{}` was optimised away", directive.variable.as_deref().unwrap_or_default()),
-        _ => return None,
-    };
-    Some(directive.ignored(&cause))
+    }
 }
 
 /// Whether `function` has this name in the source, with or without generic arguments.

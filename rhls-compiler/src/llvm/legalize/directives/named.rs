@@ -29,11 +29,9 @@ pub(super) fn find_loop<'a>(
     match name {
         LoopName::Line(line) => {
             let starts_there = |target: &&Loop| debug::loop_span(target).is_some_and(|span| span.line == *line);
-            loops
-                .all
-                .iter()
-                .find(starts_there)
-                .ok_or_else(|| directive.ignored(&format!("no loop starts on line {line}")))
+            loops.all.iter().find(starts_there).ok_or_else(|| {
+                directive.ignored(&format!("no loop starts on line {line}"), "name the line of the loop's head")
+            })
         }
         LoopName::Label(label) => {
             let labelled =
@@ -51,5 +49,5 @@ pub(super) fn find_loop<'a>(
 /// The warning for a name of this `kind` that is none of those `known`.
 pub(super) fn unknown(directive: &Directive, kind: &str, name: &str, known: &[String]) -> Diagnostic {
     let known: IndexSet<&str> = known.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
-    directive.ignored(&format!("there is no {kind} `{name}`")).help(did_you_mean(name, known))
+    directive.ignored(&format!("there is no {kind} `{name}`"), &did_you_mean(name, known))
 }

@@ -55,11 +55,9 @@ impl Ledger {
             if anchors.iter().flat_map(|anchor| objects(anchor.operand(1))).any(is_written) {
                 let entry = &mut self.entries[number.unsigned().expect("marks are not merged") as usize];
                 let name = entry.directive.variable.as_deref().unwrap_or_default();
-                let warning =
-                    entry.directive.ignored(&format!("`{name}` may be part of something else that the loop writes"));
-                let warning = warning.at(debug::blame(rival), "written here");
-                entry.unmet =
-                    Some(warning.help("leave out `variable` if the promise holds for every array in the loop"));
+                let cause = format!("`{name}` may be part of something else that the loop writes");
+                let remedy = "leave out `variable` if the promise holds for every array in the loop";
+                entry.unmet = Some(entry.directive.ignored(&cause, remedy).at(debug::blame(rival), "written here"));
                 anchors.into_iter().for_each(Value::erase);
             }
             rival.erase();

@@ -1,44 +1,35 @@
-//! Finds directives in the unoptimised module, and the loops, functions and variables that they name.
+//! Enters each directive in the ledger, and either acts on it or leaves its number on what it is about.
 
-use indexmap::IndexSet;
 use inkwell::module::Module;
 
-use super::named::{find_loop, unknown};
+use super::find::{Code, Site};
+use super::named::unknown;
 use super::promises::PROMISED;
 use super::{ANCHOR, Entry, Extent, Ledger, NUMBER, PINNED, is_called, mark, tie};
 use crate::base::Diagnostic;
-use crate::llvm::api::cfg::{Loop, Loops};
-use crate::llvm::api::{Builder, ModuleExt, Opcode, Slot, Value, constant, debug};
+use crate::llvm::api::cfg::Loops;
+use crate::llvm::api::{Builder, ModuleExt, Opcode, Slot, Value, debug};
 use crate::llvm::legalize::inline::Policy;
 use crate::llvm::legalize::{globals, unroll};
 use crate::spec::directive::interface::Mode;
-use crate::spec::directive::{Directive, LoopName, MARKER, Placed, Request};
+use crate::spec::directive::{Directive, MARKER, Request, idle_option};
 use crate::spec::signature::{Argument, Kernel, Passing};
 
 struct Reader<'a, 'ctx> {
-    module: &'a Module<'ctx>,
-    kernel: &'a Kernel,
-    /// The function with the kernel's body.
-    top: Value,
+    code: Code<'a, 'ctx>,
     /// Whether to pass over the directives that unroll loops.
     is_compact: bool,
-    /// The functions and variables that the kernel uses.
-    reached: IndexSet<Value>,
     ledger: Ledger,
-    /// One for each idle option of a directive that is otherwise obeyed.
-    warnings: Vec<Diagnostic>,
 }
 
-/// Where a directive stands.
-struct Site<'a> {
-    function: Value,
-    in_loop: Option<&'a Loop>,
-    /// Its variable is in scope, and initialised, before this instruction.
-    before: Value,
-    address: Option<Value>,
+/// How far reading a directive has taken it.
+enum Progress {
+    Met,
+    /// It must be carried through optimisation.
+    Pending,
 }
 
-/// Records the directives of the kernel, and removes all markers.
+/// Records the directives of the kernel, and removes all markers. `warnings` gets those that cannot be read or placed.
 pub(crate) fn read(
     module: &Module<'_>,
     kernel: &Kernel,
@@ -47,178 +38,141 @@ pub(crate) fn read(
     is_compact: bool,
     warnings: &mut Vec<Diagnostic>,
 ) -> Ledger {
-    let markers: IndexSet<Value> = module.calls_of(MARKER).collect();
-    if markers.is_empty() && kernel.directives.is_empty() {
-        return Ledger::default();
-    }
-    let reached = globals::reachable(vec![entry], &[]);
-    let mut reader =
-        Reader { module, kernel, top, is_compact, reached, ledger: Ledger::default(), warnings: Vec::new() };
-    let mut results = Vec::new();
-    for function in reader.functions() {
-        let loops = Loops::of(function);
-        for marker in function.instructions().into_iter().filter(|marker| markers.contains(marker)) {
-            results.push(reader.marker(marker, &loops));
+    let code = Code { module, kernel, top, reached: globals::reachable(vec![entry], &[]) };
+    let mut ledger = Ledger::default();
+    let mut sites = Vec::new();
+    for found in code.directives() {
+        match found {
+            Ok(mut site) => {
+                ledger.outcomes.enter(&mut site.directive);
+                sites.push(site);
+            }
+            Err(warning) => warnings.push(warning),
         }
     }
-    results.extend(kernel.directives.iter().map(|placed| reader.placed(placed)));
-    warnings.extend(results.into_iter().filter_map(Result::err));
-    warnings.append(&mut reader.warnings);
-    markers.into_iter().for_each(Value::erase);
+    let mut reader = Reader { code, is_compact, ledger };
+    for (at, site) in sites.iter().enumerate() {
+        if let Err(warning) = reader.apply(site, &sites[at + 1..]) {
+            reader.ledger.outcomes.unmet(&site.directive, warning);
+        }
+    }
+    module.calls_of(MARKER).for_each(Value::erase);
     reader.ledger
 }
 
 impl Reader<'_, '_> {
-    fn functions(&self) -> Vec<Value> {
-        self.module.definitions().into_iter().filter(|function| self.reached.contains(function)).collect()
-    }
-
-    fn functions_called(&self, directive: &Directive, name: &str) -> Result<Vec<Value>, Diagnostic> {
-        let (found, others): (Vec<_>, Vec<_>) = self.functions().into_iter().partition(|f| is_called(*f, name));
-        let known: Vec<String> =
-            others.into_iter().map(debug::source_name).filter(|name| !name.starts_with("__")).collect();
-        if found.is_empty() { Err(unknown(directive, "function", name, &known)) } else { Ok(found) }
-    }
-
-    fn marker(&mut self, marker: Value, loops: &Loops) -> Result<(), Diagnostic> {
-        let (arguments, span) = (marker.arguments(), debug::span(marker));
-        let refuse = |cause: &str| Diagnostic::warning(cause).at(span.clone(), "ignored");
-        let text = arguments.first().and_then(|text| constant::text(self.module.layout(), *text));
-        let mut text = text.ok_or_else(|| refuse("this directive has no text"))?;
-        for integer in arguments.iter().skip(2) {
-            let value = integer.signed().ok_or_else(|| refuse("a value in this directive is not a constant"))?;
-            text = text.replacen('?', &value.to_string(), 1);
+    fn apply(&mut self, site: &Site, later: &[Site]) -> Result<(), Diagnostic> {
+        let directive = &site.directive;
+        let overrides =
+            |other: &&Site| other.has_subject_of(site) && other.directive.request.overrides(&directive.request);
+        if let Some(other) = later.iter().rfind(overrides) {
+            return Err(directive.overridden_by(&other.directive));
         }
-        let directive = Directive::parse(&text, span)?;
-        let address = arguments.get(1).copied().filter(|address| address.ty().is_pointer() && !address.is_null());
-        let in_loop = loops.around(marker.block()).next();
-        self.apply(directive, &Site { function: marker.function(), in_loop, before: marker, address })
-    }
-
-    fn placed(&mut self, placed: &Placed) -> Result<(), Diagnostic> {
-        let Placed { function, loop_, directive } = placed;
-        let functions = match function {
-            Some(name) if *name != self.kernel.name => self.functions_called(directive, name)?,
-            None if let Some(LoopName::Line(line)) = loop_ => self.functions_with_loop(*line),
-            _ => vec![self.top],
-        };
-        for function in functions {
-            let loops = Loops::of(function);
-            let in_loop = loop_.as_ref().map(|name| find_loop(directive, function, &loops, name)).transpose()?;
-            let before = in_loop.map_or(function.blocks()[0], |target| target.header).terminator();
-            self.apply(directive.clone(), &Site { function, in_loop, before, address: None })?;
+        self.check_place(site)?;
+        match self.act(site)? {
+            Progress::Met => self.ledger.outcomes.met(directive),
+            Progress::Pending => self.carry(site)?,
         }
         Ok(())
     }
 
-    /// The functions that have a loop on this line of the kernel's file, or else the kernel.
-    fn functions_with_loop(&self, line: u32) -> Vec<Value> {
-        let file = debug::span(self.top).map(|span| span.file);
-        let is_there =
-            |target: &Loop| debug::loop_span(target).is_some_and(|at| at.line == line && Some(at.file) == file);
-        let mut found = self.functions();
-        found.retain(|function| Loops::of(*function).all.iter().any(is_there));
-        if found.is_empty() { vec![self.top] } else { found }
+    /// Fails if the directive cannot act where it stands.
+    fn check_place(&self, site: &Site) -> Result<(), Diagnostic> {
+        let directive = &site.directive;
+        let is_in_kernel = site.function == self.code.top;
+        let (cause, remedy) = match &directive.request {
+            Request::Top { name: Some(name) } if !is_called(site.function, name) => {
+                let warning =
+                    idle_option("top", "name", "a module has the name of its function", "rename the function");
+                return Err(warning.at(directive.span.clone(), "ignored"));
+            }
+            Request::Blackbox { .. } if is_in_kernel => {
+                ("it is in the kernel", "put it in a function that the kernel calls")
+            }
+            Request::Inline { off: false, recursive: false } if is_in_kernel => {
+                ("the kernel has no caller in hardware", "write `inline recursive` for what the kernel calls")
+            }
+            Request::Interface { .. } if !is_in_kernel => ("only the kernel has ports", "put it in the kernel"),
+            Request::Unroll { .. }
+            | Request::LoopFlatten { .. }
+            | Request::LoopTripcount { .. }
+            | Request::Dependence { .. }
+                if site.in_loop.is_none() =>
+            {
+                ("it is in no loop", "put it first in the body of the loop")
+            }
+            _ => return Ok(()),
+        };
+        Err(directive.ignored(cause, remedy))
     }
 
-    fn apply(&mut self, directive: Directive, site: &Site<'_>) -> Result<(), Diagnostic> {
-        for message in &directive.idle_options {
-            self.warnings.push(Diagnostic::warning(message).at(directive.span.clone(), "ignored"));
-        }
-        let (number, mut parameters) = (self.ledger.entries.len(), Vec::new());
-        let mut extent = match site.in_loop {
-            Some(_) => Extent::Loop,
-            None if site.function == self.top => Extent::Kernel,
-            None => Extent::Function,
-        };
-        match (&directive.request, site.in_loop) {
-            (Request::Top { name: Some(name) }, _) if !is_called(site.function, name) => {
-                let message = "`name` of the `top` directive has no effect: a module has the name of its function";
-                return Err(Diagnostic::warning(message).at(directive.span, "ignored"));
-            }
-            (Request::Top { .. }, _) => return Ok(()),
-            (Request::Unroll { .. } | Request::Pipeline { .. }, _) if self.is_compact => return Ok(()),
-            (Request::Dataflow, _) => self.ledger.is_dataflow = true,
-            (Request::Dependence { .. }, Some(target)) => target.add(PROMISED, None),
-            (Request::Blackbox { .. }, _) if site.function == self.top => {
-                return Err(directive
-                    .ignored("it is in the kernel")
-                    .help("put it in a function that the kernel calls"));
-            }
+    /// Does what the directive asks of LLVM.
+    fn act(&mut self, site: &Site) -> Result<Progress, Diagnostic> {
+        let Code { module, kernel, top, .. } = self.code;
+        let directive = &site.directive;
+        match (&directive.request, &site.in_loop) {
+            _ if site.is_clangs => {}
+            (Request::Top { .. }, _) => return Ok(Progress::Met),
+            // The usual variant of the kernel answers for these.
+            (Request::Unroll { .. } | Request::Pipeline { .. }, _) if self.is_compact => return Ok(Progress::Met),
             (Request::Blackbox { .. }, _) => {
-                self.ledger.blackboxes.push((site.function, directive));
-                return Ok(());
-            }
-            (Request::Inline { off: false, recursive: false }, _) if site.function == self.top => {
-                return Err(directive.ignored("the kernel has no caller in hardware"));
+                self.ledger.blackboxes.push((site.function, directive.clone()));
+                return Ok(Progress::Met);
             }
             (Request::Inline { off, recursive }, _) => {
                 self.set_inlining(site.function, *off, *recursive);
-                if *off && site.function != self.top && site.function.calls().len() > 1 {
-                    self.ledger.sharing.push(directive);
+                if *off && site.function != top && site.function.calls().len() > 1 {
+                    self.ledger.sharing.push(directive.clone());
                 }
-                return Ok(());
+                return Ok(Progress::Met);
             }
-            (Request::Unroll { .. } | Request::LoopFlatten { .. } | Request::LoopTripcount { .. }, None) => {
-                return Err(directive.ignored("it is in no loop").help("put it first in the body of the loop"));
-            }
-            (Request::Unroll { factor }, Some(target)) => unroll::request(self.module, target, *factor),
-            (Request::Pipeline { off, .. }, Some(target)) => {
-                target.add(if *off { PINNED } else { unroll::PIPELINE }, None)
-            }
-            (Request::Pipeline { off: false, .. }, None) => {
-                // The tag is lost if the function is inlined, as the kernel always is into its entry.
-                Loops::of(site.function).all.iter().for_each(unroll::suggest);
-                let entry = self.module.function(&self.kernel.entry).filter(|_| site.function == self.top);
-                entry.into_iter().chain([site.function]).for_each(|function| function.set_tag(unroll::PIPELINE, ""));
-            }
-            (Request::Latency { .. }, Some(target)) => target.add(PINNED, None),
-            (Request::Allocation { function: true, instances, .. }, _) => {
-                for function in self.functions_called(&directive, instances)? {
+            (Request::FunctionAllocation { function: name }, _) => {
+                for function in self.code.functions_called(directive, name)? {
                     Policy::Never.set(function);
                     if function.calls().len() > 1 {
                         self.ledger.sharing.push(directive.clone());
                     }
                 }
+                return Ok(Progress::Met);
             }
-            (Request::Interface { .. }, _) if site.function != self.top => {
-                return Err(directive.ignored("only the kernel has ports"));
+            (Request::Dataflow, _) => self.ledger.is_dataflow = true,
+            (Request::Dependence { .. }, Some(target)) => target.add(PROMISED, None),
+            (Request::Unroll { factor }, Some(target)) => unroll::request(module, target, *factor),
+            (Request::Pipeline { off: true, .. } | Request::Latency { .. }, Some(target)) => target.add(PINNED, None),
+            (Request::Pipeline { off: false, .. }, Some(target)) => target.add(unroll::PIPELINE, None),
+            (Request::Pipeline { off: false, .. }, None) => {
+                // The tag is lost if the function is inlined, as the kernel always is into its entry.
+                Loops::of(site.function).all.iter().for_each(unroll::suggest);
+                let entry = module.function(&kernel.entry).filter(|_| site.function == top);
+                entry.into_iter().chain([site.function]).for_each(|function| function.set_tag(unroll::PIPELINE, ""));
             }
-            (Request::Interface { .. }, _)
-                if directive.variable.is_none()
-                    && Mode::of(&directive).is_some_and(|mode| mode.is_master() || mode.is_slave()) =>
-            {
-                let is_array =
-                    |it: &Argument| matches!(it.passing, Passing::Array(_) | Passing::Pointer | Passing::Slice);
-                parameters.extend((0..self.kernel.arguments.len()).filter(|at| is_array(&self.kernel.arguments[*at])));
-            }
-            (
-                Request::ArrayPartition(_)
-                | Request::ArrayReshape(_)
-                | Request::BindStorage { .. }
-                | Request::Stream { .. }
-                | Request::BindOp { .. },
-                _,
-            ) => extent = Extent::Anywhere,
             _ => {}
         }
+        Ok(Progress::Pending)
+    }
+
+    /// Gives the directive a number, and leaves that on its variable and on its loop or function.
+    fn carry(&mut self, site: &Site) -> Result<(), Diagnostic> {
+        let directive = &site.directive;
+        let number = self.ledger.entries.len();
+        let mut parameters = self.implied_parameters(directive);
         let name = directive.variable.as_deref().filter(|name| *name != "return");
         if let Some(name) = name {
-            parameters.extend(self.tie_to_variable(&directive, name, site)?);
+            parameters.extend(self.tie_to_variable(directive, name, site)?);
         }
-        match (extent, site.in_loop) {
-            (Extent::Loop, Some(target)) => target.add(NUMBER, Some(self.module.int(32).int(number as i64))),
+        let extent = self.extent(site);
+        match (extent, &site.in_loop) {
+            (Extent::Loop, Some(target)) => target.add(NUMBER, Some(self.code.module.int(32).int(number as i64))),
             (Extent::Function, _) => {
                 let earlier = site.function.tag(Slot::Function, NUMBER).unwrap_or_default();
                 site.function.set_tag(NUMBER, &format!("{earlier} {number}"));
             }
             _ => {}
         }
-        let has_variable = name.is_some() || !parameters.is_empty();
         self.ledger.entries.push(Entry {
-            directive,
+            directive: directive.clone(),
             extent,
-            has_variable,
+            has_variable: name.is_some() || !parameters.is_empty(),
             parameters,
             globals: Vec::new(),
             unrolled_by: None,
@@ -227,21 +181,46 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
+    fn extent(&self, site: &Site) -> Extent {
+        match site.directive.request {
+            Request::ArrayPartition(_)
+            | Request::ArrayReshape(_)
+            | Request::BindStorage { .. }
+            | Request::Stream { .. }
+            | Request::BindOp { .. } => Extent::Anywhere,
+            Request::Interface { .. } | Request::Dataflow => Extent::Kernel,
+            _ if site.in_loop.is_some() => Extent::Loop,
+            _ if site.function == self.code.top => Extent::Kernel,
+            _ => Extent::Function,
+        }
+    }
+
+    /// A master or a slave that names no port is about each array of the kernel.
+    fn implied_parameters(&self, directive: &Directive) -> Vec<usize> {
+        let is_bus = Mode::of(directive).is_some_and(|mode| mode.is_master() || mode.is_slave());
+        if !is_bus || directive.variable.is_some() {
+            return Vec::new();
+        }
+        let arguments = &self.code.kernel.arguments;
+        let is_array = |it: &Argument| matches!(it.passing, Passing::Array(_) | Passing::Pointer | Passing::Slice);
+        (0..arguments.len()).filter(|at| is_array(&arguments[*at])).collect()
+    }
+
     fn set_inlining(&self, function: Value, off: bool, recursive: bool) {
         if recursive && !off {
             let below = globals::reachable(vec![function], &[]).into_iter().filter(|global| global.is_function());
             below.filter(|callee| Policy::of(*callee).is_none()).for_each(|callee| Policy::Always.set(callee));
-        } else if function != self.top {
+        } else if function != self.code.top {
             let policy = if off { Policy::Never } else { Policy::Always };
             policy.set(function);
         }
     }
 
     /// Gives the position of the variable if it is an argument of the kernel. Any other gets the directive's number.
-    fn tie_to_variable(&self, directive: &Directive, name: &str, site: &Site<'_>) -> Result<Option<usize>, Diagnostic> {
+    fn tie_to_variable(&self, directive: &Directive, name: &str, site: &Site) -> Result<Option<usize>, Diagnostic> {
         let number = self.ledger.entries.len();
         let is_operation = matches!(directive.request, Request::BindOp { .. });
-        let arguments = if site.function == self.top { &self.kernel.arguments[..] } else { &[] };
+        let arguments = if site.function == self.code.top { &self.code.kernel.arguments[..] } else { &[] };
         let position = arguments.iter().position(|argument| argument.name == name);
         if position.is_some() && !is_operation && !site.address.is_some_and(|address| is_shadow(address, name)) {
             return Ok(position);
@@ -267,15 +246,16 @@ impl Reader<'_, '_> {
                 .into_iter()
                 .map(before_casts)
                 .filter(|value| value.is_instruction())
-                .for_each(|value| mark(self.module, value, number));
+                .for_each(|value| mark(self.code.module, value, number));
         } else if address.ty().is_pointer() {
-            let (builder, pointer) = (Builder::before(site.before), self.module.pointer());
+            let (builder, pointer) = (Builder::before(site.before), self.code.module.pointer());
             // A directive on a pointer is about the array that it points at.
             let holds_pointer = address.is(Opcode::LLVMAlloca)
-                && self.module.layout().size(address.allocated_type()) <= 2 * self.module.layout().size(pointer)
+                && self.code.module.layout().size(address.allocated_type())
+                    <= 2 * self.code.module.layout().size(pointer)
                 && stored.iter().any(|value| value.ty().is_pointer());
             let address = if holds_pointer { builder.load(pointer, address) } else { address };
-            tie(self.module, ANCHOR, site.before, number, address);
+            tie(self.code.module, ANCHOR, site.before, number, address);
         }
         Ok(None)
     }
@@ -289,6 +269,7 @@ impl Reader<'_, '_> {
             .chain(function.parameters())
             .map(|local| (names.get(&local).cloned().unwrap_or_else(|| local.name()), local));
         let statics = self
+            .code
             .reached
             .iter()
             .filter(|global| global.is_variable())

@@ -4,6 +4,7 @@ use super::{Context, Subject};
 use crate::analysis::points_to::Target;
 use crate::ir::{Aliasing, Origin, Owner};
 use crate::spec::Arrays;
+use crate::spec::directive::InterfaceMode::{AxiMaster, ByteRam, MemoryPort, Ram, WishboneMaster};
 use crate::spec::directive::interface::InterfaceRequest;
 use crate::spec::signature::{Passing, Type};
 use crate::transform::memory::accesses::Use;
@@ -56,8 +57,8 @@ fn by_declaration_and_uses(context: &Context, subject: Subject) -> Choice {
     let element_bytes = ty.size().max(1);
 
     let requested = InterfaceRequest::of(&object.directives);
-    let wants_memory_port = matches!(requested.mode(), Some("m_axi" | "m_wishbone" | "ap_bus"));
-    let wants_ram = matches!(requested.mode(), Some("ap_memory" | "bram"));
+    let wants_memory_port = matches!(requested.mode(), Some(AxiMaster | WishboneMaster | MemoryPort));
+    let wants_ram = matches!(requested.mode(), Some(Ram | ByteRam));
     let wants_sequence = requested.other.is_some_and(|mode| mode.is_sequential()) && requested.slave.is_none();
     let stated_bytes = requested.depth.map(|depth| element_bytes.saturating_mul(depth.into()));
 

@@ -1,11 +1,13 @@
 //! What directives ask of an object's memory and ports.
 
+use super::Home;
 use super::ram_ports::porting_of;
 use crate::base::Diagnostic;
 use crate::device::Resources;
-use crate::ir::{Banking, Exposure, Memory, MemoryKind, Object, Porting};
-use crate::spec::directive::interface::{InterfaceRequest, Mode};
-use crate::spec::directive::{Directive, Layout, Request, Split};
+use crate::ir::{Banking, Exposure, Memory, MemoryKind, Object, Origin, Porting};
+use crate::spec::directive::interface::InterfaceRequest;
+use crate::spec::directive::{Directive, InterfaceMode, Key, Layout, Ledger, MemoryStyle, Request, Split, StorageType};
+use crate::spec::signature::Passing;
 use crate::transform::memory::accesses::Use;
 
 const MOST_BANKS: u64 = 256;
@@ -13,6 +15,18 @@ const MOST_BANKS: u64 = 256;
 const WIDEST_WORD: u32 = 4096;
 /// The `dim` of a directive that means all of them. The outermost is 1.
 const ALL_DIMENSIONS: u32 = 0;
+const ASK_FOR_RAM: &str = "remove it, or ask for a RAM with `interface ap_memory` and a `depth`";
+const SMALLER_FACTOR: &str = "write `cyclic` or `block` with a smaller `factor`";
+
+/// Why a directive cannot be followed, and what to do about it.
+struct Refusal {
+    cause: String,
+    remedy: String,
+}
+
+fn refuse<T>(cause: impl Into<String>, remedy: impl Into<String>) -> Result<T, Refusal> {
+    Err(Refusal { cause: cause.into(), remedy: remedy.into() })
+}
 
 fn split(directive: &Directive) -> Option<Split> {
     match directive.request {
@@ -36,13 +50,7 @@ pub(super) fn binds_storage(object: &Object) -> bool {
 }
 
 /// Applies the directives of `object` to its RAM.
-pub(super) fn shape(
-    object: &Object,
-    uses: &[Use],
-    resources: Resources,
-    memory: &mut Memory,
-    warnings: &mut Vec<Diagnostic>,
-) {
+pub(super) fn shape(object: &Object, uses: &[Use], resources: Resources, memory: &mut Memory, ledger: &mut Ledger) {
     for directive in &object.directives {
         let outcome = match &directive.request {
             Request::ArrayPartition(split) => set_banks(object, memory, *split, false),
@@ -53,31 +61,37 @@ pub(super) fn shape(
             }
             // The caller has chosen that memory, and the directive only describes it.
             Request::BindStorage { .. } if memory.is_outside() => Ok(()),
-            Request::BindStorage { kind, .. } if kind.starts_with("rom_") && uses.iter().any(|it| it.writes) => {
-                Err(format!("the kernel writes `{}`, so it cannot be a ROM", object.name))
+            Request::BindStorage { kind: Err(unknown), .. } => refuse(unknown.to_string(), unknown.advice()),
+            Request::BindStorage { kind: Ok(kind), .. } if kind.is_rom() && uses.iter().any(|it| it.writes) => refuse(
+                format!("the kernel writes `{}`, so it cannot be a ROM", object.name),
+                "choose `ram_1p` or `ram_2p`",
+            ),
+            Request::BindStorage { kind: Ok(kind), implementation, latency } => {
+                let outcome = bind(memory, resources, *kind, *implementation, *latency);
+                ledger.met_options(directive, &[Key::Implementation]);
+                // Only a LUT RAM can be read within the cycle.
+                if *latency != Some(0) || memory.kind == MemoryKind::LutRam {
+                    ledger.met_options(directive, &[Key::Latency]);
+                }
+                outcome
             }
-            Request::BindStorage { kind, implementation, latency } => {
-                bind(memory, resources, kind, implementation.as_deref(), *latency)
-            }
-            _ => Ok(()),
+            _ => continue,
         };
-        if let Err(cause) = outcome {
-            warnings.push(directive.ignored(&cause));
-        }
+        ledger.settle(directive, outcome.map_err(|refusal| directive.ignored(&refusal.cause, &refusal.remedy)));
     }
 }
 
-fn set_banks(object: &Object, memory: &mut Memory, split: Split, is_reshaped: bool) -> Result<(), String> {
+fn set_banks(object: &Object, memory: &mut Memory, split: Split, is_reshaped: bool) -> Result<(), Refusal> {
     if memory.banking.is_some() {
         if is_completely_partitioned(object) {
             // The first directive has already split every dimension.
             return Ok(());
         }
-        return Err("an array is split along one dimension only".to_owned());
+        return refuse("an array is split along one dimension only", "choose one `dim`, or write `complete dim=0`");
     }
     let Some(banking) = banking(object, memory, split)? else { return Ok(()) };
     if is_reshaped && banking.count * memory.width > WIDEST_WORD {
-        return Err(format!("a word of `{}` would have more than {WIDEST_WORD} bits", object.name));
+        return refuse(format!("a word of `{}` would have more than {WIDEST_WORD} bits", object.name), SMALLER_FACTOR);
     }
     memory.banking = Some(banking);
     memory.is_reshaped = is_reshaped;
@@ -88,17 +102,20 @@ fn set_banks(object: &Object, memory: &mut Memory, split: Split, is_reshaped: bo
 ///
 /// The rows of `int a[8][16]` have 16 words. So `block factor=2 dim=1` deals out runs of 64 words to two banks, and
 /// `cyclic factor=2 dim=1` runs of 16.
-fn banking(object: &Object, memory: &Memory, split: Split) -> Result<Option<Banking>, String> {
+fn banking(object: &Object, memory: &Memory, split: Split) -> Result<Option<Banking>, Refusal> {
     let word_bytes = u64::from(memory.width / 8);
     let strides = if object.strides.is_empty() { &[word_bytes][..] } else { &object.strides };
     let splits_all_elements =
         is_completely_partitioned(object) || split.dimension == ALL_DIMENSIONS && split.layout == Layout::Complete;
     let dimension = if splits_all_elements { strides.len() } else { split.dimension.max(1) as usize };
     if dimension > strides.len() {
-        return Err(format!("`{}` has no dimension {dimension}", object.name));
+        return refuse(
+            format!("`{}` has no dimension {dimension}", object.name),
+            "count `dim` from 1, and from the outside",
+        );
     }
     if split.dimension == ALL_DIMENSIONS && strides.len() > 1 && !splits_all_elements {
-        return Err("an array is split along one dimension only".to_owned());
+        return refuse("an array is split along one dimension only", "choose one `dim`, or write `complete dim=0`");
     }
 
     let stride_in_words = |dimension: usize| strides[dimension - 1].div_ceil(word_bytes);
@@ -115,7 +132,7 @@ fn banking(object: &Object, memory: &Memory, split: Split) -> Result<Option<Bank
         Layout::Block(factor) => elements.div_ceil(factor.into()),
     };
     if count > MOST_BANKS {
-        return Err(format!("`{}` would be more than {MOST_BANKS} memories", object.name));
+        return refuse(format!("`{}` would be more than {MOST_BANKS} memories", object.name), SMALLER_FACTOR);
     }
     Ok((count > 1).then_some(Banking { run: elements_in_run * element_words, count: count as u32 }))
 }
@@ -123,25 +140,20 @@ fn banking(object: &Object, memory: &Memory, split: Split) -> Result<Option<Bank
 fn bind(
     memory: &mut Memory,
     resources: Resources,
-    kind: &str,
-    implementation: Option<&str>,
+    kind: StorageType,
+    implementation: Option<MemoryStyle>,
     latency: Option<u32>,
-) -> Result<(), String> {
+) -> Result<(), Refusal> {
     // rhls builds this RAM itself, so only the number of its ports matters.
-    let porting = match porting_of(kind) {
-        Ok(Porting::Single) => Porting::Single,
-        Ok(_) => Porting::TrueDual,
-        Err(advice) => return Err(format!("there is no memory of type `{kind}`; {advice}")),
-    };
+    let porting = if porting_of(kind) == Porting::Single { Porting::Single } else { Porting::TrueDual };
     let style = match implementation {
-        None | Some("auto") => memory.kind,
-        Some("bram") => MemoryKind::BlockRam,
-        Some("lutram" | "fabric") if !resources.has_lut_ram => return Err("this device has no LUT RAM".to_owned()),
-        Some("lutram" | "fabric") => MemoryKind::LutRam,
-        Some(other) => return Err(format!("there is no memory made of `{other}`; there are `bram` and `lutram`")),
+        None => memory.kind,
+        Some(MemoryStyle::BlockRam) => MemoryKind::BlockRam,
+        Some(MemoryStyle::LutRam) if resources.has_lut_ram => MemoryKind::LutRam,
+        Some(MemoryStyle::LutRam) => return refuse("this device has no LUT RAM", "write `impl=bram`"),
     };
     if latency.is_some_and(|cycles| cycles > 1) {
-        return Err("a read takes one cycle at most".to_owned());
+        return refuse("a read takes one cycle at most", "leave `latency` out");
     }
     memory.kind = style;
     memory.porting = porting;
@@ -149,37 +161,84 @@ fn bind(
     Ok(())
 }
 
-/// Warnings for what directives ask of one of the caller's objects, but `exposure` does not give.
-pub(super) fn unmet(object: &Object, exposure: Exposure, reason: &str) -> Vec<Diagnostic> {
+/// Settles what depends on the kind of `home` that `object` has got. The planner of the ports settles the adapters.
+pub(super) fn settle(object: &Object, home: Option<&Home>, ledger: &mut Ledger) {
+    let name = &object.name;
+    for directive in &object.directives {
+        let outcome = match (&directive.request, object.exposure) {
+            (Request::ArrayPartition(_) | Request::ArrayReshape(_), Some(exposure @ Exposure::Memory(_))) => {
+                Err(has_other_ports(directive, object, exposure).help(ASK_FOR_RAM))
+            }
+            // Registers and wires are as partitioned as can be.
+            (Request::ArrayPartition(_) | Request::ArrayReshape(_), _) => Ok(()),
+            (Request::BindStorage { .. }, Some(Exposure::Ram(_))) => Ok(()),
+            (Request::BindStorage { .. }, Some(exposure)) => {
+                Err(has_other_ports(directive, object, exposure).help(ASK_FOR_RAM))
+            }
+            (Request::BindStorage { .. }, None) => match home {
+                Some(Home::Memory(_)) => Ok(()),
+                Some(_) => {
+                    Err(directive.ignored(&format!("`{name}` is in registers"), "remove it, or the `array_partition`"))
+                }
+                None => Err(directive.ignored(&format!("`{name}` is not used as an array"), "remove it")),
+            },
+            (Request::Interface { .. }, None) => {
+                Err(directive.ignored(&format!("`{name}` is inside the module"), "name an argument or a global"))
+            }
+            (Request::Interface { depth, .. }, Some(exposure)) => {
+                if depth.is_some_and(|depth| can_have_extent(object, depth)) {
+                    ledger.met_options(directive, &[Key::Depth]);
+                }
+                let chosen = InterfaceRequest::of(&object.directives).other;
+                match chosen.filter(|mode| mode.directive == directive && !mode.needs_adapter()) {
+                    Some(mode) => plain_mode(directive, mode.kind, object, exposure),
+                    None => continue,
+                }
+            }
+            _ => continue,
+        };
+        ledger.settle(directive, outcome);
+    }
+}
+
+/// Whether `depth` states the extent of a pointer, or repeats that of an array, in rows or in elements.
+fn can_have_extent(object: &Object, depth: u32) -> bool {
+    let Origin::Outside { ty, passing, .. } = &object.origin else { return false };
+    let is_size = |element_bytes: u64| object.size == Some(element_bytes.saturating_mul(depth.into()));
+    match passing {
+        Passing::Pointer => true,
+        Passing::Array(_) | Passing::Reference => is_size(ty.size()) || is_size(ty.innermost().size()),
+        Passing::Value | Passing::Slice | Passing::Stream => false,
+    }
+}
+
+/// The outcome of a `mode` that needs no adapter.
+fn plain_mode(
+    directive: &Directive,
+    mode: InterfaceMode,
+    object: &Object,
+    exposure: Exposure,
+) -> Result<(), Diagnostic> {
+    use InterfaceMode::*;
+    let remedy = match (mode, exposure) {
+        (Wires | Stable | OutputValid, Exposure::Wires)
+        | (Ram | ByteRam, Exposure::Ram(_))
+        | (MemoryPort, Exposure::Memory(_)) => return Ok(()),
+        (ControlHandshake | ControlChain | ControlNone, _) => "this mode is for the kernel: write `port=return`",
+        (Ram | ByteRam, _) => "pass an array, or a pointer with a `depth`",
+        (MemoryPort, _) => "pass a pointer or an array",
+        _ => "pass one small value",
+    };
+    Err(has_other_ports(directive, object, exposure).help(remedy))
+}
+
+fn has_other_ports(directive: &Directive, object: &Object, exposure: Exposure) -> Diagnostic {
     let got = match exposure {
         Exposure::Wires => "plain wires",
         Exposure::Ram(_) => "a RAM port",
         Exposure::Stream => "a FIFO port",
         Exposure::Memory(_) => "a request/response memory port",
     };
-    let warn = |directive: &Directive| {
-        let message = format!("the `{}` directive is not met: `{}` has {got}", directive.request.name(), object.name);
-        Diagnostic::warning(message).at(directive.span.clone(), reason)
-    };
-    object.directives.iter().filter(|directive| !is_met(directive, exposure)).map(warn).collect()
-}
-
-fn is_met(directive: &Directive, exposure: Exposure) -> bool {
-    // Whether an adapter can be built is decided later.
-    if Mode::of(directive).is_some_and(|mode| mode.needs_adapter()) {
-        return true;
-    }
-    match &directive.request {
-        Request::Interface { mode, .. } => matches!(
-            (mode.as_deref(), exposure),
-            (None | Some("ap_auto" | "ap_ctrl_hs"), _)
-                | (Some("ap_none" | "ap_stable" | "ap_ovld"), Exposure::Wires)
-                | (Some("ap_memory" | "bram"), Exposure::Ram(_))
-                | (Some("ap_bus"), Exposure::Memory(_))
-                | (Some("ap_fifo"), Exposure::Stream)
-        ),
-        Request::ArrayPartition(_) | Request::ArrayReshape(_) => !matches!(exposure, Exposure::Memory(_)),
-        Request::BindStorage { .. } => matches!(exposure, Exposure::Ram(_)),
-        _ => true,
-    }
+    let message = format!("the `{}` directive is not met: `{}` has {got}", directive.request.name(), object.name);
+    Diagnostic::warning(message).at(directive.span.clone(), &object.reason)
 }

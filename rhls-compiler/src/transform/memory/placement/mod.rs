@@ -90,7 +90,7 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    pub(super) fn choose(context: &Context, warnings: &mut Vec<Diagnostic>) -> Result<Self, Diagnostics> {
+    pub(super) fn choose(context: &Context) -> Result<Self, Diagnostics> {
         let tables = &context.graph.tables;
         let mut placement = Self { tables: tables.clone(), homes: BTreeMap::new(), wire_copies: Vec::new() };
         let mut errors = Vec::new();
@@ -104,11 +104,9 @@ impl Placement {
                 placement.place_inside(context.layout, subject)
             };
             errors.extend(placed.err());
-            errors.extend(placement.apply_directives(context.graph, subject, warnings).err());
-            let Object { exposure, reason, .. } = &placement.tables.objects[id];
-            if let Some(exposure) = exposure {
-                warnings.extend(directives::unmet(object, *exposure, reason));
-            }
+            errors.extend(placement.apply_directives(context.graph, subject).err());
+            let Tables { objects, ledger, .. } = &mut placement.tables;
+            directives::settle(&objects[id], placement.homes.get(&place), ledger);
         }
         placement.add_memory_ports(context);
         Diagnostics::check(errors)?;
@@ -120,18 +118,13 @@ impl Placement {
     }
 
     /// Shapes the RAM of `subject`, if it has one.
-    fn apply_directives(
-        &mut self,
-        graph: &Graph,
-        subject: Subject,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<(), Diagnostic> {
+    fn apply_directives(&mut self, graph: &Graph, subject: Subject) -> Result<(), Diagnostic> {
         let Subject { id, object, uses, .. } = subject;
         let Some(&Home::Memory(ram)) = self.homes.get(&Target::Object(id)) else { return Ok(()) };
         let ram = &mut self.tables.memories[ram];
-        directives::shape(object, uses, graph.tables.resources, ram, warnings);
+        directives::shape(object, uses, graph.tables.resources, ram, &mut self.tables.ledger);
         if matches!(self.tables.objects[id].exposure, Some(Exposure::Ram(_))) {
-            ram_ports::describe(graph, object, uses, ram)?;
+            ram_ports::describe(graph, object, uses, ram, &mut self.tables.ledger)?;
         }
         Ok(())
     }

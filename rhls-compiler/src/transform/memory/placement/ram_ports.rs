@@ -5,34 +5,32 @@
 use crate::base::Diagnostic;
 use crate::ir::{Graph, Memory, Object, Origin, Owner, Porting};
 use crate::spec::directive::interface::{InterfaceRequest, Mode};
-use crate::spec::directive::{Directive, Request, did_you_mean};
+use crate::spec::directive::{Directive, InterfaceMode, Key, Ledger, Request, StorageType, UnknownStorage};
 use crate::transform::memory::accesses::Use;
 
 /// The most cycles of a read.
 const LONGEST_LATENCY: u32 = 1024;
 
-/// Vitis's types of memory. Of those with any number of readers, two ports are used.
-const STORAGE_TYPES: &[(&str, Porting)] = &[
-    ("ram_1p", Porting::Single),
-    ("ram_2p", Porting::SecondWrites),
-    ("ram_s2p", Porting::SimpleDual),
-    ("ram_t2p", Porting::TrueDual),
-    ("ram_1wnr", Porting::FirstWrites),
-    ("rom_1p", Porting::Single),
-    ("rom_2p", Porting::TrueDual),
-    ("rom_np", Porting::TrueDual),
-];
-
-/// The ports of a type of memory, or else the advice for one that does not exist.
-pub(super) fn porting_of(storage_type: &str) -> Result<Porting, String> {
-    match STORAGE_TYPES.iter().find(|(name, _)| *name == storage_type) {
-        Some(&(_, porting)) => Ok(porting),
-        None => Err(did_you_mean(storage_type, STORAGE_TYPES.iter().map(|(name, _)| *name))),
+/// The ports of a type of memory. Of those with any number of readers, two ports are used.
+pub(super) fn porting_of(storage_type: StorageType) -> Porting {
+    match storage_type {
+        StorageType::SinglePortRam | StorageType::SinglePortRom => Porting::Single,
+        StorageType::DualPortRam => Porting::SecondWrites,
+        StorageType::SimpleDualPortRam => Porting::SimpleDual,
+        StorageType::MultiReadRam => Porting::FirstWrites,
+        StorageType::TrueDualPortRam | StorageType::DualPortRom | StorageType::MultiPortRom => Porting::TrueDual,
     }
 }
 
 /// Applies the directives of `object` to its RAM. A later one overrides an earlier one.
-pub(super) fn describe(graph: &Graph, object: &Object, uses: &[Use], memory: &mut Memory) -> Result<(), Diagnostic> {
+pub(super) fn describe(
+    graph: &Graph,
+    object: &Object,
+    uses: &[Use],
+    memory: &mut Memory,
+    ledger: &mut Ledger,
+) -> Result<(), Diagnostic> {
+    let is_buffer = is_buffer(graph, object);
     for directive in &object.directives {
         let (storage_type, latency) = match &directive.request {
             Request::BindStorage { kind, latency, .. } => (Some(kind), *latency),
@@ -54,9 +52,16 @@ pub(super) fn describe(graph: &Graph, object: &Object, uses: &[Use], memory: &mu
         if let Some(cycles) = latency {
             memory.latency = cycles.max(1);
         }
+        ledger.met_options(directive, &[Key::StorageType]);
+        if !is_buffer {
+            ledger.met_options(directive, &[Key::Implementation]);
+        }
+        if latency.is_some_and(|cycles| cycles == 1 || cycles > 1 && !is_buffer) {
+            ledger.met_options(directive, &[Key::Latency]);
+        }
     }
-    memory.is_byte_addressed = InterfaceRequest::of(&object.directives).mode() == Some("bram");
-    if is_buffer(graph, object) {
+    memory.is_byte_addressed = InterfaceRequest::of(&object.directives).mode() == Some(InterfaceMode::ByteRam);
+    if is_buffer {
         // rhls builds this RAM itself. If a call may never end, the control bus needs one of its two ports.
         let has_one_port = memory.porting == Porting::Single || graph.tables.has_endless_loop;
         memory.porting = if has_one_port { Porting::Single } else { Porting::TrueDual };
@@ -71,15 +76,16 @@ fn porting(
     object: &Object,
     uses: &[Use],
     directive: &Directive,
-    storage_type: &str,
+    stated: &Result<StorageType, UnknownStorage>,
 ) -> Result<Porting, Diagnostic> {
-    let porting = porting_of(storage_type).map_err(|advice| {
-        Diagnostic::error(format!("there is no memory of type `{storage_type}`"))
+    let storage_type = *stated.as_ref().map_err(|unknown| {
+        Diagnostic::error(unknown.to_string())
             .at(directive.span.clone(), format!("stated for `{}` here", object.name))
-            .help(advice)
+            .help(unknown.advice())
     })?;
+    let porting = porting_of(storage_type);
     match uses.iter().find(|it| it.writes) {
-        Some(write) if storage_type.starts_with("rom_") => {
+        Some(write) if storage_type.is_rom() => {
             Err(Diagnostic::error(format!("the kernel writes `{}`, which is a ROM", object.name))
                 .at(graph[write.node].span.clone(), "written here")
                 .at(directive.span.clone(), format!("made a `{storage_type}` here"))

@@ -54,7 +54,7 @@ pub(super) fn choose(graph: &Graph, object: &Object, uses: &[Use]) -> Result<Sam
     };
     let message = format!("each access of `{}` is one handshake, but the kernel {cause} it", object.name);
     let error = Diagnostic::error(message).at(graph[uses[0].node].span.clone(), "accessed here");
-    Err(error.at(handshake.directive.span.clone(), format!("asks for `{}`", handshake.name)).help(help))
+    Err(error.at(handshake.directive.span.clone(), format!("asks for `{}`", handshake.kind)).help(help))
 }
 
 /// Whether `uses` are one read and then one write, which no other volatile access has to keep its order with.

@@ -14,8 +14,9 @@ use self::buffers::PingPong;
 use self::stages::Stages;
 use super::fetch;
 use crate::analysis::effects::Effects;
+use crate::base::Span;
 use crate::base::logic::{Scope, Value};
-use crate::ir::{Channel, ChannelId, ChannelKind, Graph, MemoryKind, Op, Rebuilder, Rewrite, rebuild};
+use crate::ir::{Channel, ChannelId, ChannelKind, Graph, MemoryKind, ObjectId, Op, Rebuilder, Rewrite, rebuild};
 use crate::spec::{Options, Schedule};
 
 /// Left to choose, it cuts a nest if memory takes this many cycles, and this share of the run of an inner loop.
@@ -25,8 +26,7 @@ const LEAST_SHARE: f64 = 0.1;
 /// None if no nest is cut. A stage may have a nest in it that can be cut again.
 pub(crate) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
     let (effects, mut nests, mut pending) = (Effects::of(graph), HashMap::new(), vec![Scope::TOP]);
-    // A new stage that had no end of a stream would wait for the fence of a stage that waits for it.
-    if effects[Scope::TOP].fences && graph.tables.channels.values().any(|channel| channel.is_own()) {
+    if has_fence_and_stream(graph, &effects[Scope::TOP]) {
         return None;
     }
     while let Some(region) = pending.pop() {
@@ -41,6 +41,54 @@ pub(crate) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
     }
     let slots = fetch::slots(graph.tables.longest_bus_latency().unwrap_or(1));
     (!nests.is_empty()).then(|| rebuild(graph, &mut Decoupling { nests, slots }))
+}
+
+/// A new stage that had no end of a stream would wait for the fence of a stage that waits for it.
+fn has_fence_and_stream(graph: &Graph, kernel: &Effects) -> bool {
+    kernel.fences && graph.tables.channels.values().any(|channel| channel.is_own())
+}
+
+/// An array that `dataflow` would make a ping-pong buffer, if its nest could be cut between its loops.
+pub(crate) struct MissedBuffer {
+    pub(crate) object: ObjectId,
+    pub(crate) cause: &'static str,
+    pub(crate) remedy: &'static str,
+    /// What is in the way, or else the nest.
+    pub(crate) place: Option<Span>,
+}
+
+/// Those that are left in a graph whose nests have been cut as far as they can be.
+pub(crate) fn missed_buffers(graph: &Graph) -> Vec<MissedBuffer> {
+    let effects = Effects::of(graph);
+    let mut missed = Vec::new();
+    for nest in graph.live_regions().filter(|region| graph.is_loop(*region)) {
+        for buffer in buffers::find(graph, nest) {
+            let regions = stages::regions(graph, nest);
+            let mut nodes = regions.iter().flat_map(|region| &graph.regions[*region].nodes).copied();
+            let obstacle = nodes.find(|node| {
+                let is_loop = matches!(graph.other(*node), Some(Op::Loop(_)));
+                !is_loop && !Effects::of_node(graph, *node, &effects).can_be_staged()
+            });
+            let (cause, remedy) = match obstacle.map(|node| graph.other(node)) {
+                Some(Some(Op::Abort)) => {
+                    ("its nest can trap", "make the check one that cannot fail, such as by masking an index")
+                }
+                Some(Some(Op::Call(_))) => ("its nest calls a shared function", "let the function be inlined"),
+                Some(_) => ("its nest has a `volatile` access or a fence", "move that out of the nest"),
+                None if has_fence_and_stream(graph, &effects[Scope::TOP]) => {
+                    ("the kernel has both a stream and a fence", "remove the fence")
+                }
+                None => (
+                    "the loops that fill and read it cannot be separate stages",
+                    "let them share no other array, feed nothing back, and need at most eight stages",
+                ),
+            };
+            let place = obstacle.and_then(|node| graph[node].span.clone());
+            let place = place.or_else(|| graph.regions[nest].facts.span.clone());
+            missed.push(MissedBuffer { object: graph.tables.memories[buffer.memory].object, cause, remedy, place });
+        }
+    }
+    missed
 }
 
 fn is_wanted(graph: &Graph, nest: Scope, options: &Options) -> bool {
