@@ -1,5 +1,6 @@
 //! Checks a schedule against the graph, with none of the scheduler's own bookkeeping.
 
+mod sites;
 #[cfg(test)]
 mod tests;
 
@@ -8,9 +9,10 @@ use std::collections::HashMap;
 use cranelift_entity::SecondaryMap;
 
 use super::guards::{may_speculate, needs_guard};
-use super::{Body, Control, Pipeline, Resource, Schedule};
-use crate::analysis::demand::{Demand, exclusive};
-use crate::base::logic::Value;
+use super::{Body, Pipeline, Resource, Schedule};
+use crate::analysis::demand::Demand;
+use crate::analysis::effects::Effects;
+use crate::base::logic::{Scope, Value};
 use crate::ir::operands::word_index;
 use crate::ir::{ChannelId, Graph, MemoryId, MemoryKind, Op, Region};
 
@@ -23,6 +25,7 @@ struct Checker<'a> {
     graph: &'a Graph,
     schedule: &'a Schedule,
     demand: &'a Demand,
+    effects: &'a SecondaryMap<Scope, Effects>,
     region: &'a Region,
     body: &'a Body,
     /// None for a list of steps.
@@ -70,14 +73,19 @@ impl Schedule {
 
     fn find_fault(&self, graph: &Graph) -> Outcome {
         let demand = Demand::of(graph);
+        let effects = Effects::of(graph);
         for scope in graph.live_regions() {
             let body = self.body(scope);
-            let pipeline = match &body.control {
-                Control::Pipeline(pipeline) => Some(pipeline),
-                Control::Steps(_) => None,
-            };
             let region = &graph.regions[scope];
-            let checker = Checker { graph, schedule: self, demand: &demand, region, body, pipeline };
+            let checker = Checker {
+                graph,
+                schedule: self,
+                demand: &demand,
+                effects: &effects,
+                region,
+                body,
+                pipeline: body.pipeline(),
+            };
             checker.run().map_err(|fault| format!("the schedule of {scope} is wrong: {fault}"))?;
         }
         Ok(())
@@ -91,6 +99,7 @@ impl Checker<'_> {
         self.resources()?;
         self.memory_order()?;
         self.channel_order()?;
+        self.site_order()?;
         self.visible_order()
     }
 
@@ -105,10 +114,6 @@ impl Checker<'_> {
 
     fn require(&self, holds: bool, node: Value, fault: &str) -> Outcome {
         if holds { Ok(()) } else { Err(format!("{} {fault}", self.graph.describe(node))) }
-    }
-
-    fn are_exclusive(&self, first: Value, second: Value) -> bool {
-        exclusive(self.graph, &self.demand.get(first), &self.demand.get(second))
     }
 
     /// Nothing uses a value before it is there.
@@ -174,7 +179,8 @@ impl Checker<'_> {
                 let cycle = self.pipeline.map_or(step, |pipeline| step % pipeline.interval);
                 let others = users.entry((resource, cycle)).or_default();
                 for &other in others.iter() {
-                    let can_share = self.start(other) == slot.start && self.are_exclusive(node, other);
+                    let can_share =
+                        self.start(other) == slot.start && self.demand.are_exclusive(self.graph, node, other);
                     self.require(can_share, node, "uses a port or unit that is taken")?;
                 }
                 others.push(node);
@@ -196,7 +202,7 @@ impl Checker<'_> {
                 }
                 let is_safe = self.access_done(other) <= self.start(node)
                     || !graph.collide(other, node)
-                    || self.are_exclusive(other, node);
+                    || self.demand.are_exclusive(self.graph, other, node);
                 self.require(is_safe, node, "overtakes an access")?;
                 self.carried_memory_order(other, node)?;
                 self.carried_memory_order(node, other)?;
@@ -265,7 +271,7 @@ impl Checker<'_> {
             (Action::Test, _) | (Action::Pop, Action::Fill) => first <= second,
             _ => first < second,
         };
-        let is_safe = keeps_order || self.are_exclusive(earlier.node, later.node);
+        let is_safe = keeps_order || self.demand.are_exclusive(self.graph, earlier.node, later.node);
         self.require(is_safe, later.node, "overtakes a use of its channel")
     }
 

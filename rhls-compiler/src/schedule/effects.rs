@@ -82,7 +82,8 @@ impl Builder<'_> {
         if model.reach.effects[self.region].writes.contains(&memory) {
             follow_conflicts(self.jobs, job, earlier, |other| {
                 let gap = memory_gap(model.graph, other, node)?;
-                (model.graph.collide(other, node) && !model.are_exclusive(other, node)).then_some(gap)
+                (model.graph.collide(other, node) && !model.demand.are_exclusive(model.graph, other, node))
+                    .then_some(gap)
             });
         }
         accesses.push(job);
@@ -93,7 +94,7 @@ impl Builder<'_> {
         let node = self.jobs[job].node;
         follow_conflicts(self.jobs, job, &self.seen.channel_uses, |other| {
             let gap = channel_gap(model, other, node)?;
-            (!model.are_exclusive(other, node)).then_some(gap)
+            (!model.demand.are_exclusive(model.graph, other, node)).then_some(gap)
         });
         self.seen.channel_uses.push(job);
     }

@@ -2,7 +2,7 @@
 
 use super::model::Model;
 use super::order::Order;
-use super::{Body, Cause, Resource};
+use super::{Blame, Body, Cause, Resource};
 use crate::base::logic::Value;
 use crate::ir::{Graph, Op};
 
@@ -29,7 +29,7 @@ impl Limit {
             Limit::Exit(job) => (Cause::Exit, job),
         };
         let node = order.node(job);
-        Body { limit: Some(self.explain(model, node)), blame: Some((cause, node)), ..body }
+        Body { limit: Some(self.explain(model, node)), blame: Some(Blame { cause, node }), ..body }
     }
 
     fn explain(self, model: &Model, node: Value) -> String {

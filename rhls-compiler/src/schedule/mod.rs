@@ -142,6 +142,13 @@ pub enum Cause {
     Exit,
 }
 
+/// Where the scheduler met the limit on a pipeline's interval.
+#[derive(Clone, Copy)]
+pub(crate) struct Blame {
+    pub(crate) cause: Cause,
+    pub(crate) node: Value,
+}
+
 /// The schedule of one region.
 #[derive(Clone)]
 pub(crate) struct Body {
@@ -152,8 +159,7 @@ pub(crate) struct Body {
     pub(crate) settled: HashMap<Value, u32>,
     /// What keeps a loop's iterations from starting more often.
     pub(crate) limit: Option<String>,
-    /// The node at which the scheduler met that limit.
-    pub(crate) blame: Option<(Cause, Value)>,
+    pub(crate) blame: Option<Blame>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 

@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::guards::needs_guard;
 use super::{UnitKind, requests, tasks};
-use crate::analysis::demand::{Demand, exclusive};
+use crate::analysis::demand::Demand;
 use crate::analysis::overlap::Reach;
 use crate::base::logic::{Pure, Scope, Value};
 use crate::device::timing::{Delay, Timing};
@@ -156,11 +156,6 @@ impl<'a> Model<'a> {
 
     pub(super) fn mode(&self, region: Scope) -> Mode {
         self.graph.mode(region, self.default_mode)
-    }
-
-    /// Whether no run of their region needs both nodes.
-    pub(super) fn are_exclusive(&self, first: Value, second: Value) -> bool {
-        exclusive(self.graph, &self.demand.get(first), &self.demand.get(second))
     }
 
     /// The values that must be ready before `node` starts.

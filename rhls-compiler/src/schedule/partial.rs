@@ -153,7 +153,7 @@ impl<'a> PartialSchedule<'a> {
         self.start(other) == start
             && needs_guard(graph, node)
             && needs_guard(graph, other_node)
-            && self.model.are_exclusive(node, other_node)
+            && self.model.demand.are_exclusive(self.model.graph, node, other_node)
     }
 
     pub(super) fn slots_by_node(&self) -> HashMap<Value, Slot> {

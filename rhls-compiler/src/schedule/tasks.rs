@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::analysis::demand::{Demand, exclusive};
+use crate::analysis::demand::Demand;
 use crate::analysis::overlap::{Reach, Running};
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, Op};
@@ -78,9 +78,7 @@ impl Finder<'_> {
             if running.holds_up(node) {
                 return false;
             }
-            if self.should_overlap(graph.entered(site), node, times)
-                && !exclusive(graph, &self.demand.get(site), &self.demand.get(node))
-            {
+            if self.should_overlap(graph.entered(site), node, times) && !self.demand.are_exclusive(graph, site, node) {
                 return true;
             }
         }

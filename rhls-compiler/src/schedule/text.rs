@@ -46,7 +46,7 @@ impl Printer<'_> {
         if let Some(span) = &facts.span {
             write!(self.text, " at {span}")?;
         }
-        if let Control::Pipeline(pipeline) = &body.control {
+        if let Some(pipeline) = body.pipeline() {
             write!(self.text, ", II {}, exit known in step {}", pipeline.interval, pipeline.exit)?;
             for cut in &pipeline.cuts {
                 write!(self.text, ", may wait in step {cut}")?;

@@ -1,6 +1,6 @@
-//! Each test moves the uses of a channel to steps that the checker must accept, and to the nearest that it must reject.
+//! Each test moves the uses of a channel or a memory to steps that the checker must accept, and to the nearest that it must reject.
 
-use super::{ChannelUse, Outcome};
+use super::Outcome;
 use crate::base::logic::Scope;
 use crate::ir::{Graph, text};
 use crate::schedule::{self, Body, Control, Step};
@@ -8,6 +8,8 @@ use crate::spec::Options;
 
 const WITHIN_ITERATION: &str = "overtakes a use of its channel";
 const ACROSS_ITERATIONS: &str = "overtakes an earlier iteration's use of its channel";
+const SITE_AT_MEMORY: &str = "is out of order with a loop or call at a memory";
+const SITE_AT_CHANNEL: &str = "is out of order with a loop or call at a channel";
 
 const PUSH: &str = "push: 0 = push(c0) 1'd1, 8'd1";
 const SECOND_PUSH: &str = "second_push: 0 = push(c0) 1'd1, 8'd2";
@@ -16,6 +18,8 @@ const SECOND_POP: &str = "second_pop: 8 = pop(c0) 1'd1";
 /// A test that nothing uses would be dropped, so its result goes to another channel.
 const TEST: &str = "test: 1 = test(c0) 1'd1 \n result: 0 = push(c1) 1'd1, test";
 const CLEAR: &str = "clear: 0 = clear(c0) 1'd1";
+const STORE: &str = "store: 0 = store(m0) 1'd1, 1'd0, 1'd1, 1'd1";
+const LOAD: &str = "load: 1 = load(m0) 1'd1, 1'd0, 1'd1 \n loaded: 0 = push(c1) 1'd1, load";
 
 /// More steps than any test uses.
 const DEPTH: u32 = 8;
@@ -50,14 +54,59 @@ fn in_pipeline(interval: u32, cuts: &[u32], uses: &[At]) -> Outcome {
     })
 }
 
+/// A loop or a call, with the line of a graph that is inside it.
+#[derive(Clone, Copy)]
+enum Site {
+    Loop(&'static str),
+    Call(&'static str),
+}
+
+/// Where a use stands in the program.
+enum Side {
+    Before,
+    After,
+}
+
+/// The checker's verdict on one use beside a `site` that runs from step 2 to step 4, as a task does.
+fn beside(site: Site, side: Side, plain: At) -> Outcome {
+    // Both may be the same line, whose labels must then differ. The site's results go to a channel of their own.
+    let inside = |line: &str| {
+        let line = line.replace("(c1)", "(c2)").replace(", test", ", test2").replace(", load", ", load2");
+        line.replace(": ", "2: ")
+    };
+    let (declaration, entry) = match site {
+        Site::Loop(line) => {
+            let body = format!("odd: 1 = variable \n even: 1 = not odd \n {} \n again even with even", inside(line));
+            (String::new(), format!("each: 0 = loop(r1) 1'd1, 1'd0 () {{\n {body} \n}}"))
+        }
+        Site::Call(line) => {
+            (format!("function shared () {{\n {} \n}}", inside(line)), "once: 0 = call(shared) 1'd1".into())
+        }
+    };
+    let graph = parse(&match side {
+        Side::Before => format!("{declaration} \n {} \n {entry}", plain.0),
+        Side::After => format!("{declaration} \n {entry} \n {}", plain.0),
+    });
+    verdict(&graph, Scope::TOP, &[plain], |body| {
+        body.control = Control::Steps(vec![Step::unconditional(); DEPTH as usize]);
+        let entered = graph.entered_from(Scope::TOP).next().expect("the site");
+        let slot = body.slots.get_mut(&graph.regions[entered].sites[0]).expect("a site has a slot");
+        slot.start = 2;
+        slot.finish = 4;
+    })
+}
+
 fn lines(uses: &[At]) -> String {
     uses.iter().map(|At(line, _)| *line).collect::<Vec<_>>().join("\n")
 }
 
 fn parse(body: &str) -> Graph {
     let source = format!(
-        "channel c0 (name: \"queue\", kind: local, width: 8, slots: 4)
+        "object o0 (name: \"data\")
+         memory m0 (name: \"data\", object: \"o0\", kind: ram_port, width: 1, depth: 2)
+         channel c0 (name: \"queue\", kind: local, width: 8, slots: 4)
          channel c1 (name: \"results\", kind: local, width: 1, slots: 4)
+         channel c2 (name: \"results\", kind: local, width: 1, slots: 4)
          function kernel () {{
            {body}
          }}"
@@ -74,8 +123,8 @@ fn verdict(graph: &Graph, region: Scope, uses: &[At], set_control: impl FnOnce(&
     set_control(body);
     let mut steps = uses.iter().map(|&At(_, step)| step);
     for &node in &graph.regions[region].nodes {
-        let Some(ChannelUse { channel, .. }) = ChannelUse::of(graph, node) else { continue };
-        let is_result = graph.tables.channels[channel].name == "results";
+        let Some(op) = graph.other(node).filter(|op| op.is_effect() && op.region().is_none()) else { continue };
+        let is_result = op.channel().is_some_and(|channel| graph.tables.channels[channel].name == "results");
         let step = if is_result { DEPTH - 1 } else { steps.next().expect("a step for each use") };
         let slot = body.slots.get_mut(&node).expect("an effect has a slot");
         slot.start = step;
@@ -153,4 +202,42 @@ fn exclusive_guards_help_only_within_an_iteration() {
     let if_even = "if_even: 0 = push(c0) even, 8'd2";
     accepted(in_pipeline(2, &[], &[At(if_odd, 1), At(if_even, 0)]));
     rejected(in_pipeline(2, &[], &[At(if_odd, 3), At(if_even, 0)]), ACROSS_ITERATIONS);
+}
+
+#[test]
+fn an_access_stays_on_its_side_of_a_site_that_it_may_meet() {
+    for kind in [Site::Loop, Site::Call] {
+        for [inside, plain] in [[STORE, LOAD], [LOAD, STORE], [STORE, STORE]] {
+            accepted(beside(kind(inside), Side::Before, At(plain, 1)));
+            rejected(beside(kind(inside), Side::Before, At(plain, 2)), SITE_AT_MEMORY);
+            accepted(beside(kind(inside), Side::After, At(plain, 5)));
+            rejected(beside(kind(inside), Side::After, At(plain, 4)), SITE_AT_MEMORY);
+        }
+    }
+}
+
+#[test]
+fn an_access_may_pass_a_site_that_it_cannot_disturb() {
+    accepted(beside(Site::Loop(LOAD), Side::After, At(LOAD, 0)));
+    accepted(beside(Site::Loop(PUSH), Side::After, At(STORE, 0)));
+}
+
+#[test]
+fn one_end_of_a_channel_waits_for_the_end_of_a_site() {
+    for kind in [Site::Loop, Site::Call] {
+        for [inside, plain] in [[PUSH, PUSH], [POP, POP], [POP, TEST], [TEST, PUSH], [PUSH, CLEAR]] {
+            accepted(beside(kind(inside), Side::Before, At(plain, 1)));
+            rejected(beside(kind(inside), Side::Before, At(plain, 2)), SITE_AT_CHANNEL);
+            accepted(beside(kind(inside), Side::After, At(plain, 5)));
+            rejected(beside(kind(inside), Side::After, At(plain, 4)), SITE_AT_CHANNEL);
+        }
+    }
+}
+
+#[test]
+fn the_other_end_of_a_channel_waits_only_for_the_start_of_a_site() {
+    for [inside, plain] in [[PUSH, POP], [POP, PUSH]] {
+        accepted(beside(Site::Loop(inside), Side::After, At(plain, 3)));
+        rejected(beside(Site::Loop(inside), Side::After, At(plain, 2)), SITE_AT_CHANNEL);
+    }
 }
