@@ -37,13 +37,19 @@ pub struct Design {
 /// Links `modules` and compiles `kernel` to hardware.
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
     plan::limits::check_options(options)?;
-    let Build { source, graph, warnings, history, .. } = plan::overlap::choose(&Sources { modules, kernel, options })?;
+    let Build { source, bytes, graph, warnings, history } =
+        plan::overlap::choose(&Sources { modules, kernel, options })?;
     let mut warnings = [source.warnings, warnings].concat();
 
-    let buses = ports::Plan::new(&graph, &mut warnings);
+    let mut ledger = graph.tables.ledger.clone();
+    plan::idle::settle(&bytes, &graph, &mut ledger);
+    let buses = ports::Plan::new(&graph, &mut ledger);
     let schedule = schedule::run(&graph, options);
     schedule.check(&graph);
-    warnings.extend(schedule.unmet_requests(&graph));
+    schedule.settle(&graph, &mut ledger);
+    warnings.extend(schedule.warnings(&graph));
+    warnings.extend(ledger.close());
+    let warnings = Diagnostics::distinct(warnings);
 
     let profile = if options.profile { insight::profile(&graph, &schedule) } else { Profile::default() };
     let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
@@ -113,7 +119,7 @@ pub fn run_passes(
         manager.run(pass)?;
     }
     let Outcome { graph, warnings, .. } = manager.finish();
-    Ok((graph.to_string(), warnings))
+    Ok((graph.to_string(), [warnings, graph.tables.ledger.unmet_so_far()].concat()))
 }
 
 struct Sources<'a> {
@@ -147,7 +153,7 @@ impl Compiler for Sources<'_> {
         let bytes = manager.graph().clone();
         optimize(&mut manager)?;
         let Outcome { graph, mut warnings, history } = manager.finish();
-        warnings.extend(plan::idle::warnings(&graph));
+        warnings.extend(plan::idle::idle_kernel(&graph));
         Ok(Build { source, bytes, graph, warnings, history })
     }
 }

@@ -147,6 +147,11 @@ impl Demand {
         self.needed[value].clone().unwrap_or_default()
     }
 
+    /// Whether no run of their region needs both nodes.
+    pub(crate) fn are_exclusive(&self, graph: &Graph, first: Value, second: Value) -> bool {
+        exclusive(graph, &self.get(first), &self.get(second))
+    }
+
     /// Notes a use in the region `from`.
     fn need(&mut self, graph: &Graph, value: Value, mut when: Cube, mut from: Scope) {
         if graph.bits(value).is_some() {

@@ -4,6 +4,7 @@ use super::Net;
 use super::circuit::Circuit;
 use crate::base::logic::Value;
 use crate::ir::{ChannelId, Graph, MemoryId, ObjectId};
+use crate::spec::directive::InterfaceMode;
 use crate::spec::directive::interface::InterfaceRequest;
 
 /// The nodes that may start only once `bus` has answered all requests. The port itself keeps its own in order.
@@ -44,7 +45,7 @@ pub(crate) fn wait_for_adapter(
     let is_volatile = graph.is_volatile(*writes.first()?);
     let waiting = waiting_for_stream(graph, channel, is_volatile);
     // The core's own ports are those of `ap_fifo`.
-    if waiting.is_empty() || !mode.is_handshake() || mode.name == "ap_fifo" {
+    if waiting.is_empty() || !mode.is_handshake() || mode.kind == InterfaceMode::Fifo {
         return None;
     }
     let (is_pending, port) = circuit.net.input(&format!("{}_pending", graph.tables.channels[channel].name), 1);

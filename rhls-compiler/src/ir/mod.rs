@@ -45,7 +45,7 @@ use crate::base::logic::{Logic, Pure, Scope, Value};
 use crate::device::Resources;
 use crate::ir::footprint::Footprint;
 use crate::operator::Operator;
-use crate::spec::directive::Directive;
+use crate::spec::directive::{Directive, Ledger};
 use crate::spec::interface::TrapSite;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -149,6 +149,9 @@ pub(crate) struct Tables {
     pub(crate) channels: PrimaryMap<ChannelId, Channel>,
     #[serde(skip)]
     pub(crate) footprints: PrimaryMap<FootprintId, Arc<Footprint>>,
+    /// What has become of each directive on the way to this graph.
+    #[serde(skip)]
+    pub(crate) ledger: Ledger,
     /// The bus on which pointers that software stored are followed.
     pub(crate) world: Option<MemoryId>,
     pub(crate) trap_sites: Vec<TrapSite>,

@@ -12,8 +12,7 @@ pub(crate) use float::{Format, Rounding};
 use serde::{Deserialize, Serialize};
 
 use crate::base::logic::{Extension, Logic, Value};
-
-const INTEGER_DIVISIONS: [&str; 6] = ["div", "rem", "sdiv", "srem", "udiv", "urem"];
+use crate::spec::directive::Operation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -81,25 +80,20 @@ impl Operator {
         }
     }
 
-    /// Whether directives know the operator by `name`, which is Vitis's.
-    pub(crate) fn is_called(self, name: &str) -> bool {
-        let (format, names): (_, &[&str]) = match self {
-            Self::Divide { .. } | Self::DivideFurther { .. } => return INTEGER_DIVISIONS.contains(&name),
-            Self::Multiply { .. } => return name == "mul",
-            Self::FloatAdd(format) => (format, &["add", "sub"]),
-            Self::FloatMultiply(format) => (format, &["mul"]),
-            Self::FloatDivide(format) => (format, &["div"]),
-            Self::FloatRoot(format) => (format, &["sqrt"]),
+    /// Whether a directive that names `operation` is about it.
+    pub(crate) fn is_called(self, operation: Operation) -> bool {
+        use Operation::*;
+        let (format, of_floats, of_doubles): (_, &[_], &[_]) = match self {
+            Self::Divide { .. } | Self::DivideFurther { .. } => return operation.is_division(),
+            Self::Multiply { .. } => return operation == Multiply,
+            Self::FloatAdd(format) => (format, &[FloatAdd, FloatSubtract], &[DoubleAdd, DoubleSubtract]),
+            Self::FloatMultiply(format) => (format, &[FloatMultiply], &[DoubleMultiply]),
+            Self::FloatDivide(format) => (format, &[FloatDivide], &[DoubleDivide]),
+            Self::FloatRoot(format) => (format, &[FloatRoot], &[DoubleRoot]),
             _ => return false,
         };
-        name.strip_prefix(if format.width() == 32 { 'f' } else { 'd' }).is_some_and(|rest| names.contains(&rest))
-    }
-
-    /// Whether any operator is called `name`.
-    pub(crate) fn is_name(name: &str) -> bool {
-        let is_float =
-            name.strip_prefix(['f', 'd']).is_some_and(|rest| ["add", "sub", "mul", "div", "sqrt"].contains(&rest));
-        is_float || name == "mul" || INTEGER_DIVISIONS.contains(&name)
+        let names = if format.width() == 32 { of_floats } else { of_doubles };
+        names.contains(&operation)
     }
 
     /// How often [`Self::step`] is applied between [`Self::begin`] and [`Self::end`].

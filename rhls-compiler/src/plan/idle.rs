@@ -2,7 +2,7 @@
 
 use crate::base::Diagnostic;
 use crate::base::logic::Scope;
-use crate::ir::{Graph, Op, Stated};
+use crate::ir::{Graph, Op};
 use crate::spec::directive::{Directive, Ledger, Operation, OperatorStyle, Request};
 
 /// Settles the directives that the passes answer for. `before` is the graph that they started from.
@@ -14,20 +14,34 @@ pub(crate) fn settle(before: &Graph, graph: &Graph, ledger: &mut Ledger) {
             ledger.unmet(directive, directive.ignored("its variable is not used as a stream", remedy));
         }
     }
+    let mut bindings = Vec::new();
     for region in graph.live_regions() {
         for stated in &graph.regions[region].facts.directives {
             let directive = &stated.directive;
             let outcome = match directive.request {
                 Request::LoopFlatten { off: false } => Err(not_flattened(graph, region, directive)),
-                Request::Unroll { factor: None } => Err(Diagnostic::warning("this loop cannot be unrolled")
-                    .at(directive.span.clone(), "ignored")
-                    .help("its trip count is not a constant: unroll it by a `factor`")),
-                Request::BindOp { .. } => implementation(before, stated),
+                Request::Unroll { factor: None } => Err(not_unrolled(graph, region, ledger.as_written(directive))),
+                Request::BindOp { .. } if !bindings.contains(&directive) => {
+                    bindings.push(directive);
+                    implementation(before, directive)
+                }
                 _ => continue,
             };
             ledger.settle(directive, outcome);
         }
     }
+}
+
+fn not_unrolled(graph: &Graph, region: Scope, written: &Directive) -> Diagnostic {
+    if matches!(written.request, Request::Pipeline { .. }) {
+        return Diagnostic::warning("cannot pipeline this: a loop in it cannot be unrolled")
+            .at(written.span.clone(), "requested here")
+            .at(graph.regions[region].facts.span.clone(), "its trip count is not a constant")
+            .help("pipeline that loop instead");
+    }
+    Diagnostic::warning("this loop cannot be unrolled")
+        .at(written.span.clone(), "ignored")
+        .help("its trip count is not a constant: unroll it by a `factor`")
 }
 
 fn not_flattened(graph: &Graph, region: Scope, directive: &Directive) -> Diagnostic {
@@ -39,8 +53,7 @@ fn not_flattened(graph: &Graph, region: Scope, directive: &Directive) -> Diagnos
 }
 
 /// Whether a `bind_op` had an operation to build. A product that it has put in fabric is no longer one after the passes.
-fn implementation(before: &Graph, stated: &Stated) -> Result<(), Diagnostic> {
-    let directive = &stated.directive;
+fn implementation(before: &Graph, directive: &Directive) -> Result<(), Diagnostic> {
     let Request::BindOp { operation, implementation, .. } = directive.request else { return Ok(()) };
     // A variable that is assigned in several places has a copy of the directive for each.
     let all = before.regions.values().flat_map(|region| &region.facts.directives);

@@ -1,7 +1,7 @@
 // RUN: not cargo rhls synth %s --top lonely -o %t 2>&1 | FileCheck %s --check-prefix LONELY
 // RUN: not cargo rhls synth %s --top varying -o %t 2>&1 | FileCheck %s --check-prefix VARYING
 // RUN: not cargo rhls cosim %s --top crowded 2>&1 | FileCheck %s --check-prefix CROWDED
-// RUN: cargo rhls cosim %s --top roomy
+// RUN: cargo rhls cosim %s --top roomy 2>&1 | not grep warning
 
 void hls_stream_enq_int(unsigned channel, int value);
 int hls_stream_deq_int(unsigned channel, unsigned slots);

@@ -219,6 +219,13 @@ static int shared(int x) {
     return x * x + 1;
 }
 
+static int with_loop(int x) {
+// CHECK-DAG: {{^}}[[@LINE+1]]: cannot pipeline this: a loop in it cannot be unrolled
+#pragma HLS pipeline
+    while (x % 2) x = x / 2 + 1;
+    return x;
+}
+
 int functions(int x) {
 #pragma HLS top
 // CHECK-DAG: {{^}}[[@LINE+1]]: the `inline` directive has no effect: the kernel has no caller
@@ -229,7 +236,7 @@ int functions(int x) {
 #pragma HLS allocation function instances=missing limit=1
 // CHECK-DAG: {{^}}[[@LINE+1]]: unknown directive `dataflow_off`
 #pragma HLS dataflow_off
-    return inlined(shared(shared(x)));
+    return with_loop(inlined(shared(shared(x))));
 }
 
 int operators(short a, short b, short c, float x, float *quotient) {
@@ -270,6 +277,23 @@ void may_trap(const int in[256], int out[256]) {
             buffer[i] = 3 * in[64 * block + i];
         }
         for (int i = 0; i < 64; i++) out[64 * block + i] = buffer[63 - i];
+    }
+}
+
+// The first two loops are one stage, so that the third can run beside them.
+void may_trap_in_stage(const int in[256], int out[256]) {
+#pragma HLS top
+// CHECK-DAG: {{^}}[[@LINE+1]]: `buffer` cannot be a ping-pong buffer: its nest can trap
+#pragma HLS dataflow
+    hls::stream<int> words;
+    for (int block = 0; block < 4; block++) {
+        int buffer[64];
+        for (int i = 0; i < 64; i++) words.write(buffer[i] = in[64 * block + i]);
+        for (int i = 0; i < 64; i++) {
+            if (buffer[63 - i] < 0) __builtin_trap();
+            words.write(buffer[63 - i]);
+        }
+        for (int i = 0; i < 128; i++) out[64 * block + i / 2] = words.read();
     }
 }
 

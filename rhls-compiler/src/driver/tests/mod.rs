@@ -61,6 +61,7 @@ fn run(text: &str, directives: &[&str], options: &Options) -> Run {
     manager.run(&passes::SPLIT_CHOICES).unwrap();
     optimize(&mut manager).unwrap();
     let Outcome { graph, warnings, history } = manager.finish();
+    let warnings = [warnings, graph.tables.ledger.unmet_so_far()].concat();
     check_text(&history, &graph, options);
     let passes = history.iter().map(|step| step.pass).collect();
     Run { graph, observed, passes, warnings: warnings.into_iter().map(|it| it.message).collect() }

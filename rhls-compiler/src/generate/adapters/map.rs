@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use crate::base::{Diagnostic, Span};
 use crate::plan::ports::{Member, Plan, Treatment};
+use crate::spec::directive::Offset;
 use crate::spec::interface::{Hardware, Interface};
 use crate::spec::shell::Window;
 use crate::spec::signature::{Kernel, Type};
@@ -65,17 +66,15 @@ fn misplaced(member: &Member<'_>, cause: &str) -> Diagnostic {
 
 fn stated_offset(member: &Member<'_>) -> Result<Option<u32>, Diagnostic> {
     let Some(mode) = member.request.slave else { return Ok(None) };
-    let Some(text) = mode.tuning.offset.as_deref() else { return Ok(None) };
+    let Some(stated) = mode.tuning.offset else { return Ok(None) };
     if mode.directive.variable.is_none() {
         return Ok(None);
     }
-    let number = match text.strip_prefix("0x") {
-        Some(digits) => u32::from_str_radix(digits, 16),
-        None => text.parse(),
-    };
-    match number {
-        Ok(offset) if offset.is_multiple_of(4) && (FIRST_ARGUMENT..LARGEST_MAP).contains(&offset) => Ok(Some(offset)),
-        _ => Err(Diagnostic::error(format!("`{text}` cannot be the offset of a register"))
+    match stated {
+        Offset::Address(offset) if offset.is_multiple_of(4) && (FIRST_ARGUMENT..LARGEST_MAP).contains(&offset) => {
+            Ok(Some(offset))
+        }
+        _ => Err(Diagnostic::error(format!("`{stated}` cannot be the offset of a register"))
             .at(mode.directive.span.clone(), "")
             .help(format!("use a multiple of 4 from {FIRST_ARGUMENT:#x} on and below {LARGEST_MAP:#x}"))),
     }

@@ -7,7 +7,7 @@ use crate::generate::circuit::Circuit;
 use crate::generate::traps::{self, Traps};
 use crate::ir::{Graph, ObjectId, Origin, Output, Owner};
 use crate::spec::directive::interface::Mode;
-use crate::spec::directive::{Directive, Request};
+use crate::spec::directive::{Directive, InterfaceMode, Request};
 use crate::spec::interface::Hardware;
 
 /// Adds `ap_return`, unless the result has no bits.
@@ -81,6 +81,6 @@ fn is_registered(graph: &Graph, object: ObjectId) -> bool {
 
 /// Whether `directive` asks for an output that keeps its value. An adapter has registers of its own.
 fn asks_for_register(directive: &Directive) -> bool {
-    let is_adapted = Mode::of(directive).is_some_and(|mode| mode.needs_adapter() && mode.name != "ap_vld");
+    let is_adapted = Mode::of(directive).is_some_and(|mode| mode.needs_adapter() && mode.kind != InterfaceMode::Valid);
     matches!(&directive.request, Request::Interface { tuning, .. } if tuning.register && !is_adapted)
 }

@@ -10,6 +10,7 @@ use petgraph::visit::{DfsPostOrder, Walker};
 use crate::llvm::api::{Block, ModuleExt, Node, Value};
 
 /// A natural loop.
+#[derive(Clone)]
 pub(crate) struct Loop {
     pub(crate) header: Block,
     /// The blocks that branch back to the header.

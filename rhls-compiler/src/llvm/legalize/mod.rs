@@ -73,6 +73,7 @@ pub(crate) struct Prepared<'ctx> {
     /// Site `n` of [`TRAP`] is entry `n - 1`. The argument need not be a constant: LLVM merges calls.
     pub(crate) trap_sites: Vec<TrapSite>,
     pub(crate) directives: Vec<Attached>,
+    pub(crate) ledger: crate::spec::directive::Ledger,
     /// Where the accesses are that a directive has had copied, by unrolling or by pipelining a loop around them.
     pub(crate) unrolled: BTreeSet<Option<Span>>,
     /// Whether there is a `dataflow` directive.
@@ -226,6 +227,7 @@ fn prepare_watching<'ctx>(
         has_function_pointers,
         trap_sites,
         directives,
+        ledger: ledger.outcomes,
         unrolled,
         is_dataflow,
         has_endless_loop,

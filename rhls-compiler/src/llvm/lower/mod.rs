@@ -49,6 +49,7 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
     let never_returns = !entry.blocks().iter().any(|block| block.terminator().is(Opcode::LLVMRet));
     let tables = Tables {
         pointer_width: layout.pointer_bytes() * 8,
+        ledger: prepared.ledger.clone(),
         trap_sites: prepared.trap_sites.clone(),
         unrolled: Arc::new(prepared.unrolled.clone()),
         is_dataflow: prepared.is_dataflow,

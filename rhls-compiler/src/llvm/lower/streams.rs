@@ -10,7 +10,7 @@ use crate::base::{Diagnostic, Span};
 use crate::ir::{Channel, ChannelId, ChannelKind, Object, ObjectId, Op, Origin};
 use crate::llvm::api;
 use crate::llvm::runtime::streams::Use;
-use crate::spec::directive::Request;
+use crate::spec::directive::{Key, Request};
 use crate::spec::signature::Passing;
 
 /// The slots of a stream that states none.
@@ -168,7 +168,14 @@ impl Lowering<'_> {
     pub(super) fn check_streams(&mut self) {
         let tables = &mut self.graph.tables;
         for (object, _) in self.streams.channels.keys() {
-            tables.objects[*object].directives.retain(|it| !matches!(it.request, Request::Stream { .. }));
+            let object = &mut tables.objects[*object];
+            let has_queue = object.passing().is_none();
+            for directive in object.directives.extract_if(.., |it| matches!(it.request, Request::Stream { .. })) {
+                tables.ledger.met(&directive);
+                if has_queue {
+                    tables.ledger.met_options(&directive, &[Key::Depth]);
+                }
+            }
         }
         for (id, channel) in tables.channels.iter().filter(|(_, channel)| channel.port().is_some()) {
             if let Some([Some(reads), Some(writes)]) = self.streams.ends.remove(&id) {

@@ -22,7 +22,7 @@ const LONGEST_GATHER: u32 = 255;
 pub(in crate::plan) fn set_latencies(graph: &Graph, options: &Options) -> Option<Graph> {
     graph.tables.longest_bus_latency()?;
     // The driver gives the warnings, for the graph as it ends up.
-    let plan = Plan::new(graph, &mut Vec::new());
+    let plan = Plan::new(graph, &mut graph.tables.ledger.clone());
     let mut planned = graph.clone();
     for (id, memory) in planned.tables.memories.iter_mut().filter(|(_, memory)| memory.kind == MemoryKind::Bus) {
         memory.latency = options.memory_latency.max(1);

@@ -8,9 +8,9 @@ use petgraph::visit::{Dfs, Reversed, Walker};
 
 use crate::base::logic::Value;
 use crate::ir::{Graph, Op};
-use crate::schedule::Cause;
+use crate::schedule::{Blame, Cause};
 
-pub(super) fn nodes(graph: &Graph, (cause, culprit): (Cause, Value)) -> HashSet<Value> {
+pub(super) fn nodes(graph: &Graph, Blame { cause, node: culprit }: Blame) -> HashSet<Value> {
     let scope = graph[culprit].scope;
     let (region, memory) = (&graph.regions[scope], graph.memory_of(culprit));
     let is_alike = |node: &Value| match memory {

@@ -213,7 +213,7 @@ pub(crate) fn of(graph: &Graph, schedule: &Schedule, profile: &Profile) -> Insig
             levels.push((facts.span.clone(), facts.exact_trip_count()));
         }
         let limiting = body.blame.map(|blame| bottleneck::nodes(graph, blame)).unwrap_or_default();
-        let bottleneck = body.blame.map(|(cause, node)| {
+        let bottleneck = body.blame.map(|crate::schedule::Blame { cause, node }| {
             let holder = graph.other(node).and_then(|op| access(graph, op)).map(|it| it.0);
             let accesses = accesses.clone().filter(|it| Some(it.0) == holder).count();
             Bottleneck { cause, store: holder.and_then(|holder| stores.get_index_of(&holder)), accesses }

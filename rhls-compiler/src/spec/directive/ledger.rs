@@ -60,6 +60,11 @@ impl Ledger {
         }
     }
 
+    /// `directive` as the source has it. A phase may have restated it, as a `pipeline` asks for loops to be unrolled.
+    pub(crate) fn as_written<'a>(&'a self, directive: &'a Directive) -> &'a Directive {
+        self.entries.get(&directive.entry).map_or(directive, |entry| &entry.directive)
+    }
+
     /// The warnings for what has been settled as unmet so far.
     pub(crate) fn unmet_so_far(&self) -> Vec<Diagnostic> {
         Diagnostics::distinct(self.entries.values().flat_map(|entry| entry.warnings.clone()).collect())

@@ -6,6 +6,7 @@ use crate::analysis::effects::Effects;
 use crate::analysis::points_to::{Target, Targets};
 use crate::base::logic::Scope;
 use crate::ir::{Aliasing, Graph, MemoryId, Object, ObjectId, Origin, OverlapCheck, Owner, Tables};
+use crate::spec::directive::Offset;
 use crate::spec::directive::interface::InterfaceRequest;
 use crate::spec::interface::TrapSite;
 
@@ -32,7 +33,7 @@ fn may_overlap(tables: &Tables, places: [Target; 2]) -> bool {
     let is_global = |it: &Object| matches!(it.origin, Origin::Outside { owner: Owner::Global(_), .. });
     // With `offset=off` a master has a memory to itself.
     let has_own_memory = |it: &Object| {
-        InterfaceRequest::of(&it.directives).other.is_some_and(|mode| mode.tuning.offset.as_deref() == Some("off"))
+        InterfaceRequest::of(&it.directives).other.is_some_and(|mode| mode.tuning.offset == Some(Offset::Off))
     };
     let is_apart = |it: &Object| it.aliasing() == Aliasing::Never || has_own_memory(it);
     !objects.iter().any(|it| it.is_some_and(is_apart)) && !objects.iter().all(|it| it.is_some_and(is_global))

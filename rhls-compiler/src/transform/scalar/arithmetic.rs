@@ -11,7 +11,7 @@ use crate::base::logic::{Pure, Scope, Value};
 use crate::ir::{Graph, Op, Rebuilder, Rewrite, Stated, rebuild};
 use crate::operator::Operator;
 use crate::operator::multiply::{self, Term};
-use crate::spec::directive::Request;
+use crate::spec::directive::{Operation, OperatorStyle, Request};
 
 /// A constant with more nonzero digits than this gets DSP blocks.
 const MOST_DIGITS: usize = 3;
@@ -49,7 +49,9 @@ pub(crate) fn reduce(graph: &Graph) -> Graph {
 
 /// Whether an `allocation` directive limits the multipliers of `region`, or of one around it.
 fn limits_products(graph: &Graph, region: Scope) -> bool {
-    let is_limit = |stated: &Stated| matches!(&stated.directive.request, Request::Allocation { instances, .. } if instances == "mul");
+    let is_limit = |stated: &Stated| {
+        matches!(&stated.directive.request, Request::Allocation { operation: Operation::Multiply, .. })
+    };
     graph.regions[region].facts.directives.iter().any(is_limit)
         || region != Scope::TOP && limits_products(graph, graph.regions[region].parent)
 }
@@ -260,7 +262,7 @@ impl Rewrite for Reduction<'_> {
         let sharing = if limits_products(old, old[node].scope) { self.limited } else { self.usual };
         if old.pure(node) == Some(&Pure::Mul) {
             return match self.bindings.get(&node) {
-                Some(Request::BindOp { implementation: Some(it), .. }) if it == "fabric" => {
+                Some(Request::BindOp { implementation: Some(OperatorStyle::Fabric), .. }) => {
                     multiply_in_fabric(graph, inputs[0], inputs[1])
                 }
                 Some(_) => multiply_on_unit(graph, inputs[0], inputs[1]),

@@ -257,6 +257,11 @@ fn restate(directive: &mut Directive, factor: u32) -> Result<(), Diagnostic> {
 }
 
 impl Entry {
+    fn new(directive: Directive, extent: Extent) -> Self {
+        let (parameters, globals) = (Vec::new(), Vec::new());
+        Self { directive, extent, has_variable: false, parameters, globals, unrolled_by: None, unmet: None }
+    }
+
     /// What has become of it, given whether its code and its variable are gone. None leaves that to the graph's phases.
     fn outcome(&self, no_scope: bool, no_variable: bool) -> Option<Result<(), Diagnostic>> {
         let directive = &self.directive;

@@ -56,6 +56,9 @@ pub(crate) fn read(
             reader.ledger.outcomes.unmet(&site.directive, warning);
         }
     }
+    for site in &sites {
+        reader.watch_unrolling(site, &sites);
+    }
     module.calls_of(MARKER).for_each(Value::erase);
     reader.ledger
 }
@@ -169,16 +172,30 @@ impl Reader<'_, '_> {
             }
             _ => {}
         }
-        self.ledger.entries.push(Entry {
-            directive: directive.clone(),
-            extent,
-            has_variable: name.is_some() || !parameters.is_empty(),
-            parameters,
-            globals: Vec::new(),
-            unrolled_by: None,
-            unmet: None,
-        });
+        let has_variable = name.is_some() || !parameters.is_empty();
+        self.ledger.entries.push(Entry { has_variable, parameters, ..Entry::new(directive.clone(), extent) });
         Ok(())
+    }
+
+    /// A `pipeline` in a function asks for its loops to be unrolled. Once that is inlined, only they can tell of it.
+    fn watch_unrolling(&mut self, site: &Site, all: &[Site]) {
+        let is_pipeline = matches!(site.directive.request, Request::Pipeline { off: false, .. });
+        let counts = site.function.tag(Slot::Function, unroll::PIPELINE).is_some();
+        if !is_pipeline || self.extent(site) != Extent::Function || !counts {
+            return;
+        }
+        let number = self.code.module.int(32).int(self.ledger.entries.len() as i64);
+        for target in Loops::of(site.function).all {
+            let is_own_unroll = |other: &Site| {
+                let is_here = other.in_loop.as_ref().is_some_and(|it| it.header == target.header);
+                is_here && other.directive.request == Request::Unroll { factor: None }
+            };
+            if unroll::is_left_to_us(&target) && !all.iter().any(is_own_unroll) {
+                target.add(NUMBER, Some(number));
+            }
+        }
+        let directive = Directive { request: Request::Unroll { factor: None }, ..site.directive.clone() };
+        self.ledger.entries.push(Entry::new(directive, Extent::Loop));
     }
 
     fn extent(&self, site: &Site) -> Extent {

@@ -24,9 +24,19 @@ impl Buffer {
 
 /// The memories of `nest` that could be ping-pong buffers.
 pub(super) fn find(graph: &Graph, nest: Scope) -> Vec<Buffer> {
-    let direct: HashSet<MemoryId> = graph.accesses(nest).into_keys().collect();
+    // A stage that has been wrapped in a block is still part of the body.
+    let mut direct: HashSet<MemoryId> = graph.accesses(nest).into_keys().collect();
+    let mut loops = Vec::new();
+    for inner in graph.entered_from(nest) {
+        if graph.regions[inner].facts.is_block {
+            direct.extend(graph.accesses(inner).into_keys());
+            loops.extend(graph.entered_from(inner));
+        } else {
+            loops.push(inner);
+        }
+    }
     let mut by_loop = BTreeMap::<MemoryId, Vec<(Scope, Value)>>::new();
-    for outer in graph.entered_from(nest) {
+    for outer in loops {
         for (memory, accesses) in regions(graph, outer).into_iter().flat_map(|region| graph.accesses(region)) {
             by_loop.entry(memory).or_default().extend(accesses.into_iter().map(|access| (outer, access)));
         }
