@@ -67,6 +67,10 @@ impl Value {
         unsafe { LLVMIsThreadLocal(self.0) != 0 }
     }
 
+    pub(crate) fn set_thread_local(self) {
+        unsafe { LLVMSetThreadLocal(self.0, 1) }
+    }
+
     pub(crate) fn clear_thread_local(self) {
         unsafe { LLVMSetThreadLocal(self.0, 0) }
     }

@@ -14,8 +14,8 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 
 pub use self::alone::{alone, has_statics};
-use super::import::channels;
 use super::legalize::{is_allocation, kernel_function, link_program, make_native, reachable};
+use super::runtime::streams;
 use crate::base::{Diagnostic, Diagnostics};
 use crate::llvm::api::{Builder, Linkage, ModuleExt, Opcode, Value};
 use crate::spec::LlvmModule;
@@ -74,7 +74,7 @@ pub fn intercept(
     let private = private_variables(&module, in_kernel.iter().copied(), interface);
     let functions: Vec<Value> = in_kernel.iter().copied().filter(|global| global.is_function()).collect();
     let has_volatile = functions.iter().flat_map(|function| function.instructions()).any(instrument::is_volatile);
-    for &function in functions.iter().filter(|function| !channels::is_queue(**function)) {
+    for &function in functions.iter().filter(|function| !streams::is_queue(**function)) {
         instrument::report_effects(&module, function);
     }
     unset::track(&module, &functions);

@@ -5,7 +5,7 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::targets::{TargetData, TargetMachine};
 
-use super::{annotations, files, foreign};
+use super::{annotations, channels, files, foreign};
 use crate::base::{Diagnostic, Diagnostics, Span};
 use crate::llvm::api::{self, ModuleExt, Slot, Value, debug};
 use crate::llvm::import::extract::is_rust_symbol;
@@ -146,6 +146,7 @@ pub(crate) fn link_kernel<'ctx>(
     math::redirect(&module);
     complex::redirect(&module);
     ctype::define(&module);
+    channels::to_streams(&module);
     settle_open_results(&module)?;
     Ok(module)
 }
@@ -233,7 +234,8 @@ pub(super) fn target_host(module: &Module<'_>) -> Result<(), Diagnostic> {
 pub(crate) fn make_native<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
     math::order_zeros(module);
     crate::llvm::legalize::blackbox::take_verilog(module);
-    super::channels::for_software(context, module);
+    channels::to_streams(module);
+    channels::keep_threads_apart(module);
     crate::llvm::runtime::streams::for_software(context, module);
     module.calls_of(MARKER).for_each(Value::erase);
 }

@@ -1,7 +1,7 @@
 //! Reads and links modules, and brings the IR of other tools into the form that the front ends of rhls write.
 
 mod annotations;
-pub(crate) mod channels;
+mod channels;
 pub mod extract;
 pub(crate) mod files;
 mod foreign;

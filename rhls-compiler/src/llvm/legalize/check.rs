@@ -6,7 +6,6 @@ use rhls_llvm::versions::{OLDEST, UNKNOWN_OPCODE, UNKNOWN_TYPE, UNKNOWN_VALUE, r
 use super::{FENCE, TRAP, blackbox, indirect, reachable, recursion};
 use crate::base::{Diagnostic, Diagnostics};
 use crate::llvm::api::{Linkage, ModuleExt, Opcode, Ty, TyKind, Value, debug};
-use crate::llvm::import::channels;
 use crate::llvm::runtime::library::{self, RustService};
 use crate::llvm::runtime::{console, heap, math, streams};
 
@@ -145,7 +144,7 @@ fn call_objection(module: &Module<'_>, call: Value, callee: Value) -> Option<(St
             (format!("`{name}` needs the libm module, which was not supplied"), SUPPLY_LIBM)
         }
         Some(_) => (format!("the intrinsic `{name}` is not supported"), "select the code's portable implementation"),
-        None if name == TRAP || name == FENCE || channels::is_call(call) || streams::Use::of(call).is_some() => {
+        None if name == TRAP || name == FENCE || streams::Use::of(call).is_some() => {
             return None;
         }
         None if blackbox::instance(call).is_some() => return None,

@@ -41,8 +41,8 @@ pub(crate) use self::escape::Uses;
 pub(crate) use self::globals::{is_entry, is_mutable, reachable};
 pub(crate) use self::ordering::FENCE;
 use self::ordering::Watched;
+use super::import::link;
 pub(crate) use super::import::link::{kernel_function, link_program, make_native, parse};
-use super::import::{channels, link};
 pub(crate) use super::runtime::heap::is_allocation;
 use super::runtime::{console, heap, library, streams, tasks};
 use crate::base::{Diagnostic, Diagnostics, Span};
@@ -149,7 +149,7 @@ fn prepare_watching<'ctx>(
     let handlers = exceptions::lower(&module, entry);
     let reached = reachable(vec![entry], &[]);
     let has_streams = streams::for_hardware(&module, |function| reached.contains(&function));
-    let has_tasks = channels::for_hardware(&module) || has_streams || ledger.is_dataflow || task_sites.is_some();
+    let has_tasks = has_streams || ledger.is_dataflow || task_sites.is_some();
     if has_tasks {
         // Loops that run at the same time cannot share a function's hardware.
         warnings.extend(ledger.unshared_functions());

@@ -11,7 +11,7 @@ use super::escape;
 use crate::base::Diagnostic;
 use crate::llvm::api::cfg::Loops;
 use crate::llvm::api::{Block, Builder, ModuleExt, Opcode, Slot, Value, debug};
-use crate::llvm::import::channels;
+use crate::llvm::runtime::streams;
 
 /// `void (ptr)`: what comes before is complete before what comes after starts. The address is that of the atomic
 /// which it belongs to, or null.
@@ -73,7 +73,7 @@ pub(super) fn add_fence(module: &Module<'_>, builder: &Builder) {
 
 fn add_fence_of(module: &Module<'_>, builder: &Builder, address: Value) -> Value {
     let function = module.declared(FENCE, module.void().function(&[module.pointer()], false));
-    channels::keep_in_order(function);
+    streams::keep_in_order(function);
     function.add_attribute(Slot::Parameter(0), "captures", 0);
     builder.call(function, &[builder.pointer_cast(address, module.pointer())])
 }

@@ -11,6 +11,7 @@ use super::{escape, globals, indirect, trip_count};
 use crate::base::{Diagnostic, Span};
 use crate::llvm::api::cfg::{Loop, Loops};
 use crate::llvm::api::{Block, ModuleExt, Opcode, Slot, Value, debug};
+use crate::llvm::runtime::streams::Use;
 
 /// The pass that unrolls the loops that have a [`COUNT`].
 const BY_COUNT: &str = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>";
@@ -92,14 +93,25 @@ fn instructions_reached_from(functions: Vec<Value>) -> impl Iterator<Item = Valu
     reached.flat_map(|function| function.instructions())
 }
 
-fn is_small(module: &Module<'_>, target: &Loop) -> bool {
-    let calls = target.instructions().filter_map(Value::callee).any(|callee| !callee.is_declaration())
-        // Only loops run at the same time as each other.
-        || target.instructions().any(crate::llvm::import::channels::is_call);
+/// Whether an outermost loop is a stage that a stream joins to others. Only as a loop can it run beside them.
+///
+/// One that chooses among streams has to be unrolled instead.
+fn is_stage(module: &Module<'_>, loops: &Loops, target: &Loop) -> bool {
+    let uses = target.instructions().filter(|call| matches!(Use::of(*call), Some(Use::Read | Use::Write)));
+    let streams: Vec<Value> = uses.map(|call| module.layout().split(call.operand(0)).0).collect();
+    let is_fixed = |stream: &Value| escape::is_own(*stream) || stream.is_parameter();
+    loops.around(target.header).count() == 1
+        && streams.iter().all(is_fixed)
+        && streams.iter().copied().any(escape::is_own)
+}
+
+fn is_small(module: &Module<'_>, loops: &Loops, target: &Loop) -> bool {
+    let calls = target.instructions().filter_map(Value::callee).any(|callee| !callee.is_declaration());
     // The counter and its test disappear.
     let body = || target.instructions().map(cost).sum::<u64>().saturating_sub(2);
     target.is_innermost
         && !calls
+        && !is_stage(module, loops, target)
         && trip_count::up_to(module.layout(), target, SMALL_TRIP_COUNT)
             .is_some_and(|trips| trips * body() <= SMALL_LOOP)
 }
@@ -116,7 +128,9 @@ pub(crate) fn completely(module: &Module<'_>, automatic: bool) -> Result<bool, D
                 Some(factor) => factor == 0,
                 None if target.has(PIPELINE) || target.has(DISABLE) => false,
                 None if is_in_pipeline(function, &loops, target.header) => true,
-                None => automatic && is_left_to_us(target) && (target.has(SUGGESTED) || is_small(module, target)),
+                None => {
+                    automatic && is_left_to_us(target) && (target.has(SUGGESTED) || is_small(module, &loops, target))
+                }
             };
             if let Some(factor) = factor {
                 request(module, target, u32::try_from(factor).ok());

@@ -5,7 +5,6 @@ use super::{Lowering, arithmetic, intrinsic, types};
 use crate::base::logic::Value;
 use crate::ir::{Access, Op};
 use crate::llvm::api::{self, Opcode, Slot, Ty};
-use crate::llvm::import::channels;
 use crate::llvm::legalize::{FENCE, blackbox};
 use crate::llvm::runtime::streams;
 
@@ -29,8 +28,6 @@ impl Lowering<'_> {
             return self.use_stream(instruction, what, guard, &operands);
         } else if let Some((name, latency)) = blackbox::instance(instruction) {
             return self.graph.shared(Op::Module { name: name.into(), latency }, width, &operands);
-        } else if channels::is_call(instruction) {
-            return self.use_channel(instruction, guard, &operands);
         }
         let lowered = match name.strip_prefix("llvm.mem") {
             Some(kind) => self.transfer(instruction, kind, guard, &operands),

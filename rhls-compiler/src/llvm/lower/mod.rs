@@ -3,7 +3,6 @@
 mod arithmetic;
 mod body;
 mod calls;
-mod channels;
 mod constants;
 mod flow;
 mod instruction;
@@ -85,7 +84,7 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
         graph.outputs.push((Output::Trap, site));
     }
     let graph = graph.finish();
-    Diagnostics::check(channels::without_partner(&graph)).map(|()| graph)
+    Diagnostics::check(streams::without_partner(&graph)).map(|()| graph)
 }
 
 impl Lowering<'_> {

@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::channels::MOST_SLOTS;
 use super::{Lowering, types};
 use crate::base::bits::{Bits, index_width};
 use crate::base::logic::{Scope, Value};
 use crate::base::{Diagnostic, Span};
-use crate::ir::{Channel, ChannelId, ChannelKind, Object, ObjectId, Op, Origin};
+use crate::ir::{Channel, ChannelId, ChannelKind, Graph, Object, ObjectId, Op, Origin};
 use crate::llvm::api;
 use crate::llvm::runtime::streams::Use;
 use crate::spec::directive::{Key, Request};
@@ -15,6 +14,7 @@ use crate::spec::signature::Passing;
 
 /// The slots of a stream that states none.
 const USUAL_SLOTS: u64 = 2;
+const MOST_SLOTS: u64 = 1 << 16;
 /// Which word of `__rhls_queue` in `<rhls.h>` has the slots.
 const SLOTS_WORD: u64 = 4;
 
@@ -76,6 +76,11 @@ impl Lowering<'_> {
                 let is_empty = is_new && self.graph.scope == Scope::TOP;
                 if is_empty { nothing } else { self.graph.unique(Op::Clear(id), 0, &[guard]) }
             }
+            Use::Depth => {
+                let slots = self.graph.bits(arguments[1]).map(Bits::saturated);
+                self.set_slots(id, slots);
+                nothing
+            }
             Use::Length => {
                 self.refuse("hardware cannot tell how many values a stream has", "count them, or send the count too");
                 nothing
@@ -134,6 +139,13 @@ impl Lowering<'_> {
             return Some(*known);
         }
         let (object, word) = (&self.graph.tables.objects[id], self.graph.tables.pointer_width as usize / 8);
+        // The arrays that rhls adds for numbered channels go by the rest of their symbol.
+        let variable = object.name.trim_start_matches("__rhls_");
+        if object.size.is_some_and(|size| offset >= size.max(1)) {
+            let cause = format!("this stream lies outside `{variable}`");
+            self.refuse(cause, "use a smaller index or channel number");
+            return None;
+        }
         let (kind, declared) = match &object.origin {
             Origin::Local => (ChannelKind::Local, 0),
             Origin::Static { bytes, .. } => {
@@ -148,10 +160,10 @@ impl Lowering<'_> {
             }
         };
         let name = match (offset, object.strides.last()) {
-            (0, None) => object.name.clone(),
-            _ if object.passing().is_some() => object.name.clone(),
-            (_, Some(stride)) if offset.is_multiple_of(*stride) => format!("{}[{}]", object.name, offset / stride),
-            _ => format!("{}+{offset}", object.name),
+            (0, None) => variable.to_owned(),
+            _ if object.passing().is_some() => variable.to_owned(),
+            (_, Some(stride)) if offset.is_multiple_of(*stride) => format!("{variable}[{}]", offset / stride),
+            _ => format!("{variable}+{offset}"),
         };
         let stated = object.directives.iter().filter_map(|directive| match directive.request {
             Request::Stream { depth } => depth.map(u64::from),
@@ -185,4 +197,21 @@ impl Lowering<'_> {
             }
         }
     }
+}
+
+/// An error for each channel that is only filled or only emptied.
+pub(super) fn without_partner(graph: &Graph) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    for (id, channel) in graph.tables.channels.iter().filter(|(_, channel)| channel.port().is_none()) {
+        let first =
+            |wanted: Op| graph.operations().find(|(_, op)| **op == wanted).map(|(node, _)| graph[node].span.clone());
+        let (span, missing) = match (first(Op::Push(id)), first(Op::Pop(id))) {
+            (Some(span), None) => (span, "takes values from"),
+            (None, Some(span)) => (span, "puts values in"),
+            _ => continue,
+        };
+        let error = Diagnostic::error(format!("nothing in the kernel {missing} `{}`", channel.name));
+        errors.push(error.at(span, "its other end").help("give both ends the same stream, or the same channel number"));
+    }
+    errors
 }

@@ -133,7 +133,7 @@ impl<'ctx> Constructors<'ctx> {
         }
         module.calls_of(MARKER).for_each(Value::erase);
         // Here a stream is only the bytes that state its depth.
-        for function in module.definitions().into_iter().filter(|it| it.name().contains(streams::SOURCE)) {
+        for function in module.definitions().into_iter().filter(|it| streams::is_queue(*it)) {
             function.set_name("queue");
         }
         hints::remove_attributes(&module);

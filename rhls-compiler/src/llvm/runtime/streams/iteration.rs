@@ -15,10 +15,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use inkwell::module::Module;
 
-use super::Use;
+use super::{Use, keep_in_order};
 use crate::base::{Diagnostic, Span};
 use crate::llvm::api::{Block, Builder, ModuleExt, Opcode, Slot, Value, debug};
-use crate::llvm::import::channels;
 use crate::llvm::legalize::{inline, pipeline, unroll};
 
 /// `void (i64 number)`
@@ -95,7 +94,7 @@ fn simplify(module: &Module<'_>) -> Result<(), Diagnostic> {
 /// Mark `n` stands for entry `n` of the result.
 fn add_marks(module: &Module<'_>, entry: Value) -> Vec<Marked> {
     let function = module.declared(MARK, module.void().function(&[module.int(64)], false));
-    channels::keep_in_order(function);
+    keep_in_order(function);
     let mut marked = Vec::new();
     for instruction in entry.instructions() {
         let is_iteration = Use::of(instruction) == Some(Use::Ended);

@@ -11,13 +11,15 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 
 pub(crate) use self::iteration::wait_for_ports;
-use crate::llvm::api::{Block, Builder, ModuleExt, Opcode, Ty, Value};
-use crate::llvm::import::{channels, link};
+use crate::llvm::api::{Block, Builder, Effects, ModuleExt, Opcode, Ty, Value};
+use crate::llvm::import::link;
 use crate::llvm::legalize::{TRAP, inline};
 
 /// Part of the name of each function that software calls.
-pub(crate) const SOURCE: &str = "__rhls_stream_";
-/// The start of the name of each that lowering takes.
+const SOURCE: &str = "__rhls_stream_";
+/// The size of a stream in software, which `struct __rhls_queue` in `<rhls.h>` sets.
+pub(crate) const QUEUE_WORDS: usize = 5;
+/// The start of the name of each function that lowering takes.
 const PREFIX: &str = "__rhls_use.";
 
 /// What a call of one of them does.
@@ -27,6 +29,8 @@ pub(crate) enum Use {
     New,
     /// `void (ptr stream, iN slots)`: makes it empty.
     Open,
+    /// `void (ptr stream, iN slots)`: states its slots, and leaves its values.
+    Depth,
     /// `void (ptr stream, iN value)`
     Write,
     /// `iN (ptr stream)`
@@ -46,9 +50,10 @@ pub(crate) enum Use {
 }
 
 impl Use {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 11] = [
         Self::New,
         Self::Open,
+        Self::Depth,
         Self::Write,
         Self::Read,
         Self::Empty,
@@ -69,13 +74,32 @@ impl Use {
         Self::ALL.into_iter().find(|it| it.word() == word)
     }
 
+    /// Builds a call of the function that software has for this, which must be one with no result.
+    pub(crate) fn call_source(self, module: &Module<'_>, builder: &Builder, arguments: &[Value]) {
+        let types: Vec<Ty> = arguments.iter().map(|argument| argument.ty()).collect();
+        let name = format!("{SOURCE}{}", self.word());
+        builder.call(module.declared(&name, module.void().function(&types, false)), arguments);
+    }
+
     fn build(self, module: &Module<'_>, builder: &Builder, result: Ty, arguments: &[Value]) -> Value {
         let types: Vec<Ty> = arguments.iter().map(|argument| argument.ty()).collect();
         let name = format!("{PREFIX}{}.{}", self.word(), types.get(1).unwrap_or(&result).print());
         let function = module.declared(&name, result.function(&types, false));
-        channels::keep_in_order(function);
+        keep_in_order(function);
         builder.call(function, arguments)
     }
+}
+
+/// Lets LLVM move anything past the calls of `function` but other such calls.
+pub(crate) fn keep_in_order(function: Value) {
+    function.set_effects(Effects::HiddenState);
+    // Merged calls would choose their stream at run time.
+    function.add_flags(&["nounwind", "nomerge"]);
+}
+
+/// Whether `function` writes only a stream's own storage, which the hardware has inside it.
+pub(crate) fn is_queue(function: Value) -> bool {
+    function.name().contains(SOURCE)
 }
 
 /// The integer that stands for an element of the size that `call` states. One of no size is a bit.
@@ -100,7 +124,7 @@ fn rewrite(module: &Module<'_>, call: Value, what: Use) -> Option<()> {
             }
             call.erase();
         }
-        Use::Open => {
+        Use::Open | Use::Depth => {
             what.build(module, &builder, module.void(), &arguments);
             call.erase();
         }
@@ -118,7 +142,7 @@ pub(crate) fn for_hardware(module: &Module<'_>, reached: impl Fn(Value) -> bool)
             continue;
         };
         for call in function.calls().into_iter().filter(|call| reached(call.function())) {
-            has_own |= what == Use::Open;
+            has_own |= matches!(what, Use::Open | Use::Depth);
             users.push(call.function());
             // A call that is left is refused, for what its function does.
             rewrite(module, call, what);
@@ -135,7 +159,7 @@ pub(crate) fn for_hardware(module: &Module<'_>, reached: impl Fn(Value) -> bool)
     has_own
 }
 
-/// Defines the functions that Rust only declares. A read of an empty stream then first calls `__rhls_starved`.
+/// Defines the functions that are only declared, as in Rust. A read of an empty stream then first calls `__rhls_starved`.
 pub(crate) fn for_software<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
     if module.functions().into_iter().any(|function| function.is_declaration() && function.name().starts_with(SOURCE)) {
         link::add_library(context, module, include_str!("streams.ll"));

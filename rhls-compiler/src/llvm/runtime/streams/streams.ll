@@ -1,4 +1,4 @@
-; What a Rust kernel that was compiled for synthesis needs to run natively. `<rhls.h>` has the same in C.
+; What a kernel needs to run natively if it only declares the functions of streams. `<rhls.h>` has the same in C.
 
 ; The bytes, the positions of the oldest and of the end, the capacity, and the slots.
 %queue = type { ptr, i64, i64, i64, i64 }
@@ -13,6 +13,10 @@ define ptr @__rhls_stream_new() {
 }
 
 define void @__rhls_stream_open(ptr %queue, i64 %slots) {
+  ret void
+}
+
+define void @__rhls_stream_depth(ptr %queue, i64 %slots) {
   ret void
 }
 
@@ -68,7 +72,14 @@ take:
   call void @llvm.memcpy.p0.p0.i64(ptr %value, ptr %place, i64 %size, i1 false)
   %step = call i64 @llvm.umax.i64(i64 %size, i64 1)
   %next = add i64 %oldest, %step
-  store i64 %next, ptr %oldest.at
+  ; A queue that has run empty starts again at the front of its bytes.
+  %end.at = getelementptr %queue, ptr %queue, i32 0, i32 2
+  %end = load i64, ptr %end.at
+  %was.last = icmp eq i64 %next, %end
+  %new.oldest = select i1 %was.last, i64 0, i64 %next
+  %new.end = select i1 %was.last, i64 0, i64 %end
+  store i64 %new.oldest, ptr %oldest.at
+  store i64 %new.end, ptr %end.at
   ret void
 
 fail:
