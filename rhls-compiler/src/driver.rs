@@ -151,7 +151,7 @@ impl Compiler for Sources<'_> {
         let mut manager = Manager::new(graph, self.options);
         manager.run(&passes::SPLIT_CHOICES)?;
         let bytes = manager.graph().clone();
-        optimize(&mut manager)?;
+        plan::variants::run_best(&mut manager, optimize)?;
         let Outcome { graph, mut warnings, history } = manager.finish();
         warnings.extend(plan::idle::idle_kernel(&graph));
         Ok(Build { source, bytes, graph, warnings, history })
@@ -162,8 +162,21 @@ impl Compiler for Sources<'_> {
 fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     use passes::*;
 
+    // Calls and loops. The planner may take these changes back, and then runs all the passes again.
+    if manager.options().optimize {
+        while manager.run(&INLINE)? {
+            manager.run(&FOLD_SHIFTS)?;
+        }
+        manager.run(&WIDEN_LOOPS)?;
+    }
+    if manager.run(&UNROLL)? {
+        manager.run(&SHARE_ADDRESSES)?;
+    }
+
     // Memory.
-    for pass in [ALIGN_VARIABLES, LOWER_MEMORY, PROMOTE_REGISTERS, FORWARD_LOADS, FOLD_TABLES, NARROW, SPLIT_BANKS] {
+    for pass in
+        [ALIGN_VARIABLES, LOWER_MEMORY, PROMOTE_REGISTERS, DROP_STORES, FORWARD_LOADS, FOLD_TABLES, NARROW, SPLIT_BANKS]
+    {
         manager.run(&pass)?;
     }
 

@@ -115,7 +115,14 @@ impl Conditions {
             (Some(Pure::Const(_)), ..) => Cube::default(),
             (Some(Pure::Not), &[negated], _) => known(negated, !holds)?.clone(),
             (Some(Pure::And), &[left, right], true) | (Some(Pure::Or), &[left, right], false) => {
-                both(known(left, holds)?, known(right, holds)?)
+                let all = both(known(left, holds)?, known(right, holds)?);
+                // The arms of a branch meet as `a || !a && b`. If that is false, so is `b`.
+                match graph.operands(right, &Pure::And) {
+                    Some([other_arm, second]) if !holds && graph.operands(other_arm, &Pure::Not) == Some([left]) => {
+                        both(&all, known(second, false)?)
+                    }
+                    _ => all,
+                }
             }
             // Of a disjunction, only what its sides have in common follows, and the disjunction itself.
             (Some(Pure::And | Pure::Or), &[left, right], _) => {

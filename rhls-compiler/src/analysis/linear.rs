@@ -31,7 +31,11 @@ impl<'a> Footprints<'a> {
     }
 
     pub(crate) fn of(&mut self, address: Value, word_bytes: u32) -> Footprint {
-        Footprint::new(self.form(address, 0), word_bytes)
+        Footprint::new(self.form_of(address), word_bytes)
+    }
+
+    pub(crate) fn form_of(&mut self, value: Value) -> Form {
+        self.form(value, 0)
     }
 
     fn form(&mut self, value: Value, nesting: u32) -> Form {

@@ -64,6 +64,10 @@ pub(crate) struct Facts {
     /// Whether the loop always has that many.
     pub(crate) is_counted: bool,
     pub(crate) directives: Vec<Stated>,
+    /// The factor that a loop is still to be unrolled by. With 1 it stays as it is, and with none the planner chooses.
+    pub(crate) unroll_factor: Option<u32>,
+    /// Whether a directive asks that the calls of a function share it.
+    pub(crate) is_shared: bool,
     /// For a loop made of a nest, the loops that were merged into it, the outermost first.
     pub(crate) nest: Vec<Level>,
     /// The idle iterations that merging them has put in front of the runs of the inner ones.

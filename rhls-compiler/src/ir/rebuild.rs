@@ -1,10 +1,13 @@
 //! Runs a pass by building a new graph from the old one, so that every change is simplified as it is made.
 
+use std::collections::HashMap;
+
 use cranelift_entity::SecondaryMap;
 
-use super::{Graph, Op};
+use super::{Graph, Op, operands};
 use crate::base::bits::Bits;
-use crate::base::logic::{Inputs, Kind, Scope, Value};
+use crate::base::logic::{Inputs, Kind, Pure, Scope, Value};
+use crate::spec::directive::Request;
 
 /// The bits of a value that are worth keeping, and how to get the others back.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +68,11 @@ pub(crate) trait Rewrite {
         None
     }
 
+    /// The new node for a call that the pass builds by itself. The function is built only for the other calls.
+    fn replace_call(&mut self, _rebuilder: &mut Rebuilder, _site: Value) -> Option<Value> {
+        None
+    }
+
     /// Called before each node, loops included.
     fn before(&mut self, _rebuilder: &mut Rebuilder, _node: Value) {}
 
@@ -86,12 +94,51 @@ pub(crate) trait Rewrite {
 /// The pass that only simplifies.
 impl Rewrite for () {}
 
+/// One more copy of the nodes of an old loop or function.
+pub(crate) struct Splice<'a> {
+    pub(crate) region: Scope,
+    /// Its effects happen only if this new value holds.
+    pub(crate) guard: Value,
+    /// The new value of each of the region's variables.
+    pub(crate) arguments: &'a [Value],
+    /// The old values whose copies are asked for.
+    pub(crate) wanted: &'a [Value],
+}
+
+/// The [`Op::Final`] nodes of each loop and call.
+pub(crate) struct Finals(SecondaryMap<Value, Vec<Value>>);
+
+impl Finals {
+    pub(crate) fn of(graph: &Graph) -> Self {
+        let mut by_site = SecondaryMap::<Value, Vec<Value>>::new();
+        for (node, _) in graph.operations().filter(|(_, op)| **op == Op::Final) {
+            by_site[operands::site_of_final(graph, node)].push(node);
+        }
+        Self(by_site)
+    }
+
+    pub(crate) fn after(&self, site: Value) -> &[Value] {
+        &self.0[site]
+    }
+
+    /// The value that each of them takes out of the region.
+    pub(crate) fn inside(&self, graph: &Graph, site: Value) -> Vec<Value> {
+        self.after(site).iter().map(|node| graph[*node].inputs[1]).collect()
+    }
+}
+
 pub(crate) struct Rebuilder<'a> {
     pub(crate) old: &'a Graph,
     pub(crate) new: Graph,
     values: SecondaryMap<Value, Option<Value>>,
     /// The new region of each function, and the shape of each parameter.
     functions: SecondaryMap<Scope, Option<(Scope, Vec<Shape>)>>,
+    /// For an effect of a [`Splice`], the guard that stands in for the copy of its own.
+    guards: HashMap<Value, Value>,
+    /// The new values that have been given for nodes which are yet to come.
+    settled: HashMap<Value, Value>,
+    /// What [`Self::conjoin`] has made of each pair.
+    conjunctions: HashMap<[Value; 2], Value>,
 }
 
 pub(crate) fn rebuild(old: &Graph, pass: &mut impl Rewrite) -> Graph {
@@ -101,7 +148,15 @@ pub(crate) fn rebuild(old: &Graph, pass: &mut impl Rewrite) -> Graph {
 
 /// Builds the body of `old` in the current region of `new`, which is yet to be finished, and adds its outputs.
 pub(crate) fn append(new: Graph, old: &Graph, pass: &mut impl Rewrite) -> Graph {
-    let mut rebuilder = Rebuilder { old, new, values: SecondaryMap::new(), functions: SecondaryMap::new() };
+    let mut rebuilder = Rebuilder {
+        old,
+        new,
+        values: SecondaryMap::new(),
+        functions: SecondaryMap::new(),
+        guards: HashMap::new(),
+        settled: HashMap::new(),
+        conjunctions: HashMap::new(),
+    };
     rebuilder.body(pass, Scope::TOP);
     let outputs: Vec<_> = old.outputs.iter().map(|&(output, value)| (output, rebuilder.value(value))).collect();
     rebuilder.new.outputs.extend(outputs);
@@ -119,7 +174,16 @@ impl Rebuilder<'_> {
     }
 
     pub(crate) fn inputs(&self, old: Value) -> Inputs {
-        self.old[old].inputs.iter().map(|input| self.value(*input)).collect()
+        let mut inputs: Inputs = self.old[old].inputs.iter().map(|input| self.value(*input)).collect();
+        if let Some(guard) = self.guards.get(&old) {
+            inputs[0] = *guard;
+        }
+        inputs
+    }
+
+    /// The new guard of an old effect.
+    pub(crate) fn guard(&self, effect: Value) -> Value {
+        self.guards.get(&effect).copied().unwrap_or_else(|| self.value(operands::guard(self.old, effect)))
     }
 
     /// The new value for an old one that may come later, if at most `depth` levels of logic stand in the way.
@@ -165,34 +229,101 @@ impl Rebuilder<'_> {
         self.values[old] = Some(new);
     }
 
+    /// Builds `splice` in the current region, and gives the new values that it asks for.
+    pub(crate) fn splice(&mut self, pass: &mut impl Rewrite, splice: Splice) -> Vec<Value> {
+        let region = &self.old.regions[splice.region];
+        // Other calls of a function still take their results from its shared copy.
+        let shared: Vec<_> = region.variables.iter().chain(&region.nodes).map(|it| (*it, self.values[*it])).collect();
+        for (&variable, &argument) in region.variables.iter().zip(splice.arguments) {
+            self.define(variable, argument);
+        }
+        for &node in &region.nodes {
+            if self.old.other(node).is_some_and(Op::is_effect) {
+                let guard = self.conjoin(splice.guard, self.guard(node));
+                self.guards.insert(node, guard);
+            }
+            self.node(pass, node);
+            self.guards.remove(&node);
+        }
+        let copies = splice.wanted.iter().map(|wanted| self.value(*wanted)).collect();
+        for (old, new) in shared {
+            self.values[old] = new;
+        }
+        copies
+    }
+
+    /// `outer && inner` as one chain of terms with `outer` first, which is the form in which guards are compared.
+    pub(crate) fn conjoin(&mut self, outer: Value, inner: Value) -> Value {
+        if self.new.is_ones(outer) {
+            return inner;
+        }
+        // Walk back to the longest start of the chain that has been seen, or else to its first term.
+        let mut rest = Vec::new();
+        let mut start = inner;
+        while !self.conjunctions.contains_key(&[outer, start])
+            && let Some([earlier, last]) = self.new.operands(start, &Pure::And)
+        {
+            rest.push((start, last));
+            start = earlier;
+        }
+        let mut all = self.conjunctions.get(&[outer, start]).copied().unwrap_or_else(|| self.new.and(outer, start));
+        for (chain, term) in rest.into_iter().rev() {
+            all = self.new.and(all, term);
+            self.conjunctions.insert([outer, chain], all);
+        }
+        all
+    }
+
+    /// Gives the new values of the `finals` of a loop or call that has been replaced, and returns what stands for that.
+    pub(crate) fn settle(&mut self, finals: &[Value], new: &[Value]) -> Value {
+        self.settled.extend(finals.iter().copied().zip(new.iter().copied()));
+        self.new.int(0, 0)
+    }
+
+    /// Gives the current region the `bind_op` directives of an old `region` whose operations it takes over.
+    pub(crate) fn adopt_bindings(&mut self, region: Scope) {
+        let stated = self.old.regions[region].facts.directives.iter();
+        let bindings = stated.filter(|stated| matches!(stated.directive.request, Request::BindOp { .. }));
+        let scope = self.new.scope;
+        self.new.regions[scope].facts.directives.extend(bindings.cloned());
+    }
+
     fn body(&mut self, pass: &mut impl Rewrite, region: Scope) -> Vec<(Value, Value)> {
-        let old = self.old;
         pass.begin(self, region);
-        for &node in &old.regions[region].nodes {
-            pass.before(self, node);
-            if self.never_happens(node) {
-                self.values[node] = Some(self.new.int(old.width(node), 0));
-                continue;
-            }
-            if let Some(&Op::Call(function)) = old.other(node) {
-                self.function(pass, function);
-            }
-            self.new.span.clone_from(&old[node].span);
-            let new = match old.other(node) {
-                Some(Op::Loop(body)) => {
-                    pass.replace_loop(self, node).unwrap_or_else(|| self.run_loop(pass, node, *body))
-                }
-                _ => pass.node(self, node),
-            };
-            self.define(node, new);
+        for &node in &self.old.regions[region].nodes {
+            self.node(pass, node);
         }
         pass.end(self, region)
     }
 
+    fn node(&mut self, pass: &mut impl Rewrite, node: Value) {
+        let old = self.old;
+        pass.before(self, node);
+        if let Some(new) = self.settled.remove(&node) {
+            return self.define(node, new);
+        }
+        if self.never_happens(node) {
+            self.values[node] = Some(self.new.int(old.width(node), 0));
+            return;
+        }
+        self.new.span.clone_from(&old[node].span);
+        let new = match old.other(node) {
+            Some(Op::Loop(body)) => pass.replace_loop(self, node).unwrap_or_else(|| self.run_loop(pass, node, *body)),
+            Some(Op::Call(function)) => {
+                pass.replace_call(self, node).unwrap_or_else(|| self.run_call(pass, node, *function))
+            }
+            _ => pass.node(self, node),
+        };
+        self.define(node, new);
+    }
+
     /// An effect whose guard is false, or the result of one. A removed loop or call has become a constant too.
     fn never_happens(&self, node: Value) -> bool {
-        let depends_on_first = self.old.other(node).is_some_and(|op| op.is_effect() || *op == Op::Final);
-        depends_on_first && self.new.is_zero(self.value(self.old[node].inputs[0]))
+        match self.old.other(node) {
+            Some(Op::Final) => self.new.is_zero(self.value(operands::site_of_final(self.old, node))),
+            Some(op) if op.is_effect() => self.new.is_zero(self.guard(node)),
+            _ => false,
+        }
     }
 
     fn variable(&mut self, pass: &mut impl Rewrite, old: Value) -> Shape {
@@ -215,6 +346,12 @@ impl Rebuilder<'_> {
         self.functions[function] = Some((scope, shapes));
         self.body(pass, function);
         self.new.scope = caller;
+    }
+
+    fn run_call(&mut self, pass: &mut impl Rewrite, site: Value, function: Scope) -> Value {
+        self.function(pass, function);
+        self.new.span.clone_from(&self.old[site].span);
+        pass.node(self, site)
     }
 
     fn run_loop(&mut self, pass: &mut impl Rewrite, site: Value, body: Scope) -> Value {

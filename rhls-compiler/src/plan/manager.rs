@@ -1,5 +1,6 @@
 //! Runs passes over a graph, and checks the result of each.
 
+use super::variants::Changes;
 use crate::base::{Diagnostic, Diagnostics};
 use crate::ir::compare::Comparison;
 use crate::ir::{Graph, Op};
@@ -45,9 +46,11 @@ impl Addressing {
 pub(crate) struct Context<'a> {
     pub(crate) options: &'a Options,
     pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) changes: Changes,
 }
 
 /// A pass that has had something to change.
+#[derive(Clone)]
 pub(crate) struct Step {
     pub(crate) pass: &'static str,
     /// The graph that it was given, if that is to be emitted.
@@ -55,6 +58,7 @@ pub(crate) struct Step {
 }
 
 /// What the passes have made.
+#[derive(Clone)]
 pub(crate) struct Outcome {
     pub(crate) graph: Graph,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -76,7 +80,7 @@ impl<'a> Manager<'a> {
 
     /// With a `comparison`, each pass must leave what the graph computes as it was.
     pub(crate) fn with(graph: Graph, options: &'a Options, comparison: Option<Comparison>) -> Self {
-        let context = Context { options, warnings: Vec::new() };
+        let context = Context { options, warnings: Vec::new(), changes: Changes::default() };
         let mut manager = Self { graph, context, comparison, history: Vec::new() };
         manager.check("lower");
         manager
@@ -84,6 +88,24 @@ impl<'a> Manager<'a> {
 
     pub(crate) fn graph(&self) -> &Graph {
         &self.graph
+    }
+
+    pub(crate) fn options(&self) -> &'a Options {
+        self.context.options
+    }
+
+    pub(super) fn changes(&mut self) -> &mut Changes {
+        &mut self.context.changes
+    }
+
+    /// What the passes have made so far.
+    pub(super) fn save(&self) -> Outcome {
+        Outcome { graph: self.graph.clone(), warnings: self.context.warnings.clone(), history: self.history.clone() }
+    }
+
+    /// Goes on from `saved`, as if no pass had run since.
+    pub(super) fn restore(&mut self, saved: Outcome) {
+        Outcome { graph: self.graph, warnings: self.context.warnings, history: self.history } = saved;
     }
 
     /// Says whether `pass` had anything to change.

@@ -1,6 +1,7 @@
 //! The policy of the compiler: which transformation is made where, and which ports and adapters a kernel gets.
 
 pub(crate) mod idle;
+mod inline;
 pub(crate) mod limits;
 pub(crate) mod manager;
 pub(crate) mod overlap;
@@ -9,3 +10,6 @@ pub(crate) mod ports;
 pub(crate) mod thresholds;
 mod trials;
 mod unmet;
+mod unroll;
+pub(crate) mod variants;
+mod work;

@@ -1,16 +1,22 @@
 //! Every pass over the graph. The driver has their order, and the file of each transformation says what it does.
 
 use super::manager::{Addressing, Pass};
-use super::ports;
 use super::trials::{self, attempt};
+use super::{inline, ports, unroll};
 use crate::spec::{Options, Schedule};
-use crate::transform::{memory, pipeline, process, scalar};
+use crate::transform::{call, memory, nest, pipeline, process, scalar};
 
 pub(crate) const ALL: &[Pass] = &[
     SPLIT_CHOICES,
+    INLINE,
+    FOLD_SHIFTS,
+    WIDEN_LOOPS,
+    UNROLL,
+    SHARE_ADDRESSES,
     ALIGN_VARIABLES,
     LOWER_MEMORY,
     PROMOTE_REGISTERS,
+    DROP_STORES,
     FORWARD_LOADS,
     FOLD_TABLES,
     SPLIT_BANKS,
@@ -36,6 +42,27 @@ pub(crate) const SPLIT_CHOICES: Pass = Pass {
     run: |graph, context| Ok(memory::choices::run(graph, context.options)),
 };
 
+pub(crate) const INLINE: Pass = Pass {
+    name: "inline",
+    takes: Addressing::Bytes,
+    run: |graph, context| Ok(inline::run(graph, &mut context.changes)),
+};
+
+pub(crate) const FOLD_SHIFTS: Pass =
+    Pass { name: "fold-shifts", takes: Addressing::Bytes, run: |graph, _| Ok(call::shifts::fold(graph)) };
+
+pub(crate) const UNROLL: Pass =
+    Pass { name: "unroll", takes: Addressing::Bytes, run: |graph, _| Ok(unroll::as_stated(graph)) };
+
+pub(crate) const WIDEN_LOOPS: Pass = Pass {
+    name: "widen-loops",
+    takes: Addressing::Bytes,
+    run: |graph, context| Ok(unroll::data_movers(graph, &mut context.changes)),
+};
+
+pub(crate) const SHARE_ADDRESSES: Pass =
+    Pass { name: "share-addresses", takes: Addressing::Bytes, run: |graph, _| Ok(nest::addresses::share(graph)) };
+
 pub(crate) const ALIGN_VARIABLES: Pass =
     Pass { name: "align-variables", takes: Addressing::Bytes, run: |graph, _| Ok(Some(memory::align::run(graph))) };
 
@@ -50,6 +77,9 @@ pub(crate) const PROMOTE_REGISTERS: Pass = Pass {
     takes: Addressing::Words,
     run: |graph, _| Ok(Some(memory::registers::promote(graph))),
 };
+
+pub(crate) const DROP_STORES: Pass =
+    Pass { name: "drop-stores", takes: Addressing::Words, run: |graph, _| Ok(call::stores::drop_overwritten(graph)) };
 
 pub(crate) const FORWARD_LOADS: Pass =
     Pass { name: "forward-loads", takes: Addressing::Words, run: |graph, _| Ok(Some(memory::forward::run(graph))) };

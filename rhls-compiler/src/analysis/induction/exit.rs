@@ -56,6 +56,16 @@ pub(crate) fn tests(graph: &Graph, scope: Scope) -> Vec<Test> {
     found
 }
 
+/// The test that alone decides whether the loop goes on, if there is one.
+pub(crate) fn only_test(graph: &Graph, scope: Scope) -> Option<Test> {
+    tests(graph, scope).into_iter().next().filter(|_| is_one_comparison(graph, scope))
+}
+
+/// Whether one comparison is the loop's only way out.
+pub(super) fn is_one_comparison(graph: &Graph, scope: Scope) -> bool {
+    Comparison::of(graph, operands::exit_condition(graph, scope), true).is_some()
+}
+
 /// `comparison` as an order or an inequality, since only those bound a counter.
 fn as_bounding(graph: &Graph, comparison: Comparison) -> Option<Comparison> {
     let is_equality = comparison.signed.is_none() && comparison.holds;

@@ -9,7 +9,7 @@ mod sums;
 mod update;
 
 pub(crate) use comparison::{Bound, Comparison, comparisons};
-pub(crate) use exit::{Test, tests};
+pub(crate) use exit::{Test, only_test, tests};
 pub(crate) use sums::{split_constant, terms};
 
 use self::update::Update;
@@ -71,7 +71,7 @@ pub(super) fn analyse(graph: &Graph, ranges: &Ranges, scope: Scope) -> Induction
     }
 
     // The count is exact if one comparison is the only way out, and it counts from a constant to a constant.
-    let has_one_exit = Comparison::of(graph, operands::exit_condition(graph, scope), true).is_some();
+    let has_one_exit = exit::is_one_comparison(graph, scope);
     let is_exact = has_one_exit
         && trip_count.is_some()
         && tests.iter().zip(&limits).any(|(test, limit)| {

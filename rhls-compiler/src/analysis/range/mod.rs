@@ -3,6 +3,7 @@
 //! Each sweep starts from what the one before proved, and the first from nothing, so stopping at any sweep is sound.
 //! The intervals hold whenever a value matters; one that is computed speculatively may lie outside.
 
+mod given;
 mod transfer;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -13,6 +14,7 @@ use super::significance::Significance;
 use crate::base::bits::Bits;
 use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
+use crate::ir::layout::Layout;
 use crate::ir::operands;
 use crate::ir::{Facts, Graph, Memory, MemoryId, ObjectId, Op};
 
@@ -37,6 +39,13 @@ pub(crate) struct Ranges {
 impl Ranges {
     pub(crate) fn of(graph: &Graph) -> Self {
         Self::with_bases(graph, SecondaryMap::new())
+    }
+
+    /// For a graph that still has addresses, of which only those of the kernel's own objects are known yet.
+    pub(crate) fn of_bytes(graph: &Graph) -> Self {
+        let is_own = |object: ObjectId| graph.tables.objects[object].passing().is_none();
+        let bases = Layout::of(graph).map(|layout| layout.bases(graph, is_own));
+        Self::with_bases(graph, bases.unwrap_or_default())
     }
 
     /// `bases` gives the objects' addresses, for a graph that still has them.
@@ -73,6 +82,13 @@ impl Ranges {
     pub(crate) fn record(&self, region: Scope, facts: &mut Facts) {
         facts.trip_count = self.trip_counts[region];
         facts.is_counted |= self.exact.contains(region);
+    }
+
+    /// The facts of `region`, with what has been learnt of it.
+    pub(crate) fn facts(&self, graph: &Graph, region: Scope) -> Facts {
+        let mut facts = graph.regions[region].facts.clone();
+        self.record(region, &mut facts);
+        facts
     }
 
     /// Bounds the variables and memories that feed themselves, which sweeps alone cannot.

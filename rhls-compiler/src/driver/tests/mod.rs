@@ -1,5 +1,6 @@
 //! Runs programs in the interpreter before and after every pass.
 
+mod copies;
 mod nests;
 
 use std::collections::BTreeSet;
@@ -26,8 +27,8 @@ struct Run {
     warnings: Vec<String>,
 }
 
-/// Compiles `text`, which defines `@entry(ptr %a, ptr %b, ptr %n)` for two arrays and a number.
-fn run(text: &str, directives: &[&str], options: &Options) -> Run {
+/// The graph of `text`, which defines `@entry(ptr %a, ptr %b, ptr %n)` for two arrays and a number.
+fn lowered(text: &str, directives: &[&str], options: &Options) -> Graph {
     let argument = |(name, passing): (&str, Passing)| Argument {
         name: name.to_owned(),
         ty: INT,
@@ -52,7 +53,12 @@ fn run(text: &str, directives: &[&str], options: &Options) -> Run {
         (inkwell::context::Context::create(), LlvmModule { name: "test".to_owned(), bytes: text.into() });
     let prepared = llvm::legalize(&context, &[module], &kernel, options, &llvm::Variant::default())
         .unwrap_or_else(|error| panic!("{error}\n{text}"));
-    let graph = llvm::lower(&prepared, &kernel).unwrap();
+    llvm::lower(&prepared, &kernel).unwrap()
+}
+
+/// Compiles `text`, as [`lowered`] takes it.
+fn run(text: &str, directives: &[&str], options: &Options) -> Run {
+    let graph = lowered(text, directives, options);
     let mut comparison = Comparison::default();
     comparison.check("lower", &graph);
     let observed = comparison.calls().unwrap()[0].clone();

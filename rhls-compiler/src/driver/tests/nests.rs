@@ -12,14 +12,26 @@ struct Writer<'a> {
     names: u32,
     /// Those of the loops around, each below 9.
     counters: Vec<String>,
+    /// The text of the functions so far, if there are to be any.
+    functions: Option<String>,
 }
 
 pub(super) fn program(random: &mut Rng) -> String {
-    let mut writer = Writer { random, text: String::new(), names: 0, counters: Vec::new() };
+    write_program(random, None)
+}
+
+/// Some parts of the nest are shared functions, which have a result and may trap.
+pub(super) fn program_with_calls(random: &mut Rng) -> String {
+    write_program(random, Some("declare void @abort() noreturn\n".to_owned()))
+}
+
+fn write_program(random: &mut Rng, functions: Option<String>) -> String {
+    let mut writer = Writer { random, text: String::new(), names: 0, counters: Vec::new(), functions };
     let depth = writer.random.u32(1..=3);
     writer.nest(depth);
     format!(
-        "define void @entry(ptr %a, ptr %b, ptr %n) {{
+        "{functions}
+        define void @entry(ptr %a, ptr %b, ptr %n) {{
           %c = alloca [{LENGTH} x i32]
           %sum = alloca i32
           store i32 0, ptr %sum
@@ -31,6 +43,7 @@ pub(super) fn program(random: &mut Rng) -> String {
           call void @llvm.memcpy.p0.p0.i64(ptr align 4 %after, ptr align 4 %c, i64 {half}, i1 false)
           ret void
         }}",
+        functions = writer.functions.unwrap_or_default(),
         bytes = LENGTH * 4,
         half = LENGTH * 2,
         body = writer.text + &format!("%after = getelementptr i32, ptr %b, i64 {}", LENGTH / 2),
@@ -106,6 +119,34 @@ impl Writer<'_> {
         self.line(&format!("store i32 {new}, ptr {target}\nbr label %{end}\n{end}:"));
     }
 
+    /// Calls a new function that holds a nest, and now and then calls it again.
+    fn call(&mut self, depth: u32) {
+        let counters: String = self.counters.iter().map(|counter| format!(", i32 {counter}")).collect();
+        let signature = format!("i32 @{}(ptr %a, ptr %b, ptr %c, ptr %sum, i32 %limit{counters})", self.fresh());
+        let caller = std::mem::take(&mut self.text);
+        self.nest(depth);
+        let shape = self.random.u64(..);
+        let result = self.load(shape);
+        let fatal = self.random.u8(..40);
+        let traps = self.value(&format!("icmp eq i32 {result}, {fatal}"));
+        self.line(&format!("br i1 {traps}, label %trap, label %return"));
+        self.line(&format!("trap:\ncall void @abort()\nunreachable\nreturn:\nret i32 {result}"));
+        let body = std::mem::replace(&mut self.text, caller);
+        let functions = self.functions.as_mut().expect("calls are wanted");
+        writeln!(functions, "define {signature} \"rhls.inline\"=\"never\" {{\n{body}}}").unwrap();
+
+        let mut result = self.value(&format!("call {signature}"));
+        let [again, end] = [self.fresh(), self.fresh()];
+        let is_odd = self.value(&format!("trunc i32 {result} to i1"));
+        self.line(&format!("br i1 {is_odd}, label %{again}, label %{end}\n{again}:"));
+        if self.random.bool() {
+            result = self.value(&format!("call {signature}"));
+        }
+        let old = self.value("load i32, ptr %sum");
+        let new = self.value(&format!("add i32 {old}, {result}"));
+        self.line(&format!("store i32 {new}, ptr %sum\nbr label %{end}\n{end}:"));
+    }
+
     fn nest(&mut self, depth: u32) {
         if depth == 0 {
             return (0..self.random.u8(1..=2)).for_each(|_| self.statement());
@@ -125,6 +166,7 @@ impl Writer<'_> {
         self.counters.push(format!("%{counter}"));
         for is_nested in [false, true, false] {
             match is_nested {
+                true if self.functions.is_some() && self.random.bool() => self.call(depth - 1),
                 true => self.nest(depth - 1),
                 false if self.random.u8(..4) == 0 => self.statement(),
                 false => {}

@@ -1,10 +1,12 @@
-//! Chooses the calls to inline. A large function with several callers stays, and becomes one shared piece of hardware.
+//! Chooses the calls that LLVM inlines: those that must go, and those that cost nothing and may free arrays from memory.
+//!
+//! Any other function becomes one shared piece of hardware, unless the planner then inlines it for speed.
 
 use std::collections::HashMap;
 
 use inkwell::module::Module;
 
-use super::tuning::{CHEAP_COPIES, FUNCTION_IN_LOOP, INLINE_LIMIT, SMALL_FUNCTION, cost};
+use super::tuning::{FUNCTION_IN_CYCLE, INLINE_LIMIT, SMALL_FUNCTION, cost};
 use super::{traps, unroll};
 use crate::base::Diagnostic;
 use crate::llvm::api::cfg::{CallGraph, Loops};
@@ -48,8 +50,6 @@ pub(crate) enum Scope {
 struct Summary {
     cost: u64,
     instructions: u64,
-    /// Directly or in what it calls.
-    has_loop: bool,
     /// It can be compiled only with its callers' constants.
     needs_inlining: bool,
     recursive: bool,
@@ -86,7 +86,7 @@ fn sweep(module: &Module<'_>, scope: Scope) -> Result<Sweep, Diagnostic> {
         let recursive = graph.is_cycle(&group);
         for function in &group {
             let summary = summarize(*function, scope, &summaries, &mut chosen)?;
-            summaries.insert(*function, Summary { recursive, has_loop: summary.has_loop || recursive, ..summary });
+            summaries.insert(*function, Summary { recursive, ..summary });
         }
         // Shrinking a cycle of calls to one function lets its tail calls become a loop.
         let candidates = group.iter().filter(|function| recursive && !graph.calls_itself(**function));
@@ -95,7 +95,7 @@ fn sweep(module: &Module<'_>, scope: Scope) -> Result<Sweep, Diagnostic> {
                 callee
                     .calls()
                     .into_iter()
-                    .filter(|call| group.contains(&call.function()) && summaries[callee].cost <= FUNCTION_IN_LOOP),
+                    .filter(|call| group.contains(&call.function()) && summaries[callee].cost <= FUNCTION_IN_CYCLE),
             );
         }
     }
@@ -123,7 +123,6 @@ fn summarize(
     let mut summary = Summary {
         cost: instructions.iter().map(|instruction| cost(*instruction)).sum(),
         instructions: instructions.len() as u64,
-        has_loop: !loops.all.is_empty() || loops.irreducible,
         needs_inlining: instructions.iter().any(needs_inlining),
         recursive: false,
         calls: function.calls().len() as u64,
@@ -131,18 +130,13 @@ fn summarize(
     };
     for call in CallGraph::calls(function) {
         let Some(callee) = callees.get(&call.called()) else { continue };
-        summary.has_loop |= callee.has_loop;
-        let in_innermost = loops.around(call.block()).next().is_some_and(|around| around.is_innermost);
         let inline = match Policy::of(call.called()) {
             _ if callee.recursive => false,
             Some(policy) => policy == Policy::Always,
             None if callee.cost <= SMALL_FUNCTION && callee.instructions <= 8 * SMALL_FUNCTION => true,
             None if scope == Scope::Certain => callee.calls == 1,
             None => {
-                callee.needs_inlining
-                    || callee.cost.max(callee.instructions / 8).saturating_mul(callee.calls - 1) <= CHEAP_COPIES
-                    || in_innermost && !callee.has_loop && callee.cost <= FUNCTION_IN_LOOP
-                    || unroll::is_in_pipeline(function, &loops, call.block())
+                callee.needs_inlining || callee.calls == 1 || unroll::is_in_pipeline(function, &loops, call.block())
             }
         };
         if inline {

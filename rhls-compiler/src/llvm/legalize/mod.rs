@@ -35,7 +35,7 @@ use std::collections::BTreeSet;
 use inkwell::context::Context;
 use inkwell::module::Module;
 
-use self::directives::Ledger;
+use self::directives::Directives;
 pub(crate) use self::directives::{Attached, Place};
 pub(crate) use self::escape::Uses;
 pub(crate) use self::globals::{is_entry, is_mutable, reachable};
@@ -135,33 +135,33 @@ fn prepare_watching<'ctx>(
     let top =
         kernel_function(&module, kernel).or_else(|| directives::callee_named(entry, &kernel.name)).unwrap_or(entry);
     let mut warnings = Vec::new();
-    let mut ledger = directives::read(&module, kernel, entry, top, variant.is_compact, &mut warnings);
+    let mut directives = directives::read(&module, kernel, entry, top, variant.is_compact, &mut warnings);
     let unrolled = unroll::places_to_be_copied(&module);
 
     let verilog = blackbox::take_verilog(&module);
-    for (function, directive) in &ledger.blackboxes {
+    for (function, directive) in &directives.blackboxes {
         blackbox::declare(&module, *function, directive, &verilog)?;
     }
-    let verilog = if ledger.blackboxes.is_empty() { String::new() } else { verilog };
+    let verilog = if directives.blackboxes.is_empty() { String::new() } else { verilog };
 
     let (task_sites, task_variables) = (tasks::sites(entry), tasks::locals::variables(entry));
     hints::remove_attributes(&module);
     let handlers = exceptions::lower(&module, entry);
     let reached = reachable(vec![entry], &[]);
     let has_streams = streams::for_hardware(&module, |function| reached.contains(&function));
-    let has_tasks = has_streams || ledger.is_dataflow || task_sites.is_some();
+    let has_tasks = has_streams || directives.is_dataflow || task_sites.is_some();
     if has_tasks {
         // Loops that run at the same time cannot share a function's hardware.
-        warnings.extend(ledger.unshared_functions());
+        warnings.extend(directives.unshared_functions());
         module.definitions().into_iter().for_each(|function| inline::Policy::Always.set(function));
     }
     tasks::locals::make_plain(&module);
     module.run("function(mem2reg)");
     limits::widths(entry)?;
     check::weak_symbols(entry)?;
-    ledger.mark_rivals(&module);
+    directives.mark_rivals(&module);
     let aliasing = aliasing::of_arguments(entry, top, kernel, &variant.may_overlap);
-    let mut stated = ledger.stated_ports(&module);
+    let mut stated = directives.stated_ports(&module);
     for variable in unconstructed {
         if !stated.contains(&variable) {
             warnings.push(globals::constructors::left_to_software(variable));
@@ -189,19 +189,18 @@ fn prepare_watching<'ctx>(
     if options.direct_calls_only {
         indirect::forbid(&module)?;
     }
-    optimize(&module, entry, kernel, &mut ledger, options)?;
+    optimize(&module, entry, kernel, &mut directives, options)?;
     if options.recursion_depth.is_some_and(|depth| recursion::to_loops(&module, depth, options.optimize)) {
-        optimize(&module, entry, kernel, &mut ledger, options)?;
+        optimize(&module, entry, kernel, &mut directives, options)?;
     }
-    let widened = options.optimize && unroll::widen_streams(&module);
-    if unroll::by_factor(&module, &mut ledger, &mut warnings)? || widened {
+    if unroll::by_factor(&module, &mut directives, &mut warnings)? {
         pipeline::simplify(&module, options.optimize);
     }
     let trap_sites = traps::number(&module);
     if has_tasks {
         streams::abort_on_traps(&module);
     }
-    if ledger.is_dataflow {
+    if directives.is_dataflow {
         streams::mark_fresh(&module);
     }
     pipeline::finish(&module, options.optimize);
@@ -216,8 +215,8 @@ fn prepare_watching<'ctx>(
     }
     warnings.extend(ordering::unlocked_updates(&module));
     let has_endless_loop = ordering::has_endless_loop(&module);
-    let is_dataflow = ledger.is_dataflow;
-    let directives = ledger.collect(&module, entry, &mut warnings);
+    let is_dataflow = directives.is_dataflow;
+    let attached = directives.collect(&module, entry);
     shared.retain(|global| module.variable(&global.symbol).is_some_and(Value::is_used));
     let warnings = Diagnostics::distinct(warnings);
     Ok(Prepared {
@@ -226,8 +225,8 @@ fn prepare_watching<'ctx>(
         aliasing,
         has_function_pointers,
         trap_sites,
-        directives,
-        ledger: ledger.outcomes,
+        directives: attached,
+        ledger: directives.ledger,
         unrolled,
         is_dataflow,
         has_endless_loop,
@@ -261,7 +260,7 @@ fn optimize(
     module: &Module<'_>,
     entry: Value,
     kernel: &Kernel,
-    ledger: &mut Ledger,
+    directives: &mut Directives,
     options: &Options,
 ) -> Result<(), Diagnostics> {
     inline::run(module, inline::Scope::Certain)?;
@@ -285,7 +284,8 @@ fn optimize(
         if tasks::locals::resolve(module, entry)? {
             continue;
         }
-        let changed = heap::localize(module) | ledger.drop_anchors(module, entry) | indirect::choose_targets(module);
+        let changed =
+            heap::localize(module) | directives.drop_anchors(module, entry) | indirect::choose_targets(module);
         let changed = changed | ordering::free_own_accesses(module);
         if !(indirect::number_functions(module, kernel)? || changed) {
             break;

@@ -1,14 +1,12 @@
-//! The thresholds of inlining and unrolling, and the limits past which a kernel is refused.
+//! The thresholds of the inlining and unrolling that LLVM does, and the limits past which a kernel is refused.
 
 use crate::llvm::api::{Opcode, Value};
 use crate::spec::Device;
 
 /// A function that costs no more is always inlined: a call and its multiplexers would cost as much.
 pub(super) const SMALL_FUNCTION: u64 = 40;
-/// A function is also inlined if its further copies together cost no more.
-pub(super) const CHEAP_COPIES: u64 = 120;
-/// A function without loops that costs no more is inlined into an innermost loop, which can then be pipelined.
-pub(super) const FUNCTION_IN_LOOP: u64 = 1500;
+/// A function that costs no more is inlined into the others of its cycle of calls, whose tail calls can then be a loop.
+pub(super) const FUNCTION_IN_CYCLE: u64 = 1500;
 
 /// Without a directive, a loop is unrolled if it has no more iterations, and they together cost at most [`SMALL_LOOP`].
 pub(super) const SMALL_TRIP_COUNT: u64 = 16;
@@ -28,13 +26,6 @@ pub(super) fn register_budget(device: Device) -> u64 {
         Device::Ice40Hx8k | Device::Ice40Up5k => 100,
     }
 }
-
-/// A loop that costs no more, apart from its accesses, only streams data.
-pub(super) const STREAM_WORK: u64 = 9;
-/// The factor that it is unrolled by, from each trip count up.
-pub(super) const STREAM_FACTORS: [(u64, u64); 2] = [(1024, 4), (64, 2)];
-/// Counting further would take too long.
-pub(super) const LONGEST_STREAM: u64 = 1 << 16;
 
 /// The most instructions that unrolling one loop may give.
 pub(super) const UNROLL_LIMIT: u64 = rhls_llvm::versions::UNROLL_THRESHOLD;

@@ -1,12 +1,14 @@
-//! Chooses the loops to unroll. LLVM does the work, and is set to touch only loops that are marked.
+//! Chooses the loops that LLVM unrolls, because its other passes or lowering need the constants that this gives.
+//!
+//! It is set to touch only loops that are marked. Unrolling for speed alone is left to the planner.
 
 use std::collections::BTreeSet;
 
 use inkwell::module::Module;
 
-use super::directives::{Ledger, is_directed, is_pinned};
+use super::directives::{Directives, is_pinned};
 use super::limits::Room;
-use super::tuning::{LONGEST_STREAM, SMALL_LOOP, SMALL_TRIP_COUNT, STREAM_FACTORS, STREAM_WORK, UNROLL_LIMIT, cost};
+use super::tuning::{SMALL_LOOP, SMALL_TRIP_COUNT, UNROLL_LIMIT, cost};
 use super::{escape, globals, indirect, trip_count};
 use crate::base::{Diagnostic, Span};
 use crate::llvm::api::cfg::{Loop, Loops};
@@ -29,6 +31,19 @@ pub(super) const PIPELINE: &str = "rhls.pipeline";
 
 /// The loop property of a loop that a heuristic wants unrolled completely. Nobody is told if that fails.
 const SUGGESTED: &str = "rhls.suggested";
+
+/// The loop property that leaves a factor to the graph.
+const FACTOR: &str = "rhls.factor";
+
+/// The factor that `target` is still to be unrolled by; 1 if it is to stay as it is.
+pub(crate) fn factor_left(target: &Loop) -> Option<u32> {
+    let stated = target.values(FACTOR).pop().map(|factor| factor as u32);
+    stated.or(target.has(DISABLE).then_some(1))
+}
+
+fn leave_factor(module: &Module<'_>, target: &Loop, factor: u64) {
+    target.add(FACTOR, Some(module.int(32).int(factor as i64)));
+}
 
 pub(super) fn suggest(target: &Loop) {
     target.add(SUGGESTED, None);
@@ -93,15 +108,23 @@ fn instructions_reached_from(functions: Vec<Value>) -> impl Iterator<Item = Valu
     reached.flat_map(|function| function.instructions())
 }
 
+/// For each use of a stream in `target`, what its address is a constant distance from.
+fn streams_of(module: &Module<'_>, target: &Loop) -> Vec<Value> {
+    let uses = target.instructions().filter(|call| Use::of(*call).is_some_and(Use::takes_stream));
+    uses.map(|call| module.layout().split(call.operand(0)).0).collect()
+}
+
+fn is_fixed(stream: Value) -> bool {
+    escape::is_own(stream) || stream.is_parameter()
+}
+
 /// Whether an outermost loop is a stage that a stream joins to others. Only as a loop can it run beside them.
 ///
 /// One that chooses among streams has to be unrolled instead.
 fn is_stage(module: &Module<'_>, loops: &Loops, target: &Loop) -> bool {
-    let uses = target.instructions().filter(|call| matches!(Use::of(*call), Some(Use::Read | Use::Write)));
-    let streams: Vec<Value> = uses.map(|call| module.layout().split(call.operand(0)).0).collect();
-    let is_fixed = |stream: &Value| escape::is_own(*stream) || stream.is_parameter();
+    let streams = streams_of(module, target);
     loops.around(target.header).count() == 1
-        && streams.iter().all(is_fixed)
+        && streams.iter().copied().all(is_fixed)
         && streams.iter().copied().any(escape::is_own)
 }
 
@@ -152,58 +175,18 @@ pub(crate) fn completely(module: &Module<'_>, automatic: bool) -> Result<bool, D
     Ok(changed)
 }
 
-/// Unrolls each long loop that does little but stream through the kernel's own memories, to use more of their ports.
+/// Whether unrolling by `factor` may make constant what has to be: the index of a stream, or all those of the loop.
+fn is_factor_for_llvm(module: &Module<'_>, target: &Loop, factor: u64) -> bool {
+    !streams_of(module, target).into_iter().all(is_fixed)
+        || trip_count::up_to(module.layout(), target, factor).is_some()
+}
+
+/// Unrolls the loops that have a factor, or leaves that to the graph, and reports the requests that remain.
 ///
-/// Arguments are left alone, since their ports are the user's to connect. Says whether any loop changed.
-pub(super) fn widen_streams(module: &Module<'_>) -> bool {
-    let mut changed = false;
-    for function in module.definitions() {
-        let loops = Loops::of(function).all;
-        let factors: Vec<_> = loops.iter().filter_map(|it| Some((it, stream_factor(module, it)?))).collect();
-        // LLVM would also act on the user's factors, which come later.
-        if !factors.is_empty() && loops.iter().all(|other| !other.has(COUNT)) {
-            factors.iter().for_each(|(target, factor)| target.add(COUNT, Some(module.int(32).int(*factor as i64))));
-            module.run_on(function, BY_COUNT);
-            Loops::of(function).all.iter().filter(|left| left.has(COUNT)).for_each(|left| left.remove(PREFIX));
-            changed = true;
-        }
-    }
-    changed
-}
-
-fn stream_factor(module: &Module<'_>, target: &Loop) -> Option<u64> {
-    if target.blocks.len() > 1 || !is_left_to_us(target) || requested(target).is_some() || is_directed(target) {
-        return None;
-    }
-    let (mut memories, mut work) = (Vec::new(), 0);
-    for instruction in target.instructions() {
-        let address = match instruction.opcode()? {
-            Opcode::LLVMLoad => instruction.operand(0),
-            Opcode::LLVMStore => instruction.operand(1),
-            Opcode::LLVMGetElementPtr => continue,
-            Opcode::LLVMCall if !instruction.called().is_intrinsic() => return None,
-            _ => {
-                work += cost(instruction);
-                continue;
-            }
-        };
-        for object in escape::objects(address) {
-            // A second access already has the second port.
-            if !escape::is_own(object) || memories.contains(&object) {
-                return None;
-            }
-            memories.push(object);
-        }
-    }
-    let trips = trip_count::up_to(module.layout(), target, LONGEST_STREAM).filter(|_| work <= STREAM_WORK)?;
-    let factor = STREAM_FACTORS.into_iter().find(|(least, _)| trips >= *least).map(|(_, factor)| factor);
-    factor.filter(|_| !memories.is_empty())
-}
-
-/// Unrolls the loops that have a factor, and reports the requests that remain. Says whether any loop changed.
+/// Says whether any loop changed.
 pub(super) fn by_factor(
     module: &Module<'_>,
-    ledger: &mut Ledger,
+    directives: &mut Directives,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<bool, Diagnostic> {
     let (mut changed, mut room) = (false, Room::of(module));
@@ -211,11 +194,12 @@ pub(super) fn by_factor(
         for rolled in Loops::of(function).all.iter().filter(|target| requested(target) == Some(1)) {
             rolled.remove(REQUEST);
             rolled.remove(PREFIX);
+            leave_factor(module, rolled, 1);
         }
         // Inner loops come first, so that the size of an outer one includes their copies.
         while let Some(target) = Loops::of(function).all.into_iter().rfind(|target| requested(target).is_some()) {
             let factor = requested(&target).expect("it was found by its request");
-            let place = ledger.unroll_span(&target).or_else(|| debug::loop_span(&target));
+            let place = directives.unroll_span(&target).or_else(|| debug::loop_span(&target));
             target.remove(REQUEST);
             target.remove(PREFIX);
             let too_large = match factor {
@@ -236,7 +220,11 @@ pub(super) fn by_factor(
                 warnings.push(unmet.help("its trip count is not a constant: unroll it by a `factor`"));
             } else {
                 room.take(&target, (factor - 1) * target.instructions().count() as u64)?;
-                ledger.note_unrolling(&target, factor as u32);
+                if !is_factor_for_llvm(module, &target, factor) {
+                    leave_factor(module, &target, factor);
+                    continue;
+                }
+                directives.note_unrolling(&target, factor as u32);
                 target.add(COUNT, Some(module.int(32).int(factor as i64)));
                 module.run_on(function, BY_COUNT);
                 for left in Loops::of(function).all.iter().filter(|left| left.has(COUNT)) {

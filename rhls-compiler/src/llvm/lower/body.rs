@@ -11,7 +11,7 @@ use super::{Lowering, types};
 use crate::base::logic::Value;
 use crate::ir::Facts;
 use crate::llvm::api::{self, Opcode, debug};
-use crate::llvm::legalize::Place;
+use crate::llvm::legalize::{Place, unroll};
 use crate::spec::directive::Request;
 
 /// A function, while it is being built.
@@ -108,7 +108,9 @@ impl Lowering<'_> {
         let (header, span) = (flow.starts[&target.header], debug::loop_span(target).or(self.graph.span.clone()));
         let name = self.graph.regions[parent].facts.name.clone();
         self.graph.span.clone_from(&span);
-        let body = self.graph.open(parent, Facts { name, span, ..Facts::default() });
+        let body = self
+            .graph
+            .open(parent, Facts { name, span, unroll_factor: unroll::factor_left(target), ..Facts::default() });
         self.state_directives(|attached| attached.place == Place::Loop(target.header));
         let phis = &flow.runs[header].phis;
         let variables: Vec<Value> =

@@ -10,6 +10,7 @@ use crate::base::logic::{Scope, Value};
 use crate::ir::{Facts, Op};
 use crate::llvm::api::{self, ModuleExt, debug};
 use crate::llvm::legalize::TRAP;
+use crate::llvm::legalize::inline::Policy;
 
 pub(super) const SITE_WIDTH: u32 = 32;
 
@@ -61,7 +62,9 @@ impl Lowering<'_> {
             return *known;
         }
         let (caller, place) = (self.graph.scope, self.graph.span.clone());
-        let facts = Facts { name: debug::source_name(function), span: debug::span(function), ..Facts::default() };
+        let is_shared = Policy::of(function) == Some(Policy::Never);
+        let facts =
+            Facts { name: debug::source_name(function), span: debug::span(function), is_shared, ..Facts::default() };
         let region = self.graph.open(Scope::TOP, facts);
         let widths = function.parameters().into_iter().map(|parameter| types::width(self.layout, parameter.ty()));
         let parameters = widths.map(|width| self.graph.variable(width)).collect();

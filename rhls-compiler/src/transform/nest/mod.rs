@@ -1,3 +1,6 @@
 //! Transformations that change the shape of a loop nest.
 
+pub(crate) mod addresses;
 pub(crate) mod flatten;
+mod lookahead;
+pub(crate) mod unroll;

@@ -1,7 +1,7 @@
 //! Carries directives through optimisation.
 //!
 //! [`read`] finds them and what they are about. `unroll` and `inline` are honoured in LLVM. Each of the others is
-//! numbered, and its number is left on its loop, function or variable, where [`Ledger::collect`] finds it afterwards.
+//! numbered, and its number is left on its loop, function or variable, where [`Directives::collect`] finds it afterwards.
 //! What is decided here is settled here, and the graph's phases get the rest.
 
 mod find;
@@ -75,9 +75,9 @@ struct Entry {
 
 /// The directives of one kernel.
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Directives {
     /// What has become of them so far. The graph takes this over.
-    pub(super) outcomes: directive::Ledger,
+    pub(super) ledger: directive::Ledger,
     /// By number.
     entries: Vec<Entry>,
     /// Each `blackbox` directive, with its function.
@@ -95,11 +95,6 @@ pub(super) fn is_pinned(target: &Loop) -> bool {
 /// Whether a directive is about this local variable.
 pub(crate) fn is_marked(local: Value) -> bool {
     !numbers(local).is_empty()
-}
-
-/// Whether a directive is about this loop.
-pub(super) fn is_directed(target: &Loop) -> bool {
-    target.has(NUMBER)
 }
 
 fn numbers(instruction: Value) -> Vec<Node> {
@@ -121,7 +116,7 @@ fn tie(module: &Module<'_>, name: &str, before: Value, number: usize, address: V
     builder.call(function, &[module.int(32).int(number as i64), builder.pointer_cast(address, module.pointer())]);
 }
 
-impl Ledger {
+impl Directives {
     /// The warnings for a kernel in which every call must be inlined.
     pub(super) fn unshared_functions(&self) -> impl Iterator<Item = Diagnostic> {
         self.sharing.iter().map(|directive| {
@@ -182,7 +177,7 @@ impl Ledger {
     }
 
     /// Finds what each directive is about in the optimised module, and settles those that have lost it.
-    pub(crate) fn collect(&mut self, module: &Module<'_>, entry: Value, _: &mut Vec<Diagnostic>) -> Vec<Attached> {
+    pub(crate) fn collect(&mut self, module: &Module<'_>, entry: Value) -> Vec<Attached> {
         if self.entries.is_empty() {
             return Vec::new();
         }
@@ -208,7 +203,7 @@ impl Ledger {
         for (mut found, number) in std::mem::take(&mut self.entries).into_iter().zip(0..) {
             let unrolled = found.unrolled_by.and_then(|factor| restate(&mut found.directive, factor).err());
             if let Some(warning) = found.unmet.take().or(unrolled) {
-                self.outcomes.unmet(&found.directive, warning);
+                self.ledger.unmet(&found.directive, warning);
                 continue;
             }
             let scopes = match scopes.swap_remove(&number) {
@@ -227,7 +222,7 @@ impl Ledger {
                 objects.insert(None);
             }
             if let Some(outcome) = found.outcome(scopes.is_empty(), objects.is_empty()) {
-                self.outcomes.settle(&found.directive, outcome);
+                self.ledger.settle(&found.directive, outcome);
             }
             for place in scopes {
                 attached.extend(objects.iter().map(|&variable| Attached {

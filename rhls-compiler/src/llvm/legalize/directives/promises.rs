@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use inkwell::module::Module;
 
-use super::{ANCHOR, Ledger, NUMBER, RIVAL, tie};
+use super::{ANCHOR, Directives, NUMBER, RIVAL, tie};
 use crate::llvm::api::cfg::{Loop, Loops};
 use crate::llvm::api::{Block, Builder, Effects, ModuleExt, Opcode, Slot, Value, debug};
 use crate::llvm::legalize::escape::objects;
@@ -20,7 +20,7 @@ pub(super) const PROMISED: &str = "rhls.promised";
 /// `void()`: LLVM rotates no loop whose header calls it, and moves no load above it.
 const BARRIER: &str = "__rhls_barrier";
 
-impl Ledger {
+impl Directives {
     /// For each promise about a pointer or a member, marks what its loop writes under other names.
     ///
     /// Only the unoptimised code tells the names apart, and only the inlined code which objects they stand for.

@@ -5,7 +5,7 @@ use inkwell::module::Module;
 use super::find::{Code, Site};
 use super::named::unknown;
 use super::promises::PROMISED;
-use super::{ANCHOR, Entry, Extent, Ledger, NUMBER, PINNED, is_called, mark, tie};
+use super::{ANCHOR, Directives, Entry, Extent, NUMBER, PINNED, is_called, mark, tie};
 use crate::base::Diagnostic;
 use crate::llvm::api::cfg::Loops;
 use crate::llvm::api::{Builder, ModuleExt, Opcode, Slot, Value, debug};
@@ -19,7 +19,7 @@ struct Reader<'a, 'ctx> {
     code: Code<'a, 'ctx>,
     /// Whether to pass over the directives that unroll loops.
     is_compact: bool,
-    ledger: Ledger,
+    directives: Directives,
 }
 
 /// How far reading a directive has taken it.
@@ -37,30 +37,30 @@ pub(crate) fn read(
     top: Value,
     is_compact: bool,
     warnings: &mut Vec<Diagnostic>,
-) -> Ledger {
+) -> Directives {
     let code = Code { module, kernel, top, reached: globals::reachable(vec![entry], &[]) };
-    let mut ledger = Ledger::default();
+    let mut directives = Directives::default();
     let mut sites = Vec::new();
     for found in code.directives() {
         match found {
             Ok(mut site) => {
-                ledger.outcomes.enter(&mut site.directive);
+                directives.ledger.enter(&mut site.directive);
                 sites.push(site);
             }
             Err(warning) => warnings.push(warning),
         }
     }
-    let mut reader = Reader { code, is_compact, ledger };
+    let mut reader = Reader { code, is_compact, directives };
     for (at, site) in sites.iter().enumerate() {
         if let Err(warning) = reader.apply(site, &sites[at + 1..]) {
-            reader.ledger.outcomes.unmet(&site.directive, warning);
+            reader.directives.ledger.unmet(&site.directive, warning);
         }
     }
     for site in &sites {
         reader.watch_unrolling(site, &sites);
     }
     module.calls_of(MARKER).for_each(Value::erase);
-    reader.ledger
+    reader.directives
 }
 
 impl Reader<'_, '_> {
@@ -73,7 +73,7 @@ impl Reader<'_, '_> {
         }
         self.check_place(site)?;
         match self.act(site)? {
-            Progress::Met => self.ledger.outcomes.met(directive),
+            Progress::Met => self.directives.ledger.met(directive),
             Progress::Pending => self.carry(site)?,
         }
         Ok(())
@@ -119,13 +119,13 @@ impl Reader<'_, '_> {
             // The usual variant of the kernel answers for these.
             (Request::Unroll { .. } | Request::Pipeline { .. }, _) if self.is_compact => return Ok(Progress::Met),
             (Request::Blackbox { .. }, _) => {
-                self.ledger.blackboxes.push((site.function, directive.clone()));
+                self.directives.blackboxes.push((site.function, directive.clone()));
                 return Ok(Progress::Met);
             }
             (Request::Inline { off, recursive }, _) => {
                 self.set_inlining(site.function, *off, *recursive);
                 if *off && site.function != top && site.function.calls().len() > 1 {
-                    self.ledger.sharing.push(directive.clone());
+                    self.directives.sharing.push(directive.clone());
                 }
                 return Ok(Progress::Met);
             }
@@ -133,12 +133,12 @@ impl Reader<'_, '_> {
                 for function in self.code.functions_called(directive, name)? {
                     Policy::Never.set(function);
                     if function.calls().len() > 1 {
-                        self.ledger.sharing.push(directive.clone());
+                        self.directives.sharing.push(directive.clone());
                     }
                 }
                 return Ok(Progress::Met);
             }
-            (Request::Dataflow, _) => self.ledger.is_dataflow = true,
+            (Request::Dataflow, _) => self.directives.is_dataflow = true,
             (Request::Dependence { .. }, Some(target)) => target.add(PROMISED, None),
             (Request::Unroll { factor }, Some(target)) => unroll::request(module, target, *factor),
             (Request::Pipeline { off: true, .. } | Request::Latency { .. }, Some(target)) => target.add(PINNED, None),
@@ -157,7 +157,7 @@ impl Reader<'_, '_> {
     /// Gives the directive a number, and leaves that on its variable and on its loop or function.
     fn carry(&mut self, site: &Site) -> Result<(), Diagnostic> {
         let directive = &site.directive;
-        let number = self.ledger.entries.len();
+        let number = self.directives.entries.len();
         let mut parameters = self.implied_parameters(directive);
         let name = directive.variable.as_deref().filter(|name| *name != "return");
         if let Some(name) = name {
@@ -173,7 +173,7 @@ impl Reader<'_, '_> {
             _ => {}
         }
         let has_variable = name.is_some() || !parameters.is_empty();
-        self.ledger.entries.push(Entry { has_variable, parameters, ..Entry::new(directive.clone(), extent) });
+        self.directives.entries.push(Entry { has_variable, parameters, ..Entry::new(directive.clone(), extent) });
         Ok(())
     }
 
@@ -184,7 +184,7 @@ impl Reader<'_, '_> {
         if !is_pipeline || self.extent(site) != Extent::Function || !counts {
             return;
         }
-        let number = self.code.module.int(32).int(self.ledger.entries.len() as i64);
+        let number = self.code.module.int(32).int(self.directives.entries.len() as i64);
         for target in Loops::of(site.function).all {
             let is_own_unroll = |other: &Site| {
                 let is_here = other.in_loop.as_ref().is_some_and(|it| it.header == target.header);
@@ -195,7 +195,7 @@ impl Reader<'_, '_> {
             }
         }
         let directive = Directive { request: Request::Unroll { factor: None }, ..site.directive.clone() };
-        self.ledger.entries.push(Entry::new(directive, Extent::Loop));
+        self.directives.entries.push(Entry::new(directive, Extent::Loop));
     }
 
     fn extent(&self, site: &Site) -> Extent {
@@ -235,7 +235,7 @@ impl Reader<'_, '_> {
 
     /// Gives the position of the variable if it is an argument of the kernel. Any other gets the directive's number.
     fn tie_to_variable(&self, directive: &Directive, name: &str, site: &Site) -> Result<Option<usize>, Diagnostic> {
-        let number = self.ledger.entries.len();
+        let number = self.directives.entries.len();
         let is_operation = matches!(directive.request, Request::BindOp { .. });
         let arguments = if site.function == self.code.top { &self.code.kernel.arguments[..] } else { &[] };
         let position = arguments.iter().position(|argument| argument.name == name);

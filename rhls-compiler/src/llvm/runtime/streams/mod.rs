@@ -74,6 +74,11 @@ impl Use {
         Self::ALL.into_iter().find(|it| it.word() == word)
     }
 
+    /// Whether its first argument is a stream.
+    pub(crate) fn takes_stream(self) -> bool {
+        !matches!(self, Self::New | Self::Abort | Self::Fresh)
+    }
+
     /// Builds a call of the function that software has for this, which must be one with no result.
     pub(crate) fn call_source(self, module: &Module<'_>, builder: &Builder, arguments: &[Value]) {
         let types: Vec<Ty> = arguments.iter().map(|argument| argument.ty()).collect();
