@@ -14,7 +14,6 @@ use crate::plan::overlap::{Build, Compiler, Source};
 use crate::plan::{self, passes, ports};
 use crate::report::insight::{self, Insight, Profile};
 use crate::report::{Report, summary};
-use crate::schedule;
 use crate::spec::directive::did_you_mean;
 use crate::spec::signature::Kernel;
 use crate::spec::{LlvmModule, Options, Stage};
@@ -44,7 +43,7 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     let mut ledger = graph.tables.ledger.clone();
     plan::idle::settle(&bytes, &graph, &mut ledger);
     let buses = ports::Plan::new(&graph, &mut ledger);
-    let schedule = schedule::run(&graph, options);
+    let schedule = plan::schedule(&graph, options);
     schedule.check(&graph);
     schedule.settle(&graph, &mut ledger);
     warnings.extend(schedule.warnings(&graph));

@@ -25,7 +25,7 @@ fn each_family_is_estimated_in_its_own_cells() {
     // For the 7-series Yosys spends LUTs on functions of seven and eight inputs, which the estimate knows nothing of.
     let measured = [compare("weigh", "ecp5-25k", 20), compare("weigh", "ice40-up5k", 20), compare("weigh", "xc7", 30)];
     assert_eq!(measured.map(|area| area.dsps), [1, 1, 1]);
-    assert_eq!(measured.map(|area| area.brams), [2, 5, 1]);
+    assert_eq!(measured.map(|area| area.brams), [2, 4, 2]);
 }
 
 #[test]

@@ -81,7 +81,11 @@ impl Flow<'_> {
             return Err(Diagnostic::error(message).help("rename the module").into());
         }
         files::write(&folder.join("design.v"), verilog)?;
-        let script = format!("read_verilog design.v; {} -top {}; write_json netlist.json", part.synthesis, self.top);
+        // Yosys gives each flip-flop with a low reset an inverter of its own, and maps each to a LUT unless they are merged.
+        let synthesis = format!("{} -top {}", part.synthesis, self.top);
+        let script = format!(
+            "read_verilog design.v; {synthesis} -run :map_luts; opt_merge; {synthesis} -run map_luts:; write_json netlist.json"
+        );
         run(Tool::Yosys.command()?.current_dir(folder).args(["-q", "-l", "yosys.log", "-p", &script]))?;
         Netlist::new(read_json(&folder.join("netlist.json"))?, self.top)
     }

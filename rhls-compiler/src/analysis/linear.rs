@@ -11,7 +11,7 @@ use super::range::Ranges;
 use crate::base::interval::Interval;
 use crate::base::logic::{Kind, Pure, Value};
 use crate::ir::footprint::Footprint;
-use crate::ir::form::{Atom, AtomId, Form, MOST_BITS};
+use crate::ir::form::{Atom, AtomId, Bounds, Form, MOST_BITS, Residue};
 use crate::ir::{Graph, Op};
 
 const MOST_TERMS: usize = 8;
@@ -131,8 +131,8 @@ impl<'a> Footprints<'a> {
             depth: self.graph.loop_depth(self.graph[value].scope),
             step: None,
             wraps: false,
-            grid: (alignment, 0),
-            bounds: [None, None],
+            grid: Residue { remainder: 0, modulus: alignment },
+            bounds: Bounds::default(),
         };
         if let Some(counter) = self.counter(value) {
             atom.step = Some(counter.step);
@@ -143,7 +143,7 @@ impl<'a> Footprints<'a> {
                 && let Some(start) = self.ranges.get(counter.first).single()
                 && Interval::exactly(start).within(range)
             {
-                atom.grid = (counter.step, start);
+                atom.grid = Residue { remainder: start, modulus: counter.step };
             }
         }
         Form { terms: vec![(Arc::new(atom), 1)], constant: 0, bits: width.min(MOST_BITS) }
@@ -160,7 +160,7 @@ impl<'a> Footprints<'a> {
     /// The lower and the upper bound of a counter, which lies between its first value and what its test allows.
     ///
     /// In `for (j = i + 1; j < n; j++)` they are `i + 1` and `n - 1`, which shows that `a[j]` is never `a[i]`.
-    fn bounds(&mut self, counter: Counter, range: Interval, nesting: u32) -> [Option<Form>; 2] {
+    fn bounds(&mut self, counter: Counter, range: Interval, nesting: u32) -> Bounds {
         let graph = self.graph;
         let scope = graph[counter.variable].scope;
         let mut first = None;
@@ -181,7 +181,7 @@ impl<'a> Footprints<'a> {
                 last = bound.map(|bound| Form { constant: bound.constant + past_bound, ..bound });
             }
         }
-        if counter.step > 0 { [first, last] } else { [last, first] }
+        if counter.step > 0 { Bounds { low: first, high: last } } else { Bounds { low: last, high: first } }
     }
 
     /// Whether the counter of `test`, which lies in `range`, and the value that is tested both stay within their type.

@@ -16,6 +16,12 @@ use crate::spec::Device;
 /// The operand width of the partial products of floats, and of most devices' DSP blocks.
 pub(crate) const TILE: u32 = 18;
 
+/// The bits of a table that one LUT holds, on every device.
+pub(crate) const LUT_BITS: u64 = 16;
+
+/// The most words that LUT RAM holds with no more than one level of multiplexers behind it.
+pub(crate) const DEEPEST_LUT_RAM: u64 = 32;
+
 /// An amount of an FPGA.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Area {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::form::{Atom, AtomId, Form, MOST_BITS, wrapped};
+use super::form::{Atom, AtomId, Form, MOST_BITS, Residue, gcd, wrapped};
 use crate::base::interval::Interval;
 
 /// Where an access to one word of a memory goes.
@@ -15,26 +15,6 @@ pub(crate) struct Footprint {
     address: Form,
     /// Accesses meet if their addresses are less than this apart.
     word: i128,
-}
-
-/// The numbers that are `remainder` plus a multiple of `modulus`, which may be zero.
-#[derive(Clone, Copy)]
-pub(crate) struct Residue {
-    pub(crate) remainder: i128,
-    pub(crate) modulus: i128,
-}
-
-impl Residue {
-    /// Whether `size` bytes from one of these may overlap `other_size` bytes from one of `other`.
-    pub(crate) fn may_overlap(self, size: u64, other: Self, other_size: u64) -> bool {
-        let (modulus, distance) = (gcd(self.modulus, other.modulus), other.remainder - self.remainder);
-        let (size, other_size) = (i128::from(size), i128::from(other_size));
-        if modulus == 0 {
-            return -other_size < distance && distance < size;
-        }
-        let ahead = distance.rem_euclid(modulus);
-        ahead < size || modulus - ahead < other_size
-    }
 }
 
 impl Footprint {
@@ -63,9 +43,9 @@ impl Footprint {
     pub(crate) fn residue(&self) -> Residue {
         let mut residue = Residue { remainder: self.address.constant, modulus: 0 };
         for (atom, coefficient) in &self.address.terms {
-            let (step, start) = atom.range.single().map_or(atom.grid, |only| (0, only));
-            residue.remainder = residue.remainder.wrapping_add(start.wrapping_mul(*coefficient));
-            residue.modulus = gcd(residue.modulus, step.wrapping_mul(*coefficient));
+            let grid = atom.range.single().map_or(atom.grid, |only| Residue { remainder: only, modulus: 0 });
+            residue.remainder = residue.remainder.wrapping_add(grid.remainder.wrapping_mul(*coefficient));
+            residue.modulus = gcd(residue.modulus, grid.modulus.wrapping_mul(*coefficient));
         }
         residue
     }
@@ -93,8 +73,9 @@ impl Footprint {
         let divides_modulus = (1i128 << address.bits) % period == 0;
         let shift = if divides_modulus { 0 } else { address.interval().wrap(true, address.bits)? };
         let term = |(atom, coefficient): &(Arc<Atom>, i128)| {
-            let repeats = coefficient.checked_mul(atom.grid.0).is_some_and(|step| step % period == 0);
-            if repeats { Interval::exactly(atom.grid.1) } else { atom.range }.mul(Interval::exactly(*coefficient))
+            let repeats = coefficient.checked_mul(atom.grid.modulus).is_some_and(|step| step % period == 0);
+            if repeats { Interval::exactly(atom.grid.remainder) } else { atom.range }
+                .mul(Interval::exactly(*coefficient))
         };
         let rest = address.terms.iter().map(term).fold(Interval::exactly(address.constant + shift), Interval::add);
         let [low, high] = [rest.low, rest.high].map(|end| end.div_euclid(run));
@@ -110,7 +91,7 @@ impl Footprint {
     /// With each value that `varies` unrelated to what it is at the other of two accesses.
     fn sampled(&self, is_later: bool, varies: impl Fn(&Atom) -> bool) -> Self {
         let mut sampled = self.clone();
-        for (atom, _) in sampled.address.terms.iter_mut().filter(|term| varies(&term.0)) {
+        for (atom, _) in sampled.address.terms.iter_mut().filter(|(atom, _)| varies(atom)) {
             let AtomId::Value(value) = atom.id else { unreachable!("only values are inside loops") };
             *atom = Arc::new(Atom::free(AtomId::Sample(value, is_later), atom.range));
         }
@@ -123,7 +104,7 @@ impl Footprint {
     pub(crate) fn nested_distance(&self, later: &Self, depth: u32, trips: &[u64], horizon: u64) -> Option<u64> {
         let difference = later.address.plus(-1, &self.address);
         let mut strides = vec![0i128; trips.len() + 1];
-        for (atom, coefficient) in later.address.terms.iter().filter(|term| term.0.depth >= depth) {
+        for (atom, coefficient) in later.address.terms.iter().filter(|(atom, _)| atom.depth >= depth) {
             let (level, step) = ((atom.depth - depth) as usize, atom.step?);
             // Only a counter that starts at the same value in each run of its loop tells the iteration.
             if level > 0 && atom.range.span() != u128::from(trips.get(level - 1)? - 1) * step.unsigned_abs() {
@@ -131,21 +112,15 @@ impl Footprint {
             }
             strides[level] = wrapped(strides[level].wrapping_add(step.wrapping_mul(*coefficient)), difference.bits);
         }
-        let common = difference.terms.iter().fold(1 << difference.bits, |all, term| gcd(all, term.1));
+        let (outermost_stride, inner_strides) = (strides[0], &strides[1..]);
+        let period = difference.period();
         let meets = |iterations: &u64| {
-            let mut ways = vec![(i128::from(*iterations), difference.constant)];
-            for (trips, stride) in trips.iter().map(|trips| i128::from(*trips)).zip(&strides[1..]).rev() {
-                // The counter has either advanced, or started again and carried into the next loop.
-                let either = |(rest, apart): (i128, i128)| {
-                    let way =
-                        move |carry: i128| (rest / trips + carry, apart + (rest % trips - carry * trips) * stride);
-                    (0..=i128::from(rest % trips != 0)).map(way)
-                };
-                ways = ways.into_iter().flat_map(either).collect();
+            let mut ways = vec![Way { carried: i128::from(*iterations), apart: difference.constant }];
+            for (&trips, &stride) in trips.iter().zip(inner_strides).rev() {
+                ways = ways.into_iter().flat_map(|way| way.through(trips.into(), stride)).collect();
             }
-            let residues =
-                ways.into_iter().filter(|way| way.0 > 0).map(|way| (way.1 + way.0 * strides[0]).rem_euclid(common));
-            residues.into_iter().any(|residue| residue.min(common - residue) < self.word)
+            let mut in_other_runs = ways.into_iter().filter(|way| way.carried > 0);
+            in_other_runs.any(|way| self.is_near_multiple(way.apart + way.carried * outermost_stride, period))
         };
         Some((1..horizon).find(meets).unwrap_or(horizon))
     }
@@ -168,6 +143,12 @@ impl Footprint {
         Some(self.first_meeting(&difference, own, 1)?.max(self.first_meeting(&difference, other, 1)?))
     }
 
+    /// Whether `bytes` is within a word of a multiple of `period`.
+    fn is_near_multiple(&self, bytes: i128, period: i128) -> bool {
+        let above = bytes.rem_euclid(period);
+        above.min(period - above) < self.word
+    }
+
     /// Whether no member of `apart` is within a word of a multiple of the modulus.
     fn clear_of(&self, apart: Interval, bits: u32) -> bool {
         let near = apart.add(Interval::new(1 - self.word, self.word - 1));
@@ -177,10 +158,8 @@ impl Footprint {
     /// A lower bound on the `count`, from `least` up, at which `difference + count * stride` is within a word of zero.
     fn first_meeting(&self, difference: &Form, stride: i128, least: u64) -> Option<u64> {
         let modulus = 1i128 << difference.bits;
-        let period = difference.terms.iter().fold(modulus, |all, term| gcd(all, term.1));
-        let common = gcd(period, stride);
-        let residue = difference.constant.rem_euclid(common);
-        if residue.min(common - residue) >= self.word {
+        let period = difference.period();
+        if !self.is_near_multiple(difference.constant, gcd(period, stride)) {
             return None;
         }
         // The terms add only multiples of `period`, so the stride alone must make up the rest.
@@ -188,8 +167,7 @@ impl Footprint {
         if difference.interval() == Interval::ANY {
             return Some(least);
         }
-        let apart = Interval::new(difference.extreme(0), difference.extreme(1));
-        let apart = apart.add(Interval::exactly(stride * i128::from(least)));
+        let apart = difference.bounded_interval().add(Interval::exactly(stride * i128::from(least)));
         if !self.clear_of(apart, difference.bits) {
             return Some(least);
         }
@@ -210,8 +188,26 @@ impl Footprint {
     }
 }
 
-fn gcd(left: i128, right: i128) -> i128 {
-    if right == 0 { left.abs() } else { gcd(right, left % right) }
+/// How far one iteration of a nest is from another, counted from the innermost loop out to some level.
+#[derive(Clone, Copy)]
+struct Way {
+    /// The iterations of the next loop out that lie between the two.
+    carried: i128,
+    /// The bytes that the counters inside that put between the addresses.
+    apart: i128,
+}
+
+impl Way {
+    /// Each way to spend what is carried on a loop of `trips` iterations, each of which moves the address by `stride`.
+    ///
+    /// Five iterations on in a loop of four, its counter is one higher and one run has ended; or it is three lower, and
+    /// two have.
+    fn through(self, trips: i128, stride: i128) -> impl Iterator<Item = Self> {
+        let (runs, advance) = (self.carried / trips, self.carried % trips);
+        let advanced = Self { carried: runs, apart: self.apart + advance * stride };
+        let restarted = Self { carried: runs + 1, apart: self.apart + (advance - trips) * stride };
+        [advanced].into_iter().chain((advance != 0).then_some(restarted))
+    }
 }
 
 #[cfg(test)]

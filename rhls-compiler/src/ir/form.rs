@@ -29,10 +29,39 @@ pub(crate) struct Atom {
     pub(crate) step: Option<i128>,
     /// Whether a step may take it round the end of its type.
     pub(crate) wraps: bool,
-    /// It is the second of these plus a multiple of the first.
-    pub(crate) grid: (i128, i128),
-    /// Exact forms that it is never below, and never above.
-    pub(crate) bounds: [Option<Form>; 2],
+    /// The numbers that it can be, apart from its range.
+    pub(crate) grid: Residue,
+    pub(crate) bounds: Bounds,
+}
+
+/// The numbers that are `remainder` plus a multiple of `modulus`, which may be zero.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Residue {
+    pub(crate) remainder: i128,
+    pub(crate) modulus: i128,
+}
+
+/// Exact forms that a value is never below, and never above.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Bounds {
+    pub(crate) low: Option<Form>,
+    pub(crate) high: Option<Form>,
+}
+
+#[derive(Clone, Copy)]
+enum End {
+    Low,
+    High,
+}
+
+impl End {
+    fn opposite(self) -> Self {
+        match self {
+            Self::Low => Self::High,
+            Self::High => Self::Low,
+        }
+    }
 }
 
 /// A sum of terms, the innermost first, that is congruent to a value modulo two to the power `bits`.
@@ -57,15 +86,18 @@ impl Form {
         let mut terms = self.terms.clone();
         for (atom, coefficient) in &other.terms {
             let added = coefficient.wrapping_mul(factor);
-            match terms.iter_mut().find(|term| term.0.id == atom.id) {
-                Some(term) => term.1 = term.1.wrapping_add(added),
+            match terms.iter_mut().find(|(own, _)| own.id == atom.id) {
+                Some((_, sum)) => *sum = sum.wrapping_add(added),
                 None => terms.push((atom.clone(), added)),
             }
         }
-        terms.iter_mut().for_each(|term| term.1 = wrapped(term.1, bits));
-        terms.retain(|term| term.1 != 0);
-        terms.sort_by_key(|term| Reverse((term.0.depth, term.0.id)));
-        Self { terms, constant: wrapped(self.constant.wrapping_add(other.constant.wrapping_mul(factor)), bits), bits }
+        for (_, coefficient) in &mut terms {
+            *coefficient = wrapped(*coefficient, bits);
+        }
+        terms.retain(|(_, coefficient)| *coefficient != 0);
+        terms.sort_by_key(|(atom, _)| Reverse((atom.depth, atom.id)));
+        let constant = self.constant.wrapping_add(other.constant.wrapping_mul(factor));
+        Self { terms, constant: wrapped(constant, bits), bits }
     }
 
     pub(crate) fn interval(&self) -> Interval {
@@ -75,33 +107,70 @@ impl Form {
 
     /// The exact form of the signed or unsigned reading of a value of `width` bits that has this form.
     pub(crate) fn read(self, signed: bool, width: u32) -> Option<Self> {
-        let is_whole = self.bits == width && !self.terms.iter().any(|term| term.0.wraps);
+        let is_whole = self.bits == width && !self.terms.iter().any(|(atom, _)| atom.wraps);
         let shift = self.interval().wrap(signed, width).filter(|_| is_whole)?;
         Some(Self { constant: self.constant + shift, bits: u128::BITS, ..self })
     }
 
-    /// The least (`end` 0) or greatest (`end` 1) value, found by putting counters' bounds in their place.
-    pub(super) fn extreme(&self, end: usize) -> i128 {
-        let plain = [self.interval().low, self.interval().high][end];
-        let Some((at, bound)) = self.terms.iter().enumerate().find_map(|(at, (atom, coefficient))| {
-            Some((at, atom.bounds[end ^ usize::from(*coefficient < 0)].as_ref()?))
-        }) else {
-            return plain;
-        };
-        let mut rest = Self { bits: u128::BITS, ..self.clone() };
-        let (_, coefficient) = rest.terms.remove(at);
-        let substituted = rest.plus(coefficient, bound).extreme(end);
-        if end == 0 { plain.max(substituted) } else { plain.min(substituted) }
+    /// As [`Self::interval`], but with the bounds of counters put in their place.
+    ///
+    /// If `i` and `j` both lie between 0 and 9, and `j` is at least `i + 1`, then `j - i` is at least 1, not -9.
+    pub(super) fn bounded_interval(&self) -> Interval {
+        Interval::new(self.extreme(End::Low), self.extreme(End::High))
+    }
+
+    fn extreme(&self, end: End) -> i128 {
+        let Interval { low, high } = self.interval();
+        let substituted = self.with_bound_of_first_counter(end).map(|form| form.extreme(end));
+        match end {
+            End::Low => low.max(substituted.unwrap_or(low)),
+            End::High => high.min(substituted.unwrap_or(high)),
+        }
+    }
+
+    /// A form that lies no further from `end` than this one, and has one counter fewer.
+    fn with_bound_of_first_counter(&self, end: End) -> Option<Self> {
+        for (position, (atom, coefficient)) in self.terms.iter().enumerate() {
+            let bound = if *coefficient < 0 { atom.bound(end.opposite()) } else { atom.bound(end) };
+            if let Some(bound) = bound {
+                let mut rest = Self { bits: u128::BITS, ..self.clone() };
+                rest.terms.remove(position);
+                return Some(rest.plus(*coefficient, bound));
+            }
+        }
+        None
     }
 
     /// The change from one iteration of the loop at `depth` to the next.
     pub(crate) fn stride(&self, depth: u32) -> Option<i128> {
-        let varying = self.terms.iter().filter(|term| term.0.depth >= depth);
-        varying
-            .map(|(atom, coefficient)| Some(atom.step? * coefficient))
-            .sum::<Option<i128>>()
-            .map(|sum| wrapped(sum, self.bits))
+        let mut stride = 0;
+        for (atom, coefficient) in self.terms.iter().filter(|(atom, _)| atom.depth >= depth) {
+            stride += atom.step? * coefficient;
+        }
+        Some(wrapped(stride, self.bits))
     }
+
+    /// The greatest number that divides the modulus and every coefficient.
+    pub(super) fn period(&self) -> i128 {
+        self.terms.iter().fold(1 << self.bits, |period, (_, coefficient)| gcd(period, *coefficient))
+    }
+}
+
+impl Residue {
+    /// Whether `size` bytes from one of these may overlap `other_size` bytes from one of `other`.
+    pub(crate) fn may_overlap(self, size: u64, other: Self, other_size: u64) -> bool {
+        let (modulus, distance) = (gcd(self.modulus, other.modulus), other.remainder - self.remainder);
+        let (size, other_size) = (i128::from(size), i128::from(other_size));
+        if modulus == 0 {
+            return -other_size < distance && distance < size;
+        }
+        let ahead = distance.rem_euclid(modulus);
+        ahead < size || modulus - ahead < other_size
+    }
+}
+
+pub(crate) fn gcd(left: i128, right: i128) -> i128 {
+    if right == 0 { left.abs() } else { gcd(right, left % right) }
 }
 
 pub(super) fn wrapped(number: i128, bits: u32) -> i128 {
@@ -112,6 +181,21 @@ pub(super) fn wrapped(number: i128, bits: u32) -> i128 {
 impl Atom {
     /// One of which only the range is known.
     pub(super) fn free(id: AtomId, range: Interval) -> Self {
-        Self { id, range, depth: 0, step: None, wraps: false, grid: (1, 0), bounds: [None, None] }
+        Self {
+            id,
+            range,
+            depth: 0,
+            step: None,
+            wraps: false,
+            grid: Residue { remainder: 0, modulus: 1 },
+            bounds: Bounds::default(),
+        }
+    }
+
+    fn bound(&self, end: End) -> Option<&Form> {
+        match end {
+            End::Low => self.bounds.low.as_ref(),
+            End::High => self.bounds.high.as_ref(),
+        }
     }
 }

@@ -84,6 +84,11 @@ pub(crate) fn site_of_final(graph: &Graph, node: Value) -> Value {
     graph[node].inputs[0]
 }
 
+/// The value that an [`Op::Final`] takes out of its loop or call.
+pub(crate) fn inner_of_final(graph: &Graph, node: Value) -> Value {
+    graph[node].inputs[1]
+}
+
 /// Every live read and write.
 pub(crate) fn reads_and_writes(graph: &Graph) -> impl Iterator<Item = Value> {
     graph.operations().filter(|(_, op)| matches!(op, Op::Read(_) | Op::Write(_))).map(|(node, _)| node)
@@ -119,6 +124,6 @@ pub(crate) fn exit_condition(graph: &Graph, body: Scope) -> Value {
 }
 
 /// A loop is entered from one place only.
-fn loop_node(graph: &Graph, body: Scope) -> Value {
+pub(crate) fn loop_node(graph: &Graph, body: Scope) -> Value {
     graph.regions[body].sites[0]
 }

@@ -59,6 +59,15 @@ impl Graph {
         region.sites.iter().map(move |site| self[*site].inputs[index + 1]).chain(region.next.get(index).copied())
     }
 
+    /// The loop `outermost` and those inside it, each before its inner ones.
+    pub(crate) fn nest(&self, outermost: Scope) -> Vec<Scope> {
+        let mut loops = vec![outermost];
+        for inner in self.entered_from(outermost).filter(|inner| self.is_loop(*inner)) {
+            loops.extend(self.nest(inner));
+        }
+        loops
+    }
+
     /// The region that `node` is the first to enter. A walk that descends only there sees each region once.
     pub(crate) fn first_entered(&self, node: Value) -> Option<Scope> {
         self.other(node)?.region().filter(|body| self.regions[*body].sites[0] == node)

@@ -123,7 +123,7 @@ impl Finals {
 
     /// The value that each of them takes out of the region.
     pub(crate) fn inside(&self, graph: &Graph, site: Value) -> Vec<Value> {
-        self.after(site).iter().map(|node| graph[*node].inputs[1]).collect()
+        self.after(site).iter().map(|node| operands::inner_of_final(graph, *node)).collect()
     }
 }
 

@@ -24,7 +24,7 @@ use cranelift_entity::packed_option::ReservedValue;
 use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 
 use crate::base::bits::Bits;
-use crate::base::logic::{Extension, Logic, Pure, Scope, Value};
+use crate::base::logic::{Extension, Logic, Scope, Value};
 use crate::ir::Piece;
 use crate::spec::interface::{Direction, Port};
 pub(crate) use instance::{Definition, Instance, InstanceId};
@@ -163,14 +163,7 @@ impl Netlist {
     /// A module whose reset is active low.
     pub(crate) fn with_low_reset(name: &str) -> Self {
         let mut netlist = Self::with_reset(name, "ap_rst_n");
-        // Yosys takes a plain inverter into each flip-flop that it resets, and then gives each a LUT to invert. It sees
-        // through `high & (low | high)` only after that, and builds one inverter.
-        let low = netlist.reset;
-        let high = netlist.not(low);
-        let always = netlist.raw(Pure::Or, 1, &[low, high]);
-        let inverse = netlist.raw(Pure::And, 1, &[high, always]);
-        netlist.reset = netlist.named_wire("top__reset", 1);
-        netlist.assign(netlist.reset, inverse);
+        netlist.reset = netlist.logic.not(netlist.reset);
         netlist
     }
 

@@ -4,6 +4,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::thresholds::{CHEAP_COPIES, FUNCTION_IN_LOOP, LARGEST_LOOP};
 use super::variants::Changes;
 use super::work;
 use crate::base::logic::{Scope, Value};
@@ -11,14 +12,6 @@ use crate::ir::{Graph, Op, Stated};
 use crate::spec::directive::{Ledger, Request};
 use crate::transform::call::inline::{self, Calls};
 
-/// All calls of a function are inlined if its further copies together do no more work. Sharing it would save little
-/// beside its multiplexers and registers, and costs each call a step, so no schedule is asked.
-const CHEAP_COPIES: u64 = 120;
-/// A function with no loop that does no more work is tried in an innermost loop, which can then be a pipeline. A
-/// larger one would take much of a device for each such loop.
-const FUNCTION_IN_LOOP: u64 = 1500;
-/// That is not tried if the loop would then do more work than a device holds, as when calls double at each level.
-const LARGEST_LOOP: u64 = 50_000;
 /// Wiring is no work, but it takes time to compile. So many nodes count as an adder at least.
 const NODES_TO_AN_ADDER: u64 = 8;
 

@@ -1,5 +1,6 @@
 //! The policy of the compiler: which transformation is made where, and which ports and adapters a kernel gets.
 
+mod banks;
 pub(crate) mod idle;
 mod inline;
 pub(crate) mod limits;
@@ -7,9 +8,25 @@ pub(crate) mod manager;
 pub(crate) mod overlap;
 pub(crate) mod passes;
 pub(crate) mod ports;
+mod stages;
+mod tables;
 pub(crate) mod thresholds;
 mod trials;
 mod unmet;
 mod unroll;
 pub(crate) mod variants;
 mod work;
+
+use crate::base::logic::Scope;
+use crate::ir::Graph;
+use crate::schedule::Schedule;
+use crate::spec::Options;
+
+pub(crate) fn schedule(graph: &Graph, options: &Options) -> Schedule {
+    schedule_regions(graph, graph.live_regions(), options)
+}
+
+/// A schedule that has bodies for `regions` only.
+fn schedule_regions(graph: &Graph, regions: impl Iterator<Item = Scope>, options: &Options) -> Schedule {
+    crate::schedule::run(graph, regions, options, thresholds::SCHEDULING)
+}

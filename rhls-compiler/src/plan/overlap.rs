@@ -6,20 +6,18 @@
 use std::collections::BTreeSet;
 
 use super::manager::Step;
+use super::thresholds;
 use crate::analysis::effects::Effects;
 use crate::base::logic::Scope;
 use crate::base::{Diagnostic, Diagnostics};
 use crate::ir::{Exposure, Graph, MemoryKind, ObjectId, Origin, Tables};
 use crate::llvm::Variant;
-use crate::schedule;
 use crate::spec::Options;
 use crate::transform::memory;
 use crate::transform::overlap::rivals::{Pair, Rivals};
 use crate::transform::overlap::{fences, versions};
 
-/// Keeping the order is worth this share of the cycles, since it saves the test, the fallback and the watch.
-const MOST_SLOWDOWN: f64 = 1.04;
-/// It must be as good for short loops as for long ones.
+/// A variant must be as good for short loops as for long ones.
 const TRIP_COUNTS: [f64; 2] = [8.0, 4096.0];
 
 /// The phases that lead to an optimised graph. They may have to be run for several variants of a kernel.
@@ -108,7 +106,7 @@ fn settle(
 }
 
 fn with_fences(unordered: &Candidate) -> Graph {
-    fences::insert(&memory::expand_copies(&unordered.build.bytes), &unordered.rivals)
+    fences::insert(&memory::expand_copies(&unordered.build.bytes, thresholds::STORAGE), &unordered.rivals)
 }
 
 fn has_same_ports(first: &Graph, second: &Graph) -> bool {
@@ -129,11 +127,11 @@ fn has_same_ports(first: &Graph, second: &Graph) -> bool {
 fn is_about_as_fast(ordered: &Graph, fast: &Graph, options: &Options) -> bool {
     let latency = fast.tables.longest_bus_latency().unwrap_or(1);
     let [slow_cycles, fast_cycles] = [ordered, fast].map(|graph| {
-        let schedule = schedule::run(graph, options);
+        let schedule = super::schedule(graph, options);
         TRIP_COUNTS.map(|trips| schedule.expected_cycles(graph, Scope::TOP, trips, latency.into()))
     });
     has_same_ports(ordered, fast)
-        && slow_cycles.iter().zip(fast_cycles).all(|(slow, fast)| *slow <= MOST_SLOWDOWN * fast)
+        && slow_cycles.iter().zip(fast_cycles).all(|(slow, fast)| *slow <= thresholds::MOST_SLOWDOWN_BY_ORDER * fast)
 }
 
 /// The objects of this origin that the kernel keeps in memories of these kinds, and writes.
@@ -163,7 +161,7 @@ fn with_fallback(compiler: &impl Compiler, fast: &Candidate, unordered: Variant)
     } else {
         written_objects(&usual.build.graph, is_ram)
     };
-    let usual_bytes = memory::expand_copies(&usual.build.bytes);
+    let usual_bytes = memory::expand_copies(&usual.build.bytes, thresholds::STORAGE);
     // A loop that stays rolled can turn shared registers into a RAM, or an argument's ports into others.
     let attempts: &[bool] = if has_state { &[false] } else { &[true, false] };
     for &is_compact in attempts {

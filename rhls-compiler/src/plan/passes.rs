@@ -2,7 +2,7 @@
 
 use super::manager::{Addressing, Pass};
 use super::trials::{self, attempt};
-use super::{inline, ports, unroll};
+use super::{banks, inline, ports, stages, tables, thresholds, unroll};
 use crate::spec::{Options, Schedule};
 use crate::transform::{call, memory, nest, pipeline, process, scalar};
 
@@ -69,7 +69,7 @@ pub(crate) const ALIGN_VARIABLES: Pass =
 pub(crate) const LOWER_MEMORY: Pass = Pass {
     name: "lower-memory",
     takes: Addressing::Bytes,
-    run: |graph, context| memory::lower(graph, context.options, &mut context.warnings).map(Some),
+    run: |graph, context| memory::lower(graph, context.options, thresholds::STORAGE, &mut context.warnings).map(Some),
 };
 
 pub(crate) const PROMOTE_REGISTERS: Pass = Pass {
@@ -84,11 +84,21 @@ pub(crate) const DROP_STORES: Pass =
 pub(crate) const FORWARD_LOADS: Pass =
     Pass { name: "forward-loads", takes: Addressing::Words, run: |graph, _| Ok(Some(memory::forward::run(graph))) };
 
-pub(crate) const FOLD_TABLES: Pass =
-    Pass { name: "fold-tables", takes: Addressing::Words, run: |graph, _| Ok(Some(memory::tables::fold(graph))) };
+pub(crate) const FOLD_TABLES: Pass = Pass {
+    name: "fold-tables",
+    takes: Addressing::Words,
+    run: |graph, _| Ok(Some(memory::tables::fold(graph, tables::choose(graph)))),
+};
 
-pub(crate) const SPLIT_BANKS: Pass =
-    Pass { name: "split-banks", takes: Addressing::Words, run: |graph, _| Ok(Some(memory::banks::split(graph))) };
+pub(crate) const SPLIT_BANKS: Pass = Pass {
+    name: "split-banks",
+    takes: Addressing::Words,
+    run: |graph, _| {
+        let locator = memory::banks::Locator::new(graph);
+        let bankings = banks::choose(&locator);
+        Ok(Some(memory::banks::split(locator, bankings)))
+    },
+};
 
 pub(crate) const NARROW: Pass =
     Pass { name: "narrow", takes: Addressing::Words, run: |graph, _| Ok(Some(scalar::narrow::run(graph))) };
@@ -96,7 +106,7 @@ pub(crate) const NARROW: Pass =
 pub(crate) const REDUCE_STRENGTH: Pass = Pass {
     name: "reduce-strength",
     takes: Addressing::Words,
-    run: |graph, _| Ok(Some(scalar::arithmetic::reduce(graph))),
+    run: |graph, _| Ok(Some(scalar::arithmetic::reduce(graph, thresholds::arithmetic(graph)))),
 };
 
 pub(crate) const BALANCE: Pass =
@@ -144,14 +154,11 @@ pub(crate) const WAIT_FOR_RARE_UPDATES: Pass = Pass {
 pub(crate) const PEEL_SEARCHES: Pass = Pass {
     name: "peel-searches",
     takes: Addressing::Words,
-    run: |graph, context| Ok(process::decouple::peel::run(graph, context.options)),
+    run: |graph, context| Ok(stages::peel_searches(graph, context.options)),
 };
 
-pub(crate) const DECOUPLE: Pass = Pass {
-    name: "decouple",
-    takes: Addressing::Words,
-    run: |graph, context| Ok(process::decouple::run(graph, context.options)),
-};
+pub(crate) const DECOUPLE: Pass =
+    Pass { name: "decouple", takes: Addressing::Words, run: |graph, context| Ok(stages::cut(graph, context.options)) };
 
 pub(crate) const FETCH_INTO_CHANNELS: Pass =
     Pass { name: "fetch-into-channels", takes: Addressing::Words, run: |graph, _| Ok(process::fetch::run(graph)) };

@@ -1,6 +1,126 @@
-//! The figures by which the planner chooses, each with its reason.
+//! The figures by which the planner weighs area against speed, each with its reason.
+//!
+//! A bound that only keeps a search short stands beside that search, and a limit past which a kernel is refused is in
+//! `limits`. Work is counted in adders, as `work` does it.
 
 use crate::device::Area;
+use crate::ir::Graph;
+use crate::schedule;
+use crate::transform::memory::Storage;
+use crate::transform::pipeline::reuse;
+use crate::transform::scalar::arithmetic;
+
+// Loops and calls.
+
+/// The share of a loop's cycles that a change must save to be worth its copies, registers and multiplexers.
+pub(super) const LEAST_GAIN: f64 = 0.03;
+/// Reuse also takes loads and their multiplexers away, so less will do.
+pub(super) const LEAST_GAIN_BY_REUSE: f64 = 0.01;
+/// A gain that rests on a guess of how rare an update is must be large.
+pub(super) const LEAST_GAIN_BY_GUESS: f64 = 0.3;
+
+/// All calls of a function are inlined if its further copies together do no more work. Sharing it would save little
+/// beside its multiplexers and registers, and costs each call a step, so no schedule is asked.
+pub(super) const CHEAP_COPIES: u64 = 120;
+/// A function with no loop that does no more work is tried in an innermost loop, which can then be a pipeline. A
+/// larger one would take much of a device for each such loop.
+pub(super) const FUNCTION_IN_LOOP: u64 = 1500;
+/// That is not tried if the loop would then do more work than a device holds, as when calls double at each level.
+pub(super) const LARGEST_LOOP: u64 = 50_000;
+
+/// A loop that does no more work, apart from its accesses, only moves data. Its copies are then mostly more ports.
+pub(super) const MOST_WORK_OF_DATA_MOVER: u64 = 9;
+/// Its factor from each trip count up. A RAM's second port comes free, while four accesses need banks.
+pub(super) const DATA_MOVER_FACTORS: [(u64, u64); 2] = [(1024, 4), (64, 2)];
+
+pub(super) const REUSE: reuse::Limits = reuse::Limits {
+    // Each iteration of delay is a register, and a load in front of the loop.
+    longest_delay: 8,
+    // A store and a load of one word take about so many cycles, which would set the interval.
+    short_recurrence: 4,
+    // The logic of an index is copied for each of those loads.
+    most_gates: 16,
+};
+
+/// Each bypassed store costs every load a comparator and a multiplexer for each iteration.
+pub(super) const MOST_BYPASS_COMPARATORS: usize = 16;
+
+/// Keeping accesses in order is worth this many more cycles than a test for overlap, since it saves the test, the
+/// fallback and the watch.
+pub(super) const MOST_SLOWDOWN_BY_ORDER: f64 = 1.04;
+
+// Memory.
+
+pub(super) const STORAGE: Storage = Storage {
+    // The multiplexer of four words is no larger than a LUT RAM, and reads in no time.
+    most_indexed_registers: 4,
+    // Of 32 bits each, more would take most of the flip-flops of any device.
+    most_registers: 1024,
+    // Beyond this, the multiplexers in front of the ports cost more than a counter.
+    longest_unrolled_copy: 16,
+    // A value on ports has all its words at hand at once, so its copy is only wires.
+    longest_unrolled_copy_on_ports: 256,
+};
+
+/// The LUTs that the copies of one constant table may take. An ECP5 has 400 for each block RAM, but logic is also
+/// slower than a block ROM once it is this deep.
+pub(crate) const MOST_LUTS_OF_TABLE: u64 = 160;
+/// A deeper queue of 32-bit words takes more than that in LUT RAM and multiplexers.
+pub(crate) const DEEPEST_QUEUE_IN_LUTS: u64 = 64;
+
+/// An access whose bank is not known has a multiplexer with an input for each, which limits the clock.
+pub(super) const MOST_CYCLIC_BANKS: usize = 32;
+/// Each table that a memory is cut into takes a whole block RAM, however small it is.
+pub(super) const MOST_BLOCKS: u64 = 8;
+/// The cycles of a call that banks must save to be worth their block RAMs, where no directive asks for them.
+pub(super) const LEAST_SAVING_BY_BANKS: f64 = 128.0;
+
+// Arithmetic.
+
+/// The share of the DSP blocks that products of integers may have to themselves. The others are left for floating
+/// point, for the reciprocals of constant divisors, and for the design around the module.
+const MOST_UNSHARED_BLOCKS: f64 = 0.62;
+
+pub(super) fn arithmetic(graph: &Graph) -> arithmetic::Choice {
+    let blocks = graph.tables.resources.dsp_blocks;
+    let is_short_of_blocks = arithmetic::blocks_wanted(graph) as f64 > MOST_UNSHARED_BLOCKS * blocks as f64;
+    arithmetic::Choice {
+        shares_wide_products: blocks > 0 && is_short_of_blocks,
+        // Two adders in a row are as fast as a DSP block, and take a far smaller share of a device.
+        most_digits: 3,
+        // The reciprocal of a wider dividend costs more than an iterative divider.
+        widest_reciprocal: 64,
+        // A product with a narrower factor is not worth the register and the multiplexers of a unit.
+        narrowest_fabric_unit: 8,
+        // A narrower dividend is not worth the multiplexers of two turns on the divider.
+        narrowest_halved: 48,
+    }
+}
+
+// Stages and tasks.
+
+/// A nest is cut if its memory takes this many cycles. A word takes as long through the queue between two stages.
+pub(super) const LEAST_LATENCY_TO_CUT: u32 = 4;
+/// That latency must also be this share of the run of an inner loop, which is what the cut saves.
+pub(super) const LEAST_SHARE_TO_CUT: f64 = 0.1;
+/// Each stage copies the loops' counters, so a long chain of loads is not worth cutting.
+pub(super) const MOST_STAGES: usize = 8;
+/// The body of a search is built twice when its first read is taken out. This counts its nodes.
+pub(super) const LARGEST_PEELED_SEARCH: usize = 64;
+
+pub(super) const SCHEDULING: schedule::Policy = schedule::Policy {
+    // Waiting takes comparators and enables, and how often it happens is a guess.
+    least_speedup_by_waiting: 1.25,
+    // A divider that takes operands in every cycle is many times larger.
+    least_speedup_by_units: 1.5,
+    // A task takes a state machine of its own, and an arbiter at each port that it shares.
+    least_overlap: 64.0,
+    least_share_by_overlap: 0.08,
+    // A floating-point unit or a divider is as large as many a whole loop.
+    least_share_by_overlap_with_units: 0.2,
+};
+
+// Registers.
 
 /// A shared register is further from its users, which slows the clock. So sharing must save one of these shares.
 const LEAST_LUTS_SAVED: f64 = 0.02;

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::thresholds;
 use crate::base::logic::Scope;
 use crate::ir::{Facts, Graph, Region};
-use crate::schedule::{self, Body, Control, Pipeline, Schedule};
+use crate::schedule::{Body, Pipeline, Schedule};
 use crate::spec::Options;
 use crate::spec::directive::{Directive, Request};
 use crate::transform::Efforts;
@@ -21,12 +22,37 @@ pub(super) struct Trial {
     apply: fn(&Graph, &Efforts) -> Graph,
 }
 
-pub(super) const REUSE: Trial = Trial { efforts: 1, least_gain: 0.01, suits: reuse::suits, apply: reuse::apply };
-pub(super) const BYPASS: Trial = Trial { efforts: 3, least_gain: 0.03, suits: bypass::suits, apply: bypass::apply };
-pub(super) const FLATTEN: Trial = Trial { efforts: 2, least_gain: 0.03, suits: flatten::suits, apply: flatten::apply };
-/// Its gain rests on a guess of how rare the update is, so it must be large.
-pub(super) const RARE_UPDATES: Trial =
-    Trial { efforts: 1, least_gain: 0.3, suits: occasional::suits, apply: occasional::apply };
+pub(super) const REUSE: Trial = Trial {
+    efforts: 1,
+    least_gain: thresholds::LEAST_GAIN_BY_REUSE,
+    suits: |graph, region, _| reuse::suits(graph, region, thresholds::REUSE),
+    apply: |graph, efforts| reuse::apply(graph, efforts, thresholds::REUSE),
+};
+/// The effort is the number of iterations whose stores are remembered.
+pub(super) const BYPASS: Trial = Trial {
+    efforts: 3,
+    least_gain: thresholds::LEAST_GAIN,
+    suits: |graph, region, effort| bypass::suits(graph, region, effort, thresholds::MOST_BYPASS_COMPARATORS),
+    apply: |graph, efforts| bypass::apply(graph, efforts, thresholds::MOST_BYPASS_COMPARATORS),
+};
+pub(super) const FLATTEN: Trial =
+    Trial { efforts: 2, least_gain: thresholds::LEAST_GAIN, suits: flatten::suits, apply: flatten::apply };
+pub(super) const RARE_UPDATES: Trial = Trial {
+    efforts: 1,
+    least_gain: thresholds::LEAST_GAIN_BY_GUESS,
+    suits: occasional::suits,
+    apply: occasional::apply,
+};
+
+/// The best that a trial has done for a loop.
+#[derive(Clone, Copy)]
+struct Best {
+    effort: u64,
+    /// Of the loop's cycles, that is left.
+    share: f64,
+    /// Whether an iteration starts in every cycle, with no waits. More effort cannot beat that.
+    is_fastest: bool,
+}
 
 /// `graph` with `trial` applied to the loops that gain, if any does.
 pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option<Graph> {
@@ -34,45 +60,51 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
         let suits = |region: &Scope| graph.is_innermost(*region) && (trial.suits)(graph, *region, effort);
         graph.usual_regions().filter(suits).map(|region| (region, effort)).collect()
     };
-    let all = Some((1..=trial.efforts).flat_map(candidates).collect::<Efforts>()).filter(|all| !all.is_empty())?;
-    let around = all.keys().map(|region| graph.regions[*region].parent).filter(|outer| graph.is_loop(*outer));
-    let regions: BTreeSet<Scope> = all.keys().copied().chain(around).collect();
-    let before = schedule::of_regions(graph, regions.into_iter(), options);
-    // For each loop, the share of its cycles that the best effort so far leaves.
-    let (mut best, mut shares, mut last) = (Efforts::new(), BTreeMap::new(), None);
-    for effort in 1..=trial.efforts {
-        let mut tried = candidates(effort);
-        // More effort cannot start iterations more often than in every cycle, with no waits.
-        tried.retain(|region, _| shares.get(region).is_none_or(|(_, is_fastest): &(f64, bool)| !is_fastest));
+    let rounds: Vec<Efforts> = (1..=trial.efforts).map(candidates).collect();
+    let mut regions = BTreeSet::new();
+    for &region in rounds.iter().flat_map(Efforts::keys) {
+        regions.insert(region);
+        regions.extend(Some(graph.regions[region].parent).filter(|outer| graph.is_loop(*outer)));
+    }
+    if regions.is_empty() {
+        return None;
+    }
+    let before = super::schedule_regions(graph, regions.into_iter(), options);
+
+    let mut bests = BTreeMap::<Scope, Best>::new();
+    let mut last_built = None;
+    for mut tried in rounds {
+        tried.retain(|region, _| !bests.get(region).is_some_and(|best| best.is_fastest));
         if tried.is_empty() {
             continue;
         }
         let changed = (trial.apply)(graph, &tried);
         let is_tried =
             |region: &Scope| changed.is_loop(*region) && tried.contains_key(&changed.regions[*region].source);
-        let after = schedule::of_regions(&changed, changed.live_regions().filter(is_tried), options);
+        let after = super::schedule_regions(&changed, changed.live_regions().filter(is_tried), options);
         for region in changed.live_regions().filter(is_tried) {
-            let (new, source) = (&changed.regions[region], changed.regions[region].source);
-            let Some(timing) = pipeline(after.body(region)) else { continue };
-            let share = match new.facts.nest.len() > graph.regions[source].facts.nest.len() {
-                true => share_when_merged(graph, source, &before, &new.facts, timing),
-                false => share(&graph.regions[source], before.body(source), new, timing),
+            let Some(pipeline) = after.body(region).pipeline() else { continue };
+            let new = &changed.regions[region];
+            let old = &graph.regions[new.source];
+            let share = if new.facts.nest.len() > old.facts.nest.len() {
+                share_when_merged(graph, new.source, &before, &new.facts, pipeline)
+            } else {
+                share(old, before.body(new.source), new, pipeline)
             };
-            if share <= shares.get(&source).map_or(1.0, |(share, _)| *share) * (1.0 - trial.least_gain) {
-                shares.insert(source, (share, timing.interval == 1 && timing.interlocks.is_empty()));
-                best.insert(source, effort);
+            let to_beat = bests.get(&new.source).map_or(1.0, |best| best.share);
+            if share <= to_beat * (1.0 - trial.least_gain) {
+                let is_fastest = pipeline.interval == 1 && pipeline.interlocks.is_empty();
+                bests.insert(new.source, Best { effort: tried[&new.source], share, is_fastest });
             }
         }
-        last = Some((tried, changed));
+        last_built = Some((tried, changed));
     }
-    let built = last.filter(|(tried, _)| *tried == best).map(|(_, changed)| changed);
-    built.or_else(|| (!best.is_empty()).then(|| (trial.apply)(graph, &best)))
-}
 
-fn pipeline(body: &Body) -> Option<&Pipeline> {
-    match &body.control {
-        Control::Pipeline(pipeline) => Some(pipeline),
-        Control::Steps(_) => None,
+    let chosen: Efforts = bests.into_iter().map(|(region, best)| (region, best.effort)).collect();
+    match last_built {
+        Some((tried, changed)) if tried == chosen => Some(changed),
+        _ if chosen.is_empty() => None,
+        _ => Some((trial.apply)(graph, &chosen)),
     }
 }
 
@@ -82,7 +114,7 @@ fn share(old: &Region, before: &Body, new: &Region, after: &Pipeline) -> f64 {
     let as_steps = || Pipeline { interval: before.len().max(after.interval + 1), ..after.clone() }.cycles(trips);
     // Each new variable may need a load in front of the loop.
     let setup = new.variables.len().saturating_sub(old.variables.len()) / 2 + 1;
-    (after.cycles(trips) + setup as f64) / pipeline(before).map_or_else(as_steps, |before| before.cycles(trips))
+    (after.cycles(trips) + setup as f64) / before.pipeline().map_or_else(as_steps, |before| before.cycles(trips))
 }
 
 fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, merged: &Facts, after: &Pipeline) -> f64 {
@@ -90,7 +122,7 @@ fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, merged: &
     let [inner_facts, outer_facts] = [inner, outer].map(|region| &graph.regions[region].facts);
     let (before, steps) = (schedule.body(inner), schedule.body(outer).len());
     // A longer interval would lose without limit in a loop that runs longer than was guessed.
-    let Some(before) = pipeline(before).filter(|it| after.interval <= it.interval || inner_facts.is_counted) else {
+    let Some(before) = before.pipeline().filter(|it| after.interval <= it.interval || inner_facts.is_counted) else {
         return 1.0;
     };
     if asks_for_flattening(inner_facts).is_some() && after.interval <= before.interval && merged.pause == 0 {

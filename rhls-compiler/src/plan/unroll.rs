@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use super::thresholds::{DATA_MOVER_FACTORS, MOST_WORK_OF_DATA_MOVER};
 use super::variants::Changes;
 use super::work;
 use crate::analysis::points_to::{PointsTo, Target};
@@ -11,11 +12,6 @@ use crate::base::logic::Scope;
 use crate::ir::{Graph, Op, Stated, operands};
 use crate::spec::directive::Request;
 use crate::transform::nest::unroll::{self, Factors};
-
-/// A loop that does no more work, apart from its accesses, only moves data. Its copies are then mostly more ports.
-const MOST_WORK: u64 = 9;
-/// The factor from each trip count up. A RAM's second port comes free, while four accesses need banks.
-const FACTORS: [(u64, u64); 2] = [(1024, 4), (64, 2)];
 
 /// Unrolls the loops that state a factor, and settles the directives that they lose by that. None if there is none.
 pub(super) fn as_stated(graph: &Graph) -> Option<Graph> {
@@ -59,7 +55,7 @@ pub(super) fn data_movers(graph: &Graph, changes: &mut Changes) -> Option<Graph>
     let mut factors = Factors::new();
     for region in loops.into_iter().filter(|region| leaves_ports_idle(graph, &points_to, *region)) {
         let trips = ranges.facts(graph, region).exact_trip_count().unwrap_or(0);
-        if let Some((_, factor)) = FACTORS.into_iter().find(|(least, _)| trips >= *least) {
+        if let Some((_, factor)) = DATA_MOVER_FACTORS.into_iter().find(|(least, _)| trips >= *least) {
             factors.insert(region, factor);
             changes.note(graph, region, factor);
         }
@@ -85,7 +81,7 @@ fn does_little_but_access(graph: &Graph, region: Scope) -> bool {
             _ => work += work::of_node(graph, node),
         }
     }
-    work <= MOST_WORK
+    work <= MOST_WORK_OF_DATA_MOVER
 }
 
 /// Whether the loop accesses only the kernel's own objects, each once. An argument's ports are the user's to connect.

@@ -7,14 +7,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::manager::Manager;
+use super::thresholds::LEAST_GAIN;
 use crate::base::logic::Scope;
 use crate::base::{Diagnostics, Span};
 use crate::ir::Graph;
-use crate::schedule::{self, Control, Schedule};
+use crate::schedule::{Control, Schedule};
 use crate::spec::Options;
-
-/// The share of a loop's cycles that a change must save to be worth the copies that it makes.
-const LEAST_GAIN: f64 = 0.03;
 
 /// Where a loop is in the source. Its copies, and all loops with no place, are changed or left together.
 type Place = Option<Span>;
@@ -101,7 +99,7 @@ fn paces(graph: &Graph, places: &BTreeSet<Place>, options: &Options) -> BTreeMap
     if loops.is_empty() {
         return paces;
     }
-    let schedule = schedule::of_regions(graph, with_entered(graph, &loops).into_iter(), options);
+    let schedule = super::schedule_regions(graph, with_entered(graph, &loops).into_iter(), options);
     for region in loops {
         let pace = pace(graph, &schedule, region);
         let slowest = paces.entry(graph.regions[region].facts.span.clone()).or_insert(pace);

@@ -6,7 +6,7 @@ use crate::base::logic::Scope;
 use crate::device::Area;
 use crate::ir::{Graph, MemoryId, MemoryKind, Op};
 use crate::report::{Loop, Memory, Report, VERSION};
-use crate::schedule::{Control, Schedule};
+use crate::schedule::Schedule;
 use crate::spec::Options;
 use crate::spec::interface::Interface;
 
@@ -26,7 +26,7 @@ pub(crate) fn report(
             depth: graph.loop_depth(region) - 1,
             merged: facts.nest.iter().rev().skip(1).rev().filter_map(|level| level.span.clone()).collect(),
             trip_count: latencies[region].trip_count,
-            ii: if let Control::Pipeline(pipeline) = &body.control { Some(pipeline.interval) } else { None },
+            ii: body.pipeline().map(|pipeline| pipeline.interval),
             limit: body.limit.clone(),
             dynamic: why_dynamic(graph, schedule, region),
             iteration_latency: latencies[region].once,
@@ -73,7 +73,7 @@ pub(crate) fn why_dynamic(graph: &Graph, schedule: &Schedule, region: Scope) -> 
     } else if schedule.tasks.contains(region) {
         reasons.push("it runs beside the code after it".to_owned());
     }
-    if let Control::Pipeline(pipeline) = &schedule.body(region).control {
+    if let Some(pipeline) = schedule.body(region).pipeline() {
         if pipeline.port_conflict_cycles > 0.0 {
             reasons.push("a rare request takes a cycle only when it is made".to_owned());
         }

@@ -13,10 +13,6 @@ use crate::spec::Schedule as Mode;
 
 /// A loop with more accesses of one memory than this gains little from overlapping.
 const MOST_ACCESSES: usize = 256;
-/// Left to choose, it lets a pipeline wait at run time if that is expected to be this much faster.
-const LEAST_SPEEDUP_BY_WAITING: f64 = 1.25;
-/// A divider that takes operands in every cycle is many times larger, so it must be much faster.
-const LEAST_SPEEDUP_BY_UNITS: f64 = 1.5;
 
 /// The better of a pipeline and `sequential`, or what a directive asks for. The kernel's own iterations are its calls.
 pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
@@ -91,7 +87,7 @@ impl Chooser<'_> {
             return fixed;
         }
         let is_free_to_choose = mode == Mode::Auto && self.requested_interval.is_none();
-        let speedup = if is_free_to_choose { LEAST_SPEEDUP_BY_WAITING } else { 1.0 };
+        let speedup = if is_free_to_choose { self.model.policy.least_speedup_by_waiting } else { 1.0 };
         match self.search(true) {
             Ok(dynamic) if self.cycles(&dynamic) < self.cycles_to_beat(&fixed) / speedup => Ok(dynamic),
             _ => fixed,
@@ -116,7 +112,9 @@ impl Chooser<'_> {
             return small;
         }
         match self.scheduler.search(fast_units, 1, longest) {
-            Ok(fast) if LEAST_SPEEDUP_BY_UNITS * self.cycles(&fast) < self.cycles_to_beat(&small) => Ok(fast),
+            Ok(fast) if self.model.policy.least_speedup_by_units * self.cycles(&fast) < self.cycles_to_beat(&small) => {
+                Ok(fast)
+            }
             _ => small,
         }
     }

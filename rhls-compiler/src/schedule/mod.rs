@@ -203,13 +203,24 @@ impl Schedule {
     }
 }
 
-pub(crate) fn run(graph: &Graph, options: &Options) -> Schedule {
-    of_regions(graph, graph.live_regions(), options)
+/// What more hardware must gain, where no directive decides.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Policy {
+    /// For a pipeline to wait at run time.
+    pub(crate) least_speedup_by_waiting: f64,
+    /// For a pipeline to have units that take operands in every cycle.
+    pub(crate) least_speedup_by_units: f64,
+    /// The cycles that two loops must each take to run side by side.
+    pub(crate) least_overlap: f64,
+    /// The share of the call that this must save.
+    pub(crate) least_share_by_overlap: f64,
+    /// The same for two that would then each need a unit which they now share.
+    pub(crate) least_share_by_overlap_with_units: f64,
 }
 
-/// A schedule that has bodies for `regions` only.
-pub(crate) fn of_regions(graph: &Graph, regions: impl Iterator<Item = Scope>, options: &Options) -> Schedule {
-    let model = Model::new(graph, options);
+/// A schedule that has bodies for `regions`.
+pub(crate) fn run(graph: &Graph, regions: impl Iterator<Item = Scope>, options: &Options, policy: Policy) -> Schedule {
+    let model = Model::new(graph, options, policy);
     let mut bodies = SecondaryMap::new();
     for region in regions {
         let order = order::Order::new(&model, region);

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::guards::needs_guard;
-use super::{UnitKind, requests, tasks};
+use super::{Policy, UnitKind, requests, tasks};
 use crate::analysis::demand::Demand;
 use crate::analysis::overlap::Reach;
 use crate::base::logic::{Pure, Scope, Value};
@@ -24,6 +24,7 @@ const MOST_REMATERIALIZED_TERMS: u32 = 16;
 pub(super) struct Model<'a> {
     pub(super) graph: &'a Graph,
     pub(super) timing: Timing,
+    pub(super) policy: Policy,
     pub(super) demand: Demand,
     pub(super) reach: Reach,
     /// For the regions that have no directive.
@@ -45,13 +46,14 @@ pub(super) struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub(super) fn new(graph: &'a Graph, options: &Options) -> Self {
+    pub(super) fn new(graph: &'a Graph, options: &Options, policy: Policy) -> Self {
         let reach = Reach::of(graph);
         let demand = Demand::of(graph);
         let mut model = Self {
             graph,
             timing: Timing::new(options),
-            tasks: tasks::find(graph, &reach, &demand, options.schedule),
+            tasks: tasks::find(graph, &reach, &demand, options.schedule, policy),
+            policy,
             demand,
             reach,
             default_mode: options.schedule,

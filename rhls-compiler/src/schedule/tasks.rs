@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
+use super::Policy;
 use crate::analysis::demand::Demand;
 use crate::analysis::overlap::{Reach, Running};
 use crate::base::logic::{Scope, Value};
@@ -16,24 +17,27 @@ use crate::spec::Schedule as Mode;
 
 /// How many later nodes are searched for something to run beside, so that the work stays linear.
 const WINDOW: usize = 2048;
-/// Left to choose, it overlaps two loops that each take this many cycles, and this share of the call.
-const LEAST_CYCLES: f64 = 64.0;
-const LEAST_SHARE: f64 = 0.08;
-/// The same share for two that would then each need a unit which they now share.
-const LEAST_SHARE_FOR_UNITS: f64 = 0.2;
 
 struct Finder<'a> {
     graph: &'a Graph,
     reach: &'a Reach,
     demand: &'a Demand,
     default_mode: Mode,
+    policy: Policy,
     /// The iterations of innermost loops that one run of each region is expected to have.
     work: SecondaryMap<Scope, f64>,
     tasks: EntitySet<Scope>,
 }
 
-pub(super) fn find(graph: &Graph, reach: &Reach, demand: &Demand, default_mode: Mode) -> EntitySet<Scope> {
-    let mut finder = Finder { graph, reach, demand, default_mode, work: SecondaryMap::new(), tasks: EntitySet::new() };
+pub(super) fn find(
+    graph: &Graph,
+    reach: &Reach,
+    demand: &Demand,
+    default_mode: Mode,
+    policy: Policy,
+) -> EntitySet<Scope> {
+    let mut finder =
+        Finder { graph, reach, demand, default_mode, policy, work: SecondaryMap::new(), tasks: EntitySet::new() };
     finder.measure(Scope::TOP);
     finder.search(Scope::TOP, 1.0);
     finder.tasks
@@ -111,7 +115,11 @@ impl Finder<'_> {
                 let saved = self.work[first].min(self.work[second]);
                 let share = saved * times / self.work[Scope::TOP];
                 let needs_no_unit = || self.operators(first).is_disjoint(&self.operators(second));
-                saved >= LEAST_CYCLES && (share >= LEAST_SHARE_FOR_UNITS || share >= LEAST_SHARE && needs_no_unit())
+                let Policy { least_overlap, least_share_by_overlap, least_share_by_overlap_with_units, .. } =
+                    self.policy;
+                saved >= least_overlap
+                    && (share >= least_share_by_overlap_with_units
+                        || share >= least_share_by_overlap && needs_no_unit())
             }
         }
     }

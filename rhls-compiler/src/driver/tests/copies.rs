@@ -79,7 +79,8 @@ fn inlining_any_calls_keeps_what_a_nest_computes() {
 fn counting_kernel(step: i8, tested: &str, test: &str, may_run: &str) -> Graph {
     let (step, test) = (step & 15, test.replace("tested", tested));
     let text = format!(
-        "object o0 (name: \"hash\", size: 4, origin: outside(owner: result, ty: (kind: \"int\", bits: 32, signed: true, size: 4), passing: value, aliasing: never))
+        "kernel (pointer_width: 32)
+         object o0 (name: \"hash\", size: 4, origin: outside(owner: result, ty: (kind: \"int\", bits: 32, signed: true, size: 4), passing: value, aliasing: never))
          function kernel () {{
            pairs: 0 = loop(r1) 1'd1, 8'd0, 32'd0 () {{
              pair: 8 = variable

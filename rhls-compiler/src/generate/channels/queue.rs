@@ -16,10 +16,8 @@ use crate::generate::scheduled::operand::PUSHED;
 use crate::generate::{Net, flags, probes};
 use crate::ir::{Channel, ChannelId, ChannelKind, Op};
 use crate::netlist::{Netlist, Style};
+use crate::plan::thresholds::DEEPEST_QUEUE_IN_LUTS;
 use crate::spec::interface::Queue;
-
-/// The most words of a queue made of LUTs.
-const DEEPEST_IN_LUTS: u64 = 64;
 
 pub(super) struct BuiltQueue {
     pub(super) description: Queue,
@@ -71,7 +69,7 @@ pub(super) fn build(
     let graph = circuit.graph;
     let channel = &graph.tables.channels[id];
     let ring = Ring::new(&channel.name, slots(graph, channel, users));
-    let style = if channel.is_deep() || ring.depth() > DEEPEST_IN_LUTS { Style::Block } else { Style::Lut };
+    let style = if channel.is_deep() || ring.depth() > DEEPEST_QUEUE_IN_LUTS { Style::Block } else { Style::Lut };
     let is_fetched = users.fills.first().is_some_and(|fill| matches!(graph.other(*fill), Some(Op::Fetch(..))));
 
     let filled = circuit.any_commits(&users.fills);

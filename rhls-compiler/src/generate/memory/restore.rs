@@ -8,13 +8,12 @@ use std::sync::Arc;
 
 use crate::base::bits::{Bits, index_width};
 use crate::base::logic::Scope;
+use crate::device::LUT_BITS;
 use crate::generate::interface::Handshake;
 use crate::generate::{Net, flags};
 use crate::ir::{Graph, Memory, MemoryKind, Op};
 use crate::netlist::{Netlist, Ram, Style};
-
-/// The most bits of initial contents that are kept in LUTs rather than in a block ROM: some 160 LUTs.
-const MOST_BITS_IN_LUTS: u64 = 2560;
+use crate::plan::thresholds::MOST_LUTS_OF_TABLE;
 
 pub(crate) struct Sweep {
     is_active: Net,
@@ -104,7 +103,8 @@ impl Sweep {
         let used = words.iter().rposition(|word| !word.is_zero()).map_or(0, |last| last as u64 + 1);
         let address_width = index_width(used);
         let word_bits = words.iter().map(Bits::significant).max().unwrap_or(0);
-        let style = if used * u64::from(word_bits) <= MOST_BITS_IN_LUTS { Style::Logic } else { Style::Block };
+        let style =
+            if used * u64::from(word_bits) <= MOST_LUTS_OF_TABLE * LUT_BITS { Style::Logic } else { Style::Block };
         let rom = net.rams.push(Ram {
             name: format!("{}_initial", memory.name),
             scope: Scope::TOP,

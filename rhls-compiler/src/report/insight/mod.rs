@@ -12,7 +12,7 @@ use crate::base::Span;
 use crate::base::logic::Scope;
 use crate::ir::{Graph, MemoryKind, ObjectId, Op};
 pub use crate::schedule::Cause;
-use crate::schedule::{Control, Schedule};
+use crate::schedule::Schedule;
 
 /// The inner workings of one kernel.
 #[derive(Clone, Debug)]
@@ -231,7 +231,7 @@ pub(crate) fn of(graph: &Graph, schedule: &Schedule, profile: &Profile) -> Insig
             is_task: schedule.tasks.contains(scope),
             trip_count: latencies[scope].trip_count,
             latency: latencies[scope].whole,
-            ii: if let Control::Pipeline(pipeline) = &body.control { Some(pipeline.interval) } else { None },
+            ii: body.pipeline().map(|pipeline| pipeline.interval),
             steps: body.len(),
             limit: body.limit.clone(),
             bottleneck,

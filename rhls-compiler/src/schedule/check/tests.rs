@@ -116,7 +116,7 @@ fn parse(body: &str) -> Graph {
 
 /// Schedules `graph`, then lets `set_control` change the body of `region`, and moves each of `uses` to its step.
 fn verdict(graph: &Graph, region: Scope, uses: &[At], set_control: impl FnOnce(&mut Body)) -> Outcome {
-    let mut schedule = schedule::run(graph, &Options::default());
+    let mut schedule = schedule::run(graph, graph.live_regions(), &Options::default(), schedule::Policy::default());
     assert_eq!(schedule.find_fault(graph), Ok(()), "the scheduler's own result");
 
     let body = schedule.bodies[region].as_mut().expect("a live region");

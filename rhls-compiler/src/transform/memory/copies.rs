@@ -5,6 +5,7 @@
 //! memcpy(a, b, 4 * n);    =>    for (i = 0; i < n; i++) a[i] = b[i];
 //! ```
 
+use super::Storage;
 use super::placement::LARGEST_ON_WIRES;
 use super::words::{WordSizes, granule};
 use crate::analysis::points_to::{PointsTo, Target, Targets, may_be_in_world};
@@ -13,16 +14,12 @@ use crate::base::logic::Value;
 use crate::ir::{Access, Aliasing, Facts, Graph, Op, Rebuilder, Rewrite, rebuild};
 use crate::spec::signature::Passing;
 
-/// Longer copies become loops.
-const MOST_WORDS_UNROLLED: u64 = 16;
-/// The same for a value on ports, which has all its words at hand at once.
-const MOST_WORDS_ON_PORTS: u64 = 256;
-
-pub(super) fn expand(graph: &Graph, points_to: &PointsTo, word_sizes: &WordSizes) -> Graph {
-    rebuild(graph, &mut Expander { points_to, word_sizes })
+pub(super) fn expand(graph: &Graph, points_to: &PointsTo, word_sizes: &WordSizes, storage: Storage) -> Graph {
+    rebuild(graph, &mut Expander { points_to, word_sizes, storage })
 }
 
 struct Expander<'a> {
+    storage: Storage,
     points_to: &'a PointsTo,
     word_sizes: &'a WordSizes,
 }
@@ -131,7 +128,8 @@ impl Rewrite for Expander<'_> {
         let is_watched = volatile || old.tables.has_endless_loop;
         let is_on_ports =
             to.objects().chain(from.objects()).any(|it| old.tables.objects[it].passing() == Some(Passing::Value));
-        let most_unrolled = if is_on_ports { MOST_WORDS_ON_PORTS } else { MOST_WORDS_UNROLLED };
+        let most_unrolled =
+            if is_on_ports { self.storage.longest_unrolled_copy_on_ports } else { self.storage.longest_unrolled_copy };
         if is_watched && let Some(bytes @ 1..=LARGEST_ON_WIRES) = graph.bits(length).map(Bits::saturated) {
             // Others may watch a small value on wires, and must not see half of it assigned.
             Transfer { chunk: bytes as u32, ..transfer }.unrolled(graph, guard, 1);

@@ -16,7 +16,7 @@ use crate::analysis::points_to::{PointsTo, Target};
 use crate::analysis::range::Ranges;
 use crate::base::interval::Interval;
 use crate::base::logic::{Kind, Pure, Value};
-use crate::ir::footprint::Residue;
+use crate::ir::form::Residue;
 use crate::ir::layout::Layout;
 use crate::ir::operands;
 use crate::ir::{ChannelId, Graph, ObjectId, Op, Origin};

@@ -29,20 +29,37 @@ use crate::ir::Graph;
 use crate::ir::layout::Layout;
 use crate::spec::Options;
 
-/// `graph` with reads and writes in place of each copy and fill.
-pub(crate) fn expand_copies(graph: &Graph) -> Graph {
-    let points_to = PointsTo::of(graph);
-    copies::expand(graph, &points_to, &words::choose(graph, &points_to))
+/// Where registers end and RAMs begin, and where a copy becomes a loop. All are in words.
+#[derive(Clone, Copy)]
+pub(crate) struct Storage {
+    /// For an object with a varying index.
+    pub(crate) most_indexed_registers: u64,
+    /// For one whose indices are all constant.
+    pub(crate) most_registers: u64,
+    pub(crate) longest_unrolled_copy: u64,
+    /// For a copy from or to a value on ports.
+    pub(crate) longest_unrolled_copy_on_ports: u64,
 }
 
-pub(crate) fn lower(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<Graph, Diagnostics> {
+/// `graph` with reads and writes in place of each copy and fill.
+pub(crate) fn expand_copies(graph: &Graph, storage: Storage) -> Graph {
+    let points_to = PointsTo::of(graph);
+    copies::expand(graph, &points_to, &words::choose(graph, &points_to), storage)
+}
+
+pub(crate) fn lower(
+    graph: &Graph,
+    options: &Options,
+    storage: Storage,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Graph, Diagnostics> {
     let earlier_warnings = warnings.len();
     let layout = &Layout::of(graph)?;
 
     // Leave only reads and writes. Copies are cut to fit the words, so those are chosen first.
     let points_to = &PointsTo::of(graph);
     let word_sizes = &words::choose(graph, points_to);
-    let graph = &copies::expand(graph, points_to, word_sizes);
+    let graph = &copies::expand(graph, points_to, word_sizes, storage);
 
     // Find which objects can do with a virtual address, and how each is accessed.
     let points_to = &PointsTo::of(graph);
@@ -57,13 +74,14 @@ pub(crate) fn lower(graph: &Graph, options: &Options, warnings: &mut Vec<Diagnos
     }
 
     let real_addresses = &real_addresses;
-    let context = placement::Context { graph, points_to, accesses, real_addresses, word_sizes, layout, options };
+    let context =
+        placement::Context { graph, points_to, accesses, real_addresses, word_sizes, layout, options, storage };
     let placement = Placement::choose(&context)?;
 
     // An initialiser cannot hold a real address. The writes that replace it are new accesses, so all starts again.
     if let Some(relocated) = relocations::store_in_first_call(graph, |object| placement.has_real_address(object)) {
         warnings.truncate(earlier_warnings);
-        return lower(&relocated, options, warnings);
+        return lower(&relocated, options, storage, warnings);
     }
 
     // Objects that turned out to need their real address must not be known by their virtual one.

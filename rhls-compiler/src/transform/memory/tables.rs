@@ -2,50 +2,19 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::analysis::effects::Effects;
-use crate::base::bits::Bits;
-use crate::base::logic::{Scope, Value};
+use crate::base::logic::Value;
 use crate::ir::operands;
 use crate::ir::{Graph, MemoryId, MemoryKind, Op, Rebuilder, Rewrite, rebuild};
 
-/// The LUTs that all the copies of one table may take before a block ROM is the better buy.
-const MOST_LUTS: u64 = 160;
-/// One LUT holds this many bits.
-const LUT_BITS: u64 = 16;
+/// What each constant memory becomes.
+pub(crate) type Kinds = SecondaryMap<MemoryId, Option<MemoryKind>>;
 
-pub(crate) fn fold(graph: &Graph) -> Graph {
-    // Each load of a varying index needs a copy of the table.
-    let mut copies = SecondaryMap::<MemoryId, u64>::new();
-    for (node, op) in graph.operations() {
-        if let Op::Load(memory, _) = op
-            && graph.bits(operands::word_index(graph, node)).is_none()
-        {
-            copies[*memory] += 1;
-        }
-    }
-    let written = &Effects::of(graph)[Scope::TOP].writes;
-    let mut kinds = SecondaryMap::new();
-    for (id, memory) in &graph.tables.memories {
-        let Some(words) = &memory.contents else { continue };
-        if written.contains(&id) || memory.is_bound {
-            continue;
-        }
-        let width = words.iter().map(bits_without_extension).max().unwrap_or(0);
-        let luts = copies[id] * u64::from(width) * memory.depth.div_ceil(LUT_BITS);
-        let suits_logic = memory.depth <= LUT_BITS || luts <= MOST_LUTS;
-        kinds[id] = Some(if suits_logic { MemoryKind::Table } else { MemoryKind::BlockRam });
-    }
+pub(crate) fn fold(graph: &Graph, kinds: Kinds) -> Graph {
     rebuild(graph, &mut Folding { kinds })
 }
 
-/// The bits that hold `word`, as an unsigned number or as a negative one.
-fn bits_without_extension(word: &Bits) -> u32 {
-    word.significant().min(word.not().significant() + 1)
-}
-
 struct Folding {
-    /// What each constant memory becomes.
-    kinds: SecondaryMap<MemoryId, Option<MemoryKind>>,
+    kinds: Kinds,
 }
 
 impl Rewrite for Folding {

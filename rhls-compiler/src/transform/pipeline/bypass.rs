@@ -1,15 +1,21 @@
 //! Lets a load overtake the stores of its own and the last few iterations, whose indices are known only at run time.
 //!
 //! Variables remember those stores. A load that matches one takes its word, and leaves the memory alone.
+//!
+//! ```text
+//! loop {                     loop {
+//!     x = count[k];    =>        x = stored && k == last_k ? last_x : count[k];
+//!     count[k] = x + 1;          count[k] = x + 1;
+//! }                              stored = true; last_k = k; last_x = x + 1;
+//!                            }
+//! ```
 
 use std::sync::Arc;
 
 use crate::base::logic::{Scope, Value};
-use crate::ir::{Graph, MemoryKind, Op, Rebuilder, Rewrite, rebuild};
+use crate::ir::operands::WordOperands;
+use crate::ir::{Graph, MemoryKind, Rebuilder, Rewrite, rebuild};
 use crate::transform::Efforts;
-
-/// Each store costs every load a comparator and a multiplexer for each iteration.
-const MOST_COMPARISONS: usize = 16;
 
 /// The stores of one memory, and the loads that may have to wait for them.
 struct Hazard {
@@ -17,94 +23,130 @@ struct Hazard {
     loads: Vec<Value>,
 }
 
-fn hazards(graph: &Graph, region: Scope, iterations: u64) -> Vec<Hazard> {
-    let hazard = |accesses: Vec<Value>| {
+/// Those that can be bypassed for so many `iterations` with no more than `most_comparators`.
+fn hazards(graph: &Graph, region: Scope, iterations: u64, most_comparators: usize) -> Vec<Hazard> {
+    let has_footprint = |access: &Value| graph.footprint_id(*access).is_some();
+    let mut hazards = Vec::new();
+    for (memory, accesses) in graph.accesses(region) {
+        if graph.pins_accesses(region, memory) {
+            continue;
+        }
         let (stores, mut loads): (Vec<Value>, Vec<Value>) = accesses.into_iter().partition(|it| graph.is_store(*it));
-        let is_plain = |access: &Value| graph.footprint_id(*access).is_some();
         loads.retain(|load| {
             let is_near = |store: &Value| graph.distance(*store, *load).is_some_and(|it| it <= iterations);
-            is_plain(load) && stores.iter().any(is_near)
+            has_footprint(load) && stores.iter().any(is_near)
         });
-        let is_cheap = (1..=MOST_COMPARISONS).contains(&(loads.len() * stores.len() * iterations as usize));
-        let is_whole = stores.iter().all(|store| is_plain(store) && graph.is_whole(*store));
-        (is_cheap && is_whole).then_some(Hazard { stores, loads })
-    };
-    let free = graph.accesses(region).into_iter().filter(|(memory, _)| !graph.pins_accesses(region, *memory));
-    free.filter_map(|(_, accesses)| hazard(accesses)).collect()
+        let comparators = loads.len() * stores.len() * iterations as usize;
+        let are_whole = stores.iter().all(|store| has_footprint(store) && graph.is_whole(*store));
+        if are_whole && (1..=most_comparators).contains(&comparators) {
+            hazards.push(Hazard { stores, loads });
+        }
+    }
+    hazards
 }
 
-/// The effort is the number of iterations whose stores are remembered.
-pub(crate) fn suits(graph: &Graph, region: Scope, iterations: u64) -> bool {
-    !hazards(graph, region, iterations).is_empty()
+pub(crate) fn suits(graph: &Graph, region: Scope, iterations: u64, most_comparators: usize) -> bool {
+    !hazards(graph, region, iterations, most_comparators).is_empty()
 }
 
-pub(crate) fn apply(graph: &Graph, regions: &Efforts) -> Graph {
-    rebuild(graph, &mut Bypass { regions, hazards: Vec::new(), histories: Vec::new() })
+/// Each effort is the number of iterations whose stores are remembered.
+pub(crate) fn apply(graph: &Graph, regions: &Efforts, most_comparators: usize) -> Graph {
+    rebuild(graph, &mut Bypass { regions, most_comparators, hazards: Vec::new(), histories: Vec::new() })
 }
 
 struct Bypass<'a> {
     regions: &'a Efforts,
+    most_comparators: usize,
     /// Of the loop that is being built.
     hazards: Vec<Hazard>,
-    /// For each hazard, the guard, index and word of its earlier stores, the oldest first.
-    histories: Vec<Vec<[Value; 3]>>,
+    /// For each hazard, the variables that hold its earlier stores, the oldest first.
+    histories: Vec<Vec<Store>>,
 }
 
-/// The inputs of a store that are remembered.
-const PARTS: [usize; 3] = [0, 1, 3];
+#[derive(Clone, Copy)]
+struct Store {
+    happened: Value,
+    index: Value,
+    word: Value,
+}
+
+impl Store {
+    fn of(inputs: &[Value]) -> Self {
+        let WordOperands { guard, index, data, .. } = WordOperands::new(inputs);
+        Self { happened: guard, index, word: data.expect("a store") }
+    }
+
+    fn parts(self) -> [Value; 3] {
+        [self.happened, self.index, self.word]
+    }
+}
 
 impl Rewrite for Bypass<'_> {
     fn begin(&mut self, rebuilder: &mut Rebuilder, region: Scope) {
         let Some(&iterations) = self.regions.get(&region) else { return };
         let (old, graph) = (rebuilder.old, &mut rebuilder.new);
-        self.hazards = hazards(old, region, iterations);
+        self.hazards = hazards(old, region, iterations, self.most_comparators);
         for Hazard { stores, loads } in &self.hazards {
-            let earlier = (0..iterations).flat_map(|_| stores);
-            let remember = |store: &Value| PARTS.map(|at| graph.variable(old.width(old[*store].inputs[at])));
-            let history: Vec<[Value; 3]> = earlier.map(remember).collect();
-            history.iter().for_each(|[.., word]| graph.name(*word, old.memory_name(loads[0])));
+            let mut history = Vec::new();
+            for &store in (0..iterations).flat_map(|_| stores) {
+                let parts = Store::of(&old[store].inputs).parts();
+                let [happened, index, word] = parts.map(|part| graph.variable(old.width(part)));
+                graph.name(word, old.memory_name(store));
+                history.push(Store { happened, index, word });
+            }
             self.histories.push(history);
+
             let scope = graph.scope;
             let facts = &mut graph.regions[scope].facts;
-            for pair in stores.iter().flat_map(|store| loads.iter().map(|load| [*store, *load])) {
-                let distance = old.distance(pair[0], pair[1]).map(|distance| distance.max(iterations + 1));
-                let ids = old.pair(pair[0], pair[1]).expect("checked for hazards");
-                Arc::make_mut(&mut facts.distances).insert(ids, distance);
-                Arc::make_mut(&mut facts.overtaken).insert(ids);
+            for &store in stores {
+                for &load in loads {
+                    let distance = old.distance(store, load).map(|distance| distance.max(iterations + 1));
+                    let pair = old.pair(store, load).expect("both have a footprint");
+                    Arc::make_mut(&mut facts.distances).insert(pair, distance);
+                    Arc::make_mut(&mut facts.overtaken).insert(pair);
+                }
             }
         }
     }
 
-    fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
-        let Some(at) = self.hazards.iter().position(|hazard| hazard.loads.contains(&node)) else {
-            return rebuilder.copy(node);
+    fn node(&mut self, rebuilder: &mut Rebuilder, load: Value) -> Value {
+        let Some(hazard) = self.hazards.iter().position(|hazard| hazard.loads.contains(&load)) else {
+            return rebuilder.copy(load);
         };
-        let (old, mut inputs, mut stores) = (rebuilder.old, rebuilder.inputs(node), self.histories[at].clone());
-        let newer = self.hazards[at].stores.iter().filter(|store| **store < node && old.collide(**store, node));
-        stores.extend(newer.map(|store| PARTS.map(|at| rebuilder.inputs(*store)[at])));
-        let graph = &mut rebuilder.new;
-        let matching = |&[happened, index, _]: &[Value; 3]| {
-            let is_same = graph.same_index(index, inputs[1]);
-            graph.and(happened, is_same)
-        };
-        let matches: Vec<Value> = stores.iter().map(matching).collect();
-        let words = matches.iter().zip(&stores).map(|(is_match, store)| (*is_match, store[2]));
-        let (_, newest) =
-            words.reduce(|older, newer| (newer.0, graph.select(newer.0, newer.1, older.1))).expect("a store");
-        let (is_known, op) = (graph.any(&matches), old.other(node).expect("a load"));
-        // The caller's RAM must not be read at a word that is being written.
-        if Op::memory(op).is_some_and(|memory| graph.tables.memories[memory].kind == MemoryKind::RamPort) {
-            inputs[0] = graph.and_not(inputs[0], is_known);
+        let old = rebuilder.old;
+        let WordOperands { mut guard, index, strobes, .. } = WordOperands::new(&rebuilder.inputs(load));
+        let mut stores = self.histories[hazard].clone();
+        for &store in self.hazards[hazard].stores.iter().filter(|store| **store < load && old.collide(**store, load)) {
+            stores.push(Store::of(&rebuilder.inputs(store)));
         }
-        let loaded = graph.unique(op.clone(), old.width(node), &inputs);
+
+        let graph = &mut rebuilder.new;
+        let mut matches = Vec::new();
+        for store in &stores {
+            let is_same = graph.same_index(store.index, index);
+            matches.push(graph.and(store.happened, is_same));
+        }
+        let mut newest = stores[0].word;
+        for (store, is_match) in stores.iter().zip(&matches).skip(1) {
+            newest = graph.select(*is_match, store.word, newest);
+        }
+        let is_known = graph.any(&matches);
+
+        // The caller's RAM must not be read at a word that is being written.
+        let memory = old.memory_of(load).expect("a load");
+        if graph.tables.memories[memory].kind == MemoryKind::RamPort {
+            guard = graph.and_not(guard, is_known);
+        }
+        let loaded = graph.unique(old.other(load).expect("a load").clone(), old.width(load), &[guard, index, strobes]);
         graph.select(is_known, newest, loaded)
     }
 
     fn end(&mut self, rebuilder: &mut Rebuilder, _region: Scope) -> Vec<(Value, Value)> {
         let mut nexts = Vec::new();
-        for (hazard, history) in self.hazards.drain(..).zip(self.histories.drain(..)) {
-            nexts.extend(history[hazard.stores.len()..].iter().flatten());
-            nexts.extend(hazard.stores.iter().flat_map(|store| PARTS.map(|at| rebuilder.inputs(*store)[at])));
+        for (hazard, mut history) in self.hazards.drain(..).zip(self.histories.drain(..)) {
+            history.drain(..hazard.stores.len());
+            history.extend(hazard.stores.iter().map(|store| Store::of(&rebuilder.inputs(*store))));
+            nexts.extend(history.into_iter().flat_map(Store::parts));
         }
         nexts.into_iter().map(|next| (rebuilder.new.int_like(next, 0), next)).collect()
     }

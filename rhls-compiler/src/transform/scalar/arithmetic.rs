@@ -13,38 +13,55 @@ use crate::operator::Operator;
 use crate::operator::multiply::{self, Term};
 use crate::spec::directive::{Operation, OperatorStyle, Request};
 
-/// A constant with more nonzero digits than this gets DSP blocks.
-const MOST_DIGITS: usize = 3;
-/// A kernel that would use more than this share of the device's DSP blocks shares its wide multipliers.
-const MOST_UNSHARED: f64 = 0.62;
-/// The reciprocal of a wider dividend costs more than an iterative divider.
-const WIDEST_RECIPROCAL: u32 = 64;
-/// With a narrower factor, a product of LUTs is not worth the register and the multiplexers of a unit.
-const NARROWEST_FABRIC_UNIT: u32 = 8;
-/// A narrower dividend is not worth the multiplexers of two turns on the divider.
-const NARROWEST_HALVED: u32 = 48;
+/// How products and quotients are to be built.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    /// Whether the products of several DSP blocks take turns on multipliers.
+    pub(crate) shares_wide_products: bool,
+    /// A constant factor with more nonzero digits gets DSP blocks.
+    pub(crate) most_digits: usize,
+    /// A wider dividend gets a divider even if its divisor is constant.
+    pub(crate) widest_reciprocal: u32,
+    /// A product of LUTs with a narrower factor is plain logic, and no unit.
+    pub(crate) narrowest_fabric_unit: u32,
+    /// A dividend of so many bits takes two turns on a divider of half the size.
+    pub(crate) narrowest_halved: u32,
+}
 
-pub(crate) fn reduce(graph: &Graph) -> Graph {
-    let (mut blocks_wanted, mut widest_limited) = (0, 1);
-    for &node in graph.regions.values().flat_map(|region| &region.nodes) {
-        let Some([left, right]) = graph.operands(node, &Pure::Mul) else { continue };
-        if limits_products(graph, graph[node].scope) {
-            widest_limited = widest_limited.max(graph.signed_width(left)).max(graph.signed_width(right));
-        } else {
-            blocks_wanted += tiles(graph, left, right);
-        }
+/// The DSP blocks that the products of integers would take, if none were shared but by a directive.
+pub(crate) fn blocks_wanted(graph: &Graph) -> usize {
+    let unlimited = products(graph).filter(|product| !product.is_limited);
+    unlimited.map(|product| tiles(graph, product.left, product.right)).sum()
+}
+
+pub(crate) fn reduce(graph: &Graph, choice: Choice) -> Graph {
+    let mut widest_limited = 1;
+    for Product { left, right, .. } in products(graph).filter(|product| product.is_limited) {
+        widest_limited = widest_limited.max(graph.signed_width(left)).max(graph.signed_width(right));
     }
-    let blocks = graph.tables.resources.dsp_blocks;
-    let is_short_of_blocks = blocks > 0 && blocks_wanted as f64 > MOST_UNSHARED * blocks as f64;
-    let usual = if is_short_of_blocks { Sharing::Wide } else { Sharing::None };
     let mut reduction = Reduction {
-        usual,
+        choice,
+        usual: if choice.shares_wide_products { Sharing::Wide } else { Sharing::None },
         limited: Sharing::All(widest_limited),
-        free_blocks: blocks,
+        free_blocks: graph.tables.resources.dsp_blocks,
         uses: graph.use_counts(),
         bindings: graph.bindings(),
     };
     rebuild(graph, &mut reduction)
+}
+
+struct Product {
+    left: Value,
+    right: Value,
+    /// By an `allocation` directive.
+    is_limited: bool,
+}
+
+fn products(graph: &Graph) -> impl Iterator<Item = Product> {
+    graph.regions.values().flat_map(|region| &region.nodes).filter_map(|&node| {
+        let [left, right] = graph.operands(node, &Pure::Mul)?;
+        Some(Product { left, right, is_limited: limits_products(graph, graph[node].scope) })
+    })
 }
 
 /// Whether an `allocation` directive limits the multipliers of `region`, or of one around it.
@@ -66,6 +83,7 @@ enum Sharing {
 }
 
 struct Reduction<'a> {
+    choice: Choice,
     usual: Sharing,
     /// Under an `allocation` directive.
     limited: Sharing,
@@ -84,11 +102,11 @@ fn multiply_in_fabric(graph: &mut Graph, left: Value, right: Value) -> Value {
 }
 
 /// A product for which no DSP block is left. A large one is a unit, which is written once and can be shared.
-fn multiply_without_blocks(graph: &mut Graph, left: Value, right: Value) -> Value {
+fn multiply_without_blocks(graph: &mut Graph, narrowest_unit: u32, left: Value, right: Value) -> Value {
     let (signed, [first, second]) = reading(graph, left, right);
     let wanted = graph.width(left);
     let factors = [graph.resize(left, first), graph.resize(right, second)];
-    if first.min(second) < NARROWEST_FABRIC_UNIT {
+    if first.min(second) < narrowest_unit {
         return multiply::in_fabric(graph, signed, factors[0], factors[1], wanted);
     }
     let width = wanted.min(first + second);
@@ -174,7 +192,8 @@ impl Reduction<'_> {
         let tile = graph.tables.resources.dsp_width;
         let is_shared = matches!(sharing, Sharing::Wide) && blocks > 1 || matches!(sharing, Sharing::All(_));
         let lacks_blocks = blocks > self.free_blocks && !is_shared;
-        if let Some(digits) = graph.bits(right).map(digits).filter(|digits| digits.len() <= MOST_DIGITS || lacks_blocks)
+        if let Some(digits) =
+            graph.bits(right).map(digits).filter(|digits| digits.len() <= self.choice.most_digits || lacks_blocks)
         {
             let [added, subtracted] = [false, true].map(|negative| {
                 let term = |digit: &(u32, bool)| Term {
@@ -188,7 +207,7 @@ impl Reduction<'_> {
             return graph.sub(added, subtracted);
         }
         match sharing {
-            _ if lacks_blocks => return multiply_without_blocks(graph, left, right),
+            _ if lacks_blocks => return multiply_without_blocks(graph, self.choice.narrowest_fabric_unit, left, right),
             Sharing::Wide if blocks > 1 => return multiply_on_unit(graph, left, right),
             Sharing::All(bits) if [left, right].iter().all(|factor| graph.signed_width(*factor) <= bits) => {
                 let factors = [left, right].map(|factor| graph.extend(true, factor, bits));
@@ -271,12 +290,12 @@ impl Rewrite for Reduction<'_> {
         }
         if let Some(&Op::Operator(Operator::Divide { signed, dividend, .. })) = old.other(node)
             && let Some(divisor) = graph.bits(inputs[1]).filter(|divisor| !divisor.is_zero()).cloned()
-            && (dividend <= WIDEST_RECIPROCAL || divisor.log2().is_some())
+            && (dividend <= self.choice.widest_reciprocal || divisor.log2().is_some())
         {
             return self.divide(graph, sharing, signed, inputs[0], &divisor);
         }
-        if let Some(Op::Operator(Operator::Divide { signed: false, dividend: NARROWEST_HALVED.., .. })) =
-            old.other(node)
+        if let Some(Op::Operator(Operator::Divide { signed: false, dividend, .. })) = old.other(node)
+            && *dividend >= self.choice.narrowest_halved
         {
             return divide_by_halves(graph, inputs[0], inputs[1]);
         }

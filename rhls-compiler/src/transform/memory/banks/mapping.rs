@@ -15,18 +15,18 @@ use crate::spec::interface::bank_depth;
 use crate::transform::memory::ram_kind;
 
 /// Tells the bank of an access at compile time.
-pub(super) struct Locator<'a> {
-    pub(super) graph: &'a Graph,
+pub(crate) struct Locator<'a> {
+    pub(crate) graph: &'a Graph,
     ranges: OnceCell<Ranges>,
 }
 
 impl<'a> Locator<'a> {
-    pub(super) fn new(graph: &'a Graph) -> Self {
+    pub(crate) fn new(graph: &'a Graph) -> Self {
         Self { graph, ranges: OnceCell::new() }
     }
 
     /// The bank of `access`, if it is always the same.
-    pub(super) fn bank(&self, banking: Banking, access: Value) -> Option<u32> {
+    pub(crate) fn bank(&self, banking: Banking, access: Value) -> Option<u32> {
         let graph = self.graph;
         if let Some(footprint) = graph.footprint(access)
             && let Some(bank) = footprint.bank(banking.run, banking.count)

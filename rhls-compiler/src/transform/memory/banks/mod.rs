@@ -10,7 +10,6 @@
 //!                        y = i & 1 ? even : odd;
 //! ```
 
-mod choice;
 mod crossbar;
 mod groups;
 mod lanes;
@@ -21,14 +20,18 @@ use std::collections::HashMap;
 use cranelift_entity::SecondaryMap;
 
 use self::groups::Groups;
-use self::mapping::{Locator, Position};
+pub(crate) use self::mapping::Locator;
+use self::mapping::Position;
 use crate::base::logic::{Scope, Value};
 use crate::ir::operands::WordOperands;
 use crate::ir::{Banking, Graph, Memory, MemoryId, Rebuilder, Rewrite, rebuild};
 
-pub(crate) fn split(graph: &Graph) -> Graph {
-    let locator = Locator::new(graph);
-    let bankings = choice::choose(&locator);
+/// How each memory is to be split, if at all.
+pub(crate) type Bankings = SecondaryMap<MemoryId, Option<Banking>>;
+
+/// Splits the memories of the graph that `locator` is for.
+pub(crate) fn split(locator: Locator<'_>, bankings: Bankings) -> Graph {
+    let graph = locator.graph;
     let mut groups = Groups::new();
     for (id, accesses) in graph.live_regions().flat_map(|region| graph.accesses(region)) {
         if let Some(banking) = bankings[id] {
@@ -40,7 +43,7 @@ pub(crate) fn split(graph: &Graph) -> Graph {
 
 struct Splitting<'a> {
     locator: Locator<'a>,
-    bankings: SecondaryMap<MemoryId, Option<Banking>>,
+    bankings: Bankings,
     groups: Groups,
     /// The result of each access whose group has been built.
     results: HashMap<Value, Value>,

@@ -1,17 +1,11 @@
 //! Puts the kernel's own objects in registers or in a RAM.
 
-use super::{Placement, Subject, directives};
+use super::{Context, Placement, Subject, directives};
 use crate::base::Diagnostic;
 use crate::base::bits::Bits;
-use crate::device::Resources;
-use crate::ir::layout::Layout;
+use crate::device::{DEEPEST_LUT_RAM, Resources};
 use crate::ir::{LARGEST_MEMORY, MemoryKind};
-
-/// So few words are registers however they are indexed.
-const FEW_WORDS: u64 = 4;
-/// More words than this are a RAM even if every index is constant.
-const MOST_REGISTERS: u64 = 1024;
-const DEEPEST_LUT_RAM: u64 = 32;
+use crate::transform::memory::Storage;
 
 /// The kind of RAM that suits this many words.
 pub(crate) fn ram_kind(resources: Resources, depth: u64) -> MemoryKind {
@@ -19,7 +13,8 @@ pub(crate) fn ram_kind(resources: Resources, depth: u64) -> MemoryKind {
 }
 
 impl Placement {
-    pub(super) fn place_inside(&mut self, layout: &Layout, subject: Subject) -> Result<(), Diagnostic> {
+    pub(super) fn place_inside(&mut self, context: &Context, subject: Subject) -> Result<(), Diagnostic> {
+        let Context { layout, storage, .. } = *context;
         let Subject { object, uses, word_bytes, .. } = subject;
         let Some(size) = object.size else {
             return Err(Diagnostic::error(format!("`{}` is inside the module but has no size", object.name))
@@ -33,8 +28,8 @@ impl Placement {
         }
         let depth = subject.words_for(size).max(1);
         let initial_bytes = object.initial_bytes(layout, self.tables.pointer_width);
-        let contents = initial_bytes.map(|bytes| initial_words(bytes, word_bytes as usize, depth));
-        if suits_registers(subject, depth) {
+        let contents = initial_bytes.map(|bytes| initial_words(bytes, word_bytes as usize, depth, storage));
+        if suits_registers(subject, depth, storage) {
             self.add_registers(subject, depth, contents.as_deref());
         } else {
             let mut ram = subject.memory(ram_kind(self.tables.resources, depth), depth);
@@ -45,22 +40,22 @@ impl Placement {
     }
 }
 
-fn suits_registers(subject: Subject, depth: u64) -> bool {
-    if depth > MOST_REGISTERS {
+fn suits_registers(subject: Subject, depth: u64, storage: Storage) -> bool {
+    if depth > storage.most_registers {
         return false;
     }
     if directives::is_completely_partitioned(subject.object) {
         return true;
     }
     let has_constant_indices = subject.uses.iter().all(|it| it.offsets.single().is_some());
-    (depth <= FEW_WORDS || has_constant_indices) && !directives::binds_storage(subject.object)
+    (depth <= storage.most_indexed_registers || has_constant_indices) && !directives::binds_storage(subject.object)
 }
 
 /// `bytes` as words. One zero word stands for all those at the end of a large memory.
-fn initial_words(mut bytes: Vec<u8>, word_bytes: usize, depth: u64) -> Vec<Bits> {
+fn initial_words(mut bytes: Vec<u8>, word_bytes: usize, depth: u64, storage: Storage) -> Vec<Bits> {
     let last_nonzero_byte = bytes.iter().rposition(|byte| *byte != 0);
     let words_before_zeros = last_nonzero_byte.map_or(0, |last| last / word_bytes + 1) as u64;
-    let kept = (words_before_zeros + 1).max(MOST_REGISTERS).min(depth);
+    let kept = (words_before_zeros + 1).max(storage.most_registers).min(depth);
     bytes.resize(kept as usize * word_bytes, 0);
     bytes.chunks(word_bytes).map(Bits::from_bytes).collect()
 }

@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 pub(super) use arguments::LARGEST_ON_WIRES;
 pub(crate) use inside::ram_kind;
 
+use super::Storage;
 use super::accesses::{Accesses, Use};
 use super::real_addresses::RealAddresses;
 use super::words::WordSizes;
@@ -53,6 +54,7 @@ pub(super) struct Context<'a> {
     pub(super) word_sizes: &'a WordSizes,
     pub(super) layout: &'a Layout,
     pub(super) options: &'a Options,
+    pub(super) storage: Storage,
 }
 
 /// An object that is to get a home.
@@ -101,7 +103,7 @@ impl Placement {
             let placed = if object.passing().is_some() {
                 placement.place_outside(context, subject)
             } else {
-                placement.place_inside(context.layout, subject)
+                placement.place_inside(context, subject)
             };
             errors.extend(placed.err());
             errors.extend(placement.apply_directives(context.graph, subject).err());

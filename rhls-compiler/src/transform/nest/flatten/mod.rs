@@ -14,6 +14,7 @@ use std::sync::Arc;
 use self::merger::Merger;
 use crate::base::bits::Bits;
 use crate::base::logic::{Pure, Scope, Value};
+use crate::ir::operands::{self, LoopVariable};
 use crate::ir::{ChannelKind, Facts, FootprintId, Graph, Level, MemoryKind, Op, Rebuilder, Rewrite, rebuild};
 use crate::spec::directive::Request;
 use crate::transform::Efforts;
@@ -92,10 +93,12 @@ enum Phase {
 
 impl Nest<'_> {
     fn phase(&self, node: Value) -> Phase {
-        match self.old[node].scope == self.inner {
-            true => Phase::Inside,
-            false if node < self.site => Phase::Before,
-            false => Phase::After,
+        if self.old[node].scope == self.inner {
+            Phase::Inside
+        } else if node < self.site {
+            Phase::Before
+        } else {
+            Phase::After
         }
     }
 
@@ -103,8 +106,10 @@ impl Nest<'_> {
         let [outer, inner] = [self.outer, self.inner].map(|region| &self.old.regions[region].facts);
         let level = |facts: &Facts| Level { span: facts.span.clone(), trip_count: facts.exact_trip_count() };
         let mut levels = if inner.nest.is_empty() { vec![level(inner)] } else { inner.nest.clone() };
-        let is_regular = self.old.is_ones(self.old[self.site].inputs[0]) && self.pause == 0;
-        levels[0].trip_count.take_if(|_| !is_regular);
+        let is_regular = self.is_regular();
+        if !is_regular {
+            levels[0].trip_count = None;
+        }
         let mut directives = [&inner.directives[..], &outer.directives].concat();
         // These count the iterations of one loop, or have been honoured here.
         directives.retain(|stated| {
@@ -135,18 +140,25 @@ impl Nest<'_> {
 
     /// `trips` are the exact trip counts of the loops that make up the inner one.
     fn distances(&self, trips: Option<Vec<u64>>) -> BTreeMap<[FootprintId; 2], Option<u64>> {
-        let (old, mut accesses) = (self.old, self.old.accesses(self.outer));
-        old.accesses(self.inner)
-            .into_iter()
-            .for_each(|(memory, more)| accesses.entry(memory).or_default().extend(more));
-        let pairs =
-            accesses.values().flat_map(|all| all.iter().flat_map(|first| all.iter().map(|second| (*first, *second))));
-        let entry = |(earlier, later): (Value, Value)| {
-            Some((old.pair(earlier, later)?, self.distance(earlier, later, trips.as_deref())))
-        };
-        pairs.filter(|pair| old.is_store(pair.0) || old.is_store(pair.1)).filter_map(entry).collect()
+        let old = self.old;
+        let mut by_memory = old.accesses(self.outer);
+        for (memory, more) in old.accesses(self.inner) {
+            by_memory.entry(memory).or_default().extend(more);
+        }
+        let mut distances = BTreeMap::new();
+        for accesses in by_memory.values() {
+            for &earlier in accesses {
+                for &later in accesses.iter().filter(|later| old.is_store(earlier) || old.is_store(**later)) {
+                    if let Some(pair) = old.pair(earlier, later) {
+                        distances.insert(pair, self.distance(earlier, later, trips.as_deref()));
+                    }
+                }
+            }
+        }
+        distances
     }
 
+    /// The fewest iterations of the merged loop after which `later` may touch a word that `earlier` did.
     fn distance(&self, earlier: Value, later: Value, trips: Option<&[u64]>) -> Option<u64> {
         let (old, [from, to]) = (self.old, [earlier, later].map(|access| self.phase(access)));
         let within_run = match (from, to) {
@@ -167,18 +179,20 @@ impl Nest<'_> {
         within_run.into_iter().chain(between_runs).min()
     }
 
-    /// Whether `variable` is a counter that wraps round to its constant start just as the inner loop ends.
-    fn comes_round(&self, variable: Value) -> bool {
-        let (old, region) = (self.old, &self.old.regions[self.inner]);
-        let at = old.variable_index(self.inner, variable).expect("a variable of the inner loop");
-        let step = old
-            .operands(region.next[at], &Pure::Add)
-            .filter(|[from, _]| *from == variable)
-            .and_then(|it| old.bits(it[1]));
-        let is_regular = self.pause == 0 && old.is_ones(old[self.site].inputs[0]);
-        let trips =
-            region.facts.exact_trip_count().filter(|_| is_regular && old.bits(old[self.site].inputs[at + 1]).is_some());
-        step.zip(trips).is_some_and(|(step, trips)| Bits::new(step.width(), step.unsigned() * trips).is_zero())
+    /// Whether `counter` wraps round to its constant start just as the inner loop ends.
+    fn comes_round(&self, counter: LoopVariable) -> bool {
+        let old = self.old;
+        let Some([from, step]) = old.operands(counter.next, &Pure::Add) else { return false };
+        let (Some(step), Some(trips)) = (old.bits(step), old.regions[self.inner].facts.exact_trip_count()) else {
+            return false;
+        };
+        let whole_run = Bits::new(step.width(), step.unsigned() * trips);
+        from == counter.variable && old.bits(counter.first).is_some() && self.is_regular() && whole_run.is_zero()
+    }
+
+    /// Whether each iteration of the outer loop runs the inner one, at once.
+    fn is_regular(&self) -> bool {
+        self.pause == 0 && self.old.is_ones(operands::guard(self.old, self.site))
     }
 
     /// Whether `load`, from before the inner loop, can as well be made in every iteration.
@@ -197,10 +211,9 @@ impl Rewrite for Flattening<'_> {
         let (old, outer) = (rebuilder.old, rebuilder.old.entered(outer_site));
         let (&inner, &effort) = self.inner_loops.iter().find(|(inner, _)| old.regions[**inner].parent == outer)?;
         let nest = Nest { old, outer, inner, site: old.regions[inner].sites[0], pause: (effort - 1) * PAUSE };
-        let (inputs, parent) = (rebuilder.inputs(outer_site), rebuilder.new.scope);
+        let (guard, parent) = (rebuilder.guard(outer_site), rebuilder.new.scope);
         let merged = rebuilder.new.open(parent, nest.facts());
         rebuilder.new.regions[merged].source = inner;
-        let (variables, again) = Merger::run(nest, rebuilder, &inputs[1..]);
-        Some(rebuilder.new.close_loop(inputs[0], &variables, again))
+        Some(Merger::run(nest, rebuilder, guard))
     }
 }

@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::stages::regions;
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Channel, ChannelId, ChannelKind, Graph, Memory, MemoryId, MemoryKind, Op, Porting, Rebuilder};
 
@@ -37,7 +36,7 @@ pub(super) fn find(graph: &Graph, nest: Scope) -> Vec<Buffer> {
     }
     let mut by_loop = BTreeMap::<MemoryId, Vec<(Scope, Value)>>::new();
     for outer in loops {
-        for (memory, accesses) in regions(graph, outer).into_iter().flat_map(|region| graph.accesses(region)) {
+        for (memory, accesses) in graph.nest(outer).into_iter().flat_map(|region| graph.accesses(region)) {
             by_loop.entry(memory).or_default().extend(accesses.into_iter().map(|access| (outer, access)));
         }
     }

@@ -16,27 +16,27 @@ use super::fetch;
 use crate::analysis::effects::Effects;
 use crate::base::Span;
 use crate::base::logic::{Scope, Value};
-use crate::ir::{Channel, ChannelId, ChannelKind, Graph, MemoryKind, ObjectId, Op, Rebuilder, Rewrite, rebuild};
-use crate::spec::{Options, Schedule};
+use crate::ir::{Channel, ChannelId, ChannelKind, Graph, ObjectId, Op, Rebuilder, Rewrite, rebuild};
 
-/// Left to choose, it cuts a nest if memory takes this many cycles, and this share of the run of an inner loop.
-const LEAST_LATENCY: u32 = 4;
-const LEAST_SHARE: f64 = 0.1;
-
-/// None if no nest is cut. A stage may have a nest in it that can be cut again.
-pub(crate) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
-    let (effects, mut nests, mut pending) = (Effects::of(graph), HashMap::new(), vec![Scope::TOP]);
+/// Cuts the outermost nests that are wanted, and need no more than `most_stages`. None if there is none.
+///
+/// A stage may have a nest in it that can be cut again.
+pub(crate) fn run(graph: &Graph, most_stages: usize, is_wanted: impl Fn(Scope) -> bool) -> Option<Graph> {
+    let effects = Effects::of(graph);
     if has_fence_and_stream(graph, &effects[Scope::TOP]) {
         return None;
     }
+    let mut nests = HashMap::new();
+    let mut pending = vec![Scope::TOP];
     while let Some(region) = pending.pop() {
-        let is_plain = region != Scope::TOP && effects[region].can_be_staged();
-        match (is_plain && is_wanted(graph, region, options))
-            .then(|| Stages::of(graph, region, &effects[region]))
-            .flatten()
+        if region != Scope::TOP
+            && effects[region].can_be_staged()
+            && is_wanted(region)
+            && let Some(stages) = Stages::of(graph, region, &effects[region], most_stages)
         {
-            Some(stages) => _ = nests.insert(region, stages),
-            None => pending.extend(graph.entered_from(region).filter(|inner| graph.is_loop(*inner))),
+            nests.insert(region, stages);
+        } else {
+            pending.extend(graph.entered_from(region).filter(|inner| graph.is_loop(*inner)));
         }
     }
     let slots = fetch::slots(graph.tables.longest_bus_latency().unwrap_or(1));
@@ -63,7 +63,7 @@ pub(crate) fn missed_buffers(graph: &Graph) -> Vec<MissedBuffer> {
     let mut missed = Vec::new();
     for nest in graph.live_regions().filter(|region| graph.is_loop(*region)) {
         for buffer in buffers::find(graph, nest) {
-            let regions = stages::regions(graph, nest);
+            let regions = graph.nest(nest);
             let mut nodes = regions.iter().flat_map(|region| &graph.regions[*region].nodes).copied();
             let obstacle = nodes.find(|node| {
                 let is_loop = matches!(graph.other(*node), Some(Op::Loop(_)));
@@ -91,37 +91,9 @@ pub(crate) fn missed_buffers(graph: &Graph) -> Vec<MissedBuffer> {
     missed
 }
 
-fn is_wanted(graph: &Graph, nest: Scope, options: &Options) -> bool {
-    let modes: Vec<Schedule> =
-        stages::regions(graph, nest).into_iter().map(|it| graph.mode(it, options.schedule)).collect();
-    let latency = longest_read_latency(graph, nest);
-    // A single pipeline already has a request on its way in each cycle.
-    let drains_often = |inner: &Scope| {
-        let trips = graph.regions[*inner].facts.typical_trips();
-        graph.is_innermost(*inner) && f64::from(latency) >= LEAST_SHARE * trips
-    };
-    match modes[0] {
-        _ if graph.regions[nest].facts.is_fallback => false,
-        _ if !buffers::find(graph, nest).is_empty() => true,
-        _ if modes.contains(&Schedule::Static) => false,
-        Schedule::Dynamic => true,
-        _ => latency >= LEAST_LATENCY && stages::regions(graph, nest)[1..].iter().any(drains_often),
-    }
-}
-
-/// The cycles that the slowest memory port which `nest` reads takes to answer.
-fn longest_read_latency(graph: &Graph, nest: Scope) -> u32 {
-    let mut longest = 0;
-    for region in stages::regions(graph, nest) {
-        for &node in &graph.regions[region].nodes {
-            if let Some(Op::Load(memory, _) | Op::Fetch(memory, ..)) = graph.other(node)
-                && graph.tables.memories[*memory].kind == MemoryKind::Bus
-            {
-                longest = longest.max(graph.tables.memories[*memory].latency);
-            }
-        }
-    }
-    longest
+/// Whether `nest` has an array that could be a ping-pong buffer.
+pub(crate) fn has_buffer(graph: &Graph, nest: Scope) -> bool {
+    !buffers::find(graph, nest).is_empty()
 }
 
 struct Decoupling {

@@ -4,32 +4,27 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::is_wanted;
 use crate::analysis::effects::Effects;
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, MemoryKind, Op, Rebuilder, Rewrite, rebuild};
-use crate::spec::Options;
 
-/// The most nodes of a body that is built twice.
-const LARGEST_BODY: usize = 64;
-
-/// None if no nest that is to be cut has a search.
-pub(crate) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
+/// Peels the searches of at most `most_nodes` in the nests that will be cut. None if there is none.
+pub(crate) fn run(graph: &Graph, most_nodes: usize, will_be_cut: impl Fn(Scope) -> bool) -> Option<Graph> {
     let effects = Effects::of(graph);
     let suits = |region: &Scope| {
         let outer = graph.regions[*region].parent;
         graph.is_innermost(*region)
             && graph.is_loop(outer)
             && effects[outer].can_be_staged()
-            && is_search(graph, *region, &effects[outer])
-            && is_wanted(graph, outer, options)
+            && is_search(graph, *region, &effects[outer], most_nodes)
+            && will_be_cut(outer)
     };
     let searches: HashSet<Scope> = graph.live_regions().filter(suits).collect();
     (!searches.is_empty())
         .then(|| rebuild(graph, &mut Peeling { searches, peeled: HashMap::new(), goes_on: HashMap::new() }))
 }
 
-fn is_search(graph: &Graph, scope: Scope, around: &Effects) -> bool {
+fn is_search(graph: &Graph, scope: Scope, around: &Effects, most_nodes: usize) -> bool {
     let region = &graph.regions[scope];
     let is_request = |node: &Value| {
         let is_constant_port =
@@ -37,8 +32,8 @@ fn is_search(graph: &Graph, scope: Scope, around: &Effects) -> bool {
         matches!(graph.other(*node), Some(&Op::Load(memory, _)) if is_constant_port(memory))
     };
     let decides =
-        || graph.leaves(scope, region.again.as_slice(), LARGEST_BODY).is_some_and(|it| it.iter().any(is_request));
-    region.nodes.len() <= LARGEST_BODY
+        || graph.leaves(scope, region.again.as_slice(), most_nodes).is_some_and(|it| it.iter().any(is_request));
+    region.nodes.len() <= most_nodes
         && region.nodes.iter().all(|it| graph.pure(*it).is_some() || is_request(it))
         && decides()
 }

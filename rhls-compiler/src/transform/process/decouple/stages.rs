@@ -2,17 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use petgraph::Direction::{Incoming, Outgoing};
+use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
 use super::buffers::{self, Buffer};
 use crate::analysis::effects::Effects;
 use crate::base::logic::{Scope, Value};
-use crate::ir::{ChannelId, Graph, MemoryId, MemoryKind, Op};
-
-/// Each stage copies the loops' counters, so a long chain of loads is not worth cutting.
-const MOST_STAGES: usize = 8;
+use crate::ir::{ChannelId, Graph, MemoryId, MemoryKind, Op, operands};
 
 pub(super) struct Stages {
     /// The stage of each effect, and of each result of a loop that goes on as long as its effects say.
@@ -32,18 +29,12 @@ enum Tie {
     Printing,
 }
 
-/// `nest` and the loops inside it.
-pub(super) fn regions(graph: &Graph, nest: Scope) -> Vec<Scope> {
-    let inner = graph.entered_from(nest).filter(|inner| graph.is_loop(*inner));
-    [nest].into_iter().chain(inner.flat_map(|inner| regions(graph, inner))).collect()
-}
-
 /// When the value of `node` goes to another stage; none for always. The guard of a harmless load may be loose.
 pub(super) fn guard(graph: &Graph, node: Value) -> Option<Value> {
     match graph.other(node)? {
-        Op::Final => Some(graph[graph[node].inputs[0]].inputs[0]),
+        Op::Final => Some(operands::guard(graph, operands::site_of_final(graph, node))),
         Op::Load(memory, _) if !graph.tables.memories[*memory].is_outside() => None,
-        _ => Some(graph[node].inputs[0]),
+        _ => Some(operands::guard(graph, node)),
     }
 }
 
@@ -59,7 +50,7 @@ fn needs(graph: &Graph, node: Value) -> Vec<Value> {
             let at = graph.variable_index(graph[node].scope, node).expect("a variable of its region");
             graph.sources(graph[node].scope, at).collect()
         }
-        Some(Op::Loop(body)) => vec![inputs[0], graph.regions[*body].again.expect("a loop")],
+        Some(Op::Loop(body)) => vec![operands::guard(graph, node), graph.regions[*body].again.expect("a loop")],
         _ => inputs.to_vec(),
     };
     needs.extend(region.sites.first().filter(|_| graph.other(node).is_some_and(Op::is_effect)));
@@ -83,7 +74,9 @@ fn ties(graph: &Graph, op: &Op, effects: &Effects, reads_buffer: bool) -> Vec<Ti
 fn dependences(graph: &Graph, nodes: &[Value], effects: &Effects, buffers: &[Buffer]) -> DiGraphMap<Value, ()> {
     let readers: HashSet<Value> = buffers.iter().flat_map(|buffer| buffer.sides[1].iter().copied()).collect();
     let (mut edges, mut tied) = (DiGraphMap::new(), BTreeMap::<Tie, Vec<Value>>::new());
-    nodes.iter().for_each(|node| _ = edges.add_node(*node));
+    for &node in nodes {
+        edges.add_node(node);
+    }
     for &node in nodes {
         let inside: Vec<Value> = needs(graph, node).into_iter().filter(|need| edges.contains_node(*need)).collect();
         edges.extend(inside.into_iter().map(|need| (need, node)));
@@ -101,79 +94,143 @@ fn dependences(graph: &Graph, nodes: &[Value], effects: &Effects, buffers: &[Buf
     edges
 }
 
-impl Stages {
-    /// None if the nest is one stage.
-    pub(super) fn of(graph: &Graph, nest: Scope, effects: &Effects) -> Option<Self> {
-        let (site, outer) = (graph.regions[nest].sites[0], &graph.regions[graph.regions[nest].parent]);
-        let regions = regions(graph, nest).into_iter().map(|region| &graph.regions[region]);
-        let nodes: Vec<Value> =
-            regions.flat_map(|it| it.variables.iter().chain(&it.nodes)).copied().chain([site]).collect();
-        let finals = outer
-            .nodes
-            .iter()
-            .filter(|node| graph.other(**node) == Some(&Op::Final) && graph[**node].inputs[0] == site);
-        let results: Vec<Value> = finals.map(|node| graph[*node].inputs[1]).chain([site]).collect();
-        let buffers = buffers::find(graph, nest);
-        let edges = dependences(graph, &nodes, effects, &buffers);
-        // The last come first.
-        let groups = kosaraju_scc(&edges);
-        let group_of: HashMap<Value, usize> =
-            groups.iter().enumerate().flat_map(|(at, group)| group.iter().map(move |node| (*node, at))).collect();
-        let is_request = |node: Value| match graph.other(node) {
+/// The nodes of a nest, in groups that must share a stage.
+struct Groups<'a> {
+    graph: &'a Graph,
+    buffers: &'a [Buffer],
+    edges: DiGraphMap<Value, ()>,
+    /// Those that come last in the nest come first here.
+    members: Vec<Vec<Value>>,
+    group_of: HashMap<Value, usize>,
+}
+
+/// Another group that is joined to one.
+struct Neighbour {
+    group: usize,
+    /// 1 if a memory's latency or a buffer lies between the two, or else 0.
+    gap: usize,
+}
+
+impl<'a> Groups<'a> {
+    fn new(graph: &'a Graph, nodes: &[Value], effects: &Effects, buffers: &'a [Buffer]) -> Self {
+        let edges = dependences(graph, nodes, effects, buffers);
+        let members = kosaraju_scc(&edges);
+        let mut group_of = HashMap::new();
+        for (group, nodes) in members.iter().enumerate() {
+            group_of.extend(nodes.iter().map(|node| (*node, group)));
+        }
+        Self { graph, buffers, edges, members, group_of }
+    }
+
+    /// Whether `node` asks a memory port, and its answer does not lead back to it.
+    fn is_request(&self, node: Value) -> bool {
+        match self.graph.other(node) {
             Some(Op::Load(memory, _)) => {
-                graph.tables.memories[*memory].kind == MemoryKind::Bus && groups[group_of[&node]].len() == 1
+                let is_alone = self.members[self.group_of[&node]].len() == 1;
+                is_alone && self.graph.tables.memories[*memory].kind == MemoryKind::Bus
             }
             op => matches!(op, Some(Op::Fetch(..))),
-        };
-        // Each other group that is joined to this one, and whether a memory's latency or a buffer lies between them.
-        let neighbours = |at: usize, direction| {
-            let (edges, group_of, is_request, buffers) = (&edges, &group_of, &is_request, &buffers);
-            let pairs = groups[at]
-                .iter()
-                .flat_map(move |node| edges.neighbors_directed(*node, direction).map(|it| (*node, it)));
-            pairs.filter(move |pair| group_of[&pair.1] != at).map(move |(own, other)| {
+        }
+    }
+
+    fn neighbours(&self, group: usize, direction: Direction) -> Vec<Neighbour> {
+        let mut neighbours = Vec::new();
+        for &own in &self.members[group] {
+            for other in self.edges.neighbors_directed(own, direction).filter(|other| self.group_of[other] != group) {
                 let (from, to) = if direction == Outgoing { (own, other) } else { (other, own) };
-                let is_answered = graph.width(from) > 0 || matches!(graph.other(to), Some(Op::Pop(_)));
-                (
-                    group_of[&other],
-                    usize::from(is_request(from) && is_answered || buffers.iter().any(|it| it.link() == (from, to))),
-                )
-            })
-        };
-
-        let mut levels = vec![0; groups.len()];
-        for at in (0..groups.len()).rev() {
-            levels[at] = neighbours(at, Incoming).map(|(other, gap)| levels[other] + gap).max().unwrap_or(0);
-        }
-        let last = levels.iter().copied().max().filter(|last| (1..MOST_STAGES).contains(last))?;
-        // What only gives values goes as late as it can, which keeps the queues short.
-        for (at, group) in groups.iter().enumerate() {
-            let gives_value = |node: &Value| !is_effect(graph, *node) || graph.width(*node) > 0;
-            let as_result = last.saturating_sub(usize::from(is_request(group[0])));
-            let latest = neighbours(at, Outgoing).map(|(other, gap)| levels[other] - gap).min().unwrap_or(as_result);
-            if group.iter().all(gives_value) {
-                levels[at] = levels[at].max(latest);
+                let is_answered = self.graph.width(from) > 0 || matches!(self.graph.other(to), Some(Op::Pop(_)));
+                let is_buffered = self.buffers.iter().any(|buffer| buffer.link() == (from, to));
+                let gap = usize::from(self.is_request(from) && is_answered || is_buffered);
+                neighbours.push(Neighbour { group: self.group_of[&other], gap });
             }
         }
+        neighbours
+    }
 
-        let mut owners: HashMap<Value, usize> =
-            nodes.iter().filter(|node| is_effect(graph, **node)).map(|node| (*node, levels[group_of[node]])).collect();
+    /// The earliest stage of each group.
+    fn earliest(&self) -> Vec<usize> {
+        let mut stages = vec![0; self.members.len()];
+        for group in (0..self.members.len()).rev() {
+            for before in self.neighbours(group, Incoming) {
+                stages[group] = stages[group].max(stages[before.group] + before.gap);
+            }
+        }
+        stages
+    }
+
+    /// Puts each group that only gives values as late as it can go, which keeps the queues short.
+    fn delay(&self, stages: &mut [usize], last: usize) {
+        let gives_value = |node: &Value| !is_effect(self.graph, *node) || self.graph.width(*node) > 0;
+        for (group, nodes) in self.members.iter().enumerate().filter(|(_, nodes)| nodes.iter().all(gives_value)) {
+            let as_result = last.saturating_sub(usize::from(self.is_request(nodes[0])));
+            let users = self.neighbours(group, Outgoing);
+            let latest = users.iter().map(|user| stages[user.group] - user.gap).min().unwrap_or(as_result);
+            stages[group] = stages[group].max(latest);
+        }
+    }
+}
+
+/// The values of the loop `site` that the code after it uses.
+fn results(graph: &Graph, site: Value) -> Vec<Value> {
+    let mut results = Vec::new();
+    for &node in &graph.regions[graph[site].scope].nodes {
+        if let (Some(Op::Final), &[of, inner]) = (graph.other(node), &graph[node].inputs[..])
+            && of == site
+        {
+            results.push(inner);
+        }
+    }
+    results
+}
+
+impl Stages {
+    /// None if the nest is one stage, or more than `most`.
+    pub(super) fn of(graph: &Graph, nest: Scope, effects: &Effects, most: usize) -> Option<Self> {
+        let site = operands::loop_node(graph, nest);
+        let mut nodes = Vec::new();
+        for region in graph.nest(nest) {
+            nodes.extend(&graph.regions[region].variables);
+            nodes.extend(&graph.regions[region].nodes);
+        }
+        nodes.push(site);
+        let buffers = buffers::find(graph, nest);
+        let groups = Groups::new(graph, &nodes, effects, &buffers);
+        let group_of = &groups.group_of;
+        let mut stages = groups.earliest();
+        let last = stages.iter().copied().max().filter(|last| (1..most).contains(last))?;
+        groups.delay(&mut stages, last);
+
+        let mut owners = HashMap::new();
+        for &node in nodes.iter().filter(|node| is_effect(graph, **node)) {
+            owners.insert(node, stages[group_of[&node]]);
+        }
         for &node in nodes.iter().filter(|node| graph.other(**node) == Some(&Op::Final)) {
-            let control = group_of[&graph[node].inputs[0]];
-            let is_steered = groups[control].iter().any(|member| is_effect(graph, *member));
-            if is_steered && Self::depends_on_at_most(graph, node, levels[control], &owners, &group_of) {
-                owners.insert(node, levels[control]);
+            let control = group_of[&operands::site_of_final(graph, node)];
+            let is_steered = groups.members[control].iter().any(|member| is_effect(graph, *member));
+            if is_steered && Self::depends_on_at_most(graph, node, stages[control], &owners, group_of) {
+                owners.insert(node, stages[control]);
             }
         }
-        let members = (0..=last).map(|stage| {
-            let own = owners.iter().filter(|(_, owner)| **owner == stage).map(|(node, _)| *node);
-            let roots = own.chain(results.iter().copied().filter(|it| stage == last || *it == site));
-            Self::closure(graph, roots.collect(), |node| owners.get(&node).is_some_and(|it| *it < stage), &group_of)
-        });
-        let members: Vec<HashSet<Value>> = members.collect();
-        let sides = |buffer: &Buffer| (buffer.memory, [owners[&buffer.link().0], owners[&buffer.link().1]]);
-        let buffers = buffers.iter().map(sides).filter(|(_, stages)| stages[0] != stages[1]).collect();
-        Some(Self { owners, members, buffers })
+
+        let mut members = Vec::new();
+        for stage in 0..=last {
+            let mut roots = vec![site];
+            roots.extend(owners.iter().filter(|(_, owner)| **owner == stage).map(|(node, _)| *node));
+            if stage == last {
+                roots.extend(results(graph, site));
+            }
+            let is_received = |node| owners.get(&node).is_some_and(|owner| *owner < stage);
+            members.push(Self::closure(graph, roots, is_received, group_of));
+        }
+
+        let mut ping_pongs = Vec::new();
+        for buffer in &buffers {
+            let (write, read) = buffer.link();
+            if owners[&write] != owners[&read] {
+                ping_pongs.push((buffer.memory, [owners[&write], owners[&read]]));
+            }
+        }
+        Some(Self { owners, members, buffers: ping_pongs })
     }
 
     /// Whether no stage after `stage` owns anything that `node` needs.

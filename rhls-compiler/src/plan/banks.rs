@@ -4,14 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::SecondaryMap;
 
-use super::mapping::Locator;
+use super::thresholds::{LEAST_SAVING_BY_BANKS, MOST_BLOCKS, MOST_CYCLIC_BANKS};
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Banking, Graph, Memory, MemoryId, MemoryKind, Region};
-
-const MOST_CYCLIC_BANKS: usize = 32;
-const MOST_BLOCKS: u64 = 8;
-/// Without a directive, dealing an array out to banks must save this many cycles of a call.
-const LEAST_SAVING: f64 = 128.0;
+use crate::transform::memory::banks::{Bankings, Locator};
 
 /// The accesses of one memory in one region.
 struct RegionAccesses {
@@ -27,7 +23,7 @@ impl RegionAccesses {
     }
 }
 
-pub(super) fn choose(locator: &Locator) -> SecondaryMap<MemoryId, Option<Banking>> {
+pub(super) fn choose(locator: &Locator) -> Bankings {
     let graph = locator.graph;
     let mut by_memory = BTreeMap::<MemoryId, Vec<RegionAccesses>>::new();
     let mut frequencies = SecondaryMap::new();
@@ -149,7 +145,7 @@ impl Ram<'_> {
         let is_slowed = |&access: &Value| !self.graph.is_store(access) && self.locator.bank(banking, access).is_none();
         let slowed_regions = self.regions.iter().filter(|region| region.accesses.iter().any(is_slowed));
         let loss: f64 = slowed_regions.map(|region| region.frequency).sum();
-        (gain - loss >= LEAST_SAVING).then_some(banking)
+        (gain - loss >= LEAST_SAVING_BY_BANKS).then_some(banking)
     }
 
     /// Banks for a block RAM that is several tables in one, which the busiest region reads side by side.

@@ -1,0 +1,41 @@
+//! Chooses between logic and a block ROM for each constant memory.
+
+use cranelift_entity::SecondaryMap;
+
+use super::thresholds::MOST_LUTS_OF_TABLE;
+use crate::analysis::effects::Effects;
+use crate::base::bits::Bits;
+use crate::base::logic::Scope;
+use crate::device::LUT_BITS;
+use crate::ir::{Graph, MemoryId, MemoryKind, Op, operands};
+use crate::transform::memory::tables::Kinds;
+
+pub(super) fn choose(graph: &Graph) -> Kinds {
+    // Each load of a varying index needs a copy of the table.
+    let mut copies = SecondaryMap::<MemoryId, u64>::new();
+    for (node, op) in graph.operations() {
+        if let Op::Load(memory, _) = op
+            && graph.bits(operands::word_index(graph, node)).is_none()
+        {
+            copies[*memory] += 1;
+        }
+    }
+    let written = &Effects::of(graph)[Scope::TOP].writes;
+    let mut kinds = SecondaryMap::new();
+    for (id, memory) in &graph.tables.memories {
+        let Some(words) = &memory.contents else { continue };
+        if written.contains(&id) || memory.is_bound {
+            continue;
+        }
+        let width = words.iter().map(bits_without_extension).max().unwrap_or(0);
+        let luts = copies[id] * u64::from(width) * memory.depth.div_ceil(LUT_BITS);
+        let suits_logic = memory.depth <= LUT_BITS || luts <= MOST_LUTS_OF_TABLE;
+        kinds[id] = Some(if suits_logic { MemoryKind::Table } else { MemoryKind::BlockRam });
+    }
+    kinds
+}
+
+/// The bits that hold `word`, as an unsigned number or as a negative one.
+fn bits_without_extension(word: &Bits) -> u32 {
+    word.significant().min(word.not().significant() + 1)
+}
