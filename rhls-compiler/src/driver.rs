@@ -9,7 +9,7 @@ use crate::generate::{self, adapters};
 use crate::ir::{self, Graph};
 use crate::llvm::{self, Variant};
 use crate::netlist::verilog;
-use crate::plan::manager::{Addressing, Manager, Outcome, Step};
+use crate::plan::manager::{Addressing, Manager, PassRun, Snapshot};
 use crate::plan::overlap::{Build, Compiler, Source};
 use crate::plan::{self, passes, ports};
 use crate::report::insight::{self, Insight, Profile};
@@ -41,11 +41,11 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     let mut warnings = [source.warnings, warnings].concat();
 
     let mut ledger = graph.tables.ledger.clone();
-    plan::idle::settle(&bytes, &graph, &mut ledger);
+    plan::settle::after_passes(&bytes, &graph, &mut ledger);
     let buses = ports::Plan::new(&graph, &mut ledger);
     let schedule = plan::schedule(&graph, options);
     schedule.check(&graph);
-    schedule.settle(&graph, &mut ledger);
+    plan::settle::after_schedule(&graph, &schedule, &mut ledger);
     warnings.extend(schedule.warnings(&graph));
     warnings.extend(ledger.close());
     let warnings = Diagnostics::distinct(warnings);
@@ -79,9 +79,9 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
 }
 
 /// Each graph under a line that names the pass it went into, in the form that LLVM's `split-file` takes apart.
-fn text_of_passes(history: &[Step]) -> String {
+fn text_of_passes(history: &[PassRun]) -> String {
     let mut text = String::new();
-    for (number, Step { pass, before }) in history.iter().enumerate() {
+    for (number, PassRun { pass, before }) in history.iter().enumerate() {
         text += &format!("//--- {number:02}-{pass}.graph\n{}\n", before.as_deref().unwrap_or_default());
     }
     text
@@ -117,7 +117,7 @@ pub fn run_passes(
         }
         manager.run(pass)?;
     }
-    let Outcome { graph, warnings, .. } = manager.finish();
+    let Snapshot { graph, warnings, .. } = manager.finish();
     Ok((graph.to_string(), [warnings, graph.tables.ledger.unmet_so_far()].concat()))
 }
 
@@ -150,9 +150,9 @@ impl Compiler for Sources<'_> {
         let mut manager = Manager::new(graph, self.options);
         manager.run(&passes::SPLIT_CHOICES)?;
         let bytes = manager.graph().clone();
-        plan::variants::run_best(&mut manager, optimize)?;
-        let Outcome { graph, mut warnings, history } = manager.finish();
-        warnings.extend(plan::idle::idle_kernel(&graph));
+        plan::changes::run_best(&mut manager, optimize)?;
+        let Snapshot { graph, mut warnings, history } = manager.finish();
+        warnings.extend(plan::effect::warn_if_none(&graph));
         Ok(Build { source, bytes, graph, warnings, history })
     }
 }
@@ -166,7 +166,7 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
         while manager.run(&INLINE)? {
             manager.run(&FOLD_SHIFTS)?;
         }
-        manager.run(&WIDEN_LOOPS)?;
+        manager.run(&UNROLL_DATA_MOVERS)?;
     }
     if manager.run(&UNROLL)? {
         manager.run(&SHARE_ADDRESSES)?;

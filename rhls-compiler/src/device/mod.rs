@@ -4,6 +4,7 @@ mod prices;
 mod ram;
 mod table;
 pub(crate) mod timing;
+pub(crate) mod work;
 
 use std::ops::{Add, AddAssign, Mul};
 

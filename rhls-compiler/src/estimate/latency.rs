@@ -7,6 +7,9 @@ use crate::ir::Graph;
 use crate::schedule::{Control, Resource, Schedule};
 use crate::spec::directive::Request;
 
+/// A bound this high says nothing: it is what is left of the range of an `int` once a loop is unrolled 1,024 times.
+const LEAST_BOUND_BY_TYPE: u64 = 1 << 21;
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Latency {
     /// As proved, or else as a directive states.
@@ -29,8 +32,7 @@ impl Schedule {
             Request::LoopTripcount { max, .. } => max.map(u64::from),
             _ => None,
         });
-        // A bound that only the counter's type sets says nothing.
-        let proved = facts.trip_count.filter(|most| facts.is_counted || *most < 1 << 30);
+        let proved = facts.trip_count.filter(|most| facts.is_counted || *most < LEAST_BOUND_BY_TYPE);
         let trip_count = if graph.is_loop(region) { proved.into_iter().chain(stated).min() } else { Some(1) };
         let is_pipeline = matches!(self.body(region).control, Control::Pipeline(_));
         let (mut once, interval) = match &self.body(region).control {

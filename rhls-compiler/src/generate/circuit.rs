@@ -134,12 +134,11 @@ impl Circuit<'_> {
             && let Some(memory) = graph.memory_of(node)
             && graph.start(node) + pipeline.interval < pipeline.exit
         {
-            let memory = &graph.tables.memories[memory];
             let index = self.operand(node, INDEX);
-            let width = self.net.width(index).max(memory.address_width()) + 1;
+            let width = self.net.width(index).max(graph.tables.memories[memory].address_width()) + 1;
             let index = self.net.resize(index, width);
-            let depth = self.net.int(width, memory.depth);
-            return self.net.ult(index, depth);
+            let words = self.net.int(width, graph.tables.words_in(memory));
+            return self.net.ult(index, words);
         }
         self.net.flag(true)
     }

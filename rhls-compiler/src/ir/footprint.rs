@@ -50,7 +50,12 @@ impl Footprint {
         residue
     }
 
-    /// `bytes` as whole words, if the form is wide enough that no array reaches round it.
+    /// How many low bits of its address it tells.
+    pub(crate) fn bits(&self) -> u32 {
+        self.address.bits
+    }
+
+    /// `bytes` as whole words, if the form is wide enough that no RAM reaches round it.
     fn whole_words(&self, bytes: i128, form: &Form) -> Option<i128> {
         (form.bits >= 32 && bytes % self.word == 0).then(|| bytes / self.word)
     }

@@ -189,6 +189,21 @@ impl Tables {
         }
     }
 
+    /// The words of `memory` that hold elements. All banks of an array are equally deep, so some end in spare words.
+    pub(crate) fn words_in(&self, memory: MemoryId) -> u64 {
+        for whole in self.memories.values() {
+            if let Some(Banking { run, count }) = whole.banking
+                && let Some(bank) = whole.banks.iter().position(|bank| *bank == memory)
+                && !whole.is_reshaped
+            {
+                let round = run * u64::from(count);
+                let in_last_round = (whole.depth % round).saturating_sub(bank as u64 * run).min(run);
+                return whole.depth / round * run + in_last_round;
+            }
+        }
+        self.memories[memory].depth
+    }
+
     /// The cycles that the slowest memory port is expected to take. None if there is no such port.
     pub(crate) fn longest_bus_latency(&self) -> Option<u32> {
         self.memories.values().filter(|memory| memory.kind == MemoryKind::Bus).map(|memory| memory.latency).max()

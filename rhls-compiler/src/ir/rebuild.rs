@@ -136,7 +136,7 @@ pub(crate) struct Rebuilder<'a> {
     /// For an effect of a [`Splice`], the guard that stands in for the copy of its own.
     guards: HashMap<Value, Value>,
     /// The new values that have been given for nodes which are yet to come.
-    settled: HashMap<Value, Value>,
+    replaced_finals: HashMap<Value, Value>,
     /// What [`Self::conjoin`] has made of each pair.
     conjunctions: HashMap<[Value; 2], Value>,
 }
@@ -154,7 +154,7 @@ pub(crate) fn append(new: Graph, old: &Graph, pass: &mut impl Rewrite) -> Graph 
         values: SecondaryMap::new(),
         functions: SecondaryMap::new(),
         guards: HashMap::new(),
-        settled: HashMap::new(),
+        replaced_finals: HashMap::new(),
         conjunctions: HashMap::new(),
     };
     rebuilder.body(pass, Scope::TOP);
@@ -187,11 +187,11 @@ impl Rebuilder<'_> {
     }
 
     /// The new value for an old one that may come later, if at most `depth` levels of logic stand in the way.
-    pub(crate) fn early(&mut self, old: Value, depth: u32) -> Option<Value> {
+    pub(crate) fn hoisted(&mut self, old: Value, depth: u32) -> Option<Value> {
         let graph = self.old;
         self.values[old].or_else(|| {
             let (op, depth) = (graph.pure(old)?, depth.checked_sub(1)?);
-            let inputs: Option<Inputs> = graph[old].inputs.iter().map(|input| self.early(*input, depth)).collect();
+            let inputs: Option<Inputs> = graph[old].inputs.iter().map(|input| self.hoisted(*input, depth)).collect();
             Some(self.new.apply(op, graph.width(old), &inputs?))
         })
     }
@@ -275,8 +275,10 @@ impl Rebuilder<'_> {
     }
 
     /// Gives the new values of the `finals` of a loop or call that has been replaced, and returns what stands for that.
-    pub(crate) fn settle(&mut self, finals: &[Value], new: &[Value]) -> Value {
-        self.settled.extend(finals.iter().copied().zip(new.iter().copied()));
+    ///
+    /// That is a zero, as for one that never happens, so these values are looked up before that is asked.
+    pub(crate) fn replace_finals(&mut self, finals: &[Value], new: &[Value]) -> Value {
+        self.replaced_finals.extend(finals.iter().copied().zip(new.iter().copied()));
         self.new.int(0, 0)
     }
 
@@ -299,7 +301,7 @@ impl Rebuilder<'_> {
     fn node(&mut self, pass: &mut impl Rewrite, node: Value) {
         let old = self.old;
         pass.before(self, node);
-        if let Some(new) = self.settled.remove(&node) {
+        if let Some(new) = self.replaced_finals.remove(&node) {
             return self.define(node, new);
         }
         if self.never_happens(node) {

@@ -4,11 +4,11 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::changes::{Change, Changes};
 use super::thresholds::{CHEAP_COPIES, FUNCTION_IN_LOOP, LARGEST_LOOP};
-use super::variants::Changes;
 use super::work;
-use crate::base::logic::{Scope, Value};
-use crate::ir::{Graph, Op, Stated};
+use crate::base::logic::Scope;
+use crate::ir::{Facts, Graph, Op, Region, Stated};
 use crate::spec::directive::{Ledger, Request};
 use crate::transform::call::inline::{self, Calls};
 
@@ -27,29 +27,36 @@ pub(super) fn run(graph: &Graph, changes: &mut Changes) -> Option<Graph> {
         return None;
     }
     let mut inlined = inline::apply(graph, &calls);
-    settle_lost_functions(graph, &calls, &mut inlined.tables.ledger);
+    settle_inlined(graph, &calls, &mut inlined.tables.ledger);
     Some(inlined)
 }
 
-/// Settles the directives about the hardware of each function that loses all its calls.
-fn settle_lost_functions(graph: &Graph, calls: &Calls, ledger: &mut Ledger) {
-    for function in graph.live_regions().filter(|region| *region != Scope::TOP).map(|region| &graph.regions[region]) {
-        if !function.sites.iter().all(|site| calls.contains(site)) {
-            continue;
-        }
-        for Stated { directive, .. } in &function.facts.directives {
-            match directive.request {
-                // Its loops have been unrolled.
-                Request::Pipeline { .. } => ledger.met(directive),
-                // These go with the operations.
-                Request::BindOp { .. } | Request::Unroll { .. } => {}
-                _ => {
-                    let remedy = "remove it, or keep the function with `inline off`";
-                    ledger.unmet(directive, directive.ignored("its function was inlined or optimised away", remedy));
-                }
+/// Settles the directives of each function that has lost a call.
+fn settle_inlined(graph: &Graph, calls: &Calls, ledger: &mut Ledger) {
+    for &call in calls {
+        for Stated { directive, .. } in &graph.regions[graph.entered(call)].facts.directives {
+            if matches!(directive.request, Request::Pipeline { .. }) {
+                ledger.settle(directive, directive.outcome_if_inlined());
             }
         }
     }
+}
+
+/// Whether a directive is about the function's own hardware, which its copies would not have.
+fn must_stay(function: &Facts) -> bool {
+    let goes_with_copies = |stated: &Stated| {
+        matches!(stated.directive.request, Request::Pipeline { .. } | Request::BindOp { .. } | Request::Unroll { .. })
+    };
+    function.is_shared || !function.directives.iter().all(goes_with_copies)
+}
+
+/// How many copies of `region` the stated factors will make, in one copy of its function.
+fn copies(graph: &Graph, region: Scope) -> u64 {
+    let Region { facts, parent, .. } = &graph.regions[region];
+    if !graph.is_loop(region) {
+        return 1;
+    }
+    copies(graph, *parent).saturating_mul(facts.unroll_factor.unwrap_or(1).into())
 }
 
 /// What a region and the loops in it are like.
@@ -86,36 +93,33 @@ impl Chooser<'_> {
             summary.has_loop |= inner.has_loop;
         }
 
+        let copies = copies(graph, region);
         let is_innermost = graph.is_loop(region) && !graph.entered_from(region).any(|inner| graph.is_loop(inner));
-        let is_tried = is_innermost && summary.whole_work <= LARGEST_LOOP && self.changes.allows(graph, region);
+        let fits = summary.whole_work.saturating_mul(copies) <= LARGEST_LOOP;
+        let may_become_pipeline = is_innermost && fits && self.changes.allows(graph, region);
         for &node in nodes {
             let Some(entered) = graph.other(node).and_then(Op::region) else { continue };
             let inner = self.summarize(entered);
-            if graph.is_loop(entered) || self.choose(node, inner, is_tried) {
+            if graph.is_loop(entered) {
                 summary.work += inner.work;
+                continue;
             }
+            let function = &graph.regions[entered];
+            let further_copies = (function.sites.len() as u64).saturating_mul(copies) - 1;
+            let is_cheap = inner.work.saturating_mul(further_copies) <= CHEAP_COPIES;
+            // The loops of the fallback for pointers that overlap are built for size.
+            let may_speed_up =
+                may_become_pipeline && !inner.has_loop && !function.facts.is_fallback && inner.work <= FUNCTION_IN_LOOP;
+            if must_stay(&function.facts) || !(is_cheap || may_speed_up) {
+                continue;
+            }
+            if !is_cheap {
+                self.changes.note(graph, region, Change::Inlined);
+            }
+            self.chosen.insert(node);
+            summary.work += inner.work;
         }
         self.summaries[region] = Some(summary);
         summary
-    }
-
-    /// Says whether `call` is to be inlined.
-    fn choose(&mut self, call: Value, callee: Summary, is_in_tried_loop: bool) -> bool {
-        let graph = self.graph;
-        let function = &graph.regions[graph.entered(call)];
-        if function.facts.is_shared {
-            return false;
-        }
-        let further_copies = function.sites.len() as u64 - 1;
-        if callee.work * further_copies > CHEAP_COPIES {
-            // The loops of the fallback for pointers that overlap are built for size.
-            let may_speed_up = is_in_tried_loop && !callee.has_loop && !function.facts.is_fallback;
-            if !may_speed_up || callee.work > FUNCTION_IN_LOOP {
-                return false;
-            }
-            self.changes.note(graph, graph[call].scope, 1);
-        }
-        self.chosen.insert(call);
-        true
     }
 }

@@ -1,6 +1,6 @@
 //! Runs passes over a graph, and checks the result of each.
 
-use super::variants::Changes;
+use super::changes::Changes;
 use crate::base::{Diagnostic, Diagnostics};
 use crate::ir::compare::Comparison;
 use crate::ir::{Graph, Op};
@@ -51,7 +51,7 @@ pub(crate) struct Context<'a> {
 
 /// A pass that has had something to change.
 #[derive(Clone)]
-pub(crate) struct Step {
+pub(crate) struct PassRun {
     pub(crate) pass: &'static str,
     /// The graph that it was given, if that is to be emitted.
     pub(crate) before: Option<String>,
@@ -59,10 +59,10 @@ pub(crate) struct Step {
 
 /// What the passes have made.
 #[derive(Clone)]
-pub(crate) struct Outcome {
+pub(crate) struct Snapshot {
     pub(crate) graph: Graph,
     pub(crate) warnings: Vec<Diagnostic>,
-    pub(crate) history: Vec<Step>,
+    pub(crate) history: Vec<PassRun>,
 }
 
 /// A graph on its way through passes.
@@ -70,7 +70,7 @@ pub(crate) struct Manager<'a> {
     graph: Graph,
     context: Context<'a>,
     comparison: Option<Comparison>,
-    history: Vec<Step>,
+    history: Vec<PassRun>,
 }
 
 impl<'a> Manager<'a> {
@@ -99,20 +99,20 @@ impl<'a> Manager<'a> {
     }
 
     /// What the passes have made so far.
-    pub(super) fn save(&self) -> Outcome {
-        Outcome { graph: self.graph.clone(), warnings: self.context.warnings.clone(), history: self.history.clone() }
+    pub(super) fn save(&self) -> Snapshot {
+        Snapshot { graph: self.graph.clone(), warnings: self.context.warnings.clone(), history: self.history.clone() }
     }
 
     /// Goes on from `saved`, as if no pass had run since.
-    pub(super) fn restore(&mut self, saved: Outcome) {
-        Outcome { graph: self.graph, warnings: self.context.warnings, history: self.history } = saved;
+    pub(super) fn restore(&mut self, saved: Snapshot) {
+        Snapshot { graph: self.graph, warnings: self.context.warnings, history: self.history } = saved;
     }
 
     /// Says whether `pass` had anything to change.
     pub(crate) fn run(&mut self, pass: &Pass) -> Result<bool, Diagnostics> {
         let Some(changed) = (pass.run)(&self.graph, &mut self.context)? else { return Ok(false) };
         let before = self.context.options.emit.contains(&Stage::Passes).then(|| self.graph.to_string());
-        self.history.push(Step { pass: pass.name, before });
+        self.history.push(PassRun { pass: pass.name, before });
         self.graph = changed;
         self.check(pass.name);
         Ok(true)
@@ -124,13 +124,13 @@ impl<'a> Manager<'a> {
         Ok(())
     }
 
-    pub(crate) fn finish(self) -> Outcome {
+    pub(crate) fn finish(self) -> Snapshot {
         let mut warnings = self.context.warnings;
         if let Some(Err(stop)) = self.comparison.as_ref().map(Comparison::calls) {
             let message = format!("the passes were not compared: invented inputs lead to {stop:?}");
             warnings.push(Diagnostic::warning(message));
         }
-        Outcome { graph: self.graph, warnings, history: self.history }
+        Snapshot { graph: self.graph, warnings, history: self.history }
     }
 
     fn check(&mut self, pass: &str) {

@@ -1,20 +1,20 @@
 //! The policy of the compiler: which transformation is made where, and which ports and adapters a kernel gets.
 
 mod banks;
-pub(crate) mod idle;
+pub(crate) mod changes;
+pub(crate) mod effect;
 mod inline;
 pub(crate) mod limits;
 pub(crate) mod manager;
 pub(crate) mod overlap;
 pub(crate) mod passes;
 pub(crate) mod ports;
+pub(crate) mod settle;
 mod stages;
 mod tables;
 pub(crate) mod thresholds;
 mod trials;
-mod unmet;
 mod unroll;
-pub(crate) mod variants;
 mod work;
 
 use crate::base::logic::Scope;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::manager::Step;
+use super::manager::PassRun;
 use super::thresholds;
 use crate::analysis::effects::Effects;
 use crate::base::logic::Scope;
@@ -39,7 +39,7 @@ pub(crate) struct Build {
     pub(crate) graph: Graph,
     /// From the passes over the graph.
     pub(crate) warnings: Vec<Diagnostic>,
-    pub(crate) history: Vec<Step>,
+    pub(crate) history: Vec<PassRun>,
 }
 
 /// What is left of the LLVM module that a graph was made from.
@@ -59,7 +59,7 @@ struct Candidate {
 }
 
 pub(crate) fn choose(compiler: &impl Compiler) -> Result<Build, Diagnostics> {
-    let mut fast = settle(compiler, Variant::default(), Rivals::sharing_a_port)?;
+    let mut fast = build_until_stable(compiler, Variant::default(), Rivals::sharing_a_port)?;
     if fast.rivals.pairs.is_empty() {
         return Ok(fast.build);
     }
@@ -72,7 +72,7 @@ pub(crate) fn choose(compiler: &impl Compiler) -> Result<Build, Diagnostics> {
     if !has_stages {
         let may_overlap = fast.rivals.assumed_apart(&fast.build.graph.tables);
         let variant = Variant { may_overlap: &may_overlap | &fast.variant.may_overlap, ..Variant::default() };
-        let unordered = settle(compiler, variant, Rivals::assumed_apart)?;
+        let unordered = build_until_stable(compiler, variant, Rivals::assumed_apart)?;
         let mut ordered = compiler.refine(with_fences(&unordered), unordered.build.source.clone())?;
         ordered.graph.tables.ports_take_turns = true;
         if unwatchable.is_some() || is_about_as_fast(&ordered.graph, &fast.build.graph, compiler.options()) {
@@ -89,7 +89,7 @@ pub(crate) fn choose(compiler: &impl Compiler) -> Result<Build, Diagnostics> {
 /// Builds `variant`, and again for as long as `doubted` finds arguments that LLVM should not have taken to be apart.
 ///
 /// Only a build shows which arguments get memory ports.
-fn settle(
+fn build_until_stable(
     compiler: &impl Compiler,
     mut variant: Variant,
     doubted: fn(&Rivals, &Tables) -> BTreeSet<usize>,
@@ -149,8 +149,12 @@ fn with_fallback(compiler: &impl Compiler, fast: &Candidate, unordered: Variant)
     }
     let sharing;
     let usual = if has_state {
-        sharing =
-            settle(compiler, Variant { shares_statics: true, ..fast.variant.clone() }, Rivals::sharing_a_port).ok()?;
+        sharing = build_until_stable(
+            compiler,
+            Variant { shares_statics: true, ..fast.variant.clone() },
+            Rivals::sharing_a_port,
+        )
+        .ok()?;
         &sharing
     } else {
         fast
@@ -166,7 +170,7 @@ fn with_fallback(compiler: &impl Compiler, fast: &Candidate, unordered: Variant)
     let attempts: &[bool] = if has_state { &[false] } else { &[true, false] };
     for &is_compact in attempts {
         let variant = Variant { shares_statics: has_state, is_compact, ..unordered.clone() };
-        let fallback = settle(compiler, variant, Rivals::assumed_apart).ok()?;
+        let fallback = build_until_stable(compiler, variant, Rivals::assumed_apart).ok()?;
         let joined = versions::join(&usual_bytes, &usual.rivals, &local_rams, &with_fences(&fallback))?;
         let mut build = compiler.refine(joined.graph, usual.build.source.clone()).ok()?;
         let rivals = Rivals::of(&build.graph);

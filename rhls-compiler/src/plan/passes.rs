@@ -4,13 +4,13 @@ use super::manager::{Addressing, Pass};
 use super::trials::{self, attempt};
 use super::{banks, inline, ports, stages, tables, thresholds, unroll};
 use crate::spec::{Options, Schedule};
-use crate::transform::{call, memory, nest, pipeline, process, scalar};
+use crate::transform::{memory, pipeline, process, scalar};
 
 pub(crate) const ALL: &[Pass] = &[
     SPLIT_CHOICES,
     INLINE,
     FOLD_SHIFTS,
-    WIDEN_LOOPS,
+    UNROLL_DATA_MOVERS,
     UNROLL,
     SHARE_ADDRESSES,
     ALIGN_VARIABLES,
@@ -49,19 +49,19 @@ pub(crate) const INLINE: Pass = Pass {
 };
 
 pub(crate) const FOLD_SHIFTS: Pass =
-    Pass { name: "fold-shifts", takes: Addressing::Bytes, run: |graph, _| Ok(call::shifts::fold(graph)) };
+    Pass { name: "fold-shifts", takes: Addressing::Bytes, run: |graph, _| Ok(scalar::shifts::fold(graph)) };
 
 pub(crate) const UNROLL: Pass =
     Pass { name: "unroll", takes: Addressing::Bytes, run: |graph, _| Ok(unroll::as_stated(graph)) };
 
-pub(crate) const WIDEN_LOOPS: Pass = Pass {
-    name: "widen-loops",
+pub(crate) const UNROLL_DATA_MOVERS: Pass = Pass {
+    name: "unroll-data-movers",
     takes: Addressing::Bytes,
     run: |graph, context| Ok(unroll::data_movers(graph, &mut context.changes)),
 };
 
 pub(crate) const SHARE_ADDRESSES: Pass =
-    Pass { name: "share-addresses", takes: Addressing::Bytes, run: |graph, _| Ok(nest::addresses::share(graph)) };
+    Pass { name: "share-addresses", takes: Addressing::Bytes, run: |graph, _| Ok(memory::addresses::share(graph)) };
 
 pub(crate) const ALIGN_VARIABLES: Pass =
     Pass { name: "align-variables", takes: Addressing::Bytes, run: |graph, _| Ok(Some(memory::align::run(graph))) };
@@ -78,8 +78,11 @@ pub(crate) const PROMOTE_REGISTERS: Pass = Pass {
     run: |graph, _| Ok(Some(memory::registers::promote(graph))),
 };
 
-pub(crate) const DROP_STORES: Pass =
-    Pass { name: "drop-stores", takes: Addressing::Words, run: |graph, _| Ok(call::stores::drop_overwritten(graph)) };
+pub(crate) const DROP_STORES: Pass = Pass {
+    name: "drop-stores",
+    takes: Addressing::Words,
+    run: |graph, _| Ok(memory::dead_stores::drop_overwritten(graph)),
+};
 
 pub(crate) const FORWARD_LOADS: Pass =
     Pass { name: "forward-loads", takes: Addressing::Words, run: |graph, _| Ok(Some(memory::forward::run(graph))) };
@@ -143,7 +146,7 @@ pub(crate) const FLATTEN: Pass = Pass {
 };
 
 pub(crate) const HOIST_READS: Pass =
-    Pass { name: "hoist-reads", takes: Addressing::Words, run: |graph, _| Ok(Some(pipeline::early::run(graph))) };
+    Pass { name: "hoist-reads", takes: Addressing::Words, run: |graph, _| Ok(Some(pipeline::hoist_reads::run(graph))) };
 
 pub(crate) const WAIT_FOR_RARE_UPDATES: Pass = Pass {
     name: "wait-for-rare-updates",

@@ -10,7 +10,7 @@ use crate::spec::Options;
 use crate::spec::directive::{Directive, Request};
 use crate::transform::Efforts;
 use crate::transform::nest::flatten;
-use crate::transform::pipeline::{bypass, occasional, reuse};
+use crate::transform::pipeline::{bypass, rare_updates, reuse};
 
 /// A change to innermost loops that only a schedule can tell the worth of.
 pub(super) struct Trial {
@@ -40,8 +40,8 @@ pub(super) const FLATTEN: Trial =
 pub(super) const RARE_UPDATES: Trial = Trial {
     efforts: 1,
     least_gain: thresholds::LEAST_GAIN_BY_GUESS,
-    suits: occasional::suits,
-    apply: occasional::apply,
+    suits: rare_updates::suits,
+    apply: rare_updates::apply,
 };
 
 /// The best that a trial has done for a loop.

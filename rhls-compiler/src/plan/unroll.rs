@@ -3,8 +3,8 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use super::changes::{Change, Changes};
 use super::thresholds::{DATA_MOVER_FACTORS, MOST_WORK_OF_DATA_MOVER};
-use super::variants::Changes;
 use super::work;
 use crate::analysis::points_to::{PointsTo, Target};
 use crate::analysis::range::Ranges;
@@ -35,8 +35,7 @@ pub(super) fn as_stated(graph: &Graph) -> Option<Graph> {
                 _ => !left.contains(region),
             };
             if is_lost {
-                let warning = directive.ignored("its loop is unrolled", "remove it, or the `factor` of the loop");
-                unrolled.tables.ledger.unmet(directive, warning);
+                unrolled.tables.ledger.unmet(directive, directive.lost_by_factor());
             }
         }
     }
@@ -53,11 +52,11 @@ pub(super) fn data_movers(graph: &Graph, changes: &mut Changes) -> Option<Graph>
     let points_to = PointsTo::of(graph);
     let ranges = LazyCell::new(|| Ranges::of_bytes(graph));
     let mut factors = Factors::new();
-    for region in loops.into_iter().filter(|region| leaves_ports_idle(graph, &points_to, *region)) {
+    for region in loops.into_iter().filter(|region| has_ports_to_spare(graph, &points_to, *region)) {
         let trips = ranges.facts(graph, region).exact_trip_count().unwrap_or(0);
         if let Some((_, factor)) = DATA_MOVER_FACTORS.into_iter().find(|(least, _)| trips >= *least) {
             factors.insert(region, factor);
-            changes.note(graph, region, factor);
+            changes.note(graph, region, Change::Unrolled(factor));
         }
     }
     apply(graph, &factors)
@@ -85,7 +84,7 @@ fn does_little_but_access(graph: &Graph, region: Scope) -> bool {
 }
 
 /// Whether the loop accesses only the kernel's own objects, each once. An argument's ports are the user's to connect.
-fn leaves_ports_idle(graph: &Graph, points_to: &PointsTo, region: Scope) -> bool {
+fn has_ports_to_spare(graph: &Graph, points_to: &PointsTo, region: Scope) -> bool {
     let is_own = |place: Target| place.object().is_some_and(|it| graph.tables.objects[it].passing().is_none());
     let mut used = Vec::new();
     for &node in &graph.regions[region].nodes {

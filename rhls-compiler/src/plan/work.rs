@@ -1,6 +1,7 @@
-//! A rough measure of hardware, in adders, for choices that are made before widths and memories are known.
+//! The rough size of nodes, by the table of [`crate::device::work`].
 
 use crate::base::logic::{Kind, Pure, Value};
+use crate::device::work;
 use crate::ir::{Graph, Op};
 use crate::operator::Operator;
 
@@ -15,18 +16,18 @@ pub(super) fn of_node(graph: &Graph, node: Value) -> u64 {
         Kind::Pure(Pure::Const(_) | Pure::Not) => 0,
         // Most gates of one bit stand for branches, and many fit one LUT.
         Kind::Pure(Pure::And | Pure::Or) if graph.width(node) == 1 => 0,
-        Kind::Pure(Pure::Mul) if by_constant() => 2,
-        Kind::Pure(Pure::Mul) => 8,
-        Kind::Pure(Pure::Shl | Pure::Lshr | Pure::Ashr) => 3,
+        Kind::Pure(Pure::Mul) if by_constant() => work::PRODUCT_BY_CONSTANT,
+        Kind::Pure(Pure::Mul) => work::PRODUCT,
+        Kind::Pure(Pure::Shl | Pure::Lshr | Pure::Ashr) => work::SHIFTER,
         Kind::Pure(_) => 1,
         Kind::Other(Op::Base(_) | Op::Offset | Op::Final | Op::Loop(_)) => 0,
-        Kind::Other(Op::Read(_) | Op::Write(_)) => 3,
-        Kind::Other(Op::Copy { .. } | Op::Fill { .. }) => 10,
-        Kind::Other(Op::Operator(Operator::Divide { .. })) if by_constant() => 8,
+        Kind::Other(Op::Read(_) | Op::Write(_)) => work::ACCESS,
+        Kind::Other(Op::Copy { .. } | Op::Fill { .. }) => work::COPY,
+        Kind::Other(Op::Operator(Operator::Divide { .. })) if by_constant() => work::QUOTIENT_BY_CONSTANT,
         Kind::Other(Op::Operator(
             Operator::Divide { .. } | Operator::FloatDivide(_) | Operator::FloatRoot(_) | Operator::FloatMultiplyAdd(_),
-        )) => 40,
-        Kind::Other(Op::Operator(_) | Op::Module { .. }) => 20,
-        Kind::Other(_) => 2,
+        )) => work::DIVIDER,
+        Kind::Other(Op::Operator(_) | Op::Module { .. }) => work::FLOAT_OPERATION,
+        Kind::Other(_) => work::OTHER,
     }
 }

@@ -41,7 +41,7 @@ pub struct Report {
     pub loops: Vec<Loop>,
     /// The most cycles a call takes when memory answers as planned, if every trip count is known.
     pub latency: Option<u64>,
-    /// An estimate for an ECP5, made without synthesis.
+    /// An estimate for the device, made without synthesis.
     #[serde(default)]
     pub estimated_area: Area,
 }

@@ -198,6 +198,11 @@ impl Schedule {
         self.bodies[region].as_ref().expect("every live region is scheduled")
     }
 
+    /// A warning for each channel that may fill for good.
+    pub(crate) fn warnings(&self, graph: &Graph) -> Vec<Diagnostic> {
+        graph.live_regions().flat_map(|region| self.body(region).warnings.clone()).collect()
+    }
+
     pub(crate) fn slot(&self, graph: &Graph, node: Value) -> Slot {
         self.body(graph[node].scope).slots[&node]
     }

@@ -41,6 +41,12 @@ int loops(const int a[64], int b[64], int n) {
 #pragma HLS unroll
 // CHECK-DAG: {{^}}[[@LINE+1]]: malformed `loop_tripcount` directive
 #pragma HLS loop_tripcount
+// CHECK-DAG: {{^}}[[@LINE+1]]: malformed `unroll` directive: `factor` must be a whole number, not `2.5`
+#pragma HLS unroll factor=2.5
+// CHECK-DAG: {{^}}[[@LINE+1]]: malformed `unroll` directive: `factor` must be at least 1
+#pragma HLS unroll factor=-1
+// CHECK-DAG: {{^}}[[@LINE+1]]: malformed `unroll` directive: it is not about a variable
+#pragma HLS unroll variable=sum
         sum += a[i & 63];
     }
     for (int i = 0; i < 4; i++) {

@@ -71,3 +71,33 @@ fn allowed(graph: &Graph, ranges: &Ranges, comparison: &Comparison, value: Value
     let (low, high) = if holds { (own.low, own.high.min(bound.high - 1)) } else { (own.low.max(bound.low), own.high) };
     (low <= high).then(|| Interval::new(low, high))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::logic::Scope;
+    use crate::ir::text::parse;
+
+    #[test]
+    fn a_condition_tightens_what_follows_from_its_operand() {
+        let text = "object o0 (name: \"x\")
+             memory m0 (name: \"x\", object: \"o0\", kind: ram_port, width: 32, depth: 2)
+             function kernel () {
+               word: 32 = load(m0) 1'd1, 1'd0, 1'd1
+               low: 11 = extract(0) word
+               wide: 32 = concat low, 21'd0
+               e: 32 = add wide, 32'hffffffff
+               is_negative: 1 = slt e, 32'd0
+               negated: 32 = sub 32'd0, e
+               done: 0 = store(m0) is_negative, 1'd1, 1'd1, negated
+             }";
+        let graph = parse("test", text).expect("a valid graph");
+        let store = *graph.regions[Scope::TOP].nodes.last().expect("the store");
+        let [is_negative, .., negated] = graph[store].inputs[..] else { panic!("a store") };
+        let mut ranges = Ranges::of(&graph);
+        let unconditional = ranges.get(negated);
+        assert_eq!(ranges.given(&graph, negated, &[Literal { value: is_negative, holds: true }]).single(), Some(1));
+        assert_eq!(ranges.get(negated), unconditional);
+        assert_eq!(unconditional.single(), None);
+    }
+}

@@ -8,7 +8,7 @@ use crate::ir::{Graph, Op, text};
 use crate::plan::manager::Manager;
 use crate::spec::Options;
 use crate::transform::call::inline::{self, Calls};
-use crate::transform::nest::addresses;
+use crate::transform::memory::addresses;
 use crate::transform::nest::unroll::{self, Factors};
 
 fn loop_count(graph: &Graph) -> usize {

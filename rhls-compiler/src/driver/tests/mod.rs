@@ -10,7 +10,7 @@ use crate::ir::Graph;
 use crate::ir::compare::Comparison;
 use crate::ir::interpret::Observed;
 use crate::llvm;
-use crate::plan::manager::{Manager, Outcome, Step};
+use crate::plan::manager::{Manager, PassRun, Snapshot};
 use crate::plan::passes;
 use crate::spec::directive::{Directive, Placed};
 use crate::spec::signature::{Argument, Kernel, Passing, Type};
@@ -66,7 +66,7 @@ fn run(text: &str, directives: &[&str], options: &Options) -> Run {
     let mut manager = Manager::with(graph, options, Some(comparison));
     manager.run(&passes::SPLIT_CHOICES).unwrap();
     optimize(&mut manager).unwrap();
-    let Outcome { graph, warnings, history } = manager.finish();
+    let Snapshot { graph, warnings, history } = manager.finish();
     let warnings = [warnings, graph.tables.ledger.unmet_so_far()].concat();
     check_text(&history, &graph, options);
     let passes = history.iter().map(|step| step.pass).collect();
@@ -74,7 +74,7 @@ fn run(text: &str, directives: &[&str], options: &Options) -> Run {
 }
 
 /// The text loses nothing: each pass makes the same of the graph that is read back as of the original.
-fn check_text(history: &[Step], last: &Graph, options: &Options) {
+fn check_text(history: &[PassRun], last: &Graph, options: &Options) {
     let mut texts: Vec<String> = history.iter().filter_map(|step| step.before.clone()).collect();
     texts.push(last.to_string());
     for (step, pair) in history.iter().zip(texts.windows(2)) {

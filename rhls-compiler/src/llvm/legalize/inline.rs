@@ -39,7 +39,7 @@ impl Policy {
 
 /// Which calls to inline.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Scope {
+pub(crate) enum Extent {
     /// Only those whose case is clear before the code is simplified, which saves simplifying many tiny functions.
     Certain,
     Worthwhile,
@@ -68,16 +68,16 @@ struct Sweep {
 }
 
 /// Inlines the calls that are worth it, and says whether there were any.
-pub(crate) fn run(module: &Module<'_>, scope: Scope) -> Result<bool, Diagnostic> {
-    let mut last = sweep(module, scope)?;
+pub(crate) fn run(module: &Module<'_>, extent: Extent) -> Result<bool, Diagnostic> {
+    let mut last = sweep(module, extent)?;
     let has_inlined = last.has_inlined;
     while last.has_inlined && last.has_cut_chain {
-        last = sweep(module, scope)?;
+        last = sweep(module, extent)?;
     }
     Ok(has_inlined)
 }
 
-fn sweep(module: &Module<'_>, scope: Scope) -> Result<Sweep, Diagnostic> {
+fn sweep(module: &Module<'_>, extent: Extent) -> Result<Sweep, Diagnostic> {
     let graph = CallGraph::of(module);
     let mut summaries = HashMap::<Value, Summary>::new();
     let mut chosen = Vec::new();
@@ -85,7 +85,7 @@ fn sweep(module: &Module<'_>, scope: Scope) -> Result<Sweep, Diagnostic> {
     for group in graph.groups() {
         let recursive = graph.is_cycle(&group);
         for function in &group {
-            let summary = summarize(*function, scope, &summaries, &mut chosen)?;
+            let summary = summarize(*function, extent, &summaries, &mut chosen)?;
             summaries.insert(*function, Summary { recursive, ..summary });
         }
         // Shrinking a cycle of calls to one function lets its tail calls become a loop.
@@ -113,7 +113,7 @@ fn sweep(module: &Module<'_>, scope: Scope) -> Result<Sweep, Diagnostic> {
 
 fn summarize(
     function: Value,
-    scope: Scope,
+    extent: Extent,
     callees: &HashMap<Value, Summary>,
     chosen: &mut Vec<Value>,
 ) -> Result<Summary, Diagnostic> {
@@ -134,7 +134,7 @@ fn summarize(
             _ if callee.recursive => false,
             Some(policy) => policy == Policy::Always,
             None if callee.cost <= SMALL_FUNCTION && callee.instructions <= 8 * SMALL_FUNCTION => true,
-            None if scope == Scope::Certain => callee.calls == 1,
+            None if extent == Extent::Certain => callee.calls == 1,
             None => {
                 callee.needs_inlining || callee.calls == 1 || unroll::is_in_pipeline(function, &loops, call.block())
             }

@@ -263,7 +263,7 @@ fn optimize(
     directives: &mut Directives,
     options: &Options,
 ) -> Result<(), Diagnostics> {
-    inline::run(module, inline::Scope::Certain)?;
+    inline::run(module, inline::Extent::Certain)?;
     let mut budget = tuning::register_budget(options.device);
     for round in 0.. {
         ordering::free_own_accesses(module);
@@ -273,7 +273,7 @@ fn optimize(
         pipeline::simplify(module, options.optimize);
         library::rewrite(module);
         let expand = || -> Result<bool, Diagnostic> {
-            Ok(unroll::completely(module, options.optimize)? | inline::run(module, inline::Scope::Worthwhile)?)
+            Ok(unroll::completely(module, options.optimize)? | inline::run(module, inline::Extent::Worthwhile)?)
         };
         if round < tuning::ROUNDS
             && (expand()? || options.optimize && registers::request(module, &mut budget) && expand()?)

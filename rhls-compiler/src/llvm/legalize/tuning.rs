@@ -1,5 +1,6 @@
 //! The thresholds of the inlining and unrolling that LLVM does, and the limits past which a kernel is refused.
 
+use crate::device::work;
 use crate::llvm::api::{Opcode, Value};
 use crate::spec::Device;
 
@@ -49,17 +50,19 @@ pub(super) fn cost(instruction: Value) -> u64 {
         | LLVMIntToPtr | LLVMExtractValue | LLVMInsertValue | LLVMPHI | LLVMAlloca | LLVMRet | LLVMUnreachable
         | LLVMBr => 0,
         LLVMShl | LLVMLShr | LLVMAShr | LLVMAnd | LLVMOr if by_constant() => 0,
-        LLVMMul if by_constant() => 2,
-        LLVMLoad | LLVMStore | LLVMShl | LLVMLShr | LLVMAShr | LLVMFCmp => 3,
-        LLVMMul => 8,
-        LLVMFAdd | LLVMFSub | LLVMFMul | LLVMSIToFP | LLVMUIToFP | LLVMFPToSI | LLVMFPToUI => 20,
-        LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem if by_constant() => 8,
-        LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem | LLVMFDiv => 40,
+        LLVMMul if by_constant() => work::PRODUCT_BY_CONSTANT,
+        LLVMLoad | LLVMStore => work::ACCESS,
+        LLVMShl | LLVMLShr | LLVMAShr => work::SHIFTER,
+        LLVMFCmp => work::FLOAT_COMPARISON,
+        LLVMMul => work::PRODUCT,
+        LLVMFAdd | LLVMFSub | LLVMFMul | LLVMSIToFP | LLVMUIToFP | LLVMFPToSI | LLVMFPToUI => work::FLOAT_OPERATION,
+        LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem if by_constant() => work::QUOTIENT_BY_CONSTANT,
+        LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem | LLVMFDiv => work::DIVIDER,
         LLVMCall => match instruction.called().name().split('.').collect::<Vec<_>>()[..] {
             ["llvm", "lifetime" | "assume" | "experimental", ..] => 0,
-            ["llvm", "sqrt" | "fma", ..] => 40,
-            ["llvm", "memcpy" | "memmove" | "memset", ..] => 10,
-            _ => 2,
+            ["llvm", "sqrt" | "fma", ..] => work::DIVIDER,
+            ["llvm", "memcpy" | "memmove" | "memset", ..] => work::COPY,
+            _ => work::OTHER,
         },
         _ => 1,
     }

@@ -196,12 +196,15 @@ pub(super) fn by_factor(
             rolled.remove(PREFIX);
             leave_factor(module, rolled, 1);
         }
-        // Inner loops come first, so that the size of an outer one includes their copies.
+        // Inner loops come first, so that the size of an outer one includes their copies, also those still to be made.
+        let mut still_to_add: Vec<(Block, u64)> = Vec::new();
         while let Some(target) = Loops::of(function).all.into_iter().rfind(|target| requested(target).is_some()) {
             let factor = requested(&target).expect("it was found by its request");
             let place = directives.unroll_span(&target).or_else(|| debug::loop_span(&target));
             target.remove(REQUEST);
             target.remove(PREFIX);
+            let inner = still_to_add.iter().filter(|(header, _)| target.blocks.contains(header));
+            let size = target.instructions().count() as u64 + inner.map(|(_, added)| added).sum::<u64>();
             let too_large = match factor {
                 0 => {
                     trip_count::is_constant(module.layout(), &target) && {
@@ -209,7 +212,7 @@ pub(super) fn by_factor(
                         trip_count::up_to(module.layout(), &target, most).is_none()
                     }
                 }
-                _ => factor.saturating_mul(target.instructions().count() as u64) > UNROLL_LIMIT,
+                _ => factor.saturating_mul(size) > UNROLL_LIMIT,
             };
             if too_large {
                 let message = format!("unrolling this loop passes the limit of {UNROLL_LIMIT} instructions");
@@ -219,9 +222,10 @@ pub(super) fn by_factor(
             if factor == 0 {
                 warnings.push(unmet.help("its trip count is not a constant: unroll it by a `factor`"));
             } else {
-                room.take(&target, (factor - 1) * target.instructions().count() as u64)?;
+                room.take(&target, (factor - 1) * size)?;
                 if !is_factor_for_llvm(module, &target, factor) {
                     leave_factor(module, &target, factor);
+                    still_to_add.push((target.header, (factor - 1) * size));
                     continue;
                 }
                 directives.note_unrolling(&target, factor as u32);

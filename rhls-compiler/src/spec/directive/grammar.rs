@@ -250,6 +250,9 @@ fn unroll(set: &mut Settings) -> Result<Request, String> {
     set.accept("skip_exit_check");
     let factor = set.positive("factor")?;
     if factor.is_none() {
+        if set.has("factor") {
+            return Err("`factor` must be at least 1".to_owned());
+        }
         set.accept("complete");
     }
     Ok(Request::Unroll { factor })

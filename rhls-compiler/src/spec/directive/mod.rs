@@ -229,6 +229,41 @@ pub enum Hazard {
 }
 
 impl Directive {
+    /// Makes what it says of iterations true of a loop that does `factor` of them in one. Fails if nothing can be.
+    pub(crate) fn restate_unrolled(&mut self, factor: u32) -> Result<(), Diagnostic> {
+        match &mut self.request {
+            // Accesses of different iterations are now in one.
+            Request::Dependence { intra: true, .. } => return Err(self.lost_by_factor()),
+            Request::Dependence { distance: Some(distance), .. } => *distance = (*distance / factor).max(1),
+            Request::LoopTripcount { min, max, average } => {
+                for count in [min, max, average].into_iter().flatten() {
+                    *count = count.div_ceil(factor);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn lost_by_factor(&self) -> Diagnostic {
+        self.ignored("its loop is unrolled", "remove it, or the `factor` of the loop")
+    }
+
+    /// What becomes of a directive about a function that has no hardware of its own.
+    pub(crate) fn outcome_if_inlined(&self) -> Result<(), Diagnostic> {
+        let remedy = "remove it, or keep the function with `inline off`";
+        match self.request {
+            // The function's loops have been unrolled, and it takes new values as often as its caller does.
+            Request::Pipeline { ii: None | Some(1), .. } => Ok(()),
+            Request::Pipeline { .. } => {
+                let cause = "its function was inlined, and has the interval of its caller";
+                Err(idle_option("pipeline", "II", cause, "state it on the calling loop")
+                    .at(self.span.clone(), "ignored"))
+            }
+            _ => Err(self.ignored("its function was inlined or optimised away", remedy)),
+        }
+    }
+
     /// The warning that it has no effect.
     pub(crate) fn ignored(&self, cause: &str, remedy: &str) -> Diagnostic {
         let message = format!("the `{}` directive has no effect: {cause}", self.request.name());

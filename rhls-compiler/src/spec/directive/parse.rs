@@ -112,6 +112,10 @@ fn setting(grammar: &Grammar, word: &str) -> Result<(&'static str, String), Diag
     });
     let Some(&(key, kind)) = grammar.keys.iter().find(|(key, _)| *key == lower) else {
         let choice = choices.clone().find(|(_, word)| value.is_none() && *word == lower);
+        if lower == "variable" {
+            // In Rust, this is what a directive on a `let` or a parameter comes to.
+            return Err(malformed(grammar, "it is not about a variable").help("put it on a loop or a function"));
+        }
         return choice.map(|(key, word)| (key, word.to_owned())).ok_or_else(|| {
             let known = grammar.keys.iter().map(|(key, _)| *key).chain(choices.map(|(_, word)| word));
             malformed(grammar, &format!("unknown option `{written}`")).help(did_you_mean(written, known))
@@ -126,6 +130,10 @@ fn setting(grammar: &Grammar, word: &str) -> Result<(&'static str, String), Diag
         (Value::Flag, value) => one_of(&["true", "false"], value.unwrap_or("true"))?,
         (_, None | Some("")) => return Err(malformed(grammar, &format!("`{key}` needs a value"))),
         (Value::Choice(words), Some(value)) => one_of(words, value)?,
+        // The source's compiler would drop the fraction.
+        (Value::Integer, Some(value)) if value.parse().is_ok_and(|number: f64| number.fract() > 0.0) => {
+            return Err(malformed(grammar, &format!("`{key}` must be a whole number, not `{value}`")));
+        }
         (_, Some(value)) => value.trim_matches('"').to_owned(),
     };
     Ok((key, value))

@@ -41,6 +41,6 @@ impl Rewrite for Inlining<'_> {
         let splice = Splice { region, guard: rebuilder.guard(site), arguments: &arguments, wanted: &wanted };
         let results = rebuilder.splice(self, splice);
         rebuilder.adopt_bindings(region);
-        Some(rebuilder.settle(self.finals.after(site), &results))
+        Some(rebuilder.replace_finals(self.finals.after(site), &results))
     }
 }

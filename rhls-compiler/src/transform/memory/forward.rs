@@ -150,7 +150,7 @@ impl Forwarding {
             if !exclusive(old, &store_happens, &load_happens) {
                 continue;
             }
-            let Some(index) = rebuilder.early(operands::word_index(old, node), DEEPEST_INDEX) else { continue };
+            let Some(index) = rebuilder.hoisted(operands::word_index(old, node), DEEPEST_INDEX) else { continue };
             if self.words(memory).iter().any(|known| known.location.index == index) {
                 continue;
             }

@@ -4,10 +4,12 @@
 //! meets the outside.
 
 mod accesses;
+pub(crate) mod addresses;
 pub(crate) mod align;
 pub(crate) mod banks;
 pub(crate) mod choices;
 mod copies;
+pub(crate) mod dead_stores;
 pub(crate) mod forward;
 mod leaks;
 mod lower;

@@ -1,6 +1,5 @@
 //! Transformations that change the shape of a loop nest.
 
-pub(crate) mod addresses;
 pub(crate) mod flatten;
 mod lookahead;
 pub(crate) mod unroll;

@@ -88,7 +88,7 @@ impl Rewrite for Unrolling<'_> {
         } else {
             self.repeat(rebuilder, group, start, restated(facts, length), None).results
         };
-        Some(rebuilder.settle(self.finals.after(site), &results))
+        Some(rebuilder.replace_finals(self.finals.after(site), &results))
     }
 }
 
@@ -110,14 +110,17 @@ impl Unrolling<'_> {
             let again = copies.pop().expect("it was asked for");
             let mut own_results = copies.split_off(body.next.len());
             variables = copies;
-            if group.last.is_none_or(|last| last == iteration) {
-                for (own, earlier) in own_results.iter_mut().zip(results.into_iter().flatten()) {
-                    *own = rebuilder.new.select(is_reached, *own, earlier);
-                }
-                results = Some(own_results);
-                is_reached = rebuilder.conjoin(is_reached, again);
+            // If only one copy can be the loop's last, all the others are sure to go on, and need no test.
+            if group.last.is_some_and(|last| last != iteration) {
+                continue;
             }
+            if let Some(earlier) = &results {
+                own_results = choose(&mut rebuilder.new, is_reached, &own_results, earlier);
+            }
+            results = Some(own_results);
+            is_reached = rebuilder.conjoin(is_reached, again);
         }
+        // The copy after the last is the first of the next group.
         End { variables, again: is_reached, results: results.expect("some iteration can be the last") }
     }
 
@@ -197,7 +200,7 @@ fn of_rest(mut facts: Facts, most: Option<u64>) -> Facts {
     facts.unroll_factor = Some(1);
     facts.directives.retain(|stated| {
         use Request::*;
-        !matches!(stated.directive.request, LoopFlatten { .. } | LoopTripcount { .. } | Latency { .. })
+        !matches!(stated.directive.request, LoopFlatten { off: false } | LoopTripcount { .. })
     });
     facts
 }
@@ -209,19 +212,7 @@ fn restated(mut facts: Facts, factor: u64) -> Facts {
     if factor == 1 {
         return facts;
     }
-    // Accesses of different iterations are now in one.
-    facts.directives.retain(|stated| !matches!(stated.directive.request, Request::Dependence { intra: true, .. }));
     let factor = u32::try_from(factor).unwrap_or(u32::MAX);
-    for stated in &mut facts.directives {
-        match &mut stated.directive.request {
-            Request::Dependence { distance: Some(distance), .. } => *distance = (*distance / factor).max(1),
-            Request::LoopTripcount { min, max, average } => {
-                for count in [min, max, average].into_iter().flatten() {
-                    *count = count.div_ceil(factor);
-                }
-            }
-            _ => {}
-        }
-    }
+    facts.directives.retain_mut(|stated| stated.directive.restate_unrolled(factor).is_ok());
     facts
 }

@@ -1,6 +1,6 @@
 //! Transformations that let a loop start its iterations more often.
 
 pub(crate) mod bypass;
-pub(crate) mod early;
-pub(crate) mod occasional;
+pub(crate) mod hoist_reads;
+pub(crate) mod rare_updates;
 pub(crate) mod reuse;

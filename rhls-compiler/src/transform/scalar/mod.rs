@@ -3,3 +3,4 @@
 pub(crate) mod arithmetic;
 pub(crate) mod balance;
 pub(crate) mod narrow;
+pub(crate) mod shifts;

@@ -201,7 +201,7 @@ impl Directives {
         }
         let mut attached = Vec::new();
         for (mut found, number) in std::mem::take(&mut self.entries).into_iter().zip(0..) {
-            let unrolled = found.unrolled_by.and_then(|factor| restate(&mut found.directive, factor).err());
+            let unrolled = found.unrolled_by.and_then(|factor| found.directive.restate_unrolled(factor).err());
             if let Some(warning) = found.unmet.take().or(unrolled) {
                 self.ledger.unmet(&found.directive, warning);
                 continue;
@@ -236,21 +236,6 @@ impl Directives {
     }
 }
 
-/// Makes what a directive says of iterations true of a loop that does `factor` of them in one.
-fn restate(directive: &mut Directive, factor: u32) -> Result<(), Diagnostic> {
-    match &mut directive.request {
-        Request::Dependence { intra: true, .. } => {
-            return Err(directive.ignored("its loop is unrolled", "remove it, or the `factor` of the loop"));
-        }
-        Request::Dependence { distance: Some(distance), .. } => *distance = (*distance / factor).max(1),
-        Request::LoopTripcount { min, max, average } => {
-            [min, max, average].into_iter().flatten().for_each(|count| *count = count.div_ceil(factor));
-        }
-        _ => {}
-    }
-    Ok(())
-}
-
 impl Entry {
     fn new(directive: Directive, extent: Extent) -> Self {
         let (parameters, globals) = (Vec::new(), Vec::new());
@@ -271,15 +256,14 @@ impl Entry {
             Request::Unroll { .. } | Request::LoopFlatten { off: false } => Some(Ok(())),
             // Registers are as partitioned as can be.
             Request::ArrayPartition(_) | Request::ArrayReshape(_) if no_variable => Some(Ok(())),
-            // The function's loops have been unrolled.
-            Request::Pipeline { .. } if no_scope && self.extent == Extent::Function => Some(Ok(())),
             _ if no_scope && self.extent == Extent::Loop => {
                 ignored("its loop was unrolled or optimised away", "remove it, or keep the loop with `unroll off`")
             }
-            _ if no_scope => ignored(
-                "its function was inlined or optimised away",
-                "remove it, or keep the function with `inline off`",
-            ),
+            _ if no_scope => Some(directive.outcome_if_inlined()),
+            Request::Stream { .. } if no_variable => {
+                let name = directive.variable.as_deref().unwrap_or_default();
+                ignored(&format!("`{name}` is not a stream that the kernel uses"), "remove it")
+            }
             _ if no_variable => {
                 let name = directive.variable.as_deref().unwrap_or_default();
                 ignored(&format!("`{name}` was optimised away"), "remove it")

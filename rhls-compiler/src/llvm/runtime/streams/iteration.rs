@@ -53,7 +53,7 @@ fn remove_ends(module: &Module<'_>) {
 }
 
 fn check(copy: &Module<'_>, entry: &str) -> Result<(), Diagnostic> {
-    inline::run(copy, inline::Scope::Worthwhile)?;
+    inline::run(copy, inline::Extent::Worthwhile)?;
     // Leaves only the stores that are real, and moves nothing.
     copy.run("function(sroa<modify-cfg>,early-cse,instsimplify,sroa<modify-cfg>,simplifycfg<no-speculate-blocks>)");
     if end_tests(copy).is_empty() {
@@ -84,7 +84,7 @@ fn simplify(module: &Module<'_>) -> Result<(), Diagnostic> {
     for _ in 0..ROUNDS {
         pipeline::join_iterators(module);
         pipeline::simplify(module, true);
-        if !(unroll::completely(module, true)? | inline::run(module, inline::Scope::Worthwhile)?) {
+        if !(unroll::completely(module, true)? | inline::run(module, inline::Extent::Worthwhile)?) {
             break;
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::base::logic::{Scope, Value};
 use crate::ir::operands::{self, WordOperands};
-use crate::ir::{Graph, MemoryId, Op};
+use crate::ir::{Graph, MemoryId, MemoryKind, Op};
 
 /// All pairs of a memory's accesses are compared, so one with more is left alone.
 const MOST_ACCESSES: usize = 64;
@@ -180,7 +180,13 @@ impl Finder<'_> {
         let scope = graph[load].scope;
         let footprint = graph.footprint(load)?;
         let stride = footprint.stride(graph.loop_depth(scope)).filter(|stride| *stride != 0)?;
-        let ahead = footprint.words_to(graph.footprint(source)?).filter(|words| words % stride == 0)?;
+        // An array behind a memory port may be of any length, and so reach round a form that is not of the whole address.
+        let source_footprint = graph.footprint(source)?;
+        let is_whole_address = footprint.bits().min(source_footprint.bits()) >= graph.tables.pointer_width;
+        if graph.tables.memories[self.memory].kind == MemoryKind::Bus && !is_whole_address {
+            return None;
+        }
+        let ahead = footprint.words_to(source_footprint).filter(|words| words % stride == 0)?;
         let delay = u64::try_from(ahead / stride).ok().filter(|delay| (1..=longest).contains(delay))?;
 
         let intervenes = |store: Value| {

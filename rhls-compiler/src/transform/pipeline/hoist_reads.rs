@@ -38,7 +38,7 @@ impl Rewrite for Hoisting {
                 continue;
             }
             rebuilder.new.span.clone_from(&old[node].span);
-            let inputs = old[node].inputs.iter().map(|input| rebuilder.early(*input, DEEPEST_ADDRESS));
+            let inputs = old[node].inputs.iter().map(|input| rebuilder.hoisted(*input, DEEPEST_ADDRESS));
             if let Some(inputs) = inputs.collect::<Option<Vec<Value>>>() {
                 let load = rebuilder.new.unique(op.clone(), old.width(node), &inputs);
                 rebuilder.define(node, load);

@@ -1,8 +1,8 @@
 //! Weighs the changes to loops that are made while memory is still bytes, and takes back those that do not pay.
 //!
-//! Their worth shows only once all the other passes have run, so a variant costs a run of them all. The first variant
-//! has every change. Most are then plainly good, and no other is built. Otherwise one is built without the doubtful
-//! changes, and each loop is compared with its twin there.
+//! Their worth shows only once all the other passes have run, so each attempt costs a run of them all. The first
+//! has every change. Most are then plainly good, and no other is made. Otherwise the passes run again without the
+//! doubtful changes, and each loop is compared with its twin there.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,13 +17,21 @@ use crate::spec::Options;
 /// Where a loop is in the source. Its copies, and all loops with no place, are changed or left together.
 type Place = Option<Span>;
 
-/// The changes of one variant.
+/// What has been done to a loop. If both are, the later here counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Change {
+    /// Its calls have been inlined.
+    Inlined,
+    /// So many of its iterations now make one.
+    Unrolled(u64),
+}
+
+/// The changes of one run of the passes.
 #[derive(Clone, Default)]
 pub(crate) struct Changes {
     /// The loops that are to stay as they are.
     declined: BTreeSet<Place>,
-    /// Those that have been changed, each with the number of iterations that now make one.
-    made: BTreeMap<Place, u64>,
+    made: BTreeMap<Place, Change>,
 }
 
 impl Changes {
@@ -31,9 +39,9 @@ impl Changes {
         !self.declined.contains(&graph.regions[region].facts.span)
     }
 
-    pub(super) fn note(&mut self, graph: &Graph, region: Scope, factor: u64) {
-        let greatest = self.made.entry(graph.regions[region].facts.span.clone()).or_default();
-        *greatest = factor.max(*greatest);
+    pub(super) fn note(&mut self, graph: &Graph, region: Scope, change: Change) {
+        let greatest = self.made.entry(graph.regions[region].facts.span.clone()).or_insert(change);
+        *greatest = change.max(*greatest);
     }
 }
 
@@ -46,11 +54,17 @@ struct Pace {
 }
 
 impl Pace {
-    /// Whether a loop that does `factor` iterations in one is sure to be faster than it was.
-    ///
+    /// The cycles for each iteration of the loop as it was before `change`.
+    fn per_old_iteration(self, change: Change) -> f64 {
+        match change {
+            Change::Inlined => self.cycles,
+            Change::Unrolled(factor) => self.cycles / factor as f64,
+        }
+    }
+
     /// A loop with a call is no pipeline, and no loop starts more than one iteration in a cycle.
-    fn is_sure_gain(self, factor: u64) -> bool {
-        self.is_pipeline && (factor == 1 || self.cycles < factor as f64)
+    fn is_sure_gain(self, change: Change) -> bool {
+        self.is_pipeline && (change == Change::Inlined || self.per_old_iteration(change) < 1.0)
     }
 }
 
@@ -66,10 +80,15 @@ pub(crate) fn run_best(
         passes(manager)
     };
 
-    passes(manager)?;
-    let factors = std::mem::take(&mut manager.changes().made);
-    let mut changed = paces(manager.graph(), &factors.keys().cloned().collect(), manager.options());
-    changed.retain(|place, pace| !pace.is_sure_gain(factors[place]));
+    let outcome = passes(manager);
+    let made = std::mem::take(&mut manager.changes().made);
+    if outcome.is_err() && !made.is_empty() {
+        // The kernel must not fail for a change that nobody asked for.
+        return build_without(manager, made.into_keys().collect());
+    }
+    outcome?;
+    let mut changed = paces(manager.graph(), &made.keys().cloned().collect(), manager.options());
+    changed.retain(|place, pace| !pace.is_sure_gain(made[place]));
     if changed.is_empty() {
         return Ok(());
     }
@@ -79,14 +98,14 @@ pub(crate) fn run_best(
     build_without(manager, doubtful.clone())?;
     let unchanged = paces(manager.graph(), &doubtful, manager.options());
     let pays = |place: &Place| {
-        let cycles = changed[place].cycles / factors[place] as f64;
+        let cycles = changed[place].per_old_iteration(made[place]);
         unchanged.get(place).is_some_and(|before| cycles <= before.cycles * (1.0 - LEAST_GAIN))
     };
-    let idle: BTreeSet<Place> = doubtful.iter().filter(|place| !pays(place)).cloned().collect();
-    if idle.is_empty() {
+    let unprofitable: BTreeSet<Place> = doubtful.iter().filter(|place| !pays(place)).cloned().collect();
+    if unprofitable.is_empty() {
         manager.restore(with_all);
-    } else if idle != doubtful {
-        build_without(manager, idle)?;
+    } else if unprofitable != doubtful {
+        build_without(manager, unprofitable)?;
     }
     Ok(())
 }

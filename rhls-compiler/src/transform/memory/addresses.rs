@@ -9,28 +9,30 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::linear::Footprints;
+use crate::analysis::points_to::PointsTo;
 use crate::analysis::range::Ranges;
+use crate::base::bits::index_width;
 use crate::base::logic::Value;
 use crate::ir::operands::{self, ByteOperands};
 use crate::ir::{Graph, Rebuilder, Rewrite, rebuild};
 
-/// Addresses that agree in so many bits are equal, since no array reaches round them.
-const FEWEST_BITS: u32 = 32;
-
 /// None if there are no such accesses.
 pub(crate) fn share(graph: &Graph) -> Option<Graph> {
-    let ranges = Ranges::of(graph);
+    let (ranges, points_to) = (Ranges::of(graph), PointsTo::of(graph));
     let mut footprints = Footprints::new(graph, &ranges);
     let mut firsts = BTreeMap::new();
     let mut addresses = BTreeMap::new();
     for access in operands::reads_and_writes(graph) {
         let own = ByteOperands::new(&graph[access].inputs);
         let form = footprints.form_of(own.address);
-        if form.bits < FEWEST_BITS {
+        // A form tells an address only modulo a power of two, and an array may reach round that.
+        let object = points_to.accessed_by(graph, access).only();
+        let size = object.and_then(|object| graph.tables.objects[object].size);
+        if form.bits < size.map_or(graph.tables.pointer_width, index_width) {
             continue;
         }
         let terms: Vec<_> = form.terms.iter().map(|(atom, coefficient)| (atom.id, *coefficient)).collect();
-        let first = *firsts.entry((graph[access].scope, terms, form.constant)).or_insert(own);
+        let first = *firsts.entry((graph[access].scope, terms, form.constant, form.bits)).or_insert(own);
         // A form rests on ranges, which hold only where the access happens.
         if first.address != own.address && graph.implies(own.guard, first.guard) {
             addresses.insert(access, first.address);

@@ -15,11 +15,11 @@ const MOST_CHOICES: u32 = 4;
 /// The positions of the variables that may keep their value, in a loop that has something slow.
 fn candidates(graph: &Graph, scope: Scope) -> Vec<usize> {
     let region = &graph.regions[scope];
-    let is_occasional = |at: &usize| {
+    let is_rarely_updated = |at: &usize| {
         let (variable, next) = (region.variables[*at], region.next[*at]);
         may_keep(graph, next, variable, MOST_CHOICES) && has_slow_update(graph, scope, variable, next)
     };
-    (0..region.variables.len()).filter(is_occasional).collect()
+    (0..region.variables.len()).filter(is_rarely_updated).collect()
 }
 
 fn may_keep(graph: &Graph, next: Value, variable: Value, depth: u32) -> bool {

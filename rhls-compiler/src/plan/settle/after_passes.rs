@@ -1,12 +1,12 @@
-//! Finds what has come to nothing once the graph's passes have run: a directive, or the whole kernel.
+//! Settles the directives that the graph's passes answer for.
 
 use crate::base::Diagnostic;
 use crate::base::logic::Scope;
-use crate::ir::{Graph, Op};
+use crate::ir::Graph;
 use crate::spec::directive::{Directive, Ledger, Operation, OperatorStyle, Request};
 
-/// Settles the directives that the passes answer for. `before` is the graph that they started from.
-pub(crate) fn settle(before: &Graph, graph: &Graph, ledger: &mut Ledger) {
+/// `before` is the graph that the passes started from.
+pub(crate) fn after_passes(before: &Graph, graph: &Graph, ledger: &mut Ledger) {
     // Lowering has taken the directives off the objects that are streams.
     for directive in graph.tables.objects.values().flat_map(|object| &object.directives) {
         if matches!(directive.request, Request::Stream { .. }) {
@@ -70,20 +70,4 @@ fn implementation(before: &Graph, directive: &Directive) -> Result<(), Diagnosti
 pub(super) fn no_operation(directive: &Directive, operation: Operation) -> Diagnostic {
     let cause = format!("no `{operation}` is left to compute this variable");
     directive.ignored(&cause, "give the operation a variable of its own, or remove the directive")
-}
-
-/// A warning if nothing can tell whether the kernel has run.
-pub(crate) fn idle_kernel(graph: &Graph) -> Option<Diagnostic> {
-    let top = &graph.regions[Scope::TOP];
-    let is_seen = |(_, op): (_, &Op)| match op {
-        Op::Store(memory, _) => graph.tables.memories[*memory].is_outside(),
-        Op::Push(channel) | Op::Pop(channel) => graph.tables.channels[*channel].port().is_some(),
-        Op::Load(memory, _) => graph.tables.memories[*memory].is_volatile,
-        op => matches!(op, Op::Print(_) | Op::Abort | Op::Fence),
-    };
-    (graph.outputs.is_empty() && !graph.operations().any(is_seen)).then(|| {
-        Diagnostic::warning(format!("the kernel `{}` has no effect", top.facts.name))
-            .at(top.facts.span.clone(), "it returns nothing and writes nothing that its caller can see")
-            .help("return the result, or write it through an argument")
-    })
 }

@@ -14,9 +14,17 @@ fn unmet(directive: &Directive, message: String, remedy: &str) -> Outcome {
     Err(Diagnostic::warning(message).at(directive.span.clone(), "requested here").help(remedy))
 }
 
-impl Schedule {
-    pub(crate) fn settle(&self, graph: &Graph, ledger: &mut Ledger) {
-        let latencies = self.latencies(graph);
+pub(crate) fn after_schedule(graph: &Graph, schedule: &Schedule, ledger: &mut Ledger) {
+    Settler { schedule }.settle(graph, ledger);
+}
+
+struct Settler<'a> {
+    schedule: &'a Schedule,
+}
+
+impl Settler<'_> {
+    fn settle(&self, graph: &Graph, ledger: &mut Ledger) {
+        let latencies = self.schedule.latencies(graph);
         let mut dataflows = Vec::new();
         for region in graph.live_regions() {
             for (request, stated) in stated(graph, region) {
@@ -42,13 +50,8 @@ impl Schedule {
         self.settle_dataflow(graph, &dataflows, ledger);
     }
 
-    /// A warning for each channel that may fill for good.
-    pub(crate) fn warnings(&self, graph: &Graph) -> Vec<Diagnostic> {
-        graph.live_regions().flat_map(|region| self.body(region).warnings.clone()).collect()
-    }
-
     fn interval(&self, region: Scope, wanted: u32, directive: &Directive) -> Outcome {
-        let body = self.body(region);
+        let body = self.schedule.body(region);
         let limit = body.limit.as_deref().unwrap_or("only a loop or the kernel itself can be pipelined");
         match body.pipeline() {
             Some(pipeline) if pipeline.interval == wanted => Ok(()),
@@ -57,7 +60,11 @@ impl Schedule {
                 format!("cannot reach II={wanted}, only II={}; the limit is {limit}", pipeline.interval),
                 "lower the clock, partition the array, or state a `dependence`; or request the II that is reached",
             ),
-            None => unmet(directive, format!("cannot pipeline this: {limit}"), "pipeline the innermost loop instead"),
+            None => unmet(
+                directive,
+                format!("cannot pipeline this: {limit}"),
+                "pipeline the innermost loop instead, and let its calls be inlined",
+            ),
         }
     }
 
@@ -72,7 +79,7 @@ impl Schedule {
         for (node, op) in graph.operations() {
             let Op::Operator(operator) = *op else { continue };
             if operator.is_called(operation) && most_units(graph, graph[node].scope, operator) <= limit {
-                let unit = self.slot(graph, node).resource.ok_or(node);
+                let unit = self.schedule.slot(graph, node).resource.ok_or(node);
                 if !units.contains(&unit) {
                     units.push(unit);
                 }
@@ -88,7 +95,7 @@ impl Schedule {
     fn bound_latency(&self, graph: &Graph, wanted: u32, stated: &Stated) -> Outcome {
         let directive = &stated.directive;
         let Request::BindOp { operation, implementation, .. } = directive.request else { return Ok(()) };
-        let slots = stated.bound(graph).map(|node| self.slot(graph, node));
+        let slots = stated.bound(graph).map(|node| self.schedule.slot(graph, node));
         match slots.map(|slot| slot.finish - slot.start).max() {
             Some(taken) if taken <= wanted => Ok(()),
             Some(taken) => {
@@ -99,7 +106,7 @@ impl Schedule {
                 let message = "a `mul` in fabric takes the cycles that its adders need".to_owned();
                 unmet(directive, message, "leave `latency` out, or use `impl=dsp`")
             }
-            None => Err(super::idle::no_operation(directive, operation)),
+            None => Err(super::after_passes::no_operation(directive, operation)),
         }
     }
 
@@ -114,7 +121,7 @@ impl Schedule {
             ledger.unmet(first, warning.at(buffer.place.clone(), "here").help(buffer.remedy));
         }
         for directive in directives {
-            if self.tasks.is_empty() && missed.is_empty() {
+            if self.schedule.tasks.is_empty() && missed.is_empty() {
                 let remedy = "remove it; or let the loops share only streams, and keep small ones with `unroll off`";
                 ledger.unmet(directive, directive.ignored("no loop can run beside another", remedy));
             } else {
