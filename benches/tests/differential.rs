@@ -37,3 +37,8 @@ fn overlapping_pointers() {
 fn numbers_of_vitis() {
     passes("numbers", 2);
 }
+
+#[test]
+fn regular_nests() {
+    passes("nests", 6);
+}

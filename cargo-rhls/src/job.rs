@@ -40,7 +40,8 @@ impl Job {
     /// Compiles one kernel of `program` and prints the warnings.
     pub(crate) fn compile(&self, program: &Program, kernel: &Kernel) -> Result<Design> {
         let progress = Progress::start(format!("Compiling `{}`", kernel.name));
-        let design = progress.during(|_| compile(&program.modules, kernel, &self.options))?;
+        let options = self.sources.options_of(program, kernel, &self.options);
+        let design = progress.during(|_| compile(&program.modules, kernel, &options))?;
         warn(&design.warnings);
         Ok(design)
     }

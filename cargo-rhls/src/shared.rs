@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, value_parser};
-use rhls_build::internal::{Language, Request, Result, check_clock, current_package, explain_unknown_name, user_cache};
+use rhls_build::internal::{
+    Language, Request, Result, check_budget, check_clock, current_package, explain_unknown_name, user_cache,
+};
 use rhls_compiler::{Arrays, Device, Diagnostic, Schedule, Stage};
 use serde::de::DeserializeOwned;
 
@@ -44,6 +46,9 @@ pub(crate) struct Shared {
     /// The FPGA to plan for: ecp5-25k, ecp5-45k, ecp5-85k, ice40-hx8k, ice40-up5k or xc7 [default: ecp5-85k]
     #[arg(long, value_name = "D", value_parser = named::<Device>)]
     device: Option<Device>,
+    /// How much of the device the kernels may fill to gain speed; 0 adds no lane and no buffer [default: 25]
+    #[arg(long, value_name = "PERCENT", value_parser = budget)]
+    budget: Option<f64>,
     /// The processor whose data layout and pointer width the hardware has [default: the host]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
@@ -100,6 +105,10 @@ pub(crate) fn clock(text: &str) -> Result<f64, String> {
     check_clock(text.parse().map_err(|_| "expected a number")?)
 }
 
+fn budget(text: &str) -> Result<f64, String> {
+    check_budget(text.parse().map_err(|_| "expected a number")?)
+}
+
 /// Reads the path of an output. Its ending keeps `-o main.c kernel.c` from replacing a source.
 pub(crate) fn ending_in(endings: &'static [&str]) -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| {
@@ -137,6 +146,7 @@ impl Shared {
             config: self.config.or(script.config.clone()),
             clock_mhz: self.clock_mhz.or(script.clock_mhz),
             device: self.device.or(script.device),
+            budget: self.budget.or(script.budget),
             schedule: self.schedule.or(script.schedule),
             arrays: self.arrays.or(script.arrays),
             memory_latency: self.memory_latency.or(script.memory_latency),

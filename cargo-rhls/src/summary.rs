@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use rhls_build::internal::is_host;
+use rhls_compiler::Span;
 use rhls_compiler::interface::{Connection, Hardware, Interface, bank_depth};
-use rhls_compiler::report::{Area, Loop, Memory, Report};
+use rhls_compiler::report::{Area, Buffer, Loop, Memory, Nest, Report, Unrolled};
 
 use crate::text::table;
 
-/// Tables of the ports, memories, loops and area of the kernel whose Verilog is at `path`.
+/// Tables of the ports, memories, nests, loops and area of the kernel whose Verilog is at `path`.
 pub(crate) fn of(report: &Report, path: &Path) -> String {
     let interface = &report.interface;
     let latency = report.latency.map_or("latency not bounded".to_owned(), |cycles| format!("at most {cycles} cycles"));
@@ -23,6 +24,7 @@ pub(crate) fn of(report: &Report, path: &Path) -> String {
         table(["port", "hardware", "why"], ports(interface)),
         table(["pointers may overlap; `restrict` saves this"], overlap),
         table(["memory", "kind", "words", "bits"], report.memories.iter().map(memory_row)),
+        table(["nest", "lanes", "shape", "limit"], report.nests.iter().map(nest_row)),
         table(
             ["loop", "trips", "II", "iteration", "cycles", "limit", "dynamic, because"],
             report.loops.iter().map(loop_row),
@@ -71,14 +73,29 @@ pub(crate) fn memory_row(memory: &Memory) -> [String; 4] {
     [memory.name.clone(), memory.kind.replace('_', " "), memory.depth.to_string(), memory.width.to_string()]
 }
 
+fn place(span: Option<&Span>) -> String {
+    let Some(span) = span else { return "?".to_owned() };
+    format!("{}:{}", Path::new(&*span.file).file_name().unwrap_or_default().display(), span.line)
+}
+
+fn nest_row(nest: &Nest) -> [String; 4] {
+    let mut parts = Vec::new();
+    for Unrolled { span, trip_count, factor } in &nest.unrolled {
+        let line = span.as_ref().map_or("?".to_owned(), |span| span.line.to_string());
+        parts.push(format!("{factor} of {trip_count} at line {line}"));
+    }
+    for Buffer { name, banks } in &nest.buffers {
+        parts.push(format!("`{name}` in {banks} {}", if *banks == 1 { "buffer" } else { "banks" }));
+    }
+    parts.extend(nest.line_buffers.iter().map(|name| format!("`{name}` in a line buffer")));
+    [place(nest.span.as_ref()), nest.lanes.to_string(), parts.join(", "), nest.limit.clone()]
+}
+
 fn loop_row(loop_: &Loop) -> [String; 7] {
     let number = |value: Option<u64>| value.map_or("-".to_owned(), |value| value.to_string());
     let merged: String = loop_.merged.iter().rev().map(|outer| format!(" in {}", outer.line)).collect();
-    let place = loop_.span.as_ref().map_or("?".to_owned(), |span| {
-        format!("{}:{}", Path::new(&*span.file).file_name().unwrap_or_default().display(), span.line)
-    });
     [
-        "  ".repeat(loop_.depth as usize) + &place + &merged,
+        "  ".repeat(loop_.depth as usize) + &place(loop_.span.as_ref()) + &merged,
         number(loop_.trip_count),
         number(loop_.ii.map(u64::from)),
         number(loop_.iteration_latency),

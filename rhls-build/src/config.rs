@@ -26,6 +26,7 @@ struct File {
     _version: Option<u32>,
     clock_mhz: Option<Spanned<f64>>,
     device: Option<Device>,
+    budget: Option<Spanned<f64>>,
     target: Option<String>,
     schedule: Option<Schedule>,
     memory_latency: Option<Spanned<u32>>,
@@ -42,6 +43,7 @@ struct File {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct KernelTable {
+    budget: Option<Spanned<f64>>,
     may_alias: Vec<Spanned<String>>,
     directives: Vec<Spanned<String>>,
     loops: BTreeMap<String, Vec<Spanned<String>>>,
@@ -95,6 +97,11 @@ impl Config {
         {
             return refuse(&message, clock.span().start);
         }
+        for budget in self.file.budget.iter().chain(self.file.kernels.values().flat_map(|kernel| &kernel.budget)) {
+            if let Err(message) = check_budget(*budget.get_ref()) {
+                return refuse(&message, budget.span().start);
+            }
+        }
         let counts = [memory_latency, recursion_depth].into_iter().flatten().filter(|count| *count.get_ref() == 0);
         let cycles = max_cycles.iter().filter(|count| *count.get_ref() == 0);
         match counts.map(Spanned::span).chain(cycles.map(Spanned::span)).next() {
@@ -124,6 +131,7 @@ impl Config {
         let file = self.file.clone();
         options.clock_mhz = file.clock_mhz.map_or(options.clock_mhz, Spanned::into_inner);
         options.device = file.device.unwrap_or(options.device);
+        options.budget = file.budget.map_or(options.budget, Spanned::into_inner);
         options.schedule = file.schedule.unwrap_or(options.schedule);
         options.memory_latency = file.memory_latency.map_or(options.memory_latency, Spanned::into_inner);
         options.arrays = file.arrays.unwrap_or(options.arrays);
@@ -154,7 +162,12 @@ impl Config {
                 }));
             }
         }
-        KernelSettings { span: located(name).1, may_alias: table.may_alias.iter().map(located).collect(), directives }
+        KernelSettings {
+            span: located(name).1,
+            budget: table.budget.clone().map(Spanned::into_inner),
+            may_alias: table.may_alias.iter().map(located).collect(),
+            directives,
+        }
     }
 }
 
@@ -164,6 +177,15 @@ pub fn check_clock(mhz: f64) -> Result<f64, String> {
         Ok(mhz)
     } else {
         Err("the clock must be between 0.001 and 10000 MHz".into())
+    }
+}
+
+/// Accepts a budget.
+pub fn check_budget(percent: f64) -> Result<f64, String> {
+    if (0.0..=100.0).contains(&percent) {
+        Ok(percent)
+    } else {
+        Err("the budget must be between 0 and 100 percent".into())
     }
 }
 

@@ -44,7 +44,7 @@ pub use sim::Waveforms;
 pub mod internal {
     pub use crate::build::{DEFAULT_MAX_CYCLES, Job, Request};
     pub use crate::cache::user_cache;
-    pub use crate::config::{FILE_NAME, check_clock, explain_unknown_name};
+    pub use crate::config::{FILE_NAME, check_budget, check_clock, explain_unknown_name};
     pub use crate::cosim::{Cosimulation, Outcome, Progress};
     pub use crate::error::{IoContext, Result};
     pub use crate::export::{ENDINGS as EXPORT_ENDINGS, files as exports};

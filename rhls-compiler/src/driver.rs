@@ -4,16 +4,19 @@
 mod tests;
 
 use crate::base::{Diagnostic, Diagnostics};
+use crate::device::Area;
 use crate::estimate;
 use crate::generate::{self, adapters};
 use crate::ir::{self, Graph};
 use crate::llvm::{self, Variant};
 use crate::netlist::verilog;
+use crate::plan::budget::Phases;
 use crate::plan::manager::{Addressing, Manager, PassRun, Snapshot};
 use crate::plan::overlap::{Build, Compiler, Source};
 use crate::plan::{self, passes, ports};
 use crate::report::insight::{self, Insight, Profile};
 use crate::report::{Report, summary};
+use crate::schedule::Schedule;
 use crate::spec::directive::did_you_mean;
 use crate::spec::signature::Kernel;
 use crate::spec::{LlvmModule, Options, Stage};
@@ -36,8 +39,8 @@ pub struct Design {
 /// Links `modules` and compiles `kernel` to hardware.
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
     plan::limits::check_options(options)?;
-    let Build { source, bytes, graph, warnings, history } =
-        plan::overlap::choose(&Sources { modules, kernel, options })?;
+    let sources = Sources { modules, kernel, options };
+    let Build { source, bytes, graph, warnings, history, nests } = plan::overlap::choose(&sources)?;
     let mut warnings = [source.warnings, warnings].concat();
 
     let mut ledger = graph.tables.ledger.clone();
@@ -51,13 +54,7 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     let warnings = Diagnostics::distinct(warnings);
 
     let profile = if options.profile { insight::profile(&graph, &schedule) } else { Profile::default() };
-    let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
-    let mut top = generate::run(&graph, &schedule, &name, &profile.probes, options.device);
-    if let Some(buses) = buses {
-        let source = adapters::Source { modules, kernel, device: options.device, core: top.netlist };
-        top = buses.wrap(source, &top.interface)?;
-    }
-    let generate::Module { netlist, interface } = top;
+    let generate::Module { netlist, interface } = sources.generate(&graph, &schedule, buses, &profile)?;
 
     let mut dumps = Vec::new();
     for &stage in &options.emit {
@@ -72,8 +69,8 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     }
 
     let verilog = verilog::print(&netlist, options.device) + &graph.tables.verilog;
-    let report =
-        summary::report(&kernel.name, &graph, &schedule, interface, estimate::area(&netlist, options.device), options);
+    let area = estimate::area(&netlist, options.device);
+    let report = summary::report(&kernel.name, &graph, &schedule, nests, interface, area, options);
     let insight = options.profile.then(|| insight::of(&graph, &schedule, &profile));
     Ok(Design { verilog, report, warnings, dumps, insight })
 }
@@ -127,6 +124,30 @@ struct Sources<'a> {
     options: &'a Options,
 }
 
+impl Sources<'_> {
+    /// Builds the module, with the adapters of its `buses` around it.
+    fn generate(
+        &self,
+        graph: &Graph,
+        schedule: &Schedule,
+        buses: Option<ports::Plan>,
+        profile: &Profile,
+    ) -> Result<generate::Module, Diagnostics> {
+        let Self { modules, kernel, options } = *self;
+        let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
+        let core = generate::run(graph, schedule, &name, &profile.probes, options.device);
+        let Some(buses) = buses else { return Ok(core) };
+        let source = adapters::Source { modules, kernel, device: options.device, core: core.netlist };
+        Ok(buses.wrap(source, &core.interface)?)
+    }
+
+    fn area(&self, graph: &Graph, schedule: &Schedule) -> Result<Area, Diagnostics> {
+        let buses = ports::Plan::new(graph, &mut graph.tables.ledger.clone());
+        let module = self.generate(graph, schedule, buses, &Profile::default())?;
+        Ok(estimate::area(&module.netlist, self.options.device))
+    }
+}
+
 impl Compiler for Sources<'_> {
     fn options(&self) -> &Options {
         self.options
@@ -150,22 +171,28 @@ impl Compiler for Sources<'_> {
         let mut manager = Manager::new(graph, self.options);
         manager.run(&passes::SPLIT_CHOICES)?;
         let bytes = manager.graph().clone();
-        plan::changes::run_best(&mut manager, optimize)?;
+        let phases = Phases { before: inline, after: optimize, area: &|graph, schedule| self.area(graph, schedule) };
+        let nests = plan::budget::spend(&mut manager, &phases)?;
         let Snapshot { graph, mut warnings, history } = manager.finish();
         warnings.extend(plan::effect::warn_if_none(&graph));
-        Ok(Build { source, bytes, graph, warnings, history })
+        Ok(Build { source, bytes, graph, warnings, history, nests })
     }
+}
+
+/// The passes before `add-lanes`. The planner may take their changes back, and then runs all the passes again.
+fn inline(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
+    while manager.options().optimize && manager.run(&passes::INLINE)? {
+        manager.run(&passes::FOLD_SHIFTS)?;
+    }
+    Ok(())
 }
 
 /// Turns a graph's memory into words, and improves it. A pass relies on the earlier ones only for better results.
 fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     use passes::*;
 
-    // Calls and loops. The planner may take these changes back, and then runs all the passes again.
+    // Loops.
     if manager.options().optimize {
-        while manager.run(&INLINE)? {
-            manager.run(&FOLD_SHIFTS)?;
-        }
         manager.run(&UNROLL_DATA_MOVERS)?;
     }
     if manager.run(&UNROLL)? {

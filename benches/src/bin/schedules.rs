@@ -21,7 +21,12 @@ struct Arguments {
 
 fn run(subcommand: &str, file: &Path, top: &str, schedule: &str, options: &[&str]) -> Result<Value, String> {
     let mut command = rhls_tests::cargo_rhls();
-    rhls_tests::json(command.args([subcommand, "--json", "--top", top, "--schedule", schedule]).args(options).arg(file))
+    rhls_tests::json(
+        command
+            .args([subcommand, "--json", "--top", top, "--schedule", schedule, "--budget=0"])
+            .args(options)
+            .arg(file),
+    )
 }
 
 /// The cells for one figure under each schedule, and their ratio.

@@ -132,9 +132,10 @@ impl<'a> Builder<'a> {
 
     fn design(&self, modules: &[LlvmModule], kernel: &Kernel) -> Result<Design> {
         const FILE: &str = "design.json";
-        let folder = self.cache.entry("design", self.key(modules, (kernel, &self.job.options)), |folder| {
+        let options = self.job.sources.options_of(self.program, kernel, &self.job.options);
+        let folder = self.cache.entry("design", self.key(modules, (kernel, &options)), |folder| {
             let rhls_compiler::Design { verilog, report, warnings, .. } =
-                rhls_compiler::compile(modules, kernel, &self.job.options)?;
+                rhls_compiler::compile(modules, kernel, &options)?;
             files::write(
                 &folder.join(FILE),
                 serde_json::to_vec(&Design { verilog, report, warnings }).expect("it is plain data"),

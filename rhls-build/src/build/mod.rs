@@ -122,6 +122,12 @@ impl Build {
         self
     }
 
+    /// The percentage of the device that the kernels together may fill to gain speed. The default is 25.
+    pub fn budget(&mut self, percent: u32) -> &mut Self {
+        self.request.budget = Some(percent.into());
+        self
+    }
+
     /// When operations are ordered.
     pub fn schedule(&mut self, schedule: Schedule) -> &mut Self {
         self.request.schedule = Some(schedule);

@@ -21,6 +21,7 @@ pub struct Request {
     pub config: Option<PathBuf>,
     pub clock_mhz: Option<f64>,
     pub device: Option<Device>,
+    pub budget: Option<f64>,
     pub schedule: Option<Schedule>,
     pub arrays: Option<Arrays>,
     pub memory_latency: Option<u32>,
@@ -60,6 +61,7 @@ impl Request {
         options.target = target::check(sources.target.as_deref(), &sources.files)?;
         options.clock_mhz = config::check_clock(self.clock_mhz.unwrap_or(options.clock_mhz)).map_err(Error::new)?;
         options.device = self.device.unwrap_or(options.device);
+        options.budget = config::check_budget(self.budget.unwrap_or(options.budget)).map_err(Error::new)?;
         options.schedule = self.schedule.unwrap_or(options.schedule);
         options.arrays = self.arrays.unwrap_or(options.arrays);
         options.memory_latency = self.memory_latency.unwrap_or(options.memory_latency);

@@ -5,6 +5,7 @@ mod dependence;
 pub(crate) mod effects;
 pub(crate) mod induction;
 pub(crate) mod linear;
+pub(crate) mod nest;
 pub(crate) mod overlap;
 pub(crate) mod points_to;
 pub(crate) mod range;

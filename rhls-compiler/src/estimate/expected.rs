@@ -16,7 +16,10 @@ impl Schedule {
             Control::Pipeline(pipeline) => return pipeline.cycles(runs) + runs * waits,
             Control::Steps(steps) => steps,
         };
-        let inner = |body: Scope| self.expected_cycles(graph, body, trips, latency);
+        let inner = |body: Scope| {
+            let is_usual = facts.is_fallback || !graph.regions[body].facts.is_fallback;
+            if is_usual { self.expected_cycles(graph, body, trips, latency) } else { 0.0 }
+        };
         let mut once = waits;
         for step in steps {
             once += step.site.map_or(f64::from(1 + step.wait), |site| inner(graph.entered(site)));

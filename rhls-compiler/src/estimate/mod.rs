@@ -3,5 +3,6 @@
 mod area;
 mod expected;
 mod latency;
+pub(crate) mod nest;
 
 pub(crate) use area::area;

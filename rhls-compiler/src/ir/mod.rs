@@ -36,7 +36,7 @@ pub(crate) use op::{Access, Op};
 pub(crate) use rebuild::{Fill, Rebuilder, Rewrite, Shape, append, rebuild};
 pub(crate) use storage::{
     Aliasing, Banking, Channel, ChannelId, ChannelKind, Exposure, LARGEST_MEMORY, Memory, MemoryId, MemoryKind, Object,
-    ObjectId, Origin, Owner, Porting,
+    ObjectId, Origin, Owner, PortUse, Porting,
 };
 
 use crate::base::Span;

@@ -33,6 +33,8 @@ pub(crate) struct Object {
     pub(crate) directives: Vec<Directive>,
     /// For one of the caller's, once memory is in words.
     pub(crate) exposure: Option<Exposure>,
+    /// The ports of its RAM, if the planner has fixed them.
+    pub(crate) porting: Option<Porting>,
     /// Why it has that exposure, as the report says it.
     pub(crate) reason: String,
     /// Whether its memory port only stands for a handshake, which takes or gives its elements in order.
@@ -179,6 +181,29 @@ pub(crate) enum Porting {
     FirstWrites,
     /// Two ports read, and port 1 also writes.
     SecondWrites,
+    /// Each port has just these signals, whether it uses them or not.
+    Fixed([PortUse; 2]),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct PortUse {
+    pub(crate) reads: bool,
+    pub(crate) writes: bool,
+}
+
+impl Porting {
+    pub(crate) fn uses(self) -> [PortUse; 2] {
+        let [none, reads, writes, both] = [(false, false), (true, false), (false, true), (true, true)]
+            .map(|(reads, writes)| PortUse { reads, writes });
+        match self {
+            Self::Single => [both, none],
+            Self::TrueDual => [both, both],
+            Self::SimpleDual => [reads, writes],
+            Self::FirstWrites => [both, reads],
+            Self::SecondWrites => [reads, both],
+            Self::Fixed(uses) => uses,
+        }
+    }
 }
 
 /// Runs of `run` words are dealt out in turn to `count` banks.
@@ -243,7 +268,8 @@ impl Memory {
 
     /// How many accesses it takes in a cycle, whatever their mix.
     pub(crate) fn ports(&self) -> usize {
-        if self.porting == Porting::Single || self.kind == MemoryKind::Bus { 1 } else { 2 }
+        let [_, second] = self.porting.uses();
+        if second == PortUse::default() || self.kind == MemoryKind::Bus { 1 } else { 2 }
     }
 
     pub(crate) fn address_width(&self) -> u32 {

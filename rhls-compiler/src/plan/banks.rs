@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::SecondaryMap;
 
+use super::frequency::Frequencies;
 use super::thresholds::{LEAST_SAVING_BY_BANKS, MOST_BLOCKS, MOST_CYCLIC_BANKS};
 use crate::base::logic::{Scope, Value};
-use crate::ir::{Banking, Graph, Memory, MemoryId, MemoryKind, Region};
+use crate::ir::{Banking, Graph, Memory, MemoryId, MemoryKind};
 use crate::transform::memory::banks::{Bankings, Locator};
 
 /// The accesses of one memory in one region.
@@ -26,9 +27,9 @@ impl RegionAccesses {
 pub(super) fn choose(locator: &Locator) -> Bankings {
     let graph = locator.graph;
     let mut by_memory = BTreeMap::<MemoryId, Vec<RegionAccesses>>::new();
-    let mut frequencies = SecondaryMap::new();
+    let mut frequencies = Frequencies::new(graph);
     for region in graph.live_regions() {
-        let frequency = frequency(graph, region, &mut frequencies);
+        let frequency = frequencies.of(region);
         for (memory, accesses) in graph.accesses(region) {
             by_memory.entry(memory).or_default().push(RegionAccesses { region, accesses, frequency });
         }
@@ -41,25 +42,6 @@ pub(super) fn choose(locator: &Locator) -> Bankings {
         }
     }
     bankings
-}
-
-fn frequency(graph: &Graph, region: Scope, known: &mut SecondaryMap<Scope, Option<f64>>) -> f64 {
-    /// A higher bound on a trip count is likely to come from the counter's type alone.
-    const LONGEST_BELIEVED: u64 = 4096;
-    const TYPICAL_TRIPS: u64 = 16;
-    if let Some(frequency) = known[region] {
-        return frequency;
-    }
-    let Region { facts, sites, .. } = &graph.regions[region];
-    let trips = match facts.trip_count {
-        _ if !graph.is_loop(region) => 1,
-        Some(most) if facts.is_counted || most <= LONGEST_BELIEVED => most,
-        _ => TYPICAL_TRIPS,
-    };
-    let entries: f64 = sites.iter().map(|site| frequency(graph, graph[*site].scope, known)).sum();
-    let frequency = entries.max(1.0) * trips as f64;
-    known[region] = Some(frequency);
-    frequency
 }
 
 /// A memory that may be split, with all its accesses.

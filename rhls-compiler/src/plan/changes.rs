@@ -71,17 +71,17 @@ impl Pace {
 /// Has `manager` run `passes` with the changes that pay.
 pub(crate) fn run_best(
     manager: &mut Manager<'_>,
-    passes: fn(&mut Manager<'_>) -> Result<(), Diagnostics>,
+    passes: impl Fn(&mut Manager<'_>) -> Result<(), Diagnostics>,
 ) -> Result<(), Diagnostics> {
     let start = manager.save();
     let build_without = |manager: &mut Manager<'_>, declined: BTreeSet<Place>| {
         manager.restore(start.clone());
-        *manager.changes() = Changes { declined, made: BTreeMap::new() };
+        manager.context().changes = Changes { declined, made: BTreeMap::new() };
         passes(manager)
     };
 
-    let outcome = passes(manager);
-    let made = std::mem::take(&mut manager.changes().made);
+    let outcome = build_without(manager, BTreeSet::new());
+    let made = std::mem::take(&mut manager.context().changes.made);
     if outcome.is_err() && !made.is_empty() {
         // The kernel must not fail for a change that nobody asked for.
         return build_without(manager, made.into_keys().collect());

@@ -1,6 +1,7 @@
 //! Runs passes over a graph, and checks the result of each.
 
 use super::changes::Changes;
+use super::nests::{Baseline, Outcome};
 use crate::base::{Diagnostic, Diagnostics};
 use crate::ir::compare::Comparison;
 use crate::ir::{Graph, Op};
@@ -46,7 +47,10 @@ impl Addressing {
 pub(crate) struct Context<'a> {
     pub(crate) options: &'a Options,
     pub(crate) warnings: Vec<Diagnostic>,
-    pub(crate) changes: Changes,
+    pub(super) changes: Changes,
+    /// What lanes are planned from, and what has come of that.
+    pub(super) baseline: Baseline,
+    pub(super) outcome: Outcome,
 }
 
 /// A pass that has had something to change.
@@ -80,7 +84,8 @@ impl<'a> Manager<'a> {
 
     /// With a `comparison`, each pass must leave what the graph computes as it was.
     pub(crate) fn with(graph: Graph, options: &'a Options, comparison: Option<Comparison>) -> Self {
-        let context = Context { options, warnings: Vec::new(), changes: Changes::default() };
+        let (baseline, outcome) = (Baseline::default(), Outcome::default());
+        let context = Context { options, warnings: Vec::new(), changes: Changes::default(), baseline, outcome };
         let mut manager = Self { graph, context, comparison, history: Vec::new() };
         manager.check("lower");
         manager
@@ -94,8 +99,8 @@ impl<'a> Manager<'a> {
         self.context.options
     }
 
-    pub(super) fn changes(&mut self) -> &mut Changes {
-        &mut self.context.changes
+    pub(super) fn context(&mut self) -> &mut Context<'a> {
+        &mut self.context
     }
 
     /// What the passes have made so far.

@@ -1,11 +1,15 @@
 //! The policy of the compiler: which transformation is made where, and which ports and adapters a kernel gets.
 
 mod banks;
-pub(crate) mod changes;
+mod baseline;
+pub(crate) mod budget;
+mod changes;
 pub(crate) mod effect;
+mod frequency;
 mod inline;
 pub(crate) mod limits;
 pub(crate) mod manager;
+mod nests;
 pub(crate) mod overlap;
 pub(crate) mod passes;
 pub(crate) mod ports;

@@ -13,6 +13,7 @@ use crate::base::{Diagnostic, Diagnostics};
 use crate::ir::{Exposure, Graph, MemoryKind, ObjectId, Origin, Tables};
 use crate::llvm::Variant;
 use crate::spec::Options;
+use crate::spec::nest::Nest;
 use crate::transform::memory;
 use crate::transform::overlap::rivals::{Pair, Rivals};
 use crate::transform::overlap::{fences, versions};
@@ -40,6 +41,7 @@ pub(crate) struct Build {
     /// From the passes over the graph.
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) history: Vec<PassRun>,
+    pub(crate) nests: Vec<Nest>,
 }
 
 /// What is left of the LLVM module that a graph was made from.
@@ -109,7 +111,7 @@ fn with_fences(unordered: &Candidate) -> Graph {
     fences::insert(&memory::expand_copies(&unordered.build.bytes, thresholds::STORAGE), &unordered.rivals)
 }
 
-fn has_same_ports(first: &Graph, second: &Graph) -> bool {
+pub(super) fn has_same_ports(first: &Graph, second: &Graph) -> bool {
     let ports = |graph: &Graph| -> Vec<_> {
         let exposures = graph.tables.objects.values().filter_map(|object| object.exposure.as_ref());
         let describe = |exposure: &Exposure| {

@@ -2,7 +2,7 @@
 
 use super::manager::{Addressing, Pass};
 use super::trials::{self, attempt};
-use super::{banks, inline, ports, stages, tables, thresholds, unroll};
+use super::{banks, inline, nests, ports, stages, tables, thresholds, unroll};
 use crate::spec::{Options, Schedule};
 use crate::transform::{memory, pipeline, process, scalar};
 
@@ -10,6 +10,7 @@ pub(crate) const ALL: &[Pass] = &[
     SPLIT_CHOICES,
     INLINE,
     FOLD_SHIFTS,
+    ADD_LANES,
     UNROLL_DATA_MOVERS,
     UNROLL,
     SHARE_ADDRESSES,
@@ -50,6 +51,9 @@ pub(crate) const INLINE: Pass = Pass {
 
 pub(crate) const FOLD_SHIFTS: Pass =
     Pass { name: "fold-shifts", takes: Addressing::Bytes, run: |graph, _| Ok(scalar::shifts::fold(graph)) };
+
+pub(crate) const ADD_LANES: Pass =
+    Pass { name: "add-lanes", takes: Addressing::Bytes, run: |graph, context| Ok(nests::run(graph, context)) };
 
 pub(crate) const UNROLL: Pass =
     Pass { name: "unroll", takes: Addressing::Bytes, run: |graph, _| Ok(unroll::as_stated(graph)) };

@@ -10,6 +10,18 @@ use crate::transform::memory::Storage;
 use crate::transform::pipeline::reuse;
 use crate::transform::scalar::arithmetic;
 
+// Lanes.
+
+/// Lanes are added where they lower this figure. So twice the `share` of the device must make a call a third faster.
+pub(super) fn weighed_cycles(cycles: f64, share: f64) -> f64 {
+    cycles * share.powf((4.0f64 / 3.0).log2())
+}
+
+/// The cycles of a call that the lanes of a nest must save. A shorter nest is lost in the time that a call takes anyway.
+pub(super) const LEAST_SAVING_BY_LANES: f64 = 256.0;
+/// And the share of its own cycles. The model cannot tell a smaller gain from none.
+pub(super) const LEAST_GAIN_BY_LANES: f64 = 0.2;
+
 // Loops and calls.
 
 /// The share of a loop's cycles that a change must save to be worth its copies, registers and multiplexers.

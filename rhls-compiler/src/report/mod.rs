@@ -9,6 +9,7 @@ use crate::base::Span;
 pub use crate::device::Area;
 use crate::spec::Device;
 use crate::spec::interface::Interface;
+pub use crate::spec::nest::{Buffer, Nest, Unrolled};
 
 /// The value of [`Report::version`] that this release writes.
 pub const VERSION: u32 = 1;
@@ -37,6 +38,9 @@ pub struct Report {
     pub overlap: Vec<String>,
     /// The memories inside the module.
     pub memories: Vec<Memory>,
+    /// The loop nests of the source that have been given lanes, or have been left without for a reason.
+    #[serde(default)]
+    pub nests: Vec<Nest>,
     /// Each loop, before those inside it.
     pub loops: Vec<Loop>,
     /// The most cycles a call takes when memory answers as planned, if every trip count is known.

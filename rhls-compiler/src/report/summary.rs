@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::logic::Scope;
 use crate::device::Area;
 use crate::ir::{Graph, MemoryId, MemoryKind, Op};
-use crate::report::{Loop, Memory, Report, VERSION};
+use crate::report::{Loop, Memory, Nest, Report, VERSION};
 use crate::schedule::Schedule;
 use crate::spec::Options;
 use crate::spec::interface::Interface;
@@ -14,6 +14,7 @@ pub(crate) fn report(
     name: &str,
     graph: &Graph,
     schedule: &Schedule,
+    nests: Vec<Nest>,
     interface: Interface,
     estimated_area: Area,
     options: &Options,
@@ -43,6 +44,7 @@ pub(crate) fn report(
         interface,
         overlap: overlap(graph),
         memories: memories(graph),
+        nests,
         loops: graph
             .usual_regions()
             .filter(|region| graph.is_loop(*region) && !graph.regions[*region].facts.is_block)

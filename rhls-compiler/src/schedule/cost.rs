@@ -38,7 +38,7 @@ impl Cost {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Direction {
     Read,
     Write,
@@ -187,6 +187,13 @@ impl Model<'_> {
                 (Porting::SimpleDual, Read) | (Porting::FirstWrites, Write) => &[0],
                 (Porting::SimpleDual | Porting::SecondWrites, Write) => &[1],
                 (Porting::FirstWrites, Read) => &[1, 0],
+                (Porting::Fixed(uses), _) => {
+                    match uses.map(|it| if direction == Read { it.reads } else { it.writes }) {
+                        [true, true] => &[0, 1],
+                        [false, true] => &[1],
+                        [_, false] => &[0],
+                    }
+                }
                 _ => &[0, 1],
             },
         }

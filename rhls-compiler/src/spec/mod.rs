@@ -3,6 +3,7 @@
 pub mod directive;
 pub mod interface;
 mod llvm_module;
+pub(crate) mod nest;
 mod options;
 pub mod shell;
 pub mod signature;

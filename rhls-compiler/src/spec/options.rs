@@ -9,6 +9,8 @@ pub struct Options {
     pub clock_mhz: f64,
     /// The FPGA whose delays are planned for.
     pub device: Device,
+    /// The percentage of the device's LUTs, DSP blocks and block RAM that the kernel may fill to gain speed.
+    pub budget: f64,
     /// The triple that the modules were compiled for, which the report states.
     pub target: String,
     /// When operations are ordered.
@@ -37,6 +39,7 @@ impl Default for Options {
         Self {
             clock_mhz: 100.0,
             device: Device::Ecp5_85k,
+            budget: 25.0,
             target: String::new(),
             schedule: Schedule::Auto,
             memory_latency: 1,

@@ -1,5 +1,5 @@
 // RUN: cargo rhls cosim %s --top kernel
-// RUN: cargo rhls synth %s --top kernel -o %t 2> warnings | FileCheck %s --implicit-check-not unroll.c
+// RUN: cargo rhls synth %s --top kernel --budget 0 -o %t 2> warnings | FileCheck %s --implicit-check-not unroll.c
 // RUN: FileCheck %s --check-prefix WARNING --implicit-check-not warning: < warnings
 // RUN: not cargo rhls synth %s --top huge -o %t 2>&1 | FileCheck %s --check-prefix HUGE
 

@@ -45,6 +45,8 @@ type Measured<'a> = [(&'a Kernel, Figures)];
 fn main() -> Result<ExitCode> {
     let Arguments { filters, clock_mhz, implement, as_built, check, record, mut options } = Arguments::parse();
     options.extend(["--clock-mhz".to_owned(), clock_mhz.to_string()]);
+    // The bounds are those of one lane.
+    options.push("--budget=0".to_owned());
     let mut bench = Bench { options, implement, failed: false };
     let mut kernels = Kernel::all();
     kernels.retain(|kernel| filters.is_empty() || filters.iter().any(|filter| kernel.file.contains(filter)));

@@ -2,6 +2,7 @@
 
 mod csmith;
 mod loops;
+mod nests;
 mod numbers;
 mod plain;
 mod reduce;
@@ -62,6 +63,8 @@ enum Source {
     Overlap,
     /// Arithmetic on `ap_int` and `ap_fixed`
     Numbers,
+    /// Regular nests in C, which get lanes and buffers
+    Nests,
     /// Irregular nests in C, and stages joined by streams
     Stages,
 }
@@ -71,6 +74,7 @@ impl Source {
         match self {
             Source::Csmith => csmith::generate(random),
             Source::Stages => Ok(stages::generate(random)),
+            Source::Nests => Ok(nests::generate(random)),
             Source::Numbers => Ok(numbers::generate(random)),
             Source::Overlap => Ok(loops::generate_overlapping(random)),
             Source::C => Ok(loops::generate(random, Language::C)),
@@ -88,6 +92,7 @@ fn random_options(random: &mut Rng) -> Vec<String> {
         (2, format!("--schedule={}", pick(random, &["static", "dynamic", "dynamic"]))),
         (4, format!("--device={}", pick(random, &["ice40-hx8k", "ice40-up5k", "xc7"]))),
         (10, "--no-optimize".to_owned()),
+        (2, format!("--budget={}", pick(random, &[2, 5, 10, 50, 100]))),
     ];
     options.extend(sometimes.into_iter().filter(|(odds, _)| one_in(random, *odds)).map(|(_, option)| option));
     options

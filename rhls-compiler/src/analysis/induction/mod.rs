@@ -34,6 +34,15 @@ pub(crate) fn counters(graph: &Graph, scope: Scope) -> impl Iterator<Item = Coun
     })
 }
 
+/// The variables that are always one step behind a counter. A range in Rust has such a pair: `i`, and the next `i`.
+pub(crate) fn followers(graph: &Graph, scope: Scope) -> impl Iterator<Item = Counter> {
+    operands::loop_variables(graph, scope).filter_map(move |LoopVariable { variable, first, next }| {
+        let Counter { first: leaders_first, step, .. } = counters(graph, scope).find(|it| it.variable == next)?;
+        let constant = |value: Value| graph.bits(value)?.to_i128();
+        (constant(first)?.checked_add(step)? == constant(leaders_first)?).then_some(Counter { variable, first, step })
+    })
+}
+
 /// What has been proved of a loop.
 pub(super) struct Induction {
     /// The most iterations.

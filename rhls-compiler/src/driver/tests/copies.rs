@@ -20,7 +20,7 @@ fn calls(graph: &Graph) -> Calls {
 }
 
 /// Checks each of `graphs` against the first, and then the passes that follow the last.
-fn check(graphs: Vec<(&str, Graph)>, options: &Options) {
+pub(super) fn check(graphs: Vec<(&str, Graph)>, options: &Options) {
     let mut comparison = Comparison::default();
     for (pass, graph) in &graphs {
         graph.verify(pass);

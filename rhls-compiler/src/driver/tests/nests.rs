@@ -14,19 +14,25 @@ struct Writer<'a> {
     counters: Vec<String>,
     /// The text of the functions so far, if there are to be any.
     functions: Option<String>,
+    /// Whether every loop has constant bounds and one exit.
+    is_regular: bool,
 }
 
 pub(super) fn program(random: &mut Rng) -> String {
-    write_program(random, None)
+    write_program(random, None, false)
+}
+
+pub(super) fn regular_program(random: &mut Rng) -> String {
+    write_program(random, None, true)
 }
 
 /// Some parts of the nest are shared functions, which have a result and may trap.
 pub(super) fn program_with_calls(random: &mut Rng) -> String {
-    write_program(random, Some("declare void @abort() noreturn\n".to_owned()))
+    write_program(random, Some("declare void @abort() noreturn\n".to_owned()), false)
 }
 
-fn write_program(random: &mut Rng, functions: Option<String>) -> String {
-    let mut writer = Writer { random, text: String::new(), names: 0, counters: Vec::new(), functions };
+fn write_program(random: &mut Rng, functions: Option<String>, is_regular: bool) -> String {
+    let mut writer = Writer { random, text: String::new(), names: 0, counters: Vec::new(), functions, is_regular };
     let depth = writer.random.u32(1..=3);
     writer.nest(depth);
     format!(
@@ -71,7 +77,22 @@ impl Writer<'_> {
         let mut shape = Rng::with_seed(shape);
         let (array, mut index) =
             (shape.choice(["%a", "%a", "%b", "%c"]).unwrap(), (20 + self.random.u32(..4)).to_string());
-        if shape.u8(..6) == 0 {
+        if self.is_regular && shape.u8(..12) > 0 {
+            // Each loop moves along one dimension or none, forwards or backwards.
+            index = (40 + self.random.u32(..2) + 8 * self.random.u32(..2)).to_string();
+            let mut strides = vec![1, 8, 0, shape.choice([0, 0, 1, -1, 2]).unwrap()];
+            if shape.bool() {
+                shape.shuffle(&mut strides);
+            } else {
+                // The innermost loop goes along a row.
+                strides = [0, 8, 1][3 - self.counters.len()..].to_vec();
+            }
+            for (counter, stride) in self.counters.clone().iter().zip(strides) {
+                let stride = if shape.u8(..5) == 0 && stride == 8 { -7 } else { stride };
+                let step = self.value(&format!("mul i32 {counter}, {stride}"));
+                index = self.value(&format!("add i32 {index}, {step}"));
+            }
+        } else if shape.u8(..6) == 0 || self.is_regular {
             let other = self.random.u64(..);
             let loaded = self.load(other);
             index = self.value(&format!("and i32 {loaded}, {}", shape.choice([3, 3, 12, 48]).unwrap()));
@@ -158,6 +179,10 @@ impl Writer<'_> {
         let loaded = self.value(&format!("and i32 {loaded}, 7"));
         let first = self.random.choice(["0", "0", "0", "0", &outer, &loaded]).unwrap().to_owned();
         let bound = self.random.choice(["9", "8", &constant, "%limit", &outer, &loaded]).unwrap().to_owned();
+        let (first, bound) = match self.is_regular {
+            true => (self.random.u8(..2).to_string(), self.random.u8(3..=5).to_string()),
+            false => (first, bound),
+        };
         let [before, header, body, latch, end, counter, next] = [(); 7].map(|()| self.fresh());
         self.line(&format!("br label %{before}\n{before}:\nbr label %{header}\n{header}:"));
         self.line(&format!("%{counter} = phi i32 [ {first}, %{before} ], [ %{next}, %{latch} ]"));
@@ -172,7 +197,7 @@ impl Writer<'_> {
                 false => {}
             }
         }
-        let leaves = if self.random.u8(..8) == 0 {
+        let leaves = if !self.is_regular && self.random.u8(..8) == 0 {
             let shape = self.random.u64(..);
             let loaded = self.load(shape);
             self.value(&format!("icmp eq i32 {loaded}, 3"))

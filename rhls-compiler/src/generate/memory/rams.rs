@@ -8,7 +8,7 @@ use crate::generate::ring::{Arrival, Ring};
 use crate::generate::scheduled::operand::{DATA, INDEX};
 use crate::generate::{Net, flags};
 use crate::ir::operands::word_index;
-use crate::ir::{Banking, Memory, MemoryId};
+use crate::ir::{Banking, Memory, MemoryId, PortUse, Porting};
 use crate::netlist::{Netlist, Purpose, Style};
 use crate::spec::interface::{Hardware, RamPort};
 
@@ -44,7 +44,7 @@ pub(crate) fn add(circuit: &mut Circuit, memories: &Memories, id: MemoryId) -> H
             let used = memories.ram_port(bank_id, number);
             // A `bram` always has its port A.
             let is_required = array.is_byte_addressed && number == 0;
-            if used.is_some() || is_required {
+            if used.is_some() || is_required || fixed_use(array, number) != PortUse::default() {
                 let port = add_port(circuit, &graph.tables.memories[bank_id], used, number, ports.len());
                 ports.push(RamPort { bank, ..port });
             }
@@ -66,14 +66,19 @@ pub(crate) fn add(circuit: &mut Circuit, memories: &Memories, id: MemoryId) -> H
 fn add_port(circuit: &mut Circuit, memory: &Memory, used: Option<&Port>, number: u32, position: usize) -> RamPort {
     let unused = Accesses::default();
     let accesses = used.map_or(&unused, |port| &port.accesses);
+    let fixed = fixed_use(memory, number);
     let reads = !accesses.loads.is_empty();
 
-    let request = build_request(circuit, memory, accesses);
+    let mut request = build_request(circuit, memory, accesses);
+    if fixed.writes && request.write.is_none() {
+        request.write =
+            Some(Write { enables: circuit.net.int(memory.strobes, 0), data: circuit.net.int(memory.width, 0) });
+    }
     let request = prolong(&mut circuit.net, memory, request);
     let added = if memory.is_byte_addressed {
         add_byte_port(&mut circuit.net, memory, number, request)
     } else {
-        add_word_port(&mut circuit.net, memory, number, request, reads)
+        add_word_port(&mut circuit.net, memory, number, request, reads || fixed.reads)
     };
     if reads
         && let Some(port) = used
@@ -87,6 +92,11 @@ fn add_port(circuit: &mut Circuit, memory: &Memory, used: Option<&Port>, number:
         report_overruns(circuit, memory, &accesses.stores, 'w', position);
     }
     added.port
+}
+
+/// The signals that the port `number` has even if no access needs them.
+fn fixed_use(memory: &Memory, number: u32) -> PortUse {
+    if let Porting::Fixed(uses) = memory.porting { uses[number as usize] } else { PortUse::default() }
 }
 
 fn build_request(circuit: &mut Circuit, memory: &Memory, accesses: &Accesses) -> Request {

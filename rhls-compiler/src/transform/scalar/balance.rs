@@ -97,8 +97,9 @@ fn lateness(graph: &Graph, region: Scope, mut variable: Value) -> u32 {
             variable = *core;
         }
         if graph.other(variable) != Some(&Op::Variable) {
-            let is_counter =
+            let adds_constant =
                 family(graph, variable) == Some(Pure::Add) && graph.bits(graph[variable].inputs[1]).is_some();
+            let is_counter = adds_constant || graph.width(variable) == 1 && graph.pure(variable) == Some(&Pure::Not);
             let is_fed = matches!(graph.other(variable), Some(Op::Load(..)));
             return if is_counter || is_fed { 0 } else { (8 - age) * ITERATION };
         }

@@ -31,6 +31,7 @@ pub(super) fn describe(
     ledger: &mut Ledger,
 ) -> Result<(), Diagnostic> {
     let is_buffer = is_buffer(graph, object);
+    memory.porting = object.porting.unwrap_or(memory.porting);
     for directive in &object.directives {
         let (storage_type, latency) = match &directive.request {
             Request::BindStorage { kind, latency, .. } => (Some(kind), *latency),

@@ -5,7 +5,7 @@ use crate::ir::operands::{self, WordOperands};
 use crate::ir::{Graph, MemoryId, MemoryKind, Op};
 
 /// All pairs of a memory's accesses are compared, so one with more is left alone.
-const MOST_ACCESSES: usize = 64;
+pub(crate) const MOST_ACCESSES: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {

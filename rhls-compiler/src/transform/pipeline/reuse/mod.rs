@@ -10,8 +10,8 @@ mod find;
 
 use std::collections::HashMap;
 
-pub(crate) use self::find::Limits;
 use self::find::{Kept, Window};
+pub(crate) use self::find::{Limits, MOST_ACCESSES};
 use crate::base::logic::{Scope, Value};
 use crate::ir::operands::{self, WordOperands};
 use crate::ir::{FootprintId, Graph, Op, Rebuilder, Rewrite, rebuild};

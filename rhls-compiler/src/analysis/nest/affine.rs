@@ -1,0 +1,136 @@
+//! Addresses as sums of the iteration numbers of a nest's loops.
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::PrimaryMap;
+
+use super::{Factors, Loop, LoopId};
+use crate::analysis::linear::Footprints;
+use crate::base::interval::Interval;
+use crate::base::logic::Value;
+use crate::ir::form::{Atom, AtomId};
+use crate::ir::{Graph, ObjectId, Op};
+
+/// No sum of products of such numbers and trip counts overflows.
+const LARGEST: i128 = 1 << 30;
+
+/// A constant, plus a multiple of the number of each loop's iteration, which counts from zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Affine {
+    pub(crate) constant: i128,
+    /// No coefficient is zero.
+    pub(crate) terms: BTreeMap<LoopId, i128>,
+}
+
+impl Affine {
+    pub(crate) fn coefficient(&self, of: LoopId) -> i128 {
+        self.terms.get(&of).copied().unwrap_or(0)
+    }
+
+    /// What it is in each lane while every loop is in its first block.
+    pub(crate) fn in_first_block(&self, factors: &Factors) -> Vec<i128> {
+        let mut values = vec![self.constant];
+        for (&id, &step) in self.terms.iter().filter(|(id, _)| factors.of(**id) > 1) {
+            let lanes = |first: i128| (0..i128::from(factors.of(id))).map(move |lane| first + lane * step);
+            values = values.into_iter().flat_map(lanes).collect();
+        }
+        values
+    }
+
+    pub(super) fn interval(&self, loops: &PrimaryMap<LoopId, Loop>) -> Interval {
+        let mut sum = Interval::exactly(self.constant);
+        for (&id, &coefficient) in &self.terms {
+            let iterations = Interval::new(0, i128::from(loops[id].trips) - 1);
+            sum = sum.add(iterations.mul(Interval::exactly(coefficient)));
+        }
+        sum
+    }
+
+    /// None unless `divisor` divides each part.
+    pub(super) fn divided(&self, divisor: i128) -> Option<Self> {
+        let divides = self.terms.values().chain([&self.constant]).all(|part| part % divisor == 0);
+        let terms = self.terms.iter().map(|(id, coefficient)| (*id, coefficient / divisor)).collect();
+        divides.then_some(Self { constant: self.constant / divisor, terms })
+    }
+
+    fn add(&mut self, factor: i128, other: &Self) {
+        self.constant += factor * other.constant;
+        for (&id, &coefficient) in &other.terms {
+            *self.terms.entry(id).or_default() += factor * coefficient;
+        }
+        self.terms.retain(|_, coefficient| *coefficient != 0);
+    }
+
+    fn is_small(&self) -> bool {
+        self.terms.values().chain([&self.constant]).all(|part| part.abs() < LARGEST)
+    }
+}
+
+/// A value is congruent to the address of `base`, if there is one, plus `offset`, modulo two to the power `bits`.
+struct Congruence {
+    base: Option<ObjectId>,
+    offset: Affine,
+    bits: u32,
+}
+
+pub(super) struct Addresses<'a, 'g> {
+    pub(super) graph: &'g Graph,
+    pub(super) footprints: &'a mut Footprints<'g>,
+    pub(super) loops: &'a PrimaryMap<LoopId, Loop>,
+}
+
+impl Addresses<'_, '_> {
+    /// The bytes from the start of `object` to `address`, whenever that is accessed.
+    pub(super) fn offset(&mut self, address: Value, object: ObjectId) -> Option<Affine> {
+        let Congruence { base, offset, bits } = self.congruence(address)?;
+        let near = Interval::new(-LARGEST, LARGEST);
+        let is_small_object = self.graph.tables.objects[object].size.is_some_and(|size| i128::from(size) < LARGEST);
+        // Of the addresses that agree in 32 bits, only one is in a small object.
+        let is_certain = bits >= self.graph.tables.pointer_width || bits >= 32 && is_small_object;
+        (base == Some(object) && is_certain && offset.interval(self.loops).within(near)).then_some(offset)
+    }
+
+    fn congruence(&mut self, value: Value) -> Option<Congruence> {
+        let form = self.footprints.form_of(value);
+        let offset = Affine { constant: form.constant, ..Affine::default() };
+        let mut sum = Congruence { base: None, offset, bits: form.bits };
+        for (atom, coefficient) in &form.terms {
+            let term = self.of_atom(atom)?;
+            if term.base.is_some() {
+                if sum.base.is_some() || *coefficient != 1 {
+                    return None;
+                }
+                sum.base = term.base;
+            }
+            sum.offset.add(*coefficient, &term.offset);
+            sum.bits = sum.bits.min(term.bits);
+        }
+        sum.offset.is_small().then_some(sum)
+    }
+
+    /// None unless `atom` is the address of an object, or a counter of the nest.
+    fn of_atom(&mut self, atom: &Atom) -> Option<Congruence> {
+        let AtomId::Value(value) = atom.id else { return None };
+        if let Some(&Op::Base(object)) = self.graph.other(value) {
+            return Some(Congruence { base: Some(object), offset: Affine::default(), bits: u128::BITS });
+        }
+        let (id, counter) = self.loops.iter().find_map(|(id, owner)| Some((id, owner.counter(value)?)))?;
+        let mut counted = self.congruence(counter.first)?;
+        counted.offset.terms.insert(id, counter.step);
+        if !counted.offset.is_small() {
+            return None;
+        }
+
+        // The atom stands for a number in its range. If that holds only one of the congruent ones, it is this.
+        let modulus = 1i128 << counted.bits;
+        if counted.base.is_none() && atom.range.span() < modulus as u128 {
+            let interval = counted.offset.interval(self.loops);
+            let shift = (atom.range.high - interval.high).div_euclid(modulus) * modulus;
+            if interval.low + shift >= atom.range.low {
+                counted.offset.constant += shift;
+                counted.bits = u128::BITS;
+            }
+        }
+        counted.offset.is_small().then_some(counted)
+    }
+}

@@ -1,0 +1,238 @@
+//! Finds the largest regular nests of a graph whose memory is bytes.
+
+use std::collections::BTreeSet;
+
+use cranelift_entity::PrimaryMap;
+
+use super::affine::Addresses;
+use super::{Access, Affine, Array, ArrayId, Grid, Loop, LoopId, Nest};
+use crate::analysis::induction;
+use crate::analysis::linear::Footprints;
+use crate::analysis::points_to::PointsTo;
+use crate::analysis::range::Ranges;
+use crate::base::interval::Interval;
+use crate::base::logic::{Scope, Value};
+use crate::ir::operands::{self, ByteOperands};
+use crate::ir::{Aliasing, Graph, ObjectId, Op};
+use crate::spec::directive::Request;
+use crate::spec::directive::interface::InterfaceRequest;
+
+/// These bound the search for a shape, and the pairs of accesses that are compared.
+const MOST_LOOPS: usize = 16;
+const MOST_NODES: usize = 1000;
+const MOST_ACCESSES: usize = 128;
+const MOST_TRIPS: u64 = 1 << 30;
+
+/// Why a loop, with those inside it, is no regular nest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Irregular {
+    Directive,
+    Stages,
+    UnknownTrips,
+    ConditionalLoop,
+    Call,
+    Copy,
+    OrderedEffect,
+    Overlap,
+    Overrun,
+    TooLarge,
+}
+
+pub(crate) struct Found {
+    pub(crate) regular: Vec<Nest>,
+    /// The outermost loops that are not.
+    pub(crate) irregular: Vec<(Scope, Irregular)>,
+}
+
+pub(crate) fn find(graph: &Graph, ranges: &Ranges) -> Found {
+    let points_to = PointsTo::of(graph);
+    let written = written_objects(graph, &points_to);
+    let mut finder = Finder { graph, ranges, points_to, written, footprints: Footprints::new(graph, ranges) };
+    let mut found = Found { regular: Vec::new(), irregular: Vec::new() };
+    let mut taken = BTreeSet::new();
+    for region in graph.usual_regions().filter(|region| graph.is_loop(*region)) {
+        if taken.contains(&region) {
+            continue;
+        }
+        match finder.nest(region) {
+            Ok(nest) => {
+                taken.extend(nest.loops.values().map(|inner| inner.region));
+                found.regular.push(nest);
+            }
+            Err(cause) if graph.loop_depth(region) == 1 => found.irregular.push((region, cause)),
+            Err(_) => {}
+        }
+    }
+    found
+}
+
+fn written_objects(graph: &Graph, points_to: &PointsTo) -> BTreeSet<ObjectId> {
+    let mut written = BTreeSet::new();
+    for (node, op) in graph.operations() {
+        if let (Op::Write(_) | Op::Copy { .. } | Op::Fill { .. }, [_guard, destination, ..]) =
+            (op, &graph[node].inputs[..])
+        {
+            written.extend(points_to.get(*destination).objects());
+        }
+    }
+    written
+}
+
+struct Finder<'a> {
+    graph: &'a Graph,
+    ranges: &'a Ranges,
+    points_to: PointsTo,
+    written: BTreeSet<ObjectId>,
+    footprints: Footprints<'a>,
+}
+
+impl Finder<'_> {
+    fn nest(&mut self, outermost: Scope) -> Result<Nest, Irregular> {
+        self.check_surroundings(outermost)?;
+        let mut nest = Nest { loops: PrimaryMap::new(), accesses: Vec::new(), arrays: PrimaryMap::new() };
+        self.add_loop(&mut nest, outermost, None)?;
+        let nodes: usize = nest.loops.values().map(|inner| self.graph.regions[inner.region].nodes.len()).sum();
+        if nodes > MOST_NODES {
+            return Err(Irregular::TooLarge);
+        }
+        for array in nest.arrays.keys() {
+            self.index(&mut nest, array)?;
+            nest.arrays[array].grid = Grid::of(self.graph, &nest, array);
+        }
+        Ok(nest)
+    }
+
+    fn check_surroundings(&self, outermost: Scope) -> Result<(), Irregular> {
+        let tables = &self.graph.tables;
+        if tables.is_dataflow || tables.channels.values().any(|channel| channel.is_own()) {
+            return Err(Irregular::Stages);
+        }
+        if tables.has_fence {
+            return Err(Irregular::OrderedEffect);
+        }
+        let mut region = outermost;
+        while region != Scope::TOP {
+            region = self.graph.regions[region].parent;
+            let facts = &self.graph.regions[region].facts;
+            let mut requests = facts.directives.iter().map(|stated| &stated.directive.request);
+            let is_about_others = |request: &Request| {
+                matches!(request, Request::Interface { .. } | Request::LoopTripcount { .. } | Request::Schedule(_))
+            };
+            if facts.unroll_factor.is_some_and(|factor| factor > 1) || !requests.all(is_about_others) {
+                return Err(Irregular::Directive);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_loop(&self, nest: &mut Nest, region: Scope, parent: Option<LoopId>) -> Result<LoopId, Irregular> {
+        let graph = self.graph;
+        let facts = self.ranges.facts(graph, region);
+        if !facts.directives.is_empty() || facts.unroll_factor.is_some() {
+            return Err(Irregular::Directive);
+        }
+        let trips = facts.exact_trip_count().ok_or(Irregular::UnknownTrips)?;
+        if parent.is_some() && !graph.is_ones(operands::loop_guard(graph, region)) {
+            return Err(Irregular::ConditionalLoop);
+        }
+        if nest.loops.len() == MOST_LOOPS || !(1..=MOST_TRIPS).contains(&trips) {
+            return Err(Irregular::TooLarge);
+        }
+
+        let counters = induction::counters(graph, region).chain(induction::followers(graph, region)).collect();
+        let start = nest.accesses.len();
+        let id =
+            nest.loops.push(Loop { region, parent, children: Vec::new(), trips, counters, accesses: start..start });
+        for &node in &graph.regions[region].nodes {
+            match graph.other(node) {
+                Some(&Op::Loop(inner)) => {
+                    let child = self.add_loop(nest, inner, Some(id))?;
+                    nest.loops[id].children.push(child);
+                }
+                Some(Op::Read(access) | Op::Write(access)) if !access.volatile => self.add_access(nest, node, id)?,
+                Some(Op::Call(_) | Op::Module { .. }) => return Err(Irregular::Call),
+                Some(Op::Copy { .. } | Op::Fill { .. }) => return Err(Irregular::Copy),
+                Some(Op::Fence) => return Err(Irregular::Overlap),
+                Some(op) if op.is_effect() => return Err(Irregular::OrderedEffect),
+                _ => {}
+            }
+        }
+        nest.loops[id].accesses.end = nest.accesses.len();
+        Ok(id)
+    }
+
+    fn add_access(&self, nest: &mut Nest, node: Value, owner: LoopId) -> Result<(), Irregular> {
+        let graph = self.graph;
+        let object = self.points_to.accessed_by(graph, node).only().ok_or(Irregular::Overlap)?;
+        if matches!(graph.tables.objects[object].aliasing(), Aliasing::Possible | Aliasing::Declared) {
+            return Err(Irregular::Overlap);
+        }
+        if InterfaceRequest::of(&graph.tables.objects[object].directives).other.is_some_and(|it| it.is_handshake()) {
+            return Err(Irregular::OrderedEffect);
+        }
+        if nest.accesses.len() == MOST_ACCESSES {
+            return Err(Irregular::TooLarge);
+        }
+
+        let known = nest.arrays.keys().find(|id| nest.arrays[*id].object == object);
+        let array = known.unwrap_or_else(|| {
+            let is_own = graph.tables.objects[object].passing().is_none();
+            let is_constant = is_own && !self.written.contains(&object);
+            nest.arrays.push(Array {
+                object,
+                element_bytes: self.bytes(node),
+                is_written: false,
+                is_constant,
+                grid: None,
+            })
+        });
+        let ByteOperands { guard, data, .. } = ByteOperands::new(&graph[node].inputs);
+        let is_write = data.is_some();
+        nest.arrays[array].is_written |= is_write;
+        nest.accesses.push(Access {
+            node,
+            owner,
+            array,
+            is_write,
+            is_conditional: !graph.is_ones(guard),
+            element: None,
+        });
+        Ok(())
+    }
+
+    fn bytes(&self, access: Value) -> u32 {
+        let data = ByteOperands::new(&self.graph[access].inputs).data;
+        self.graph.width(data.unwrap_or(access)) / 8
+    }
+
+    /// Gives the accesses of `array` their indices, if all have one.
+    fn index(&mut self, nest: &mut Nest, array: ArrayId) -> Result<(), Irregular> {
+        let Array { object, element_bytes, .. } = nest.arrays[array];
+        let size = self.graph.tables.objects[object].size;
+        let mut elements = Vec::new();
+        for access in nest.accesses_of(array) {
+            let Some(element) = self.element(nest, access) else { return Ok(()) };
+            let declared = size.map(|size| Interval::new(0, i128::from(size / u64::from(element_bytes)) - 1));
+            if !access.is_conditional && declared.is_some_and(|all| !element.interval(&nest.loops).within(all)) {
+                return Err(Irregular::Overrun);
+            }
+            elements.push(element);
+        }
+        for (access, element) in nest.accesses.iter_mut().filter(|access| access.array == array).zip(elements) {
+            access.element = Some(element);
+        }
+        Ok(())
+    }
+
+    fn element(&mut self, nest: &Nest, access: &Access) -> Option<Affine> {
+        let graph = self.graph;
+        let Array { object, element_bytes, .. } = nest.arrays[access.array];
+        let Some(Op::Read(promised) | Op::Write(promised)) = graph.other(access.node) else { return None };
+        let is_whole_element = self.bytes(access.node) == element_bytes && promised.align >= element_bytes;
+        if promised.pointer || !is_whole_element || !element_bytes.is_power_of_two() {
+            return None;
+        }
+        let mut addresses = Addresses { graph, footprints: &mut self.footprints, loops: &nest.loops };
+        addresses.offset(operands::address(graph, access.node), object)?.divided(element_bytes.into())
+    }
+}

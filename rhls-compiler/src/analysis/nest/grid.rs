@@ -1,0 +1,205 @@
+//! Recovers the dimensions of an array from the indices of its accesses, and the part of it that a nest uses.
+//!
+//! `a[64 * i + j + 1]`, for `i` below 8 and `j` below 62, has rows of 64 elements, since `j + 1` never reaches the
+//! next. It uses a grid of 8 rows and 62 columns, whose origin is element 1.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::{Access, Affine, ArrayId, Nest};
+use crate::base::interval::Interval;
+use crate::ir::{Graph, Object, Origin};
+use crate::spec::directive::Request;
+
+/// A range of indices in each dimension.
+pub(crate) type Window = Vec<Range<i128>>;
+
+pub(crate) struct Grid {
+    /// The array's element whose index is zero in every dimension.
+    pub(crate) origin: i128,
+    /// The elements from one index to the next, the outermost dimension first. The last is 1.
+    pub(crate) strides: Vec<i128>,
+    pub(crate) extents: Vec<i128>,
+    /// What a buffer must be given before the nest runs.
+    pub(crate) loaded: Option<Window>,
+    /// What it must give back afterwards.
+    pub(crate) stored: Option<Window>,
+}
+
+impl Grid {
+    /// None if a buffer would access elements that the source may not, or would take a directive's effect away.
+    pub(super) fn of(graph: &Graph, nest: &Nest, array: ArrayId) -> Option<Self> {
+        let object = &graph.tables.objects[nest.arrays[array].object];
+        let holds_addresses = matches!(&object.origin, Origin::Static { pointers, .. } if !pointers.is_empty());
+        let mut requests = object.directives.iter().map(|directive| &directive.request);
+        if holds_addresses || !requests.all(|request| matches!(request, Request::Interface { .. })) {
+            return None;
+        }
+        let accesses = nest.accesses_of(array).map(|access| Some((access, access.element.as_ref()?)));
+        let uses = Uses { nest, accesses: accesses.collect::<Option<_>>()?, object, array };
+
+        let strides = uses.strides();
+        let windows = uses.windows(&strides)?;
+        let whole = hull(windows.iter())?;
+        let (stored, is_overwritten) = match uses.written(&strides, &windows) {
+            None => (None, false),
+            Some(Written { window, cover: Some(cover) }) => (Some(window), uses.reads_only_what_is_written_by(cover)),
+            // Nobody sees that the kernel's own elements are stored unchanged.
+            Some(Written { window, cover: None }) if object.passing().is_none() => (Some(window), false),
+            Some(_) => return None,
+        };
+        let loaded = if is_overwritten { None } else { Some(uses.readable(&strides, &whole)?) };
+        let stored = match stored {
+            Some(window) => Some(uses.readable(&strides, &window)?),
+            None => None,
+        };
+
+        let from_origin = |window: Window| {
+            let ranges = window.iter().zip(&whole);
+            ranges.map(|(range, whole)| range.start - whole.start..range.end - whole.start).collect()
+        };
+        Some(Self {
+            origin: elements_of(&strides, &whole).low,
+            extents: whole.iter().map(|range| range.end - range.start).collect(),
+            loaded: loaded.map(from_origin),
+            stored: stored.map(from_origin),
+            strides,
+        })
+    }
+
+    /// The index of `element` in each dimension.
+    pub(crate) fn indices(&self, element: i128) -> impl Iterator<Item = i128> {
+        digits(&self.strides, element - self.origin)
+    }
+
+    /// The dimension in which a step of so many elements moves.
+    pub(crate) fn dimension_of(&self, step: i128) -> usize {
+        dimension_of(&self.strides, step)
+    }
+}
+
+fn digits(strides: &[i128], mut rest: i128) -> impl Iterator<Item = i128> {
+    strides.iter().map(move |stride| {
+        let digit = rest.div_euclid(*stride);
+        rest = rest.rem_euclid(*stride);
+        digit
+    })
+}
+
+fn dimension_of(strides: &[i128], step: i128) -> usize {
+    strides.iter().position(|stride| step % stride == 0).expect("the last stride is 1")
+}
+
+fn hull<'a>(windows: impl Iterator<Item = &'a Window>) -> Option<Window> {
+    windows.cloned().reduce(|all, window| {
+        let ranges = all.into_iter().zip(window);
+        ranges.map(|(all, range)| all.start.min(range.start)..all.end.max(range.end)).collect()
+    })
+}
+
+/// From the first element of `window` to its last.
+fn elements_of(strides: &[i128], window: &Window) -> Interval {
+    let mut elements = Interval::exactly(0);
+    for (range, stride) in window.iter().zip(strides) {
+        elements = elements.add(Interval::new(range.start * stride, (range.end - 1) * stride));
+    }
+    elements
+}
+
+/// The accesses of one array, each with its index.
+struct Uses<'a> {
+    nest: &'a Nest,
+    array: ArrayId,
+    object: &'a Object,
+    accesses: Vec<(&'a Access, &'a Affine)>,
+}
+
+struct Written {
+    window: Window,
+    /// The position of a write that is sure to reach every element of the window.
+    cover: Option<usize>,
+}
+
+impl Uses<'_> {
+    /// Those of the declared strides and the loops' steps that no index carries into.
+    fn strides(&self) -> Vec<i128> {
+        let element_bytes = u64::from(self.nest.arrays[self.array].element_bytes);
+        let declared = self.object.strides.iter().map(|bytes| i128::from(bytes / element_bytes));
+        let steps = self.accesses.iter().flat_map(|(_, element)| element.terms.values()).map(|step| step.abs());
+        let mut strides = vec![1];
+        for stride in declared.chain(steps).collect::<BTreeSet<_>>() {
+            let wider = [&[stride], &strides[..]].concat();
+            if stride > strides[0] && stride % strides[0] == 0 && self.windows(&wider).is_some() {
+                strides = wider;
+            }
+        }
+        strides
+    }
+
+    /// The indices that each access takes. None if one of them runs over the end of a row.
+    fn windows(&self, strides: &[i128]) -> Option<Vec<Window>> {
+        self.accesses.iter().map(|(_, element)| self.window(strides, element)).collect()
+    }
+
+    fn window(&self, strides: &[i128], element: &Affine) -> Option<Window> {
+        let lowest = element.interval(&self.nest.loops).low;
+        let mut window: Window = digits(strides, lowest).map(|index| index..index + 1).collect();
+        for (&id, &step) in &element.terms {
+            let dimension = dimension_of(strides, step);
+            window[dimension].end += step.abs() / strides[dimension] * i128::from(self.nest.loops[id].trips - 1);
+        }
+        let fits = (1..strides.len()).all(|inner| window[inner].end <= strides[inner - 1] / strides[inner]);
+        fits.then_some(window)
+    }
+
+    /// None if there is no write.
+    fn written(&self, strides: &[i128], windows: &[Window]) -> Option<Written> {
+        let mut writes = (0..windows.len()).filter(|position| self.accesses[*position].0.is_write);
+        let window = hull(writes.clone().map(|position| &windows[position]))?;
+        let cover = writes.find(|&position| {
+            let (access, element) = self.accesses[position];
+            !access.is_conditional && windows[position] == window && self.has_no_gaps(strides, element)
+        });
+        Some(Written { window, cover })
+    }
+
+    /// Whether `element` takes every index of its window: no step is longer than what the shorter ones reach.
+    fn has_no_gaps(&self, strides: &[i128], element: &Affine) -> bool {
+        let mut terms: Vec<_> = element.terms.iter().map(|(id, step)| (step.abs(), *id)).collect();
+        terms.sort();
+        let mut reached = vec![1; strides.len()];
+        for (step, id) in terms {
+            let dimension = dimension_of(strides, step);
+            let step = step / strides[dimension];
+            if step > reached[dimension] {
+                return false;
+            }
+            reached[dimension] += step * i128::from(self.nest.loops[id].trips - 1);
+        }
+        true
+    }
+
+    /// Whether every read comes after the write at position `cover`, and has its index.
+    fn reads_only_what_is_written_by(&self, cover: usize) -> bool {
+        let (_, written) = self.accesses[cover];
+        let mut accesses = self.accesses.iter().enumerate();
+        accesses.all(|(position, (access, element))| access.is_write || position > cover && *element == written)
+    }
+
+    /// `window`, less what only a conditional access could have at the ends of a flat array. None if it leaves the array.
+    fn readable(&self, strides: &[i128], window: &Window) -> Option<Window> {
+        let Some(size) = self.object.size else {
+            // What lies between two elements of an object is part of it.
+            let sure = self.accesses.iter().filter(|(access, _)| !access.is_conditional);
+            let known = sure.map(|(_, element)| element.interval(&self.nest.loops)).reduce(Interval::hull)?;
+            return elements_of(strides, window).within(known).then(|| window.clone());
+        };
+        let length = i128::from(size / u64::from(self.nest.arrays[self.array].element_bytes));
+        let mut window = window.clone();
+        if let [only] = &mut window[..] {
+            *only = only.start.max(0)..only.end.min(length);
+        }
+        let is_empty = window.iter().any(Range::is_empty);
+        (!is_empty && elements_of(strides, &window).within(Interval::new(0, length - 1))).then_some(window)
+    }
+}

@@ -1,0 +1,188 @@
+//! Works out the cycles and the area of a nest in some shape, without building it.
+//!
+//! A loop with no loop left inside it is a pipeline, whose interval is set by its busiest memory or by a recurrence.
+//! The others run step by step. This is quick enough for a thousand shapes, and rough: the best are built and measured.
+
+mod operations;
+mod paths;
+mod run;
+mod traffic;
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::SecondaryMap;
+
+use self::operations::Operations;
+use self::paths::Paths;
+use self::run::Run;
+use self::traffic::Traffic;
+pub(crate) use self::traffic::{Ports, Storage};
+use crate::analysis::nest::{ArrayId, Factors, LoopId, Nest, Order, Shape, Sweep};
+use crate::analysis::range::Ranges;
+use crate::device::timing::Timing;
+use crate::device::{Area, Prices};
+use crate::ir::{Graph, ObjectId};
+use crate::spec::{Options, Schedule};
+
+/// Each further array that may get a buffer doubles the work.
+const MOST_BUFFERS: usize = 5;
+
+/// What a model must know besides its nest.
+pub(crate) struct Setting<'a> {
+    pub(crate) graph: &'a Graph,
+    pub(crate) ranges: &'a Ranges,
+    pub(crate) options: &'a Options,
+    pub(crate) storage: &'a SecondaryMap<ObjectId, Storage>,
+    pub(crate) windows: Windows,
+}
+
+/// How far a pipeline keeps the words that it has read for later iterations.
+#[derive(Clone, Copy)]
+pub(crate) struct Windows {
+    pub(crate) longest_delay: u64,
+    pub(crate) most_accesses: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct Cost {
+    pub(crate) shape: Shape,
+    pub(crate) cycles: f64,
+    /// Without `units`.
+    pub(crate) area: Area,
+    /// Floating-point units and dividers, which nests that run in turn share.
+    pub(crate) units: Area,
+    pub(crate) bound: Bound,
+}
+
+/// What takes most of the cycles.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Bound {
+    Lanes,
+    Ports(ArrayId),
+    Recurrence,
+}
+
+pub(crate) struct Model<'a> {
+    pub(crate) nest: &'a Nest,
+    setting: &'a Setting<'a>,
+    prices: Prices,
+    operations: Operations,
+    paths: Paths,
+}
+
+/// A loop that is left in a shape, with the straight code that the loops inside it have become.
+struct Body<'a> {
+    id: LoopId,
+    /// If it is the loop over the columns of that.
+    sweep: Option<&'a Sweep>,
+    blocks: f64,
+    parent: Option<LoopId>,
+    is_pipeline: bool,
+    /// The cycles from the start of a block to its end, if nothing waits for a port or a unit.
+    depth: f64,
+    /// The least interval that its recurrences allow.
+    recurrence: f64,
+    /// For each kind of unit, its uses in one block.
+    unit_uses: Vec<u64>,
+}
+
+impl<'a> Model<'a> {
+    pub(crate) fn new(nest: &'a Nest, order: &Order, setting: &'a Setting<'a>) -> Self {
+        let (prices, timing) = (Prices::of(setting.options.device), Timing::new(setting.options));
+        let operations = Operations::of(nest, setting, &prices, &timing);
+        let paths = Paths::of(nest, order, setting, &operations, &timing);
+        Self { nest, setting, prices, operations, paths }
+    }
+
+    /// The cost with `factors` and no buffer, and then with each set of the buffers that would help.
+    pub(crate) fn costs(&self, factors: &Factors) -> Vec<Cost> {
+        let mut costs = self.costs_with(factors, &[]);
+        let sweep = |id| Sweep::of(self.setting.graph, self.nest, factors, id);
+        let sweeps: Vec<Sweep> = self.nest.loops.keys().filter_map(sweep).collect();
+        if !sweeps.is_empty() {
+            costs.extend(self.costs_with(factors, &sweeps));
+        }
+        costs
+    }
+
+    fn costs_with(&self, factors: &Factors, sweeps: &[Sweep]) -> Vec<Cost> {
+        let bodies = self.bodies(factors, sweeps);
+        let logic = self.operations.logic(factors);
+        let direct: Vec<Traffic> = self.nest.arrays.keys().map(|id| self.direct(id, factors, &bodies)).collect();
+        let mut buffers: Vec<(usize, Traffic)> = Vec::new();
+        let may_gain = |direct: &Traffic| direct.is_crowded() && !sweeps.iter().any(|it| it.serves(direct.array));
+        for (position, direct) in direct.iter().enumerate().filter(|(_, direct)| may_gain(direct)) {
+            buffers.extend(self.buffered(direct.array, factors, &bodies).map(|buffer| (position, buffer)));
+        }
+        buffers.truncate(MOST_BUFFERS);
+
+        let mut costs = Vec::new();
+        for subset in 0..1u32 << buffers.len() {
+            let mut traffic: Vec<&Traffic> = direct.iter().collect();
+            let swept = sweeps.iter().map(|sweep| sweep.columns).collect();
+            let mut shape = Shape { factors: factors.clone(), buffered: BTreeMap::new(), swept };
+            for (_, (position, buffer)) in buffers.iter().enumerate().filter(|(bit, _)| subset >> bit & 1 == 1) {
+                traffic[*position] = buffer;
+                shape.buffered.extend(buffer.sharing.map(|sharing| (buffer.array, sharing)));
+            }
+            costs.push(self.cost(shape, logic, &bodies, &traffic));
+        }
+        costs
+    }
+
+    fn bodies<'s>(&self, factors: &Factors, sweeps: &'s [Sweep]) -> Vec<Body<'s>> {
+        let nest = self.nest;
+        let mut bodies = Vec::new();
+        for id in nest.loops.keys().filter(|id| self.body_of(*id, factors) == *id) {
+            let lead: u64 = sweeps.iter().map(|sweep| sweep.lead(id)).sum();
+            let blocks = (factors.blocks(nest, id) + lead) as f64;
+            let is_innermost = nest.loops[id].children.iter().all(|child| factors.is_straight(nest, *child));
+            bodies.push(Body {
+                id,
+                sweep: sweeps.iter().find(|sweep| sweep.columns == id),
+                blocks,
+                parent: nest.loops[id].parent,
+                is_pipeline: is_innermost && blocks > 1.0,
+                depth: self.paths.depth(nest, factors, id),
+                recurrence: self.paths.interval(id, factors.of(id)),
+                unit_uses: self.operations.unit_uses(factors, |owner| self.body_of(owner, factors) == id),
+            });
+        }
+        bodies
+    }
+
+    /// The loop whose body has that of `id` in it.
+    fn body_of(&self, id: LoopId, factors: &Factors) -> LoopId {
+        self.nest.around(id).find(|outer| !factors.is_straight(self.nest, *outer)).unwrap_or(LoopId::OUTERMOST)
+    }
+
+    fn cost(&self, shape: Shape, logic: Area, bodies: &[Body], traffic: &[&Traffic]) -> Cost {
+        let run = Run::of(bodies, 0, traffic);
+        let mut area = traffic.iter().fold(logic, |sum, array| sum + array.area);
+        let mut units = Area::default();
+        for (kind, (unit, &count)) in self.operations.units.iter().zip(&run.units).enumerate() {
+            let uses: u64 = bodies.iter().map(|body| body.unit_uses[kind]).sum();
+            units += unit.area * count;
+            area += unit.operands * (uses - count);
+        }
+
+        let parts = [self.copying(traffic), vec![(run.cycles, run.bound)]].concat();
+        let longest = parts.iter().max_by(|left, right| left.0.total_cmp(&right.0));
+        let bound = longest.map_or(Bound::Lanes, |(_, bound)| *bound);
+        Cost { shape, cycles: parts.iter().map(|(cycles, _)| cycles).sum(), area, units, bound }
+    }
+
+    /// The cycles of filling the buffers and of writing them back. Loops that share nothing run side by side.
+    fn copying(&self, traffic: &[&Traffic]) -> Vec<(f64, Bound)> {
+        let mut parts = Vec::new();
+        for cycles_of in [|it: &Traffic| it.loading, |it: &Traffic| it.storing] {
+            let mut copies: Vec<_> = traffic.iter().map(|it| (cycles_of(it), Bound::Ports(it.array))).collect();
+            if self.setting.options.schedule != Schedule::Static {
+                copies.sort_by(|left, right| right.0.total_cmp(&left.0));
+                copies.truncate(1);
+            }
+            parts.extend(copies);
+        }
+        parts
+    }
+}

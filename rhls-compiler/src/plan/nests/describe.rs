@@ -1,0 +1,75 @@
+//! Says what has become of each nest, and why no more.
+
+use std::collections::BTreeSet;
+
+use super::Subject;
+use crate::analysis::nest::{Banks, Irregular, Shape};
+use crate::base::logic::Scope;
+use crate::estimate::nest::{Bound, Cost};
+use crate::ir::Graph;
+use crate::plan::thresholds::LEAST_GAIN;
+use crate::spec::nest::{Buffer, Nest, Unrolled};
+
+pub(super) fn sorted(mut nests: Vec<Nest>) -> Vec<Nest> {
+    nests.sort_by(|left, right| left.span.cmp(&right.span));
+    nests.dedup();
+    nests
+}
+
+pub(super) fn irregular(graph: &Graph, loops: &[(Scope, Irregular)]) -> Vec<Nest> {
+    let describe = |&(region, cause): &(Scope, Irregular)| {
+        let limit = match cause {
+            Irregular::Directive => "It is built as its directives state.",
+            Irregular::Stages => "The kernel has stages that run at the same time.",
+            Irregular::UnknownTrips => "The iterations of one of its loops are not known at compile time.",
+            Irregular::ConditionalLoop => "One of its loops runs only under a condition.",
+            Irregular::Call => "It calls a function that is not inlined.",
+            Irregular::Copy => "It copies or fills a block of memory.",
+            Irregular::OrderedEffect => "It has streams, output or volatile accesses, whose order must stay.",
+            Irregular::Overlap => "Its pointers may lead to more than one array.",
+            Irregular::Overrun => "It runs past the end of an array.",
+            Irregular::TooLarge => "It is too large to be searched.",
+        };
+        Nest::plain(graph.regions[region].facts.span.clone(), limit)
+    };
+    loops.iter().map(describe).collect()
+}
+
+/// `better` is what a larger budget would have given.
+pub(super) fn regular(graph: &Graph, subject: &Subject, cost: &Cost, better: &Cost) -> Nest {
+    let nest = subject.nest;
+    let Shape { factors, buffered, .. } = &cost.shape;
+    let span = |region: Scope| graph.regions[region].facts.span.clone();
+    let name = |array| graph.tables.objects[nest.arrays[array].object].name.clone();
+
+    let mut unrolled = Vec::new();
+    for (id, body) in nest.loops.iter().filter(|(id, _)| factors.of(*id) > 1) {
+        unrolled.push(Unrolled { span: span(body.region), trip_count: body.trips, factor: factors.of(id) });
+    }
+    let mut buffers = Vec::new();
+    for (&array, &sharing) in buffered {
+        let banks = Banks::of(nest, array, factors, sharing).expect("it has a buffer").count();
+        buffers.push(Buffer { name: name(array), banks });
+    }
+    let stencils = cost.shape.sweeps(graph, nest).into_iter().flat_map(|sweep| sweep.stencils);
+    let line_buffers = stencils.map(|stencil| stencil.array).collect::<BTreeSet<_>>().into_iter().map(name).collect();
+
+    let saved = 1.0 - better.cycles / cost.cycles;
+    let limit = match cost.bound {
+        _ if saved >= LEAST_GAIN => {
+            format!("The budget is spent. Twice as much would save about {:.0}% of its cycles.", 100.0 * saved)
+        }
+        Bound::Ports(array) => format!("It waits for the ports of `{}`.", name(array)),
+        Bound::Recurrence => "Each iteration waits for the one before.".to_owned(),
+        Bound::Lanes => "More lanes would add more area than speed.".to_owned(),
+    };
+    Nest { span: span(nest.region()), lanes: factors.lanes(nest), unrolled, buffers, line_buffers, limit }
+}
+
+/// For nests whose lanes were built, and then taken back.
+pub(in crate::plan) fn taken_back(mut nests: Vec<Nest>) -> Vec<Nest> {
+    for nest in nests.iter_mut().filter(|nest| !nest.is_plain()) {
+        *nest = Nest::plain(nest.span.clone(), "Lanes were tried, but did not fit the budget or gained too little.");
+    }
+    nests
+}

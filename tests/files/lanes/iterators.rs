@@ -1,0 +1,43 @@
+// Ranges and iterators give the lanes that the same loops in C do.
+
+// RUN: cargo rhls synth %s --top convolve -o %t | FileCheck %s --check-prefix RANGES
+// RANGES: at most 1{{[0-4][0-9][0-9]}} cycles
+// RANGES: `image` in a line buffer
+#[rhls::kernel]
+pub fn convolve(image: &[[u8; 36]; 36], weights: &[[i8; 5]; 5], filtered: &mut [[i32; 32]; 32]) {
+    for y in 0..32 {
+        for x in 0..32 {
+            let mut sum = 0;
+            for row in 0..5 {
+                for column in 0..5 {
+                    sum += i32::from(image[y + row][x + column]) * i32::from(weights[row][column]);
+                }
+            }
+            filtered[y][x] = sum;
+        }
+    }
+}
+
+fn dot(left: &[i16], right: &[i16]) -> i32 {
+    left.iter().zip(right).map(|(left, right)| i32::from(*left) * i32::from(*right)).sum()
+}
+
+// RUN: cargo rhls synth %s --top filter -o %t | FileCheck %s --check-prefix WINDOWS
+// WINDOWS: iterators.rs:{{[0-9]+}} 32 32 of 32
+#[rhls::kernel]
+pub fn filter(samples: &[i16; 1055], taps: &[i16; 32], filtered: &mut [i32; 1024]) {
+    for (out, window) in filtered.iter_mut().zip(samples.windows(32)) {
+        *out = dot(window, taps);
+    }
+}
+
+// RUN: cargo rhls synth %s --top product -o %t | FileCheck %s --check-prefix CHUNKS
+// CHUNKS: iterators.rs:{{[0-9]+}} 32
+#[rhls::kernel]
+pub fn product(rows: &[i16; 4096], columns: &[[i16; 64]; 64], result: &mut [i32; 4096]) {
+    for (row, out) in rows.chunks_exact(64).zip(result.chunks_exact_mut(64)) {
+        for (element, column) in out.iter_mut().zip(columns) {
+            *element = dot(row, column);
+        }
+    }
+}
