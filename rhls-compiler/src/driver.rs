@@ -171,7 +171,7 @@ impl Compiler for Sources<'_> {
         let mut manager = Manager::new(graph, self.options);
         manager.run(&passes::SPLIT_CHOICES)?;
         let bytes = manager.graph().clone();
-        let phases = Phases { before: inline, after: optimize, area: &|graph, schedule| self.area(graph, schedule) };
+        let phases = Phases { before: prepare, after: optimize, area: &|graph, schedule| self.area(graph, schedule) };
         let nests = plan::budget::spend(&mut manager, &phases)?;
         let Snapshot { graph, mut warnings, history } = manager.finish();
         warnings.extend(plan::effect::warn_if_none(&graph));
@@ -180,10 +180,11 @@ impl Compiler for Sources<'_> {
 }
 
 /// The passes before `add-lanes`. The planner may take their changes back, and then runs all the passes again.
-fn inline(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
+fn prepare(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     while manager.options().optimize && manager.run(&passes::INLINE)? {
         manager.run(&passes::FOLD_SHIFTS)?;
     }
+    manager.run(&passes::FORWARD_TEMPORARIES)?;
     Ok(())
 }
 
@@ -221,6 +222,7 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
         // The words that are now loaded in front of a loop may just have been stored.
         manager.run(&FORWARD_LOADS)?;
     }
+    manager.run(&COPY_TABLES)?;
     manager.run(&BYPASS_STORES)?;
     manager.run(&FETCH_INTO_CHANNELS)?;
     manager.repeat(&FLATTEN_STATICALLY)?;

@@ -69,6 +69,15 @@ impl Graph {
         self.tables.footprints[first].may_meet(&self.tables.footprints[second])
     }
 
+    /// Whether what is known of a load with the footprint `own` would still hold if it also served one with `other`.
+    ///
+    /// A load of the kernel's own memory may have lost its guard, and its footprint tells only where it goes when that
+    /// was true. So two loads can have one index and yet be ordered against different stores.
+    pub(crate) fn covers(&self, own: Option<FootprintId>, other: Option<FootprintId>) -> bool {
+        let footprints = &self.tables.footprints;
+        own.is_none_or(|own| other.is_some_and(|other| footprints[own].is_like(&footprints[other])))
+    }
+
     /// Whether two accesses of one memory may touch the same word in one run of their region.
     pub(crate) fn collide(&self, earlier: Value, later: Value) -> bool {
         let region = self[earlier].scope;

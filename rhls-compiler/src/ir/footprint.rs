@@ -66,6 +66,12 @@ impl Footprint {
         self.whole_words(difference.constant, &difference).filter(|_| difference.terms.is_empty())
     }
 
+    /// Whether both always have the same address.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let difference = other.address.plus(-1, &self.address);
+        difference.terms.is_empty() && difference.constant == 0 && self.bits() <= other.bits()
+    }
+
     /// How many words it moves in each iteration of the innermost loop, which is at `depth`.
     pub(crate) fn stride(&self, depth: u32) -> Option<i128> {
         self.whole_words(self.address.stride(depth)?, &self.address)

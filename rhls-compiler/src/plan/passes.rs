@@ -10,6 +10,7 @@ pub(crate) const ALL: &[Pass] = &[
     SPLIT_CHOICES,
     INLINE,
     FOLD_SHIFTS,
+    FORWARD_TEMPORARIES,
     ADD_LANES,
     UNROLL_DATA_MOVERS,
     UNROLL,
@@ -25,6 +26,7 @@ pub(crate) const ALL: &[Pass] = &[
     REDUCE_STRENGTH,
     BALANCE,
     PLAN_PORTS,
+    COPY_TABLES,
     REUSE_LOADS,
     BYPASS_STORES,
     FLATTEN_STATICALLY,
@@ -51,6 +53,12 @@ pub(crate) const INLINE: Pass = Pass {
 
 pub(crate) const FOLD_SHIFTS: Pass =
     Pass { name: "fold-shifts", takes: Addressing::Bytes, run: |graph, _| Ok(scalar::shifts::fold(graph)) };
+
+pub(crate) const FORWARD_TEMPORARIES: Pass = Pass {
+    name: "forward-temporaries",
+    takes: Addressing::Bytes,
+    run: |graph, _| Ok(memory::temporaries::forward(graph)),
+};
 
 pub(crate) const ADD_LANES: Pass =
     Pass { name: "add-lanes", takes: Addressing::Bytes, run: |graph, context| Ok(nests::run(graph, context)) };
@@ -123,6 +131,12 @@ pub(crate) const PLAN_PORTS: Pass = Pass {
     name: "plan-ports",
     takes: Addressing::Words,
     run: |graph, context| Ok(ports::set_latencies(graph, context.options)),
+};
+
+pub(crate) const COPY_TABLES: Pass = Pass {
+    name: "copy-tables",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(tables::copy(graph, context.options)),
 };
 
 pub(crate) const REUSE_LOADS: Pass = Pass {

@@ -77,6 +77,8 @@ pub(super) const STORAGE: Storage = Storage {
 /// The LUTs that the copies of one constant table may take. An ECP5 has 400 for each block RAM, but logic is also
 /// slower than a block ROM once it is this deep.
 pub(crate) const MOST_LUTS_OF_TABLE: u64 = 160;
+/// Twice the copies of a table in block RAM must make its loop a third faster, as twice the area for lanes must.
+pub(super) const LEAST_GAIN_BY_TABLES: f64 = 0.25;
 /// A deeper queue of 32-bit words takes more than that in LUT RAM and multiplexers.
 pub(crate) const DEEPEST_QUEUE_IN_LUTS: u64 = 64;
 

@@ -9,6 +9,7 @@ use crate::schedule::{Body, Pipeline, Schedule};
 use crate::spec::Options;
 use crate::spec::directive::{Directive, Request};
 use crate::transform::Efforts;
+use crate::transform::memory::replicas;
 use crate::transform::nest::flatten;
 use crate::transform::pipeline::{bypass, rare_updates, reuse};
 
@@ -44,6 +45,10 @@ pub(super) const RARE_UPDATES: Trial = Trial {
     apply: rare_updates::apply,
 };
 
+/// The effort doubles the copies.
+pub(super) const COPY_TABLES: Trial =
+    Trial { efforts: 5, least_gain: thresholds::LEAST_GAIN_BY_TABLES, suits: replicas::suits, apply: replicas::apply };
+
 /// The best that a trial has done for a loop.
 #[derive(Clone, Copy)]
 struct Best {
@@ -56,6 +61,16 @@ struct Best {
 
 /// `graph` with `trial` applied to the loops that gain, if any does.
 pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option<Graph> {
+    attempt_within(graph, trial, options, |_| true)
+}
+
+/// As [`attempt`], with only the efforts whose result `fits`.
+pub(super) fn attempt_within(
+    graph: &Graph,
+    trial: &Trial,
+    options: &Options,
+    fits: impl Fn(&Graph) -> bool,
+) -> Option<Graph> {
     let candidates = |effort: u64| -> Efforts {
         let suits = |region: &Scope| graph.is_innermost(*region) && (trial.suits)(graph, *region, effort);
         graph.usual_regions().filter(suits).map(|region| (region, effort)).collect()
@@ -79,6 +94,9 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
             continue;
         }
         let changed = (trial.apply)(graph, &tried);
+        if !fits(&changed) {
+            break;
+        }
         let is_tried =
             |region: &Scope| changed.is_loop(*region) && tried.contains_key(&changed.regions[*region].source);
         let after = super::schedule_regions(&changed, changed.live_regions().filter(is_tried), options);
@@ -104,7 +122,7 @@ pub(super) fn attempt(graph: &Graph, trial: &Trial, options: &Options) -> Option
     match last_built {
         Some((tried, changed)) if tried == chosen => Some(changed),
         _ if chosen.is_empty() => None,
-        _ => Some((trial.apply)(graph, &chosen)),
+        _ => Some((trial.apply)(graph, &chosen)).filter(fits),
     }
 }
 

@@ -8,7 +8,7 @@
 // RUN: cargo rhls cosim %s --top running
 // CHECK: {{[0-9]+}} of {{[0-9]+}} at line
 
-enum { N = 25 };
+enum { N = 35 };
 
 // Each element needs the one above it and to its right, so rows can go side by side only once no loop is left in them.
 void skewed(short a[N][N]) {

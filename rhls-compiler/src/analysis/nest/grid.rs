@@ -43,9 +43,12 @@ impl Grid {
         let whole = hull(windows.iter())?;
         let (stored, is_overwritten) = match uses.written(&strides, &windows) {
             None => (None, false),
-            Some(Written { window, cover: Some(cover) }) => (Some(window), uses.reads_only_what_is_written_by(cover)),
+            Some(Written { window, is_covered: true }) => {
+                let is_overwritten = uses.reads_only_what_it_wrote(&strides, &windows, &window);
+                (Some(window), is_overwritten)
+            }
             // Nobody sees that the kernel's own elements are stored unchanged.
-            Some(Written { window, cover: None }) if object.passing().is_none() => (Some(window), false),
+            Some(Written { window, .. }) if object.passing().is_none() => (Some(window), false),
             Some(_) => return None,
         };
         let loaded = if is_overwritten { None } else { Some(uses.readable(&strides, &whole)?) };
@@ -97,6 +100,21 @@ fn hull<'a>(windows: impl Iterator<Item = &'a Window>) -> Option<Window> {
     })
 }
 
+/// The parts of `whole` that lie outside `hole`.
+fn without(mut whole: Window, hole: &Window) -> Vec<Window> {
+    let mut parts = Vec::new();
+    for (dimension, hole) in hole.iter().enumerate() {
+        let Range { start, end } = whole[dimension];
+        for outside in [start..end.min(hole.start), start.max(hole.end)..end] {
+            whole[dimension] = outside;
+            parts.push(whole.clone());
+        }
+        whole[dimension] = start.max(hole.start)..end.min(hole.end);
+    }
+    parts.retain(|part| !part.iter().any(Range::is_empty));
+    parts
+}
+
 /// From the first element of `window` to its last.
 fn elements_of(strides: &[i128], window: &Window) -> Interval {
     let mut elements = Interval::exactly(0);
@@ -116,8 +134,8 @@ struct Uses<'a> {
 
 struct Written {
     window: Window,
-    /// The position of a write that is sure to reach every element of the window.
-    cover: Option<usize>,
+    /// Whether every element of it is sure to be written.
+    is_covered: bool,
 }
 
 impl Uses<'_> {
@@ -154,13 +172,18 @@ impl Uses<'_> {
 
     /// None if there is no write.
     fn written(&self, strides: &[i128], windows: &[Window]) -> Option<Written> {
-        let mut writes = (0..windows.len()).filter(|position| self.accesses[*position].0.is_write);
-        let window = hull(writes.clone().map(|position| &windows[position]))?;
-        let cover = writes.find(|&position| {
-            let (access, element) = self.accesses[position];
-            !access.is_conditional && windows[position] == window && self.has_no_gaps(strides, element)
-        });
-        Some(Written { window, cover })
+        let writes = (0..windows.len()).filter(|position| self.accesses[*position].0.is_write);
+        let window = hull(writes.map(|position| &windows[position]))?;
+        let mut unwritten = vec![window.clone()];
+        for position in (0..windows.len()).filter(|position| self.fills_its_window(strides, *position)) {
+            unwritten = unwritten.into_iter().flat_map(|part| without(part, &windows[position])).collect();
+        }
+        Some(Written { window, is_covered: unwritten.is_empty() })
+    }
+
+    fn fills_its_window(&self, strides: &[i128], position: usize) -> bool {
+        let (access, element) = self.accesses[position];
+        access.is_write && !access.is_conditional && self.has_no_gaps(strides, element)
     }
 
     /// Whether `element` takes every index of its window: no step is longer than what the shorter ones reach.
@@ -179,11 +202,12 @@ impl Uses<'_> {
         true
     }
 
-    /// Whether every read comes after the write at position `cover`, and has its index.
-    fn reads_only_what_is_written_by(&self, cover: usize) -> bool {
-        let (_, written) = self.accesses[cover];
-        let mut accesses = self.accesses.iter().enumerate();
-        accesses.all(|(position, (access, element))| access.is_write || position > cover && *element == written)
+    /// Whether every read comes after a write that fills all that is `written`, and has its index.
+    fn reads_only_what_it_wrote(&self, strides: &[i128], windows: &[Window], written: &Window) -> bool {
+        let fills_all = |write: usize| self.fills_its_window(strides, write) && windows[write] == *written;
+        self.accesses.iter().enumerate().all(|(position, (access, element))| {
+            access.is_write || (0..position).any(|write| fills_all(write) && self.accesses[write].1 == *element)
+        })
     }
 
     /// `window`, less what only a conditional access could have at the ends of a flat array. None if it leaves the array.

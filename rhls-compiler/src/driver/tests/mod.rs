@@ -6,7 +6,7 @@ mod nests;
 
 use std::collections::BTreeSet;
 
-use super::{inline, optimize, run_passes};
+use super::{optimize, prepare, run_passes};
 use crate::ir::Graph;
 use crate::ir::compare::Comparison;
 use crate::ir::interpret::Observed;
@@ -66,7 +66,7 @@ fn run(text: &str, directives: &[&str], options: &Options) -> Run {
     let options = &Options { emit: vec![Stage::Passes], ..options.clone() };
     let mut manager = Manager::with(graph, options, Some(comparison));
     manager.run(&passes::SPLIT_CHOICES).unwrap();
-    inline(&mut manager).unwrap();
+    prepare(&mut manager).unwrap();
     optimize(&mut manager).unwrap();
     let Snapshot { graph, warnings, history } = manager.finish();
     let warnings = [warnings, graph.tables.ledger.unmet_so_far()].concat();

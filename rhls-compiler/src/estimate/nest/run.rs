@@ -93,8 +93,9 @@ impl Pipeline {
 /// The cycles of the array whose ports take longest over that `part` of its accesses.
 fn busiest(traffic: &[&Traffic], counts: &[Count], part: impl Fn(Count) -> Count) -> (f64, Bound) {
     let arrays = traffic.iter().zip(counts).map(|(array, count)| (part(*count).cycles(array.ports), *array));
-    // A buffer could have more banks, so its ports are no limit while each is used once.
-    match arrays.max_by_key(|(cycles, array)| (*cycles, array.sharing.is_none())) {
+    // A buffer could have more banks, so its ports are no limit while each is used once. Of arrays that are
+    // equally busy, the largest is the one that no buffer would help.
+    match arrays.max_by_key(|(cycles, array)| (*cycles, array.sharing.is_none(), array.bytes)) {
         Some((1, array)) if array.sharing.is_some() => (1.0, Bound::Lanes),
         Some((cycles @ 1.., array)) => (cycles as f64, Bound::Ports(array.array)),
         _ => (0.0, Bound::Lanes),

@@ -60,6 +60,8 @@ impl Storage {
 
 pub(super) struct Traffic {
     pub(super) array: ArrayId,
+    /// Of the whole array, if that is known.
+    pub(super) bytes: Option<u64>,
     /// If it is that of a buffer.
     pub(super) sharing: Option<Sharing>,
     pub(super) ports: Ports,
@@ -72,10 +74,6 @@ pub(super) struct Traffic {
 }
 
 impl Traffic {
-    fn new(array: ArrayId, sharing: Option<Sharing>, ports: Ports) -> Self {
-        Self { array, sharing, ports, counts: Vec::new(), area: Area::default(), loading: 0.0, storing: 0.0 }
-    }
-
     /// Whether a buffer could save any cycle.
     pub(super) fn is_crowded(&self) -> bool {
         self.counts.iter().any(|count| count.cycles(self.ports) > 1 || count.early_reads > 2)
@@ -118,7 +116,7 @@ type Motion = Vec<(LoopId, i128)>;
 impl Model<'_> {
     pub(super) fn direct(&self, array: ArrayId, factors: &Factors, bodies: &[Body]) -> Traffic {
         let storage = self.storage(array);
-        let mut traffic = Traffic::new(array, None, storage.ports());
+        let mut traffic = self.no_traffic(array, None, storage.ports());
         for body in bodies {
             if let Some(sweep) = body.sweep.filter(|sweep| sweep.serves(array)) {
                 let stencils: Vec<&Stencil> = sweep.stencils.iter().filter(|it| it.array == array).collect();
@@ -159,7 +157,7 @@ impl Model<'_> {
             _ => Ports::TWO,
         };
 
-        let mut traffic = Traffic::new(array, Some(sharing), ports);
+        let mut traffic = self.no_traffic(array, Some(sharing), ports);
         let mut most_reads = 1;
         for body in bodies {
             let counts = self.counts(array, &self.touched(array, factors, body), body, Some(&banks));
@@ -183,6 +181,11 @@ impl Model<'_> {
             traffic.area += self.steering(array, Count { reads: 2, writes: 2, early_reads: 0 }) * banks.count();
         }
         Some(traffic)
+    }
+
+    fn no_traffic(&self, array: ArrayId, sharing: Option<Sharing>, ports: Ports) -> Traffic {
+        let bytes = self.setting.graph.tables.objects[self.nest.arrays[array].object].size;
+        Traffic { array, bytes, sharing, ports, counts: Vec::new(), area: Area::default(), loading: 0.0, storing: 0.0 }
     }
 
     fn storage(&self, array: ArrayId) -> Storage {

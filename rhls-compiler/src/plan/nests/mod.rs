@@ -78,14 +78,21 @@ pub(super) fn run(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
 
     let subject = |(nest, runs)| Subject { nest, order: Order::of(graph, nest), runs };
     let subjects: Vec<Subject> = longest(graph, &found.regular).into_iter().map(subject).collect();
-    let places: BTreeSet<_> = subjects.iter().map(|it| &graph.regions[it.nest.region()].facts.span).collect();
+    let place = |nest: &Nest| &graph.regions[nest.region()].facts.span;
+    let places: BTreeSet<_> = subjects.iter().map(|it| place(it.nest)).collect();
     let in_subjects: f64 = places.into_iter().filter_map(|place| baseline.cycles_of_loops.get(place)).sum();
     let total = Total::new(options, baseline, (baseline.cycles - in_subjects).max(0.0));
 
     let mut choices = Vec::new();
     for Subject { nest, order, runs } in &subjects {
         let model = Model::new(nest, order, &setting);
-        choices.push(Choices { costs: search::run(&model, order, graph, &total), runs: *runs });
+        let mut costs = search::run(&model, order, graph, &total);
+        // The later passes may do more for the nest as it is than the model knows of.
+        if let Some(measured) = baseline.cycles_of_loops.get(place(nest)) {
+            let all_runs: f64 = subjects.iter().filter(|it| place(it.nest) == place(nest)).map(|it| it.runs).sum();
+            costs[0].cycles = costs[0].cycles.min(measured / all_runs);
+        }
+        choices.push(Choices { costs, runs: *runs });
     }
     let chosen = total.best(&choices, 1.0);
     let with_more = total.best(&choices, LARGER_BUDGET);

@@ -58,6 +58,8 @@ impl Location {
 struct Word {
     location: Location,
     value: Value,
+    /// Whether it comes from a load that has been freed from its guard, of a memory that is written.
+    is_from_free_load: bool,
     /// The guards of the stores since that may have changed it.
     clobbers: Vec<Cube>,
 }
@@ -65,10 +67,11 @@ struct Word {
 impl Word {
     /// Whether a load of `wanted`, which happens only `when`, is sure to get this value.
     fn serves(&self, graph: &Graph, wanted: Location, when: &Cube) -> bool {
-        let Location { guard, index, strobes, .. } = self.location;
+        let Location { guard, index, strobes, footprint } = self.location;
         let has_bytes = strobes == wanted.strobes || graph.is_ones(strobes);
         index == wanted.index
             && has_bytes
+            && (!self.is_from_free_load || graph.covers(footprint, wanted.footprint))
             && graph.implies(wanted.guard, guard)
             && self.clobbers.iter().all(|clobber| exclusive(graph, clobber, when))
     }
@@ -118,13 +121,15 @@ impl Forwarding {
             return known.value;
         }
         // Nobody sees a load of the kernel's own memory, and an unguarded one of the whole word serves more later ones.
-        if !graph.tables.memories[memory].is_outside() {
+        let is_own = !graph.tables.memories[memory].is_outside();
+        if is_own {
             location.guard = graph.flag(true);
             location.strobes = graph.int_like(location.strobes, -1);
         }
         let Location { guard, index, strobes, footprint } = location;
         let value = graph.unique(Op::Load(memory, footprint), width, &[guard, index, strobes]);
-        self.remember(memory, Word { location, value, clobbers: Vec::new() });
+        let is_from_free_load = is_own && self.effects[Scope::TOP].writes.contains(&memory);
+        self.remember(memory, Word { location, value, is_from_free_load, clobbers: Vec::new() });
         value
     }
 
@@ -191,7 +196,7 @@ impl Forwarding {
             kept.push(known);
         }
         self.known.insert(memory, kept);
-        self.remember(memory, Word { location, value, clobbers: Vec::new() });
+        self.remember(memory, Word { location, value, is_from_free_load: false, clobbers: Vec::new() });
         if let Some(merged) = merged {
             self.remember(memory, merged);
         }

@@ -18,7 +18,9 @@ mod placement;
 mod real_addresses;
 pub(crate) mod registers;
 mod relocations;
+pub(crate) mod replicas;
 pub(crate) mod tables;
+pub(crate) mod temporaries;
 mod words;
 
 pub(crate) use placement::ram_kind;

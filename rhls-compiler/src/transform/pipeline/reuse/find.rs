@@ -104,7 +104,9 @@ impl Finder<'_> {
             if other.index != index && !graph.collide(access, load) && !meets_later {
                 continue;
             }
-            let is_covered = graph.is_whole(load) || other.strobes == strobes;
+            let has_bytes = graph.is_whole(load) || other.strobes == strobes;
+            let is_covered =
+                has_bytes && (self.is_outside() || graph.covers(graph.footprint_id(load), graph.footprint_id(access)));
             if graph.is_store(access) {
                 element.stores.push(access);
             } else if other.index == index && is_covered && graph.implies(other.guard, guard) {
