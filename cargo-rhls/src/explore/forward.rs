@@ -8,7 +8,7 @@ use clap::{ArgMatches, Args, Command, Error, FromArgMatches};
 use crate::shared::Shared;
 
 /// The options that a design sets for itself, or that only concern the search.
-const KEPT: [&str; 5] = ["config", "clock_mhz", "schedule", "emit", "json"];
+const KEPT: [&str; 6] = ["config", "clock_mhz", "schedule", "budget", "emit", "json"];
 
 pub(super) struct Forwarded {
     pub(super) shared: Shared,

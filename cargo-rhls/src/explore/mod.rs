@@ -101,8 +101,9 @@ impl Explore {
         let job = shared.load()?;
         job.check_runs_natively("count the cycles of designs")?;
         let program = job.translate(scratch()?.path())?;
-        let name = &only_kernel(&program)?.name;
-        let (settings, path) = (Settings::read(&job, name)?, &job.config);
+        let kernel = only_kernel(&program)?;
+        let name = &kernel.name;
+        let (settings, path) = (Settings::read(&job, &program, kernel)?, &job.config);
 
         let budget = self.budget.on(job.options.device);
         let launcher = self.launcher.unwrap_or_default();
@@ -110,7 +111,7 @@ impl Explore {
         let runner = Runner { folder: &self.output, settings: &settings, commands, budget };
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let mut search = Search::new(&runner, jobs, self.clocks);
-        search.run(Point::new(job.options.clock_mhz, job.options.schedule), self.designs.into())?;
+        search.run(Point::new(&job.sources.options_of(&program, kernel, &job.options)), self.designs.into())?;
         let chosen = search.choose(self.implement)?;
 
         let (trials, page) = (&search.trials, self.output.join("index.html"));

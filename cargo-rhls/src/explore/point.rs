@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rhls_compiler::Schedule;
+use rhls_compiler::{Options, Schedule};
 use serde_json::json;
 
 use super::settings::Settings;
@@ -12,6 +12,8 @@ use crate::report::remedy::Remedy;
 pub(super) struct Point {
     pub(super) clock_mhz: f64,
     pub(super) schedule: Schedule,
+    /// The percentage of the device that lanes may fill.
+    pub(super) budget: f64,
     /// The directives of the loop on a line, or of the kernel, each under its subject.
     pub(super) directives: BTreeMap<(Option<u32>, String), String>,
 }
@@ -28,8 +30,9 @@ fn factor(directive: &str) -> Option<u64> {
 }
 
 impl Point {
-    pub(super) fn new(clock_mhz: f64, schedule: Schedule) -> Self {
-        Self { clock_mhz, schedule, directives: BTreeMap::new() }
+    pub(super) fn new(options: &Options) -> Self {
+        let Options { clock_mhz, schedule, budget, .. } = *options;
+        Self { clock_mhz, schedule, budget, directives: BTreeMap::new() }
     }
 
     pub(super) fn with(&self, line: Option<u32>, directive: String) -> Self {
@@ -55,6 +58,7 @@ impl Point {
         let options = [
             (self.clock_mhz != start.clock_mhz).then(|| format!("{} MHz", self.clock_mhz)),
             (self.schedule != start.schedule).then(|| format!("{} schedule", self.schedule_name())),
+            (self.budget != start.budget).then(|| format!("budget {}", self.budget)),
         ];
         let directives = self.directives.iter().map(|((line, _), directive)| match line {
             Some(line) => format!("line {line}: {directive}"),

@@ -60,6 +60,11 @@ impl<'a> Search<'a> {
         let (point, mut loops) = (&trial.point, trial.loops.clone());
         loops.sort_by_key(|it| std::cmp::Reverse(it.busy_cycles()));
         let mut points = Vec::new();
+        if trial.has_lanes {
+            let times: &[f64] = if trial.is_over_budget { &[0.5, 0.25, 0.0] } else { &[2.0, 1.5] };
+            points
+                .extend(times.iter().map(|times| Point { budget: (point.budget * times).min(100.0), ..point.clone() }));
+        }
         if trial.is_over_budget {
             // A longer interval lets operations share their units.
             for (line, ii) in loops.iter().filter_map(|it| it.line.zip(it.ii)) {

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use rhls_build::internal::{IoContext, Request, Result, read};
+use rhls_build::internal::{IoContext, Program, Request, Result, read};
+use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Diagnostic, Options, Schedule};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
@@ -17,16 +18,18 @@ pub(super) struct Settings {
     /// What a build has as it is, which the file need not be told.
     clock_mhz: f64,
     schedule: Schedule,
+    budget: f64,
 }
 
 impl Settings {
-    pub(super) fn read(Job { config: path, script, .. }: &Job, kernel: &str) -> Result<Self> {
+    pub(super) fn read(Job { config: path, script, .. }: &Job, program: &Program, kernel: &Kernel) -> Result<Self> {
         let text = if path.exists() { read(path)? } else { b"version = 1\n".to_vec() };
         let document = String::from_utf8_lossy(&text).parse::<DocumentMut>();
         let document = document.map_err(|error| Diagnostic::error(format!("`{}`: {error}", path.display())))?;
         let build = Request { config: path.exists().then(|| path.clone()), ..script.clone() };
-        let Options { clock_mhz, schedule, .. } = build.job()?.options;
-        Ok(Self { path: path.clone(), kernel: kernel.to_owned(), document, clock_mhz, schedule })
+        let build = build.job()?;
+        let Options { clock_mhz, schedule, budget, .. } = build.sources.options_of(program, kernel, &build.options);
+        Ok(Self { path: path.clone(), kernel: kernel.name.clone(), document, clock_mhz, schedule, budget })
     }
 
     pub(super) fn directive(&self, (line, about): &(Option<u32>, String)) -> Option<&str> {
@@ -43,6 +46,9 @@ impl Settings {
         }
         if point.schedule != self.schedule {
             document["schedule"] = value(point.schedule_name());
+        }
+        if point.budget != self.budget {
+            table(table(document.as_table_mut(), "kernels"), &self.kernel).insert("budget", value(point.budget));
         }
         for ((line, about), directive) in &point.directives {
             let kernel = table(table(document.as_table_mut(), "kernels"), &self.kernel);

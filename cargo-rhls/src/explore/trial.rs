@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use rhls_build::internal::{FILE_NAME, IoContext, Request, Result, read, write};
 use rhls_compiler::Diagnostic;
-use rhls_compiler::report::Area;
+use rhls_compiler::report::{Area, Nest};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -25,6 +25,8 @@ pub(super) struct Trial {
     clock_mhz: f64,
     pub(super) cycles: Option<u64>,
     pub(super) loops: Vec<Loop>,
+    /// Whether the planner has given a nest lanes or buffers.
+    pub(super) has_lanes: bool,
     pub(super) is_over_budget: bool,
     /// Why it could not be compiled or simulated.
     pub(super) failure: Option<String>,
@@ -122,12 +124,14 @@ impl Runner<'_> {
             clock_mhz: point.clock_mhz,
             cycles: None,
             loops: Vec::new(),
+            has_lanes: false,
             is_over_budget: false,
             failure: None,
         };
         write(&self.folder.join(&trial.folder).join(FILE_NAME), config)?;
         let Some(built) = self.step(&mut trial, "synth", "verilog", &[])? else { return Ok(trial) };
         self.set_area(&mut trial, &built["estimated_area"]);
+        trial.has_lanes = Vec::<Nest>::deserialize(&built["nests"]).unwrap_or_default().iter().any(|it| !it.is_plain());
         if trial.is_over_budget && !always {
             return Ok(trial);
         }

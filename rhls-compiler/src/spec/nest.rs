@@ -50,7 +50,8 @@ impl Nest {
         Self { span, lanes: 1, unrolled, buffers, line_buffers, limit: limit.to_owned() }
     }
 
-    pub(crate) fn is_plain(&self) -> bool {
+    /// Whether it has neither lanes nor buffers.
+    pub fn is_plain(&self) -> bool {
         self.unrolled.is_empty() && self.buffers.is_empty() && self.line_buffers.is_empty()
     }
 }
