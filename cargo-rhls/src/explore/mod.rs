@@ -28,7 +28,7 @@ use crate::shared::clock;
 use crate::text::{grouped, table};
 use crate::{html, print};
 
-/// Search for the fastest directives within an area budget, and write them to rhls.toml
+/// Search for the fastest budget and directives within limits of area, and write them to rhls.toml
 #[derive(clap::Args)]
 pub(crate) struct Explore {
     #[command(flatten)]
@@ -37,7 +37,7 @@ pub(crate) struct Explore {
     #[arg(short, long, value_name = "DIR", default_value = "target/rhls-explore")]
     output: PathBuf,
     #[command(flatten)]
-    budget: Budget,
+    limits: Limits,
     /// Other clocks to try, in MHz
     #[arg(long, value_name = "F,...", value_delimiter = ',', value_parser = clock)]
     clocks: Vec<f64>,
@@ -62,7 +62,7 @@ pub(crate) struct Explore {
 }
 
 #[derive(clap::Args)]
-struct Budget {
+struct Limits {
     /// The most LUTs [default: the device's]
     #[arg(long, value_name = "N")]
     max_luts: Option<u64>,
@@ -74,7 +74,7 @@ struct Budget {
     max_brams: Option<u64>,
 }
 
-impl Budget {
+impl Limits {
     fn on(&self, device: Device) -> Area {
         let whole = device.capacity();
         // The estimate counts the multipliers and memories of an ECP5, which an iCE40 builds in other ways.
@@ -105,10 +105,10 @@ impl Explore {
         let name = &kernel.name;
         let (settings, path) = (Settings::read(&job, &program, kernel)?, &job.config);
 
-        let budget = self.budget.on(job.options.device);
+        let limits = self.limits.on(job.options.device);
         let launcher = self.launcher.unwrap_or_default();
         let commands = Commands::new(launcher, words, self.arguments, &job.script, &program.files_read)?;
-        let runner = Runner { folder: &self.output, settings: &settings, commands, budget };
+        let runner = Runner { folder: &self.output, settings: &settings, commands, limits };
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let mut search = Search::new(&runner, jobs, self.clocks);
         search.run(Point::new(&job.sources.options_of(&program, kernel, &job.options)), self.designs.into())?;
@@ -118,10 +118,10 @@ impl Explore {
         let front = search::front(trials);
         let designs: Vec<_> = trials.iter().map(|trial| trial.summary(&trials[0].point)).collect();
         let plot = plot::of(trials, &front, chosen);
-        write(&page, html::render("explore.html", context! { name, budget, designs, chosen, plot }))?;
+        write(&page, html::render("explore.html", context! { name, limits, designs, chosen, plot }))?;
         let Some(chosen) = chosen else {
-            let error = Diagnostic::error("no design that was tried fits the budget");
-            return Err(error.help(format!("raise the budget; {} lists the designs", page.display())).into());
+            let error = Diagnostic::error("no design that was tried fits the limits");
+            return Err(error.help(format!("raise them; {} lists the designs", page.display())).into());
         };
         if !self.dry_run {
             write(path, settings.with(&trials[chosen].point).to_string())?;

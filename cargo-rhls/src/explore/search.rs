@@ -37,7 +37,7 @@ impl<'a> Search<'a> {
         self.announce(0, &self.trials[0]);
         while self.trials.len() < most {
             let mut parents: Vec<&Trial> = self.trials.iter().filter(|trial| trial.cycles.is_some()).collect();
-            let rank = |trial: &Trial| (trial.is_over_budget, trial.time().unwrap_or_default());
+            let rank = |trial: &Trial| (trial.is_over_limits, trial.time().unwrap_or_default());
             parents.sort_by(|left, right| rank(left).partial_cmp(&rank(right)).expect("times are numbers"));
             let mut batch: Vec<Point> = Vec::new();
             for point in parents.into_iter().flat_map(|parent| self.neighbours(parent)) {
@@ -61,11 +61,11 @@ impl<'a> Search<'a> {
         loops.sort_by_key(|it| std::cmp::Reverse(it.busy_cycles()));
         let mut points = Vec::new();
         if trial.has_lanes {
-            let times: &[f64] = if trial.is_over_budget { &[0.5, 0.25, 0.0] } else { &[2.0, 1.5] };
+            let times: &[f64] = if trial.is_over_limits { &[0.5, 0.25, 0.0] } else { &[2.0, 1.5] };
             points
                 .extend(times.iter().map(|times| Point { budget: (point.budget * times).min(100.0), ..point.clone() }));
         }
-        if trial.is_over_budget {
+        if trial.is_over_limits {
             // A longer interval lets operations share their units.
             for (line, ii) in loops.iter().filter_map(|it| it.line.zip(it.ii)) {
                 let slower = [format!("pipeline II={}", 2 * ii), "pipeline off".to_owned()];
@@ -122,7 +122,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The designs within the budget that no other beats in both time and LUTs, the smallest first.
+/// The designs within the limits that no other beats in both time and LUTs, the smallest first.
 pub(super) fn front(trials: &[Trial]) -> Vec<usize> {
     let figures = |at: &usize| (trials[*at].area.unwrap_or_default().luts, trials[*at].time().unwrap_or_default());
     let mut front: Vec<usize> = (0..trials.len()).filter(|at| trials[*at].is_eligible()).collect();

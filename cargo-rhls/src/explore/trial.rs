@@ -27,7 +27,7 @@ pub(super) struct Trial {
     pub(super) loops: Vec<Loop>,
     /// Whether the planner has given a nest lanes or buffers.
     pub(super) has_lanes: bool,
-    pub(super) is_over_budget: bool,
+    pub(super) is_over_limits: bool,
     /// Why it could not be compiled or simulated.
     pub(super) failure: Option<String>,
 }
@@ -55,12 +55,12 @@ impl Trial {
     }
 
     pub(super) fn is_eligible(&self) -> bool {
-        self.cycles.is_some() && !self.is_over_budget && self.failure.is_none()
+        self.cycles.is_some() && !self.is_over_limits && self.failure.is_none()
     }
 
     pub(super) fn problem(&self) -> Option<&str> {
         let failure = self.failure.as_deref().and_then(|failure| failure.lines().next());
-        failure.or(self.is_over_budget.then_some("over the budget"))
+        failure.or(self.is_over_limits.then_some("over the limits"))
     }
 
     pub(super) fn summary(&self, start: &Point) -> Value {
@@ -108,11 +108,11 @@ pub(super) struct Runner<'a> {
     pub(super) folder: &'a Path,
     pub(super) settings: &'a Settings,
     pub(super) commands: Commands,
-    pub(super) budget: Area,
+    pub(super) limits: Area,
 }
 
 impl Runner<'_> {
-    /// Compiles `point`, and co-simulates it if it fits the budget or if `always`.
+    /// Compiles `point`, and co-simulates it if it fits the limits or if `always`.
     pub(super) fn try_point(&self, point: &Point, always: bool) -> Result<Trial> {
         let (config, mut identity) = (self.settings.moved_with(point)?, self.commands.identity.clone());
         (&config, point.clock_mhz.to_bits(), point.schedule_name()).hash(&mut identity);
@@ -125,14 +125,14 @@ impl Runner<'_> {
             cycles: None,
             loops: Vec::new(),
             has_lanes: false,
-            is_over_budget: false,
+            is_over_limits: false,
             failure: None,
         };
         write(&self.folder.join(&trial.folder).join(FILE_NAME), config)?;
         let Some(built) = self.step(&mut trial, "synth", "verilog", &[])? else { return Ok(trial) };
         self.set_area(&mut trial, &built["estimated_area"]);
         trial.has_lanes = Vec::<Nest>::deserialize(&built["nests"]).unwrap_or_default().iter().any(|it| !it.is_plain());
-        if trial.is_over_budget && !always {
+        if trial.is_over_limits && !always {
             return Ok(trial);
         }
         let rest = [&["--no-advice".into(), "--".into()], &self.commands.arguments[..]].concat();
@@ -153,8 +153,8 @@ impl Runner<'_> {
     }
 
     fn set_area(&self, trial: &mut Trial, area: &Value) {
-        let (area, most) = (Area::deserialize(area).unwrap_or_default(), self.budget);
-        trial.is_over_budget =
+        let (area, most) = (Area::deserialize(area).unwrap_or_default(), self.limits);
+        trial.is_over_limits =
             area.luts > most.luts || area.ffs > most.ffs || area.dsps > most.dsps || area.brams > most.brams;
         trial.area = Some(area);
     }

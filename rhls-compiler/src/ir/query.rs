@@ -104,7 +104,7 @@ impl Graph {
 }
 
 /// Stands in for a trip count that varies.
-const TYPICAL_TRIPS: u64 = 16;
+pub(crate) const TYPICAL_TRIPS: u64 = 16;
 
 impl Facts {
     /// The iterations that a run of the loop is expected to have.

@@ -33,6 +33,8 @@ pub(crate) struct Object {
     pub(crate) directives: Vec<Directive>,
     /// For one of the caller's, once memory is in words.
     pub(crate) exposure: Option<Exposure>,
+    /// Whether it is a buffer that the source does not have, so that no directive can name it.
+    pub(crate) is_added: bool,
     /// The ports of its RAM, if the planner has fixed them.
     pub(crate) porting: Option<Porting>,
     /// Why it has that exposure, as the report says it.

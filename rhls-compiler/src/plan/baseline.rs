@@ -6,17 +6,14 @@ use super::frequency::Frequencies;
 use super::nests::{Amount, Baseline};
 use crate::base::logic::Scope;
 use crate::estimate::nest::{Ports, Storage};
-use crate::ir::{Exposure, Graph, MemoryId, MemoryKind, Object, PortUse, Porting, Region};
+use crate::ir::{Exposure, Graph, MemoryId, MemoryKind, Object, PortUse, Porting, Region, TYPICAL_TRIPS};
 use crate::schedule::{Resource, Schedule};
 use crate::spec::directive::Request;
-
-/// The iterations that a loop of unknown length is taken to have.
-const TYPICAL_TRIPS: f64 = 16.0;
 
 /// The cycles of one run of `region`.
 pub(super) fn cycles(graph: &Graph, schedule: &Schedule, region: Scope) -> f64 {
     let latency = graph.tables.longest_bus_latency().unwrap_or(1);
-    schedule.expected_cycles(graph, region, TYPICAL_TRIPS, latency.into())
+    schedule.expected_cycles(graph, region, TYPICAL_TRIPS as f64, latency.into())
 }
 
 pub(super) fn of(graph: &Graph, schedule: &Schedule, area: Amount) -> Baseline {

@@ -3,7 +3,7 @@
 //! The model is rough, so each build is measured, and corrects the model's areas for the next.
 
 use super::manager::{Manager, Snapshot};
-use super::nests::{self, Amount, Outcome};
+use super::nests::{self, Amount, Failure, Outcome};
 use super::overlap::has_same_ports;
 use super::passes::ADD_LANES;
 use super::thresholds::weighed_cycles;
@@ -62,9 +62,10 @@ pub(crate) fn spend(manager: &mut Manager<'_>, phases: &Phases) -> Result<Vec<Ne
     let plain = manager.save();
     manager.restore(start);
     (phases.before)(manager)?;
-    let best = match nests::survey(manager.graph()) {
-        Ok(()) => try_lanes(manager, phases, plain)?,
-        Err(nests) => Candidate { snapshot: plain, nests },
+    let best = if nests::has_long_nest(manager.graph()) {
+        try_lanes(manager, phases, plain)?
+    } else {
+        Candidate { snapshot: plain, nests: nests::left_alone(manager.graph()) }
     };
     manager.restore(best.snapshot);
     Ok(best.nests)
@@ -77,13 +78,14 @@ fn try_lanes(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Res
     let schedule = super::schedule(&plain.graph, options);
     let without = measure(phases, &plain.graph, &schedule)?;
     manager.context().baseline = baseline::of(&plain.graph, &schedule, without.area);
-    let room = (device * (options.budget / 100.0)).zip(without.area, f64::max);
+    let room = Amount::budget(device, options.budget).zip(without.area, f64::max);
     let weight = |it: Measured| weighed_cycles(it.cycles, it.area.share_of(device));
 
     let start = manager.save();
     let mut best = None;
     let mut to_beat = without;
     let mut built = Vec::new();
+    let mut failure = Failure::OtherPorts;
     for _ in 0..MOST_SEARCHES {
         manager.restore(start.clone());
         if built.len() == MOST_BUILDS || !manager.run(&ADD_LANES)? {
@@ -103,6 +105,7 @@ fn try_lanes(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Res
         let Some(with) = build(manager, phases, &plain.graph) else { break };
 
         let fits = with.area.fits(room);
+        failure = if fits { Failure::TooSlow } else { Failure::TooLarge };
         if fits && with.cycles < without.cycles && weight(with) < weight(to_beat) {
             // The warnings are about the source, and lanes would only repeat them.
             best = Some(Candidate { snapshot: Snapshot { warnings: plain.warnings.clone(), ..manager.save() }, nests });
@@ -115,7 +118,7 @@ fn try_lanes(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Res
         manager.context().baseline.correction = Some(correction * if fits { 1.0 } else { MARGIN });
     }
 
-    let nests = nests::taken_back(std::mem::take(&mut manager.context().outcome.nests));
+    let nests = nests::taken_back(std::mem::take(&mut manager.context().outcome.nests), failure);
     Ok(best.unwrap_or(Candidate { snapshot: plain, nests }))
 }
 

@@ -3,11 +3,10 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::base::logic::Scope;
-use crate::ir::{Graph, Region};
+use crate::ir::{Graph, Region, TYPICAL_TRIPS};
 
 /// A higher bound on a trip count is likely to come from the counter's type alone.
 const LONGEST_BELIEVED: u64 = 4096;
-const TYPICAL_TRIPS: u64 = 16;
 
 pub(super) struct Frequencies<'a> {
     graph: &'a Graph,

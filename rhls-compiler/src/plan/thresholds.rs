@@ -17,6 +17,10 @@ pub(super) fn weighed_cycles(cycles: f64, share: f64) -> f64 {
     cycles * share.powf((4.0f64 / 3.0).log2())
 }
 
+/// Flip-flops may take so many times the budget, but no more than the device has. Deep pipelines have more of them than
+/// LUTs, and most sit in the cell of a LUT that is used anyway.
+pub(super) const FLIP_FLOPS_IN_BUDGETS: f64 = 2.0;
+
 /// The cycles of a call that the lanes of a nest must save. A shorter nest is lost in the time that a call takes anyway.
 pub(super) const LEAST_SAVING_BY_LANES: f64 = 256.0;
 /// And the share of its own cycles. The model cannot tell a smaller gain from none.

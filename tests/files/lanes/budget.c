@@ -3,7 +3,7 @@
 // RUN: cargo rhls synth %s --top product --budget 0 -o %t/none | FileCheck %s --check-prefix NONE --implicit-check-not lanes
 // NONE: estimate {{[0-9]+ +[0-9]+ +}}1 0
 // RUN: cargo rhls synth %s --top product --budget 6 -o %t/small | FileCheck %s --check-prefix SMALL
-// SMALL: The budget is spent. Twice as much would save
+// SMALL: More lanes would not fit the budget.
 // SMALL: estimate {{[0-9]+ +[0-9]+ +[89] }}
 // RUN: cargo rhls synth %s --top product -o %t/usual | FileCheck %s --check-prefix USUAL
 // USUAL: budget.c:{{[0-9]+ +3[0-9] }}

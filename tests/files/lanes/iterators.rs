@@ -41,3 +41,15 @@ pub fn product(rows: &[i16; 4096], columns: &[[i16; 64]; 64], result: &mut [i32;
         }
     }
 }
+
+// That the items of the inner iterator are not null shows only after the outer one is simplified.
+// RUN: cargo rhls synth %s --top by_rows -o %t | FileCheck %s --check-prefix POINTERS
+// POINTERS: {{[0-9]+}} of {{[0-9]+}} at line
+#[rhls::kernel]
+pub fn by_rows(left: &[[i16; 20]; 18], right: &[[i16; 22]; 20], result: &mut [[i32; 22]; 18]) {
+    for (row, out) in left.iter().zip(result) {
+        for (column, element) in out.iter_mut().enumerate() {
+            *element = row.iter().zip(right).map(|(x, other)| i32::from(*x) * i32::from(other[column])).sum();
+        }
+    }
+}

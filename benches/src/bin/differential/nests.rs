@@ -70,7 +70,11 @@ pub(crate) fn generate(random: &mut Rng) -> Trial {
         writer.targets = (0..writer.random.u32(1..=2)).map(|_| pick(writer.random, &writable)).collect();
         writer.is_stencil = one_in(writer.random, 3);
         let depth = writer.random.u32(2..=4);
+        // The loop around it is no part of a regular nest.
+        let is_repeated = one_in(writer.random, 4);
+        writer.text += if is_repeated { "for (unsigned round = 0; round <= seed / 4; round++) {\n" } else { "{\n" };
         writer.nest(depth, 6000);
+        writer.text += "}\n";
     }
     Trial::new(vec![("program.c", writer.program())], "kernel")
 }
@@ -177,7 +181,7 @@ for (int call = 0; call < 2; call++) {{
 
         let sum = (depth > 1 && one_in(self.random, 2)).then(|| self.fresh("sum"));
         if let Some(sum) = &sum {
-            writeln!(self.text, "{} {sum} = 0;", self.ty).unwrap();
+            writeln!(self.text, "{} {sum} = seed;", self.ty).unwrap();
             self.scalars.push(sum.clone());
         } else if one_in(self.random, 6) {
             self.statement();
@@ -251,7 +255,8 @@ for (int call = 0; call < 2; call++) {{
             let Counter { name, end } = self.counter();
             (name.clone(), *end)
         });
-        match self.random.u32(..12) {
+        match self.random.u32(..13) {
+            12 => format!("(long){first} - (long)(seed % 3)"),
             0 => format!("{} - {first}", SIDE - 1),
             1 if 2 * first_end <= SIDE => format!("2 * {first} + {}", self.random.u32(..2)),
             2..=4 if first_end + second_end - 2 * REACH <= SIDE => format!("{first} + {second} - {}", 2 * REACH),

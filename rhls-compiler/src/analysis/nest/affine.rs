@@ -66,9 +66,24 @@ impl Affine {
     }
 }
 
-/// A value is congruent to the address of `base`, if there is one, plus `offset`, modulo two to the power `bits`.
+/// A multiple of a value that stays as it is while the nest runs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Invariant {
+    pub(crate) value: Value,
+    pub(crate) is_signed: bool,
+    pub(crate) coefficient: i128,
+}
+
+/// The bytes from the start of an object to an address.
+pub(super) struct Offset {
+    pub(super) invariants: Vec<Invariant>,
+    pub(super) varying: Affine,
+}
+
+/// A value is congruent to the sum of the address of `base`, `invariants` and `offset`, modulo two to the power `bits`.
 struct Congruence {
     base: Option<ObjectId>,
+    invariants: Vec<Invariant>,
     offset: Affine,
     bits: u32,
 }
@@ -80,20 +95,23 @@ pub(super) struct Addresses<'a, 'g> {
 }
 
 impl Addresses<'_, '_> {
-    /// The bytes from the start of `object` to `address`, whenever that is accessed.
-    pub(super) fn offset(&mut self, address: Value, object: ObjectId) -> Option<Affine> {
-        let Congruence { base, offset, bits } = self.congruence(address)?;
+    /// Where in `object` an access of `address` goes, whenever it happens.
+    pub(super) fn offset(&mut self, address: Value, object: ObjectId) -> Option<Offset> {
+        let Congruence { base, mut invariants, offset, bits } = self.congruence(address)?;
         let near = Interval::new(-LARGEST, LARGEST);
         let is_small_object = self.graph.tables.objects[object].size.is_some_and(|size| i128::from(size) < LARGEST);
         // Of the addresses that agree in 32 bits, only one is in a small object.
-        let is_certain = bits >= self.graph.tables.pointer_width || bits >= 32 && is_small_object;
-        (base == Some(object) && is_certain && offset.interval(self.loops).within(near)).then_some(offset)
+        let is_certain =
+            bits >= self.graph.tables.pointer_width || bits >= 32 && is_small_object && invariants.is_empty();
+        invariants.sort();
+        let is_regular = base == Some(object) && is_certain && offset.interval(self.loops).within(near);
+        is_regular.then_some(Offset { invariants, varying: offset })
     }
 
     fn congruence(&mut self, value: Value) -> Option<Congruence> {
         let form = self.footprints.form_of(value);
         let offset = Affine { constant: form.constant, ..Affine::default() };
-        let mut sum = Congruence { base: None, offset, bits: form.bits };
+        let mut sum = Congruence { base: None, invariants: Vec::new(), offset, bits: form.bits };
         for (atom, coefficient) in &form.terms {
             let term = self.of_atom(atom)?;
             if term.base.is_some() {
@@ -102,17 +120,31 @@ impl Addresses<'_, '_> {
                 }
                 sum.base = term.base;
             }
+            for invariant in term.invariants {
+                sum.invariants
+                    .push(Invariant { coefficient: invariant.coefficient.checked_mul(*coefficient)?, ..invariant });
+            }
             sum.offset.add(*coefficient, &term.offset);
             sum.bits = sum.bits.min(term.bits);
         }
         sum.offset.is_small().then_some(sum)
     }
 
-    /// None unless `atom` is the address of an object, or a counter of the nest.
+    /// None unless `atom` is the address of an object, a value from outside the nest, or a counter of it.
     fn of_atom(&mut self, atom: &Atom) -> Option<Congruence> {
         let AtomId::Value(value) = atom.id else { return None };
+        let exactly = |base, invariants| Congruence { base, invariants, offset: Affine::default(), bits: u128::BITS };
         if let Some(&Op::Base(object)) = self.graph.other(value) {
-            return Some(Congruence { base: Some(object), offset: Affine::default(), bits: u128::BITS });
+            return Some(exactly(Some(object), Vec::new()));
+        }
+        if self.loops.values().all(|inner| inner.region != self.graph[value].scope) {
+            let width = self.graph.width(value);
+            let is_signed = !atom.range.within(Interval::full(false, width));
+            let mut invariant = exactly(None, vec![Invariant { value, is_signed, coefficient: 1 }]);
+            if is_signed && !atom.range.within(Interval::full(true, width)) {
+                invariant.bits = width;
+            }
+            return Some(invariant);
         }
         let (id, counter) = self.loops.iter().find_map(|(id, owner)| Some((id, owner.counter(value)?)))?;
         let mut counted = self.congruence(counter.first)?;
@@ -121,9 +153,10 @@ impl Addresses<'_, '_> {
             return None;
         }
 
-        // The atom stands for a number in its range. If that holds only one of the congruent ones, it is this.
+        // The atom stands for a number in its range. If that holds only one of the congruent ones, it is this. A byte that
+        // counts down from 200 starts at -56 here, and its range of 0 to 200 shows that 256 is to be added.
         let modulus = 1i128 << counted.bits;
-        if counted.base.is_none() && atom.range.span() < modulus as u128 {
+        if counted.base.is_none() && counted.invariants.is_empty() && atom.range.span() < modulus as u128 {
             let interval = counted.offset.interval(self.loops);
             let shift = (atom.range.high - interval.high).div_euclid(modulus) * modulus;
             if interval.low + shift >= atom.range.low {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::PrimaryMap;
 
-use super::affine::Addresses;
-use super::{Access, Affine, Array, ArrayId, Grid, Loop, LoopId, Nest};
+use super::affine::{Addresses, Offset};
+use super::{Access, Array, ArrayId, Grid, Loop, LoopId, Nest, readable};
 use crate::analysis::induction;
 use crate::analysis::linear::Footprints;
 use crate::analysis::points_to::PointsTo;
@@ -33,6 +33,7 @@ pub(crate) enum Irregular {
     Call,
     Copy,
     OrderedEffect,
+    SeveralArrays,
     Overlap,
     Overrun,
     TooLarge,
@@ -40,14 +41,15 @@ pub(crate) enum Irregular {
 
 pub(crate) struct Found {
     pub(crate) regular: Vec<Nest>,
-    /// The outermost loops that are not.
+    /// The outermost loops that are no regular nests.
     pub(crate) irregular: Vec<(Scope, Irregular)>,
 }
 
-pub(crate) fn find(graph: &Graph, ranges: &Ranges) -> Found {
+/// The objects `on_bus` are reached through memory ports.
+pub(crate) fn find(graph: &Graph, ranges: &Ranges, on_bus: &BTreeSet<ObjectId>) -> Found {
     let points_to = PointsTo::of(graph);
     let written = written_objects(graph, &points_to);
-    let mut finder = Finder { graph, ranges, points_to, written, footprints: Footprints::new(graph, ranges) };
+    let mut finder = Finder { graph, ranges, points_to, written, on_bus, footprints: Footprints::new(graph, ranges) };
     let mut found = Found { regular: Vec::new(), irregular: Vec::new() };
     let mut taken = BTreeSet::new();
     for region in graph.usual_regions().filter(|region| graph.is_loop(*region)) {
@@ -83,6 +85,7 @@ struct Finder<'a> {
     ranges: &'a Ranges,
     points_to: PointsTo,
     written: BTreeSet<ObjectId>,
+    on_bus: &'a BTreeSet<ObjectId>,
     footprints: Footprints<'a>,
 }
 
@@ -97,6 +100,8 @@ impl Finder<'_> {
         }
         for array in nest.arrays.keys() {
             self.index(&mut nest, array)?;
+            let is_on_bus = self.on_bus.contains(&nest.arrays[array].object);
+            nest.arrays[array].readable = readable::of(self.graph, &nest, array, is_on_bus);
             nest.arrays[array].grid = Grid::of(self.graph, &nest, array);
         }
         Ok(nest)
@@ -163,7 +168,7 @@ impl Finder<'_> {
 
     fn add_access(&self, nest: &mut Nest, node: Value, owner: LoopId) -> Result<(), Irregular> {
         let graph = self.graph;
-        let object = self.points_to.accessed_by(graph, node).only().ok_or(Irregular::Overlap)?;
+        let object = self.points_to.accessed_by(graph, node).only().ok_or(Irregular::SeveralArrays)?;
         if matches!(graph.tables.objects[object].aliasing(), Aliasing::Possible | Aliasing::Declared) {
             return Err(Irregular::Overlap);
         }
@@ -181,6 +186,8 @@ impl Finder<'_> {
             nest.arrays.push(Array {
                 object,
                 element_bytes: self.bytes(node),
+                start: Vec::new(),
+                readable: None,
                 is_written: false,
                 is_constant,
                 grid: None,
@@ -205,26 +212,31 @@ impl Finder<'_> {
         self.graph.width(data.unwrap_or(access)) / 8
     }
 
-    /// Gives the accesses of `array` their indices, if all have one.
+    /// Gives the accesses of `array` their indices, if all have one from the same start.
     fn index(&mut self, nest: &mut Nest, array: ArrayId) -> Result<(), Irregular> {
+        let offsets: Option<Vec<Offset>> = nest.accesses_of(array).map(|access| self.offset(nest, access)).collect();
+        let Some(offsets) = offsets.filter(|all| all.iter().all(|it| it.invariants == all[0].invariants)) else {
+            return Ok(());
+        };
         let Array { object, element_bytes, .. } = nest.arrays[array];
-        let size = self.graph.tables.objects[object].size;
-        let mut elements = Vec::new();
-        for access in nest.accesses_of(array) {
-            let Some(element) = self.element(nest, access) else { return Ok(()) };
-            let declared = size.map(|size| Interval::new(0, i128::from(size / u64::from(element_bytes)) - 1));
+        let elements: Option<Vec<_>> = offsets.iter().map(|it| it.varying.divided(element_bytes.into())).collect();
+        let Some(elements) = elements else { return Ok(()) };
+
+        let start = offsets[0].invariants.clone();
+        let size = self.graph.tables.objects[object].size.filter(|_| start.is_empty());
+        let declared = size.map(|size| Interval::new(0, i128::from(size / u64::from(element_bytes)) - 1));
+        for (access, element) in nest.accesses.iter_mut().filter(|access| access.array == array).zip(elements) {
             if !access.is_conditional && declared.is_some_and(|all| !element.interval(&nest.loops).within(all)) {
                 return Err(Irregular::Overrun);
             }
-            elements.push(element);
-        }
-        for (access, element) in nest.accesses.iter_mut().filter(|access| access.array == array).zip(elements) {
             access.element = Some(element);
         }
+        nest.arrays[array].is_constant &= start.is_empty();
+        nest.arrays[array].start = start;
         Ok(())
     }
 
-    fn element(&mut self, nest: &Nest, access: &Access) -> Option<Affine> {
+    fn offset(&mut self, nest: &Nest, access: &Access) -> Option<Offset> {
         let graph = self.graph;
         let Array { object, element_bytes, .. } = nest.arrays[access.array];
         let Some(Op::Read(promised) | Op::Write(promised)) = graph.other(access.node) else { return None };
@@ -233,6 +245,6 @@ impl Finder<'_> {
             return None;
         }
         let mut addresses = Addresses { graph, footprints: &mut self.footprints, loops: &nest.loops };
-        addresses.offset(operands::address(graph, access.node), object)?.divided(element_bytes.into())
+        addresses.offset(operands::address(graph, access.node), object)
     }
 }

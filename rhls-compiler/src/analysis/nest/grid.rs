@@ -35,6 +35,7 @@ impl Grid {
         if holds_addresses || !requests.all(|request| matches!(request, Request::Interface { .. })) {
             return None;
         }
+        let readable = nest.arrays[array].readable?;
         let accesses = nest.accesses_of(array).map(|access| Some((access, access.element.as_ref()?)));
         let uses = Uses { nest, accesses: accesses.collect::<Option<_>>()?, object, array };
 
@@ -51,9 +52,9 @@ impl Grid {
             Some(Written { window, .. }) if object.passing().is_none() => (Some(window), false),
             Some(_) => return None,
         };
-        let loaded = if is_overwritten { None } else { Some(uses.readable(&strides, &whole)?) };
+        let loaded = if is_overwritten { None } else { Some(clipped(&strides, &whole, readable)?) };
         let stored = match stored {
-            Some(window) => Some(uses.readable(&strides, &window)?),
+            Some(window) => Some(clipped(&strides, &window, readable)?),
             None => None,
         };
 
@@ -113,6 +114,16 @@ fn without(mut whole: Window, hole: &Window) -> Vec<Window> {
     }
     parts.retain(|part| !part.iter().any(Range::is_empty));
     parts
+}
+
+/// `window`, less what only a conditional access could have at the ends of a flat array. None if it is not `readable`.
+fn clipped(strides: &[i128], window: &Window, readable: Interval) -> Option<Window> {
+    let mut window = window.clone();
+    if let [only] = &mut window[..] {
+        *only = only.start.max(readable.low)..only.end.min(readable.high + 1);
+    }
+    let is_empty = window.iter().any(Range::is_empty);
+    (!is_empty && elements_of(strides, &window).within(readable)).then_some(window)
 }
 
 /// From the first element of `window` to its last.
@@ -209,21 +220,27 @@ impl Uses<'_> {
             access.is_write || (0..position).any(|write| fills_all(write) && self.accesses[write].1 == *element)
         })
     }
+}
 
-    /// `window`, less what only a conditional access could have at the ends of a flat array. None if it leaves the array.
-    fn readable(&self, strides: &[i128], window: &Window) -> Option<Window> {
-        let Some(size) = self.object.size else {
-            // What lies between two elements of an object is part of it.
-            let sure = self.accesses.iter().filter(|(access, _)| !access.is_conditional);
-            let known = sure.map(|(_, element)| element.interval(&self.nest.loops)).reduce(Interval::hull)?;
-            return elements_of(strides, window).within(known).then(|| window.clone());
-        };
-        let length = i128::from(size / u64::from(self.nest.arrays[self.array].element_bytes));
-        let mut window = window.clone();
-        if let [only] = &mut window[..] {
-            *only = only.start.max(0)..only.end.min(length);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_without_a_hole_has_each_other_index_once() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let holds =
+            |window: &Window, indices: [i128; 2]| window.iter().zip(indices).all(|(range, it)| range.contains(&it));
+        for _ in 0..200 {
+            let [whole, hole]: [Window; 2] = [(); 2].map(|()| {
+                let starts = [random.i128(0..4), random.i128(0..4)];
+                starts.into_iter().map(|start| start..start + random.i128(1..4)).collect()
+            });
+            let parts = without(whole.clone(), &hole);
+            for indices in (0..64).map(|number| [number / 8, number % 8]) {
+                let expected = usize::from(holds(&whole, indices) && !holds(&hole, indices));
+                assert_eq!(parts.iter().filter(|part| holds(part, indices)).count(), expected, "{whole:?} {hole:?}");
+            }
         }
-        let is_empty = window.iter().any(Range::is_empty);
-        (!is_empty && elements_of(strides, &window).within(Interval::new(0, length - 1))).then_some(window)
     }
 }

@@ -7,6 +7,7 @@ mod banks;
 mod find;
 mod grid;
 mod order;
+mod readable;
 mod shape;
 mod solve;
 mod stencil;
@@ -15,7 +16,7 @@ use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-pub(crate) use self::affine::Affine;
+pub(crate) use self::affine::{Affine, Invariant};
 pub(crate) use self::banks::{Banks, Cut, Sharing};
 pub(crate) use self::find::{Irregular, find};
 pub(crate) use self::grid::{Grid, Window};
@@ -23,6 +24,7 @@ pub(crate) use self::order::Order;
 pub(crate) use self::shape::{Factors, Shape};
 pub(crate) use self::stencil::{Stencil, Sweep};
 use super::induction::Counter;
+use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
 use crate::ir::ObjectId;
 
@@ -73,8 +75,12 @@ pub(crate) struct Array {
     pub(crate) object: ObjectId,
     /// The size of its first access, and of all if they have indices.
     pub(crate) element_bytes: u32,
+    /// The bytes from the object's address to the element with the index zero, as a sum of values from outside the nest.
+    pub(crate) start: Vec<Invariant>,
+    /// The elements that may be read at will. No access of the nest that happens is outside them.
+    pub(crate) readable: Option<Interval>,
     pub(crate) is_written: bool,
-    /// Whether it is the kernel's own, and nothing in the kernel writes it.
+    /// Whether each element that an index names is known at compile time.
     pub(crate) is_constant: bool,
     /// The part that the nest uses, if a buffer can stand in for that.
     pub(crate) grid: Option<Grid>,

@@ -60,6 +60,9 @@ impl Order {
     }
 
     /// Adds what follows if the access at position `later` touches an element after that at `earlier` has.
+    ///
+    /// In `for i { x = a[i]; for j { .. } a[i + 1] = y; }` the read of one iteration needs the write of the one before.
+    /// Lanes for `i` would all read before any has passed the loop over `j`, so that must become straight code.
     fn add_accesses(&mut self, nest: &Nest, earlier: usize, later: usize) {
         let holds = |id: LoopId, position: usize| nest.loops[id].accesses.contains(&position);
         let common: Vec<LoopId> = nest.loops.keys().filter(|id| holds(*id, earlier) && holds(*id, later)).collect();

@@ -59,7 +59,12 @@ impl Factors {
 
     /// Whether the loop and all inside it become straight code, of which each outer lane has its own.
     pub(crate) fn is_straight(&self, nest: &Nest, id: LoopId) -> bool {
-        self.blocks(nest, id) == 1 && nest.loops[id].children.iter().all(|child| self.is_straight(nest, *child))
+        self.blocks(nest, id) == 1 && self.is_innermost(nest, id)
+    }
+
+    /// Whether no loop is left inside the loop.
+    pub(crate) fn is_innermost(&self, nest: &Nest, id: LoopId) -> bool {
+        nest.loops[id].children.iter().all(|child| self.is_straight(nest, *child))
     }
 
     /// The copies of the body of a loop.

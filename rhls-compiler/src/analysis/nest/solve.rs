@@ -28,7 +28,8 @@ pub(super) fn may_equal(terms: &[Term], target: i128) -> bool {
     }
     // The longest steps leave the fewest choices.
     merged.sort_by_key(|term| Reverse(term.coefficient));
-    search(&merged, target, &mut MOST_GUESSES.clone())
+    let mut guesses_left = MOST_GUESSES;
+    search(&merged, target, &mut guesses_left)
 }
 
 /// The coefficients of `terms` are above zero.

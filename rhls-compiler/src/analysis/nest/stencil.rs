@@ -45,7 +45,7 @@ impl Sweep {
     pub(crate) fn of(graph: &Graph, nest: &Nest, factors: &Factors, columns: LoopId) -> Option<Self> {
         let rows = nest.loops[columns].parent?;
         let takes_single_steps = |id: LoopId| factors.of(id) == 1 && nest.loops[id].trips > 1;
-        let is_innermost = nest.loops[columns].children.iter().all(|child| factors.is_straight(nest, *child));
+        let is_innermost = factors.is_innermost(nest, columns);
         if !(takes_single_steps(rows)
             && takes_single_steps(columns)
             && is_innermost
@@ -86,6 +86,7 @@ impl Sweep {
 
     /// None unless the two loops only read `array`, in the inner one, and all those reads move alike.
     fn stencils_of(&self, nest: &Nest, factors: &Factors, array: ArrayId) -> Option<Vec<Stencil>> {
+        nest.arrays[array].readable?;
         let mut motions = BTreeSet::new();
         let mut elements = BTreeSet::new();
         for position in nest.loops[self.rows].accesses.clone().filter(|it| nest.accesses[*it].array == array) {

@@ -1,5 +1,7 @@
 //! Gives regular nests whatever shapes a seed picks and their dependences allow, and has the interpreter compare.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 use super::copies::check;
@@ -48,7 +50,7 @@ fn every_shape_that_is_allowed_keeps_what_a_nest_computes() {
         assert!(comparison.calls().is_ok());
 
         let mut last = graph.clone();
-        for nest in &nest::find(&graph, &Ranges::of_bytes(&graph)).regular {
+        for nest in &nest::find(&graph, &Ranges::of_bytes(&graph), &BTreeSet::new()).regular {
             let order = Order::of(&graph, nest);
             for _ in 0..SHAPES_OF_A_NEST {
                 let shape = random_shape(&mut random, &graph, nest);

@@ -8,9 +8,7 @@ mod paths;
 mod run;
 mod traffic;
 
-use std::collections::BTreeMap;
-
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 
 use self::operations::Operations;
 use self::paths::Paths;
@@ -109,25 +107,24 @@ impl<'a> Model<'a> {
         let bodies = self.bodies(factors, sweeps);
         let logic = self.operations.logic(factors);
         let direct: Vec<Traffic> = self.nest.arrays.keys().map(|id| self.direct(id, factors, &bodies)).collect();
-        let mut buffers: Vec<(usize, Traffic)> = Vec::new();
-        let may_gain = |direct: &Traffic| direct.is_crowded() && !sweeps.iter().any(|it| it.serves(direct.array));
-        for (position, direct) in direct.iter().enumerate().filter(|(_, direct)| may_gain(direct)) {
-            buffers.extend(self.buffered(direct.array, factors, &bodies).map(|buffer| (position, buffer)));
-        }
-        buffers.truncate(MOST_BUFFERS);
+        let may_gain = |direct: &&Traffic| direct.is_crowded() && !sweeps.iter().any(|it| it.serves(direct.array));
+        let buffers = direct.iter().filter(may_gain).filter_map(|it| self.buffered(it.array, factors, &bodies));
+        let buffers: Vec<Traffic> = buffers.take(MOST_BUFFERS).collect();
 
-        let mut costs = Vec::new();
-        for subset in 0..1u32 << buffers.len() {
-            let mut traffic: Vec<&Traffic> = direct.iter().collect();
-            let swept = sweeps.iter().map(|sweep| sweep.columns).collect();
-            let mut shape = Shape { factors: factors.clone(), buffered: BTreeMap::new(), swept };
-            for (_, (position, buffer)) in buffers.iter().enumerate().filter(|(bit, _)| subset >> bit & 1 == 1) {
-                traffic[*position] = buffer;
-                shape.buffered.extend(buffer.sharing.map(|sharing| (buffer.array, sharing)));
+        // Each buffer doubles the choices: there is one with it for each without.
+        let mut choices: Vec<Vec<&Traffic>> = vec![direct.iter().collect()];
+        for buffer in &buffers {
+            for mut choice in choices.clone() {
+                choice[buffer.array.index()] = buffer;
+                choices.push(choice);
             }
-            costs.push(self.cost(shape, logic, &bodies, &traffic));
         }
-        costs
+        let cost = |traffic: &Vec<&Traffic>| {
+            let buffered = traffic.iter().filter_map(|it| Some((it.array, it.sharing?))).collect();
+            let swept = sweeps.iter().map(|sweep| sweep.columns).collect();
+            self.cost(Shape { factors: factors.clone(), buffered, swept }, logic, &bodies, traffic)
+        };
+        choices.iter().map(cost).collect()
     }
 
     fn bodies<'s>(&self, factors: &Factors, sweeps: &'s [Sweep]) -> Vec<Body<'s>> {
@@ -136,7 +133,7 @@ impl<'a> Model<'a> {
         for id in nest.loops.keys().filter(|id| self.body_of(*id, factors) == *id) {
             let lead: u64 = sweeps.iter().map(|sweep| sweep.lead(id)).sum();
             let blocks = (factors.blocks(nest, id) + lead) as f64;
-            let is_innermost = nest.loops[id].children.iter().all(|child| factors.is_straight(nest, *child));
+            let is_innermost = factors.is_innermost(nest, id);
             bodies.push(Body {
                 id,
                 sweep: sweeps.iter().find(|sweep| sweep.columns == id),
@@ -166,23 +163,33 @@ impl<'a> Model<'a> {
             area += unit.operands * (uses - count);
         }
 
-        let parts = [self.copying(traffic), vec![(run.cycles, run.bound)]].concat();
-        let longest = parts.iter().max_by(|left, right| left.0.total_cmp(&right.0));
-        let bound = longest.map_or(Bound::Lanes, |(_, bound)| *bound);
-        Cost { shape, cycles: parts.iter().map(|(cycles, _)| cycles).sum(), area, units, bound }
+        // A pipeline has about as many flip-flops as LUTs.
+        (area.ffs, units.ffs) = (area.luts, units.luts);
+
+        let mut parts = self.copying(traffic);
+        parts.push(Part { cycles: run.cycles, bound: run.bound });
+        let longest = parts.iter().max_by(|left, right| left.cycles.total_cmp(&right.cycles));
+        let bound = longest.map_or(Bound::Lanes, |part| part.bound);
+        Cost { shape, cycles: parts.iter().map(|part| part.cycles).sum(), area, units, bound }
     }
 
-    /// The cycles of filling the buffers and of writing them back. Loops that share nothing run side by side.
-    fn copying(&self, traffic: &[&Traffic]) -> Vec<(f64, Bound)> {
+    /// Filling the buffers, and writing them back. Loops that share nothing run side by side.
+    fn copying(&self, traffic: &[&Traffic]) -> Vec<Part> {
         let mut parts = Vec::new();
         for cycles_of in [|it: &Traffic| it.loading, |it: &Traffic| it.storing] {
-            let mut copies: Vec<_> = traffic.iter().map(|it| (cycles_of(it), Bound::Ports(it.array))).collect();
-            if self.setting.options.schedule != Schedule::Static {
-                copies.sort_by(|left, right| right.0.total_cmp(&left.0));
-                copies.truncate(1);
+            let copies = traffic.iter().map(|it| Part { cycles: cycles_of(it), bound: Bound::Ports(it.array) });
+            if self.setting.options.schedule == Schedule::Static {
+                parts.extend(copies);
+            } else {
+                parts.extend(copies.max_by(|left, right| left.cycles.total_cmp(&right.cycles)));
             }
-            parts.extend(copies);
         }
         parts
     }
+}
+
+/// A stretch of the time that a nest takes.
+struct Part {
+    cycles: f64,
+    bound: Bound,
 }

@@ -68,7 +68,7 @@ impl Paths {
 
     /// The cycles of one block of the loop `id`, without the loops that are left inside it.
     pub(super) fn depth(&self, nest: &Nest, factors: &Factors, id: LoopId) -> f64 {
-        let is_innermost = nest.loops[id].children.iter().all(|child| factors.is_straight(nest, *child));
+        let is_innermost = factors.is_innermost(nest, id);
         // Lanes of outer loops wait for each other where the work is.
         let chained = nest.around(id).skip(1).filter(|_| is_innermost).map(|outer| self.chain(outer, factors));
         (self.own_depth(nest, factors, id) + chained.sum::<f64>()).ceil()

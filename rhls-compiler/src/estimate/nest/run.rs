@@ -68,7 +68,7 @@ impl Run {
 impl Pipeline {
     fn run(self, traffic: &[&Traffic]) -> Run {
         let (at_ports, ports_bound) = busiest(traffic, &self.counts, |count| count);
-        let (setup, _) = busiest(traffic, &self.counts, |count| Count { reads: count.early_reads, ..Count::default() });
+        let (setup, _) = busiest(traffic, &self.counts, |count| Count { reads: count.hoisted, ..Count::default() });
         let interval = at_ports.max(self.recurrence);
         Run {
             cycles: setup + self.iterations * interval + self.depth,

@@ -76,7 +76,7 @@ pub(super) struct Traffic {
 impl Traffic {
     /// Whether a buffer could save any cycle.
     pub(super) fn is_crowded(&self) -> bool {
-        self.counts.iter().any(|count| count.cycles(self.ports) > 1 || count.early_reads > 2)
+        self.counts.iter().any(|count| count.cycles(self.ports) > 1 || count.hoisted > 2)
     }
 }
 
@@ -85,8 +85,8 @@ impl Traffic {
 pub(super) struct Count {
     pub(super) reads: u64,
     pub(super) writes: u64,
-    /// The reads that a pipeline makes once, before it starts.
-    pub(super) early_reads: u64,
+    /// The accesses that a pipeline makes only once, outside its loop.
+    pub(super) hoisted: u64,
 }
 
 impl Count {
@@ -97,7 +97,7 @@ impl Count {
 
     /// Those of a pipeline that has taken in the loop around it.
     pub(super) fn merged(self, outer: Self) -> Self {
-        Self { reads: self.reads + self.early_reads + outer.reads, writes: self.writes + outer.writes, early_reads: 0 }
+        Self { reads: self.reads + self.hoisted + outer.reads, writes: self.writes + outer.writes, hoisted: 0 }
     }
 }
 
@@ -127,8 +127,12 @@ impl Model<'_> {
             let touched = self.touched(array, factors, body);
             let mut count = self.counts(array, &touched, body, None)[0];
             for access in self.accesses_in(array, factors, body).filter(|access| access.element.is_none()) {
-                *if access.is_write { &mut count.writes } else { &mut count.reads } +=
-                    factors.copies(self.nest, access.owner);
+                let copies = factors.copies(self.nest, access.owner);
+                if access.is_write {
+                    count.writes += copies;
+                } else {
+                    count.reads += copies;
+                }
             }
             traffic.area += self.steering(array, count);
             if matches!(storage, Storage::Bus { has_bursts: true, .. }) && !is_sequential(&touched, body) {
@@ -178,7 +182,7 @@ impl Model<'_> {
         if let Some(window) = &banks.grid.stored {
             traffic.storing = self.copying_cycles(array, &banks, window, outside.writes);
             traffic.area += Area::luts(LUTS_OF_COPY) + self.prices.multiplexer(banks.count(), self.width(array));
-            traffic.area += self.steering(array, Count { reads: 2, writes: 2, early_reads: 0 }) * banks.count();
+            traffic.area += self.steering(array, Count { reads: 2, writes: 2, hoisted: 0 }) * banks.count();
         }
         Some(traffic)
     }
@@ -240,11 +244,19 @@ impl Model<'_> {
                 let mut earlier = (1..=i128::from(windows.longest_delay)).map(|delay| element + delay * step);
                 let slides = keeps_words && step != 0 && !is_guarded && earlier.any(|other| read.contains(&other));
                 let count = &mut counts[bank(element)];
-                *if stays || slides { &mut count.early_reads } else { &mut count.reads } += 1;
+                if stays || slides {
+                    count.hoisted += 1;
+                } else {
+                    count.reads += 1;
+                }
             }
             for &element in written {
                 let count = &mut counts[bank(element)];
-                *if stays && !is_guarded { &mut count.early_reads } else { &mut count.writes } += 1;
+                if stays && !is_guarded {
+                    count.hoisted += 1;
+                } else {
+                    count.writes += 1;
+                }
             }
         }
         counts
@@ -252,7 +264,7 @@ impl Model<'_> {
 
     /// The multiplexers with which accesses take turns at the ports of a memory.
     fn steering(&self, array: ArrayId, count: Count) -> Area {
-        let addresses = count.reads + count.writes + count.early_reads;
+        let addresses = count.reads + count.writes + count.hoisted;
         Area::luts(LUTS_OF_ADDRESS * addresses.saturating_sub(1))
             + self.prices.multiplexer(count.writes, self.width(array))
     }

@@ -280,6 +280,9 @@ fn optimize(
         {
             continue;
         }
+        if round < tuning::ROUNDS && options.optimize && kernel.is_rust() && pipeline::join_late_iterators(module) {
+            continue;
+        }
         // These wait until inlining has shown all that it can.
         if tasks::locals::resolve(module, entry)? {
             continue;

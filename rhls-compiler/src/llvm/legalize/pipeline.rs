@@ -36,6 +36,22 @@ pub(crate) fn join_iterators(module: &Module<'_>) {
     module.run(&format!("function(sroa<modify-cfg>,early-cse,{TIDY},{INSTCOMBINE},{TIDY},jump-threading)"));
 }
 
+/// Joins the iterators whose items only [`simplify`] has shown not to be null, and says whether there were any.
+pub(super) fn join_late_iterators(module: &Module<'_>) -> bool {
+    let before = optional_references(module);
+    if before > 0 {
+        module.run("function(jump-threading)");
+    }
+    optional_references(module) < before
+}
+
+/// Counts the pointers that are null on one way into their block.
+fn optional_references(module: &Module<'_>) -> usize {
+    let is_optional = |phi: &Value| phi.operands().into_iter().any(|it| it.ty().is_pointer() && it.is_null());
+    let instructions = module.definitions().into_iter().flat_map(Value::instructions);
+    instructions.filter(|it| it.is(Opcode::LLVMPHI)).filter(is_optional).count()
+}
+
 /// Simplifies as far as is possible without inlining or unrolling.
 pub(crate) fn simplify(module: &Module<'_>, optimize: bool) {
     super::directives::keeping_iterations(module, || run_scalar_passes(module, optimize));

@@ -3,37 +3,47 @@
 use std::ops::{Add, Mul, Sub};
 
 use crate::device::Area;
+use crate::plan::thresholds::FLIP_FLOPS_IN_BUDGETS;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Amount {
     luts: f64,
+    ffs: f64,
     dsps: f64,
     brams: f64,
 }
 
 impl From<Area> for Amount {
     fn from(area: Area) -> Self {
-        Self { luts: area.luts as f64, dsps: area.dsps as f64, brams: area.brams as f64 }
+        Self { luts: area.luts as f64, ffs: area.ffs as f64, dsps: area.dsps as f64, brams: area.brams as f64 }
     }
 }
 
 impl Amount {
-    pub(crate) const ONE_OF_EACH: Self = Self { luts: 1.0, dsps: 1.0, brams: 1.0 };
+    pub(crate) const ONE_OF_EACH: Self = Self { luts: 1.0, ffs: 1.0, dsps: 1.0, brams: 1.0 };
+
+    /// What a budget of so many `percent` allows on `device`.
+    pub(crate) fn budget(device: Self, percent: f64) -> Self {
+        let share = percent / 100.0;
+        let ffs = device.ffs * (share * FLIP_FLOPS_IN_BUDGETS).min(share.max(1.0));
+        Self { ffs, ..device * share }
+    }
 
     /// Applies `combine` to each resource.
     pub(crate) fn zip(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
         Self {
             luts: combine(self.luts, other.luts),
+            ffs: combine(self.ffs, other.ffs),
             dsps: combine(self.dsps, other.dsps),
             brams: combine(self.brams, other.brams),
         }
     }
 
     pub(crate) fn fits(self, room: Self) -> bool {
-        self.luts <= room.luts && self.dsps <= room.dsps && self.brams <= room.brams
+        self.luts <= room.luts && self.ffs <= room.ffs && self.dsps <= room.dsps && self.brams <= room.brams
     }
 
-    /// The sum of its shares of each resource of a device.
+    /// The sum of its shares of the resources of a device. Flip-flops come with LUTs, and are not counted again.
     pub(crate) fn share_of(self, device: Self) -> f64 {
         let shares = self.zip(device, |part, whole| part / whole.max(1.0));
         shares.luts + shares.dsps + shares.brams
@@ -60,6 +70,6 @@ impl Mul<f64> for Amount {
     type Output = Self;
 
     fn mul(self, factor: f64) -> Self {
-        Self { luts: self.luts * factor, dsps: self.dsps * factor, brams: self.brams * factor }
+        self.zip(self, |amount, _| amount * factor)
     }
 }

@@ -20,7 +20,8 @@ pub(super) struct Total<'a> {
     /// Of a call, outside the nests that are searched.
     other_cycles: f64,
     device: Amount,
-    budget: Amount,
+    /// In percent.
+    budget: f64,
 }
 
 /// A shape for each of the first nests.
@@ -38,14 +39,15 @@ pub(super) struct Combination<'a> {
 impl<'a> Total<'a> {
     pub(super) fn new(options: &Options, baseline: &'a Baseline, other_cycles: f64) -> Self {
         let device = Amount::from(options.device.capacity());
-        Self { baseline, other_cycles, device, budget: device * (options.budget / 100.0) }
+        Self { baseline, other_cycles, device, budget: options.budget }
     }
 
     /// Whether the kernel stays within `times` the budget if the model says that lanes add `added`.
     ///
     /// A resource that it has more of already may stay as it is.
     pub(super) fn has_room(&self, added: Amount, times: f64) -> bool {
-        let room = (self.budget * times - self.baseline.area).zip(Amount::default(), f64::max);
+        let room =
+            (Amount::budget(self.device, self.budget * times) - self.baseline.area).zip(Amount::default(), f64::max);
         self.corrected(added).fits(room)
     }
 

@@ -7,7 +7,7 @@ use crate::analysis::nest::{Banks, Irregular, Shape};
 use crate::base::logic::Scope;
 use crate::estimate::nest::{Bound, Cost};
 use crate::ir::Graph;
-use crate::plan::thresholds::LEAST_GAIN;
+use crate::plan::thresholds::LEAST_GAIN_BY_LANES;
 use crate::spec::nest::{Buffer, Nest, Unrolled};
 
 pub(super) fn sorted(mut nests: Vec<Nest>) -> Vec<Nest> {
@@ -26,7 +26,8 @@ pub(super) fn irregular(graph: &Graph, loops: &[(Scope, Irregular)]) -> Vec<Nest
             Irregular::Call => "It calls a function that is not inlined.",
             Irregular::Copy => "It copies or fills a block of memory.",
             Irregular::OrderedEffect => "It has streams, output or volatile accesses, whose order must stay.",
-            Irregular::Overlap => "Its pointers may lead to more than one array.",
+            Irregular::SeveralArrays => "Its pointers may lead to more than one array.",
+            Irregular::Overlap => "Its arguments may overlap.",
             Irregular::Overrun => "It runs past the end of an array.",
             Irregular::TooLarge => "It is too large to be searched.",
         };
@@ -35,8 +36,13 @@ pub(super) fn irregular(graph: &Graph, loops: &[(Scope, Irregular)]) -> Vec<Nest
     loops.iter().map(describe).collect()
 }
 
-/// `better` is what a larger budget would have given.
-pub(super) fn regular(graph: &Graph, subject: &Subject, cost: &Cost, better: &Cost) -> Nest {
+/// What would have been chosen for a nest with twice the budget, and with no bound at all.
+pub(super) struct Others<'a> {
+    pub(super) with_more: &'a Cost,
+    pub(super) with_any: &'a Cost,
+}
+
+pub(super) fn regular(graph: &Graph, subject: &Subject, cost: &Cost, others: Others) -> Nest {
     let nest = subject.nest;
     let Shape { factors, buffered, .. } = &cost.shape;
     let span = |region: Scope| graph.regions[region].facts.span.clone();
@@ -54,10 +60,17 @@ pub(super) fn regular(graph: &Graph, subject: &Subject, cost: &Cost, better: &Co
     let stencils = cost.shape.sweeps(graph, nest).into_iter().flat_map(|sweep| sweep.stencils);
     let line_buffers = stencils.map(|stencil| stencil.array).collect::<BTreeSet<_>>().into_iter().map(name).collect();
 
-    let saved = 1.0 - better.cycles / cost.cycles;
+    let saved = |other: &Cost| 1.0 - other.cycles / cost.cycles;
     let limit = match cost.bound {
-        _ if saved >= LEAST_GAIN => {
-            format!("The budget is spent. Twice as much would save about {:.0}% of its cycles.", 100.0 * saved)
+        _ if saved(others.with_more) >= LEAST_GAIN_BY_LANES => {
+            format!(
+                "The budget is spent. Twice as much might save {:.0}% of its cycles.",
+                100.0 * saved(others.with_more)
+            )
+        }
+        _ if saved(others.with_any) >= LEAST_GAIN_BY_LANES => "More lanes would not fit the budget.".to_owned(),
+        Bound::Ports(array) if nest.arrays[array].grid.is_none() => {
+            format!("It waits for the ports of `{}`, which can have no buffer.", name(array))
         }
         Bound::Ports(array) => format!("It waits for the ports of `{}`.", name(array)),
         Bound::Recurrence => "Each iteration waits for the one before.".to_owned(),
@@ -66,10 +79,22 @@ pub(super) fn regular(graph: &Graph, subject: &Subject, cost: &Cost, better: &Co
     Nest { span: span(nest.region()), lanes: factors.lanes(nest), unrolled, buffers, line_buffers, limit }
 }
 
-/// For nests whose lanes were built, and then taken back.
-pub(in crate::plan) fn taken_back(mut nests: Vec<Nest>) -> Vec<Nest> {
+/// Why lanes that were built have been taken back.
+#[derive(Clone, Copy)]
+pub(in crate::plan) enum Failure {
+    TooLarge,
+    TooSlow,
+    OtherPorts,
+}
+
+pub(in crate::plan) fn taken_back(mut nests: Vec<Nest>, failure: Failure) -> Vec<Nest> {
+    let limit = match failure {
+        Failure::TooLarge => "More lanes would not fit the budget.",
+        Failure::TooSlow => "More lanes would add more area than speed.",
+        Failure::OtherPorts => "Lanes would change the ports of the module.",
+    };
     for nest in nests.iter_mut().filter(|nest| !nest.is_plain()) {
-        *nest = Nest::plain(nest.span.clone(), "Lanes were tried, but did not fit the budget or gained too little.");
+        *nest = Nest::plain(nest.span.clone(), limit);
     }
     nests
 }

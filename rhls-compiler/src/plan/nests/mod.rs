@@ -11,7 +11,8 @@ use cranelift_entity::SecondaryMap;
 
 pub(super) use self::amount::Amount;
 use self::combine::{Choices, Total};
-pub(super) use self::describe::taken_back;
+use self::describe::Others;
+pub(super) use self::describe::{Failure, taken_back};
 use super::frequency::Frequencies;
 use super::manager::Context;
 use super::thresholds::{LEAST_SAVING_BY_LANES, REUSE};
@@ -28,6 +29,8 @@ use crate::transform::pipeline::reuse;
 const MOST_NESTS: usize = 12;
 /// The report says what so many times the budget would buy.
 const LARGER_BUDGET: f64 = 2.0;
+/// So many times the budget rules out no shape.
+const ANY_BUDGET: f64 = 1e9;
 
 /// What is known of the kernel as it is without lanes. By default it is nothing but its nests, and takes no area.
 #[derive(Clone, Default)]
@@ -60,19 +63,22 @@ struct Subject<'a> {
     runs: f64,
 }
 
-/// Whether any nest of `graph` could save enough. If not, this gives what the report is to say.
-pub(super) fn survey(graph: &Graph) -> Result<(), Vec<spec::nest::Nest>> {
-    let found = nest::find(graph, &Ranges::of_bytes(graph));
-    if !longest(graph, &found.regular).is_empty() {
-        return Ok(());
-    }
-    Err(describe::sorted(describe::irregular(graph, &found.irregular)))
+/// Whether any nest runs long enough to be searched.
+pub(super) fn has_long_nest(graph: &Graph) -> bool {
+    !longest(graph, &nest::find(graph, &Ranges::of_bytes(graph), &BTreeSet::new()).regular).is_empty()
+}
+
+/// What the report says if there is none.
+pub(super) fn left_alone(graph: &Graph) -> Vec<spec::nest::Nest> {
+    let found = nest::find(graph, &Ranges::of_bytes(graph), &BTreeSet::new());
+    describe::sorted(describe::irregular(graph, &found.irregular))
 }
 
 pub(super) fn run(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
     let (options, baseline) = (context.options, &context.baseline);
     let ranges = Ranges::of_bytes(graph);
-    let found = nest::find(graph, &ranges);
+    let is_on_bus = |object: &ObjectId| matches!(baseline.storage[*object], Storage::Bus { .. });
+    let found = nest::find(graph, &ranges, &graph.tables.objects.keys().filter(is_on_bus).collect());
     let windows = Windows { longest_delay: REUSE.longest_delay, most_accesses: reuse::MOST_ACCESSES };
     let setting = Setting { graph, ranges: &ranges, options, storage: &baseline.storage, windows };
 
@@ -95,12 +101,14 @@ pub(super) fn run(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
         choices.push(Choices { costs, runs: *runs });
     }
     let chosen = total.best(&choices, 1.0);
-    let with_more = total.best(&choices, LARGER_BUDGET);
+    let with_more = total.best(&choices, if options.budget * LARGER_BUDGET <= 100.0 { LARGER_BUDGET } else { 1.0 });
+    let with_any = total.best(&choices, ANY_BUDGET);
 
     let mut nests = describe::irregular(graph, &found.irregular);
     let mut reshapings = Vec::new();
-    for ((subject, cost), better) in subjects.iter().zip(&chosen.costs).zip(&with_more.costs) {
-        nests.push(describe::regular(graph, subject, cost, better));
+    for (position, (subject, cost)) in subjects.iter().zip(&chosen.costs).enumerate() {
+        let others = Others { with_more: with_more.costs[position], with_any: with_any.costs[position] };
+        nests.push(describe::regular(graph, subject, cost, others));
         if cost.shape != Shape::plain(subject.nest) {
             reshapings.push(reshaping(subject.nest, cost.shape.clone(), baseline));
         }

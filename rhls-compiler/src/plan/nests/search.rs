@@ -15,6 +15,8 @@ use crate::ir::Graph;
 const LEVELS: [f64; 6] = [1.0 / 32.0, 1.0 / 8.0, 1.0 / 4.0, 1.0 / 2.0, 1.0, LARGER_BUDGET];
 /// The most steps from one shape to a faster one, for each area.
 const MOST_STEPS: usize = 6;
+/// The search of a nest with many loops ends once it has tried so many factors.
+const MOST_SHAPES: usize = 1200;
 /// These bound the time that the later passes take.
 const MOST_LANES: u64 = 256;
 const MOST_NODES: u64 = 8000;
@@ -26,7 +28,7 @@ pub(super) fn run(model: &Model, order: &Order, graph: &Graph, total: &Total) ->
     let mut costs = model.costs(&plain);
     let plain_area = Amount::from(costs[0].area + costs[0].units);
     let mut tried = BTreeSet::from([plain]);
-    let mut left = BTreeSet::new();
+    let mut expanded = BTreeSet::new();
     let moves = Moves::of(nest);
 
     for level in LEVELS {
@@ -34,7 +36,7 @@ pub(super) fn run(model: &Model, order: &Order, graph: &Graph, total: &Total) ->
             let fits = |cost: &&Cost| total.has_room_in_part(Amount::from(cost.area + cost.units) - plain_area, level);
             let fastest = costs.iter().filter(fits).min_by(|left, right| left.cycles.total_cmp(&right.cycles));
             let start = fastest.expect("the shape of the source adds nothing").shape.factors.clone();
-            if !left.insert(start.clone()) {
+            if tried.len() >= MOST_SHAPES || !expanded.insert(start.clone()) {
                 break;
             }
             for factors in moves.from(nest, &start) {

@@ -122,7 +122,7 @@ pub struct Store {
     pub kind: &'static str,
     /// Whether `array_partition` applies to it.
     pub can_split: bool,
-    /// How many dimensions the array has.
+    /// How many dimensions the array has. It is zero for what is no array of the source.
     pub dimensions: usize,
 }
 
@@ -188,8 +188,9 @@ fn store(graph: &Graph, op: &Op) -> Store {
     Store {
         name: object.name.clone(),
         kind,
-        can_split: matches!(memory.kind, MemoryKind::RamPort | MemoryKind::LutRam | MemoryKind::BlockRam),
-        dimensions: object.strides.len().max(1),
+        can_split: !object.is_added
+            && matches!(memory.kind, MemoryKind::RamPort | MemoryKind::LutRam | MemoryKind::BlockRam),
+        dimensions: if object.is_added { 0 } else { object.strides.len().max(1) },
     }
 }
 

@@ -83,7 +83,7 @@ struct Source {
     write: Access,
 }
 
-/// None unless one write is all there is, and every read follows it in its region and is sure to.
+/// None unless one write is all there is, and it is sure to come before each read, in the same region.
 fn sources(graph: &Graph, accesses: &[Access]) -> Option<Vec<(Value, Source)>> {
     let (write, reads) = accesses.split_first().filter(|(first, _)| first.is_write)?;
     let follows = |read: &Access| {

@@ -1,20 +1,23 @@
 //! The objects that stand in for an array while a nest runs.
 
+use super::base;
 use crate::analysis::nest::{ArrayId, Banks, Nest, Shape};
-use crate::ir::{Graph, Object, ObjectId, Origin};
+use crate::base::logic::Value;
+use crate::ir::{Graph, Object, Origin};
 
 pub(super) struct Buffer<'a> {
-    pub(super) array: ObjectId,
+    /// The address of the array.
+    pub(super) array: Value,
     pub(super) element_bytes: u32,
     pub(super) banks: Banks<'a>,
-    /// For each bank.
-    pub(super) objects: Vec<ObjectId>,
+    /// The address of each bank.
+    pub(super) starts: Vec<Value>,
     /// Whether they have their contents from the start.
     pub(super) is_constant: bool,
 }
 
 impl<'a> Buffer<'a> {
-    pub(super) fn add(graph: &mut Graph, nest: &'a Nest, id: ArrayId, shape: &Shape) -> Self {
+    pub(super) fn add(graph: &mut Graph, nest: &'a Nest, id: ArrayId, start: Value, shape: &Shape) -> Self {
         let array = &nest.arrays[id];
         let banks =
             Banks::of(nest, id, &shape.factors, shape.buffered[&id]).expect("only an array with a grid is buffered");
@@ -25,7 +28,7 @@ impl<'a> Buffer<'a> {
             _ => None,
         };
 
-        let mut objects = Vec::new();
+        let mut starts = Vec::new();
         for bank in 0..banks.count() as usize {
             let origin = match &contents {
                 Some(contents) => {
@@ -33,21 +36,17 @@ impl<'a> Buffer<'a> {
                 }
                 None => Origin::Local,
             };
-            objects.push(graph.tables.objects.push(Object {
+            let object = graph.tables.objects.push(Object {
                 name: format!("{}_bank{bank}", whole.name),
                 span: whole.span.clone(),
                 size: Some(banks.depth() * element_bytes as u64),
                 origin,
+                is_added: true,
                 ..Object::default()
-            }));
+            });
+            starts.push(base(graph, object));
         }
-        Self {
-            array: array.object,
-            element_bytes: array.element_bytes,
-            banks,
-            objects,
-            is_constant: contents.is_some(),
-        }
+        Self { array: start, element_bytes: array.element_bytes, banks, starts, is_constant: contents.is_some() }
     }
 }
 

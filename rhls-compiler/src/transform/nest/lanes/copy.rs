@@ -128,21 +128,21 @@ impl Copier<'_> {
     }
 
     fn element(&self, graph: &mut Graph, at: &Position) {
-        let Buffer { array, element_bytes, ref objects, .. } = *self.buffer;
-        let location = |object, index| Location { object, element_bytes, varying: index, fixed: 0 };
+        let Buffer { array, element_bytes, ref starts, .. } = *self.buffer;
+        let location = |start, index| Location { start, element_bytes, varying: index, fixed: 0 };
         let in_array = location(array, at.element);
         match self.direction {
             Direction::In => {
                 let value = in_array.read(graph, at.guard);
                 for &(bank, is_there) in &at.banks {
                     let guard = graph.and(at.guard, is_there);
-                    location(objects[bank], at.word).write(graph, guard, value);
+                    location(starts[bank], at.word).write(graph, guard, value);
                 }
             }
             Direction::Out => {
                 let mut arms = Vec::new();
                 for &(bank, is_there) in &at.banks {
-                    arms.push((is_there, location(objects[bank], at.word).read(graph, at.guard)));
+                    arms.push((is_there, location(starts[bank], at.word).read(graph, at.guard)));
                 }
                 let value = graph.one_hot(8 * element_bytes, &arms);
                 in_array.write(graph, at.guard, value);

@@ -8,12 +8,13 @@ use indexmap::IndexMap;
 
 use crate::base::Span;
 use crate::base::logic::Value;
-use crate::ir::{Access, Graph, ObjectId, Op};
+use crate::ir::{Access, Graph, Op};
 
-/// The element `varying + fixed` of an object.
+/// The element `varying + fixed` of an array.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Location {
-    pub(super) object: ObjectId,
+    /// The address of its element 0. In one nest, arrays with different starts do not overlap.
+    pub(super) start: Value,
     pub(super) element_bytes: u32,
     pub(super) varying: Value,
     pub(super) fixed: i128,
@@ -36,16 +37,15 @@ impl Location {
 
     fn address(self, graph: &mut Graph) -> Value {
         let width = graph.tables.pointer_width;
-        let base = graph.shared(Op::Base(self.object), width, &[]);
         let index = graph.add_int(self.varying, self.fixed);
         let bytes = graph.scaled(index, self.element_bytes.ilog2());
         let bytes = graph.resize(bytes, width);
-        graph.offset(base, bytes)
+        graph.offset(self.start, bytes)
     }
 
     /// Whether the two may be one element, although they are not known to be.
     fn may_hide(self, other: Self) -> bool {
-        self.object == other.object && self.varying != other.varying
+        self.start == other.start && self.varying != other.varying
     }
 }
 

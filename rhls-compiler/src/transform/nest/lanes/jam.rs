@@ -10,9 +10,9 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use super::buffer::Buffer;
 use super::held::{Held, Location};
 use super::lines::{self, Column};
-use super::{CountedLoop, add_multiple};
+use super::{CountedLoop, add_multiple, start_of};
 use crate::analysis::induction::Counter;
-use crate::analysis::nest::{Access, Affine, Array, ArrayId, Factors, LoopId, Nest, Shape, Sweep};
+use crate::analysis::nest::{Access, Affine, ArrayId, Factors, LoopId, Nest, Shape, Sweep};
 use crate::base::logic::{Inputs, Value};
 use crate::ir::operands::{self, ByteOperands, LoopVariable};
 use crate::ir::rebuild::Finals;
@@ -154,17 +154,19 @@ impl<'a, 'g> Jam<'a, 'g> {
 
     /// Builds the line buffers that the loop `id` moves along, and gives the variables that they add to it.
     fn fill_stencils(&mut self, id: LoopId, column: Column) -> Vec<(Value, Value)> {
-        let graph = &mut self.rebuilder.new;
         let mut variables = Vec::new();
         for stencil in self.sweeps.iter().filter(|sweep| sweep.columns == id).flat_map(|sweep| &sweep.stencils) {
+            let array = &self.nest.arrays[stencil.array];
+            let start = start_of(self.rebuilder, array);
+            let graph = &mut self.rebuilder.new;
             let mut varying = graph.int_like(column.counter, 0);
             for (&outer, &step) in &stencil.corner.terms {
                 let block = self.blocks[outer].expect("only such loops move a stencil");
                 varying = add_multiple(graph, varying, step * i128::from(self.factors.of(outer)), block);
             }
-            let Array { object, element_bytes, .. } = self.nest.arrays[stencil.array];
             let fixed = stencil.element(stencil.rows - 1, stencil.columns - 1);
-            let contents = lines::build(graph, stencil, Location { object, element_bytes, varying, fixed }, column);
+            let newest = Location { start, element_bytes: array.element_bytes, varying, fixed };
+            let contents = lines::build(graph, array, stencil, newest, column);
             self.in_stencils
                 .extend(contents.elements.into_iter().map(|(index, value)| ((stencil.array, index), value)));
             variables.extend(contents.variables);
@@ -319,9 +321,12 @@ impl<'a, 'g> Jam<'a, 'g> {
         match buffer {
             Some(buffer) => {
                 let place = buffer.banks.place(in_first_block);
-                Location { object: buffer.objects[place.bank], element_bytes, varying, fixed: place.word }
+                Location { start: buffer.starts[place.bank], element_bytes, varying, fixed: place.word }
             }
-            None => Location { object: self.nest.arrays[array].object, element_bytes, varying, fixed: in_first_block },
+            None => {
+                let start = start_of(self.rebuilder, &self.nest.arrays[array]);
+                Location { start, element_bytes, varying, fixed: in_first_block }
+            }
         }
     }
 

@@ -9,8 +9,9 @@
 //!                                                   }
 //! ```
 
+use super::base;
 use super::held::Location;
-use crate::analysis::nest::Stencil;
+use crate::analysis::nest::{Array, Stencil};
 use crate::base::logic::Value;
 use crate::ir::{Graph, Object};
 
@@ -34,17 +35,17 @@ pub(super) struct Column {
 }
 
 /// Builds `stencil` in the current loop. `newest` is its lower right corner.
-pub(super) fn build(graph: &mut Graph, stencil: &Stencil, newest: Location, column: Column) -> Contents {
-    let array = graph.tables.objects[newest.object].clone();
-    let length = array.size.expect("a stencil's array has a size") / u64::from(newest.element_bytes);
-    let index = graph.add_int(newest.varying, newest.fixed);
-    let length = graph.int_like(index, length);
+pub(super) fn build(graph: &mut Graph, array: &Array, stencil: &Stencil, newest: Location, column: Column) -> Contents {
     // A corner that no access needs may be outside the array.
-    let is_inside = graph.ult(index, length);
+    let readable = array.readable.expect("only such an array has stencils");
+    let from_first = graph.add_int(newest.varying, newest.fixed - readable.low);
+    let length = graph.int_like(from_first, readable.high + 1 - readable.low);
+    let is_inside = graph.ult(from_first, length);
     let value = newest.read(graph, is_inside);
 
     let mut contents = Contents { elements: Vec::new(), variables: Vec::new() };
-    let rightmost = through_lines(graph, &array, stencil.rows as usize - 1, value, column);
+    let whole = graph.tables.objects[array.object].clone();
+    let rightmost = through_lines(graph, &whole, stencil.rows as usize - 1, value, column);
     for (row, mut value) in (0..).zip(rightmost) {
         contents.elements.push((stencil.element(row, stencil.columns - 1), value));
         for column in (0..stencil.columns - 1).rev() {
@@ -72,9 +73,10 @@ fn through_lines(graph: &mut Graph, array: &Object, lines: usize, newest: Value,
             name: format!("{}_lines", array.name),
             span: array.span.clone(),
             size: Some(column.count * u64::from(element_bytes)),
+            is_added: true,
             ..Object::default()
         });
-        let location = Location { object, element_bytes, varying: column.counter, fixed: 0 };
+        let location = Location { start: base(graph, object), element_bytes, varying: column.counter, fixed: 0 };
         let word = location.read(graph, always);
         values.extend(graph.split(word, width).into_iter().take(rows.len()));
         words.push((location, rows));

@@ -22,10 +22,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::buffer::Buffer;
 use self::jam::Jam;
-use crate::analysis::nest::{ArrayId, Nest, Shape};
+use crate::analysis::nest::{Array, ArrayId, Invariant, Nest, Shape};
 use crate::base::logic::{Scope, Value};
 use crate::ir::rebuild::Finals;
-use crate::ir::{Facts, Graph, Rebuilder, Rewrite, rebuild};
+use crate::ir::{Facts, Graph, ObjectId, Op, Rebuilder, Rewrite, rebuild};
 
 pub(crate) struct Reshaping<'a> {
     pub(crate) nest: &'a Nest,
@@ -54,7 +54,8 @@ impl Rewrite for Lanes<'_> {
 
         let mut buffers = BTreeMap::new();
         for &array in shape.buffered.keys() {
-            let buffer = Buffer::add(&mut rebuilder.new, nest, array, shape);
+            let start = start_of(rebuilder, &nest.arrays[array]);
+            let buffer = Buffer::add(&mut rebuilder.new, nest, array, start, shape);
             copy::load(&mut rebuilder.new, &buffer, facts, guard, read_in_pairs.contains(&array));
             buffers.insert(array, buffer);
         }
@@ -89,6 +90,23 @@ impl CountedLoop {
         let again = graph.not(self.is_last);
         graph.close_loop(guard, &[&[counter], others].concat(), again)
     }
+}
+
+fn base(graph: &mut Graph, object: ObjectId) -> Value {
+    let width = graph.tables.pointer_width;
+    graph.shared(Op::Base(object), width, &[])
+}
+
+/// The address of the element with the index zero.
+fn start_of(rebuilder: &mut Rebuilder, array: &Array) -> Value {
+    let object = base(&mut rebuilder.new, array.object);
+    let mut bytes = rebuilder.new.int_like(object, 0);
+    for &Invariant { value, is_signed, coefficient } in &array.start {
+        let (value, width) = (rebuilder.value(value), rebuilder.new.width(object));
+        let extended = rebuilder.new.extend(is_signed, value, width);
+        bytes = add_multiple(&mut rebuilder.new, bytes, coefficient, extended);
+    }
+    rebuilder.new.offset(object, bytes)
 }
 
 /// `sum + factor * value`.
