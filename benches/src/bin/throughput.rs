@@ -45,6 +45,8 @@ fn measure(file: &Path, implement: bool) -> Result<f64, String> {
     let limit = limit(&source).ok_or(format!("{name} needs the lines `Operations`, `Lanes` and `Words`"))?;
 
     let folder = scratch().map_err(|error| error.to_string())?;
+    // The first use builds it, which is not to be timed.
+    rhls_tests::binary();
     let start = Instant::now();
     let report = run("synth", file, &["-o", &folder.path().to_string_lossy()])?;
     let seconds = start.elapsed().as_secs_f64();
