@@ -96,6 +96,18 @@ impl Bits {
         self.value.bits() as u32
     }
 
+    /// The fewest powers of two that make it up modulo its width: each one's exponent, and whether it is subtracted.
+    pub(crate) fn signed_digits(&self) -> Vec<(u32, bool)> {
+        let (mut found, mut carry) = (Vec::new(), false);
+        for at in 0..self.width() {
+            if self.bit(at) != carry {
+                carry = self.bit(at + 1);
+                found.push((at, carry));
+            }
+        }
+        found
+    }
+
     /// The exponent, if this is a power of two.
     pub(crate) fn log2(&self) -> Option<u32> {
         (self.value.count_ones() == 1).then(|| self.significant() - 1)

@@ -313,6 +313,12 @@ impl Graph {
         self.eq(left, right)
     }
 
+    /// The address of `object`.
+    pub(crate) fn base(&mut self, object: ObjectId) -> Value {
+        let width = self.tables.pointer_width;
+        self.shared(Op::Base(object), width, &[])
+    }
+
     pub(crate) fn offset(&mut self, pointer: Value, distance: Value) -> Value {
         if self.is_zero(distance) {
             return pointer;

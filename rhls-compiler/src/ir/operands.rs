@@ -89,6 +89,12 @@ pub(crate) fn inner_of_final(graph: &Graph, node: Value) -> Value {
     graph[node].inputs[1]
 }
 
+/// How many bytes a read or a write moves.
+pub(crate) fn size(graph: &Graph, access: Value) -> u32 {
+    let data = ByteOperands::new(&graph[access].inputs).data;
+    graph.width(data.unwrap_or(access)) / 8
+}
+
 /// Every live read and write.
 pub(crate) fn reads_and_writes(graph: &Graph) -> impl Iterator<Item = Value> {
     graph.operations().filter(|(_, op)| matches!(op, Op::Read(_) | Op::Write(_))).map(|(node, _)| node)

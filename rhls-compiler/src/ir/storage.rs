@@ -195,8 +195,10 @@ pub(crate) struct PortUse {
 
 impl Porting {
     pub(crate) fn uses(self) -> [PortUse; 2] {
-        let [none, reads, writes, both] = [(false, false), (true, false), (false, true), (true, true)]
-            .map(|(reads, writes)| PortUse { reads, writes });
+        let none = PortUse { reads: false, writes: false };
+        let reads = PortUse { reads: true, writes: false };
+        let writes = PortUse { reads: false, writes: true };
+        let both = PortUse { reads: true, writes: true };
         match self {
             Self::Single => [both, none],
             Self::TrueDual => [both, both],

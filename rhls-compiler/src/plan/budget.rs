@@ -62,10 +62,9 @@ pub(crate) fn spend(manager: &mut Manager<'_>, phases: &Phases) -> Result<Vec<Ne
     let plain = manager.save();
     manager.restore(start);
     (phases.before)(manager)?;
-    let best = if nests::has_long_nest(manager.graph()) {
-        try_lanes(manager, phases, plain)?
-    } else {
-        Candidate { snapshot: plain, nests: nests::left_alone(manager.graph()) }
+    let best = match nests::all_left_alone(manager.graph()) {
+        Some(nests) => Candidate { snapshot: plain, nests },
+        None => try_lanes(manager, phases, plain)?,
     };
     manager.restore(best.snapshot);
     Ok(best.nests)

@@ -183,19 +183,14 @@ impl Model<'_> {
             // Reads and writes kept apart need no multiplexer between them.
             (MemoryKind::BlockRam, Read) => &[1, 0],
             (MemoryKind::BlockRam, Write) => &[0, 1],
-            (MemoryKind::RamPort, _) => match (memory.porting, direction) {
-                (Porting::SimpleDual, Read) | (Porting::FirstWrites, Write) => &[0],
-                (Porting::SimpleDual | Porting::SecondWrites, Write) => &[1],
-                (Porting::FirstWrites, Read) => &[1, 0],
-                (Porting::Fixed(uses), _) => {
-                    match uses.map(|it| if direction == Read { it.reads } else { it.writes }) {
-                        [true, true] => &[0, 1],
-                        [false, true] => &[1],
-                        [_, false] => &[0],
-                    }
+            (MemoryKind::RamPort, Read) if memory.porting == Porting::FirstWrites => &[1, 0],
+            (MemoryKind::RamPort, _) => {
+                match memory.porting.uses().map(|port| if direction == Read { port.reads } else { port.writes }) {
+                    [true, true] => &[0, 1],
+                    [false, true] => &[1],
+                    [_, false] => &[0],
                 }
-                _ => &[0, 1],
-            },
+            }
         }
     }
 }

@@ -5,6 +5,8 @@
 // RUN: cargo rhls synth %s --top product --budget 6 -o %t/small | FileCheck %s --check-prefix SMALL
 // SMALL: More lanes would not fit the budget.
 // SMALL: estimate {{[0-9]+ +[0-9]+ +[89] }}
+// RUN: cargo rhls synth %s --top product --budget 12 -o %t/spent | FileCheck %s --check-prefix SPENT
+// SPENT: The budget is spent. Twice as much might save
 // RUN: cargo rhls synth %s --top product -o %t/usual | FileCheck %s --check-prefix USUAL
 // USUAL: budget.c:{{[0-9]+ +3[0-9] }}
 // RUN: grep -E '^ *(input|output) ' %t/none/product.v > %t/none/ports

@@ -185,7 +185,7 @@ impl Finder<'_> {
             let is_constant = is_own && !self.written.contains(&object);
             nest.arrays.push(Array {
                 object,
-                element_bytes: self.bytes(node),
+                element_bytes: operands::size(graph, node),
                 start: Vec::new(),
                 readable: None,
                 is_written: false,
@@ -205,11 +205,6 @@ impl Finder<'_> {
             element: None,
         });
         Ok(())
-    }
-
-    fn bytes(&self, access: Value) -> u32 {
-        let data = ByteOperands::new(&self.graph[access].inputs).data;
-        self.graph.width(data.unwrap_or(access)) / 8
     }
 
     /// Gives the accesses of `array` their indices, if all have one from the same start.
@@ -240,7 +235,7 @@ impl Finder<'_> {
         let graph = self.graph;
         let Array { object, element_bytes, .. } = nest.arrays[access.array];
         let Some(Op::Read(promised) | Op::Write(promised)) = graph.other(access.node) else { return None };
-        let is_whole_element = self.bytes(access.node) == element_bytes && promised.align >= element_bytes;
+        let is_whole_element = operands::size(graph, access.node) == element_bytes && promised.align >= element_bytes;
         if promised.pointer || !is_whole_element || !element_bytes.is_power_of_two() {
             return None;
         }

@@ -26,7 +26,8 @@ pub(crate) use self::stencil::{Stencil, Sweep};
 use super::induction::Counter;
 use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
-use crate::ir::ObjectId;
+use crate::ir::operands::{self, LoopVariable};
+use crate::ir::{Graph, ObjectId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct LoopId(u32);
@@ -100,6 +101,10 @@ impl Nest {
         std::iter::successors(Some(inner), |id| self.loops[*id].parent)
     }
 
+    pub(crate) fn access(&self, node: Value) -> Option<&Access> {
+        self.accesses.iter().find(|access| access.node == node)
+    }
+
     pub(crate) fn accesses_of(&self, array: ArrayId) -> impl Iterator<Item = &Access> + Clone {
         self.accesses.iter().filter(move |access| access.array == array)
     }
@@ -114,5 +119,10 @@ impl Nest {
 impl Loop {
     pub(crate) fn counter(&self, variable: Value) -> Option<Counter> {
         self.counters.iter().copied().find(|counter| counter.variable == variable)
+    }
+
+    /// Its variables other than its counters.
+    pub(crate) fn carried(&self, graph: &Graph) -> Vec<LoopVariable> {
+        operands::loop_variables(graph, self.region).filter(|it| self.counter(it.variable).is_none()).collect()
     }
 }

@@ -130,9 +130,9 @@ impl Pair<'_> {
 /// A lane cannot use such a variable until the lane before it has got that far.
 fn between_use_and_update(graph: &Graph, nest: &Nest, outer: LoopId) -> Vec<LoopId> {
     let body = &nest.loops[outer];
-    let carried = || operands::loop_variables(graph, body.region).filter(|it| body.counter(it.variable).is_none());
+    let carried = body.carried(graph);
     let mut from_carried = EntitySet::new();
-    from_carried.extend(carried().map(|it| it.variable));
+    from_carried.extend(carried.iter().map(|it| it.variable));
 
     let mut first_use = None;
     let mut last_effect_needed = SecondaryMap::<Value, Option<Value>>::new();
@@ -145,7 +145,7 @@ fn between_use_and_update(graph: &Graph, nest: &Nest, outer: LoopId) -> Vec<Loop
         last_effect_needed[node] = if is_effect { Some(node) } else { of_inputs };
     }
 
-    let last_needed = carried().filter_map(|it| last_effect_needed[it.next]).max();
+    let last_needed = carried.iter().filter_map(|it| last_effect_needed[it.next]).max();
     let (Some(first), Some(last)) = (first_use, last_needed) else { return Vec::new() };
     let is_between = |child: &LoopId| (first..=last).contains(&operands::loop_node(graph, nest.loops[*child].region));
     body.children.iter().copied().filter(is_between).collect()

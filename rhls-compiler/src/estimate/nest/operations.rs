@@ -10,13 +10,13 @@ use crate::base::bits::index_width;
 use crate::base::logic::{Extension, Logic, Pure, Value};
 use crate::device::timing::Timing;
 use crate::device::{Area, Prices};
-use crate::ir::operands::{self, ByteOperands};
+use crate::ir::operands::ByteOperands;
 use crate::ir::{Graph, Op};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
 
 /// A constant factor with more nonzero digits is taken to need DSP blocks.
-const MOST_DIGITS: u32 = 3;
+const MOST_DIGITS: usize = 3;
 
 pub(super) struct Operations {
     all: Vec<Operation>,
@@ -164,17 +164,11 @@ fn price<E: Extension>(prices: &Prices, logic: &Logic<E>, node: Value, width: im
         Pure::Shl | Pure::Lshr | Pure::Ashr => {
             prices.multiplexer(2, width(node)) * u64::from(index_width(width(node).into()).div_ceil(2))
         }
-        Pure::Mul => match logic.bits(inputs[1]).and_then(|factor| factor.to_i128()).map(nonzero_digits) {
-            Some(digits @ 1..=MOST_DIGITS) => prices.adder(width(node)) * u64::from(digits - 1),
+        Pure::Mul => match logic.bits(inputs[1]).map(|factor| factor.signed_digits().len()) {
+            Some(digits @ 1..=MOST_DIGITS) => prices.adder(width(node)) * (digits as u64 - 1),
             _ => prices.product([width(inputs[0]), width(inputs[1])], false, logic.width(node)),
         },
     }
-}
-
-/// With the digits -1, 0 and 1, of which 7 needs two: 8 - 1.
-fn nonzero_digits(number: i128) -> u32 {
-    let magnitude = number.unsigned_abs();
-    (magnitude.wrapping_mul(3) ^ magnitude).count_ones()
 }
 
 /// The values of the nest that more than counting and regular addresses depend on.
@@ -185,7 +179,7 @@ fn data(graph: &Graph, nest: &Nest) -> EntitySet<Value> {
         pending.extend([guard].into_iter().chain(data).chain(access.element.is_none().then_some(address)));
     }
     for body in nest.loops.values() {
-        for carried in operands::loop_variables(graph, body.region).filter(|it| body.counter(it.variable).is_none()) {
+        for carried in body.carried(graph) {
             pending.extend([carried.first, carried.next]);
         }
     }
@@ -209,8 +203,7 @@ fn vary(graph: &Graph, nest: &Nest, id: LoopId, found: &mut HashMap<Value, Loops
         found.insert(variable, of_counter.unwrap_or(all));
     }
     for &node in &graph.regions[body.region].nodes {
-        let access = nest.accesses.iter().find(|access| access.node == node);
-        let unchanging = access.filter(|it| !it.is_conditional && !nest.arrays[it.array].is_written);
+        let unchanging = nest.access(node).filter(|it| !it.is_conditional && !nest.arrays[it.array].is_written);
         let loops = match (graph.other(node), unchanging.and_then(|access| access.element.as_ref())) {
             (_, Some(element)) => Loops::of(element.terms.keys().copied()),
             (Some(&Op::Loop(inner)), _) => {

@@ -50,7 +50,7 @@ impl Paths {
                 arrivals.insert(node, inputs.fold(0.0, f64::max) + walker.cycles(node));
             }
 
-            let carried = operands::loop_variables(graph, body.region).filter(|it| body.counter(it.variable).is_none());
+            let carried = body.carried(graph).into_iter();
             let flows = order.flows.iter().filter(|flow| flow.carrier == id);
             let ends = carried.map(|it| (it.variable, it.next)).chain(flows.map(|it| (it.read, it.write)));
             let recurrences = ends.filter_map(|(from, to)| walker.between(id, from, to)).collect();
@@ -100,7 +100,7 @@ impl Walker<'_> {
         match graph.other(node) {
             Some(&Op::Operator(operator)) => self.operations.latency(operator).map_or(CYCLES_OF_RECIPROCAL, f64::from),
             Some(Op::Read(_)) => {
-                let access = self.nest.accesses.iter().find(|access| access.node == node).expect("it is of the nest");
+                let access = self.nest.access(node).expect("it is of the nest");
                 match self.setting.storage[self.nest.arrays[access.array].object] {
                     Storage::Bus { latency, .. } => latency.into(),
                     Storage::Ram(_) => CYCLES_OF_READ,

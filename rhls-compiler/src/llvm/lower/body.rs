@@ -42,7 +42,7 @@ impl Lowering<'_> {
         for local in function.locals() {
             let object = self.add_local(&frame, local);
             self.objects.insert(local, object);
-            frame.values.insert(local, self.base(object));
+            frame.values.insert(local, self.graph.base(object));
         }
         self.state_directives(|attached| attached.place == Place::Function(function));
 

@@ -43,7 +43,7 @@ impl Lowering<'_> {
             return self.graph.constant(bits);
         }
         if let Some(object) = self.object(constant) {
-            return self.base(object);
+            return self.graph.base(object);
         }
         let zero = self.graph.int(width, 0);
         match (constant.kind(), members(self.layout, constant)) {

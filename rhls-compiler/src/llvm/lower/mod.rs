@@ -23,7 +23,7 @@ use super::legalize::{Attached, FENCE, Prepared};
 use crate::base::bits::index_width;
 use crate::base::logic::{Scope, Value};
 use crate::base::{Diagnostic, Diagnostics};
-use crate::ir::{Facts, Graph, ObjectId, Op, Output, Stated, Tables};
+use crate::ir::{Facts, Graph, ObjectId, Output, Stated, Tables};
 use crate::llvm::api::{self, ModuleExt, Opcode};
 use crate::spec::signature::{Kernel, Passing};
 
@@ -72,7 +72,8 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
         errors: Vec::new(),
     };
     lowering.add_outside_objects(prepared, kernel, entry);
-    let parameters = entry.parameters().iter().map(|parameter| lowering.base(lowering.objects[parameter])).collect();
+    let parameters =
+        entry.parameters().iter().map(|parameter| lowering.graph.base(lowering.objects[parameter])).collect();
     let outcome = lowering.function(entry, parameters);
     lowering.check_streams();
 
@@ -88,11 +89,6 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
 }
 
 impl Lowering<'_> {
-    fn base(&mut self, object: ObjectId) -> Value {
-        let width = self.graph.tables.pointer_width;
-        self.graph.shared(Op::Base(object), width, &[])
-    }
-
     /// Reports that what is being lowered cannot be hardware.
     fn refuse(&mut self, cause: impl Into<String>, help: impl Into<String>) {
         self.errors.push(Diagnostic::error(cause).at(self.graph.span.clone(), "").help(help));

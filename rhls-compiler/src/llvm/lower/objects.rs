@@ -113,7 +113,7 @@ impl Lowering<'_> {
         let Some(ty) = frame.function.type_attribute(Slot::Parameter(position), "byval") else { return passed };
         let (size, align) = (self.layout.size(ty), self.layout.align(ty) as u32);
         let copy = self.add_temporary(frame, frame.function.parameters()[position], size);
-        let inputs = [self.graph.flag(true), self.base(copy), passed, self.graph.int_like(passed, size)];
+        let inputs = [self.graph.flag(true), self.graph.base(copy), passed, self.graph.int_like(passed, size)];
         self.graph.unique(Op::Copy { align, overlaps: false, volatile: false }, 0, &inputs);
         inputs[1]
     }

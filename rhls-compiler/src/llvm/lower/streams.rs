@@ -94,7 +94,7 @@ impl Lowering<'_> {
         let name = span.as_ref().map_or("stream".to_owned(), |span| format!("stream_of_line{}", span.line));
         let object = Object { name, span, size: Some(1), ..Object::default() };
         let object = self.graph.tables.objects.push(object);
-        self.base(object)
+        self.graph.base(object)
     }
 
     fn set_width(&mut self, id: ChannelId, width: u32) {

@@ -25,6 +25,7 @@ impl Amount {
     /// What a budget of so many `percent` allows on `device`.
     pub(crate) fn budget(device: Self, percent: f64) -> Self {
         let share = percent / 100.0;
+        // The search also asks what budgets above 100% would buy.
         let ffs = device.ffs * (share * FLIP_FLOPS_IN_BUDGETS).min(share.max(1.0));
         Self { ffs, ..device * share }
     }

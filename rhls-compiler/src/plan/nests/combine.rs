@@ -71,18 +71,18 @@ impl<'a> Total<'a> {
         let mut front = vec![Combination::default()];
         for nest in nests {
             let first = &nest.costs[0];
-            plain = plain.with(first, nest.runs, None);
+            plain = plain.with(first, nest.runs);
             let pays = |cost: &&Cost| {
                 let saved = first.cycles - cost.cycles;
                 saved * nest.runs >= LEAST_SAVING_BY_LANES && saved >= LEAST_GAIN_BY_LANES * first.cycles
             };
-            let alone = nest.costs.iter().filter(pays).map(|cost| Combination::default().with(cost, nest.runs, None));
-            let own_plain = Combination::default().with(first, nest.runs, None);
+            let alone = nest.costs.iter().filter(pays).map(|cost| Combination::default().with(cost, nest.runs));
+            let own_plain = Combination::default().with(first, nest.runs);
             let alone = self.front(alone.map(|it| it.against(&own_plain)).collect(), times);
 
             let mut extended = Vec::new();
             for cost in [first].into_iter().chain(alone.iter().map(|it| it.costs[0])) {
-                extended.extend(front.iter().map(|earlier| earlier.with(cost, nest.runs, Some(&plain))));
+                extended.extend(front.iter().map(|earlier| earlier.with(cost, nest.runs).against(&plain)));
             }
             front = self.front(extended, times);
         }
@@ -112,21 +112,18 @@ impl<'a> Total<'a> {
 }
 
 impl<'a> Combination<'a> {
-    /// With one more nest. `plain` has the shapes of the source for the same nests.
-    fn with(&self, cost: &'a Cost, runs: f64, plain: Option<&Self>) -> Self {
-        let extended = Self {
+    /// With one more nest.
+    fn with(&self, cost: &'a Cost, runs: f64) -> Self {
+        Self {
             costs: [&self.costs[..], &[cost]].concat(),
             added: Amount::default(),
             cycles: self.cycles + runs * cost.cycles,
             own_area: self.own_area + cost.area.into(),
             units: self.units.zip(cost.units.into(), f64::max),
-        };
-        match plain {
-            Some(plain) => extended.against(plain),
-            None => extended,
         }
     }
 
+    /// Sets `added`. `plain` has the shapes of the source for the same nests.
     fn against(self, plain: &Self) -> Self {
         Self { added: self.own_area + self.units - plain.own_area - plain.units, ..self }
     }

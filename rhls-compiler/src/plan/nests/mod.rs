@@ -58,20 +58,14 @@ pub(crate) struct Outcome {
 /// A nest that runs long enough to be searched.
 struct Subject<'a> {
     nest: &'a Nest,
-    order: Order,
     /// How often it runs in a call.
     runs: f64,
 }
 
-/// Whether any nest runs long enough to be searched.
-pub(super) fn has_long_nest(graph: &Graph) -> bool {
-    !longest(graph, &nest::find(graph, &Ranges::of_bytes(graph), &BTreeSet::new()).regular).is_empty()
-}
-
-/// What the report says if there is none.
-pub(super) fn left_alone(graph: &Graph) -> Vec<spec::nest::Nest> {
+/// What the report says if no nest runs long enough to be searched. None if one does.
+pub(super) fn all_left_alone(graph: &Graph) -> Option<Vec<spec::nest::Nest>> {
     let found = nest::find(graph, &Ranges::of_bytes(graph), &BTreeSet::new());
-    describe::sorted(describe::irregular(graph, &found.irregular))
+    longest(graph, &found.regular).is_empty().then(|| describe::sorted(describe::irregular(graph, &found.irregular)))
 }
 
 pub(super) fn run(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
@@ -82,17 +76,17 @@ pub(super) fn run(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
     let windows = Windows { longest_delay: REUSE.longest_delay, most_accesses: reuse::MOST_ACCESSES };
     let setting = Setting { graph, ranges: &ranges, options, storage: &baseline.storage, windows };
 
-    let subject = |(nest, runs)| Subject { nest, order: Order::of(graph, nest), runs };
-    let subjects: Vec<Subject> = longest(graph, &found.regular).into_iter().map(subject).collect();
+    let subjects = longest(graph, &found.regular);
     let place = |nest: &Nest| &graph.regions[nest.region()].facts.span;
     let places: BTreeSet<_> = subjects.iter().map(|it| place(it.nest)).collect();
     let in_subjects: f64 = places.into_iter().filter_map(|place| baseline.cycles_of_loops.get(place)).sum();
     let total = Total::new(options, baseline, (baseline.cycles - in_subjects).max(0.0));
 
     let mut choices = Vec::new();
-    for Subject { nest, order, runs } in &subjects {
-        let model = Model::new(nest, order, &setting);
-        let mut costs = search::run(&model, order, graph, &total);
+    for Subject { nest, runs } in &subjects {
+        let order = Order::of(graph, nest);
+        let model = Model::new(nest, &order, &setting);
+        let mut costs = search::run(&model, &order, graph, &total);
         // The later passes may do more for the nest as it is than the model knows of.
         if let Some(measured) = baseline.cycles_of_loops.get(place(nest)) {
             let all_runs: f64 = subjects.iter().filter(|it| place(it.nest) == place(nest)).map(|it| it.runs).sum();
@@ -125,17 +119,17 @@ pub(super) fn run(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
     reshaped
 }
 
-/// The nests that are worth a search, each with how often it runs.
-fn longest<'a>(graph: &Graph, nests: &'a [Nest]) -> Vec<(&'a Nest, f64)> {
+/// The nests that are worth a search, the longest first.
+fn longest<'a>(graph: &Graph, nests: &'a [Nest]) -> Vec<Subject<'a>> {
     let mut frequencies = Frequencies::new(graph);
     let mut found = Vec::new();
     for nest in nests {
         let runs = frequencies.of(graph.regions[nest.region()].parent);
         if runs * nest.iterations() > LEAST_SAVING_BY_LANES {
-            found.push((nest, runs));
+            found.push(Subject { nest, runs });
         }
     }
-    let iterations = |(nest, runs): &(&Nest, f64)| runs * nest.iterations();
+    let iterations = |subject: &Subject| subject.runs * subject.nest.iterations();
     found.sort_by(|left, right| iterations(right).total_cmp(&iterations(left)));
     found.truncate(MOST_NESTS);
     found

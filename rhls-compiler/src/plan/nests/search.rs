@@ -68,8 +68,13 @@ fn lengthens_an_array(graph: &Graph, nest: &Nest, factors: &Factors) -> bool {
 }
 
 struct Moves {
-    /// Loops that change together, each set with the factors that it may have.
-    sets: Vec<(Vec<LoopId>, Vec<u64>)>,
+    sets: Vec<LoopSet>,
+}
+
+/// Loops that change together, and the factors that they may have.
+struct LoopSet {
+    loops: Vec<LoopId>,
+    useful: Vec<u64>,
 }
 
 impl Moves {
@@ -80,14 +85,16 @@ impl Moves {
             sets.insert(vec![id]);
             sets.insert(nest.loops.keys().filter(|other| *other == id || are_twins(nest, id, *other)).collect());
         }
-        let with_factors = |set: Vec<LoopId>| (set.clone(), useful_factors(nest.loops[set[0]].trips));
+        let with_factors = |loops: Vec<LoopId>| LoopSet { useful: useful_factors(nest.loops[loops[0]].trips), loops };
         Self { sets: sets.into_iter().map(with_factors).collect() }
     }
 
     fn from(&self, nest: &Nest, start: &Factors) -> Vec<Factors> {
         let with = |factors: &Factors, set: &[LoopId], factor: u64| {
             let mut changed = factors.clone();
-            set.iter().for_each(|id| changed.set(*id, factor));
+            for &id in set {
+                changed.set(id, factor);
+            }
             changed
         };
         let mut moves = Vec::new();
@@ -99,15 +106,16 @@ impl Moves {
             }
             moves.push(straight);
         }
-        for (set, useful) in &self.sets {
-            moves.extend(useful.iter().map(|factor| with(start, set, *factor)));
+        for LoopSet { loops, useful } in &self.sets {
+            moves.extend(useful.iter().map(|factor| with(start, loops, *factor)));
 
             // Hands half of the lanes, or all, to other loops.
-            let own = start.of(set[0]);
+            let own = start.of(loops[0]);
             for kept in BTreeSet::from([at_most(useful, own / 2), 1]).into_iter().filter(|kept| *kept < own) {
-                let fewer = with(start, set, kept);
-                for (other, others_useful) in self.sets.iter().filter(|(other, _)| other != set) {
-                    moves.push(with(&fewer, other, at_most(others_useful, start.of(other[0]) * own / kept)));
+                let fewer = with(start, loops, kept);
+                for other in self.sets.iter().filter(|other| other.loops != *loops) {
+                    let more = at_most(&other.useful, start.of(other.loops[0]) * own / kept);
+                    moves.push(with(&fewer, &other.loops, more));
                 }
             }
         }

@@ -38,7 +38,7 @@ impl Use {
     ) -> Self {
         let Some(Op::Read(access) | Op::Write(access)) = graph.other(node) else { unreachable!("a read or a write") };
         let ByteOperands { address, data, .. } = ByteOperands::new(&graph[node].inputs);
-        let size = u64::from(graph.width(data.unwrap_or(node)) / 8);
+        let size = u64::from(operands::size(graph, node));
         let offsets = match object {
             Some(object) => {
                 let from_base = ranges.get(address).add(Interval::exactly(-(layout.base(object) as i128)));

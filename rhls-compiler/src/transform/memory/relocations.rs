@@ -74,8 +74,7 @@ fn test_and_set_flag(graph: &mut Graph, holder: &Object, guard: Value) -> Value 
 }
 
 fn address(graph: &mut Graph, object: ObjectId, distance: i128) -> Value {
-    let width = graph.tables.pointer_width;
-    let base = graph.shared(Op::Base(object), width, &[]);
-    let distance = graph.int(width, distance);
+    let base = graph.base(object);
+    let distance = graph.int_like(base, distance);
     graph.offset(base, distance)
 }

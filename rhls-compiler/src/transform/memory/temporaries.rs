@@ -49,7 +49,7 @@ impl Access {
         let Some(Op::Read(promised) | Op::Write(promised)) = graph.other(node) else { return None };
         let ByteOperands { address, data, .. } = ByteOperands::new(&graph[node].inputs);
         let (object, start) = place(graph, address)?;
-        let bytes = start..start + i128::from(graph.width(data.unwrap_or(node)) / 8);
+        let bytes = start..start + i128::from(operands::size(graph, node));
         let size = i128::from(graph.tables.objects[object].size?);
         (start >= 0 && bytes.end <= size && !promised.pointer && !promised.volatile)
             .then_some((object, Self { node, is_write: data.is_some(), bytes }))

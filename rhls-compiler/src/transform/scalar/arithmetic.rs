@@ -174,26 +174,16 @@ fn tiles(graph: &Graph, left: Value, right: Value) -> usize {
     multiply::tiles(graph.tables.resources.dsp_width, signed, first, second, graph.width(left))
 }
 
-/// The fewest powers of two that make up `constant` modulo its width: each one's exponent, and whether it is subtracted.
-fn digits(constant: &Bits) -> Vec<(u32, bool)> {
-    let (mut found, mut carry) = (Vec::new(), false);
-    for at in 0..constant.width() {
-        if constant.bit(at) != carry {
-            carry = constant.bit(at + 1);
-            found.push((at, carry));
-        }
-    }
-    found
-}
-
 impl Reduction<'_> {
     fn multiply(&mut self, graph: &mut Graph, sharing: Sharing, left: Value, right: Value) -> Value {
         let (width, blocks) = (graph.width(left), tiles(graph, left, right));
         let tile = graph.tables.resources.dsp_width;
         let is_shared = matches!(sharing, Sharing::Wide) && blocks > 1 || matches!(sharing, Sharing::All(_));
         let lacks_blocks = blocks > self.free_blocks && !is_shared;
-        if let Some(digits) =
-            graph.bits(right).map(digits).filter(|digits| digits.len() <= self.choice.most_digits || lacks_blocks)
+        if let Some(digits) = graph
+            .bits(right)
+            .map(Bits::signed_digits)
+            .filter(|digits| digits.len() <= self.choice.most_digits || lacks_blocks)
         {
             let [added, subtracted] = [false, true].map(|negative| {
                 let term = |digit: &(u32, bool)| Term {

@@ -1,6 +1,5 @@
 //! The objects that stand in for an array while a nest runs.
 
-use super::base;
 use crate::analysis::nest::{ArrayId, Banks, Nest, Shape};
 use crate::base::logic::Value;
 use crate::ir::{Graph, Object, Origin};
@@ -44,7 +43,7 @@ impl<'a> Buffer<'a> {
                 is_added: true,
                 ..Object::default()
             });
-            starts.push(base(graph, object));
+            starts.push(graph.base(object));
         }
         Self { array: start, element_bytes: array.element_bytes, banks, starts, is_constant: contents.is_some() }
     }

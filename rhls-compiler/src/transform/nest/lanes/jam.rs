@@ -120,7 +120,7 @@ impl<'a, 'g> Jam<'a, 'g> {
 
         let mut variables = self.fill_stencils(id, Column { counter: repeated.counter, count: lead + blocks });
         let groups: Vec<Group> = outers.iter().map(|outer| self.add_group(id, *outer, Some(block))).collect();
-        let carried = self.carried(id);
+        let carried = self.nest.loops[id].carried(old);
         for group in &groups {
             for LoopVariable { variable, .. } in &carried {
                 self.rebuilder.new.span.clone_from(&old[*variable].span);
@@ -174,13 +174,6 @@ impl<'a, 'g> Jam<'a, 'g> {
         variables
     }
 
-    /// The variables of a loop other than its counters.
-    fn carried(&self, id: LoopId) -> Vec<LoopVariable> {
-        let body = &self.nest.loops[id];
-        let variables = operands::loop_variables(self.rebuilder.old, body.region);
-        variables.filter(|it| body.counter(it.variable).is_none()).collect()
-    }
-
     /// With no `block`, the loop has only one.
     fn add_group(&mut self, owner: LoopId, outer: Option<LaneId>, block: Option<Block>) -> Group {
         let mut lanes: Vec<LaneId> = Vec::new();
@@ -222,7 +215,7 @@ impl<'a, 'g> Jam<'a, 'g> {
         self.build_stretch(&lanes, &stretch);
 
         // Asked for from the last lane, these would be found by a recursion as deep as all lanes are long.
-        let carried = self.carried(id);
+        let carried = self.nest.loops[id].carried(old);
         for &lane in &lanes {
             for LoopVariable { next, .. } in &carried {
                 self.value(Some(lane), *next);
@@ -256,8 +249,7 @@ impl<'a, 'g> Jam<'a, 'g> {
 
     fn access(&mut self, lane: LaneId, node: Value) {
         let old = self.rebuilder.old;
-        let access =
-            self.nest.accesses.iter().find(|access| access.node == node).expect("no other effect is in a nest");
+        let access = self.nest.access(node).expect("no other effect is in a nest");
         let ByteOperands { address, data, .. } = ByteOperands::new(&old[node].inputs);
         let guard = self.guard_of(lane, access);
         let data = data.map(|data| self.value(Some(lane), data));
@@ -367,7 +359,8 @@ impl<'a, 'g> Jam<'a, 'g> {
         if let Some(counter) = self.nest.loops[owner].counter(old) {
             return self.counter(lane, counter);
         }
-        let own = self.carried(owner).into_iter().find(|it| it.variable == old).expect("a variable of its loop");
+        let carried = self.nest.loops[owner].carried(self.rebuilder.old);
+        let own = carried.into_iter().find(|it| it.variable == old).expect("a variable of its loop");
         match previous {
             Some(previous) => self.value(Some(previous), own.next),
             None => self.value(outer, own.first),

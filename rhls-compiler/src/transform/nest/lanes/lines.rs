@@ -9,7 +9,6 @@
 //!                                                   }
 //! ```
 
-use super::base;
 use super::held::Location;
 use crate::analysis::nest::{Array, Stencil};
 use crate::base::logic::Value;
@@ -76,7 +75,7 @@ fn through_lines(graph: &mut Graph, array: &Object, lines: usize, newest: Value,
             is_added: true,
             ..Object::default()
         });
-        let location = Location { start: base(graph, object), element_bytes, varying: column.counter, fixed: 0 };
+        let location = Location { start: graph.base(object), element_bytes, varying: column.counter, fixed: 0 };
         let word = location.read(graph, always);
         values.extend(graph.split(word, width).into_iter().take(rows.len()));
         words.push((location, rows));

@@ -25,7 +25,7 @@ use self::jam::Jam;
 use crate::analysis::nest::{Array, ArrayId, Invariant, Nest, Shape};
 use crate::base::logic::{Scope, Value};
 use crate::ir::rebuild::Finals;
-use crate::ir::{Facts, Graph, ObjectId, Op, Rebuilder, Rewrite, rebuild};
+use crate::ir::{Facts, Graph, Rebuilder, Rewrite, rebuild};
 
 pub(crate) struct Reshaping<'a> {
     pub(crate) nest: &'a Nest,
@@ -92,14 +92,9 @@ impl CountedLoop {
     }
 }
 
-fn base(graph: &mut Graph, object: ObjectId) -> Value {
-    let width = graph.tables.pointer_width;
-    graph.shared(Op::Base(object), width, &[])
-}
-
 /// The address of the element with the index zero.
 fn start_of(rebuilder: &mut Rebuilder, array: &Array) -> Value {
-    let object = base(&mut rebuilder.new, array.object);
+    let object = rebuilder.new.base(array.object);
     let mut bytes = rebuilder.new.int_like(object, 0);
     for &Invariant { value, is_signed, coefficient } in &array.start {
         let (value, width) = (rebuilder.value(value), rebuilder.new.width(object));
