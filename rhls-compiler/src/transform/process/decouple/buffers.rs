@@ -2,16 +2,37 @@
 //!
 //! The writing stage claims a half before it starts and announces it when it has ended. The reading stage waits for
 //! that, and withdraws the claim when it has ended itself. At most two claims can stand.
+//!
+//! Each does so right beside its loops that use the buffer. Anywhere else it could wait for a stage that waits for a word
+//! from it.
 
 use std::collections::{BTreeMap, HashSet};
 
 use crate::base::logic::{Scope, Value};
-use crate::ir::{Channel, ChannelId, ChannelKind, Graph, Memory, MemoryId, MemoryKind, Op, Porting, Rebuilder};
+use crate::ir::{
+    Channel, ChannelId, ChannelKind, Graph, Memory, MemoryId, MemoryKind, Op, Porting, Rebuilder, operands,
+};
 
 /// The accesses of one memory, up to the last loop that writes it and after that.
 pub(super) struct Buffer {
     pub(super) memory: MemoryId,
     pub(super) sides: [Vec<Value>; 2],
+    pub(super) loops: [Loops; 2],
+}
+
+/// The first and the last of the loops that a side's accesses are in.
+#[derive(Clone, Copy)]
+pub(super) struct Loops {
+    first: Value,
+    last: Value,
+}
+
+/// A buffer whose sides are in different stages.
+#[derive(Clone, Copy)]
+pub(super) struct Shared {
+    pub(super) memory: MemoryId,
+    pub(super) stages: [usize; 2],
+    pub(super) loops: [Loops; 2],
 }
 
 impl Buffer {
@@ -45,17 +66,23 @@ pub(super) fn find(graph: &Graph, nest: Scope) -> Vec<Buffer> {
         let is_fresh = graph.regions[nest].facts.fresh.contains(&memory.object);
         let is_ram = matches!(memory.kind, MemoryKind::BlockRam | MemoryKind::LutRam);
         let last_writer = accesses.iter().rfind(|(_, access)| graph.is_store(*access))?.0;
-        let side = |reads: bool| accesses.iter().filter(|it| (it.0 > last_writer) == reads).map(|it| it.1).collect();
-        let sides: [Vec<Value>; 2] = [false, true].map(side);
-        (is_fresh && is_ram && !direct.contains(&id) && !sides[1].is_empty()).then_some(Buffer { memory: id, sides })
+        let (writing, reading): (Vec<_>, Vec<_>) = accesses.iter().partition(|(outer, _)| *outer <= last_writer);
+        let loops_of = |side: &[(Scope, Value)]| {
+            let sites = side.iter().map(|(outer, _)| operands::loop_node(graph, *outer));
+            Some(Loops { first: sites.clone().min()?, last: sites.max()? })
+        };
+        let loops = [loops_of(&writing)?, loops_of(&reading)?];
+        let sides = [writing, reading].map(|side| side.into_iter().map(|(_, access)| access).collect());
+        (is_fresh && is_ram && !direct.contains(&id)).then_some(Buffer { memory: id, sides, loops })
     };
     by_loop.into_iter().filter_map(buffer).collect()
 }
 
-/// A buffer whose sides are in different stages.
+/// The hardware of a [`Shared`] buffer.
 pub(super) struct PingPong {
     memory: MemoryId,
     stages: [usize; 2],
+    loops: [Loops; 2],
     /// What the accesses of each side go to.
     views: [MemoryId; 2],
     claims: ChannelId,
@@ -63,7 +90,7 @@ pub(super) struct PingPong {
 }
 
 impl PingPong {
-    pub(super) fn add(graph: &mut Graph, memory: MemoryId, stages: [usize; 2]) -> Self {
+    pub(super) fn add(graph: &mut Graph, Shared { memory, stages, loops }: Shared) -> Self {
         let (tables, whole) = (&mut graph.tables, |it: &Memory| Memory {
             depth: 2 << it.address_width(),
             porting: Porting::Single,
@@ -76,11 +103,15 @@ impl PingPong {
             let name = format!("{}_{role}", tables.memories[memory].name);
             tables.channels.push(Channel { name, kind: ChannelKind::Turns(reader), width: 0, slots: 2 })
         });
-        Self { memory, stages, views: [writer, reader], claims, filled }
+        Self { memory, stages, loops, views: [writer, reader], claims, filled }
     }
 
-    /// Adds what `stage` does with the buffer at the start of an iteration, or at its end.
-    pub(super) fn signal(&self, graph: &mut Graph, stage: usize, is_end: bool) {
+    /// Adds what `stage` does with the buffer before the old `node`, or after it.
+    pub(super) fn signal(&self, graph: &mut Graph, stage: usize, node: Value, is_end: bool) {
+        let Loops { first, last } = self.loops[usize::from(stage == self.stages[1])];
+        if node != if is_end { last } else { first } {
+            return;
+        }
         let (always, nothing) = (graph.flag(true), graph.int(0, 0));
         let (first, second) = if is_end { (self.filled, self.claims) } else { (self.claims, self.filled) };
         if stage == self.stages[0] {

@@ -10,7 +10,7 @@ mod stages;
 
 use std::collections::HashMap;
 
-use self::buffers::PingPong;
+use self::buffers::{PingPong, Shared};
 use self::stages::Stages;
 use super::fetch;
 use crate::analysis::effects::Effects;
@@ -105,7 +105,7 @@ struct Decoupling {
 impl Rewrite for Decoupling {
     fn replace_loop(&mut self, rebuilder: &mut Rebuilder, site: Value) -> Option<Value> {
         let stages = self.nests.get(&rebuilder.old.entered(site))?;
-        let add = |&(memory, stages)| PingPong::add(&mut rebuilder.new, memory, stages);
+        let add = |shared: &Shared| PingPong::add(&mut rebuilder.new, *shared);
         let buffers = stages.buffers.iter().map(add).collect();
         let mut copier =
             Copier { buffers, half: None, rebuilder, stages, stage: 0, channels: HashMap::new(), slots: self.slots };
@@ -146,22 +146,29 @@ impl Copier<'_, '_> {
         let is_outermost = self.half.is_none();
         if is_outermost {
             self.half = Some(self.rebuilder.new.variable(1));
-            self.buffers.iter().for_each(|buffer| buffer.signal(&mut self.rebuilder.new, stage, false));
         }
         for &node in region.nodes.iter().filter(|node| stages.has(stage, **node)) {
             self.rebuilder.new.span.clone_from(&old[node].span);
+            self.signal(node, false);
             let new = self.copy_node(node);
             self.rebuilder.define(node, new);
+            self.signal(node, true);
         }
-        let turn = self.half.take_if(|_| is_outermost).map(|half| {
-            self.buffers.iter().for_each(|buffer| buffer.signal(&mut self.rebuilder.new, stage, true));
-            (self.rebuilder.new.flag(false), self.rebuilder.new.not(half))
-        });
+        let turn = self
+            .half
+            .take_if(|_| is_outermost)
+            .map(|half| (self.rebuilder.new.flag(false), self.rebuilder.new.not(half)));
         let value = |old: Value| self.rebuilder.value(old);
         let variables: Vec<_> =
             kept.iter().map(|at| (value(old[site].inputs[at + 1]), value(region.next[*at]))).chain(turn).collect();
         let (guard, again) = (value(old[site].inputs[0]), value(region.again.expect("a loop")));
         self.rebuilder.new.close_loop(guard, &variables, again)
+    }
+
+    fn signal(&mut self, node: Value, is_end: bool) {
+        for buffer in &self.buffers {
+            buffer.signal(&mut self.rebuilder.new, self.stage, node, is_end);
+        }
     }
 
     fn copy_node(&mut self, node: Value) -> Value {

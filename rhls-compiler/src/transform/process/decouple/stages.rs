@@ -1,12 +1,12 @@
 //! Deals the effects of a nest out to stages, so that nothing waits for a memory port in the stage that asks it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
-use super::buffers::{self, Buffer};
+use super::buffers::{self, Buffer, Shared};
 use crate::analysis::effects::Effects;
 use crate::base::logic::{Scope, Value};
 use crate::ir::{ChannelId, Graph, MemoryId, MemoryKind, Op, operands};
@@ -16,8 +16,8 @@ pub(super) struct Stages {
     owners: HashMap<Value, usize>,
     /// What each stage computes or receives.
     members: Vec<HashSet<Value>>,
-    /// The memories that one stage writes and a later one reads, with those stages.
-    pub(super) buffers: Vec<(MemoryId, [usize; 2])>,
+    /// The memories that one stage writes and a later one reads.
+    pub(super) buffers: Vec<Shared>,
 }
 
 /// What two stages cannot both use.
@@ -107,7 +107,8 @@ struct Groups<'a> {
 /// Another group that is joined to one.
 struct Neighbour {
     group: usize,
-    /// 1 if a memory's latency or a buffer lies between the two, or else 0.
+    /// 1 if a memory's latency lies between the two. A buffer has 2, which leaves a stage for its reader's requests: in that
+    /// of its writer they would keep that from running ahead.
     gap: usize,
 }
 
@@ -140,7 +141,7 @@ impl<'a> Groups<'a> {
                 let (from, to) = if direction == Outgoing { (own, other) } else { (other, own) };
                 let is_answered = self.graph.width(from) > 0 || matches!(self.graph.other(to), Some(Op::Pop(_)));
                 let is_buffered = self.buffers.iter().any(|buffer| buffer.link() == (from, to));
-                let gap = usize::from(self.is_request(from) && is_answered || is_buffered);
+                let gap = if is_buffered { 2 } else { usize::from(self.is_request(from) && is_answered) };
                 neighbours.push(Neighbour { group: self.group_of[&other], gap });
             }
         }
@@ -166,6 +167,15 @@ impl<'a> Groups<'a> {
             let users = self.neighbours(group, Outgoing);
             let latest = users.iter().map(|user| stages[user.group] - user.gap).min().unwrap_or(as_result);
             stages[group] = stages[group].max(latest);
+        }
+    }
+
+    /// Numbers the stages anew, without those before the last that have no effect.
+    fn close_gaps(&self, stages: &mut [usize]) {
+        let has_effect = |group: &usize| self.members[*group].iter().any(|node| is_effect(self.graph, *node));
+        let used: BTreeSet<usize> = (0..stages.len()).filter(has_effect).map(|group| stages[group]).collect();
+        for stage in stages {
+            *stage = used.range(..*stage).count();
         }
     }
 }
@@ -197,8 +207,10 @@ impl Stages {
         let groups = Groups::new(graph, &nodes, effects, &buffers);
         let group_of = &groups.group_of;
         let mut stages = groups.earliest();
+        let latest = stages.iter().copied().max()?;
+        groups.delay(&mut stages, latest);
+        groups.close_gaps(&mut stages);
         let last = stages.iter().copied().max().filter(|last| (1..most).contains(last))?;
-        groups.delay(&mut stages, last);
 
         let mut owners = HashMap::new();
         for &node in nodes.iter().filter(|node| is_effect(graph, **node)) {
@@ -227,7 +239,11 @@ impl Stages {
         for buffer in &buffers {
             let (write, read) = buffer.link();
             if owners[&write] != owners[&read] {
-                ping_pongs.push((buffer.memory, [owners[&write], owners[&read]]));
+                ping_pongs.push(Shared {
+                    memory: buffer.memory,
+                    stages: [owners[&write], owners[&read]],
+                    loops: buffer.loops,
+                });
             }
         }
         Some(Self { owners, members, buffers: ping_pongs })
