@@ -5,7 +5,7 @@ use std::path::Path;
 use rhls_build::internal::is_host;
 use rhls_compiler::Span;
 use rhls_compiler::interface::{Connection, Hardware, Interface, bank_depth};
-use rhls_compiler::report::{Area, Buffer, Loop, Memory, Nest, Report, Unrolled};
+use rhls_compiler::report::{Area, Buffer, Iterations, Loop, Memory, Nest, Report, Unrolled};
 
 use crate::text::table;
 
@@ -79,15 +79,21 @@ fn place(span: Option<&Span>) -> String {
 }
 
 fn nest_row(nest: &Nest) -> [String; 4] {
-    let mut parts = Vec::new();
+    let line = |span: &Option<Span>| span.as_ref().map_or("?".to_owned(), |span| span.line.to_string());
+    let mut parts: Vec<String> = nest.fused.iter().map(|span| format!("fused with line {}", span.line)).collect();
     for Unrolled { span, trip_count, factor } in &nest.unrolled {
-        let line = span.as_ref().map_or("?".to_owned(), |span| span.line.to_string());
-        parts.push(format!("{factor} of {trip_count} at line {line}"));
+        parts.push(format!("{factor} of {trip_count} at line {}", line(span)));
+    }
+    if let Some(Iterations { span, iterations }) = &nest.tile {
+        parts.push(format!("tiles of {iterations} at line {}", line(span)));
     }
     for Buffer { name, banks } in &nest.buffers {
         parts.push(format!("`{name}` in {banks} {}", if *banks == 1 { "buffer" } else { "banks" }));
     }
     parts.extend(nest.line_buffers.iter().map(|name| format!("`{name}` in a line buffer")));
+    for Iterations { span, iterations } in &nest.built_for {
+        parts.push(format!("for up to {iterations} at line {}", line(span)));
+    }
     [place(nest.span.as_ref()), nest.lanes.to_string(), parts.join(", "), nest.limit.clone()]
 }
 

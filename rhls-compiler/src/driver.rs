@@ -216,8 +216,9 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     manager.run(&PLAN_PORTS)?;
 
     // Pipelines. These come late, because they hide from the analyses what a loop counts.
-    let tables = &manager.graph().tables;
-    let has_stages = tables.is_dataflow || tables.longest_bus_latency().is_some();
+    let Graph { tables, regions, .. } = manager.graph();
+    let has_ping_pong = regions.values().any(|region| !region.facts.fresh.is_empty());
+    let has_stages = tables.is_dataflow || has_ping_pong || tables.longest_bus_latency().is_some();
     if manager.run(&REUSE_LOADS)? {
         // The words that are now loaded in front of a loop may just have been stored.
         manager.run(&FORWARD_LOADS)?;

@@ -9,7 +9,11 @@ impl Schedule {
     /// and a write is answered after `latency` cycles.
     pub(crate) fn expected_cycles(&self, graph: &Graph, region: Scope, trips: f64, latency: f64) -> f64 {
         let facts = &graph.regions[region].facts;
-        let guess = facts.trip_count.map_or(trips, |most| trips.min(most as f64));
+        if facts.expected_trips == Some(0) {
+            return 0.0;
+        }
+        let guess = facts.expected_trips.map_or(trips, |it| it as f64);
+        let guess = facts.trip_count.map_or(guess, |most| guess.min(most as f64));
         let runs = if graph.is_loop(region) { facts.exact_trip_count().map_or(guess, |it| it as f64) } else { 1.0 };
         let waits = waiting_fences(graph, region) as f64 * latency;
         let steps = match &self.body(region).control {

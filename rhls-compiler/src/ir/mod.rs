@@ -64,6 +64,8 @@ pub(crate) struct Facts {
     pub(crate) trip_count: Option<u64>,
     /// Whether the loop always has that many.
     pub(crate) is_counted: bool,
+    /// How many the planner expects it to have otherwise. With 0 it is not expected to run.
+    pub(crate) expected_trips: Option<u64>,
     pub(crate) directives: Vec<Stated>,
     /// The factor that a loop is still to be unrolled by. With 1 it stays as it is, and with none the planner chooses.
     pub(crate) unroll_factor: Option<u32>,
@@ -79,7 +81,7 @@ pub(crate) struct Facts {
     pub(crate) overtaken: Arc<BTreeSet<[FootprintId; 2]>>,
     /// For each access of the outer loops of a merged nest, the share of the iterations that make it.
     pub(crate) rare: Arc<BTreeMap<FootprintId, f64>>,
-    /// In a `dataflow` kernel, the variables that each iteration has anew.
+    /// The variables that each iteration has anew, if those are to be ping-pong buffers.
     pub(crate) fresh: Vec<ObjectId>,
     /// For one of the copies that a nest has been cut into: which, counted from 1, and of how many.
     pub(crate) stage: Option<(usize, usize)>,

@@ -113,7 +113,8 @@ impl Facts {
             Request::LoopTripcount { average, .. } => average.map(u64::from),
             _ => None,
         });
-        let guess = average.unwrap_or(TYPICAL_TRIPS).clamp(1, self.trip_count.unwrap_or(u64::MAX).max(1));
+        let expected = self.expected_trips.filter(|trips| *trips > 0);
+        let guess = expected.or(average).unwrap_or(TYPICAL_TRIPS).clamp(1, self.trip_count.unwrap_or(u64::MAX).max(1));
         self.exact_trip_count().unwrap_or(guess) as f64
     }
 }

@@ -252,6 +252,14 @@ impl Rebuilder<'_> {
         copies
     }
 
+    /// One more copy of the old loop `site`, which runs if `guard` holds. Gives its node.
+    pub(crate) fn copy_loop(&mut self, pass: &mut impl Rewrite, site: Value, guard: Value) -> Value {
+        self.guards.insert(site, guard);
+        let copy = self.run_loop(pass, site, self.old.entered(site));
+        self.guards.remove(&site);
+        copy
+    }
+
     /// `outer && inner` as one chain of terms with `outer` first, which is the form in which guards are compared.
     pub(crate) fn conjoin(&mut self, outer: Value, inner: Value) -> Value {
         if self.new.is_ones(outer) {

@@ -1,18 +1,19 @@
-//! Spends the budget: builds the kernel without lanes, then with those that a model suggests, and keeps the best.
+//! Spends the budget: builds the kernel as it is, fused, and with the lanes that a model suggests, and keeps the best.
 //!
 //! The model is rough, so each build is measured, and corrects the model's areas for the next.
 
 use super::manager::{Manager, Snapshot};
-use super::nests::{self, Amount, Failure, Outcome};
+use super::nests::{self, Amount, Baseline, Failure, Outcome, fusion};
 use super::overlap::has_same_ports;
-use super::passes::ADD_LANES;
-use super::thresholds::weighed_cycles;
+use super::passes::{ADD_LANES, EXPECT_TRIPS, FUSE};
+use super::thresholds::{LEAST_GAIN_BY_LANES, weighed_cycles};
 use super::{baseline, changes};
 use crate::base::Diagnostics;
 use crate::base::logic::Scope;
 use crate::device::Area;
 use crate::ir::Graph;
 use crate::schedule::Schedule;
+use crate::spec::Options;
 use crate::spec::nest::Nest;
 
 /// Each takes about as long as the rest of the compiler.
@@ -62,81 +63,162 @@ pub(crate) fn spend(manager: &mut Manager<'_>, phases: &Phases) -> Result<Vec<Ne
     let plain = manager.save();
     manager.restore(start);
     (phases.before)(manager)?;
-    let best = match nests::all_left_alone(manager.graph()) {
-        Some(nests) => Candidate { snapshot: plain, nests },
-        None => try_lanes(manager, phases, plain)?,
-    };
+    let best = improve(manager, phases, plain)?;
     manager.restore(best.snapshot);
     Ok(best.nests)
 }
 
 /// `manager` has run the passes before lanes, and `plain` is what all passes make without.
-fn try_lanes(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Result<Candidate, Diagnostics> {
-    let options = manager.options();
-    let device = Amount::from(options.device.capacity());
-    let schedule = super::schedule(&plain.graph, options);
-    let without = measure(phases, &plain.graph, &schedule)?;
-    manager.context().baseline = baseline::of(&plain.graph, &schedule, without.area);
-    let room = Amount::budget(device, options.budget).zip(without.area, f64::max);
-    let weight = |it: Measured| weighed_cycles(it.cycles, it.area.share_of(device));
-
-    let start = manager.save();
-    let mut best = None;
-    let mut to_beat = without;
-    let mut built = Vec::new();
-    let mut failure = Failure::OtherPorts;
-    for _ in 0..MOST_SEARCHES {
-        manager.restore(start.clone());
-        if built.len() == MOST_BUILDS || !manager.run(&ADD_LANES)? {
-            break;
-        }
-        let Outcome { shapes, added, nests } = manager.context().outcome.clone();
-        if built.contains(&shapes) {
-            if best.is_some() {
-                break;
-            }
-            let correction = &mut manager.context().baseline.correction;
-            *correction = correction.map(|it| it * WIDE_MARGIN);
-            continue;
-        }
-        built.push(shapes);
-        // The kernel must not fail for a change that nobody asked for.
-        let Some(with) = build(manager, phases, &plain.graph) else { break };
-
-        let fits = with.area.fits(room);
-        failure = if fits { Failure::TooSlow } else { Failure::TooLarge };
-        if fits && with.cycles < without.cycles && weight(with) < weight(to_beat) {
-            // The warnings are about the source, and lanes would only repeat them.
-            best = Some(Candidate { snapshot: Snapshot { warnings: plain.warnings.clone(), ..manager.save() }, nests });
-            to_beat = with;
-        }
-        let correction = (with.area - without.area).zip(added, ratio);
-        if fits && (Amount::ONE_OF_EACH * LEAST_ACCURACY).fits(correction) {
-            break;
-        }
-        manager.context().baseline.correction = Some(correction * if fits { 1.0 } else { MARGIN });
+fn improve(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Result<Candidate, Diagnostics> {
+    let is_expecting = manager.run(&EXPECT_TRIPS)?;
+    let apart = manager.save();
+    let fused = manager.run(&FUSE)?.then(|| manager.save());
+    let left_alone = nests::all_left_alone(&apart.graph);
+    if let (None, Some(nests)) = (&fused, &left_alone) {
+        return Ok(Candidate { snapshot: plain, nests: nests.clone() });
     }
 
-    let nests = nests::taken_back(std::mem::take(&mut manager.context().outcome.nests), failure);
-    Ok(best.unwrap_or(Candidate { snapshot: plain, nests }))
+    // Two builds can be compared only if their loops are expected to be as long.
+    manager.restore(apart.clone());
+    let reference =
+        if is_expecting && changes::run_best(manager, phases.after).is_ok() { manager.graph() } else { &plain.graph };
+    let baseline = measure_baseline(phases, reference, manager.options())?;
+    let mut contest = Contest::new(phases, &plain, &baseline, manager.options());
+
+    if let Some(fused) = fused {
+        contest.try_fused(manager, fused, &baseline)?;
+    }
+    manager.restore(apart);
+    let nests = match left_alone {
+        Some(nests) => nests,
+        None => contest.try_lanes(manager, baseline, &[])?,
+    };
+    Ok(contest.best.unwrap_or(Candidate { snapshot: plain, nests }))
+}
+
+fn measure_baseline(phases: &Phases, graph: &Graph, options: &Options) -> Result<Baseline, Diagnostics> {
+    let schedule = super::schedule(graph, options);
+    Ok(baseline::of(graph, &schedule, (phases.area)(graph, &schedule)?.into()))
+}
+
+/// Keeps the best of the builds that it is shown.
+struct Contest<'a> {
+    phases: &'a Phases<'a>,
+    plain: &'a Snapshot,
+    plain_cycles: f64,
+    device: Amount,
+    room: Amount,
+    best: Option<Candidate>,
+    to_beat: Measured,
+}
+
+impl<'a> Contest<'a> {
+    fn new(phases: &'a Phases, plain: &'a Snapshot, baseline: &Baseline, options: &Options) -> Self {
+        let device = Amount::from(options.device.capacity());
+        let room = Amount::budget(device, options.budget).zip(baseline.area, f64::max);
+        let to_beat = Measured { cycles: baseline.cycles, area: baseline.area };
+        Self { phases, plain, plain_cycles: baseline.cycles, device, room, best: None, to_beat }
+    }
+
+    /// Builds the `fused` kernel as it is, and with lanes.
+    fn try_fused(
+        &mut self,
+        manager: &mut Manager<'_>,
+        mut fused: Snapshot,
+        apart: &Baseline,
+    ) -> Result<(), Diagnostics> {
+        let chains = manager.context().fused.clone();
+        apart.fix_ports(&mut fused.graph);
+        manager.restore(fused.clone());
+        let Ok(built) = self.build(manager) else { return Ok(()) };
+        if built.cycles <= (1.0 - LEAST_GAIN_BY_LANES) * apart.cycles {
+            self.offer(manager, built, fusion::describe(nests::irregular(&fused.graph), &chains));
+        }
+        if built.area.fits(self.room) && nests::all_left_alone(&fused.graph).is_none() {
+            let baseline = measure_baseline(self.phases, manager.graph(), manager.options())?.with_ports_of(apart);
+            manager.restore(fused);
+            self.try_lanes(manager, baseline, &chains)?;
+        }
+        Ok(())
+    }
+
+    /// Builds the graph of `manager` with lanes, and gives what the report says if none of those builds is kept.
+    fn try_lanes(
+        &mut self,
+        manager: &mut Manager<'_>,
+        baseline: Baseline,
+        chains: &[Nest],
+    ) -> Result<Vec<Nest>, Diagnostics> {
+        let area_without = baseline.area;
+        manager.context().baseline = baseline;
+        let start = manager.save();
+        let mut built = Vec::new();
+        let mut failure = Failure::TooSlow;
+        let mut has_won = false;
+        for _ in 0..MOST_SEARCHES {
+            manager.restore(start.clone());
+            if built.len() == MOST_BUILDS || !manager.run(&ADD_LANES)? {
+                break;
+            }
+            let Outcome { shapes, cycles, added, nests } = manager.context().outcome.clone();
+            let is_outrun = self.best.is_some() && cycles >= self.to_beat.cycles;
+            if is_outrun || has_won && built.contains(&shapes) {
+                break;
+            }
+            if built.contains(&shapes) {
+                let correction = &mut manager.context().baseline.correction;
+                *correction = correction.map(|it| it * WIDE_MARGIN);
+                continue;
+            }
+            built.push(shapes);
+            let with = match self.build(manager) {
+                Ok(with) => with,
+                Err(cause) => {
+                    failure = cause;
+                    break;
+                }
+            };
+
+            let fits = with.area.fits(self.room);
+            failure = if fits { Failure::TooSlow } else { Failure::TooLarge };
+            has_won |= self.offer(manager, with, fusion::describe(nests, chains));
+            let correction = (with.area - area_without).zip(added, ratio);
+            if fits && (Amount::ONE_OF_EACH * LEAST_ACCURACY).fits(correction) {
+                break;
+            }
+            manager.context().baseline.correction = Some(correction * if fits { 1.0 } else { MARGIN });
+        }
+        Ok(nests::taken_back(std::mem::take(&mut manager.context().outcome.nests), failure))
+    }
+
+    /// Runs the passes after lanes. The kernel must not fail for a change that nobody asked for.
+    fn build(&self, manager: &mut Manager<'_>) -> Result<Measured, Failure> {
+        changes::run_best(manager, self.phases.after).map_err(|_| Failure::Refused)?;
+        let graph = manager.graph();
+        if !has_same_ports(graph, &self.plain.graph) {
+            return Err(Failure::OtherPorts);
+        }
+        let schedule = super::schedule(graph, manager.options());
+        let area = (self.phases.area)(graph, &schedule).map_err(|_| Failure::Refused)?;
+        Ok(Measured { cycles: baseline::cycles(graph, &schedule, Scope::TOP), area: area.into() })
+    }
+
+    /// Keeps the graph of `manager` if it is the best so far, and says whether it is.
+    fn offer(&mut self, manager: &Manager<'_>, built: Measured, nests: Vec<Nest>) -> bool {
+        let weight = |it: Measured| weighed_cycles(it.cycles, it.area.share_of(self.device));
+        let wins =
+            built.area.fits(self.room) && built.cycles < self.plain_cycles && weight(built) < weight(self.to_beat);
+        if wins {
+            // The warnings are about the source, and lanes would only repeat them.
+            let snapshot = Snapshot { warnings: self.plain.warnings.clone(), ..manager.save() };
+            (self.best, self.to_beat) = (Some(Candidate { snapshot, nests }), built);
+        }
+        wins
+    }
 }
 
 /// By what the model's figure for one resource must be multiplied. Small figures say nothing.
 fn ratio(measured: f64, modelled: f64) -> f64 {
     const LEAST: f64 = 0.25;
     if measured.max(modelled) < 1.0 { 1.0 } else { (measured / modelled.max(1.0)).max(LEAST) }
-}
-
-/// Runs the passes after lanes. None if they fail, or if the ports are no longer those of `plain`.
-fn build(manager: &mut Manager<'_>, phases: &Phases, plain: &Graph) -> Option<Measured> {
-    changes::run_best(manager, phases.after).ok()?;
-    let graph = manager.graph();
-    if !has_same_ports(graph, plain) {
-        return None;
-    }
-    measure(phases, graph, &super::schedule(graph, manager.options())).ok()
-}
-
-fn measure(phases: &Phases, graph: &Graph, schedule: &Schedule) -> Result<Measured, Diagnostics> {
-    Ok(Measured { cycles: baseline::cycles(graph, schedule, Scope::TOP), area: (phases.area)(graph, schedule)?.into() })
 }

@@ -26,7 +26,9 @@ impl<'a> Frequencies<'a> {
         let Region { facts, sites, .. } = &graph.regions[region];
         let trips = match facts.trip_count {
             _ if !graph.is_loop(region) => 1,
-            Some(most) if facts.is_counted || most <= LONGEST_BELIEVED => most,
+            Some(most) if facts.is_counted => most,
+            _ if facts.expected_trips.is_some() => facts.typical_trips() as u64,
+            Some(most) if most <= LONGEST_BELIEVED => most,
             _ => TYPICAL_TRIPS,
         };
         let entries: f64 = sites.iter().map(|site| self.of(graph[*site].scope)).sum();

@@ -5,6 +5,7 @@ use super::nests::{Baseline, Outcome};
 use crate::base::{Diagnostic, Diagnostics};
 use crate::ir::compare::Comparison;
 use crate::ir::{Graph, Op};
+use crate::spec::nest::Nest;
 use crate::spec::{Options, Stage};
 
 /// If this is set in the environment, the graph is interpreted after each pass, to find the one that miscompiles.
@@ -51,6 +52,7 @@ pub(crate) struct Context<'a> {
     /// What lanes are planned from, and what has come of that.
     pub(super) baseline: Baseline,
     pub(super) outcome: Outcome,
+    pub(super) fused: Vec<Nest>,
 }
 
 /// A pass that has had something to change.
@@ -85,7 +87,14 @@ impl<'a> Manager<'a> {
     /// With a `comparison`, each pass must leave what the graph computes as it was.
     pub(crate) fn with(graph: Graph, options: &'a Options, comparison: Option<Comparison>) -> Self {
         let (baseline, outcome) = (Baseline::default(), Outcome::default());
-        let context = Context { options, warnings: Vec::new(), changes: Changes::default(), baseline, outcome };
+        let context = Context {
+            options,
+            warnings: Vec::new(),
+            changes: Changes::default(),
+            baseline,
+            outcome,
+            fused: Vec::new(),
+        };
         let mut manager = Self { graph, context, comparison, history: Vec::new() };
         manager.check("lower");
         manager

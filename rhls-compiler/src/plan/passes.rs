@@ -11,6 +11,8 @@ pub(crate) const ALL: &[Pass] = &[
     INLINE,
     FOLD_SHIFTS,
     FORWARD_TEMPORARIES,
+    EXPECT_TRIPS,
+    FUSE,
     ADD_LANES,
     UNROLL_DATA_MOVERS,
     UNROLL,
@@ -59,6 +61,12 @@ pub(crate) const FORWARD_TEMPORARIES: Pass = Pass {
     takes: Addressing::Bytes,
     run: |graph, _| Ok(memory::temporaries::forward(graph)),
 };
+
+pub(crate) const EXPECT_TRIPS: Pass =
+    Pass { name: "expect-trips", takes: Addressing::Bytes, run: |graph, _| Ok(nests::expect_trips(graph)) };
+
+pub(crate) const FUSE: Pass =
+    Pass { name: "fuse", takes: Addressing::Bytes, run: |graph, context| Ok(nests::fusion::run(graph, context)) };
 
 pub(crate) const ADD_LANES: Pass =
     Pass { name: "add-lanes", takes: Addressing::Bytes, run: |graph, context| Ok(nests::run(graph, context)) };

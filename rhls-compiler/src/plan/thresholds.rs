@@ -26,6 +26,12 @@ pub(super) const LEAST_SAVING_BY_LANES: f64 = 256.0;
 /// And the share of its own cycles. The model cannot tell a smaller gain from none.
 pub(super) const LEAST_GAIN_BY_LANES: f64 = 0.2;
 
+/// The bytes that buffers can be expected to keep in each block RAM, since few banks fill theirs. A nest whose buffers would
+/// take more of the budget is also tried in tiles.
+pub(super) const ROOMY_BYTES_OF_BLOCK: f64 = 1024.0;
+/// The iterations of a tile. A word that it loads is used so many times, which should be about as many as there are lanes.
+pub(super) const TILE_SIZES: [u64; 2] = [8, 32];
+
 // Loops and calls.
 
 /// The share of a loop's cycles that a change must save to be worth its copies, registers and multiplexers.

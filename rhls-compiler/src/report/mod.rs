@@ -9,7 +9,7 @@ use crate::base::Span;
 pub use crate::device::Area;
 use crate::spec::Device;
 use crate::spec::interface::Interface;
-pub use crate::spec::nest::{Buffer, Nest, Unrolled};
+pub use crate::spec::nest::{Buffer, Iterations, Nest, Unrolled};
 
 /// The value of [`Report::version`] that this release writes.
 pub const VERSION: u32 = 1;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::Span;
 
 /// A loop of the source with the loops inside it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Nest {
     /// Where its outermost loop starts.
     #[serde(flatten)]
@@ -18,6 +18,15 @@ pub struct Nest {
     pub buffers: Vec<Buffer>,
     /// The arrays that it reads through line buffers.
     pub line_buffers: Vec<String>,
+    /// The loop that it goes through a tile at a time, and the iterations of a tile.
+    #[serde(default)]
+    pub tile: Option<Iterations>,
+    /// The loops of run-time length, each with the most iterations for which the lanes are used.
+    #[serde(default)]
+    pub built_for: Vec<Iterations>,
+    /// Where the later nests start that have been fused with it.
+    #[serde(default)]
+    pub fused: Vec<Span>,
     /// Why it has no more lanes, as a sentence.
     pub limit: String,
 }
@@ -28,10 +37,20 @@ pub struct Unrolled {
     /// Where it starts.
     #[serde(flatten)]
     pub span: Option<Span>,
-    /// Its iterations in the source.
+    /// Its iterations in the source, or the most of those.
     pub trip_count: u64,
     /// How many of them run side by side.
     pub factor: u64,
+}
+
+/// A number of iterations of a loop.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Iterations {
+    /// Where the loop starts.
+    #[serde(flatten)]
+    pub span: Option<Span>,
+    /// How many.
+    pub iterations: u64,
 }
 
 /// A copy of an array inside the module.
@@ -39,19 +58,18 @@ pub struct Unrolled {
 pub struct Buffer {
     /// The array.
     pub name: String,
-    /// The memories that its elements are dealt out to.
+    /// The memories that its elements are dealt out to, with any copies of those.
     pub banks: u64,
 }
 
 impl Nest {
     /// One that is built as the source has it.
     pub(crate) fn plain(span: Option<Span>, limit: &str) -> Self {
-        let (unrolled, buffers, line_buffers) = (Vec::new(), Vec::new(), Vec::new());
-        Self { span, lanes: 1, unrolled, buffers, line_buffers, limit: limit.to_owned() }
+        Self { span, lanes: 1, limit: limit.to_owned(), ..Self::default() }
     }
 
-    /// Whether it has neither lanes nor buffers.
+    /// Whether it has neither lanes nor buffers, and has not been fused.
     pub fn is_plain(&self) -> bool {
-        self.unrolled.is_empty() && self.buffers.is_empty() && self.line_buffers.is_empty()
+        self.unrolled.is_empty() && self.buffers.is_empty() && self.line_buffers.is_empty() && self.fused.is_empty()
     }
 }

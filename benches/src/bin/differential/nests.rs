@@ -1,4 +1,6 @@
 //! Random regular nests, two to four deep and of odd sizes, with every kind of dependence between their statements.
+//!
+//! Some of their loops end at run time or make a triangle, and some nests are the stages of a chain.
 
 use std::fmt::Write;
 
@@ -65,12 +67,14 @@ pub(crate) fn generate(random: &mut Rng) -> Trial {
         names: 0,
         text: String::new(),
     };
+    if one_in(writer.random, 4) {
+        writer.chain();
+    }
     for _ in 0..writer.random.u32(1..=2) {
         let writable: Vec<usize> = (0..ARRAYS).filter(|it| writer.arrays[*it].storage != Storage::Constant).collect();
         writer.targets = (0..writer.random.u32(1..=2)).map(|_| pick(writer.random, &writable)).collect();
         writer.is_stencil = one_in(writer.random, 3);
         let depth = writer.random.u32(2..=4);
-        // The loop around it is no part of a regular nest.
         let is_repeated = one_in(writer.random, 4);
         writer.text += if is_repeated { "for (unsigned round = 0; round <= seed / 4; round++) {\n" } else { "{\n" };
         writer.nest(depth, 6000);
@@ -159,6 +163,28 @@ for (int call = 0; call < 2; call++) {{
         format!("{prefix}{}", self.names)
     }
 
+    /// Nests that each read around an element of the array that the one before has written.
+    fn chain(&mut self) {
+        let mut source = self.random.u32(..ARRAYS as u32) as usize;
+        let dimensions = self.arrays[source].dimensions;
+        let suits = |array: &Array| array.storage != Storage::Constant && array.dimensions == dimensions;
+        let writable: Vec<usize> = (0..ARRAYS).filter(|it| suits(&self.arrays[*it])).collect();
+        self.is_stencil = true;
+        for stage in 0..self.random.i32(2..=3).min(writable.len() as i32 * 2) {
+            for _ in 0..dimensions {
+                let (name, margin) = (self.fresh("i"), REACH + 2 * REACH * stage);
+                let end = SIDE - margin - self.random.i32(0..2);
+                writeln!(self.text, "for (int {name} = {margin}; {name} < {end}; {name}++)").unwrap();
+                self.counters.push(Counter { name, end });
+            }
+            let terms: Vec<String> = (0..self.random.u32(1..=4)).map(|_| self.element(source)).collect();
+            source = pick(self.random, &writable);
+            self.targets = vec![source];
+            self.assign(&format!("({}){}", self.ty, terms.join(" + ")));
+            self.counters.clear();
+        }
+    }
+
     /// Its innermost statements run about `most_runs` times at the most.
     fn nest(&mut self, depth: u32, most_runs: i32) {
         if depth == 0 {
@@ -175,7 +201,14 @@ for (int call = 0; call < 2; call++) {{
         if one_in(self.random, 6) {
             writeln!(self.text, "for ({ty} {name} = {}; {name} >= {REACH}; {name}--) {{", end - 1).unwrap();
         } else {
-            writeln!(self.text, "for ({ty} {name} = {REACH}; {name} < {end}; {name}++) {{").unwrap();
+            let (mut first, mut test) = (REACH.to_string(), format!("< {end}"));
+            match (self.random.u32(..8), self.counters.last()) {
+                (0 | 1, _) => test = format!("< ({ty})({end} - seed % {})", trips + 1),
+                (2, Some(outer)) if outer.end <= end => test = format!("<= ({ty}){}", outer.name),
+                (3, Some(outer)) => first.clone_from(&outer.name),
+                _ => {}
+            }
+            writeln!(self.text, "for ({ty} {name} = {first}; {name} {test}; {name}++) {{").unwrap();
         }
         self.counters.push(Counter { name, end });
 

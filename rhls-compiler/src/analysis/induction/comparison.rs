@@ -7,7 +7,7 @@ use crate::ir::Graph;
 const MOST_VISITS: usize = 64;
 
 /// One side of a comparison.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Bound {
     Value(Value),
     /// A constant that simplifying the comparison has done away with.

@@ -10,6 +10,7 @@ use crate::ir::Graph;
 use crate::ir::operands;
 
 /// A condition for another iteration: the counter plus `offset` has not yet reached `bound`.
+#[derive(Clone)]
 pub(crate) struct Test {
     pub(crate) counter: Counter,
     pub(crate) offset: i128,

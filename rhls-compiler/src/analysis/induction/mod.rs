@@ -38,8 +38,12 @@ pub(crate) fn counters(graph: &Graph, scope: Scope) -> impl Iterator<Item = Coun
 pub(crate) fn followers(graph: &Graph, scope: Scope) -> impl Iterator<Item = Counter> {
     operands::loop_variables(graph, scope).filter_map(move |LoopVariable { variable, first, next }| {
         let Counter { first: leaders_first, step, .. } = counters(graph, scope).find(|it| it.variable == next)?;
-        let constant = |value: Value| graph.bits(value)?.to_i128();
-        (constant(first)?.checked_add(step)? == constant(leaders_first)?).then_some(Counter { variable, first, step })
+        let split = |value: Value| match graph.bits(value) {
+            Some(constant) => Some((None, constant.to_i128()?)),
+            None => Some(split_constant(graph, value)).map(|(base, addend)| (Some(base), addend)),
+        };
+        let (base, addend) = split(first)?;
+        ((base, addend.checked_add(step)?) == split(leaders_first)?).then_some(Counter { variable, first, step })
     })
 }
 

@@ -37,7 +37,7 @@ impl Affine {
         values
     }
 
-    pub(super) fn interval(&self, loops: &PrimaryMap<LoopId, Loop>) -> Interval {
+    pub(super) fn interval(&self, loops: &Loops) -> Interval {
         let mut sum = Interval::exactly(self.constant);
         for (&id, &coefficient) in &self.terms {
             let iterations = Interval::new(0, i128::from(loops[id].trips) - 1);
@@ -53,7 +53,7 @@ impl Affine {
         divides.then_some(Self { constant: self.constant / divisor, terms })
     }
 
-    fn add(&mut self, factor: i128, other: &Self) {
+    pub(super) fn add(&mut self, factor: i128, other: &Self) {
         self.constant += factor * other.constant;
         for (&id, &coefficient) in &other.terms {
             *self.terms.entry(id).or_default() += factor * coefficient;
@@ -88,32 +88,39 @@ struct Congruence {
     bits: u32,
 }
 
+type Loops = PrimaryMap<LoopId, Loop>;
+
 pub(super) struct Addresses<'a, 'g> {
     pub(super) graph: &'g Graph,
     pub(super) footprints: &'a mut Footprints<'g>,
-    pub(super) loops: &'a PrimaryMap<LoopId, Loop>,
 }
 
 impl Addresses<'_, '_> {
     /// Where in `object` an access of `address` goes, whenever it happens.
-    pub(super) fn offset(&mut self, address: Value, object: ObjectId) -> Option<Offset> {
-        let Congruence { base, mut invariants, offset, bits } = self.congruence(address)?;
+    pub(super) fn offset(&mut self, loops: &Loops, address: Value, object: ObjectId) -> Option<Offset> {
+        let Congruence { base, mut invariants, offset, bits } = self.congruence(loops, address)?;
         let near = Interval::new(-LARGEST, LARGEST);
         let is_small_object = self.graph.tables.objects[object].size.is_some_and(|size| i128::from(size) < LARGEST);
         // Of the addresses that agree in 32 bits, only one is in a small object.
         let is_certain =
             bits >= self.graph.tables.pointer_width || bits >= 32 && is_small_object && invariants.is_empty();
         invariants.sort();
-        let is_regular = base == Some(object) && is_certain && offset.interval(self.loops).within(near);
+        let is_regular = base == Some(object) && is_certain && offset.interval(loops).within(near);
         is_regular.then_some(Offset { invariants, varying: offset })
     }
 
-    fn congruence(&mut self, value: Value) -> Option<Congruence> {
+    /// What `value` is congruent to in all its bits, if it follows from the nest's counters alone.
+    pub(super) fn number(&mut self, loops: &Loops, value: Value) -> Option<Affine> {
+        let Congruence { base, invariants, offset, bits } = self.congruence(loops, value)?;
+        (base.is_none() && invariants.is_empty() && bits >= self.graph.width(value)).then_some(offset)
+    }
+
+    fn congruence(&mut self, loops: &Loops, value: Value) -> Option<Congruence> {
         let form = self.footprints.form_of(value);
         let offset = Affine { constant: form.constant, ..Affine::default() };
         let mut sum = Congruence { base: None, invariants: Vec::new(), offset, bits: form.bits };
         for (atom, coefficient) in &form.terms {
-            let term = self.of_atom(atom)?;
+            let term = self.of_atom(loops, atom)?;
             if term.base.is_some() {
                 if sum.base.is_some() || *coefficient != 1 {
                     return None;
@@ -131,13 +138,13 @@ impl Addresses<'_, '_> {
     }
 
     /// None unless `atom` is the address of an object, a value from outside the nest, or a counter of it.
-    fn of_atom(&mut self, atom: &Atom) -> Option<Congruence> {
+    fn of_atom(&mut self, loops: &Loops, atom: &Atom) -> Option<Congruence> {
         let AtomId::Value(value) = atom.id else { return None };
         let exactly = |base, invariants| Congruence { base, invariants, offset: Affine::default(), bits: u128::BITS };
         if let Some(&Op::Base(object)) = self.graph.other(value) {
             return Some(exactly(Some(object), Vec::new()));
         }
-        if self.loops.values().all(|inner| inner.region != self.graph[value].scope) {
+        if loops.values().all(|inner| inner.region != self.graph[value].scope) {
             let width = self.graph.width(value);
             let is_signed = !atom.range.within(Interval::full(false, width));
             let mut invariant = exactly(None, vec![Invariant { value, is_signed, coefficient: 1 }]);
@@ -146,9 +153,10 @@ impl Addresses<'_, '_> {
             }
             return Some(invariant);
         }
-        let (id, counter) = self.loops.iter().find_map(|(id, owner)| Some((id, owner.counter(value)?)))?;
-        let mut counted = self.congruence(counter.first)?;
+        let (id, counter) = loops.iter().find_map(|(id, owner)| Some((id, owner.counter(value)?)))?;
+        let mut counted = self.congruence(loops, counter.first)?;
         counted.offset.terms.insert(id, counter.step);
+        counted.offset.add(-counter.step, &loops[id].begin);
         if !counted.offset.is_small() {
             return None;
         }
@@ -157,7 +165,7 @@ impl Addresses<'_, '_> {
         // counts down from 200 starts at -56 here, and its range of 0 to 200 shows that 256 is to be added.
         let modulus = 1i128 << counted.bits;
         if counted.base.is_none() && counted.invariants.is_empty() && atom.range.span() < modulus as u128 {
-            let interval = counted.offset.interval(self.loops);
+            let interval = counted.offset.interval(loops);
             let shift = (atom.range.high - interval.high).div_euclid(modulus) * modulus;
             if interval.low + shift >= atom.range.low {
                 counted.offset.constant += shift;

@@ -3,7 +3,7 @@
 //! If an index moves by 4 from one block of a loop to the next, its remainder by 4 depends on the lane alone. So that
 //! dimension gets four banks, and no access needs a multiplexer.
 
-use super::{ArrayId, Factors, Grid, Nest, Window};
+use super::{ArrayId, Factors, Grid, Nest};
 use crate::ir::form::gcd;
 
 pub(crate) struct Banks<'a> {
@@ -25,6 +25,14 @@ pub(crate) enum Sharing {
     One,
     /// Each takes one of its two ports.
     Two,
+    /// Each bank is there so many times, for more reads than it has ports. The array must not be written.
+    Copies(u64),
+}
+
+impl Sharing {
+    pub(crate) fn copies(self) -> u64 {
+        if let Self::Copies(copies) = self { copies } else { 1 }
+    }
 }
 
 pub(crate) struct Place {
@@ -86,9 +94,8 @@ impl<'a> Banks<'a> {
         self.cuts[dimension + 1..].iter().map(|cut| cut.rows).product()
     }
 
-    /// Whether `window` can be copied in pairs of neighbours, each of which is in two banks.
-    pub(crate) fn suits_pairs(&self, window: &Window) -> bool {
-        let last = self.cuts.len() - 1;
-        [self.cuts[last].banks, window[last].start, window[last].end].iter().all(|number| number % 2 == 0)
+    /// Whether it can be copied in pairs of neighbours, each of which is in two banks.
+    pub(crate) fn suits_pairs(&self) -> bool {
+        self.cuts[self.cuts.len() - 1].banks % 2 == 0
     }
 }

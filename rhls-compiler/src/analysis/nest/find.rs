@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::PrimaryMap;
 
 use super::affine::{Addresses, Offset};
-use super::{Access, Array, ArrayId, Grid, Loop, LoopId, Nest, readable};
+use super::{Access, Affine, Array, ArrayId, Count, Exit, Loop, LoopId, Nest, trips};
 use crate::analysis::induction;
 use crate::analysis::linear::Footprints;
 use crate::analysis::points_to::PointsTo;
@@ -13,7 +13,8 @@ use crate::analysis::range::Ranges;
 use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
 use crate::ir::operands::{self, ByteOperands};
-use crate::ir::{Aliasing, Graph, ObjectId, Op};
+use crate::ir::rebuild::Finals;
+use crate::ir::{Aliasing, Graph, ObjectId, Op, Stated};
 use crate::spec::directive::Request;
 use crate::spec::directive::interface::InterfaceRequest;
 
@@ -29,7 +30,7 @@ pub(crate) enum Irregular {
     Directive,
     Stages,
     UnknownTrips,
-    ConditionalLoop,
+    LastValue,
     Call,
     Copy,
     OrderedEffect,
@@ -45,29 +46,6 @@ pub(crate) struct Found {
     pub(crate) irregular: Vec<(Scope, Irregular)>,
 }
 
-/// The objects `on_bus` are reached through memory ports.
-pub(crate) fn find(graph: &Graph, ranges: &Ranges, on_bus: &BTreeSet<ObjectId>) -> Found {
-    let points_to = PointsTo::of(graph);
-    let written = written_objects(graph, &points_to);
-    let mut finder = Finder { graph, ranges, points_to, written, on_bus, footprints: Footprints::new(graph, ranges) };
-    let mut found = Found { regular: Vec::new(), irregular: Vec::new() };
-    let mut taken = BTreeSet::new();
-    for region in graph.usual_regions().filter(|region| graph.is_loop(*region)) {
-        if taken.contains(&region) {
-            continue;
-        }
-        match finder.nest(region) {
-            Ok(nest) => {
-                taken.extend(nest.loops.values().map(|inner| inner.region));
-                found.regular.push(nest);
-            }
-            Err(cause) if graph.loop_depth(region) == 1 => found.irregular.push((region, cause)),
-            Err(_) => {}
-        }
-    }
-    found
-}
-
 fn written_objects(graph: &Graph, points_to: &PointsTo) -> BTreeSet<ObjectId> {
     let mut written = BTreeSet::new();
     for (node, op) in graph.operations() {
@@ -80,29 +58,75 @@ fn written_objects(graph: &Graph, points_to: &PointsTo) -> BTreeSet<ObjectId> {
     written
 }
 
-struct Finder<'a> {
-    graph: &'a Graph,
+pub(crate) struct Finder<'a> {
+    pub(super) graph: &'a Graph,
     ranges: &'a Ranges,
-    points_to: PointsTo,
+    pub(super) points_to: PointsTo,
     written: BTreeSet<ObjectId>,
-    on_bus: &'a BTreeSet<ObjectId>,
+    on_bus: BTreeSet<ObjectId>,
     footprints: Footprints<'a>,
+    pub(super) finals: Finals,
 }
 
-impl Finder<'_> {
-    fn nest(&mut self, outermost: Scope) -> Result<Nest, Irregular> {
+impl<'a> Finder<'a> {
+    /// The objects `on_bus` are reached through memory ports.
+    pub(crate) fn new(graph: &'a Graph, ranges: &'a Ranges, on_bus: BTreeSet<ObjectId>) -> Self {
+        let points_to = PointsTo::of(graph);
+        let written = written_objects(graph, &points_to);
+        let (footprints, finals) = (Footprints::new(graph, ranges), Finals::of(graph));
+        Self { graph, ranges, points_to, written, on_bus, footprints, finals }
+    }
+
+    /// The largest regular nests.
+    pub(crate) fn largest(&mut self) -> Found {
+        let graph = self.graph;
+        let mut found = Found { regular: Vec::new(), irregular: Vec::new() };
+        let mut taken = BTreeSet::new();
+        for region in graph.usual_regions().filter(|region| graph.is_loop(*region)) {
+            if taken.contains(&region) {
+                continue;
+            }
+            match self.nest(region) {
+                Ok(nest) => {
+                    taken.extend(nest.loops.values().map(|inner| inner.region));
+                    found.regular.push(nest);
+                }
+                Err(cause) if graph.loop_depth(region) == 1 => found.irregular.push((region, cause)),
+                Err(_) => {}
+            }
+        }
+        found
+    }
+
+    /// The nest of the loop `outermost`.
+    pub(crate) fn nest(&mut self, outermost: Scope) -> Result<Nest, Irregular> {
+        let graph = self.graph;
         self.check_surroundings(outermost)?;
-        let mut nest = Nest { loops: PrimaryMap::new(), accesses: Vec::new(), arrays: PrimaryMap::new() };
+        let (loops, arrays) = (PrimaryMap::new(), PrimaryMap::new());
+        let mut nest = Nest { loops, accesses: Vec::new(), arrays, assumed: BTreeSet::new(), tile: None };
         self.add_loop(&mut nest, outermost, None)?;
-        let nodes: usize = nest.loops.values().map(|inner| self.graph.regions[inner.region].nodes.len()).sum();
+        let nodes: usize = nest.loops.values().map(|inner| graph.regions[inner.region].nodes.len()).sum();
         if nodes > MOST_NODES {
             return Err(Irregular::TooLarge);
         }
+
+        trips::settle(&mut nest, &mut Addresses { graph, footprints: &mut self.footprints }, self.ranges)?;
+        if !nest
+            .loops
+            .values()
+            .all(|body| body.count == Count::Constant || body.gives_only_what_it_carries(graph, &self.finals))
+        {
+            return Err(Irregular::LastValue);
+        }
+        for position in 0..nest.accesses.len() {
+            let Access { node, owner, .. } = nest.accesses[position];
+            let may_be_skipped = nest.around(owner).any(|id| nest.loops[id].count == Count::Varying);
+            nest.accesses[position].is_conditional =
+                may_be_skipped || !nest.is_sure(graph, operands::guard(graph, node));
+        }
         for array in nest.arrays.keys() {
             self.index(&mut nest, array)?;
-            let is_on_bus = self.on_bus.contains(&nest.arrays[array].object);
-            nest.arrays[array].readable = readable::of(self.graph, &nest, array, is_on_bus);
-            nest.arrays[array].grid = Grid::of(self.graph, &nest, array);
+            nest.find_grid(graph, array);
         }
         Ok(nest)
     }
@@ -130,24 +154,37 @@ impl Finder<'_> {
         Ok(())
     }
 
-    fn add_loop(&self, nest: &mut Nest, region: Scope, parent: Option<LoopId>) -> Result<LoopId, Irregular> {
+    fn add_loop(&mut self, nest: &mut Nest, region: Scope, parent: Option<LoopId>) -> Result<LoopId, Irregular> {
         let graph = self.graph;
         let facts = self.ranges.facts(graph, region);
-        if !facts.directives.is_empty() || facts.unroll_factor.is_some() {
+        let is_hint = |stated: &Stated| matches!(stated.directive.request, Request::LoopTripcount { .. });
+        if !facts.directives.iter().all(is_hint) || facts.unroll_factor.is_some() {
             return Err(Irregular::Directive);
         }
-        let trips = facts.exact_trip_count().ok_or(Irregular::UnknownTrips)?;
-        if parent.is_some() && !graph.is_ones(operands::loop_guard(graph, region)) {
-            return Err(Irregular::ConditionalLoop);
-        }
+        let constant =
+            facts.exact_trip_count().or_else(|| trips::by_distance(&mut self.footprints, graph, self.ranges, region));
+        let (trips, exit) = match constant {
+            Some(trips) => (trips, None),
+            // Its trips are settled once the whole nest is known.
+            None => (1, Some(Exit::of(graph, self.ranges, region).ok_or(Irregular::UnknownTrips)?)),
+        };
         if nest.loops.len() == MOST_LOOPS || !(1..=MOST_TRIPS).contains(&trips) {
             return Err(Irregular::TooLarge);
         }
 
         let counters = induction::counters(graph, region).chain(induction::followers(graph, region)).collect();
         let start = nest.accesses.len();
-        let id =
-            nest.loops.push(Loop { region, parent, children: Vec::new(), trips, counters, accesses: start..start });
+        let id = nest.loops.push(Loop {
+            region,
+            parent,
+            children: Vec::new(),
+            trips,
+            count: Count::Constant,
+            begin: Affine::default(),
+            exit,
+            counters,
+            accesses: start..start,
+        });
         for &node in &graph.regions[region].nodes {
             match graph.other(node) {
                 Some(&Op::Loop(inner)) => {
@@ -187,23 +224,17 @@ impl Finder<'_> {
                 object,
                 element_bytes: operands::size(graph, node),
                 start: Vec::new(),
+                tile_step: 0,
+                is_on_bus: self.on_bus.contains(&object),
                 readable: None,
                 is_written: false,
                 is_constant,
                 grid: None,
             })
         });
-        let ByteOperands { guard, data, .. } = ByteOperands::new(&graph[node].inputs);
-        let is_write = data.is_some();
+        let is_write = ByteOperands::new(&graph[node].inputs).data.is_some();
         nest.arrays[array].is_written |= is_write;
-        nest.accesses.push(Access {
-            node,
-            owner,
-            array,
-            is_write,
-            is_conditional: !graph.is_ones(guard),
-            element: None,
-        });
+        nest.accesses.push(Access { node, owner, array, is_write, is_conditional: false, element: None });
         Ok(())
     }
 
@@ -221,12 +252,12 @@ impl Finder<'_> {
         let size = self.graph.tables.objects[object].size.filter(|_| start.is_empty());
         let declared = size.map(|size| Interval::new(0, i128::from(size / u64::from(element_bytes)) - 1));
         for (access, element) in nest.accesses.iter_mut().filter(|access| access.array == array).zip(elements) {
-            if !access.is_conditional && declared.is_some_and(|all| !element.interval(&nest.loops).within(all)) {
+            let is_sure = !access.is_conditional && element.terms.keys().all(|id| nest.loops[*id].exit.is_none());
+            if is_sure && declared.is_some_and(|all| !element.interval(&nest.loops).within(all)) {
                 return Err(Irregular::Overrun);
             }
             access.element = Some(element);
         }
-        nest.arrays[array].is_constant &= start.is_empty();
         nest.arrays[array].start = start;
         Ok(())
     }
@@ -239,7 +270,7 @@ impl Finder<'_> {
         if promised.pointer || !is_whole_element || !element_bytes.is_power_of_two() {
             return None;
         }
-        let mut addresses = Addresses { graph, footprints: &mut self.footprints, loops: &nest.loops };
-        addresses.offset(operands::address(graph, access.node), object)
+        let mut addresses = Addresses { graph, footprints: &mut self.footprints };
+        addresses.offset(&nest.loops, operands::address(graph, access.node), object)
     }
 }

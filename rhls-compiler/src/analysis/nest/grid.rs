@@ -6,7 +6,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Access, Affine, ArrayId, Nest};
+use super::readable::common_sizes;
+use super::{Access, Affine, ArrayId, Count, LoopId, Nest};
 use crate::base::interval::Interval;
 use crate::ir::{Graph, Object, Origin};
 use crate::spec::directive::Request;
@@ -14,6 +15,7 @@ use crate::spec::directive::Request;
 /// A range of indices in each dimension.
 pub(crate) type Window = Vec<Range<i128>>;
 
+#[derive(Clone)]
 pub(crate) struct Grid {
     /// The array's element whose index is zero in every dimension.
     pub(crate) origin: i128,
@@ -24,6 +26,18 @@ pub(crate) struct Grid {
     pub(crate) loaded: Option<Window>,
     /// What it must give back afterwards.
     pub(crate) stored: Option<Window>,
+    /// How far each access gets in each dimension.
+    pub(crate) reaches: Vec<Vec<Reach>>,
+}
+
+/// The end of the indices that an access takes in a dimension.
+#[derive(Clone)]
+pub(crate) struct Reach {
+    pub(crate) is_write: bool,
+    /// If the uniform loops have all their iterations.
+    pub(crate) end: i128,
+    /// Those loops, each with the indices that it moves by in an iteration.
+    pub(crate) steps: Vec<(LoopId, i128)>,
 }
 
 impl Grid {
@@ -35,9 +49,12 @@ impl Grid {
         if holds_addresses || !requests.all(|request| matches!(request, Request::Interface { .. })) {
             return None;
         }
-        let readable = nest.arrays[array].readable?;
+        let readable = nest.arrays[array].readable?.elements;
         let accesses = nest.accesses_of(array).map(|access| Some((access, access.element.as_ref()?)));
         let uses = Uses { nest, accesses: accesses.collect::<Option<_>>()?, object, array };
+        if uses.shrinks_from_the_front() {
+            return None;
+        }
 
         let strides = uses.strides();
         let windows = uses.windows(&strides)?;
@@ -67,6 +84,7 @@ impl Grid {
             extents: whole.iter().map(|range| range.end - range.start).collect(),
             loaded: loaded.map(from_origin),
             stored: stored.map(from_origin),
+            reaches: uses.reaches(&strides, &windows.into_iter().map(from_origin).collect::<Vec<_>>()),
             strides,
         })
     }
@@ -102,7 +120,7 @@ fn hull<'a>(windows: impl Iterator<Item = &'a Window>) -> Option<Window> {
 }
 
 /// The parts of `whole` that lie outside `hole`.
-fn without(mut whole: Window, hole: &Window) -> Vec<Window> {
+pub(super) fn without(mut whole: Window, hole: &Window) -> Vec<Window> {
     let mut parts = Vec::new();
     for (dimension, hole) in hole.iter().enumerate() {
         let Range { start, end } = whole[dimension];
@@ -150,6 +168,29 @@ struct Written {
 }
 
 impl Uses<'_> {
+    fn is_uniform(&self, id: LoopId) -> bool {
+        self.nest.loops[id].count == Count::Uniform
+    }
+
+    /// Whether a loop of run-time length goes backwards, so that the first index is not known.
+    fn shrinks_from_the_front(&self) -> bool {
+        let mut terms = self.accesses.iter().flat_map(|(_, element)| &element.terms);
+        terms.any(|(id, step)| *step < 0 && self.is_uniform(*id))
+    }
+
+    fn reaches(&self, strides: &[i128], windows: &[Window]) -> Vec<Vec<Reach>> {
+        let mut reaches = vec![Vec::new(); strides.len()];
+        for ((access, element), window) in self.accesses.iter().zip(windows) {
+            for (dimension, range) in window.iter().enumerate() {
+                let terms = element.terms.iter().filter(|(id, _)| self.is_uniform(**id));
+                let own = terms.filter(|(_, step)| dimension_of(strides, **step) == dimension);
+                let steps = own.map(|(id, step)| (*id, step / strides[dimension])).collect();
+                reaches[dimension].push(Reach { is_write: access.is_write, end: range.end, steps });
+            }
+        }
+        reaches
+    }
+
     /// Those of the declared strides and the loops' steps that no index carries into.
     fn strides(&self) -> Vec<i128> {
         let element_bytes = u64::from(self.nest.arrays[self.array].element_bytes);
@@ -186,7 +227,10 @@ impl Uses<'_> {
         let writes = (0..windows.len()).filter(|position| self.accesses[*position].0.is_write);
         let window = hull(writes.map(|position| &windows[position]))?;
         let mut unwritten = vec![window.clone()];
-        for position in (0..windows.len()).filter(|position| self.fills_its_window(strides, *position)) {
+        // Windows that meet if the loops have all their iterations may have gaps between them if those end sooner.
+        let sizes = common_sizes(self.nest, self.array);
+        let counts = |position: &usize| sizes.as_ref().is_some_and(|it| it.is_empty() || windows[*position] == window);
+        for position in (0..windows.len()).filter(|position| self.fills_its_window(strides, *position)).filter(counts) {
             unwritten = unwritten.into_iter().flat_map(|part| without(part, &windows[position])).collect();
         }
         Some(Written { window, is_covered: unwritten.is_empty() })
@@ -208,7 +252,9 @@ impl Uses<'_> {
             if step > reached[dimension] {
                 return false;
             }
-            reached[dimension] += step * i128::from(self.nest.loops[id].trips - 1);
+            if !self.is_uniform(id) {
+                reached[dimension] += step * i128::from(self.nest.loops[id].trips - 1);
+            }
         }
         true
     }

@@ -1,9 +1,11 @@
-//! Regular loop nests: those whose iterations, and the elements that they touch, are known at compile time.
+//! Regular loop nests: those whose iterations, and the elements that they touch, follow from their counters.
 //!
 //! Such a nest can be given another [`Shape`], in which several iterations of each loop run side by side.
 
 mod affine;
 mod banks;
+mod chain;
+pub(crate) mod check;
 mod find;
 mod grid;
 mod order;
@@ -11,22 +13,29 @@ mod readable;
 mod shape;
 mod solve;
 mod stencil;
+mod tile;
+mod trips;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 pub(crate) use self::affine::{Affine, Invariant};
 pub(crate) use self::banks::{Banks, Cut, Sharing};
-pub(crate) use self::find::{Irregular, find};
-pub(crate) use self::grid::{Grid, Window};
+pub(crate) use self::chain::{Background, Chain, Link, Point, Stage};
+pub(crate) use self::find::{Finder, Irregular};
+pub(crate) use self::grid::{Grid, Reach, Window};
 pub(crate) use self::order::Order;
+pub(crate) use self::readable::Readable;
 pub(crate) use self::shape::{Factors, Shape};
 pub(crate) use self::stencil::{Stencil, Sweep};
+pub(crate) use self::tile::Tile;
+pub(crate) use self::trips::{Count, Exit, is_pointer};
 use super::induction::Counter;
-use crate::base::interval::Interval;
-use crate::base::logic::{Scope, Value};
+use crate::base::logic::{Pure, Scope, Value};
 use crate::ir::operands::{self, LoopVariable};
+use crate::ir::rebuild::Finals;
 use crate::ir::{Graph, ObjectId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,45 +50,60 @@ impl LoopId {
 pub(crate) struct ArrayId(u32);
 entity_impl!(ArrayId);
 
+#[derive(Clone)]
 pub(crate) struct Nest {
     /// Each before those inside it.
     pub(crate) loops: PrimaryMap<LoopId, Loop>,
     /// In the order of the source.
     pub(crate) accesses: Vec<Access>,
     pub(crate) arrays: PrimaryMap<ArrayId, Array>,
+    /// Conditions from outside that the analysis takes to hold, and that must be checked.
+    pub(crate) assumed: BTreeSet<Value>,
+    pub(crate) tile: Option<Tile>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Loop {
     pub(crate) region: Scope,
     pub(crate) parent: Option<LoopId>,
     pub(crate) children: Vec<LoopId>,
+    /// Its iterations have numbers below this.
     pub(crate) trips: u64,
+    pub(crate) count: Count,
+    /// The number of the first iteration of a run.
+    pub(crate) begin: Affine,
+    pub(crate) exit: Option<Exit>,
     pub(crate) counters: Vec<Counter>,
     /// The positions of the accesses inside it, at any depth.
     pub(crate) accesses: Range<usize>,
 }
 
 /// A read or a write.
+#[derive(Clone)]
 pub(crate) struct Access {
     pub(crate) node: Value,
     /// The innermost loop around it.
     pub(crate) owner: LoopId,
     pub(crate) array: ArrayId,
     pub(crate) is_write: bool,
+    /// Whether it is under a condition, or in a loop whose count varies.
     pub(crate) is_conditional: bool,
     /// The index of its element. Either all accesses of an array have one, or none has.
     pub(crate) element: Option<Affine>,
 }
 
 /// An object that the nest accesses.
+#[derive(Clone)]
 pub(crate) struct Array {
     pub(crate) object: ObjectId,
     /// The size of its first access, and of all if they have indices.
     pub(crate) element_bytes: u32,
     /// The bytes from the object's address to the element with the index zero, as a sum of values from outside the nest.
     pub(crate) start: Vec<Invariant>,
-    /// The elements that may be read at will. No access of the nest that happens is outside them.
-    pub(crate) readable: Option<Interval>,
+    /// The elements by which that one moves from one tile to the next.
+    pub(crate) tile_step: i128,
+    pub(crate) is_on_bus: bool,
+    pub(crate) readable: Option<Readable>,
     pub(crate) is_written: bool,
     /// Whether each element that an index names is known at compile time.
     pub(crate) is_constant: bool,
@@ -109,16 +133,71 @@ impl Nest {
         self.accesses.iter().filter(move |access| access.array == array)
     }
 
-    /// How often the bodies of its innermost loops run, all together.
+    /// How often the bodies of its innermost loops are expected to run, all together.
     pub(crate) fn iterations(&self) -> f64 {
         let innermost = self.loops.keys().filter(|id| self.loops[*id].children.is_empty());
-        innermost.map(|id| self.around(id).map(|outer| self.loops[outer].trips as f64).product::<f64>()).sum()
+        let runs = |id| self.around(id).map(|outer| self.loops[outer].expected_trips() as f64).product::<f64>();
+        innermost.map(runs).sum()
+    }
+
+    /// Whether `write` always follows a read of its element in the same body, in loops of which some end at run time.
+    pub(crate) fn updates_in_place(&self, write: &Access) -> bool {
+        let is_its_read = |read: &Access| !read.is_write && read.owner == write.owner && read.element == write.element;
+        let mut earlier = self.accesses_of(write.array).take_while(|access| access.node != write.node);
+        let is_open = self.around(write.owner).any(|id| self.loops[id].count != Count::Constant);
+        write.is_write && !write.is_conditional && is_open && earlier.any(is_its_read)
+    }
+
+    /// Whether the analysis has assumed anything that may not hold.
+    pub(crate) fn is_checked(&self) -> bool {
+        !self.assumed.is_empty() || self.loops.values().flat_map(|body| &body.exit).any(|exit| exit.is_checked)
+    }
+
+    /// Whether `value` is computed inside it.
+    pub(crate) fn holds(&self, graph: &Graph, value: Value) -> bool {
+        self.loop_of(graph[value].scope).is_some()
+    }
+
+    /// Whether `condition` holds if all that is assumed does.
+    pub(crate) fn is_sure(&self, graph: &Graph, condition: Value) -> bool {
+        let both_are = |[left, right]: [Value; 2]| self.is_sure(graph, left) && self.is_sure(graph, right);
+        graph.is_ones(condition)
+            || self.assumed.contains(&condition)
+            || graph.operands(condition, &Pure::And).is_some_and(both_are)
+    }
+
+    fn assume(&mut self, graph: &Graph, condition: Value) {
+        match graph.operands(condition, &Pure::And) {
+            Some::<[Value; 2]>(parts) => parts.into_iter().for_each(|part| self.assume(graph, part)),
+            None => self.assumed.extend(Some(condition).filter(|it| !graph.is_ones(*it))),
+        }
+    }
+
+    /// Works out what may be read of an array, and what a buffer would hold, once its accesses have their indices.
+    fn find_grid(&mut self, graph: &Graph, array: ArrayId) {
+        self.arrays[array].is_constant &= self.arrays[array].has_fixed_start();
+        self.arrays[array].readable = Readable::of(graph, self, array);
+        self.arrays[array].grid = Grid::of(graph, self, array);
+    }
+}
+
+impl Array {
+    /// Whether the index zero is the object's first element.
+    fn has_fixed_start(&self) -> bool {
+        self.start.is_empty() && self.tile_step == 0
     }
 }
 
 impl Loop {
     pub(crate) fn counter(&self, variable: Value) -> Option<Counter> {
         self.counters.iter().copied().find(|counter| counter.variable == variable)
+    }
+
+    /// Whether all that leaves it is the next value of a variable, which can be kept through iterations that it has not.
+    fn gives_only_what_it_carries(&self, graph: &Graph, finals: &Finals) -> bool {
+        let carried = self.carried(graph);
+        let leaving = finals.inside(graph, operands::loop_node(graph, self.region));
+        leaving.iter().all(|value| carried.iter().any(|it| it.next == *value))
     }
 
     /// Its variables other than its counters.

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::solve::{Term, may_equal};
-use super::{Access, Factors, LoopId, Nest};
+use super::{Access, Factors, Loop, LoopId, Nest};
 use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, Op, operands};
@@ -56,7 +56,17 @@ impl Order {
     }
 
     pub(crate) fn allows(&self, nest: &Nest, factors: &Factors) -> bool {
-        self.hazards.iter().all(|hazard| factors.of(hazard.outer) == 1 || factors.is_straight(nest, hazard.inner))
+        // The block in which such a loop begins is then a matter of a shift.
+        let finds_first_block = |(id, body): (LoopId, &Loop)| {
+            body.begin.terms.is_empty() || factors.of(id).is_power_of_two() || factors.blocks(nest, id) == 1
+        };
+        let is_safe = |hazard: &Hazard| factors.of(hazard.outer) == 1 || factors.is_straight(nest, hazard.inner);
+        nest.loops.iter().all(finds_first_block) && self.hazards.iter().all(is_safe)
+    }
+
+    /// Whether an iteration of `outer` may need one before it that is further on in `inner`.
+    pub(super) fn may_reverse(&self, outer: LoopId, inner: LoopId) -> bool {
+        self.hazards.contains(&Hazard { outer, inner })
     }
 
     /// Adds what follows if the access at position `later` touches an element after that at `earlier` has.

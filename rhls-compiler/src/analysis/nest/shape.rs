@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::EntityRef;
 
-use super::{ArrayId, LoopId, Nest, Sharing, Sweep};
+use super::{ArrayId, Count, LoopId, Nest, Sharing, Sweep};
 use crate::ir::Graph;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,14 +47,19 @@ impl Factors {
         nest.loops[id].trips.div_ceil(self.of(id))
     }
 
+    pub(crate) fn expected_blocks(&self, nest: &Nest, id: LoopId) -> u64 {
+        nest.loops[id].expected_trips().div_ceil(self.of(id))
+    }
+
     /// The lanes of the loop that have an iteration in its last block.
     pub(crate) fn lanes_of_last_block(&self, nest: &Nest, id: LoopId) -> u64 {
         (nest.loops[id].trips - 1) % self.of(id) + 1
     }
 
-    /// Whether some lanes of the loop are idle in its last block.
+    /// Whether some lanes of the loop may be idle in its last block.
     pub(crate) fn has_remainder(&self, nest: &Nest, id: LoopId) -> bool {
-        self.lanes_of_last_block(nest, id) < self.of(id)
+        let may_end_anywhere = nest.loops[id].count != Count::Constant && self.of(id) > 1;
+        may_end_anywhere || self.lanes_of_last_block(nest, id) < self.of(id)
     }
 
     /// Whether the loop and all inside it become straight code, of which each outer lane has its own.

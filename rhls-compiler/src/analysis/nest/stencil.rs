@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Affine, ArrayId, Factors, LoopId, Nest};
+use super::{Affine, ArrayId, Count, Factors, LoopId, Nest};
 use crate::ir::Graph;
 
 /// These bound the registers of a stencil.
@@ -44,7 +44,8 @@ impl Sweep {
     /// None unless `columns` is an innermost loop, and all that the loop around it holds, and there is such a stencil.
     pub(crate) fn of(graph: &Graph, nest: &Nest, factors: &Factors, columns: LoopId) -> Option<Self> {
         let rows = nest.loops[columns].parent?;
-        let takes_single_steps = |id: LoopId| factors.of(id) == 1 && nest.loops[id].trips > 1;
+        let takes_single_steps =
+            |id: LoopId| factors.of(id) == 1 && nest.loops[id].trips > 1 && nest.loops[id].count != Count::Varying;
         let is_innermost = factors.is_innermost(nest, columns);
         if !(takes_single_steps(rows)
             && takes_single_steps(columns)
@@ -86,7 +87,7 @@ impl Sweep {
 
     /// None unless the two loops only read `array`, in the inner one, and all those reads move alike.
     fn stencils_of(&self, nest: &Nest, factors: &Factors, array: ArrayId) -> Option<Vec<Stencil>> {
-        nest.arrays[array].readable?;
+        nest.arrays[array].readable.filter(|readable| !readable.shrinks)?;
         let mut motions = BTreeSet::new();
         let mut elements = BTreeSet::new();
         for position in nest.loops[self.rows].accesses.clone().filter(|it| nest.accesses[*it].array == array) {

@@ -1,5 +1,6 @@
 //! Runs programs in the interpreter before and after every pass.
 
+mod chains;
 mod copies;
 mod lanes;
 mod nests;

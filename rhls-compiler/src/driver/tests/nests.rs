@@ -14,25 +14,32 @@ struct Writer<'a> {
     counters: Vec<String>,
     /// The text of the functions so far, if there are to be any.
     functions: Option<String>,
-    /// Whether every loop has constant bounds and one exit.
-    is_regular: bool,
+    /// If every loop has one exit, and nearly every index follows from the counters.
+    regular: Option<Bounds>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Bounds {
+    Constant,
+    /// They may also follow from an argument or from an outer counter.
+    AtRunTime,
 }
 
 pub(super) fn program(random: &mut Rng) -> String {
-    write_program(random, None, false)
+    write_program(random, None, None)
 }
 
-pub(super) fn regular_program(random: &mut Rng) -> String {
-    write_program(random, None, true)
+pub(super) fn regular_program(random: &mut Rng, bounds: Bounds) -> String {
+    write_program(random, None, Some(bounds))
 }
 
 /// Some parts of the nest are shared functions, which have a result and may trap.
 pub(super) fn program_with_calls(random: &mut Rng) -> String {
-    write_program(random, Some("declare void @abort() noreturn\n".to_owned()), false)
+    write_program(random, Some("declare void @abort() noreturn\n".to_owned()), None)
 }
 
-fn write_program(random: &mut Rng, functions: Option<String>, is_regular: bool) -> String {
-    let mut writer = Writer { random, text: String::new(), names: 0, counters: Vec::new(), functions, is_regular };
+fn write_program(random: &mut Rng, functions: Option<String>, regular: Option<Bounds>) -> String {
+    let mut writer = Writer { random, text: String::new(), names: 0, counters: Vec::new(), functions, regular };
     let depth = writer.random.u32(1..=3);
     writer.nest(depth);
     format!(
@@ -77,7 +84,7 @@ impl Writer<'_> {
         let mut shape = Rng::with_seed(shape);
         let (array, mut index) =
             (shape.choice(["%a", "%a", "%b", "%c"]).unwrap(), (20 + self.random.u32(..4)).to_string());
-        if self.is_regular && shape.u8(..12) > 0 {
+        if self.regular.is_some() && shape.u8(..12) > 0 {
             // Each loop moves along one dimension or none, forwards or backwards.
             index = (40 + self.random.u32(..2) + 8 * self.random.u32(..2)).to_string();
             let mut strides = vec![1, 8, 0, shape.choice([0, 0, 1, -1, 2]).unwrap()];
@@ -92,7 +99,7 @@ impl Writer<'_> {
                 let step = self.value(&format!("mul i32 {counter}, {stride}"));
                 index = self.value(&format!("add i32 {index}, {step}"));
             }
-        } else if shape.u8(..6) == 0 || self.is_regular {
+        } else if shape.u8(..6) == 0 || self.regular.is_some() {
             let other = self.random.u64(..);
             let loaded = self.load(other);
             index = self.value(&format!("and i32 {loaded}, {}", shape.choice([3, 3, 12, 48]).unwrap()));
@@ -179,9 +186,14 @@ impl Writer<'_> {
         let loaded = self.value(&format!("and i32 {loaded}, 7"));
         let first = self.random.choice(["0", "0", "0", "0", &outer, &loaded]).unwrap().to_owned();
         let bound = self.random.choice(["9", "8", &constant, "%limit", &outer, &loaded]).unwrap().to_owned();
-        let (first, bound) = match self.is_regular {
-            true => (self.random.u8(..2).to_string(), self.random.u8(3..=5).to_string()),
-            false => (first, bound),
+        let (first, bound) = match self.regular {
+            Some(Bounds::Constant) => (self.random.u8(..2).to_string(), self.random.u8(3..=5).to_string()),
+            Some(Bounds::AtRunTime) => {
+                let shorter = self.value("add i32 %limit, -2");
+                let bound = self.random.choice(["5", &shorter, &shorter, "%limit", &outer]).unwrap().to_owned();
+                (self.random.choice(["0", "0", "1", &outer]).unwrap().to_owned(), bound)
+            }
+            None => (first, bound),
         };
         let [before, header, body, latch, end, counter, next] = [(); 7].map(|()| self.fresh());
         self.line(&format!("br label %{before}\n{before}:\nbr label %{header}\n{header}:"));
@@ -197,7 +209,7 @@ impl Writer<'_> {
                 false => {}
             }
         }
-        let leaves = if !self.is_regular && self.random.u8(..8) == 0 {
+        let leaves = if self.regular.is_none() && self.random.u8(..8) == 0 {
             let shape = self.random.u64(..);
             let loaded = self.load(shape);
             self.value(&format!("icmp eq i32 {loaded}, 3"))

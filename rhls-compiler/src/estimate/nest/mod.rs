@@ -108,15 +108,18 @@ impl<'a> Model<'a> {
         let logic = self.operations.logic(factors);
         let direct: Vec<Traffic> = self.nest.arrays.keys().map(|id| self.direct(id, factors, &bodies)).collect();
         let may_gain = |direct: &&Traffic| direct.is_crowded() && !sweeps.iter().any(|it| it.serves(direct.array));
-        let buffers = direct.iter().filter(may_gain).filter_map(|it| self.buffered(it.array, factors, &bodies));
-        let buffers: Vec<Traffic> = buffers.take(MOST_BUFFERS).collect();
+        let buffers = direct.iter().filter(may_gain).map(|it| self.buffered(it.array, factors, &bodies));
+        let buffers: Vec<Vec<Traffic>> = buffers.filter(|all| !all.is_empty()).take(MOST_BUFFERS).collect();
 
-        // Each buffer doubles the choices: there is one with it for each without.
+        // For each choice without a buffer for an array, there is one with each that it can have.
         let mut choices: Vec<Vec<&Traffic>> = vec![direct.iter().collect()];
-        for buffer in &buffers {
-            for mut choice in choices.clone() {
-                choice[buffer.array.index()] = buffer;
-                choices.push(choice);
+        for of_array in &buffers {
+            for without in choices.clone() {
+                for buffer in of_array {
+                    let mut with = without.clone();
+                    with[buffer.array.index()] = buffer;
+                    choices.push(with);
+                }
             }
         }
         let cost = |traffic: &Vec<&Traffic>| {
@@ -132,14 +135,14 @@ impl<'a> Model<'a> {
         let mut bodies = Vec::new();
         for id in nest.loops.keys().filter(|id| self.body_of(*id, factors) == *id) {
             let lead: u64 = sweeps.iter().map(|sweep| sweep.lead(id)).sum();
-            let blocks = (factors.blocks(nest, id) + lead) as f64;
+            let blocks = (factors.expected_blocks(nest, id) + lead) as f64;
             let is_innermost = factors.is_innermost(nest, id);
             bodies.push(Body {
                 id,
                 sweep: sweeps.iter().find(|sweep| sweep.columns == id),
                 blocks,
                 parent: nest.loops[id].parent,
-                is_pipeline: is_innermost && blocks > 1.0,
+                is_pipeline: is_innermost && factors.blocks(nest, id) > 1,
                 depth: self.paths.depth(nest, factors, id),
                 recurrence: self.paths.interval(id, factors.of(id)),
                 unit_uses: self.operations.unit_uses(factors, |owner| self.body_of(owner, factors) == id),
@@ -166,18 +169,41 @@ impl<'a> Model<'a> {
         // A pipeline has about as many flip-flops as LUTs.
         (area.ffs, units.ffs) = (area.luts, units.luts);
 
-        let mut parts = self.copying(traffic);
-        parts.push(Part { cycles: run.cycles, bound: run.bound });
+        let parts = self.parts(Part { cycles: run.cycles, bound: run.bound }, traffic);
         let longest = parts.iter().max_by(|left, right| left.cycles.total_cmp(&right.cycles));
         let bound = longest.map_or(Bound::Lanes, |part| part.bound);
         Cost { shape, cycles: parts.iter().map(|part| part.cycles).sum(), area, units, bound }
     }
 
-    /// Filling the buffers, and writing them back. Loops that share nothing run side by side.
-    fn copying(&self, traffic: &[&Traffic]) -> Vec<Part> {
+    /// The stretches of a run of the whole nest, given that of `computing` one tile.
+    fn parts(&self, computing: Part, traffic: &[&Traffic]) -> Vec<Part> {
+        let is_of_tile = |it: &Traffic| self.nest.arrays[it.array].tile_step != 0;
+        let mut parts = self.copying(traffic, |it| !is_of_tile(it));
+        let mut in_turn = self.copying(traffic, |it| is_of_tile(it) && !it.has_two_halves);
+        in_turn.push(computing);
+        let beside = self.copying(traffic, |it| it.has_two_halves);
+
+        // One tile goes through all stages, and each further one takes as long as the slowest.
+        let further_tiles = self.nest.expected_tiles() as f64 - 1.0;
+        let times = |part: &Part| Part { cycles: further_tiles * part.cycles, ..*part };
+        let computing_cycles: f64 = in_turn.iter().map(|part| part.cycles).sum();
+        match beside
+            .iter()
+            .filter(|part| part.cycles > computing_cycles)
+            .max_by(|left, right| left.cycles.total_cmp(&right.cycles))
+        {
+            Some(slowest) => parts.push(times(slowest)),
+            None => parts.extend(in_turn.iter().map(times)),
+        }
+        [parts, in_turn, beside].concat()
+    }
+
+    /// Filling the buffers that `count`, and writing them back. Loops that share nothing run side by side.
+    fn copying(&self, traffic: &[&Traffic], count: impl Fn(&Traffic) -> bool) -> Vec<Part> {
         let mut parts = Vec::new();
         for cycles_of in [|it: &Traffic| it.loading, |it: &Traffic| it.storing] {
-            let copies = traffic.iter().map(|it| Part { cycles: cycles_of(it), bound: Bound::Ports(it.array) });
+            let buffers = traffic.iter().filter(|it| count(it));
+            let copies = buffers.map(|it| Part { cycles: cycles_of(it), bound: Bound::Ports(it.array) });
             if self.setting.options.schedule == Schedule::Static {
                 parts.extend(copies);
             } else {
@@ -189,6 +215,7 @@ impl<'a> Model<'a> {
 }
 
 /// A stretch of the time that a nest takes.
+#[derive(Clone, Copy)]
 struct Part {
     cycles: f64,
     bound: Bound,

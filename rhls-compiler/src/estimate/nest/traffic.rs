@@ -64,6 +64,7 @@ pub(super) struct Traffic {
     pub(super) bytes: Option<u64>,
     /// If it is that of a buffer.
     pub(super) sharing: Option<Sharing>,
+    pub(super) has_two_halves: bool,
     pub(super) ports: Ports,
     /// For each body, at its busiest bank.
     pub(super) counts: Vec<Count>,
@@ -120,11 +121,13 @@ impl Model<'_> {
         for body in bodies {
             if let Some(sweep) = body.sweep.filter(|sweep| sweep.serves(array)) {
                 let stencils: Vec<&Stencil> = sweep.stencils.iter().filter(|it| it.array == array).collect();
-                traffic.area = stencils.iter().fold(traffic.area, |sum, it| sum + self.lines(it, body.blocks as u64));
+                traffic.area = stencils
+                    .iter()
+                    .fold(traffic.area, |sum, it| sum + self.lines(it, factors.blocks(self.nest, body.id)));
                 traffic.counts.push(Count { reads: stencils.len() as u64, ..Count::default() });
                 continue;
             }
-            let touched = self.touched(array, factors, body);
+            let touched = self.touched(array, factors, body, false);
             let mut count = self.counts(array, &touched, body, None)[0];
             for access in self.accesses_in(array, factors, body).filter(|access| access.element.is_none()) {
                 let copies = factors.copies(self.nest, access.owner);
@@ -144,35 +147,53 @@ impl Model<'_> {
         traffic
     }
 
-    /// None if the array can have no buffer. Lanes share banks if that saves block RAMs and costs no cycle.
-    pub(super) fn buffered(&self, array: ArrayId, factors: &Factors, bodies: &[Body]) -> Option<Traffic> {
-        let own = self.in_banks(array, factors, bodies, Sharing::One)?;
-        let may_share = own.area.brams > 1 && own.counts.iter().all(|count| count.reads + count.writes <= 1);
-        let shared = may_share.then(|| self.in_banks(array, factors, bodies, Sharing::Two)).flatten();
-        Some(shared.filter(|shared| shared.area.brams < own.area.brams && shared.loading <= own.loading).unwrap_or(own))
+    /// The buffers that the array can have. Lanes share banks if that saves block RAMs and costs no cycle.
+    pub(super) fn buffered(&self, array: ArrayId, factors: &Factors, bodies: &[Body]) -> Vec<Traffic> {
+        let in_banks = |sharing| self.in_banks(array, factors, bodies, sharing);
+        let Some(own) = in_banks(Sharing::One) else { return Vec::new() };
+        let busiest = own.counts.iter().map(|count| count.cycles(own.ports)).max().unwrap_or(0);
+        if busiest > 1 && !self.nest.arrays[array].is_written {
+            // Those of a stretch are dealt out in turn, also those that a pipeline makes only once.
+            let most_reads = own.counts.iter().map(|count| count.reads + count.hoisted).max().unwrap_or(0);
+            let readers = own.ports.reads;
+            return [own].into_iter().chain(in_banks(Sharing::Copies(most_reads.div_ceil(readers)))).collect();
+        }
+        let may_share =
+            !own.has_two_halves && own.area.brams > 1 && own.counts.iter().all(|count| count.reads + count.writes <= 1);
+        let shared = may_share.then(|| in_banks(Sharing::Two)).flatten();
+        vec![shared.filter(|shared| shared.area.brams < own.area.brams && shared.loading <= own.loading).unwrap_or(own)]
     }
 
     fn in_banks(&self, array: ArrayId, factors: &Factors, bodies: &[Body], sharing: Sharing) -> Option<Traffic> {
-        let banks = Banks::of(self.nest, array, factors, sharing).filter(|banks| banks.count() <= MOST_BANKS)?;
+        let banks =
+            Banks::of(self.nest, array, factors, sharing).filter(|it| it.count() * sharing.copies() <= MOST_BANKS)?;
+        let (copies, memories) = (sharing.copies(), banks.count() * sharing.copies());
         let is_lut_ram = self.setting.graph.tables.resources.has_lut_ram && banks.depth() <= DEEPEST_LUT_RAM;
+        let has_two_halves = self.nest.has_two_halves(array) && banks.depth() > MOST_REGISTERS;
+        let depth = if has_two_halves { 2 * banks.depth().next_power_of_two() } else { banks.depth() };
         let ports = match banks.depth() {
             ..=MOST_REGISTERS => Ports::ANY,
+            // The loop that copies has the other port.
+            _ if has_two_halves => Ports::ONE,
             _ if is_lut_ram => Ports::OF_LUT_RAM,
             _ => Ports::TWO,
         };
 
-        let mut traffic = self.no_traffic(array, Some(sharing), ports);
+        let mut traffic = Traffic { has_two_halves, ..self.no_traffic(array, Some(sharing), ports) };
         let mut most_reads = 1;
         for body in bodies {
-            let counts = self.counts(array, &self.touched(array, factors, body), body, Some(&banks));
+            let mut counts = self.counts(array, &self.touched(array, factors, body, true), body, Some(&banks));
+            for count in &mut counts {
+                (count.reads, count.hoisted) = (count.reads.div_ceil(copies), count.hoisted.div_ceil(copies));
+            }
             let busiest = counts.iter().max_by_key(|count| count.reads + count.writes).expect("there is a bank");
             most_reads = most_reads.max(busiest.reads);
             traffic.counts.push(*busiest);
             for count in counts {
-                traffic.area += self.steering(array, count);
+                traffic.area += self.steering(array, count) * copies;
             }
         }
-        traffic.area += self.bank(array, banks.depth(), is_lut_ram, most_reads) * banks.count();
+        traffic.area += self.bank(array, depth, is_lut_ram, most_reads) * memories;
 
         let outside = self.storage(array).ports();
         if let Some(window) = banks.grid.loaded.as_ref().filter(|_| !self.nest.arrays[array].is_constant) {
@@ -189,7 +210,17 @@ impl Model<'_> {
 
     fn no_traffic(&self, array: ArrayId, sharing: Option<Sharing>, ports: Ports) -> Traffic {
         let bytes = self.setting.graph.tables.objects[self.nest.arrays[array].object].size;
-        Traffic { array, bytes, sharing, ports, counts: Vec::new(), area: Area::default(), loading: 0.0, storing: 0.0 }
+        Traffic {
+            array,
+            bytes,
+            sharing,
+            has_two_halves: false,
+            ports,
+            counts: Vec::new(),
+            area: Area::default(),
+            loading: 0.0,
+            storing: 0.0,
+        }
     }
 
     fn storage(&self, array: ArrayId) -> Storage {
@@ -204,15 +235,22 @@ impl Model<'_> {
         self.nest.accesses_of(array).filter(move |access| self.body_of(access.owner, factors) == body.id)
     }
 
-    fn touched(&self, array: ArrayId, factors: &Factors, body: &Body) -> BTreeMap<Motion, Touched> {
+    fn touched(&self, array: ArrayId, factors: &Factors, body: &Body, is_buffered: bool) -> BTreeMap<Motion, Touched> {
         let mut by_motion = BTreeMap::<Motion, Touched>::new();
         for access in self.accesses_in(array, factors, body) {
             let Some(element) = &access.element else { continue };
             let moving = element.terms.iter().filter(|(id, _)| factors.blocks(self.nest, **id) > 1);
             let motion = moving.map(|(id, step)| (*id, step * i128::from(factors.of(*id)))).collect();
             let touched = by_motion.entry(motion).or_default();
-            let has_idle_lanes = element.terms.keys().any(|id| factors.has_remainder(self.nest, *id));
-            touched.is_guarded |= access.is_conditional || has_idle_lanes;
+            let is_free = match access.is_write {
+                true => is_buffered && self.nest.updates_in_place(access),
+                false => is_buffered || self.nest.can_always_read(access),
+            };
+            let has_idle_lanes = |id: &LoopId| match is_free {
+                true => factors.lanes_of_last_block(self.nest, *id) < factors.of(*id),
+                false => factors.has_remainder(self.nest, *id),
+            };
+            touched.is_guarded |= access.is_conditional || element.terms.keys().any(has_idle_lanes);
             let elements = if access.is_write { &mut touched.written } else { &mut touched.read };
             elements.extend(element.in_first_block(factors));
         }
@@ -293,7 +331,7 @@ impl Model<'_> {
     fn copying_cycles(&self, array: ArrayId, banks: &Banks, window: &Window, ports: u64) -> f64 {
         let lengths = window.iter().map(|range| (range.end - range.start) as f64);
         let (elements, rows) = (lengths.clone().product::<f64>(), lengths.rev().skip(1).product::<f64>());
-        let in_a_cycle = if ports > 1 && banks.suits_pairs(window) { 2.0 } else { 1.0 };
+        let in_a_cycle = if ports > 1 && banks.suits_pairs() { 2.0 } else { 1.0 };
         let latency = if let Storage::Bus { latency, .. } = self.storage(array) { latency } else { 1 };
         elements / in_a_cycle + rows * CYCLES_BETWEEN_ROWS + f64::from(latency + 2)
     }

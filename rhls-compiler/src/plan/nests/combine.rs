@@ -1,5 +1,8 @@
 //! Picks one shape for each nest, so that the whole kernel does best within the budget.
 
+use std::collections::BTreeMap;
+
+use super::subjects::Ways;
 use super::{Amount, Baseline};
 use crate::estimate::nest::Cost;
 use crate::plan::thresholds::{LEAST_GAIN_BY_LANES, LEAST_SAVING_BY_LANES, weighed_cycles};
@@ -8,10 +11,12 @@ use crate::spec::Options;
 /// A choice that is not this much faster than a smaller one is dropped, which keeps their number low.
 const LEAST_STEP: f64 = 0.01;
 
-/// The shapes that have been found for a nest. The first is that of the source.
+/// The shapes that have been found for a subject. The first is that of the source.
 pub(super) struct Choices {
     pub(super) costs: Vec<Cost>,
     pub(super) runs: f64,
+    /// Whether the nest as it is stays beside any other shape.
+    pub(super) keeps_source: bool,
 }
 
 /// The kernel and the device as a whole.
@@ -24,16 +29,25 @@ pub(super) struct Total<'a> {
     budget: f64,
 }
 
-/// A shape for each of the first nests.
+/// New shapes for some subjects.
 #[derive(Clone, Default)]
 pub(super) struct Combination<'a> {
-    pub(super) costs: Vec<&'a Cost>,
-    /// What they take beyond the shapes of the source.
-    pub(super) added: Amount,
+    /// By the position of the subject.
+    pub(super) costs: BTreeMap<usize, &'a Cost>,
+    /// Of all the loops that it is about.
     cycles: f64,
-    own_area: Amount,
+    /// What they take beyond the shapes of the source, apart from units.
+    more_area: Amount,
     /// The nests run in turn on the same units.
     units: Amount,
+}
+
+/// The best combination, and what it takes beyond the shapes of the source.
+pub(super) struct Best<'a> {
+    pub(super) combination: Combination<'a>,
+    pub(super) added: Amount,
+    /// Of a call.
+    pub(super) cycles: f64,
 }
 
 impl<'a> Total<'a> {
@@ -66,39 +80,69 @@ impl<'a> Total<'a> {
     }
 
     /// The best within `times` the budget.
-    pub(super) fn best<'c>(&self, nests: &'c [Choices], times: f64) -> Combination<'c> {
-        let mut plain = Combination::default();
-        let mut front = vec![Combination::default()];
-        for nest in nests {
-            let first = &nest.costs[0];
-            plain = plain.with(first, nest.runs);
-            let pays = |cost: &&Cost| {
-                let saved = first.cycles - cost.cycles;
-                saved * nest.runs >= LEAST_SAVING_BY_LANES && saved >= LEAST_GAIN_BY_LANES * first.cycles
-            };
-            let alone = nest.costs.iter().filter(pays).map(|cost| Combination::default().with(cost, nest.runs));
-            let own_plain = Combination::default().with(first, nest.runs);
-            let alone = self.front(alone.map(|it| it.against(&own_plain)).collect(), times);
-
-            let mut extended = Vec::new();
-            for cost in [first].into_iter().chain(alone.iter().map(|it| it.costs[0])) {
-                extended.extend(front.iter().map(|earlier| earlier.with(cost, nest.runs).against(&plain)));
-            }
-            front = self.front(extended, times);
-        }
+    pub(super) fn best<'c>(&self, nests: &[Ways], choices: &'c [Choices], times: f64) -> Best<'c> {
+        let sources = || nests.iter().map(|ways| &choices[ways.whole].costs[0]);
+        let plain_units = sources().fold(Amount::default(), |most, cost| most.zip(cost.units.into(), f64::max));
+        let search = Search { total: self, choices, times, plain_units };
 
         // Without a baseline, the kernel is as large as the model says.
-        let least_share = (plain.own_area + plain.units).share_of(self.device);
+        let least_share = sources().fold(plain_units, |sum, cost| sum + cost.area.into()).share_of(self.device);
         let unmeasured = (least_share - self.share(Amount::default())).max(0.0);
         let weight =
-            |it: &Combination| weighed_cycles(self.other_cycles + it.cycles, self.share(it.added) + unmeasured);
-        front.into_iter().min_by(|left, right| weight(left).total_cmp(&weight(right))).unwrap_or(plain)
+            |it: &Combination| weighed_cycles(self.other_cycles + it.cycles, self.share(search.added(it)) + unmeasured);
+        let front = search.together(nests).into_iter();
+        let combination = front.min_by(|left, right| weight(left).total_cmp(&weight(right))).unwrap_or_default();
+        Best { added: search.added(&combination), cycles: self.other_cycles + combination.cycles, combination }
+    }
+}
+
+struct Search<'a, 'c> {
+    total: &'a Total<'a>,
+    choices: &'c [Choices],
+    times: f64,
+    plain_units: Amount,
+}
+
+impl<'c> Search<'_, 'c> {
+    fn added(&self, combination: &Combination) -> Amount {
+        combination.more_area + combination.units.zip(self.plain_units, f64::max) - self.plain_units
+    }
+
+    /// The good combinations for nests that run in turn.
+    fn together(&self, nests: &[Ways]) -> Vec<Combination<'c>> {
+        let mut front = vec![Combination::default()];
+        for ways in nests {
+            let alone = self.alone(ways);
+            front = self.front(alone.iter().flat_map(|last| front.iter().map(|earlier| earlier.and(last))).collect());
+        }
+        front
+    }
+
+    /// Those for one nest, of which the first leaves it as it is.
+    fn alone(&self, ways: &Ways) -> Vec<Combination<'c>> {
+        let mut all = Vec::new();
+        for &subject in [ways.whole].iter().chain(&ways.tiled) {
+            let Choices { costs, runs, keeps_source } = &self.choices[subject];
+            let replaced = if *keeps_source { Amount::default() } else { costs[0].area.into() };
+            all.extend(costs[1..].iter().map(|cost| Combination {
+                costs: BTreeMap::from([(subject, cost)]),
+                cycles: runs * cost.cycles,
+                more_area: Amount::from(cost.area) - replaced,
+                units: cost.units.into(),
+            }));
+        }
+        let around = Combination { cycles: cycles_around_inner(ways, self.choices), ..Combination::default() };
+        all.extend(self.together(&ways.inner).iter().map(|inner| inner.and(&around)));
+
+        let plain = Combination { cycles: self.choices[ways.whole].plain_cycles(), ..Combination::default() };
+        all.retain(|it| plain.cycles - it.cycles >= LEAST_SAVING_BY_LANES.max(LEAST_GAIN_BY_LANES * plain.cycles));
+        [vec![plain], self.front(all)].concat()
     }
 
     /// Those that fit, and are faster than all smaller ones.
-    fn front<'c>(&self, mut all: Vec<Combination<'c>>, times: f64) -> Vec<Combination<'c>> {
-        all.retain(|it| self.has_room(it.added, times));
-        all.sort_by(|left, right| self.share(left.added).total_cmp(&self.share(right.added)));
+    fn front(&self, mut all: Vec<Combination<'c>>) -> Vec<Combination<'c>> {
+        all.retain(|it| self.total.has_room(self.added(it), self.times));
+        all.sort_by(|left, right| self.total.share(self.added(left)).total_cmp(&self.total.share(self.added(right))));
         let mut to_beat = f64::INFINITY;
         all.retain(|it| {
             let is_faster = it.cycles < to_beat;
@@ -111,20 +155,46 @@ impl<'a> Total<'a> {
     }
 }
 
+impl Choices {
+    fn plain_cycles(&self) -> f64 {
+        self.runs * self.costs[0].cycles
+    }
+}
+
+/// What a nest takes beside the subjects inside it.
+fn cycles_around_inner(ways: &Ways, choices: &[Choices]) -> f64 {
+    let inside: f64 = ways.inner.iter().map(|inner| choices[inner.whole].plain_cycles()).sum();
+    (choices[ways.whole].plain_cycles() - inside).max(0.0)
+}
+
 impl<'a> Combination<'a> {
-    /// With one more nest.
-    fn with(&self, cost: &'a Cost, runs: f64) -> Self {
+    fn and(&self, other: &Self) -> Self {
         Self {
-            costs: [&self.costs[..], &[cost]].concat(),
-            added: Amount::default(),
-            cycles: self.cycles + runs * cost.cycles,
-            own_area: self.own_area + cost.area.into(),
-            units: self.units.zip(cost.units.into(), f64::max),
+            costs: self.costs.iter().chain(&other.costs).map(|(subject, cost)| (*subject, *cost)).collect(),
+            cycles: self.cycles + other.cycles,
+            more_area: self.more_area + other.more_area,
+            units: self.units.zip(other.units, f64::max),
         }
     }
 
-    /// Sets `added`. `plain` has the shapes of the source for the same nests.
-    fn against(self, plain: &Self) -> Self {
-        Self { added: self.own_area + self.units - plain.own_area - plain.units, ..self }
+    /// The subjects of one nest that get new shapes.
+    pub(super) fn picks(&self, ways: &Ways) -> Vec<(usize, &'a Cost)> {
+        let own = [ways.whole].into_iter().chain(ways.tiled.iter().copied());
+        let own = own.filter_map(|subject| Some((subject, *self.costs.get(&subject)?)));
+        own.chain(ways.inner.iter().flat_map(|inner| self.picks(inner))).collect()
+    }
+
+    /// The cycles of a call that one nest then takes.
+    pub(super) fn cycles_of(&self, ways: &Ways, choices: &[Choices]) -> f64 {
+        match self.picks(ways)[..] {
+            [] => choices[ways.whole].plain_cycles(),
+            [(subject, cost)] if subject == ways.whole || ways.tiled.contains(&subject) => {
+                choices[subject].runs * cost.cycles
+            }
+            _ => {
+                let inside: f64 = ways.inner.iter().map(|inner| self.cycles_of(inner, choices)).sum();
+                cycles_around_inner(ways, choices) + inside
+            }
+        }
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::Subject;
+use crate::analysis;
 use crate::analysis::nest::{Banks, Irregular, Shape};
 use crate::base::logic::Scope;
 use crate::estimate::nest::{Bound, Cost};
 use crate::ir::Graph;
 use crate::plan::thresholds::LEAST_GAIN_BY_LANES;
-use crate::spec::nest::{Buffer, Nest, Unrolled};
+use crate::spec::nest::{Buffer, Iterations, Nest, Unrolled};
 
 pub(super) fn sorted(mut nests: Vec<Nest>) -> Vec<Nest> {
     nests.sort_by(|left, right| left.span.cmp(&right.span));
@@ -21,8 +21,8 @@ pub(super) fn irregular(graph: &Graph, loops: &[(Scope, Irregular)]) -> Vec<Nest
         let limit = match cause {
             Irregular::Directive => "It is built as its directives state.",
             Irregular::Stages => "The kernel has stages that run at the same time.",
-            Irregular::UnknownTrips => "The iterations of one of its loops are not known at compile time.",
-            Irregular::ConditionalLoop => "One of its loops runs only under a condition.",
+            Irregular::UnknownTrips => "The iterations of one of its loops are not known when that starts.",
+            Irregular::LastValue => "It uses a value from the last iteration of a loop of unknown length.",
             Irregular::Call => "It calls a function that is not inlined.",
             Irregular::Copy => "It copies or fills a block of memory.",
             Irregular::OrderedEffect => "It has streams, output or volatile accesses, whose order must stay.",
@@ -36,39 +36,35 @@ pub(super) fn irregular(graph: &Graph, loops: &[(Scope, Irregular)]) -> Vec<Nest
     loops.iter().map(describe).collect()
 }
 
-/// What would have been chosen for a nest with twice the budget, and with no bound at all.
-pub(super) struct Others<'a> {
-    pub(super) with_more: &'a Cost,
-    pub(super) with_any: &'a Cost,
+/// The share of a nest's cycles that twice the budget would save, and that no bound at all would.
+#[derive(Clone, Copy)]
+pub(super) struct Savings {
+    pub(super) with_more: f64,
+    pub(super) with_any: f64,
 }
 
-pub(super) fn regular(graph: &Graph, subject: &Subject, cost: &Cost, others: Others) -> Nest {
-    let nest = subject.nest;
+pub(super) fn regular(graph: &Graph, nest: &analysis::nest::Nest, cost: &Cost, savings: Savings) -> Nest {
     let Shape { factors, buffered, .. } = &cost.shape;
     let span = |region: Scope| graph.regions[region].facts.span.clone();
     let name = |array| graph.tables.objects[nest.arrays[array].object].name.clone();
 
     let mut unrolled = Vec::new();
     for (id, body) in nest.loops.iter().filter(|(id, _)| factors.of(*id) > 1) {
-        unrolled.push(Unrolled { span: span(body.region), trip_count: body.trips, factor: factors.of(id) });
+        unrolled.push(Unrolled { span: span(body.region), trip_count: nest.whole_trips(id), factor: factors.of(id) });
     }
     let mut buffers = Vec::new();
     for (&array, &sharing) in buffered {
-        let banks = Banks::of(nest, array, factors, sharing).expect("it has a buffer").count();
+        let banks = Banks::of(nest, array, factors, sharing).expect("it has a buffer").count() * sharing.copies();
         buffers.push(Buffer { name: name(array), banks });
     }
     let stencils = cost.shape.sweeps(graph, nest).into_iter().flat_map(|sweep| sweep.stencils);
     let line_buffers = stencils.map(|stencil| stencil.array).collect::<BTreeSet<_>>().into_iter().map(name).collect();
 
-    let saved = |other: &Cost| 1.0 - other.cycles / cost.cycles;
     let limit = match cost.bound {
-        _ if saved(others.with_more) >= LEAST_GAIN_BY_LANES => {
-            format!(
-                "The budget is spent. Twice as much might save {:.0}% of its cycles.",
-                100.0 * saved(others.with_more)
-            )
+        _ if savings.with_more >= LEAST_GAIN_BY_LANES => {
+            format!("The budget is spent. Twice as much might save {:.0}% of its cycles.", 100.0 * savings.with_more)
         }
-        _ if saved(others.with_any) >= LEAST_GAIN_BY_LANES => "More lanes would not fit the budget.".to_owned(),
+        _ if savings.with_any >= LEAST_GAIN_BY_LANES => "More lanes would not fit the budget.".to_owned(),
         Bound::Ports(array) if nest.arrays[array].grid.is_none() => {
             format!("It waits for the ports of `{}`, which can have no buffer.", name(array))
         }
@@ -76,7 +72,20 @@ pub(super) fn regular(graph: &Graph, subject: &Subject, cost: &Cost, others: Oth
         Bound::Recurrence => "Each iteration waits for the one before.".to_owned(),
         Bound::Lanes => "More lanes would add more area than speed.".to_owned(),
     };
-    Nest { span: span(nest.region()), lanes: factors.lanes(nest), unrolled, buffers, line_buffers, limit }
+    let mut described = Nest {
+        lanes: factors.lanes(nest),
+        unrolled,
+        buffers,
+        line_buffers,
+        ..Nest::plain(span(nest.region()), &limit)
+    };
+    if !described.is_plain() {
+        let part = |id, iterations| Iterations { span: span(nest.loops[id].region), iterations };
+        described.tile = nest.tile.map(|tile| part(tile.of, nest.loops[tile.of].trips));
+        let checked = nest.loops.iter().filter(|(_, body)| body.exit.as_ref().is_some_and(|exit| exit.is_checked));
+        described.built_for = checked.map(|(id, _)| part(id, nest.whole_trips(id))).collect();
+    }
+    described
 }
 
 /// Why lanes that were built have been taken back.
@@ -85,12 +94,14 @@ pub(in crate::plan) enum Failure {
     TooLarge,
     TooSlow,
     OtherPorts,
+    Refused,
 }
 
 pub(in crate::plan) fn taken_back(mut nests: Vec<Nest>, failure: Failure) -> Vec<Nest> {
     let limit = match failure {
         Failure::TooLarge => "More lanes would not fit the budget.",
         Failure::TooSlow => "More lanes would add more area than speed.",
+        Failure::Refused => "With lanes it could not be made into hardware.",
         Failure::OtherPorts => "Lanes would change the ports of the module.",
     };
     for nest in nests.iter_mut().filter(|nest| !nest.is_plain()) {

@@ -3,20 +3,22 @@
 mod amount;
 mod combine;
 mod describe;
+pub(super) mod fusion;
 mod search;
+mod subjects;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::SecondaryMap;
 
 pub(super) use self::amount::Amount;
-use self::combine::{Choices, Total};
-use self::describe::Others;
+use self::combine::{Best, Choices, Total};
+use self::describe::Savings;
 pub(super) use self::describe::{Failure, taken_back};
-use super::frequency::Frequencies;
+use self::subjects::Subject;
 use super::manager::Context;
-use super::thresholds::{LEAST_SAVING_BY_LANES, REUSE};
-use crate::analysis::nest::{self, ArrayId, Nest, Order, Shape};
+use super::thresholds::REUSE;
+use crate::analysis::nest::{ArrayId, Finder, Nest, Order, Shape};
 use crate::analysis::range::Ranges;
 use crate::base::Span;
 use crate::estimate::nest::{Model, Ports, Setting, Storage, Windows};
@@ -25,8 +27,6 @@ use crate::spec;
 use crate::transform::nest::lanes::{self, Reshaping};
 use crate::transform::pipeline::reuse;
 
-/// Only so many nests, the longest, are searched.
-const MOST_NESTS: usize = 12;
 /// The report says what so many times the budget would buy.
 const LARGER_BUDGET: f64 = 2.0;
 /// So many times the budget rules out no shape.
@@ -49,90 +49,117 @@ pub(crate) struct Baseline {
 /// What has been chosen.
 #[derive(Clone, Default)]
 pub(crate) struct Outcome {
-    pub(super) shapes: Vec<Shape>,
+    /// Each with the position of its subject.
+    pub(super) shapes: Vec<(usize, Shape)>,
+    /// Of a call, by the model.
+    pub(super) cycles: f64,
     /// By the model, without any correction.
     pub(super) added: Amount,
     pub(super) nests: Vec<spec::nest::Nest>,
 }
 
-/// A nest that runs long enough to be searched.
-struct Subject<'a> {
-    nest: &'a Nest,
-    /// How often it runs in a call.
-    runs: f64,
-}
-
 /// What the report says if no nest runs long enough to be searched. None if one does.
 pub(super) fn all_left_alone(graph: &Graph) -> Option<Vec<spec::nest::Nest>> {
-    let found = nest::find(graph, &Ranges::of_bytes(graph), &BTreeSet::new());
-    longest(graph, &found.regular).is_empty().then(|| describe::sorted(describe::irregular(graph, &found.irregular)))
+    let found = Finder::new(graph, &Ranges::of_bytes(graph), BTreeSet::new()).largest();
+    let nests = describe::irregular(graph, &found.irregular);
+    subjects::longest(graph, found.regular).is_empty().then(|| describe::sorted(nests))
+}
+
+/// What the report says of the loops that are no regular nests.
+pub(super) fn irregular(graph: &Graph) -> Vec<spec::nest::Nest> {
+    describe::irregular(graph, &Finder::new(graph, &Ranges::of_bytes(graph), BTreeSet::new()).largest().irregular)
+}
+
+/// Tells each loop of unknown length in a regular nest how long its arrays suggest that it is. None if there is none.
+pub(super) fn expect_trips(graph: &Graph) -> Option<Graph> {
+    let found = Finder::new(graph, &Ranges::of_bytes(graph), BTreeSet::new()).largest();
+    let mut expecting = None;
+    for body in found.regular.iter().flat_map(|nest| nest.loops.values()).filter(|body| body.exit.is_some()) {
+        let graph: &mut Graph = expecting.get_or_insert_with(|| graph.clone());
+        graph.regions[body.region].facts.expected_trips = Some(body.expected_trips());
+    }
+    expecting
 }
 
 pub(super) fn run(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
     let (options, baseline) = (context.options, &context.baseline);
     let ranges = Ranges::of_bytes(graph);
     let is_on_bus = |object: &ObjectId| matches!(baseline.storage[*object], Storage::Bus { .. });
-    let found = nest::find(graph, &ranges, &graph.tables.objects.keys().filter(is_on_bus).collect());
-    let windows = Windows { longest_delay: REUSE.longest_delay, most_accesses: reuse::MOST_ACCESSES };
-    let setting = Setting { graph, ranges: &ranges, options, storage: &baseline.storage, windows };
+    let mut finder = Finder::new(graph, &ranges, graph.tables.objects.keys().filter(is_on_bus).collect());
+    let found = finder.largest();
+    let subjects = subjects::of(graph, &mut finder, found.regular, options);
 
-    let subjects = longest(graph, &found.regular);
-    let place = |nest: &Nest| &graph.regions[nest.region()].facts.span;
-    let places: BTreeSet<_> = subjects.iter().map(|it| place(it.nest)).collect();
+    let place = |subject: &Subject| &graph.regions[subject.nest.region()].facts.span;
+    let outermost = || subjects.outermost.iter().map(|ways| &subjects.all[ways.whole]);
+    let places: BTreeSet<_> = outermost().map(place).collect();
     let in_subjects: f64 = places.into_iter().filter_map(|place| baseline.cycles_of_loops.get(place)).sum();
     let total = Total::new(options, baseline, (baseline.cycles - in_subjects).max(0.0));
 
-    let mut choices = Vec::new();
-    for Subject { nest, runs } in &subjects {
-        let order = Order::of(graph, nest);
-        let model = Model::new(nest, &order, &setting);
-        let mut costs = search::run(&model, &order, graph, &total);
-        // The later passes may do more for the nest as it is than the model knows of.
-        if let Some(measured) = baseline.cycles_of_loops.get(place(nest)) {
-            let all_runs: f64 = subjects.iter().filter(|it| place(it.nest) == place(nest)).map(|it| it.runs).sum();
-            costs[0].cycles = costs[0].cycles.min(measured / all_runs);
+    let windows = Windows { longest_delay: REUSE.longest_delay, most_accesses: reuse::MOST_ACCESSES };
+    let setting = Setting { graph, ranges: &ranges, options, storage: &baseline.storage, windows };
+    let mut choices: Vec<Choices> = subjects.all.iter().map(|subject| choices(subject, &setting, &total)).collect();
+    // The later passes may do more for a nest as it is than the model knows of.
+    for ways in &subjects.outermost {
+        let own = place(&subjects.all[ways.whole]);
+        if let Some(measured) = baseline.cycles_of_loops.get(own) {
+            let all_runs: f64 = outermost().filter(|it| place(it) == own).map(|it| it.runs).sum();
+            let modelled = &mut choices[ways.whole].costs[0].cycles;
+            *modelled = modelled.min(measured / all_runs);
         }
-        choices.push(Choices { costs, runs: *runs });
     }
-    let chosen = total.best(&choices, 1.0);
-    let with_more = total.best(&choices, if options.budget * LARGER_BUDGET <= 100.0 { LARGER_BUDGET } else { 1.0 });
-    let with_any = total.best(&choices, ANY_BUDGET);
+
+    let best = |times: f64| total.best(&subjects.outermost, &choices, times);
+    let chosen = best(1.0);
+    let with_more = best(if options.budget * LARGER_BUDGET <= 100.0 { LARGER_BUDGET } else { 1.0 });
+    let with_any = best(ANY_BUDGET);
 
     let mut nests = describe::irregular(graph, &found.irregular);
-    let mut reshapings = Vec::new();
-    for (position, (subject, cost)) in subjects.iter().zip(&chosen.costs).enumerate() {
-        let others = Others { with_more: with_more.costs[position], with_any: with_any.costs[position] };
-        nests.push(describe::regular(graph, subject, cost, others));
-        if cost.shape != Shape::plain(subject.nest) {
-            reshapings.push(reshaping(subject.nest, cost.shape.clone(), baseline));
+    for ways in &subjects.outermost {
+        let cycles = |best: &Best| best.combination.cycles_of(ways, &choices);
+        let saved = |other: &Best| 1.0 - cycles(other) / cycles(&chosen);
+        let savings = Savings { with_more: saved(&with_more), with_any: saved(&with_any) };
+        let mut picks = chosen.combination.picks(ways);
+        if picks.is_empty() {
+            picks.push((ways.whole, &choices[ways.whole].costs[0]));
         }
+        nests.extend(picks.iter().map(|(at, cost)| describe::regular(graph, &subjects.all[*at].nest, cost, savings)));
     }
+
+    let shapes: Vec<_> = chosen.combination.costs.iter().map(|(at, cost)| (*at, cost.shape.clone())).collect();
+    let reshaping = |(at, shape): &(usize, Shape)| reshaping(&subjects.all[*at].nest, shape.clone(), baseline);
+    let reshapings: Vec<Reshaping> = shapes.iter().map(reshaping).collect();
     let reshaped = (!reshapings.is_empty()).then(|| {
         let mut reshaped = lanes::apply(graph, &reshapings);
-        for &(object, porting) in &baseline.portings {
-            reshaped.tables.objects[object].porting = Some(porting);
-        }
+        baseline.fix_ports(&mut reshaped);
         reshaped
     });
-    let shapes = chosen.costs.iter().map(|cost| cost.shape.clone()).collect();
-    context.outcome = Outcome { shapes, added: chosen.added, nests: describe::sorted(nests) };
+    context.outcome = Outcome { shapes, cycles: chosen.cycles, added: chosen.added, nests: describe::sorted(nests) };
     reshaped
 }
 
-/// The nests that are worth a search, the longest first.
-fn longest<'a>(graph: &Graph, nests: &'a [Nest]) -> Vec<Subject<'a>> {
-    let mut frequencies = Frequencies::new(graph);
-    let mut found = Vec::new();
-    for nest in nests {
-        let runs = frequencies.of(graph.regions[nest.region()].parent);
-        if runs * nest.iterations() > LEAST_SAVING_BY_LANES {
-            found.push(Subject { nest, runs });
+impl Baseline {
+    /// For another form of the kernel that `original` is about.
+    pub(super) fn with_ports_of(mut self, original: &Self) -> Self {
+        self.portings.clone_from(&original.portings);
+        for &(object, _) in &original.portings {
+            self.storage[object] = original.storage[object];
+        }
+        self
+    }
+
+    /// Gives the arguments of `graph` the ports that they have without lanes.
+    pub(super) fn fix_ports(&self, graph: &mut Graph) {
+        for &(object, porting) in &self.portings {
+            graph.tables.objects[object].porting = Some(porting);
         }
     }
-    let iterations = |subject: &Subject| subject.runs * subject.nest.iterations();
-    found.sort_by(|left, right| iterations(right).total_cmp(&iterations(left)));
-    found.truncate(MOST_NESTS);
-    found
+}
+
+fn choices(subject: &Subject, setting: &Setting, total: &Total) -> Choices {
+    let nest = &subject.nest;
+    let order = Order::of(setting.graph, nest);
+    let costs = search::run(&Model::new(nest, &order, setting), &order, setting.graph, total);
+    Choices { costs, runs: subject.runs, keeps_source: nest.is_checked() }
 }
 
 fn reshaping<'a>(nest: &'a Nest, shape: Shape, baseline: &Baseline) -> Reshaping<'a> {

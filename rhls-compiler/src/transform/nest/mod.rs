@@ -1,6 +1,10 @@
 //! Transformations that change the shape of a loop nest.
 
+mod counted;
 pub(crate) mod flatten;
+pub(crate) mod fuse;
 pub(crate) mod lanes;
+mod location;
 mod lookahead;
 pub(crate) mod unroll;
+mod window;

@@ -1,22 +1,22 @@
 //! The objects that stand in for an array while a nest runs.
 
-use crate::analysis::nest::{ArrayId, Banks, Nest, Shape};
+use crate::analysis::nest::{Array, ArrayId, Banks, Nest, Shape};
 use crate::base::logic::Value;
-use crate::ir::{Graph, Object, Origin};
+use crate::ir::{Graph, Object, ObjectId, Origin};
 
 pub(super) struct Buffer<'a> {
-    /// The address of the array.
-    pub(super) array: Value,
-    pub(super) element_bytes: u32,
+    pub(super) id: ArrayId,
+    pub(super) array: &'a Array,
     pub(super) banks: Banks<'a>,
-    /// The address of each bank.
-    pub(super) starts: Vec<Value>,
+    /// The address of each copy of each bank.
+    pub(super) starts: Vec<Vec<Value>>,
+    pub(super) objects: Vec<ObjectId>,
     /// Whether they have their contents from the start.
     pub(super) is_constant: bool,
 }
 
 impl<'a> Buffer<'a> {
-    pub(super) fn add(graph: &mut Graph, nest: &'a Nest, id: ArrayId, start: Value, shape: &Shape) -> Self {
+    pub(super) fn add(graph: &mut Graph, nest: &'a Nest, id: ArrayId, shape: &Shape) -> Self {
         let array = &nest.arrays[id];
         let banks =
             Banks::of(nest, id, &shape.factors, shape.buffered[&id]).expect("only an array with a grid is buffered");
@@ -27,7 +27,7 @@ impl<'a> Buffer<'a> {
             _ => None,
         };
 
-        let mut starts = Vec::new();
+        let (mut starts, mut objects) = (Vec::new(), Vec::new());
         for bank in 0..banks.count() as usize {
             let origin = match &contents {
                 Some(contents) => {
@@ -35,17 +35,20 @@ impl<'a> Buffer<'a> {
                 }
                 None => Origin::Local,
             };
-            let object = graph.tables.objects.push(Object {
+            let object = Object {
                 name: format!("{}_bank{bank}", whole.name),
                 span: whole.span.clone(),
                 size: Some(banks.depth() * element_bytes as u64),
                 origin,
                 is_added: true,
                 ..Object::default()
-            });
-            starts.push(graph.base(object));
+            };
+            let copies: Vec<_> =
+                (0..shape.buffered[&id].copies()).map(|_| graph.tables.objects.push(object.clone())).collect();
+            starts.push(copies.iter().map(|copy| graph.base(*copy)).collect());
+            objects.extend(copies);
         }
-        Self { array: start, element_bytes: array.element_bytes, banks, starts, is_constant: contents.is_some() }
+        Self { id, array, banks, starts, objects, is_constant: contents.is_some() }
     }
 }
 

@@ -6,34 +6,54 @@
 use std::ops::Range;
 
 use super::buffer::Buffer;
-use super::held::Location;
-use super::{CountedLoop, add_multiple};
-use crate::analysis::nest::{Cut, Window};
+use super::sizes::Sizes;
+use super::{CountedLoop, add_multiple, start_of};
+use crate::analysis::nest::{Cut, Nest, Reach, Window};
 use crate::base::logic::Value;
-use crate::ir::{Facts, Graph};
+use crate::ir::{Facts, Graph, Rebuilder};
+use crate::transform::nest::location::Location;
 
-pub(super) fn load(graph: &mut Graph, buffer: &Buffer, facts: &Facts, guard: Value, may_pair: bool) {
-    if let Some(window) = buffer.banks.grid.loaded.as_ref().filter(|_| !buffer.is_constant) {
-        Copier { buffer, facts, window, direction: Direction::In, may_pair }.run(graph, guard);
-    }
+pub(super) struct Copying<'a> {
+    pub(super) nest: &'a Nest,
+    pub(super) buffer: &'a Buffer<'a>,
+    pub(super) direction: Direction,
+    /// Whether the array takes two such accesses in a cycle.
+    pub(super) may_pair: bool,
 }
 
-pub(super) fn store(graph: &mut Graph, buffer: &Buffer, facts: &Facts, guard: Value, may_pair: bool) {
-    if let Some(window) = &buffer.banks.grid.stored {
-        Copier { buffer, facts, window, direction: Direction::Out, may_pair }.run(graph, guard);
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Direction {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Direction {
     In,
     Out,
 }
 
+pub(super) fn run(rebuilder: &mut Rebuilder, copying: &Copying, sizes: &Sizes, guard: Value) {
+    let Copying { nest, buffer, direction, may_pair } = *copying;
+    let grid = buffer.banks.grid;
+    let window = match direction {
+        Direction::In => grid.loaded.as_ref().filter(|_| !buffer.is_constant),
+        Direction::Out => grid.stored.as_ref(),
+    };
+    let Some(window) = window else { return };
+
+    let mut ends = Vec::new();
+    for (range, reaches) in window.iter().zip(&grid.reaches) {
+        let reaches: Vec<&Reach> = reaches.iter().filter(|it| it.is_write || direction == Direction::In).collect();
+        ends.push(sizes.end(&mut rebuilder.new, nest, &reaches, range.end));
+    }
+    let array = start_of(rebuilder, buffer.array, sizes);
+    let facts = &rebuilder.old.regions[nest.region()].facts;
+    Copier { buffer, array, facts, window, ends, direction, may_pair }.run(&mut rebuilder.new, guard);
+}
+
 struct Copier<'a> {
     buffer: &'a Buffer<'a>,
+    /// The address of the array.
+    array: Value,
     facts: &'a Facts,
     window: &'a Window,
+    /// Where a dimension of the window ends in this run, if that may be sooner.
+    ends: Vec<Option<Value>>,
     direction: Direction,
     may_pair: bool,
 }
@@ -53,6 +73,7 @@ struct Index {
     index: Value,
     row: Value,
     banks: Vec<(i128, Value)>,
+    is_inside: Value,
 }
 
 impl Copier<'_> {
@@ -66,23 +87,26 @@ impl Copier<'_> {
     fn dimension(&self, graph: &mut Graph, dimension: usize, outer: &Position) {
         let Some(range) = self.window.get(dimension) else { return self.element(graph, outer) };
         let is_last = dimension + 1 == self.window.len();
-        let group = if is_last && self.may_pair && self.buffer.banks.suits_pairs(self.window) { 2 } else { 1 };
-        if range.end - range.start > group {
+        let group = if is_last && self.may_pair && self.buffer.banks.suits_pairs() { 2 } else { 1 };
+        if whole_groups(range, group).count() as i128 > group {
             return self.repeat(graph, dimension, outer, group);
         }
         let Cut { banks, .. } = self.buffer.banks.cuts[dimension];
         for fixed in range.clone() {
             let [index, row] = [fixed, fixed / banks].map(|number| graph.int_like(outer.word, number));
-            let index = Index { index, row, banks: vec![(fixed % banks, graph.flag(true))] };
+            let is_inside = is_before(graph, index, self.ends[dimension].filter(|_| fixed > range.start));
+            let index = Index { index, row, banks: vec![(fixed % banks, graph.flag(true))], is_inside };
             self.descend(graph, dimension, outer, &index);
         }
     }
 
     /// Builds the loop of a dimension, which takes `group` indices in each iteration.
     fn repeat(&self, graph: &mut Graph, dimension: usize, outer: &Position, group: i128) {
-        let Range { start, end } = self.window[dimension];
+        let range = &self.window[dimension];
+        let Range { start, end } = whole_groups(range, group);
         let Cut { banks, rows } = self.buffer.banks.cuts[dimension];
-        let repeated = CountedLoop::open(graph, self.facts, ((end - start) / group) as u64);
+        let trips = ((end - start) / group) as u64;
+        let mut repeated = CountedLoop::open(graph, self.facts, trips);
         let first_index = graph.int_like(repeated.counter, start);
         let first_row = graph.int_like(repeated.counter, start / banks);
 
@@ -107,8 +131,23 @@ impl Copier<'_> {
         let first_of_group = add_multiple(graph, first_index, group, repeated.counter);
         for member in 0..group {
             let banks = (0..turns).map(|number| (number * group + member, graph.eq_int(turn, number))).collect();
-            let index = Index { index: graph.add_int(first_of_group, member), row, banks };
+            let index = graph.add_int(first_of_group, member);
+            // The first and the last pair may stick out of the window.
+            let is_inside = match member {
+                0 if start < range.start => graph.nonzero(repeated.counter),
+                0 => graph.flag(true),
+                _ => {
+                    let odd_end = (range.end < end).then(|| graph.int_like(index, range.end));
+                    is_before(graph, index, self.ends[dimension].or(odd_end))
+                }
+            };
+            let index = Index { index, row, banks, is_inside };
             self.descend(graph, dimension, &inside, &index);
+        }
+        if let Some(end) = self.ends[dimension] {
+            let first_of_next = graph.add_int(first_of_group, group);
+            let again = graph.ult(first_of_next, end);
+            repeated.end_sooner(graph, again, trips);
         }
         repeated.close(graph, outer.guard, &variables);
     }
@@ -124,29 +163,44 @@ impl Copier<'_> {
         }
         let element = add_multiple(graph, outer.element, all.grid.strides[dimension], index.index);
         let word = add_multiple(graph, outer.word, all.words_of_row(dimension), index.row);
-        self.dimension(graph, dimension + 1, &Position { guard: outer.guard, element, word, banks });
+        let guard = graph.and(outer.guard, index.is_inside);
+        self.dimension(graph, dimension + 1, &Position { guard, element, word, banks });
     }
 
     fn element(&self, graph: &mut Graph, at: &Position) {
-        let Buffer { array, element_bytes, ref starts, .. } = *self.buffer;
+        let (starts, element_bytes) = (&self.buffer.starts, self.buffer.array.element_bytes);
         let location = |start, index| Location { start, element_bytes, varying: index, fixed: 0 };
-        let in_array = location(array, at.element);
+        let in_array = location(self.array, at.element);
         match self.direction {
             Direction::In => {
                 let value = in_array.read(graph, at.guard);
                 for &(bank, is_there) in &at.banks {
                     let guard = graph.and(at.guard, is_there);
-                    location(starts[bank], at.word).write(graph, guard, value);
+                    for &copy in &starts[bank] {
+                        location(copy, at.word).write(graph, guard, value);
+                    }
                 }
             }
             Direction::Out => {
                 let mut arms = Vec::new();
                 for &(bank, is_there) in &at.banks {
-                    arms.push((is_there, location(starts[bank], at.word).read(graph, at.guard)));
+                    arms.push((is_there, location(starts[bank][0], at.word).read(graph, at.guard)));
                 }
                 let value = graph.one_hot(8 * element_bytes, &arms);
                 in_array.write(graph, at.guard, value);
             }
         }
+    }
+}
+
+/// The least range around `range` that starts and ends at a multiple of `group`.
+fn whole_groups(range: &Range<i128>, group: i128) -> Range<i128> {
+    range.start / group * group..(range.end + group - 1) / group * group
+}
+
+fn is_before(graph: &mut Graph, index: Value, end: Option<Value>) -> Value {
+    match end {
+        Some(end) => graph.ult(index, end),
+        None => graph.flag(true),
     }
 }

@@ -4,50 +4,15 @@
 //! c[j] += x; if (more) c[j] += y;    =>    t = c[j] + x; c[j] = more ? t + y : t;
 //! ```
 
-use indexmap::IndexMap;
+use std::collections::HashMap;
 
+use indexmap::{IndexMap, IndexSet};
+
+use super::gate::gated;
 use crate::base::Span;
 use crate::base::logic::Value;
-use crate::ir::{Access, Graph, Op};
-
-/// The element `varying + fixed` of an array.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Location {
-    /// The address of its element 0. In one nest, arrays with different starts do not overlap.
-    pub(super) start: Value,
-    pub(super) element_bytes: u32,
-    pub(super) varying: Value,
-    pub(super) fixed: i128,
-}
-
-impl Location {
-    pub(super) fn read(self, graph: &mut Graph, guard: Value) -> Value {
-        let address = self.address(graph);
-        graph.unique(Op::Read(self.access()), 8 * self.element_bytes, &[guard, address])
-    }
-
-    pub(super) fn write(self, graph: &mut Graph, guard: Value, value: Value) {
-        let address = self.address(graph);
-        graph.unique(Op::Write(self.access()), 0, &[guard, address, value]);
-    }
-
-    fn access(self) -> Access {
-        Access { align: self.element_bytes, pointer: false, volatile: false }
-    }
-
-    fn address(self, graph: &mut Graph) -> Value {
-        let width = graph.tables.pointer_width;
-        let index = graph.add_int(self.varying, self.fixed);
-        let bytes = graph.scaled(index, self.element_bytes.ilog2());
-        let bytes = graph.resize(bytes, width);
-        graph.offset(self.start, bytes)
-    }
-
-    /// Whether the two may be one element, although they are not known to be.
-    fn may_hide(self, other: Self) -> bool {
-        self.start == other.start && self.varying != other.varying
-    }
-}
+use crate::ir::Graph;
+use crate::transform::nest::location::Location;
 
 /// A value that an element has if `guard` holds.
 #[derive(Clone, Copy)]
@@ -62,13 +27,16 @@ pub(super) struct Held {
     read: IndexMap<Location, Vec<Guarded>>,
     /// What is still to be written, and where the source does that.
     unwritten: IndexMap<Location, (Guarded, Option<Span>)>,
+    /// The elements that have been asked for, by the start of their array.
+    asked: HashMap<Value, IndexSet<Location>>,
 }
 
 impl Held {
-    pub(super) fn read(&mut self, graph: &mut Graph, location: Location, guard: Value) -> Value {
+    /// The value is `needed` only if `guard` holds too, and the memory is read whenever that does.
+    pub(super) fn read(&mut self, graph: &mut Graph, location: Location, needed: Value, guard: Value) -> Value {
         self.write_back(graph, |other| location.may_hide(other));
         let Some(&(newer, _)) = self.unwritten.get(&location) else { return self.in_memory(graph, location, guard) };
-        if graph.implies(guard, newer.guard) {
+        if graph.implies(needed, newer.guard) {
             return newer.value;
         }
         let older = self.in_memory(graph, location, guard);
@@ -80,17 +48,23 @@ impl Held {
         let merged = match self.unwritten.get(&location) {
             Some(&(older, _)) if !graph.implies(older.guard, guard) => {
                 let either = if graph.implies(guard, older.guard) { older.guard } else { graph.or(older.guard, guard) };
-                Guarded { guard: either, value: graph.select(guard, value, older.value) }
+                Guarded { guard: either, value: gated(graph, guard, value, older.value) }
             }
             _ => Guarded { guard, value },
         };
         self.unwritten.insert(location, (merged, graph.span.clone()));
     }
 
+    /// How many other elements of its array the stretch has asked for before `location`.
+    pub(super) fn turn_of(&mut self, location: Location) -> usize {
+        self.asked.entry(location.start).or_default().insert_full(location).0
+    }
+
     /// Ends the stretch.
     pub(super) fn finish(&mut self, graph: &mut Graph) {
         self.write_back(graph, |_| true);
         self.read.clear();
+        self.asked.clear();
     }
 
     fn in_memory(&mut self, graph: &mut Graph, location: Location, guard: Value) -> Value {

@@ -14,18 +14,24 @@
 
 mod buffer;
 mod copy;
+mod gate;
 mod held;
 mod jam;
 mod lines;
+mod sizes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::buffer::Buffer;
+use self::copy::{Copying, Direction};
 use self::jam::Jam;
-use crate::analysis::nest::{Array, ArrayId, Invariant, Nest, Shape};
+use self::sizes::Sizes;
+use super::counted::CountedLoop;
+use super::location::{add_multiple, first_element};
+use crate::analysis::nest::{Array, ArrayId, Count, Nest, Shape, Tile, check};
 use crate::base::logic::{Scope, Value};
 use crate::ir::rebuild::Finals;
-use crate::ir::{Facts, Graph, Rebuilder, Rewrite, rebuild};
+use crate::ir::{Graph, Rebuilder, Rewrite, rebuild};
 
 pub(crate) struct Reshaping<'a> {
     pub(crate) nest: &'a Nest,
@@ -46,67 +52,97 @@ struct Lanes<'a> {
 }
 
 impl Rewrite for Lanes<'_> {
+    /// The nest as it is stays beside the new one, for the calls whose sizes are not as the analysis has assumed.
     fn replace_loop(&mut self, rebuilder: &mut Rebuilder, site: Value) -> Option<Value> {
-        let region = rebuilder.old.entered(site);
-        let Reshaping { nest, shape, read_in_pairs, written_in_pairs } = *self.by_region.get(&region)?;
-        let guard = rebuilder.guard(site);
-        let facts = &rebuilder.old.regions[region].facts;
+        let reshaping = *self.by_region.get(&rebuilder.old.entered(site))?;
+        check::lanes(rebuilder.old, reshaping.nest, &reshaping.shape.factors);
+        let sizes = Sizes::of(rebuilder, reshaping.nest);
+        let guard = rebuilder.conjoin(rebuilder.guard(site), sizes.are_as_assumed);
+        let mut results = reshaping.build(rebuilder, &sizes, &self.finals, guard);
 
-        let mut buffers = BTreeMap::new();
-        for &array in shape.buffered.keys() {
-            let start = start_of(rebuilder, &nest.arrays[array]);
-            let buffer = Buffer::add(&mut rebuilder.new, nest, array, start, shape);
-            copy::load(&mut rebuilder.new, &buffer, facts, guard, read_in_pairs.contains(&array));
-            buffers.insert(array, buffer);
-        }
-        let results = Jam::new(rebuilder, nest, shape, &buffers, &self.finals, guard).run();
-        for (array, buffer) in &buffers {
-            copy::store(&mut rebuilder.new, buffer, facts, guard, written_in_pairs.contains(array));
+        let otherwise = rebuilder.new.not(sizes.are_as_assumed);
+        let otherwise = rebuilder.conjoin(rebuilder.guard(site), otherwise);
+        if !rebuilder.new.is_zero(otherwise) {
+            let plain = rebuilder.copy_loop(&mut Unchanged, site, otherwise);
+            let body = rebuilder.new.entered(plain);
+            let facts = &mut rebuilder.new.regions[body].facts;
+            facts.expected_trips = Some(0);
+            for (result, inside) in results.iter_mut().zip(self.finals.inside(rebuilder.old, site)) {
+                let plain_result = rebuilder.new.final_value(plain, rebuilder.value(inside));
+                *result = rebuilder.new.select(sizes.are_as_assumed, *result, plain_result);
+            }
         }
         Some(rebuilder.replace_finals(self.finals.after(site), &results))
     }
 }
 
-/// A new loop that is being built, with a counter from zero.
-struct CountedLoop {
-    counter: Value,
-    is_last: Value,
+struct Unchanged;
+
+impl Rewrite for Unchanged {}
+
+impl Reshaping<'_> {
+    /// Gives the values that leave the nest.
+    fn build(&self, rebuilder: &mut Rebuilder, sizes: &Sizes, finals: &Finals, guard: Value) -> Vec<Value> {
+        let Self { nest, shape, .. } = self;
+        let add = |array: &ArrayId| (*array, Buffer::add(&mut rebuilder.new, nest, *array, shape));
+        let buffers: BTreeMap<ArrayId, Buffer> = shape.buffered.keys().map(add).collect();
+        let (lasting, of_tile): (Vec<&Buffer>, _) = buffers.values().partition(|it| it.array.tile_step == 0);
+
+        self.copy(rebuilder, &lasting, Direction::In, sizes, guard);
+        let mut results = Vec::new();
+        if let Some(tile) = nest.tile {
+            let (tiles, sizes) = open_tiles(rebuilder, nest, tile, sizes);
+            let halved = of_tile.iter().filter(|buffer| nest.has_two_halves(buffer.id));
+            let body = rebuilder.new.scope;
+            rebuilder.new.regions[body].facts.fresh = halved.flat_map(|buffer| &buffer.objects).copied().collect();
+            let always = rebuilder.new.flag(true);
+            self.copy(rebuilder, &of_tile, Direction::In, &sizes, always);
+            Jam::new(rebuilder, self, &sizes, &buffers, finals, always).run();
+            self.copy(rebuilder, &of_tile, Direction::Out, &sizes, always);
+            tiles.close(&mut rebuilder.new, guard, &[]);
+        } else {
+            results = Jam::new(rebuilder, self, sizes, &buffers, finals, guard).run();
+        }
+        self.copy(rebuilder, &lasting, Direction::Out, sizes, guard);
+        results
+    }
+
+    fn copy(&self, rebuilder: &mut Rebuilder, buffers: &[&Buffer], direction: Direction, sizes: &Sizes, guard: Value) {
+        let paired = if direction == Direction::In { &self.read_in_pairs } else { &self.written_in_pairs };
+        for buffer in buffers {
+            let may_pair = paired.contains(&buffer.id);
+            copy::run(rebuilder, &Copying { nest: self.nest, buffer, direction, may_pair }, sizes, guard);
+        }
+    }
 }
 
-impl CountedLoop {
-    /// It takes its place in the source from `facts`.
-    fn open(graph: &mut Graph, facts: &Facts, trips: u64) -> Self {
-        let facts = Facts { trip_count: Some(trips), is_counted: true, unroll_factor: Some(1), ..facts.clone() };
-        graph.span.clone_from(&facts.span);
-        let (parent, width) = (graph.scope, graph.tables.pointer_width);
-        graph.open(parent, facts);
-        let counter = graph.variable(width);
-        Self { counter, is_last: graph.eq_int(counter, trips - 1) }
+/// Opens the loop over the tiles, and gives the sizes of the current one.
+fn open_tiles(rebuilder: &mut Rebuilder, nest: &Nest, tile: Tile, whole: &Sizes) -> (CountedLoop, Sizes) {
+    let body = &nest.loops[tile.of];
+    let graph = &mut rebuilder.new;
+    let mut tiles =
+        CountedLoop::open(graph, &rebuilder.old.regions[body.region].facts, tile.trips.div_ceil(body.trips));
+    let mut sizes = Sizes { tile: Some(tiles.counter), ..whole.clone() };
+    if body.count == Count::Uniform {
+        let last = whole.lasts[tile.of].unwrap_or_else(|| graph.int_like(tiles.counter, tile.trips - 1));
+        let left = add_multiple(graph, last, -i128::from(body.trips), tiles.counter);
+        let (left, size) = (sizes::below(graph, left, tile.trips), graph.int_like(left, body.trips));
+        let is_last = graph.ult(left, size);
+        let is_whole = graph.not(is_last);
+        let last_of_tile = graph.select_int(is_whole, body.trips - 1, left);
+        sizes.lasts[tile.of] = Some(sizes::below(graph, last_of_tile, body.trips));
+        if body.exit.is_some() {
+            tiles.end_sooner(graph, is_whole, nest.expected_tiles());
+        }
     }
-
-    /// Gives the loop's node. `others` are the first and next values of the variables that were added to it.
-    fn close(self, graph: &mut Graph, guard: Value, others: &[(Value, Value)]) -> Value {
-        let counter = (graph.int_like(self.counter, 0), graph.add_int(self.counter, 1));
-        let again = graph.not(self.is_last);
-        graph.close_loop(guard, &[&[counter], others].concat(), again)
-    }
+    (tiles, sizes)
 }
 
 /// The address of the element with the index zero.
-fn start_of(rebuilder: &mut Rebuilder, array: &Array) -> Value {
-    let object = rebuilder.new.base(array.object);
-    let mut bytes = rebuilder.new.int_like(object, 0);
-    for &Invariant { value, is_signed, coefficient } in &array.start {
-        let (value, width) = (rebuilder.value(value), rebuilder.new.width(object));
-        let extended = rebuilder.new.extend(is_signed, value, width);
-        bytes = add_multiple(&mut rebuilder.new, bytes, coefficient, extended);
-    }
-    rebuilder.new.offset(object, bytes)
-}
-
-/// `sum + factor * value`.
-fn add_multiple(graph: &mut Graph, sum: Value, factor: i128, value: Value) -> Value {
-    let factor = graph.int_like(value, factor);
-    let product = graph.mul(value, factor);
-    graph.add(sum, product)
+fn start_of(rebuilder: &mut Rebuilder, array: &Array, sizes: &Sizes) -> Value {
+    let first = first_element(rebuilder, array);
+    let Some(tile) = sizes.tile else { return first };
+    let zero = rebuilder.new.int_like(first, 0);
+    let bytes = add_multiple(&mut rebuilder.new, zero, array.tile_step * i128::from(array.element_bytes), tile);
+    rebuilder.new.offset(first, bytes)
 }

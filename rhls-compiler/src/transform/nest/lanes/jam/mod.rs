@@ -3,20 +3,27 @@
 //! Effects are built in their order, and other nodes when they are first asked for. So the old counters and addresses
 //! cost nothing, and a lane can use what the lane before it carries as late as it likes.
 
+mod access;
+mod runs;
+mod values;
+
 use std::collections::{BTreeMap, HashMap};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
+use self::runs::{Run, any_goes_on};
 use super::buffer::Buffer;
-use super::held::{Held, Location};
-use super::lines::{self, Column};
-use super::{CountedLoop, add_multiple, start_of};
-use crate::analysis::induction::Counter;
-use crate::analysis::nest::{Access, Affine, ArrayId, Factors, LoopId, Nest, Shape, Sweep};
-use crate::base::logic::{Inputs, Value};
-use crate::ir::operands::{self, ByteOperands, LoopVariable};
+use super::held::Held;
+use super::lines;
+use super::sizes::Sizes;
+use super::{CountedLoop, Reshaping, add_multiple, start_of};
+use crate::analysis::nest::{ArrayId, Count, Factors, LoopId, Nest, Sweep};
+use crate::base::logic::Value;
+use crate::ir::operands::{self, LoopVariable};
 use crate::ir::rebuild::Finals;
 use crate::ir::{Op, Rebuilder};
+use crate::transform::nest::location::Location;
+use crate::transform::nest::window::Column;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct LaneId(u32);
@@ -30,7 +37,10 @@ struct Lane {
     /// The lane of the loop around it.
     outer: Option<LaneId>,
     previous: Option<LaneId>,
-    /// False in a block that has no iteration for it.
+    /// The number of its iteration in the current block.
+    iteration: Value,
+    /// Whether any run of the loop can have that iteration, and whether this run has it.
+    is_in_range: Value,
     is_busy: Value,
     /// The copies of the body's nodes and variables.
     values: HashMap<Value, Value>,
@@ -39,6 +49,8 @@ struct Lane {
 /// Where a loop of several blocks is.
 #[derive(Clone, Copy)]
 struct Block {
+    /// The number of its first iteration.
+    start: Value,
     /// False in the early blocks that fill a line buffer.
     has_begun: Value,
     is_last: Value,
@@ -54,6 +66,7 @@ pub(super) struct Jam<'a, 'g> {
     rebuilder: &'a mut Rebuilder<'g>,
     nest: &'a Nest,
     factors: &'a Factors,
+    sizes: &'a Sizes,
     buffers: &'a BTreeMap<ArrayId, Buffer<'a>>,
     finals: &'a Finals,
     /// What the effects of the current region of the new graph depend on.
@@ -70,17 +83,19 @@ pub(super) struct Jam<'a, 'g> {
 impl<'a, 'g> Jam<'a, 'g> {
     pub(super) fn new(
         rebuilder: &'a mut Rebuilder<'g>,
-        nest: &'a Nest,
-        shape: &'a Shape,
+        reshaping: &'a Reshaping,
+        sizes: &'a Sizes,
         buffers: &'a BTreeMap<ArrayId, Buffer<'a>>,
         finals: &'a Finals,
         guard: Value,
     ) -> Self {
+        let Reshaping { nest, shape, .. } = reshaping;
         Self {
             sweeps: shape.sweeps(rebuilder.old, nest),
             rebuilder,
             nest,
             factors: &shape.factors,
+            sizes,
             buffers,
             finals,
             guard,
@@ -110,13 +125,18 @@ impl<'a, 'g> Jam<'a, 'g> {
         self.held.finish(&mut self.rebuilder.new);
         let old = self.rebuilder.old;
         let lead: u64 = self.sweeps.iter().map(|sweep| sweep.lead(id)).sum();
+        let runs: Vec<Run> = outers.iter().filter_map(|outer| self.run_of(id, *outer)).collect();
         let graph = &mut self.rebuilder.new;
-        let repeated = CountedLoop::open(graph, &old.regions[self.nest.loops[id].region].facts, lead + blocks);
-        self.blocks[id] = Some(graph.add_int(repeated.counter, -i128::from(lead)));
+        let mut repeated = CountedLoop::open(graph, &old.regions[self.nest.loops[id].region].facts, lead + blocks);
+        let number = graph.add_int(repeated.counter, -i128::from(lead));
+        self.blocks[id] = Some(number);
+        let factor = graph.int_like(number, self.factors.of(id));
         let first_busy = graph.int_like(repeated.counter, lead);
         let is_early = graph.ult(repeated.counter, first_busy);
-        let block = Block { has_begun: graph.not(is_early), is_last: repeated.is_last };
+        let block =
+            Block { start: graph.mul(number, factor), has_begun: graph.not(is_early), is_last: repeated.is_last };
         let guard = std::mem::replace(&mut self.guard, graph.flag(true));
+        let entry = if runs.is_empty() { guard } else { self.shorten(id, &mut repeated, block, &runs, guard) };
 
         let mut variables = self.fill_stencils(id, Column { counter: repeated.counter, count: lead + blocks });
         let groups: Vec<Group> = outers.iter().map(|outer| self.add_group(id, *outer, Some(block))).collect();
@@ -134,17 +154,16 @@ impl<'a, 'g> Jam<'a, 'g> {
 
         self.in_stencils.clear();
 
-        // What a lane that is idle in the last block passes on is never used.
         for group in &groups {
-            for &LoopVariable { variable, first, next } in &carried {
-                let updated = self.value(group.lanes.last().copied(), next);
+            for &own @ LoopVariable { variable, first, .. } in &carried {
+                let updated = self.handed_on(group.lanes[group.lanes.len() - 1], own);
                 let unchanged = self.value(Some(group.lanes[0]), variable);
                 let next = self.rebuilder.new.select(block.has_begun, updated, unchanged);
                 variables.push((self.value(group.outer, first), next));
             }
         }
         let mut results: Vec<Vec<Value>> = groups.iter().map(|group| self.results(id, group)).collect();
-        let site = repeated.close(&mut self.rebuilder.new, guard, &variables);
+        let site = repeated.close(&mut self.rebuilder.new, entry, &variables);
         self.guard = guard;
         for result in results.iter_mut().flatten() {
             *result = self.rebuilder.new.final_value(site, *result);
@@ -152,12 +171,37 @@ impl<'a, 'g> Jam<'a, 'g> {
         results
     }
 
+    /// Has the loop `id` take only the blocks that its `runs` have, and gives the condition that there is any.
+    fn shorten(&mut self, id: LoopId, repeated: &mut CountedLoop, block: Block, runs: &[Run], guard: Value) -> Value {
+        let factor = self.factors.of(id);
+        let graph = &mut self.rebuilder.new;
+        // The first lane of the loops around has the lowest numbers, and so begins first.
+        let first = graph.above(runs[0].begin, factor.ilog2());
+        repeated.first = graph.resize(first, self.rebuilder.old.tables.pointer_width);
+
+        let next = graph.add_int(block.start, factor);
+        let goes_on = any_goes_on(graph, runs, next);
+        let is_early = graph.not(block.has_begun);
+        let mut again = graph.or(is_early, goes_on);
+        if self.nest.loops[id].count == Count::Varying {
+            // The run of an idle lane may seem to be of any length.
+            let is_before_last = graph.int_like(repeated.counter, self.factors.blocks(self.nest, id) - 1);
+            let is_before_last = graph.ult(repeated.counter, is_before_last);
+            again = graph.and(again, is_before_last);
+        }
+        repeated.end_sooner(graph, again, self.factors.expected_blocks(self.nest, id));
+
+        let happening: Vec<Value> = runs.iter().map(|run| run.happens).collect();
+        let happens = graph.any(&happening);
+        graph.and(guard, happens)
+    }
+
     /// Builds the line buffers that the loop `id` moves along, and gives the variables that they add to it.
     fn fill_stencils(&mut self, id: LoopId, column: Column) -> Vec<(Value, Value)> {
         let mut variables = Vec::new();
         for stencil in self.sweeps.iter().filter(|sweep| sweep.columns == id).flat_map(|sweep| &sweep.stencils) {
             let array = &self.nest.arrays[stencil.array];
-            let start = start_of(self.rebuilder, array);
+            let start = start_of(self.rebuilder, array, self.sizes);
             let graph = &mut self.rebuilder.new;
             let mut varying = graph.int_like(column.counter, 0);
             for (&outer, &step) in &stencil.corner.terms {
@@ -176,15 +220,36 @@ impl<'a, 'g> Jam<'a, 'g> {
 
     /// With no `block`, the loop has only one.
     fn add_group(&mut self, owner: LoopId, outer: Option<LaneId>, block: Option<Block>) -> Group {
+        let run = self.run_of(owner, outer);
+        let is_uniform = self.nest.loops[owner].count == Count::Uniform;
+        let graph = &mut self.rebuilder.new;
         let mut lanes: Vec<LaneId> = Vec::new();
         for number in 0..self.factors.of(owner) {
-            let is_busy = match block {
-                Some(block) if number < self.factors.lanes_of_last_block(self.nest, owner) => block.has_begun,
-                Some(block) => self.rebuilder.new.and_not(block.has_begun, block.is_last),
-                None => self.rebuilder.new.flag(true),
+            let iteration = match block {
+                Some(block) => graph.add_int(block.start, number),
+                None => graph.int(self.rebuilder.old.tables.pointer_width, number),
             };
-            let previous = lanes.last().copied();
-            lanes.push(self.lanes.push(Lane { owner, number, outer, previous, is_busy, values: HashMap::new() }));
+            let is_in_range = match block {
+                Some(block) if number < self.factors.lanes_of_last_block(self.nest, owner) => block.has_begun,
+                Some(block) => graph.and_not(block.has_begun, block.is_last),
+                None => graph.flag(true),
+            };
+            // A uniform loop has no block without an iteration.
+            let is_busy = match run.filter(|_| !is_uniform || number > 0) {
+                Some(run) => run.has(graph, iteration),
+                None => is_in_range,
+            };
+            let (previous, values) = (lanes.last().copied(), HashMap::new());
+            lanes.push(self.lanes.push(Lane {
+                owner,
+                number,
+                outer,
+                previous,
+                iteration,
+                is_in_range,
+                is_busy,
+                values,
+            }));
         }
         Group { outer, lanes }
     }
@@ -192,9 +257,18 @@ impl<'a, 'g> Jam<'a, 'g> {
     /// The values that leave a loop are those of the lane that does its last iteration.
     fn results(&mut self, id: LoopId, group: &Group) -> Vec<Value> {
         let old = self.rebuilder.old;
-        let last = group.lanes[self.factors.lanes_of_last_block(self.nest, id) as usize - 1];
-        let leaving = self.finals.inside(old, operands::loop_node(old, self.nest.loops[id].region));
-        leaving.into_iter().map(|value| self.value(Some(last), value)).collect()
+        let body = &self.nest.loops[id];
+        let leaving = self.finals.inside(old, operands::loop_node(old, body.region));
+        if body.count == Count::Constant {
+            let last = group.lanes[self.factors.lanes_of_last_block(self.nest, id) as usize - 1];
+            return leaving.into_iter().map(|value| self.value(Some(last), value)).collect();
+        }
+        let carried = body.carried(old);
+        let handed_on = |value: Value| {
+            let own = carried.iter().find(|it| it.next == value).expect("nothing else leaves such a loop");
+            self.handed_on(group.lanes[group.lanes.len() - 1], *own)
+        };
+        leaving.into_iter().map(handed_on).collect()
     }
 
     /// Lets the lanes run in turn up to each loop that is left, and then go through that together.
@@ -217,8 +291,8 @@ impl<'a, 'g> Jam<'a, 'g> {
         // Asked for from the last lane, these would be found by a recursion as deep as all lanes are long.
         let carried = self.nest.loops[id].carried(old);
         for &lane in &lanes {
-            for LoopVariable { next, .. } in &carried {
-                self.value(Some(lane), *next);
+            for own in &carried {
+                self.handed_on(lane, *own);
             }
         }
     }
@@ -245,143 +319,5 @@ impl<'a, 'g> Jam<'a, 'g> {
                 self.define(lane, node, result);
             }
         }
-    }
-
-    fn access(&mut self, lane: LaneId, node: Value) {
-        let old = self.rebuilder.old;
-        let access = self.nest.access(node).expect("no other effect is in a nest");
-        let ByteOperands { address, data, .. } = ByteOperands::new(&old[node].inputs);
-        let guard = self.guard_of(lane, access);
-        let data = data.map(|data| self.value(Some(lane), data));
-        let Some(element) = &access.element else {
-            let inputs = [guard, self.value(Some(lane), address)].into_iter().chain(data).collect();
-            self.rebuilder.new.span.clone_from(&old[node].span);
-            let copy = self.rebuilder.copy_with(node, inputs);
-            return self.define(lane, node, copy);
-        };
-        self.rebuilder.new.span.clone_from(&old[node].span);
-        let location = self.locate(lane, access.array, element);
-        if let Some(&value) = self.in_stencils.get(&(access.array, location.fixed)) {
-            return self.define(lane, node, value);
-        }
-        match data {
-            Some(data) => self.held.write(&mut self.rebuilder.new, location, guard, data),
-            None => {
-                let value = self.held.read(&mut self.rebuilder.new, location, guard);
-                self.define(lane, node, value);
-            }
-        }
-    }
-
-    /// `lane` and the lanes around it, the outermost first.
-    fn around(&self, lane: LaneId) -> Vec<LaneId> {
-        let mut lanes: Vec<_> = std::iter::successors(Some(lane), |inner| self.lanes[*inner].outer).collect();
-        lanes.reverse();
-        lanes
-    }
-
-    fn guard_of(&mut self, lane: LaneId, access: &Access) -> Value {
-        let is_plain_read = !access.is_write && !access.is_conditional;
-        let mut guard = self.guard;
-        for outer in self.around(lane) {
-            let Lane { owner, is_busy, .. } = self.lanes[outer];
-            // An idle lane may read what a busy one does, and can then share that read.
-            let is_shared = is_plain_read && access.element.as_ref().is_some_and(|it| it.coefficient(owner) == 0);
-            if !is_shared {
-                guard = self.rebuilder.new.and(guard, is_busy);
-            }
-        }
-        let own = self.value(Some(lane), operands::guard(self.rebuilder.old, access.node));
-        self.rebuilder.conjoin(guard, own)
-    }
-
-    fn locate(&mut self, lane: LaneId, array: ArrayId, element: &Affine) -> Location {
-        let buffer = self.buffers.get(&array);
-        let width = self.rebuilder.new.tables.pointer_width;
-        let mut varying = self.rebuilder.new.int(width, 0);
-        let mut in_first_block = element.constant;
-        for outer in self.around(lane) {
-            let Lane { owner, number, .. } = self.lanes[outer];
-            let (step, factor) = (element.coefficient(owner), self.factors.of(owner));
-            in_first_block += step * i128::from(number);
-            if let Some(block) = self.blocks[owner] {
-                let moved = buffer.map_or(step * i128::from(factor), |it| it.banks.words_of_block(step, factor));
-                varying = add_multiple(&mut self.rebuilder.new, varying, moved, block);
-            }
-        }
-        let element_bytes = self.nest.arrays[array].element_bytes;
-        match buffer {
-            Some(buffer) => {
-                let place = buffer.banks.place(in_first_block);
-                Location { start: buffer.starts[place.bank], element_bytes, varying, fixed: place.word }
-            }
-            None => {
-                let start = start_of(self.rebuilder, &self.nest.arrays[array]);
-                Location { start, element_bytes, varying, fixed: in_first_block }
-            }
-        }
-    }
-
-    fn define(&mut self, lane: LaneId, old: Value, new: Value) {
-        if let Some(name) = &self.rebuilder.old[old].name {
-            self.rebuilder.new.name(new, name.clone());
-        }
-        self.lanes[lane].values.insert(old, new);
-    }
-
-    /// The copy of `old` that `user` sees. With no lane, that is the code around the nest.
-    fn value(&mut self, user: Option<LaneId>, old: Value) -> Value {
-        let graph = self.rebuilder.old;
-        let mut around = std::iter::successors(user, |inner| self.lanes[*inner].outer);
-        let Some(lane) = around.find(|lane| self.nest.loops[self.lanes[*lane].owner].region == graph[old].scope) else {
-            return self.rebuilder.value(old);
-        };
-        if let Some(known) = self.lanes[lane].values.get(&old) {
-            return *known;
-        }
-        let new = match graph.other(old) {
-            Some(Op::Variable) => self.variable(lane, old),
-            Some(op) if op.is_effect() || *op == Op::Final => {
-                unreachable!("{old} is used before its lane has come to it")
-            }
-            _ => {
-                let inputs: Inputs = graph[old].inputs.iter().map(|input| self.value(Some(lane), *input)).collect();
-                self.rebuilder.new.span.clone_from(&graph[old].span);
-                self.rebuilder.copy_with(old, inputs)
-            }
-        };
-        self.define(lane, old, new);
-        new
-    }
-
-    fn variable(&mut self, lane: LaneId, old: Value) -> Value {
-        let Lane { owner, outer, previous, .. } = self.lanes[lane];
-        if let Some(counter) = self.nest.loops[owner].counter(old) {
-            return self.counter(lane, counter);
-        }
-        let carried = self.nest.loops[owner].carried(self.rebuilder.old);
-        let own = carried.into_iter().find(|it| it.variable == old).expect("a variable of its loop");
-        match previous {
-            Some(previous) => self.value(Some(previous), own.next),
-            None => self.value(outer, own.first),
-        }
-    }
-
-    fn counter(&mut self, lane: LaneId, counter: Counter) -> Value {
-        let Lane { owner, outer, number, .. } = self.lanes[lane];
-        let old = self.rebuilder.old;
-        let first = self.value(outer, counter.first);
-        let graph = &mut self.rebuilder.new;
-        graph.span.clone_from(&old[counter.variable].span);
-        let mut distance = graph.int_like(first, 0);
-        if let Some(block) = self.blocks[owner] {
-            let block = graph.resize(block, old.width(counter.variable));
-            distance = add_multiple(graph, distance, counter.step.wrapping_mul(self.factors.of(owner).into()), block);
-        }
-        let distance = graph.add_int(distance, counter.step.wrapping_mul(number.into()));
-        let own =
-            operands::loop_variables(old, self.nest.loops[owner].region).find(|it| it.variable == counter.variable);
-        let is_pointer = own.is_some_and(|it| old.other(it.next) == Some(&Op::Offset));
-        if is_pointer { graph.offset(first, distance) } else { graph.add(first, distance) }
     }
 }

@@ -1,0 +1,112 @@
+//! Works out at run time how many iterations the loops of a nest have, and whether they are as few as it is built for.
+
+use cranelift_entity::SecondaryMap;
+
+use super::add_multiple;
+use crate::analysis::induction::{Bound, Test};
+use crate::analysis::nest::{Count, LoopId, Nest, Reach};
+use crate::base::logic::Value;
+use crate::ir::{Graph, Rebuilder};
+
+/// What is known when a nest starts.
+#[derive(Clone)]
+pub(super) struct Sizes {
+    /// Whether all holds that the analysis has assumed.
+    pub(super) are_as_assumed: Value,
+    /// The number of the last iteration of each uniform loop.
+    pub(super) lasts: SecondaryMap<LoopId, Option<Value>>,
+    /// The number of the current tile, if there are tiles.
+    pub(super) tile: Option<Value>,
+}
+
+impl Sizes {
+    /// Those of the whole nest, even if it has tiles.
+    pub(super) fn of(rebuilder: &mut Rebuilder, nest: &Nest) -> Self {
+        let mut conditions: Vec<Value> = nest.assumed.iter().map(|condition| rebuilder.value(*condition)).collect();
+        let mut lasts = SecondaryMap::new();
+        for (id, body) in &nest.loops {
+            let Some(exit) = body.exit.as_ref().filter(|exit| exit.is_checked || body.count == Count::Uniform) else {
+                continue;
+            };
+            let first = match exit.origin {
+                Some(origin) => rebuilder.new.int(rebuilder.old.width(exit.test.counter.variable), origin),
+                None => rebuilder.value(exit.test.counter.first),
+            };
+            let bound = match exit.test.bound {
+                Bound::Value(bound) => rebuilder.value(bound),
+                Bound::Number(number) => rebuilder.new.int_like(first, number),
+            };
+            let graph = &mut rebuilder.new;
+            let last = further_iterations(graph, &exit.test, first, bound);
+            let trips = nest.whole_trips(id);
+            if exit.is_checked {
+                let width = graph.width(last).max(u64::BITS);
+                let wide = graph.resize(last, width);
+                let most = graph.int_like(wide, trips);
+                conditions.push(graph.ult(wide, most));
+            }
+            lasts[id] = Some(below(graph, last, trips));
+        }
+        Self { are_as_assumed: rebuilder.new.all(&conditions), lasts, tile: None }
+    }
+
+    /// The end of the indices that `reaches` get to in this run, if it may be less than `most`.
+    pub(super) fn end(&self, graph: &mut Graph, nest: &Nest, reaches: &[&Reach], most: i128) -> Option<Value> {
+        if reaches.iter().any(|reach| reach.steps.is_empty() && reach.end >= most) {
+            return None;
+        }
+        let width = graph.tables.pointer_width;
+        let mut furthest = graph.int(width, 0);
+        for reach in reaches {
+            // Of those that move alike, one is always the furthest.
+            if reaches.iter().any(|other| other.steps == reach.steps && other.end > reach.end) {
+                continue;
+            }
+            let whole_runs = reach.steps.iter().map(|(id, step)| step * i128::from(nest.loops[*id].trips - 1));
+            let mut end = graph.int(width, reach.end - whole_runs.sum::<i128>());
+            for &(id, step) in &reach.steps {
+                end = add_multiple(graph, end, step, self.lasts[id].expect("the loop is uniform"));
+            }
+            let is_further = graph.ult(furthest, end);
+            furthest = graph.select(is_further, end, furthest);
+        }
+        if reaches.iter().all(|reach| reach.end <= most) {
+            return Some(furthest);
+        }
+        let most = graph.int(width, most);
+        let is_beyond = graph.ult(most, furthest);
+        Some(graph.select(is_beyond, most, furthest))
+    }
+}
+
+/// The iterations after the first of a loop that `test` ends.
+///
+/// `i = 3; do { .. } while ((i += 2) < 10)` tests 5 first, which is 5 short of the bound. So 3 tests pass.
+pub(super) fn further_iterations(graph: &mut Graph, test: &Test, first: Value, bound: Value) -> Value {
+    let tested = graph.add_int(first, test.offset);
+    let (low, high) = if test.counter.step > 0 { (tested, bound) } else { (bound, tested) };
+    let distance = graph.sub(high, low);
+    let width = graph.width(distance);
+    let steps_in = |graph: &mut Graph, distance: Value| {
+        let steps = graph.above(distance, test.counter.step.unsigned_abs().ilog2());
+        graph.resize(steps, width)
+    };
+    let Some(signed) = test.signed else { return steps_in(graph, distance) };
+
+    let (fails_at_once, to_last_passing) = if test.inclusive {
+        (graph.less(signed, high, low), distance)
+    } else {
+        let passes = graph.less(signed, low, high);
+        (graph.not(passes), graph.add_int(distance, -1))
+    };
+    let steps = steps_in(graph, to_last_passing);
+    let passing = graph.add_int(steps, 1);
+    graph.select_int(fails_at_once, 0, passing)
+}
+
+/// `number` as an index, with only the bits that it needs if it is below `limit`.
+pub(super) fn below(graph: &mut Graph, number: Value, limit: u64) -> Value {
+    let narrow = graph.resize(number, limit.next_power_of_two().ilog2().max(1));
+    let width = graph.tables.pointer_width;
+    graph.resize(narrow, width)
+}
