@@ -85,7 +85,8 @@ fn nest_row(nest: &Nest) -> [String; 4] {
         parts.push(format!("{factor} of {trip_count} at line {}", line(span)));
     }
     if let Some(Iterations { span, iterations }) = &nest.tile {
-        parts.push(format!("tiles of {iterations} at line {}", line(span)));
+        let form = if *iterations == 1 { "the loop".to_owned() } else { format!("tiles of {iterations}") };
+        parts.push(format!("{form} at line {} outermost", line(span)));
     }
     for Buffer { name, banks } in &nest.buffers {
         parts.push(format!("`{name}` in {banks} {}", if *banks == 1 { "buffer" } else { "banks" }));

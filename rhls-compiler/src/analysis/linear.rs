@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::induction::{self, Bound, Counter, Test};
 use super::range::Ranges;
 use crate::base::interval::Interval;
-use crate::base::logic::{Kind, Pure, Value};
+use crate::base::logic::{Kind, Pure, Scope, Value};
 use crate::ir::footprint::Footprint;
 use crate::ir::form::{Atom, AtomId, Bounds, Form, MOST_BITS, Residue};
 use crate::ir::{Graph, Op};
@@ -23,11 +23,25 @@ pub(crate) struct Footprints<'a> {
     graph: &'a Graph,
     ranges: &'a Ranges,
     forms: HashMap<Value, Form>,
+    assumptions: Assumptions,
+}
+
+/// What the user of the forms is going to check at run time.
+#[derive(Default)]
+pub(crate) struct Assumptions {
+    pub(crate) ranges: HashMap<Value, Interval>,
+    /// A value that is taken to be a constant, and the regions whose products with it then are linear.
+    pub(crate) constant: Option<(Value, i128)>,
+    pub(crate) regions: Vec<Scope>,
 }
 
 impl<'a> Footprints<'a> {
     pub(crate) fn new(graph: &'a Graph, ranges: &'a Ranges) -> Self {
-        Self { graph, ranges, forms: HashMap::new() }
+        Self { graph, ranges, forms: HashMap::new(), assumptions: Assumptions::default() }
+    }
+
+    pub(crate) fn assuming(&self, assumptions: Assumptions) -> Self {
+        Self { assumptions, ..Self::new(self.graph, self.ranges) }
     }
 
     pub(crate) fn of(&mut self, address: Value, word_bytes: u32) -> Footprint {
@@ -56,6 +70,9 @@ impl<'a> Footprints<'a> {
         let graph = self.graph;
         let bits = graph.width(value).min(MOST_BITS);
         let times = |factor: i128, form: Form| Form::constant(0, bits).plus(factor, &form);
+        if let Some((_, constant)) = self.assumptions.constant.filter(|(assumed, _)| *assumed == value) {
+            return Some(Form::constant(constant, bits));
+        }
         let form = match (&graph[value].kind, &graph[value].inputs[..]) {
             (Kind::Pure(Pure::Const(constant)), _) => Form::constant(constant.low_u128() as i128, bits),
             (Kind::Pure(Pure::Add) | Kind::Other(Op::Offset), &[left, right]) => {
@@ -67,6 +84,13 @@ impl<'a> Footprints<'a> {
             }
             (Kind::Pure(Pure::Sub), &[left, right]) => self.form(left, nesting).plus(-1, &self.form(right, nesting)),
             (Kind::Pure(Pure::Not), &[inverted]) => Form::constant(-1, bits).plus(-1, &self.form(inverted, nesting)),
+            (Kind::Pure(Pure::Mul), &[left, right])
+                if graph.bits(right).is_none() && self.assumptions.regions.contains(&graph[value].scope) =>
+            {
+                let (left, right) = (self.form(left, nesting), self.form(right, nesting));
+                let (factor, other) = if left.terms.is_empty() { (left, right) } else { (right, left) };
+                (factor.terms.is_empty() && factor.bits >= bits).then(|| times(factor.constant, other))?
+            }
             (Kind::Pure(Pure::Mul), &[left, right]) => {
                 let factor = graph.bits(right)?.low_u128() as i128;
                 times(factor, self.form(left, nesting))
@@ -123,7 +147,8 @@ impl<'a> Footprints<'a> {
     /// The form whose one term is `value` itself.
     fn atom(&mut self, value: Value, nesting: u32) -> Form {
         let width = self.graph.width(value);
-        let range = self.ranges.get(value).tightest(width);
+        let assumed = self.assumptions.ranges.get(&value).copied();
+        let range = assumed.unwrap_or_else(|| self.ranges.get(value).tightest(width));
         let alignment = 1 << self.ranges.trailing_zeros[value].min(32);
         let mut atom = Atom {
             id: AtomId::Value(value),

@@ -1,12 +1,13 @@
-//! Spends the budget: builds the kernel as it is, fused, and with the lanes that a model suggests, and keeps the best.
+//! Spends the budget: builds the kernel as it is, fused or distributed, and with the lanes that a model suggests.
+//! The best build is kept.
 //!
 //! The model is rough, so each build is measured, and corrects the model's areas for the next.
 
 use super::manager::{Manager, Snapshot};
 use super::nests::{self, Amount, Baseline, Failure, Outcome, fusion};
 use super::overlap::has_same_ports;
-use super::passes::{ADD_LANES, EXPECT_TRIPS, FUSE};
-use super::thresholds::{LEAST_GAIN_BY_LANES, weighed_cycles};
+use super::passes::{ACCUMULATE_PRODUCTS, ADD_LANES, DISTRIBUTE, EXPECT_TRIPS, FUSE, MERGE_FILLS};
+use super::thresholds::{LEAST_GAIN, LEAST_GAIN_BY_LANES, weighed_cycles};
 use super::{baseline, changes};
 use crate::base::Diagnostics;
 use crate::base::logic::Scope;
@@ -72,6 +73,7 @@ pub(crate) fn spend(manager: &mut Manager<'_>, phases: &Phases) -> Result<Vec<Ne
 fn improve(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Result<Candidate, Diagnostics> {
     let is_expecting = manager.run(&EXPECT_TRIPS)?;
     let apart = manager.save();
+    manager.repeat(&MERGE_FILLS)?;
     let fused = manager.run(&FUSE)?.then(|| manager.save());
     let left_alone = nests::all_left_alone(&apart.graph);
     if let (None, Some(nests)) = (&fused, &left_alone) {
@@ -88,11 +90,15 @@ fn improve(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Resul
     if let Some(fused) = fused {
         contest.try_fused(manager, fused, &baseline)?;
     }
-    manager.restore(apart);
+    manager.restore(apart.clone());
     let nests = match left_alone {
         Some(nests) => nests,
-        None => contest.try_lanes(manager, baseline, &[])?,
+        None => contest.try_lanes(manager, baseline.clone(), &[])?,
     };
+    manager.restore(apart);
+    if manager.run(&DISTRIBUTE)? {
+        contest.try_lanes(manager, baseline, &[])?;
+    }
     Ok(contest.best.unwrap_or(Candidate { snapshot: plain, nests }))
 }
 
@@ -161,7 +167,9 @@ impl<'a> Contest<'a> {
                 break;
             }
             let Outcome { shapes, cycles, added, nests } = manager.context().outcome.clone();
-            let is_outrun = self.best.is_some() && cycles >= self.to_beat.cycles;
+            // Another form of the kernel is built only if it promises clearly more than the best so far.
+            let promised = Measured { cycles: cycles / (1.0 - LEAST_GAIN), area: area_without + added };
+            let is_outrun = !has_won && self.best.is_some() && !self.is_better(promised);
             if is_outrun || has_won && built.contains(&shapes) {
                 break;
             }
@@ -171,6 +179,7 @@ impl<'a> Contest<'a> {
                 continue;
             }
             built.push(shapes);
+            manager.run(&ACCUMULATE_PRODUCTS)?;
             let with = match self.build(manager) {
                 Ok(with) => with,
                 Err(cause) => {
@@ -203,11 +212,14 @@ impl<'a> Contest<'a> {
         Ok(Measured { cycles: baseline::cycles(graph, &schedule, Scope::TOP), area: area.into() })
     }
 
+    fn is_better(&self, other: Measured) -> bool {
+        let weight = |it: Measured| weighed_cycles(it.cycles, it.area.share_of(self.device));
+        weight(other) < weight(self.to_beat)
+    }
+
     /// Keeps the graph of `manager` if it is the best so far, and says whether it is.
     fn offer(&mut self, manager: &Manager<'_>, built: Measured, nests: Vec<Nest>) -> bool {
-        let weight = |it: Measured| weighed_cycles(it.cycles, it.area.share_of(self.device));
-        let wins =
-            built.area.fits(self.room) && built.cycles < self.plain_cycles && weight(built) < weight(self.to_beat);
+        let wins = built.area.fits(self.room) && built.cycles < self.plain_cycles && self.is_better(built);
         if wins {
             // The warnings are about the source, and lanes would only repeat them.
             let snapshot = Snapshot { warnings: self.plain.warnings.clone(), ..manager.save() };

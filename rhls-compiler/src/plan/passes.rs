@@ -4,7 +4,7 @@ use super::manager::{Addressing, Pass};
 use super::trials::{self, attempt};
 use super::{banks, inline, nests, ports, stages, tables, thresholds, unroll};
 use crate::spec::{Options, Schedule};
-use crate::transform::{memory, pipeline, process, scalar};
+use crate::transform::{memory, nest, pipeline, process, scalar};
 
 pub(crate) const ALL: &[Pass] = &[
     SPLIT_CHOICES,
@@ -12,8 +12,11 @@ pub(crate) const ALL: &[Pass] = &[
     FOLD_SHIFTS,
     FORWARD_TEMPORARIES,
     EXPECT_TRIPS,
+    MERGE_FILLS,
     FUSE,
+    DISTRIBUTE,
     ADD_LANES,
+    ACCUMULATE_PRODUCTS,
     UNROLL_DATA_MOVERS,
     UNROLL,
     SHARE_ADDRESSES,
@@ -65,11 +68,23 @@ pub(crate) const FORWARD_TEMPORARIES: Pass = Pass {
 pub(crate) const EXPECT_TRIPS: Pass =
     Pass { name: "expect-trips", takes: Addressing::Bytes, run: |graph, _| Ok(nests::expect_trips(graph)) };
 
+pub(crate) const MERGE_FILLS: Pass =
+    Pass { name: "merge-fills", takes: Addressing::Bytes, run: |graph, _| Ok(memory::fills::merge(graph)) };
+
 pub(crate) const FUSE: Pass =
     Pass { name: "fuse", takes: Addressing::Bytes, run: |graph, context| Ok(nests::fusion::run(graph, context)) };
 
+pub(crate) const DISTRIBUTE: Pass =
+    Pass { name: "distribute", takes: Addressing::Bytes, run: |graph, _| Ok(nests::distribute(graph)) };
+
 pub(crate) const ADD_LANES: Pass =
     Pass { name: "add-lanes", takes: Addressing::Bytes, run: |graph, context| Ok(nests::run(graph, context)) };
+
+pub(crate) const ACCUMULATE_PRODUCTS: Pass = Pass {
+    name: "accumulate-products",
+    takes: Addressing::Bytes,
+    run: |graph, _| Ok(nest::products::accumulate(graph)),
+};
 
 pub(crate) const UNROLL: Pass =
     Pass { name: "unroll", takes: Addressing::Bytes, run: |graph, _| Ok(unroll::as_stated(graph)) };

@@ -68,8 +68,12 @@ impl Nest {
         Self { span, lanes: 1, limit: limit.to_owned(), ..Self::default() }
     }
 
-    /// Whether it has neither lanes nor buffers, and has not been fused.
+    /// Whether it has neither lanes nor buffers, nor another order.
     pub fn is_plain(&self) -> bool {
-        self.unrolled.is_empty() && self.buffers.is_empty() && self.line_buffers.is_empty() && self.fused.is_empty()
+        self.unrolled.is_empty()
+            && self.buffers.is_empty()
+            && self.line_buffers.is_empty()
+            && self.tile.is_none()
+            && self.fused.is_empty()
     }
 }

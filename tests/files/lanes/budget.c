@@ -3,7 +3,7 @@
 // RUN: cargo rhls synth %s --top product --budget 0 -o %t/none | FileCheck %s --check-prefix NONE --implicit-check-not lanes
 // NONE: estimate {{[0-9]+ +[0-9]+ +}}1 0
 // RUN: cargo rhls synth %s --top product --budget 6 -o %t/small | FileCheck %s --check-prefix SMALL
-// SMALL: More lanes would not fit the budget.
+// SMALL: The budget is spent.
 // SMALL: estimate {{[0-9]+ +[0-9]+ +[89] }}
 // RUN: cargo rhls synth %s --top product --budget 12 -o %t/spent | FileCheck %s --check-prefix SPENT
 // SPENT: The budget is spent. Twice as much might save

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::PrimaryMap;
 
-use super::{Factors, Loop, LoopId};
-use crate::analysis::linear::Footprints;
+use super::{Access, ArrayId, Factors, Loop, LoopId, Nest, PITCH, pitch};
+use crate::analysis::linear::{Assumptions, Footprints};
 use crate::base::interval::Interval;
 use crate::base::logic::Value;
 use crate::ir::form::{Atom, AtomId};
-use crate::ir::{Graph, ObjectId, Op};
+use crate::ir::{Graph, ObjectId, Op, operands};
 
 /// No sum of products of such numbers and trip counts overflows.
 const LARGEST: i128 = 1 << 30;
@@ -95,9 +95,42 @@ pub(super) struct Addresses<'a, 'g> {
     pub(super) footprints: &'a mut Footprints<'g>,
 }
 
+/// Those of the accesses of one array, in their order.
+pub(super) struct Offsets {
+    pub(super) all: Vec<Option<Offset>>,
+    pub(super) pitch: Option<Value>,
+}
+
 impl Addresses<'_, '_> {
+    /// They hold if no loop of `nest` has more iterations than its `trips`, and any pitch is as that module says.
+    pub(super) fn offsets(&mut self, nest: &Nest, array: ArrayId) -> Offsets {
+        let graph = self.graph;
+        let pitch = pitch::find(graph, self.footprints, nest, array);
+        let mut assumptions = Assumptions::default();
+        if let Some(pitch) = pitch {
+            assumptions.constant = Some((pitch, PITCH));
+            assumptions.regions = nest.loops.values().map(|body| body.region).collect();
+        }
+        for body in nest.loops.values().filter(|body| body.exit.is_some()) {
+            for counter in &body.counters {
+                let Some(first) = graph.bits(counter.first).and_then(|bits| bits.to_i128()) else { continue };
+                let values =
+                    Interval::exactly(first).hull(Interval::exactly(first + counter.step * i128::from(body.trips - 1)));
+                if values.within(Interval::full(true, graph.width(counter.variable))) {
+                    assumptions.ranges.insert(counter.variable, values);
+                }
+            }
+        }
+
+        let mut assuming = Addresses { graph, footprints: &mut self.footprints.assuming(assumptions) };
+        let offset = |access: &Access| {
+            assuming.offset(&nest.loops, operands::address(graph, access.node), nest.arrays[array].object)
+        };
+        Offsets { all: nest.accesses_of(array).map(offset).collect(), pitch }
+    }
+
     /// Where in `object` an access of `address` goes, whenever it happens.
-    pub(super) fn offset(&mut self, loops: &Loops, address: Value, object: ObjectId) -> Option<Offset> {
+    fn offset(&mut self, loops: &Loops, address: Value, object: ObjectId) -> Option<Offset> {
         let Congruence { base, mut invariants, offset, bits } = self.congruence(loops, address)?;
         let near = Interval::new(-LARGEST, LARGEST);
         let is_small_object = self.graph.tables.objects[object].size.is_some_and(|size| i128::from(size) < LARGEST);

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::PrimaryMap;
 
-use super::affine::{Addresses, Offset};
-use super::{Access, Affine, Array, ArrayId, Count, Exit, Loop, LoopId, Nest, trips};
+use super::affine::{Addresses, Offset, Offsets};
+use super::{Access, Affine, Array, ArrayId, Count, Exit, Invariant, Loop, LoopId, Nest, PITCH, Pitch, trips};
 use crate::analysis::induction;
 use crate::analysis::linear::Footprints;
 use crate::analysis::points_to::PointsTo;
@@ -224,6 +224,7 @@ impl<'a> Finder<'a> {
                 object,
                 element_bytes: operands::size(graph, node),
                 start: Vec::new(),
+                pitch: None,
                 tile_step: 0,
                 is_on_bus: self.on_bus.contains(&object),
                 readable: None,
@@ -240,16 +241,10 @@ impl<'a> Finder<'a> {
 
     /// Gives the accesses of `array` their indices, if all have one from the same start.
     fn index(&mut self, nest: &mut Nest, array: ArrayId) -> Result<(), Irregular> {
-        let offsets: Option<Vec<Offset>> = nest.accesses_of(array).map(|access| self.offset(nest, access)).collect();
-        let Some(offsets) = offsets.filter(|all| all.iter().all(|it| it.invariants == all[0].invariants)) else {
-            return Ok(());
-        };
+        let Some(Indices { start, pitch, elements }) = self.indices(nest, array) else { return Ok(()) };
+        (nest.arrays[array].start, nest.arrays[array].pitch) = (start, pitch);
         let Array { object, element_bytes, .. } = nest.arrays[array];
-        let elements: Option<Vec<_>> = offsets.iter().map(|it| it.varying.divided(element_bytes.into())).collect();
-        let Some(elements) = elements else { return Ok(()) };
-
-        let start = offsets[0].invariants.clone();
-        let size = self.graph.tables.objects[object].size.filter(|_| start.is_empty());
+        let size = self.graph.tables.objects[object].size.filter(|_| nest.arrays[array].has_fixed_start());
         let declared = size.map(|size| Interval::new(0, i128::from(size / u64::from(element_bytes)) - 1));
         for (access, element) in nest.accesses.iter_mut().filter(|access| access.array == array).zip(elements) {
             let is_sure = !access.is_conditional && element.terms.keys().all(|id| nest.loops[*id].exit.is_none());
@@ -258,19 +253,39 @@ impl<'a> Finder<'a> {
             }
             access.element = Some(element);
         }
-        nest.arrays[array].start = start;
         Ok(())
     }
 
-    fn offset(&mut self, nest: &Nest, access: &Access) -> Option<Offset> {
+    fn indices(&mut self, nest: &Nest, array: ArrayId) -> Option<Indices> {
         let graph = self.graph;
-        let Array { object, element_bytes, .. } = nest.arrays[access.array];
-        let Some(Op::Read(promised) | Op::Write(promised)) = graph.other(access.node) else { return None };
-        let is_whole_element = operands::size(graph, access.node) == element_bytes && promised.align >= element_bytes;
-        if promised.pointer || !is_whole_element || !element_bytes.is_power_of_two() {
+        let bytes = nest.arrays[array].element_bytes;
+        let is_whole_element = |access: &Access| match graph.other(access.node) {
+            Some(Op::Read(promised) | Op::Write(promised)) => {
+                !promised.pointer && operands::size(graph, access.node) == bytes && promised.align >= bytes
+            }
+            _ => false,
+        };
+        if !bytes.is_power_of_two() || !nest.accesses_of(array).all(is_whole_element) {
             return None;
         }
-        let mut addresses = Addresses { graph, footprints: &mut self.footprints };
-        addresses.offset(&nest.loops, operands::address(graph, access.node), object)
+
+        let Offsets { all, pitch } = Addresses { graph, footprints: &mut self.footprints }.offsets(nest, array);
+        let offsets: Vec<Offset> = all.into_iter().collect::<Option<_>>()?;
+        let start = offsets[0].invariants.clone();
+        let from_start = |offset: &Offset| offset.varying.divided(bytes.into()).filter(|_| offset.invariants == start);
+        let elements: Vec<Affine> = offsets.iter().map(from_start).collect::<Option<_>>()?;
+        let Some(pitch) = pitch else { return Some(Indices { start, pitch: None, elements }) };
+
+        // Any other multiple of the pitch would be taken for a constant.
+        let counts_rows = start.iter().any(|invariant| invariant.coefficient.abs() >= PITCH / 2);
+        let pitch = Pitch::of(nest, pitch, &elements).filter(|_| !counts_rows)?;
+        Some(Indices { start, pitch: Some(pitch), elements })
     }
+}
+
+struct Indices {
+    start: Vec<Invariant>,
+    pitch: Option<Pitch>,
+    /// For each access.
+    elements: Vec<Affine>,
 }

@@ -8,7 +8,10 @@ mod chain;
 pub(crate) mod check;
 mod find;
 mod grid;
+mod guess;
 mod order;
+mod parts;
+mod pitch;
 mod readable;
 mod shape;
 mod solve;
@@ -27,16 +30,17 @@ pub(crate) use self::chain::{Background, Chain, Link, Point, Stage};
 pub(crate) use self::find::{Finder, Irregular};
 pub(crate) use self::grid::{Grid, Reach, Window};
 pub(crate) use self::order::Order;
+pub(crate) use self::pitch::{PITCH, Pitch, Split};
 pub(crate) use self::readable::Readable;
 pub(crate) use self::shape::{Factors, Shape};
 pub(crate) use self::stencil::{Stencil, Sweep};
 pub(crate) use self::tile::Tile;
 pub(crate) use self::trips::{Count, Exit, is_pointer};
-use super::induction::Counter;
+use super::induction::{Counter, split_constant};
 use crate::base::logic::{Pure, Scope, Value};
 use crate::ir::operands::{self, LoopVariable};
 use crate::ir::rebuild::Finals;
-use crate::ir::{Graph, ObjectId};
+use crate::ir::{Graph, ObjectId, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct LoopId(u32);
@@ -100,6 +104,8 @@ pub(crate) struct Array {
     pub(crate) element_bytes: u32,
     /// The bytes from the object's address to the element with the index zero, as a sum of values from outside the nest.
     pub(crate) start: Vec<Invariant>,
+    /// If its rows have a run-time length.
+    pub(crate) pitch: Option<Pitch>,
     /// The elements by which that one moves from one tile to the next.
     pub(crate) tile_step: i128,
     pub(crate) is_on_bus: bool,
@@ -150,7 +156,9 @@ impl Nest {
 
     /// Whether the analysis has assumed anything that may not hold.
     pub(crate) fn is_checked(&self) -> bool {
-        !self.assumed.is_empty() || self.loops.values().flat_map(|body| &body.exit).any(|exit| exit.is_checked)
+        !self.assumed.is_empty()
+            || self.arrays.values().any(|array| array.pitch.is_some())
+            || self.loops.values().flat_map(|body| &body.exit).any(|exit| exit.is_checked)
     }
 
     /// Whether `value` is computed inside it.
@@ -161,7 +169,12 @@ impl Nest {
     /// Whether `condition` holds if all that is assumed does.
     pub(crate) fn is_sure(&self, graph: &Graph, condition: Value) -> bool {
         let both_are = |[left, right]: [Value; 2]| self.is_sure(graph, left) && self.is_sure(graph, right);
+        // No object reaches round the end of the addresses.
+        let is_further_on = |[near, far]: [Value; 2]| {
+            graph.other(far) == Some(&Op::Offset) && matches!(split_constant(graph, far), (base, 1..) if base == near)
+        };
         graph.is_ones(condition)
+            || graph.operands(condition, &Pure::Ult).is_some_and(is_further_on)
             || self.assumed.contains(&condition)
             || graph.operands(condition, &Pure::And).is_some_and(both_are)
     }
@@ -184,7 +197,12 @@ impl Nest {
 impl Array {
     /// Whether the index zero is the object's first element.
     fn has_fixed_start(&self) -> bool {
-        self.start.is_empty() && self.tile_step == 0
+        self.start.is_empty() && self.tile_step == 0 && self.pitch.is_none()
+    }
+
+    /// Whether it is a pointer whose RAM gets as many words as its accesses may reach.
+    pub(crate) fn takes_extent_from_accesses(&self, graph: &Graph) -> bool {
+        graph.tables.objects[self.object].size.is_none() && !self.is_on_bus
     }
 }
 

@@ -22,6 +22,14 @@ use crate::ir::{Graph, Op, operands};
 pub(crate) struct Order {
     hazards: BTreeSet<Hazard>,
     pub(crate) flows: Vec<Flow>,
+    pub(super) backward: Vec<Backward>,
+}
+
+/// The positions of two accesses, of which the one that stands first may touch an element in a later iteration of the
+/// outermost loop than the other.
+pub(super) struct Backward {
+    pub(super) earlier: usize,
+    pub(super) later: usize,
 }
 
 /// The loop `outer` may have lanes only if `inner` becomes straight code.
@@ -40,7 +48,7 @@ pub(crate) struct Flow {
 
 impl Order {
     pub(crate) fn of(graph: &Graph, nest: &Nest) -> Self {
-        let mut order = Self { hazards: BTreeSet::new(), flows: Vec::new() };
+        let mut order = Self { hazards: BTreeSet::new(), flows: Vec::new(), backward: Vec::new() };
         for (earlier, first) in nest.accesses.iter().enumerate() {
             for (later, second) in nest.accesses.iter().enumerate() {
                 if first.array == second.array && (first.is_write || second.is_write) {
@@ -83,6 +91,9 @@ impl Order {
             }
             if pair.earlier.is_write && !pair.later.is_write {
                 self.flows.push(Flow { carrier: outer, write: pair.earlier.node, read: pair.later.node });
+            }
+            if level == 0 && later < earlier {
+                self.backward.push(Backward { earlier, later });
             }
             for &inner in &common[level + 1..] {
                 if pair.may_meet(outer, Some(inner)) {

@@ -14,7 +14,7 @@ use crate::spec::signature::Passing;
 pub(crate) struct Readable {
     pub(crate) elements: Interval,
     /// Whether they are so only if the uniform loops have all their iterations, and else end as much sooner as the
-    /// accesses do.
+    /// accesses do. With a pitch, they are so only in the columns that the nest uses.
     pub(crate) shrinks: bool,
 }
 
@@ -40,7 +40,8 @@ impl Readable {
         // What lies between two elements of an object is part of it.
         let sure = nest.accesses_of(id).filter(|access| !access.is_conditional).filter_map(interval);
         let elements = sure.reduce(Interval::hull).filter(|sure| all.within(*sure))?;
-        Some(Self { elements, shrinks: !common_sizes(nest, id)?.is_empty() })
+        let sizes = common_sizes(nest, id).filter(|sizes| sizes.iter().all(|size| size.step > 0))?;
+        Some(Self { elements, shrinks: array.pitch.is_some() || !sizes.is_empty() })
     }
 }
 

@@ -57,7 +57,7 @@ impl Sweep {
         // The early iterations have indices below zero, from which no extent must be taken.
         let arrays: BTreeSet<ArrayId> =
             nest.accesses[nest.loops[rows].accesses.clone()].iter().map(|it| it.array).collect();
-        if arrays.iter().any(|array| graph.tables.objects[nest.arrays[*array].object].size.is_none()) {
+        if arrays.iter().any(|array| nest.arrays[*array].takes_extent_from_accesses(graph)) {
             return None;
         }
 
@@ -68,7 +68,10 @@ impl Sweep {
                 sweep.stencils.extend(stencils);
             }
         }
-        (!sweep.stencils.is_empty()).then_some(sweep)
+        // A smaller stencil starts left of its columns, which are known to lie within one row only from there on.
+        let keeps_to_its_columns =
+            |it: &Stencil| nest.arrays[it.array].pitch.is_none() || it.columns as u64 > sweep.lead(columns);
+        (!sweep.stencils.is_empty() && sweep.stencils.iter().all(keeps_to_its_columns)).then_some(sweep)
     }
 
     /// The iterations by which a loop starts early.
@@ -87,7 +90,7 @@ impl Sweep {
 
     /// None unless the two loops only read `array`, in the inner one, and all those reads move alike.
     fn stencils_of(&self, nest: &Nest, factors: &Factors, array: ArrayId) -> Option<Vec<Stencil>> {
-        nest.arrays[array].readable.filter(|readable| !readable.shrinks)?;
+        nest.arrays[array].readable?;
         let mut motions = BTreeSet::new();
         let mut elements = BTreeSet::new();
         for position in nest.loops[self.rows].accesses.clone().filter(|it| nest.accesses[*it].array == array) {

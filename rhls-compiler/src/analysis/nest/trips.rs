@@ -6,7 +6,8 @@
 
 use std::collections::BTreeSet;
 
-use super::affine::Addresses;
+use super::affine::{Addresses, Offsets};
+use super::guess::{self, FURTHEST};
 use super::{Affine, Irregular, Loop, LoopId, Nest};
 use crate::analysis::induction::{self, Bound, Counter, Test};
 use crate::analysis::linear::Footprints;
@@ -14,12 +15,7 @@ use crate::analysis::range::Ranges;
 use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, Op, operands};
-use crate::spec::directive::Request;
 
-/// A loop that no array bounds may move its addresses by so many bytes, which is well within what can be analysed.
-const FURTHEST: i128 = 1 << 28;
-/// A smaller step of another loop is not taken for the length of a row.
-const SHORTEST_ROW: i128 = 8;
 /// A higher bound is likely to come from the counter's type alone.
 const LONGEST_BELIEVED: u64 = 4096;
 /// What a loop with such a bound is expected to have.
@@ -122,13 +118,14 @@ pub(super) fn settle(nest: &mut Nest, addresses: &mut Addresses, ranges: &Ranges
     for &id in &open {
         nest.loops[id].begin = begin(nest, addresses, id).unwrap_or_default();
     }
-    let guesses: Vec<u64> = open.iter().map(|id| guess(nest, addresses, *id)).collect();
+    let offsets: Vec<Offsets> = nest.arrays.keys().map(|array| addresses.offsets(nest, array)).collect();
+    let guesses: Vec<u64> = open.iter().map(|id| guess::most_trips(graph, nest, &offsets, *id)).collect();
     for (&id, guess) in open.iter().zip(guesses) {
         bound(nest, addresses, ranges, id, guess).ok_or(Irregular::UnknownTrips)?;
     }
 
     // A call in which a loop has no iteration at all is left to the nest as it is.
-    for &id in open.iter().filter(|id| **id != LoopId::OUTERMOST) {
+    for id in nest.loops.keys().skip(1) {
         let guard = operands::loop_guard(graph, nest.loops[id].region);
         if nest.loops[id].count == Count::Uniform && tests_only_sizes(graph, nest, guard) {
             nest.assume(graph, guard);
@@ -148,42 +145,6 @@ fn begin(nest: &Nest, addresses: &mut Addresses, id: LoopId) -> Option<Affine> {
     let first = addresses.number(&nest.loops, counter.first)?;
     let begin = Affine { constant: 0, ..first }.divided(counter.step)?;
     begin.terms.values().all(|coefficient| *coefficient > 0).then_some(begin)
-}
-
-/// The most iterations that a directive states, or else that keep the loop's accesses within their rows.
-fn guess(nest: &Nest, addresses: &mut Addresses, id: LoopId) -> u64 {
-    let graph = addresses.graph;
-    let mut most = FURTHEST;
-    for stated in &graph.regions[nest.loops[id].region].facts.directives {
-        if let Request::LoopTripcount { max: Some(stated), .. } = stated.directive.request {
-            most = most.min(stated.into());
-        }
-    }
-    for access in &nest.accesses[nest.loops[id].accesses.clone()] {
-        let object = nest.arrays[access.array].object;
-        let Some(offset) = addresses.offset(&nest.loops, operands::address(graph, access.node), object) else {
-            continue;
-        };
-        let step = offset.varying.coefficient(id);
-        if step == 0 {
-            continue;
-        }
-        let declared = &graph.tables.objects[object];
-        let declared_rows = declared.strides.iter().chain(&declared.size).map(|bytes| i128::from(*bytes));
-        let flat_rows = offset.varying.terms.values().copied().filter(|other| *other >= SHORTEST_ROW * step.abs());
-        let row = declared_rows.chain(flat_rows).filter(|row| *row > step.abs()).min().unwrap_or(FURTHEST);
-
-        // An access under a condition may start outside its row.
-        let mut taken = 0;
-        if step > 0 && graph.is_ones(operands::guard(graph, access.node)) {
-            let in_row = offset.varying.terms.iter().filter(|(_, step)| (1..row).contains(*step));
-            let constant = in_row.map(|(other, step)| (&nest.loops[*other], step)).filter(|it| it.0.exit.is_none());
-            let reach: i128 = constant.map(|(other, step)| step * i128::from(other.trips - 1)).sum();
-            taken = (offset.varying.constant + reach).rem_euclid(row);
-        }
-        most = most.min((row - 1 - taken) / step.abs() + 1);
-    }
-    most.max(1) as u64
 }
 
 /// Sets the most iterations of a loop, once those around it have theirs. None if they can be neither proved nor checked.

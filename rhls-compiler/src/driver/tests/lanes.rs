@@ -8,10 +8,13 @@ use super::copies::check;
 use super::nests::Bounds;
 use super::{lowered, nests};
 use crate::analysis::nest::{Banks, Count, Finder, Nest, Order, Shape, Sharing, Sweep, check};
+use crate::analysis::overlap::Reach;
 use crate::analysis::range::Ranges;
 use crate::ir::Graph;
 use crate::ir::compare::Comparison;
+use crate::ir::rebuild::Finals;
 use crate::spec::Options;
+use crate::transform::nest::distribute::{self, Parts};
 use crate::transform::nest::lanes::{self, Reshaping};
 
 const SEEDS: u64 = 160;
@@ -51,7 +54,7 @@ fn whole_and_tiled(random: &mut Rng, graph: &Graph, nest: Nest) -> Vec<Nest> {
     let order = Order::of(graph, &nest);
     let loops = nest.loops.keys().filter(|id| nest.loops[*id].trips > 2 && nest.can_tile(graph, &order, *id));
     let tiled =
-        random.choice(loops.collect::<Vec<_>>()).map(|id| nest.tiled(graph, id, random.u64(2..=3), random.bool()));
+        random.choice(loops.collect::<Vec<_>>()).map(|id| nest.tiled(graph, id, random.u64(1..=3), random.bool()));
     [nest].into_iter().chain(tiled).collect()
 }
 
@@ -62,6 +65,7 @@ struct Tried {
     written_buffers: usize,
     lines: usize,
     tiles: usize,
+    pitches: usize,
     uniform_lanes: usize,
     varying_lanes: usize,
     refused: usize,
@@ -73,6 +77,7 @@ impl Tried {
         self.outer_lanes += usize::from(with_lanes().any(|body| !body.children.is_empty()));
         self.written_buffers += usize::from(shape.buffered.keys().any(|id| nest.arrays[*id].is_written));
         self.lines += shape.swept.len();
+        self.pitches += usize::from(nest.arrays.values().any(|array| array.pitch.is_some()));
         self.tiles += usize::from(nest.tile.is_some());
         self.uniform_lanes += usize::from(with_lanes().any(|body| body.count == Count::Uniform));
         self.varying_lanes += usize::from(with_lanes().any(|body| body.count == Count::Varying));
@@ -118,9 +123,9 @@ fn every_shape_that_is_allowed_keeps_what_a_nest_computes() {
             check(vec![("lower", graph), ("add-lanes", last)], &options);
         }
     }
-    let Tried { outer_lanes, written_buffers, lines, tiles, uniform_lanes, varying_lanes, refused } = tried;
-    let common = [outer_lanes, written_buffers, tiles, uniform_lanes, varying_lanes, refused];
-    assert!(common.iter().all(|count| *count >= 20) && lines >= 3, "{tried:?}");
+    let Tried { outer_lanes, written_buffers, lines, tiles, pitches, uniform_lanes, varying_lanes, refused } = tried;
+    let common = [outer_lanes, written_buffers, tiles, pitches, uniform_lanes, refused];
+    assert!(common.iter().all(|count| *count >= 20) && lines >= 3 && varying_lanes >= 10, "{tried:?}");
 }
 
 #[test]
@@ -134,4 +139,27 @@ fn the_check_of_a_new_order_notices_lanes_that_a_dependence_forbids() {
             check::lanes(&graph, &nest, &random_shape(&mut random, &graph, &nest).factors);
         }
     }
+}
+
+#[test]
+fn the_parts_of_a_loop_compute_what_it_did() {
+    let mut cut = 0;
+    for seed in 0..SEEDS {
+        println!("seed {seed}");
+        let options = Options { optimize: false, ..Options::default() };
+        let graph = lowered(&nests::regular_program(&mut Rng::with_seed(seed), Bounds::Constant), &[], &options);
+        let (reach, finals) = (Reach::of(&graph), Finals::of(&graph));
+        let found = Finder::new(&graph, &Ranges::of_bytes(&graph), BTreeSet::new()).largest();
+        let mut parts: Parts =
+            found.regular.iter().map(|it| (it.region(), it.parts(&graph, &reach, &finals))).collect();
+        parts.retain(|_, all| all.len() > 1);
+        cut += parts.len();
+
+        let distributed = distribute::apply(&graph, &parts);
+        distributed.verify("distribute");
+        let mut comparison = Comparison::default();
+        comparison.check("lower", &graph);
+        comparison.check("distribute", &distributed);
+    }
+    assert!(cut >= 5, "{cut}");
 }

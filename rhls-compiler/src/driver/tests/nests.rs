@@ -50,6 +50,7 @@ fn write_program(random: &mut Rng, functions: Option<String>, regular: Option<Bo
           store i32 0, ptr %sum
           call void @llvm.memcpy.p0.p0.i64(ptr align 4 %c, ptr align 4 %b, i64 {bytes}, i1 false)
           %limit = load i32, ptr %n
+          %pitch = and i32 %limit, 7
           {body}
           %total = load i32, ptr %sum
           store i32 %total, ptr %a
@@ -96,6 +97,8 @@ impl Writer<'_> {
             }
             for (counter, stride) in self.counters.clone().iter().zip(strides) {
                 let stride = if shape.u8(..5) == 0 && stride == 8 { -7 } else { stride };
+                let has_pitch = self.regular == Some(Bounds::AtRunTime) && stride == 8 && array != "%c";
+                let stride = if has_pitch { "%pitch".to_owned() } else { stride.to_string() };
                 let step = self.value(&format!("mul i32 {counter}, {stride}"));
                 index = self.value(&format!("add i32 {index}, {step}"));
             }
@@ -190,8 +193,8 @@ impl Writer<'_> {
             Some(Bounds::Constant) => (self.random.u8(..2).to_string(), self.random.u8(3..=5).to_string()),
             Some(Bounds::AtRunTime) => {
                 let shorter = self.value("add i32 %limit, -2");
-                let bound = self.random.choice(["5", &shorter, &shorter, "%limit", &outer]).unwrap().to_owned();
-                (self.random.choice(["0", "0", "1", &outer]).unwrap().to_owned(), bound)
+                let bound = self.random.choice(["5", &shorter, &shorter, "%limit", &outer, &outer]).unwrap().to_owned();
+                (self.random.choice(["0", "0", "0", "1", &outer, &outer]).unwrap().to_owned(), bound)
             }
             None => (first, bound),
         };

@@ -11,7 +11,7 @@ use crate::spec::Options;
 /// A choice that is not this much faster than a smaller one is dropped, which keeps their number low.
 const LEAST_STEP: f64 = 0.01;
 
-/// The shapes that have been found for a subject. The first is that of the source.
+/// The shapes that have been found for a subject. The first has neither lanes nor buffers.
 pub(super) struct Choices {
     pub(super) costs: Vec<Cost>,
     pub(super) runs: f64,
@@ -124,7 +124,8 @@ impl<'c> Search<'_, 'c> {
         for &subject in [ways.whole].iter().chain(&ways.tiled) {
             let Choices { costs, runs, keeps_source } = &self.choices[subject];
             let replaced = if *keeps_source { Amount::default() } else { costs[0].area.into() };
-            all.extend(costs[1..].iter().map(|cost| Combination {
+            let changed = &costs[usize::from(subject == ways.whole)..];
+            all.extend(changed.iter().map(|cost| Combination {
                 costs: BTreeMap::from([(subject, cost)]),
                 cycles: runs * cost.cycles,
                 more_area: Amount::from(cost.area) - replaced,
@@ -156,7 +157,7 @@ impl<'c> Search<'_, 'c> {
 }
 
 impl Choices {
-    fn plain_cycles(&self) -> f64 {
+    pub(super) fn plain_cycles(&self) -> f64 {
         self.runs * self.costs[0].cycles
     }
 }

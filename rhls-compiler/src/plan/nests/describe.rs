@@ -79,9 +79,9 @@ pub(super) fn regular(graph: &Graph, nest: &analysis::nest::Nest, cost: &Cost, s
         line_buffers,
         ..Nest::plain(span(nest.region()), &limit)
     };
+    let part = |id, iterations| Iterations { span: span(nest.loops[id].region), iterations };
+    described.tile = nest.tile.map(|tile| part(tile.of, nest.loops[tile.of].trips));
     if !described.is_plain() {
-        let part = |id, iterations| Iterations { span: span(nest.loops[id].region), iterations };
-        described.tile = nest.tile.map(|tile| part(tile.of, nest.loops[tile.of].trips));
         let checked = nest.loops.iter().filter(|(_, body)| body.exit.as_ref().is_some_and(|exit| exit.is_checked));
         described.built_for = checked.map(|(id, _)| part(id, nest.whole_trips(id))).collect();
     }

@@ -19,11 +19,14 @@ use self::subjects::Subject;
 use super::manager::Context;
 use super::thresholds::REUSE;
 use crate::analysis::nest::{ArrayId, Finder, Nest, Order, Shape};
+use crate::analysis::overlap::Reach;
 use crate::analysis::range::Ranges;
 use crate::base::Span;
 use crate::estimate::nest::{Model, Ports, Setting, Storage, Windows};
+use crate::ir::rebuild::Finals;
 use crate::ir::{Graph, ObjectId, Porting};
 use crate::spec;
+use crate::transform::nest::distribute::{self, Parts};
 use crate::transform::nest::lanes::{self, Reshaping};
 use crate::transform::pipeline::reuse;
 
@@ -72,13 +75,26 @@ pub(super) fn irregular(graph: &Graph) -> Vec<spec::nest::Nest> {
 
 /// Tells each loop of unknown length in a regular nest how long its arrays suggest that it is. None if there is none.
 pub(super) fn expect_trips(graph: &Graph) -> Option<Graph> {
-    let found = Finder::new(graph, &Ranges::of_bytes(graph), BTreeSet::new()).largest();
+    let ranges = Ranges::of_bytes(graph);
+    let found = Finder::new(graph, &ranges, BTreeSet::new()).largest();
     let mut expecting = None;
-    for body in found.regular.iter().flat_map(|nest| nest.loops.values()).filter(|body| body.exit.is_some()) {
-        let graph: &mut Graph = expecting.get_or_insert_with(|| graph.clone());
-        graph.regions[body.region].facts.expected_trips = Some(body.expected_trips());
+    for body in found.regular.iter().flat_map(|nest| nest.loops.values()) {
+        if ranges.facts(graph, body.region).exact_trip_count().is_none() {
+            let graph: &mut Graph = expecting.get_or_insert_with(|| graph.clone());
+            graph.regions[body.region].facts.expected_trips = Some(body.expected_trips());
+        }
     }
     expecting
+}
+
+/// Cuts the outermost loop of each long nest wherever it can be cut. None if none can.
+pub(super) fn distribute(graph: &Graph) -> Option<Graph> {
+    let found = Finder::new(graph, &Ranges::of_bytes(graph), BTreeSet::new()).largest();
+    let (reach, finals) = (Reach::of(graph), Finals::of(graph));
+    let cut = |Subject { nest, .. }| (nest.region(), nest.parts(graph, &reach, &finals));
+    let parts: Parts =
+        subjects::longest(graph, found.regular).into_iter().map(cut).filter(|(_, all)| all.len() > 1).collect();
+    (!parts.is_empty()).then(|| distribute::apply(graph, &parts))
 }
 
 pub(super) fn run(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
@@ -98,13 +114,13 @@ pub(super) fn run(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
     let windows = Windows { longest_delay: REUSE.longest_delay, most_accesses: reuse::MOST_ACCESSES };
     let setting = Setting { graph, ranges: &ranges, options, storage: &baseline.storage, windows };
     let mut choices: Vec<Choices> = subjects.all.iter().map(|subject| choices(subject, &setting, &total)).collect();
-    // The later passes may do more for a nest as it is than the model knows of.
+    // The later passes may do more for a nest as it is than the model knows of. Its copies and parts have one place.
+    let modelled: Vec<f64> = subjects.outermost.iter().map(|ways| choices[ways.whole].plain_cycles()).collect();
     for ways in &subjects.outermost {
         let own = place(&subjects.all[ways.whole]);
         if let Some(measured) = baseline.cycles_of_loops.get(own) {
-            let all_runs: f64 = outermost().filter(|it| place(it) == own).map(|it| it.runs).sum();
-            let modelled = &mut choices[ways.whole].costs[0].cycles;
-            *modelled = modelled.min(measured / all_runs);
+            let of_place: f64 = outermost().zip(&modelled).filter(|(it, _)| place(it) == own).map(|(_, it)| it).sum();
+            choices[ways.whole].costs[0].cycles *= (measured / of_place).min(1.0);
         }
     }
 

@@ -61,9 +61,9 @@ fn is_allowed(graph: &Graph, nest: &Nest, order: &Order, factors: &Factors) -> b
 /// The extent of a pointer argument is taken from its accesses, and those of idle lanes would count.
 fn lengthens_an_array(graph: &Graph, nest: &Nest, factors: &Factors) -> bool {
     nest.accesses.iter().any(|access| {
-        let has_size = graph.tables.objects[nest.arrays[access.array].object].size.is_some();
         let moves_with = |id: &LoopId| access.element.as_ref().is_none_or(|it| it.coefficient(*id) != 0);
-        !has_size && nest.around(access.owner).filter(moves_with).any(|id| factors.has_remainder(nest, id))
+        nest.arrays[access.array].takes_extent_from_accesses(graph)
+            && nest.around(access.owner).filter(moves_with).any(|id| factors.has_remainder(nest, id))
     })
 }
 

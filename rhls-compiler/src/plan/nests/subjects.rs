@@ -71,12 +71,16 @@ impl Lister<'_, '_> {
 
         let is_large = buffer_bytes(&nest) > self.roomy_bytes;
         let overlaps = self.graph.mode(nest.region(), self.schedule) != Schedule::Static;
-        if is_large || overlaps && buffer_bytes(&nest) > LEAST_SAVING_BY_LANES {
-            let order = Order::of(self.graph, &nest);
-            for id in nest.loops.keys().filter(|id| nest.can_tile(self.graph, &order, *id)) {
-                for size in tile_sizes(&nest, id) {
-                    ways.tiled.push(self.push(Subject { nest: nest.tiled(self.graph, id, size, overlaps), runs }));
-                }
+        let may_gain_by_tiles = is_large || overlaps && buffer_bytes(&nest) > LEAST_SAVING_BY_LANES;
+        let order = Order::of(self.graph, &nest);
+        for id in nest.loops.keys().filter(|id| nest.can_tile(self.graph, &order, *id)) {
+            let mut sizes = if may_gain_by_tiles { tile_sizes(&nest, id) } else { Vec::new() };
+            // Tiles of one iteration make the innermost loop the outermost, and so another one the pipeline.
+            if id != LoopId::OUTERMOST && nest.loops[id].children.is_empty() {
+                sizes.push(1);
+            }
+            for size in sizes {
+                ways.tiled.push(self.push(Subject { nest: nest.tiled(self.graph, id, size, overlaps), runs }));
             }
         }
 

@@ -10,6 +10,7 @@ pub(crate) mod banks;
 pub(crate) mod choices;
 mod copies;
 pub(crate) mod dead_stores;
+pub(crate) mod fills;
 pub(crate) mod forward;
 mod leaks;
 mod lower;

@@ -9,7 +9,8 @@ pub(super) struct CountedLoop {
     /// Whether the counter has the highest value that it can have.
     pub(super) is_last: Value,
     pub(super) first: Value,
-    again: Value,
+    /// If it may end before that.
+    again: Option<Value>,
 }
 
 impl CountedLoop {
@@ -29,7 +30,7 @@ impl CountedLoop {
         graph.open(parent, facts);
         let counter = graph.variable(width);
         let is_last = graph.eq_int(counter, trips - 1);
-        Self { counter, is_last, first: graph.int(width, 0), again: graph.not(is_last) }
+        Self { counter, is_last, first: graph.int(width, 0), again: None }
     }
 
     /// Has it go on only while `again` holds, which must not be beyond its last iteration.
@@ -37,12 +38,13 @@ impl CountedLoop {
         let body = graph[self.counter].scope;
         let facts = &mut graph.regions[body].facts;
         (facts.is_counted, facts.expected_trips) = (false, Some(expected_trips));
-        self.again = again;
+        self.again = Some(again);
     }
 
     /// Gives the loop's node. `others` are the first and next values of the variables that were added to it.
     pub(super) fn close(self, graph: &mut Graph, guard: Value, others: &[(Value, Value)]) -> Value {
         let counter = (self.first, graph.add_int(self.counter, 1));
-        graph.close_loop(guard, &[&[counter], others].concat(), self.again)
+        let again = self.again.unwrap_or_else(|| graph.not(self.is_last));
+        graph.close_loop(guard, &[&[counter], others].concat(), again)
     }
 }

@@ -1,6 +1,6 @@
 //! Builds the accesses of a nest's arrays from their indices.
 
-use crate::analysis::nest::{Array, Invariant};
+use crate::analysis::nest::{Array, Invariant, PITCH, Split};
 use crate::base::logic::Value;
 use crate::ir::{Access, Graph, Op, Rebuilder};
 
@@ -11,10 +11,38 @@ pub(super) struct Location {
     pub(super) start: Value,
     pub(super) element_bytes: u32,
     pub(super) varying: Value,
+    /// As the analysis counts, whose rows have a constant length.
     pub(super) fixed: i128,
+    pub(super) steps: Steps,
+}
+
+/// Turns the numbers of elements that the analysis has into real ones.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Steps {
+    pitch: Option<Value>,
+}
+
+impl Steps {
+    pub(super) fn of(rebuilder: &mut Rebuilder, array: &Array) -> Self {
+        let pitch = array.pitch.as_ref().map(|pitch| rebuilder.value(pitch.value));
+        Self { pitch: pitch.map(|pitch| below(&mut rebuilder.new, pitch, PITCH as u64)) }
+    }
+
+    /// `sum`, and `count` times so many `elements`.
+    pub(super) fn add(self, graph: &mut Graph, sum: Value, elements: i128, count: Value) -> Value {
+        let Some(pitch) = self.pitch else { return add_multiple(graph, sum, elements, count) };
+        let Split { rows, rest } = Split::of(elements);
+        let (sum, of_rows) = (add_multiple(graph, sum, rest, count), graph.mul(count, pitch));
+        add_multiple(graph, sum, rows, of_rows)
+    }
 }
 
 impl Location {
+    /// Of an array without a pitch.
+    pub(super) fn at(start: Value, element_bytes: u32, index: Value) -> Self {
+        Self { start, element_bytes, varying: index, fixed: 0, steps: Steps::default() }
+    }
+
     pub(super) fn read(self, graph: &mut Graph, guard: Value) -> Value {
         let address = self.address(graph);
         graph.unique(Op::Read(self.access()), 8 * self.element_bytes, &[guard, address])
@@ -31,7 +59,8 @@ impl Location {
 
     fn address(self, graph: &mut Graph) -> Value {
         let width = graph.tables.pointer_width;
-        let index = graph.add_int(self.varying, self.fixed);
+        let once = graph.int(width, 1);
+        let index = self.steps.add(graph, self.varying, self.fixed, once);
         let bytes = graph.scaled(index, self.element_bytes.ilog2());
         let bytes = graph.resize(bytes, width);
         graph.offset(self.start, bytes)
@@ -60,4 +89,11 @@ pub(super) fn add_multiple(graph: &mut Graph, sum: Value, factor: i128, value: V
     let factor = graph.int_like(value, factor);
     let product = graph.mul(value, factor);
     graph.add(sum, product)
+}
+
+/// `number` as an index, with only the bits that it needs if it is below `limit`.
+pub(super) fn below(graph: &mut Graph, number: Value, limit: u64) -> Value {
+    let narrow = graph.resize(number, limit.next_power_of_two().ilog2().max(1));
+    let width = graph.tables.pointer_width;
+    graph.resize(narrow, width)
 }

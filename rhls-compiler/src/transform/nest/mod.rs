@@ -1,10 +1,12 @@
 //! Transformations that change the shape of a loop nest.
 
 mod counted;
+pub(crate) mod distribute;
 pub(crate) mod flatten;
 pub(crate) mod fuse;
 pub(crate) mod lanes;
 mod location;
 mod lookahead;
+pub(crate) mod products;
 pub(crate) mod unroll;
 mod window;

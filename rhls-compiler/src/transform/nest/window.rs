@@ -40,7 +40,7 @@ impl Window {
                 is_added: true,
                 ..Object::default()
             });
-            let location = Location { start: graph.base(object), element_bytes, varying: column.counter, fixed: 0 };
+            let location = Location::at(graph.base(object), element_bytes, column.counter);
             let word = location.read(graph, always);
             entering.extend(graph.split(word, width).into_iter().take(in_word));
             lines.push((location, in_word));

@@ -187,7 +187,7 @@ impl Stage {
             .iter()
             .map(|(id, body)| factors.copies(nest, id).saturating_mul(graph.regions[body.region].nodes.len() as u64));
         let is_small = factors.lanes(nest) <= MOST_COPIES && nodes.sum::<u64>() <= MOST_NODES;
-        let is_constant = nest.loops.values().all(|body| body.count == Count::Constant);
+        let is_constant = nest.loops.values().all(|body| body.count == Count::Constant) && !nest.is_checked();
         let can_idle = nest.around(columns).all(|id| nest.loops[id].gives_only_what_it_carries(graph, &finder.finals));
         (is_small && is_constant && can_idle).then_some(stage)
     }

@@ -122,6 +122,11 @@ impl Nest<'_> {
                 .zip(inner.trip_count)
                 .and_then(|(outer, inner)| outer.checked_mul(inner.checked_add(self.pause)?)),
             is_counted: outer.is_counted && inner.is_counted && is_regular,
+            expected_trips: match (outer.expected_trips, inner.expected_trips) {
+                (None, None) => None,
+                (Some(0), _) => Some(0),
+                _ => Some((outer.typical_trips() * (inner.typical_trips() + self.pause as f64)) as u64),
+            },
             pause: inner.pause + self.pause,
             directives,
             rare: Arc::new(self.rare()),

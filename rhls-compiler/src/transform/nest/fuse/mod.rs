@@ -132,6 +132,5 @@ fn background(graph: &mut Graph, link: &Link, channel: i128, indices: Indices) -
 
     let (index, elements) = (graph.add_int(varying, fixed), graph.int_like(varying, elements));
     let is_inside = graph.ult(index, elements);
-    Location { start: graph.base(link.object), element_bytes: layout.element_bytes, varying, fixed }
-        .read(graph, is_inside)
+    Location::at(graph.base(link.object), layout.element_bytes, index).read(graph, is_inside)
 }

@@ -178,7 +178,7 @@ impl Body<'_> {
         let in_rows = add_multiple(graph, zero, row_step, self.indices.row);
         let varying = add_multiple(graph, in_rows, column_step, self.indices.column);
         let fixed = element - row_step * stage.first.row - column_step * stage.first.column;
-        let location = Location { start, element_bytes: array.element_bytes, varying, fixed };
+        let location = Location::at(start, array.element_bytes, graph.add_int(varying, fixed));
         match data {
             Some(data) => location.write(graph, guard, data),
             None => location.read(graph, guard),

@@ -11,7 +11,7 @@ use super::{CountedLoop, add_multiple, start_of};
 use crate::analysis::nest::{Cut, Nest, Reach, Window};
 use crate::base::logic::Value;
 use crate::ir::{Facts, Graph, Rebuilder};
-use crate::transform::nest::location::Location;
+use crate::transform::nest::location::{Location, Steps};
 
 pub(super) struct Copying<'a> {
     pub(super) nest: &'a Nest,
@@ -42,14 +42,16 @@ pub(super) fn run(rebuilder: &mut Rebuilder, copying: &Copying, sizes: &Sizes, g
         ends.push(sizes.end(&mut rebuilder.new, nest, &reaches, range.end));
     }
     let array = start_of(rebuilder, buffer.array, sizes);
+    let steps = Steps::of(rebuilder, buffer.array);
     let facts = &rebuilder.old.regions[nest.region()].facts;
-    Copier { buffer, array, facts, window, ends, direction, may_pair }.run(&mut rebuilder.new, guard);
+    Copier { buffer, array, steps, facts, window, ends, direction, may_pair }.run(&mut rebuilder.new, guard);
 }
 
 struct Copier<'a> {
     buffer: &'a Buffer<'a>,
     /// The address of the array.
     array: Value,
+    steps: Steps,
     facts: &'a Facts,
     window: &'a Window,
     /// Where a dimension of the window ends in this run, if that may be sooner.
@@ -79,7 +81,7 @@ struct Index {
 impl Copier<'_> {
     fn run(&self, graph: &mut Graph, guard: Value) {
         let width = graph.tables.pointer_width;
-        let element = graph.int(width, self.buffer.banks.grid.origin);
+        let element = graph.int(width, 0);
         let start = Position { guard, element, word: graph.int(width, 0), banks: vec![(0, graph.flag(true))] };
         self.dimension(graph, 0, &start);
     }
@@ -161,7 +163,7 @@ impl Copier<'_> {
                 banks.push((number, graph.and(outer_holds, holds)));
             }
         }
-        let element = add_multiple(graph, outer.element, all.grid.strides[dimension], index.index);
+        let element = self.steps.add(graph, outer.element, all.grid.strides[dimension], index.index);
         let word = add_multiple(graph, outer.word, all.words_of_row(dimension), index.row);
         let guard = graph.and(outer.guard, index.is_inside);
         self.dimension(graph, dimension + 1, &Position { guard, element, word, banks });
@@ -169,8 +171,9 @@ impl Copier<'_> {
 
     fn element(&self, graph: &mut Graph, at: &Position) {
         let (starts, element_bytes) = (&self.buffer.starts, self.buffer.array.element_bytes);
-        let location = |start, index| Location { start, element_bytes, varying: index, fixed: 0 };
-        let in_array = location(self.array, at.element);
+        let location = |start, index| Location::at(start, element_bytes, index);
+        let in_array =
+            Location { fixed: self.buffer.banks.grid.origin, steps: self.steps, ..location(self.array, at.element) };
         match self.direction {
             Direction::In => {
                 let value = in_array.read(graph, at.guard);

@@ -12,7 +12,6 @@
 use crate::analysis::nest::{Array, Stencil};
 use crate::base::logic::Value;
 use crate::ir::Graph;
-use crate::transform::nest::location::Location;
 use crate::transform::nest::window::{Column, Window};
 
 /// What one iteration of the loop over columns has of a stencil.
@@ -24,16 +23,9 @@ pub(super) struct Contents {
 }
 
 /// Builds `stencil` in the current loop. `newest` is its lower right corner.
-pub(super) fn build(graph: &mut Graph, array: &Array, stencil: &Stencil, newest: Location, column: Column) -> Contents {
-    // A corner that no access needs may be outside the array.
-    let readable = array.readable.expect("only such an array has stencils").elements;
-    let from_first = graph.add_int(newest.varying, newest.fixed - readable.low);
-    let length = graph.int_like(from_first, readable.high + 1 - readable.low);
-    let is_inside = graph.ult(from_first, length);
-    let value = newest.read(graph, is_inside);
-
+pub(super) fn build(graph: &mut Graph, array: &Array, stencil: &Stencil, newest: Value, column: Column) -> Contents {
     let whole = graph.tables.objects[array.object].clone();
-    let window = Window::open(graph, &whole, [stencil.rows as usize, stencil.columns as usize], value, column);
+    let window = Window::open(graph, &whole, [stencil.rows as usize, stencil.columns as usize], newest, column);
     let mut elements = Vec::new();
     for (row, values) in (0..stencil.rows).rev().zip(&window.values) {
         let columns = (0..stencil.columns).rev().zip(values);

@@ -27,7 +27,7 @@ use self::copy::{Copying, Direction};
 use self::jam::Jam;
 use self::sizes::Sizes;
 use super::counted::CountedLoop;
-use super::location::{add_multiple, first_element};
+use super::location::{Steps, add_multiple, below, first_element};
 use crate::analysis::nest::{Array, ArrayId, Count, Nest, Shape, Tile, check};
 use crate::base::logic::{Scope, Value};
 use crate::ir::rebuild::Finals;
@@ -126,11 +126,11 @@ fn open_tiles(rebuilder: &mut Rebuilder, nest: &Nest, tile: Tile, whole: &Sizes)
     if body.count == Count::Uniform {
         let last = whole.lasts[tile.of].unwrap_or_else(|| graph.int_like(tiles.counter, tile.trips - 1));
         let left = add_multiple(graph, last, -i128::from(body.trips), tiles.counter);
-        let (left, size) = (sizes::below(graph, left, tile.trips), graph.int_like(left, body.trips));
+        let (left, size) = (below(graph, left, tile.trips), graph.int_like(left, body.trips));
         let is_last = graph.ult(left, size);
         let is_whole = graph.not(is_last);
         let last_of_tile = graph.select_int(is_whole, body.trips - 1, left);
-        sizes.lasts[tile.of] = Some(sizes::below(graph, last_of_tile, body.trips));
+        sizes.lasts[tile.of] = Some(below(graph, last_of_tile, body.trips));
         if body.exit.is_some() {
             tiles.end_sooner(graph, is_whole, nest.expected_tiles());
         }
@@ -143,6 +143,7 @@ fn start_of(rebuilder: &mut Rebuilder, array: &Array, sizes: &Sizes) -> Value {
     let first = first_element(rebuilder, array);
     let Some(tile) = sizes.tile else { return first };
     let zero = rebuilder.new.int_like(first, 0);
-    let bytes = add_multiple(&mut rebuilder.new, zero, array.tile_step * i128::from(array.element_bytes), tile);
+    let elements = Steps::of(rebuilder, array).add(&mut rebuilder.new, zero, array.tile_step, tile);
+    let bytes = add_multiple(&mut rebuilder.new, zero, array.element_bytes.into(), elements);
     rebuilder.new.offset(first, bytes)
 }

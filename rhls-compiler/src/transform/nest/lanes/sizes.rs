@@ -2,11 +2,11 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::add_multiple;
 use crate::analysis::induction::{Bound, Test};
-use crate::analysis::nest::{Count, LoopId, Nest, Reach};
+use crate::analysis::nest::{ArrayId, Count, LoopId, Nest, PITCH, Pitch, Reach, Readable};
 use crate::base::logic::Value;
 use crate::ir::{Graph, Rebuilder};
+use crate::transform::nest::location::{add_multiple, below};
 
 /// What is known when a nest starts.
 #[derive(Clone)]
@@ -47,7 +47,26 @@ impl Sizes {
             }
             lasts[id] = Some(below(graph, last, trips));
         }
+        for pitch in nest.arrays.values().flat_map(|array| &array.pitch) {
+            conditions.extend(suits_columns(rebuilder, pitch, &lasts));
+        }
         Self { are_as_assumed: rebuilder.new.all(&conditions), lasts, tile: None }
+    }
+
+    /// Whether the element `index` of an array is one of those that may be read in this run.
+    pub(super) fn is_readable(&self, graph: &mut Graph, nest: &Nest, array: ArrayId, index: Value) -> Value {
+        let Readable { elements, shrinks } = nest.arrays[array].readable.expect("only such an array is read at will");
+        let mut length = graph.int_like(index, elements.high + 1 - elements.low);
+        // All its accesses move alike with these loops.
+        let any = nest.accesses_of(array).find_map(|access| access.element.as_ref()).filter(|_| shrinks);
+        for (&id, &step) in any.iter().flat_map(|element| &element.terms) {
+            if let Some(last) = self.lasts[id].filter(|_| nest.loops[id].count == Count::Uniform) {
+                let missing = graph.add_int(last, 1 - i128::from(nest.loops[id].trips));
+                length = add_multiple(graph, length, step, missing);
+            }
+        }
+        let from_first = graph.add_int(index, -elements.low);
+        graph.ult(from_first, length)
     }
 
     /// The end of the indices that `reaches` get to in this run, if it may be less than `most`.
@@ -79,6 +98,23 @@ impl Sizes {
     }
 }
 
+/// The conditions that rows are no longer than the analysis takes them to be, and hold the columns that are used.
+fn suits_columns(rebuilder: &mut Rebuilder, pitch: &Pitch, lasts: &SecondaryMap<LoopId, Option<Value>>) -> Vec<Value> {
+    let value = rebuilder.value(pitch.value);
+    let graph = &mut rebuilder.new;
+    let (longest, length) = (graph.int_like(value, PITCH), below(graph, value, PITCH as u64));
+    let mut conditions = vec![graph.ult(value, longest)];
+    for columns in &pitch.ends {
+        let mut end = graph.int_like(length, columns.constant);
+        for (&id, &step) in &columns.terms {
+            end = add_multiple(graph, end, step, lasts[id].expect("the loop is uniform"));
+        }
+        let runs_over = graph.ult(length, end);
+        conditions.push(graph.not(runs_over));
+    }
+    conditions
+}
+
 /// The iterations after the first of a loop that `test` ends.
 ///
 /// `i = 3; do { .. } while ((i += 2) < 10)` tests 5 first, which is 5 short of the bound. So 3 tests pass.
@@ -102,11 +138,4 @@ pub(super) fn further_iterations(graph: &mut Graph, test: &Test, first: Value, b
     let steps = steps_in(graph, to_last_passing);
     let passing = graph.add_int(steps, 1);
     graph.select_int(fails_at_once, 0, passing)
-}
-
-/// `number` as an index, with only the bits that it needs if it is below `limit`.
-pub(super) fn below(graph: &mut Graph, number: Value, limit: u64) -> Value {
-    let narrow = graph.resize(number, limit.next_power_of_two().ilog2().max(1));
-    let width = graph.tables.pointer_width;
-    graph.resize(narrow, width)
 }

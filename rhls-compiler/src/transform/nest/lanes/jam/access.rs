@@ -5,8 +5,8 @@ use crate::analysis::nest::{Access, Affine, ArrayId};
 use crate::base::logic::Value;
 use crate::ir::operands::{self, ByteOperands};
 use crate::transform::nest::lanes::gate::gated;
-use crate::transform::nest::lanes::{add_multiple, start_of};
-use crate::transform::nest::location::Location;
+use crate::transform::nest::lanes::start_of;
+use crate::transform::nest::location::{Location, Steps};
 
 impl Jam<'_, '_> {
     pub(super) fn access(&mut self, lane: LaneId, node: Value) {
@@ -79,6 +79,8 @@ impl Jam<'_, '_> {
 
     fn locate(&mut self, lane: LaneId, array: ArrayId, element: &Affine) -> Location {
         let buffer = self.buffers.get(&array);
+        let steps =
+            if buffer.is_some() { Steps::default() } else { Steps::of(self.rebuilder, &self.nest.arrays[array]) };
         let width = self.rebuilder.new.tables.pointer_width;
         let mut varying = self.rebuilder.new.int(width, 0);
         let mut in_first_block = element.constant;
@@ -88,7 +90,7 @@ impl Jam<'_, '_> {
             in_first_block += step * i128::from(number);
             if let Some(block) = self.blocks[owner] {
                 let moved = buffer.map_or(step * i128::from(factor), |it| it.banks.words_of_block(step, factor));
-                varying = add_multiple(&mut self.rebuilder.new, varying, moved, block);
+                varying = steps.add(&mut self.rebuilder.new, varying, moved, block);
             }
         }
         let element_bytes = self.nest.arrays[array].element_bytes;
@@ -96,12 +98,12 @@ impl Jam<'_, '_> {
             Some(buffer) => {
                 let place = buffer.banks.place(in_first_block);
                 let copies = &buffer.starts[place.bank];
-                let location = Location { start: copies[0], element_bytes, varying, fixed: place.word };
+                let location = Location { start: copies[0], element_bytes, varying, fixed: place.word, steps };
                 Location { start: copies[self.held.turn_of(location) % copies.len()], ..location }
             }
             None => {
                 let start = start_of(self.rebuilder, &self.nest.arrays[array], self.sizes);
-                Location { start, element_bytes, varying, fixed: in_first_block }
+                Location { start, element_bytes, varying, fixed: in_first_block, steps }
             }
         }
     }

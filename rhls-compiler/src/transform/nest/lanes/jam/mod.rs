@@ -22,7 +22,7 @@ use crate::base::logic::Value;
 use crate::ir::operands::{self, LoopVariable};
 use crate::ir::rebuild::Finals;
 use crate::ir::{Op, Rebuilder};
-use crate::transform::nest::location::Location;
+use crate::transform::nest::location::{Location, Steps};
 use crate::transform::nest::window::Column;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -202,15 +202,24 @@ impl<'a, 'g> Jam<'a, 'g> {
         for stencil in self.sweeps.iter().filter(|sweep| sweep.columns == id).flat_map(|sweep| &sweep.stencils) {
             let array = &self.nest.arrays[stencil.array];
             let start = start_of(self.rebuilder, array, self.sizes);
+            let steps = Steps::of(self.rebuilder, array);
             let graph = &mut self.rebuilder.new;
-            let mut varying = graph.int_like(column.counter, 0);
+            let zero = graph.int_like(column.counter, 0);
+            let (mut varying, mut as_analysed) = (zero, zero);
             for (&outer, &step) in &stencil.corner.terms {
                 let block = self.blocks[outer].expect("only such loops move a stencil");
-                varying = add_multiple(graph, varying, step * i128::from(self.factors.of(outer)), block);
+                let moved = step * i128::from(self.factors.of(outer));
+                varying = steps.add(graph, varying, moved, block);
+                as_analysed = add_multiple(graph, as_analysed, moved, block);
             }
             let fixed = stencil.element(stencil.rows - 1, stencil.columns - 1);
-            let newest = Location { start, element_bytes: array.element_bytes, varying, fixed };
-            let contents = lines::build(graph, array, stencil, newest, column);
+            let newest = Location { start, element_bytes: array.element_bytes, varying, fixed, steps };
+
+            // A corner that no access needs may be outside the array.
+            let index = graph.add_int(as_analysed, fixed);
+            let is_inside = self.sizes.is_readable(graph, self.nest, stencil.array, index);
+            let value = newest.read(graph, is_inside);
+            let contents = lines::build(graph, array, stencil, value, column);
             self.in_stencils
                 .extend(contents.elements.into_iter().map(|(index, value)| ((stencil.array, index), value)));
             variables.extend(contents.variables);

@@ -8,7 +8,8 @@ use crate::analysis::induction::Bound;
 use crate::analysis::nest::{Count, LoopId};
 use crate::base::logic::Value;
 use crate::ir::{Graph, operands};
-use crate::transform::nest::lanes::sizes::{below, further_iterations};
+use crate::transform::nest::lanes::sizes::further_iterations;
+use crate::transform::nest::location::below;
 
 /// The iterations that a loop has for one lane of the loop around it.
 #[derive(Clone, Copy)]

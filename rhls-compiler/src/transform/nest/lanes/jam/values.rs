@@ -20,10 +20,12 @@ impl Jam<'_, '_> {
     /// The copy of `old` that `user` sees. With no lane, that is the code around the nest.
     pub(super) fn value(&mut self, user: Option<LaneId>, old: Value) -> Value {
         let graph = self.rebuilder.old;
+        if graph.width(old) == 1 && self.nest.is_sure(graph, old) {
+            return self.rebuilder.new.flag(true);
+        }
         let mut around = std::iter::successors(user, |inner| self.lanes[*inner].outer);
         let Some(lane) = around.find(|lane| self.nest.loops[self.lanes[*lane].owner].region == graph[old].scope) else {
-            let is_assumed = graph.width(old) == 1 && self.nest.is_sure(graph, old);
-            return if is_assumed { self.rebuilder.new.flag(true) } else { self.rebuilder.value(old) };
+            return self.rebuilder.value(old);
         };
         if let Some(known) = self.lanes[lane].values.get(&old) {
             return *known;
