@@ -1,6 +1,7 @@
 //! `cargo rhls explore`
 
 mod forward;
+mod launched;
 mod plot;
 mod point;
 mod search;
@@ -47,7 +48,7 @@ pub(crate) struct Explore {
     /// How many designs to try at once [default: the number of cores]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Put this in front of each design's commands, such as "srun --mem 4G"
+    /// Put this in front of each design's commands, such as "srun --ntasks 1 --mem 4G"
     #[arg(long, value_name = "COMMAND", value_parser = words)]
     launcher: Option<Words>,
     /// Choose a design only after Yosys and nextpnr have measured its area and clock

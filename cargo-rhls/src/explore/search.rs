@@ -32,7 +32,7 @@ impl<'a> Search<'a> {
         self.trials.push(self.runner.try_point(&start, true)?);
         if let Some(failure) = &self.trials[0].failure {
             eprintln!("{failure}\n");
-            return Err(Diagnostic::error("the search cannot start, since the kernel fails as it is").into());
+            return Err(Diagnostic::error("the search cannot start, since its first design gives no result").into());
         }
         self.announce(0, &self.trials[0]);
         while self.trials.len() < most {

@@ -11,6 +11,7 @@ use rhls_compiler::report::{Area, Nest};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::launched;
 use super::point::Point;
 use super::settings::Settings;
 use crate::report::remedy::Remedy;
@@ -177,18 +178,20 @@ impl Runner<'_> {
         let ended = command.output().cannot("run", program[0].as_ref())?;
         write(&log, [format!("{command:?}\n").as_bytes(), &ended.stderr].concat())?;
 
-        // A launcher may print lines of its own around the result.
-        let text = String::from_utf8_lossy(&ended.stdout);
-        let starts = text.match_indices('{').map(|(at, _)| at).filter(|at| *at == 0 || text[..*at].ends_with('\n'));
-        let mut objects =
-            starts.filter_map(|at| serde_json::Deserializer::from_str(&text[at..]).into_iter().next()?.ok());
-        let result: Value = objects.next().unwrap_or_default();
+        let results = launched::results(&String::from_utf8_lossy(&ended.stdout));
+        let result = results.first().cloned().unwrap_or_default();
         // A failure is not saved, since its cause may be a lost machine or a missing tool.
         trial.failure = match result["error"].as_str() {
             Some(error) => Some(error.to_owned()),
             None if result.is_null() || !ended.status.success() => {
-                let error = Diagnostic::error(format!("`{name}` gave no result ({})", ended.status));
+                let said = launched::last_words(&String::from_utf8_lossy(&ended.stderr));
+                let error = Diagnostic::error(format!("`{name}` gave no result ({}){said}", ended.status));
                 Some(error.help(format!("see {}", log.display())).to_string())
+            }
+            // The copies have written the same files at the same time.
+            None if results[1..].contains(&result) => {
+                let error = Diagnostic::error(format!("the launcher ran `{name}` more than once"));
+                Some(error.help("make it start one task, as `srun --ntasks 1` does").to_string())
             }
             None => return write(&saved, result.to_string()).map(|()| Some(result)),
         };
