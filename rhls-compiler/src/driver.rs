@@ -172,7 +172,7 @@ impl Compiler for Sources<'_> {
         manager.run(&passes::SPLIT_CHOICES)?;
         let bytes = manager.graph().clone();
         let phases = Phases { before: prepare, after: optimize, area: &|graph, schedule| self.area(graph, schedule) };
-        let nests = plan::budget::spend(&mut manager, &phases)?;
+        let nests = plan::outer_pipelines::spend(&mut manager, &phases)?;
         let Snapshot { graph, mut warnings, history } = manager.finish();
         warnings.extend(plan::effect::warn_if_none(&graph));
         Ok(Build { source, bytes, graph, warnings, history, nests })
@@ -201,14 +201,23 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     }
 
     // Memory.
-    for pass in
-        [ALIGN_VARIABLES, LOWER_MEMORY, PROMOTE_REGISTERS, DROP_STORES, FORWARD_LOADS, FOLD_TABLES, NARROW, SPLIT_BANKS]
-    {
+    for pass in [
+        ALIGN_VARIABLES,
+        LOWER_MEMORY,
+        PROMOTE_REGISTERS,
+        DROP_STORES,
+        FORWARD_LOADS,
+        FOLD_TABLES,
+        SPACE_ROTATIONS,
+        NARROW,
+        HOIST_INVARIANTS,
+        SPLIT_BANKS,
+    ] {
         manager.run(&pass)?;
     }
 
     // Scalars.
-    for pass in [REDUCE_STRENGTH, NARROW, BALANCE, NARROW] {
+    for pass in [PAIR_PRODUCTS, REDUCE_STRENGTH, NARROW, BALANCE, NARROW] {
         manager.run(&pass)?;
     }
 

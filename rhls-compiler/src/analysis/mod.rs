@@ -9,4 +9,5 @@ pub(crate) mod nest;
 pub(crate) mod overlap;
 pub(crate) mod points_to;
 pub(crate) mod range;
+pub(crate) mod rotation;
 mod significance;

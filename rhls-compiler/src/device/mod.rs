@@ -10,6 +10,7 @@ use std::ops::{Add, AddAssign, Mul};
 
 use serde::{Deserialize, Serialize};
 
+use self::prices::Multiplier;
 pub(crate) use self::prices::{Chain, Prices};
 pub(crate) use self::ram::{RamShape, Reading};
 use crate::spec::Device;
@@ -79,10 +80,15 @@ enum Family {
 
 /// The multipliers and memories that a kernel is built of.
 #[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Resources {
     pub(crate) dsp_blocks: usize,
     /// The operand width of a DSP block.
     pub(crate) dsp_width: u32,
+    /// The width that one of its two operands may have.
+    pub(crate) dsp_long_width: u32,
+    /// Whether an unsigned operand takes a bit more of those.
+    pub(crate) is_dsp_signed_only: bool,
     pub(crate) has_lut_ram: bool,
     /// Whether both ports of a block RAM can write.
     pub(crate) has_two_writers: bool,
@@ -110,9 +116,13 @@ impl Device {
 
     pub(crate) fn resources(self) -> Resources {
         let is_ice40 = self.family() == Family::Ice40;
+        let multiplier = Multiplier::of(self.family());
+        let [dsp_long_width, dsp_width] = multiplier.factors;
         Resources {
             dsp_blocks: self.capacity().dsps as usize,
-            dsp_width: if is_ice40 { 16 } else { 18 },
+            dsp_width,
+            dsp_long_width,
+            is_dsp_signed_only: multiplier.is_signed_only,
             has_lut_ram: !is_ice40,
             has_two_writers: !is_ice40,
         }

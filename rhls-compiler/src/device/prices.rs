@@ -16,13 +16,13 @@ pub(crate) enum Chain {
 }
 
 /// The multiplier of a DSP block, as Yosys's `mul2dsp` is told of it.
-struct Multiplier {
+pub(super) struct Multiplier {
     /// The widths of the wider and of the narrower factor.
-    factors: [u32; 2],
+    pub(super) factors: [u32; 2],
     /// A factor that is too wide is cut into slices of this width.
     slice: u32,
     /// Then an unsigned factor or slice takes a bit more.
-    is_signed_only: bool,
+    pub(super) is_signed_only: bool,
     narrowest_product: u32,
     /// Whether the blocks also add up the partial products.
     sums: bool,
@@ -54,18 +54,6 @@ pub(crate) struct Prices {
 impl Prices {
     pub(crate) fn of(device: Device) -> Self {
         let (family, table) = (device.family(), Table::of(device));
-        let square = |width, narrowest_product, sums| Multiplier {
-            factors: [width; 2],
-            slice: width,
-            is_signed_only: false,
-            narrowest_product,
-            sums,
-        };
-        let multiplier = match family {
-            Family::Ecp5 => square(18, 1, false),
-            Family::Ice40 => square(16, 11, true),
-            Family::Xc7 => Multiplier { factors: [25, 18], is_signed_only: true, ..square(18, 9, true) },
-        };
         let (lut_inputs, chain, narrowest_chain, constants) = match family {
             Family::Ecp5 => (4, Chain::Inverts, 5, 2),
             Family::Ice40 => (4, Chain::Adds, 3, 2),
@@ -79,7 +67,7 @@ impl Prices {
             reset_needs_enable: family == Family::Ice40,
             blocks_accumulate: family == Family::Xc7,
             constants,
-            multiplier: (device.capacity().dsps > 0).then_some(multiplier),
+            multiplier: (device.capacity().dsps > 0).then(|| Multiplier::of(family)),
             adder: table.curve("add", |entry| entry.luts - constants as f64),
             rom: table.curve("lut_rom", |entry| entry.luts),
             // Only this device has had its products measured without DSP blocks.
@@ -161,6 +149,21 @@ struct Slice {
 }
 
 impl Multiplier {
+    pub(super) fn of(family: Family) -> Self {
+        let square = |width, narrowest_product, sums| Self {
+            factors: [width; 2],
+            slice: width,
+            is_signed_only: false,
+            narrowest_product,
+            sums,
+        };
+        match family {
+            Family::Ecp5 => square(18, 1, false),
+            Family::Ice40 => square(16, 11, true),
+            Family::Xc7 => Self { factors: [25, 18], is_signed_only: true, ..square(18, 9, true) },
+        }
+    }
+
     /// Cuts low slices off a factor of `width` bits until the rest is at most `widest`.
     fn slices(&self, width: u32, widest: u32) -> Vec<Slice> {
         let stride = self.slice - u32::from(self.is_signed_only);

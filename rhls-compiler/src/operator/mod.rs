@@ -3,6 +3,7 @@
 mod divide;
 pub(crate) mod float;
 pub(crate) mod multiply;
+pub(crate) mod pair;
 pub(crate) mod unit;
 
 use std::fmt;

@@ -17,9 +17,11 @@ use crate::spec::Options;
 /// Where a loop is in the source. Its copies, and all loops with no place, are changed or left together.
 type Place = Option<Span>;
 
-/// What has been done to a loop. If both are, the later here counts.
+/// What has been done to a loop. If several are, the later here counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Change {
+    /// It is unrolled as a directive states, with no second loop for the rest.
+    KeptWhole,
     /// Its calls have been inlined.
     Inlined,
     /// So many of its iterations now make one.
@@ -32,11 +34,18 @@ pub(crate) struct Changes {
     /// The loops that are to stay as they are.
     declined: BTreeSet<Place>,
     made: BTreeMap<Place, Change>,
+    /// The loops that `outer_pipelines` is trying. It weighs them itself.
+    pub(super) pipelined: BTreeSet<Place>,
 }
 
 impl Changes {
     pub(super) fn allows(&self, graph: &Graph, region: Scope) -> bool {
         !self.declined.contains(&graph.regions[region].facts.span)
+    }
+
+    /// Whether the loop may be changed, and has no other change that would be taken back with that one.
+    pub(super) fn is_untouched(&self, graph: &Graph, region: Scope) -> bool {
+        self.allows(graph, region) && !self.made.contains_key(&graph.regions[region].facts.span)
     }
 
     pub(super) fn note(&mut self, graph: &Graph, region: Scope, change: Change) {
@@ -57,14 +66,19 @@ impl Pace {
     /// The cycles for each iteration of the loop as it was before `change`.
     fn per_old_iteration(self, change: Change) -> f64 {
         match change {
-            Change::Inlined => self.cycles,
+            Change::KeptWhole | Change::Inlined => self.cycles,
             Change::Unrolled(factor) => self.cycles / factor as f64,
         }
     }
 
     /// A loop with a call is no pipeline, and no loop starts more than one iteration in a cycle.
     fn is_sure_gain(self, change: Change) -> bool {
-        self.is_pipeline && (change == Change::Inlined || self.per_old_iteration(change) < 1.0)
+        self.is_pipeline
+            && match change {
+                Change::KeptWhole => self.cycles <= 1.0,
+                Change::Inlined => true,
+                Change::Unrolled(_) => self.per_old_iteration(change) < 1.0,
+            }
     }
 }
 
@@ -76,7 +90,9 @@ pub(crate) fn run_best(
     let start = manager.save();
     let build_without = |manager: &mut Manager<'_>, declined: BTreeSet<Place>| {
         manager.restore(start.clone());
-        manager.context().changes = Changes { declined, made: BTreeMap::new() };
+        let changes = &mut manager.context().changes;
+        changes.declined = declined;
+        changes.made.clear();
         passes(manager)
     };
 
@@ -99,7 +115,9 @@ pub(crate) fn run_best(
     let unchanged = paces(manager.graph(), &doubtful, manager.options());
     let pays = |place: &Place| {
         let cycles = changed[place].per_old_iteration(made[place]);
-        unchanged.get(place).is_some_and(|before| cycles <= before.cycles * (1.0 - LEAST_GAIN))
+        // One loop is smaller than two, so it only has to be as fast.
+        let least_gain = if made[place] == Change::KeptWhole { 0.0 } else { LEAST_GAIN };
+        unchanged.get(place).is_some_and(|before| cycles <= before.cycles * (1.0 - least_gain))
     };
     let unprofitable: BTreeSet<Place> = doubtful.iter().filter(|place| !pays(place)).cloned().collect();
     if unprofitable.is_empty() {

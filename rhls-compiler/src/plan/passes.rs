@@ -2,7 +2,7 @@
 
 use super::manager::{Addressing, Pass};
 use super::trials::{self, attempt};
-use super::{banks, inline, nests, ports, stages, tables, thresholds, unroll};
+use super::{banks, inline, nests, outer_pipelines, ports, products, stages, tables, thresholds, unroll};
 use crate::spec::{Options, Schedule};
 use crate::transform::{memory, nest, pipeline, process, scalar};
 
@@ -11,6 +11,7 @@ pub(crate) const ALL: &[Pass] = &[
     INLINE,
     FOLD_SHIFTS,
     FORWARD_TEMPORARIES,
+    UNROLL_INNER_LOOPS,
     EXPECT_TRIPS,
     MERGE_FILLS,
     FUSE,
@@ -26,8 +27,11 @@ pub(crate) const ALL: &[Pass] = &[
     DROP_STORES,
     FORWARD_LOADS,
     FOLD_TABLES,
+    SPACE_ROTATIONS,
+    HOIST_INVARIANTS,
     SPLIT_BANKS,
     NARROW,
+    PAIR_PRODUCTS,
     REDUCE_STRENGTH,
     BALANCE,
     PLAN_PORTS,
@@ -77,6 +81,12 @@ pub(crate) const FUSE: Pass =
 pub(crate) const DISTRIBUTE: Pass =
     Pass { name: "distribute", takes: Addressing::Bytes, run: |graph, _| Ok(nests::distribute(graph)) };
 
+pub(crate) const UNROLL_INNER_LOOPS: Pass = Pass {
+    name: "unroll-inner-loops",
+    takes: Addressing::Bytes,
+    run: |graph, context| Ok(outer_pipelines::unroll_inner_loops(graph, context)),
+};
+
 pub(crate) const ADD_LANES: Pass =
     Pass { name: "add-lanes", takes: Addressing::Bytes, run: |graph, context| Ok(nests::run(graph, context)) };
 
@@ -86,8 +96,11 @@ pub(crate) const ACCUMULATE_PRODUCTS: Pass = Pass {
     run: |graph, _| Ok(nest::products::accumulate(graph)),
 };
 
-pub(crate) const UNROLL: Pass =
-    Pass { name: "unroll", takes: Addressing::Bytes, run: |graph, _| Ok(unroll::as_stated(graph)) };
+pub(crate) const UNROLL: Pass = Pass {
+    name: "unroll",
+    takes: Addressing::Bytes,
+    run: |graph, context| Ok(unroll::as_stated(graph, &mut context.changes)),
+};
 
 pub(crate) const UNROLL_DATA_MOVERS: Pass = Pass {
     name: "unroll-data-movers",
@@ -140,6 +153,21 @@ pub(crate) const SPLIT_BANKS: Pass = Pass {
 
 pub(crate) const NARROW: Pass =
     Pass { name: "narrow", takes: Addressing::Words, run: |graph, _| Ok(Some(scalar::narrow::run(graph))) };
+
+pub(crate) const HOIST_INVARIANTS: Pass = Pass {
+    name: "hoist-invariants",
+    takes: Addressing::Words,
+    run: |graph, context| outer_pipelines::hoist_invariants(graph, context),
+};
+
+pub(crate) const SPACE_ROTATIONS: Pass =
+    Pass { name: "space-rotations", takes: Addressing::Words, run: |graph, _| Ok(pipeline::rotation::run(graph)) };
+
+pub(crate) const PAIR_PRODUCTS: Pass = Pass {
+    name: "pair-products",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(products::pair(graph, context.options)),
+};
 
 pub(crate) const REDUCE_STRENGTH: Pass = Pass {
     name: "reduce-strength",

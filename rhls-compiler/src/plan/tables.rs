@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 
-use super::thresholds::MOST_LUTS_OF_TABLE;
+use super::thresholds::{MOST_LUTS_OF_TABLE, SHARE_OF_LUTS_FOR_TABLES};
 use super::trials;
 use crate::analysis::effects::Effects;
 use crate::base::bits::Bits;
 use crate::base::logic::Scope;
-use crate::device::{LUT_BITS, Prices, RamShape, Reading};
-use crate::ir::{Graph, MemoryId, MemoryKind, Op, operands};
+use crate::device::{Area, LUT_BITS, Prices, RamShape, Reading};
+use crate::ir::{Graph, Memory, MemoryId, MemoryKind, Op, operands};
 use crate::spec::Options;
 use crate::transform::memory::tables::Kinds;
 
@@ -40,23 +40,37 @@ pub(super) fn choose(graph: &Graph) -> Kinds {
     kinds
 }
 
-/// Copies the block ROMs that loops wait for, as far as the budget has block RAM.
+/// Copies the block ROMs that loops wait for, as far as the budget has room for them.
 pub(super) fn copy(graph: &Graph, options: &Options) -> Option<Graph> {
     if options.budget == 0.0 {
         return None;
     }
-    let budget = options.device.capacity().brams as f64 * options.budget / 100.0;
+    let share = options.budget / 100.0;
+    let capacity = options.device.capacity();
     let prices = LazyCell::new(|| Prices::of(options.device));
     let fits = |changed: &Graph| {
-        let used: BTreeSet<MemoryId> = changed.operations().filter_map(|(_, op)| op.memory()).collect();
-        let memories = used.into_iter().map(|id| &changed.tables.memories[id]);
-        let blocks = memories.filter(|memory| memory.kind == MemoryKind::BlockRam).map(|memory| {
-            let simple = RamShape::simple(memory.depth, memory.width, Reading::NextCycle);
-            prices.ram(RamShape { readers: 2, writing_readers: 1, ..simple }).brams.max(1)
-        });
-        blocks.sum::<u64>() as f64 <= budget
+        let written = &Effects::of(changed)[Scope::TOP].writes;
+        let mut area = Area::default();
+        for id in changed.operations().filter_map(|(_, op)| op.memory()).collect::<BTreeSet<MemoryId>>() {
+            let memory = &changed.tables.memories[id];
+            if memory.kind == MemoryKind::BlockRam {
+                area += area_of(&prices, memory, written.contains(&id));
+            }
+        }
+        area.brams as f64 <= capacity.brams as f64 * share
+            && area.luts as f64 <= capacity.luts as f64 * share * SHARE_OF_LUTS_FOR_TABLES
     };
     trials::attempt_within(graph, &trials::COPY_TABLES, options, fits)
+}
+
+/// Synthesis builds a small ROM of LUTs, once for each port.
+fn area_of(prices: &Prices, memory: &Memory, is_written: bool) -> Area {
+    let shape = RamShape { readers: 2, ..RamShape::simple(memory.depth, memory.width, Reading::NextCycle) };
+    let in_blocks = prices.ram(RamShape { writing_readers: 1, ..shape }).brams.max(1);
+    if !is_written && prices.ram_of_cells(RamShape { writers: 0, ..shape }).is_none() {
+        return prices.table(memory.depth, memory.width) * 2;
+    }
+    Area { brams: in_blocks, ..Area::default() }
 }
 
 /// The bits that hold `word`, as an unsigned number or as a negative one.

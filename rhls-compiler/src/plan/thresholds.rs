@@ -32,6 +32,13 @@ pub(super) const ROOMY_BYTES_OF_BLOCK: f64 = 1024.0;
 /// The iterations of a tile. A word that it loads is used so many times, which should be about as many as there are lanes.
 pub(super) const TILE_SIZES: [u64; 2] = [8, 32];
 
+/// The share of a call's cycles that unrolling all inside a loop must be able to save. It takes a build to tell more.
+pub(super) const LEAST_SAVING_BY_PIPELINE: f64 = 0.5;
+/// A unit of work takes about so many LUTs at least, even if it is on bytes.
+pub(super) const LUTS_OF_WORK: f64 = 2.0;
+/// Unrolled loops may start with so many times the work that fits, since constant counters and tables fold much of it.
+pub(super) const MOST_SHRINKING_BY_CONSTANTS: u64 = 4;
+
 // Loops and calls.
 
 /// The share of a loop's cycles that a change must save to be worth its copies, registers and multiplexers.
@@ -89,6 +96,8 @@ pub(super) const STORAGE: Storage = Storage {
 pub(crate) const MOST_LUTS_OF_TABLE: u64 = 160;
 /// Twice the copies of a table in block RAM must make its loop a third faster, as twice the area for lanes must.
 pub(super) const LEAST_GAIN_BY_TABLES: f64 = 0.25;
+/// Copies that synthesis builds of LUTs may take this share of the budget's. The rest is for the logic that uses them.
+pub(super) const SHARE_OF_LUTS_FOR_TABLES: f64 = 0.6;
 /// A deeper queue of 32-bit words takes more than that in LUT RAM and multiplexers.
 pub(crate) const DEEPEST_QUEUE_IN_LUTS: u64 = 64;
 

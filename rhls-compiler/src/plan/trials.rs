@@ -29,9 +29,9 @@ pub(super) const REUSE: Trial = Trial {
     suits: |graph, region, _| reuse::suits(graph, region, thresholds::REUSE),
     apply: |graph, efforts| reuse::apply(graph, efforts, thresholds::REUSE),
 };
-/// The effort is the number of iterations whose stores are remembered.
+/// The effort tells how many stores are remembered.
 pub(super) const BYPASS: Trial = Trial {
-    efforts: 3,
+    efforts: bypass::EFFORTS,
     least_gain: thresholds::LEAST_GAIN,
     suits: |graph, region, effort| bypass::suits(graph, region, effort, thresholds::MOST_BYPASS_COMPARATORS),
     apply: |graph, efforts| bypass::apply(graph, efforts, thresholds::MOST_BYPASS_COMPARATORS),

@@ -14,14 +14,17 @@ use crate::spec::directive::Request;
 use crate::transform::nest::unroll::{self, Factors};
 
 /// Unrolls the loops that state a factor, and settles the directives that they lose by that. None if there is none.
-pub(super) fn as_stated(graph: &Graph) -> Option<Graph> {
+pub(super) fn as_stated(graph: &Graph, changes: &mut Changes) -> Option<Graph> {
     let mut factors = Factors::new();
     for region in graph.live_regions().filter(|region| graph.is_loop(*region)) {
         if let Some(factor @ 2..) = graph.regions[region].facts.unroll_factor {
             factors.insert(region, factor.into());
         }
     }
-    let mut unrolled = apply(graph, &factors)?;
+    if factors.is_empty() {
+        return None;
+    }
+    let mut unrolled = unroll::apply_keeping_whole(graph, &factors, &kept_whole(graph, &factors, changes));
 
     let left: BTreeSet<Scope> = unrolled.live_regions().map(|region| unrolled.regions[region].source).collect();
     for region in factors.keys() {
@@ -42,6 +45,22 @@ pub(super) fn as_stated(graph: &Graph) -> Option<Graph> {
     Some(unrolled)
 }
 
+/// The loops of unknown length that are to have no second loop for their rest, because they are inside another.
+///
+/// That one would drain two pipelines in each of its iterations, while a single loop can be merged with it.
+fn kept_whole(graph: &Graph, factors: &Factors, changes: &mut Changes) -> BTreeSet<Scope> {
+    let ranges = LazyCell::new(|| Ranges::of_bytes(graph));
+    let suits = |region: &Scope| {
+        let is_nested = graph.is_innermost(*region) && graph.is_loop(graph.regions[*region].parent);
+        is_nested && changes.is_untouched(graph, *region) && ranges.facts(graph, *region).exact_trip_count().is_none()
+    };
+    let whole: BTreeSet<Scope> = factors.keys().copied().filter(suits).collect();
+    for &region in &whole {
+        changes.note(graph, region, Change::KeptWhole);
+    }
+    whole
+}
+
 /// Unrolls the long loops that do little but move data through the kernel's own memories, to use more of their ports.
 pub(super) fn data_movers(graph: &Graph, changes: &mut Changes) -> Option<Graph> {
     let may_suit = |region: &Scope| does_little_but_access(graph, *region) && changes.allows(graph, *region);
@@ -59,11 +78,7 @@ pub(super) fn data_movers(graph: &Graph, changes: &mut Changes) -> Option<Graph>
             changes.note(graph, region, Change::Unrolled(factor));
         }
     }
-    apply(graph, &factors)
-}
-
-fn apply(graph: &Graph, factors: &Factors) -> Option<Graph> {
-    (!factors.is_empty()).then(|| unroll::apply(graph, factors))
+    (!factors.is_empty()).then(|| unroll::apply(graph, &factors))
 }
 
 /// Whether `region` is a loop with no directive, no branch and little work.

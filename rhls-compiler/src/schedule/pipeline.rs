@@ -129,7 +129,39 @@ impl<'a> ModuloScheduler<'a> {
         if let Some(job) = costs.iter().position(|cost| cost.occupancy > interval) {
             return Err(Limit::Resource(job));
         }
-        let schedule_with = |techniques| Relaxation::new(self, variant, interval, &costs, techniques).run();
+        self.attempt_with(variant, interval, &costs).or_else(|limit| {
+            let costs = self.with_ports_apart(interval, costs).ok_or(limit)?;
+            self.attempt_with(variant, interval, &costs).map_err(|_| limit)
+        })
+    }
+
+    /// `costs` with one port of a RAM for its loads and the other for its stores. None if no RAM suits that.
+    ///
+    /// List scheduling puts two loads in one step, which leaves no port there for a store. Stores that must follow each
+    /// other step by step, as those of an unrolled histogram, then do not fit in an interval that the ports would allow.
+    fn with_ports_apart(&self, interval: u32, mut costs: Vec<Cost>) -> Option<Vec<Cost>> {
+        let mut is_changed = false;
+        for jobs in self.order.effects.accesses.values() {
+            let (stores, loads): (Vec<usize>, Vec<usize>) =
+                jobs.iter().partition(|job| self.model.graph.is_store(self.order.node(**job)));
+            let fit_one_port = |jobs: &[usize]| (2..=interval as usize).contains(&jobs.len());
+            if !(fit_one_port(&loads) && fit_one_port(&stores)) || costs[loads[0]].resources.len() != 2 {
+                continue;
+            }
+            let Some(&writer) = costs[stores[0]].resources.last() else { continue };
+            for &store in &stores {
+                costs[store].resources.retain(|port| *port == writer);
+            }
+            for &load in &loads {
+                is_changed |= costs[load].resources.contains(&writer);
+                costs[load].resources.retain(|port| *port != writer);
+            }
+        }
+        is_changed.then_some(costs)
+    }
+
+    fn attempt_with(&self, variant: Variant, interval: u32, costs: &[Cost]) -> Result<Body, Limit> {
+        let schedule_with = |techniques| Relaxation::new(self, variant, interval, costs, techniques).run();
 
         let with_none = schedule_with(Techniques::NONE);
         // No technique frees a resource.

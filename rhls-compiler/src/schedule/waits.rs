@@ -49,6 +49,10 @@ pub(super) fn is_ambiguous(model: &Model, order: &Order, carried: &Carried) -> b
     if graph.memory_of(later) != Some(memory) || graph.is_volatile(earlier) || !has_store {
         return false;
     }
+    // A register has a distance if the loop goes round several. Its load is made in every iteration, needed or not.
+    if graph.tables.memories[memory].kind == MemoryKind::Register && carried.distance > 1 {
+        return false;
+    }
     if !has_fixed_distance(graph, order.region, earlier, later) {
         return true;
     }

@@ -1,8 +1,8 @@
-// A constant table is copied until its loop no longer waits for it, as far as the budget has block RAM.
+// A constant table is copied until its loop no longer waits for it, as far as the budget has room.
 
 // RUN: cargo rhls cosim %s --top kernel 2>&1 | FileCheck %s --check-prefix COPIED
 // COPIED: passed: 1 call, 1{{[0-9][0-9]}} cycles
-// RUN: cargo rhls cosim %s --top kernel --budget 1 2>&1 | FileCheck %s --check-prefix TWO
+// RUN: cargo rhls cosim %s --top kernel --budget 3 2>&1 | FileCheck %s --check-prefix TWO
 // TWO: passed: 1 call, 2{{[0-9][0-9]}} cycles
 // RUN: cargo rhls cosim %s --top kernel --budget 0 2>&1 | FileCheck %s --check-prefix ONE
 // ONE: passed: 1 call, 4{{[0-9][0-9]}} cycles

@@ -15,14 +15,14 @@
 //!
 //! - If the trip count is exact, only one copy can be the last.
 //! - If a counter tells when a whole group of iterations is left, the groups need no test, and a second loop does the
-//!   rest one by one. The loop above is really built so.
+//!   rest one by one. The loop above is really built so, unless the planner wants it to stay one loop.
 //! - If the trip count cannot pass the factor, the copies take the place of the loop.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::lookahead::Lookahead;
 use crate::analysis::range::Ranges;
-use crate::base::logic::{Scope, Value};
+use crate::base::logic::{Pure, Scope, Value};
 use crate::ir::operands;
 use crate::ir::rebuild::{Finals, Splice};
 use crate::ir::{Facts, Graph, Rebuilder, Rewrite, rebuild};
@@ -33,11 +33,17 @@ pub(crate) type Factors = BTreeMap<Scope, u64>;
 
 /// Memory must still be bytes, since a footprint describes an access of the loop as it was.
 pub(crate) fn apply(graph: &Graph, factors: &Factors) -> Graph {
-    rebuild(graph, &mut Unrolling { factors, ranges: Ranges::of_bytes(graph), finals: Finals::of(graph) })
+    apply_keeping_whole(graph, factors, &BTreeSet::new())
+}
+
+/// As [`apply`], but the loops that are to stay `whole` get no second loop for their last iterations.
+pub(crate) fn apply_keeping_whole(graph: &Graph, factors: &Factors, whole: &BTreeSet<Scope>) -> Graph {
+    rebuild(graph, &mut Unrolling { factors, whole, ranges: Ranges::of_bytes(graph), finals: Finals::of(graph) })
 }
 
 struct Unrolling<'a> {
     factors: &'a Factors,
+    whole: &'a BTreeSet<Scope>,
     ranges: Ranges,
     finals: Finals,
 }
@@ -82,6 +88,7 @@ impl Rewrite for Unrolling<'_> {
             rebuilder.adopt_bindings(body);
             self.group(rebuilder, group, start).results
         } else if last.is_none()
+            && !self.whole.contains(&body)
             && let Some(lookahead) = Lookahead::of(old, body, length)
         {
             self.groups_and_rest(rebuilder, group, start, facts, &lookahead)
@@ -109,13 +116,20 @@ impl Unrolling<'_> {
             let mut copies = rebuilder.splice(self, Splice { region, guard, arguments: &variables, wanted: &wanted });
             let again = copies.pop().expect("it was asked for");
             let mut own_results = copies.split_off(body.next.len());
-            variables = copies;
+            let before = std::mem::replace(&mut variables, copies);
             // If only one copy can be the loop's last, all the others are sure to go on, and need no test.
             if group.last.is_some_and(|last| last != iteration) {
                 continue;
             }
             if let Some(earlier) = &results {
-                own_results = choose(&mut rebuilder.new, is_reached, &own_results, earlier);
+                let graph = &mut rebuilder.new;
+                for (result, &earlier) in own_results.iter_mut().zip(earlier) {
+                    let sum = (0..before.len()).find(|at| before[*at] == earlier && variables[*at] == *result);
+                    match sum.and_then(|at| Some((at, masked_sum(graph, is_reached, earlier, *result)?))) {
+                        Some((at, masked)) => (variables[at], *result) = (masked, masked),
+                        None => *result = graph.select(is_reached, *result, earlier),
+                    }
+                }
             }
             results = Some(own_results);
             is_reached = rebuilder.conjoin(is_reached, again);
@@ -188,6 +202,23 @@ impl Unrolling<'_> {
         let after_rest = self.repeat(rebuilder, single, Start { guard, variables }, of_rest(facts, most), None);
         choose(&mut rebuilder.new, has_rest, &after_rest.results, &after_groups.results)
     }
+}
+
+/// `condition ? sum : base` as `base + (condition ? term : 0)`, if `sum` is `base + term`.
+///
+/// No partial sum then leaves the loop, so the terms of a group can be added up apart from the recurrence.
+fn masked_sum(graph: &mut Graph, condition: Value, base: Value, sum: Value) -> Option<Value> {
+    let term = match graph.operands(sum, &Pure::Add)? {
+        [first, term] | [term, first] if first == base => term,
+        _ => return None,
+    };
+    // A counter must stay one.
+    if graph.bits(term).is_some() {
+        return None;
+    }
+    let zero = graph.int_like(term, 0);
+    let masked = graph.select(condition, term, zero);
+    Some(graph.add(base, masked))
 }
 
 fn choose(graph: &mut Graph, condition: Value, then: &[Value], otherwise: &[Value]) -> Vec<Value> {

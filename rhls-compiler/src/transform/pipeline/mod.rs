@@ -2,5 +2,7 @@
 
 pub(crate) mod bypass;
 pub(crate) mod hoist_reads;
+pub(crate) mod invariants;
 pub(crate) mod rare_updates;
 pub(crate) mod reuse;
+pub(crate) mod rotation;

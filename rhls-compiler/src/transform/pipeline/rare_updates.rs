@@ -27,7 +27,7 @@ fn may_keep(graph: &Graph, next: Value, variable: Value, depth: u32) -> bool {
 }
 
 /// Whether something slow lies between `variable` and `next`.
-fn has_slow_update(graph: &Graph, scope: Scope, variable: Value, next: Value) -> bool {
+pub(super) fn has_slow_update(graph: &Graph, scope: Scope, variable: Value, next: Value) -> bool {
     let mut slow = HashMap::from([(variable, false)]);
     for &node in &graph.regions[scope].nodes {
         if let Some(before) = graph[node].inputs.iter().filter_map(|input| slow.get(input).copied()).max() {
@@ -51,6 +51,15 @@ struct Demotion<'a> {
     registers: Vec<(usize, MemoryId)>,
 }
 
+/// Declares a register that can hold the old `variable`.
+pub(super) fn register_for(rebuilder: &mut Rebuilder, variable: Value) -> MemoryId {
+    let (old, tables) = (rebuilder.old, &mut rebuilder.new.tables);
+    let name = old[variable].name.as_deref().unwrap_or("variable").to_owned();
+    let span = old[variable].span.clone();
+    let object = tables.objects.push(Object { name: name.clone(), span, size: Some(0), ..Object::default() });
+    tables.memories.push(Memory::new(name, object, MemoryKind::Register, old.width(variable), 1))
+}
+
 /// Whether `next` differs from `variable`, as far as the choices that lead to it tell.
 fn changes(rebuilder: &mut Rebuilder, next: Value, variable: Value, depth: u32) -> Value {
     let old = rebuilder.old;
@@ -70,12 +79,7 @@ impl Rewrite for Demotion<'_> {
         let (old, region) = (rebuilder.old, &rebuilder.old.regions[scope]);
         self.registers.clear();
         for at in self.regions.get(&scope).into_iter().flat_map(|_| candidates(old, scope)) {
-            let (variable, tables) = (region.variables[at], &mut rebuilder.new.tables);
-            let (name, span) =
-                (old[variable].name.as_deref().unwrap_or("variable").to_owned(), old[variable].span.clone());
-            let object = tables.objects.push(Object { name: name.clone(), span, size: Some(0), ..Object::default() });
-            let register =
-                tables.memories.push(Memory::new(name, object, MemoryKind::Register, old.width(variable), 1));
+            let register = register_for(rebuilder, region.variables[at]);
             let inputs = rebuilder.inputs(region.sites[0]);
             rebuilder.new.write_register(register, inputs[0], inputs[at + 1]);
             self.registers.push((at, register));

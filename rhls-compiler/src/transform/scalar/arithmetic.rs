@@ -11,6 +11,7 @@ use crate::base::logic::{Pure, Scope, Value};
 use crate::ir::{Graph, Op, Rebuilder, Rewrite, Stated, rebuild};
 use crate::operator::Operator;
 use crate::operator::multiply::{self, Term};
+use crate::operator::pair::{Factor, fits_block};
 use crate::spec::directive::{Operation, OperatorStyle, Request};
 
 /// How products and quotients are to be built.
@@ -65,7 +66,7 @@ fn products(graph: &Graph) -> impl Iterator<Item = Product> {
 }
 
 /// Whether an `allocation` directive limits the multipliers of `region`, or of one around it.
-fn limits_products(graph: &Graph, region: Scope) -> bool {
+pub(super) fn limits_products(graph: &Graph, region: Scope) -> bool {
     let is_limit = |stated: &Stated| {
         matches!(&stated.directive.request, Request::Allocation { operation: Operation::Multiply, .. })
     };
@@ -163,15 +164,23 @@ fn reading(graph: &Graph, left: Value, right: Value) -> (bool, [u32; 2]) {
     let unsigned = (false, [left, right].map(|factor| graph.unsigned_width(factor).max(1)));
     let signed = (true, [left, right].map(|factor| graph.signed_width(factor)));
     let cost = |(signed, [first, second]): (bool, [u32; 2])| {
-        (multiply::tiles(graph.tables.resources.dsp_width, signed, first, second, graph.width(left)), first + second)
+        let tile = tile_for(graph, signed, [first, second]);
+        (multiply::tiles(tile, signed, first, second, graph.width(left)), first + second)
     };
     if cost(signed) < cost(unsigned) { signed } else { unsigned }
+}
+
+/// The width of the slices that factors of these `widths` are cut into. The longer side of a block may take a whole one.
+fn tile_for(graph: &Graph, signed: bool, widths: [u32; 2]) -> u32 {
+    let resources = graph.tables.resources;
+    let [left, right] = widths.map(|width| Factor { width, signed });
+    if fits_block(resources, left, right) { resources.dsp_long_width } else { resources.dsp_width }
 }
 
 /// How many DSP blocks a product takes.
 fn tiles(graph: &Graph, left: Value, right: Value) -> usize {
     let (signed, [first, second]) = reading(graph, left, right);
-    multiply::tiles(graph.tables.resources.dsp_width, signed, first, second, graph.width(left))
+    multiply::tiles(tile_for(graph, signed, [first, second]), signed, first, second, graph.width(left))
 }
 
 impl Reduction<'_> {
@@ -212,6 +221,7 @@ impl Reduction<'_> {
         self.free_blocks = self.free_blocks.saturating_sub(blocks);
         let (signed, [first, second]) = reading(graph, left, right);
         let (left, right) = (graph.resize(left, first), graph.resize(right, second));
+        let tile = tile_for(graph, signed, [first, second]);
         multiply::tiled(graph, tile, signed, left, right, width)
     }
 

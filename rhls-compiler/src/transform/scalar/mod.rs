@@ -3,4 +3,5 @@
 pub(crate) mod arithmetic;
 pub(crate) mod balance;
 pub(crate) mod narrow;
+pub(crate) mod pairs;
 pub(crate) mod shifts;

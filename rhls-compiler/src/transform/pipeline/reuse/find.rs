@@ -55,7 +55,9 @@ pub(super) fn kept(graph: &Graph, region: Scope, limits: Limits) -> Kept {
     let aborts = graph.regions[region].nodes.iter().any(|node| graph.other(*node) == Some(&Op::Abort));
     for (memory, accesses) in graph.accesses(region) {
         let is_seen_by_caller = aborts && graph.tables.memories[memory].is_outside();
-        if accesses.len() > MOST_ACCESSES || is_seen_by_caller || graph.pins_accesses(region, memory) {
+        // A loop loads a register only where a variable would be slower.
+        let is_register = graph.tables.memories[memory].kind == MemoryKind::Register;
+        if accesses.len() > MOST_ACCESSES || is_register || is_seen_by_caller || graph.pins_accesses(region, memory) {
             continue;
         }
         let finder = Finder { graph, memory, accesses: &accesses, limits };
