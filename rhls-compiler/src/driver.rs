@@ -233,6 +233,7 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
         manager.run(&FORWARD_LOADS)?;
     }
     manager.run(&COPY_TABLES)?;
+    manager.run(&REGROUP_SUMS)?;
     manager.run(&BYPASS_STORES)?;
     manager.run(&FETCH_INTO_CHANNELS)?;
     manager.repeat(&FLATTEN_STATICALLY)?;

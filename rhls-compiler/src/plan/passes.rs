@@ -37,6 +37,7 @@ pub(crate) const ALL: &[Pass] = &[
     PLAN_PORTS,
     COPY_TABLES,
     REUSE_LOADS,
+    REGROUP_SUMS,
     BYPASS_STORES,
     FLATTEN_STATICALLY,
     FLATTEN,
@@ -194,6 +195,15 @@ pub(crate) const REUSE_LOADS: Pass = Pass {
     name: "reuse-loads",
     takes: Addressing::Words,
     run: |graph, context| Ok(attempt(graph, &trials::REUSE, &without_waiting(context.options))),
+};
+
+pub(crate) const REGROUP_SUMS: Pass = Pass {
+    name: "regroup-sums",
+    takes: Addressing::Words,
+    run: |graph, context| {
+        let options = context.options;
+        Ok((options.budget > 0.0).then(|| attempt(graph, &trials::REGROUP, options)).flatten())
+    },
 };
 
 pub(crate) const BYPASS_STORES: Pass = Pass {

@@ -11,7 +11,7 @@ use crate::spec::directive::{Directive, Request};
 use crate::transform::Efforts;
 use crate::transform::memory::replicas;
 use crate::transform::nest::flatten;
-use crate::transform::pipeline::{bypass, rare_updates, reuse};
+use crate::transform::pipeline::{bypass, rare_updates, regroup, reuse};
 
 /// A change to innermost loops that only a schedule can tell the worth of.
 pub(super) struct Trial {
@@ -44,6 +44,9 @@ pub(super) const RARE_UPDATES: Trial = Trial {
     suits: rare_updates::suits,
     apply: rare_updates::apply,
 };
+
+pub(super) const REGROUP: Trial =
+    Trial { efforts: 1, least_gain: thresholds::LEAST_GAIN_BY_LANES, suits: regroup::suits, apply: regroup::apply };
 
 /// The effort doubles the copies.
 pub(super) const COPY_TABLES: Trial =

@@ -105,7 +105,7 @@ impl<'a> Model<'a> {
 
     fn costs_with(&self, factors: &Factors, sweeps: &[Sweep]) -> Vec<Cost> {
         let bodies = self.bodies(factors, sweeps);
-        let logic = self.operations.logic(factors);
+        let logic = self.operations.logic(self.nest, factors);
         let direct: Vec<Traffic> = self.nest.arrays.keys().map(|id| self.direct(id, factors, &bodies)).collect();
         let may_gain = |direct: &&Traffic| direct.is_crowded() && !sweeps.iter().any(|it| it.serves(direct.array));
         let buffers = direct.iter().filter(may_gain).map(|it| self.buffered(it.array, factors, &bodies));

@@ -13,10 +13,14 @@ use crate::device::{Area, Prices};
 use crate::ir::operands::ByteOperands;
 use crate::ir::{Graph, Op};
 use crate::operator::Operator;
+use crate::operator::pair::{Factor, products_in_block};
 use crate::operator::unit::Unit;
 
 /// A constant factor with more nonzero digits is taken to need DSP blocks.
 const MOST_DIGITS: usize = 3;
+
+/// The adders that put two narrow factors together, and take their products apart.
+const LUTS_OF_PAIR: u64 = 24;
 
 pub(super) struct Operations {
     all: Vec<Operation>,
@@ -31,6 +35,8 @@ struct Operation {
 
 enum Hardware {
     Logic(Area),
+    /// A product of which two take one DSP block, if they are in lanes of one of these loops.
+    Product(Area, Loops),
     /// A use of the unit of this number.
     Unit(usize),
 }
@@ -56,9 +62,16 @@ impl Loops {
         Self(self.0 | other.0)
     }
 
+    fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    fn members(self) -> impl Iterator<Item = LoopId> {
+        (0..u32::BITS - self.0.leading_zeros()).filter(move |index| self.0 >> index & 1 == 1).map(LoopId::from_u32)
+    }
+
     fn copies(self, factors: &Factors) -> u64 {
-        let members = (0..u32::BITS - self.0.leading_zeros()).filter(|index| self.0 >> index & 1 == 1);
-        members.map(|index| factors.of(LoopId::from_u32(index))).product()
+        self.members().map(|id| factors.of(id)).product()
     }
 }
 
@@ -83,7 +96,10 @@ impl Operations {
                         Hardware::Logic(prices.product([width(graph[node].inputs[0]); 2], false, 2 * dividend))
                     }
                     Some(&Op::Operator(operator)) => Hardware::Unit(operations.unit(operator, prices, timing)),
-                    _ => Hardware::Logic(price(prices, graph, node, width)),
+                    _ => match (price(prices, graph, node, width), pairing_loops(setting, &variations, node)) {
+                        (area, Some(loops)) if area.dsps == 1 => Hardware::Product(area, loops),
+                        (area, _) => Hardware::Logic(area),
+                    },
                 };
                 operations.all.push(Operation { owner, varies_with: variations[&node], hardware });
             }
@@ -92,12 +108,19 @@ impl Operations {
     }
 
     /// The area of all that has no unit.
-    pub(super) fn logic(&self, factors: &Factors) -> Area {
+    pub(super) fn logic(&self, nest: &Nest, factors: &Factors) -> Area {
         let mut sum = Area::default();
         for operation in &self.all {
-            if let Hardware::Logic(area) = operation.hardware {
-                sum += area * operation.varies_with.copies(factors);
-            }
+            let copies = operation.varies_with.copies(factors);
+            // An idle lane may have an unknown factor, which a simulator would spread to its partner.
+            let gives_pairs = |id: LoopId| factors.of(id).is_multiple_of(2) && !factors.has_remainder(nest, id);
+            sum += match operation.hardware {
+                Hardware::Product(area, loops) if loops.members().any(gives_pairs) => {
+                    (area + Area::luts(LUTS_OF_PAIR)) * (copies / 2)
+                }
+                Hardware::Logic(area) | Hardware::Product(area, _) => area * copies,
+                Hardware::Unit(_) => Area::default(),
+            };
         }
         sum
     }
@@ -142,6 +165,20 @@ fn has_constant_operand<E: Extension>(logic: &Logic<E>, node: Value) -> bool {
 }
 
 /// The bits that `value` needs, with a sign or without.
+/// If `node` is a product, the loops whose lanes share one factor of it, and have their own that fit a block in pairs.
+fn pairing_loops(setting: &Setting, variations: &HashMap<Value, Loops>, node: Value) -> Option<Loops> {
+    let [left, right] = setting.graph.operands(node, &Pure::Mul)?;
+    let factor = |value: Value| Factor { width: width_of(setting, value), signed: true };
+    let varies_with = |value: Value| variations.get(&value).copied().unwrap_or_default();
+    let mut loops = Loops::default();
+    for (shared, own) in [(left, right), (right, left)] {
+        if products_in_block(setting.graph.tables.resources, factor(shared), factor(own)) == 2 {
+            loops = loops.union(varies_with(own).without(varies_with(shared)));
+        }
+    }
+    Some(loops)
+}
+
 fn width_of(setting: &Setting, value: Value) -> u32 {
     let bits = |signed: bool| setting.ranges.read(setting.graph, signed, value).signed_bits();
     bits(true).min(bits(false).saturating_sub(1)).clamp(1, setting.graph.width(value).max(1))

@@ -132,9 +132,7 @@ pub(super) fn unroll_inner_loops(graph: &Graph, context: &mut Context<'_>) -> Op
         factors.insert(inner, ranges.facts(&graph, inner).trip_count?);
     }
     let mut unrolled = unroll::apply(&graph, &factors);
-    for &(object, porting) in &context.baseline.portings {
-        unrolled.tables.objects[object].porting = Some(porting);
-    }
+    context.baseline.fix_ports(&mut unrolled);
     Some(unrolled)
 }
 

@@ -4,5 +4,6 @@ pub(crate) mod bypass;
 pub(crate) mod hoist_reads;
 pub(crate) mod invariants;
 pub(crate) mod rare_updates;
+pub(crate) mod regroup;
 pub(crate) mod reuse;
 pub(crate) mod rotation;
