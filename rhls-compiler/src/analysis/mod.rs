@@ -3,6 +3,7 @@
 pub(crate) mod demand;
 mod dependence;
 pub(crate) mod effects;
+mod evaluate;
 pub(crate) mod induction;
 pub(crate) mod linear;
 pub(crate) mod nest;

@@ -6,7 +6,7 @@
 use super::manager::{Manager, Snapshot};
 use super::nests::{self, Amount, Baseline, Failure, Outcome, fusion};
 use super::overlap::has_same_ports;
-use super::passes::{ACCUMULATE_PRODUCTS, ADD_LANES, DISTRIBUTE, EXPECT_TRIPS, FUSE, MERGE_FILLS};
+use super::passes::{ACCUMULATE_PRODUCTS, ADD_LANES, COUNT_LOOPS, DISTRIBUTE, EXPECT_TRIPS, FUSE, MERGE_FILLS};
 use super::thresholds::{LEAST_GAIN, LEAST_GAIN_BY_LANES, weighed_cycles};
 use super::{baseline, changes};
 use crate::base::Diagnostics;
@@ -71,7 +71,8 @@ pub(crate) fn spend(manager: &mut Manager<'_>, phases: &Phases) -> Result<Vec<Ne
 
 /// `manager` has run the passes before lanes, and `plain` is what all passes make without.
 fn improve(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Result<Candidate, Diagnostics> {
-    let is_expecting = manager.run(&EXPECT_TRIPS)?;
+    let is_counting = manager.run(&COUNT_LOOPS)?;
+    let is_expecting = manager.run(&EXPECT_TRIPS)? || is_counting;
     let apart = manager.save();
     manager.repeat(&MERGE_FILLS)?;
     let fused = manager.run(&FUSE)?.then(|| manager.save());
@@ -192,10 +193,14 @@ impl<'a> Contest<'a> {
             failure = if fits { Failure::TooSlow } else { Failure::TooLarge };
             has_won |= self.offer(manager, with, fusion::describe(nests, chains));
             let correction = (with.area - area_without).zip(added, ratio);
-            if fits && (Amount::ONE_OF_EACH * LEAST_ACCURACY).fits(correction) {
-                break;
-            }
-            manager.context().baseline.correction = Some(correction * if fits { 1.0 } else { MARGIN });
+            let margin = match (fits, self.best.is_some()) {
+                (false, _) => MARGIN,
+                // Fewer lanes may be worth their area where these are not.
+                (true, false) => with.area.share_of(self.room).recip() * WIDE_MARGIN,
+                (true, true) if (Amount::ONE_OF_EACH * LEAST_ACCURACY).fits(correction) => break,
+                (true, true) => 1.0,
+            };
+            manager.context().baseline.correction = Some(correction * margin);
         }
         Ok(nests::taken_back(std::mem::take(&mut manager.context().outcome.nests), failure))
     }

@@ -12,6 +12,7 @@ pub(crate) const ALL: &[Pass] = &[
     FOLD_SHIFTS,
     FORWARD_TEMPORARIES,
     UNROLL_INNER_LOOPS,
+    COUNT_LOOPS,
     EXPECT_TRIPS,
     MERGE_FILLS,
     FUSE,
@@ -69,6 +70,9 @@ pub(crate) const FORWARD_TEMPORARIES: Pass = Pass {
     takes: Addressing::Bytes,
     run: |graph, _| Ok(memory::temporaries::forward(graph)),
 };
+
+pub(crate) const COUNT_LOOPS: Pass =
+    Pass { name: "count-loops", takes: Addressing::Bytes, run: |graph, _| Ok(nests::count_loops(graph)) };
 
 pub(crate) const EXPECT_TRIPS: Pass =
     Pass { name: "expect-trips", takes: Addressing::Bytes, run: |graph, _| Ok(nests::expect_trips(graph)) };

@@ -29,6 +29,8 @@ pub(super) const LEAST_GAIN_BY_LANES: f64 = 0.2;
 /// The bytes that buffers can be expected to keep in each block RAM, since few banks fill theirs. A nest whose buffers would
 /// take more of the budget is also tried in tiles.
 pub(super) const ROOMY_BYTES_OF_BLOCK: f64 = 1024.0;
+/// Smaller buffers are filled so soon that tiles could hide little of it.
+pub(super) const LEAST_BYTES_TO_OVERLAP: f64 = 512.0;
 /// The iterations of a tile. A word that it loads is used so many times, which should be about as many as there are lanes.
 pub(super) const TILE_SIZES: [u64; 2] = [8, 32];
 

@@ -15,7 +15,7 @@ void scale(const short x[1024], int y[1024], short factor) {
 }
 
 // RUN: cargo rhls synth %s --top varying -o %t | FileCheck %s --check-prefix VARYING
-// VARYING: limits.c:[[@LINE+2]] 1 The iterations of one of its loops are not known when that starts.
+// VARYING: limits.c:[[@LINE+2]] 1 One of its loops has no known length
 void varying(const short x[64], int y[64]) {
     for (int i = 0; i < 64; i++)
         for (int j = 0; x[j] != 0; j++) y[i] += x[j] * i;

@@ -5,11 +5,13 @@
 
 mod comparison;
 mod exit;
+mod simulation;
 mod sums;
 mod update;
 
 pub(crate) use comparison::{Bound, Comparison, comparisons};
 pub(crate) use exit::{Test, only_test, tests};
+pub(crate) use simulation::{Simulated, simulate};
 pub(crate) use sums::{split_constant, terms};
 
 use self::update::Update;

@@ -104,13 +104,29 @@ pub(super) struct Offsets {
 impl Addresses<'_, '_> {
     /// They hold if no loop of `nest` has more iterations than its `trips`, and any pitch is as that module says.
     pub(super) fn offsets(&mut self, nest: &Nest, array: ArrayId) -> Offsets {
-        let graph = self.graph;
-        let pitch = pitch::find(graph, self.footprints, nest, array);
-        let mut assumptions = Assumptions::default();
-        if let Some(pitch) = pitch {
-            assumptions.constant = Some((pitch, PITCH));
-            assumptions.regions = nest.loops.values().map(|body| body.region).collect();
+        let Some(pitch) = pitch::find(self.graph, self.footprints, nest, array) else {
+            return Offsets { all: self.offsets_with(nest, array, None), pitch: None };
+        };
+        // A large constant looks like rows, and so does `n * n`. Neither changes as rows do if the pitch is another.
+        let bytes = nest.arrays[array].element_bytes.into();
+        let mut all = self.offsets_with(nest, array, Some((pitch, PITCH)));
+        for other in [PITCH - 1, PITCH - 3] {
+            for (offset, found) in all.iter_mut().zip(self.offsets_with(nest, array, Some((pitch, other)))) {
+                let is_as_expected = |offset: &Offset| {
+                    let expected = offset.varying.divided(bytes).map(|elements| elements.with_pitch(other));
+                    found.is_some_and(|it| it.invariants == offset.invariants && it.varying.divided(bytes) == expected)
+                };
+                *offset = offset.take().filter(is_as_expected);
+            }
         }
+        Offsets { all, pitch: Some(pitch) }
+    }
+
+    /// With a value that is taken to be a `constant`.
+    fn offsets_with(&mut self, nest: &Nest, array: ArrayId, constant: Option<(Value, i128)>) -> Vec<Option<Offset>> {
+        let graph = self.graph;
+        let regions = nest.loops.values().map(|body| body.region).filter(|_| constant.is_some()).collect();
+        let mut assumptions = Assumptions { constant, regions, ..Assumptions::default() };
         for body in nest.loops.values().filter(|body| body.exit.is_some()) {
             for counter in &body.counters {
                 let Some(first) = graph.bits(counter.first).and_then(|bits| bits.to_i128()) else { continue };
@@ -126,7 +142,7 @@ impl Addresses<'_, '_> {
         let offset = |access: &Access| {
             assuming.offset(&nest.loops, operands::address(graph, access.node), nest.arrays[array].object)
         };
-        Offsets { all: nest.accesses_of(array).map(offset).collect(), pitch }
+        nest.accesses_of(array).map(offset).collect()
     }
 
     /// Where in `object` an access of `address` goes, whenever it happens.

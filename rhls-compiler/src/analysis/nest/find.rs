@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::PrimaryMap;
 
 use super::affine::{Addresses, Offset, Offsets};
-use super::{Access, Affine, Array, ArrayId, Count, Exit, Invariant, Loop, LoopId, Nest, PITCH, Pitch, trips};
+use super::{Access, Affine, Array, ArrayId, Count, Exit, Invariant, Loop, LoopId, Nest, Pitch, trips};
 use crate::analysis::induction;
 use crate::analysis::linear::Footprints;
 use crate::analysis::points_to::PointsTo;
@@ -274,12 +274,11 @@ impl<'a> Finder<'a> {
         let start = offsets[0].invariants.clone();
         let from_start = |offset: &Offset| offset.varying.divided(bytes.into()).filter(|_| offset.invariants == start);
         let elements: Vec<Affine> = offsets.iter().map(from_start).collect::<Option<_>>()?;
-        let Some(pitch) = pitch else { return Some(Indices { start, pitch: None, elements }) };
-
-        // Any other multiple of the pitch would be taken for a constant.
-        let counts_rows = start.iter().any(|invariant| invariant.coefficient.abs() >= PITCH / 2);
-        let pitch = Pitch::of(nest, pitch, &elements).filter(|_| !counts_rows)?;
-        Some(Indices { start, pitch: Some(pitch), elements })
+        let pitch = match pitch {
+            Some(value) => Some(Pitch::of(nest, value, &elements)?),
+            None => None,
+        };
+        Some(Indices { start, pitch, elements })
     }
 }
 

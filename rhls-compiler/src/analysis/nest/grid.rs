@@ -6,8 +6,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::pitch::MOST_COLUMNS;
 use super::readable::common_sizes;
-use super::{Access, Affine, ArrayId, Count, LoopId, Nest};
+use super::{Access, Affine, ArrayId, Count, LoopId, Nest, PITCH};
 use crate::base::interval::Interval;
 use crate::ir::{Graph, Object, Origin};
 use crate::spec::directive::Request;
@@ -57,6 +58,10 @@ impl Grid {
         }
 
         let strides = uses.strides();
+        // A real row ends sooner than the analysis has it, so no dimension may run from one into the next.
+        if uses.row().is_some_and(|row| !strides.contains(&row)) {
+            return None;
+        }
         let windows = uses.windows(&strides)?;
         let whole = hull(windows.iter())?;
         let (stored, is_overwritten) = match uses.written(&strides, &windows) {
@@ -168,6 +173,11 @@ struct Written {
 }
 
 impl Uses<'_> {
+    /// The elements from one row that the nest uses to the next, if those have a run-time length.
+    fn row(&self) -> Option<i128> {
+        self.nest.arrays[self.array].pitch.as_ref().map(|pitch| pitch.rows_apart * PITCH)
+    }
+
     fn is_uniform(&self, id: LoopId) -> bool {
         self.nest.loops[id].count == Count::Uniform
     }
@@ -197,7 +207,12 @@ impl Uses<'_> {
         let declared = self.object.strides.iter().map(|bytes| i128::from(bytes / element_bytes));
         let steps = self.accesses.iter().flat_map(|(_, element)| element.terms.values()).map(|step| step.abs());
         let mut strides = vec![1];
-        for stride in declared.chain(steps).collect::<BTreeSet<_>>() {
+        let mut candidates: BTreeSet<i128> = declared.chain(steps).collect();
+        if let Some(row) = self.row() {
+            candidates.retain(|stride| stride % row == 0 || row % stride.max(&1) == 0 && *stride < MOST_COLUMNS);
+            candidates.insert(row);
+        }
+        for stride in candidates {
             let wider = [&[stride], &strides[..]].concat();
             if stride > strides[0] && stride % strides[0] == 0 && self.windows(&wider).is_some() {
                 strides = wider;

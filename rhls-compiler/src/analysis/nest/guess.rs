@@ -12,6 +12,8 @@ pub(super) const FURTHEST: i128 = 1 << 28;
 const SHORTEST_ROW: i128 = 8;
 /// Of a matrix whose sizes the source does not bound. Buffers for tiles of it still fit a small budget.
 const LONGEST_SIDE: i128 = 256;
+/// A line buffer of so many bytes takes one block RAM.
+const WIDEST_IMAGE: i128 = 2048;
 
 /// As a directive states, or else as keep the accesses of the loop `id` within their rows. `offsets` are by array.
 pub(super) fn most_trips(graph: &Graph, nest: &Nest, offsets: &[Offsets], id: LoopId) -> u64 {
@@ -63,7 +65,7 @@ impl Moving<'_> {
         let array = &self.nest.arrays[self.access.array];
         let bytes = i128::from(array.element_bytes);
         let step = self.offset.varying.coefficient(self.id).abs();
-        let most = if step < PITCH * bytes { MOST_COLUMNS * bytes / step } else { FURTHEST / step };
+        let most = if step < PITCH * bytes { WIDEST_IMAGE.min(MOST_COLUMNS * bytes / step) } else { FURTHEST / step };
 
         // An array that a long loop passes through again and again needs a buffer, and an image only a few rows.
         let comes_back = |id: LoopId| self.nest.loops[id].exit.is_some() && self.offset.varying.coefficient(id) == 0;

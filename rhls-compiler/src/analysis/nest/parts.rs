@@ -24,18 +24,18 @@ impl Nest {
             return Vec::new();
         }
 
-        // Each pair is an effect and a later one that must stay in one loop with it.
+        // The effects from one to another that must stay in one loop.
         let mut ties = values_passed(graph, reach, &graph.regions[body.region].nodes);
         let effect_of = |position: usize| {
             let access = &self.accesses[position];
             let inner = self.around(access.owner).find(|id| self.loops[*id].parent == Some(LoopId::OUTERMOST));
             inner.map_or(access.node, |id| operands::loop_node(graph, self.loops[id].region))
         };
-        ties.extend(Order::of(graph, self).backward.iter().map(|it| (effect_of(it.later), effect_of(it.earlier))));
+        ties.extend(Order::of(graph, self).backward.iter().map(|it| effect_of(it.later)..=effect_of(it.earlier)));
 
         let is_loop = |node: Value| matches!(graph.other(node), Some(Op::Loop(_)));
         let stay_together = |before: &Value, after: &Value| {
-            !is_loop(*before) && !is_loop(*after) || ties.iter().any(|(first, last)| first <= before && after <= last)
+            !is_loop(*before) && !is_loop(*after) || ties.iter().any(|tie| tie.contains(before) && tie.contains(after))
         };
         let nodes = graph.regions[body.region].nodes.iter().copied();
         let effects: Vec<Value> = nodes.filter(|node| graph.other(*node).is_some_and(Op::is_effect)).collect();
@@ -43,16 +43,16 @@ impl Nest {
     }
 }
 
-/// Each effect among `nodes` that needs the value of an earlier one, after the first of those.
-fn values_passed(graph: &Graph, reach: &Reach, nodes: &[Value]) -> Vec<(Value, Value)> {
+/// For each effect among `nodes` that needs the values of earlier ones, all from the first of those to itself.
+fn values_passed(graph: &Graph, reach: &Reach, nodes: &[Value]) -> Vec<RangeInclusive<Value>> {
     let mut first_needed = SecondaryMap::<Value, Option<Value>>::new();
-    let mut pairs = Vec::new();
+    let mut ties = Vec::new();
     for &node in nodes {
         let captures = graph.other(node).and_then(Op::region).into_iter().flat_map(|inner| &reach.captures[inner]);
         first_needed[node] = graph[node].inputs.iter().chain(captures).filter_map(|input| first_needed[*input]).min();
         if graph.other(node).is_some_and(Op::is_effect) {
-            pairs.extend(first_needed[node].replace(node).map(|first| (first, node)));
+            ties.extend(first_needed[node].replace(node).map(|first| first..=node));
         }
     }
-    pairs
+    ties
 }

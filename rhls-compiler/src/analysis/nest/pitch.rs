@@ -1,6 +1,6 @@
 //! Lets the rows of a flat array have a length that is known only at run time, as in `a[i * n + j]`.
 //!
-//! The analysis takes `n` to be [`PITCH`], so the index is `8192 * i + j`. Each number in it then splits into rows and a
+//! The analysis takes `n` to be [`PITCH`], so the index is `16384 * i + j`. Each number in it then splits into rows and a
 //! small rest, from which the real index is built again. Two indices are equal in one form only if they are in the
 //! other, as long as `j` stays below `n`. That is checked before the nest runs.
 
@@ -9,13 +9,13 @@ use std::collections::HashMap;
 use super::{Access, Affine, ArrayId, Count, LoopId, Nest};
 use crate::analysis::linear::Footprints;
 use crate::base::logic::{Pure, Value};
-use crate::ir::form::AtomId;
+use crate::ir::form::{AtomId, gcd};
 use crate::ir::{Graph, Op, operands};
 
 /// A real row must be shorter.
-pub(crate) const PITCH: i128 = 8192;
+pub(crate) const PITCH: i128 = 16384;
 /// The most columns that a nest may use.
-pub(super) const MOST_COLUMNS: i128 = PITCH / 4;
+pub(super) const MOST_COLUMNS: i128 = PITCH * 3 / 8;
 /// In fewer bits an index may be meant to wrap.
 const NARROWEST: u32 = 24;
 
@@ -23,6 +23,8 @@ const NARROWEST: u32 = 24;
 pub(crate) struct Pitch {
     /// The elements from one row to the next.
     pub(crate) value: Value,
+    /// Any two accesses are a multiple of so many rows apart. That is 3 for the pixels of `a[3 * (i * n + j) + colour]`.
+    pub(crate) rows_apart: i128,
     /// For each access, the end of its columns, from the first of any. It has a term for the last iteration of each
     /// uniform loop.
     pub(crate) ends: Vec<Affine>,
@@ -70,7 +72,7 @@ fn resized(graph: &Graph, value: Value) -> Option<Value> {
 
 /// The most times that `value` holds the pitch, apart from products with counters. None if that may wrap.
 ///
-/// `(uint8_t)n` would be taken for zero, as would `n << 19` in 32 bits.
+/// `(uint8_t)n` would be taken for zero, as would `n << 18` in 32 bits.
 fn multiple(graph: &Graph, value: Value, known: &mut HashMap<Value, Option<f64>>) -> Option<f64> {
     if let Some(multiple) = known.get(&value) {
         return *multiple;
@@ -111,11 +113,20 @@ impl Pitch {
             }
             ends.push(end);
         }
-        Some(Self { value, ends })
+        let steps = elements.iter().flat_map(|element| element.terms.values().copied());
+        let distances = elements.iter().map(|element| element.constant - elements[0].constant);
+        let rows_apart = steps.chain(distances).map(|elements| Split::of(elements).rows).fold(0, gcd);
+        (rows_apart > 0).then_some(Self { value, rows_apart, ends })
     }
 }
 
 impl Affine {
+    /// What these elements are if a row has `length` of them.
+    pub(super) fn with_pitch(&self, length: i128) -> Self {
+        let real = |elements: i128| Split::of(elements).rows * length + Split::of(elements).rest;
+        Self { constant: real(self.constant), terms: self.terms.iter().map(|(id, step)| (*id, real(*step))).collect() }
+    }
+
     fn add_columns(&mut self, nest: &Nest, id: LoopId, step: Split) -> Option<()> {
         let body = &nest.loops[id];
         match (step, body.count) {

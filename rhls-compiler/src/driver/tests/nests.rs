@@ -51,6 +51,8 @@ fn write_program(random: &mut Rng, functions: Option<String>, regular: Option<Bo
           call void @llvm.memcpy.p0.p0.i64(ptr align 4 %c, ptr align 4 %b, i64 {bytes}, i1 false)
           %limit = load i32, ptr %n
           %pitch = and i32 %limit, 7
+          %twice = mul i32 %pitch, 2
+          %square = mul i32 %pitch, %pitch
           {body}
           %total = load i32, ptr %sum
           store i32 %total, ptr %a
@@ -98,7 +100,8 @@ impl Writer<'_> {
             for (counter, stride) in self.counters.clone().iter().zip(strides) {
                 let stride = if shape.u8(..5) == 0 && stride == 8 { -7 } else { stride };
                 let has_pitch = self.regular == Some(Bounds::AtRunTime) && stride == 8 && array != "%c";
-                let stride = if has_pitch { "%pitch".to_owned() } else { stride.to_string() };
+                let pitch = shape.choice(["%pitch", "%pitch", "%twice", "%square"]).unwrap();
+                let stride = if has_pitch { pitch.to_owned() } else { stride.to_string() };
                 let step = self.value(&format!("mul i32 {counter}, {stride}"));
                 index = self.value(&format!("add i32 {index}, {step}"));
             }

@@ -93,6 +93,7 @@ impl Pipeline {
 /// The cycles of the array whose ports take longest over that `part` of its accesses.
 fn busiest(traffic: &[&Traffic], counts: &[Count], part: impl Fn(Count) -> Count) -> (f64, Bound) {
     let arrays = traffic.iter().zip(counts).map(|(array, count)| (part(*count).cycles(array.ports), *array));
+    let arrays = arrays.zip(counts).filter(|((cycles, _), count)| *cycles > 1 || !count.are_rare).map(|(it, _)| it);
     // A buffer could have more banks, so its ports are no limit while each is used once. Of arrays that are
     // equally busy, the largest is the one that no buffer would help.
     match arrays.max_by_key(|(cycles, array)| (*cycles, array.sharing.is_none(), array.bytes)) {

@@ -88,6 +88,8 @@ pub(super) struct Count {
     pub(super) writes: u64,
     /// The accesses that a pipeline makes only once, outside its loop.
     pub(super) hoisted: u64,
+    /// Whether all are those of a loop that has been merged with an inner one, and so are made in few iterations.
+    pub(super) are_rare: bool,
 }
 
 impl Count {
@@ -98,7 +100,13 @@ impl Count {
 
     /// Those of a pipeline that has taken in the loop around it.
     pub(super) fn merged(self, outer: Self) -> Self {
-        Self { reads: self.reads + self.hoisted + outer.reads, writes: self.writes + outer.writes, hoisted: 0 }
+        let are_rare = self.are_rare || self.reads + self.writes == 0;
+        Self {
+            reads: self.reads + self.hoisted + outer.reads,
+            writes: self.writes + outer.writes,
+            hoisted: 0,
+            are_rare,
+        }
     }
 }
 
@@ -203,7 +211,7 @@ impl Model<'_> {
         if let Some(window) = &banks.grid.stored {
             traffic.storing = self.copying_cycles(array, &banks, window, outside.writes);
             traffic.area += Area::luts(LUTS_OF_COPY) + self.prices.multiplexer(banks.count(), self.width(array));
-            traffic.area += self.steering(array, Count { reads: 2, writes: 2, hoisted: 0 }) * banks.count();
+            traffic.area += self.steering(array, Count { reads: 2, writes: 2, ..Count::default() }) * banks.count();
         }
         Some(traffic)
     }

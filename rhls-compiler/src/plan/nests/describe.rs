@@ -21,7 +21,7 @@ pub(super) fn irregular(graph: &Graph, loops: &[(Scope, Irregular)]) -> Vec<Nest
         let limit = match cause {
             Irregular::Directive => "It is built as its directives state.",
             Irregular::Stages => "The kernel has stages that run at the same time.",
-            Irregular::UnknownTrips => "The iterations of one of its loops are not known when that starts.",
+            Irregular::UnknownTrips => "One of its loops has no known length, or may end early, as by a failed check.",
             Irregular::LastValue => "It uses a value from the last iteration of a loop of unknown length.",
             Irregular::Call => "It calls a function that is not inlined.",
             Irregular::Copy => "It copies or fills a block of memory.",

@@ -18,14 +18,17 @@ pub(super) use self::describe::{Failure, taken_back};
 use self::subjects::Subject;
 use super::manager::Context;
 use super::thresholds::REUSE;
+use crate::analysis::induction;
 use crate::analysis::nest::{ArrayId, Finder, Nest, Order, Shape};
 use crate::analysis::overlap::Reach;
 use crate::analysis::range::Ranges;
 use crate::base::Span;
+use crate::base::logic::Scope;
 use crate::estimate::nest::{Model, Ports, Setting, Storage, Windows};
 use crate::ir::rebuild::Finals;
 use crate::ir::{Graph, ObjectId, Porting};
 use crate::spec;
+use crate::transform::nest::count;
 use crate::transform::nest::distribute::{self, Parts};
 use crate::transform::nest::lanes::{self, Reshaping};
 use crate::transform::pipeline::reuse;
@@ -71,6 +74,18 @@ pub(super) fn all_left_alone(graph: &Graph) -> Option<Vec<spec::nest::Nest>> {
 /// What the report says of the loops that are no regular nests.
 pub(super) fn irregular(graph: &Graph) -> Vec<spec::nest::Nest> {
     describe::irregular(graph, &Finder::new(graph, &Ranges::of_bytes(graph), BTreeSet::new()).largest().irregular)
+}
+
+/// Gives plain counters to the loops without directives whose length shows only when they are run.
+pub(super) fn count_loops(graph: &Graph) -> Option<Graph> {
+    let ranges = Ranges::of_bytes(graph);
+    let is_uncounted = |region: &Scope| {
+        let facts = ranges.facts(graph, *region);
+        graph.is_loop(*region) && !facts.is_counted && facts.directives.is_empty() && facts.unroll_factor.is_none()
+    };
+    let simulated = |region: Scope| Some((region, induction::simulate(graph, region)?));
+    let loops: BTreeMap<_, _> = graph.usual_regions().filter(is_uncounted).filter_map(simulated).collect();
+    (!loops.is_empty()).then(|| count::apply(graph, &loops))
 }
 
 /// Tells each loop of unknown length in a regular nest how long its arrays suggest that it is. None if there is none.

@@ -3,7 +3,7 @@
 use crate::analysis::nest::{Count, Finder, LoopId, Nest, Order};
 use crate::ir::Graph;
 use crate::plan::frequency::Frequencies;
-use crate::plan::thresholds::{LEAST_SAVING_BY_LANES, ROOMY_BYTES_OF_BLOCK, TILE_SIZES};
+use crate::plan::thresholds::{LEAST_BYTES_TO_OVERLAP, LEAST_SAVING_BY_LANES, ROOMY_BYTES_OF_BLOCK, TILE_SIZES};
 use crate::spec::{Options, Schedule};
 
 /// Only so many nests, the longest, are searched.
@@ -71,7 +71,7 @@ impl Lister<'_, '_> {
 
         let is_large = buffer_bytes(&nest) > self.roomy_bytes;
         let overlaps = self.graph.mode(nest.region(), self.schedule) != Schedule::Static;
-        let may_gain_by_tiles = is_large || overlaps && buffer_bytes(&nest) > LEAST_SAVING_BY_LANES;
+        let may_gain_by_tiles = is_large || overlaps && buffer_bytes(&nest) > LEAST_BYTES_TO_OVERLAP;
         let order = Order::of(self.graph, &nest);
         for id in nest.loops.keys().filter(|id| nest.can_tile(self.graph, &order, *id)) {
             let mut sizes = if may_gain_by_tiles { tile_sizes(&nest, id) } else { Vec::new() };

@@ -33,6 +33,12 @@ impl CountedLoop {
         Self { counter, is_last, first: graph.int(width, 0), again: None }
     }
 
+    /// Lets the planner still give it lanes, as it may a loop of the source.
+    pub(super) fn leave_unrolling_open(&self, graph: &mut Graph) {
+        let body = graph[self.counter].scope;
+        graph.regions[body].facts.unroll_factor = None;
+    }
+
     /// Has it go on only while `again` holds, which must not be beyond its last iteration.
     pub(super) fn end_sooner(&mut self, graph: &mut Graph, again: Value, expected_trips: u64) {
         let body = graph[self.counter].scope;

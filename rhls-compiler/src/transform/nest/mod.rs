@@ -1,5 +1,6 @@
 //! Transformations that change the shape of a loop nest.
 
+pub(crate) mod count;
 mod counted;
 pub(crate) mod distribute;
 pub(crate) mod flatten;

@@ -14,7 +14,7 @@ use crate::base::logic::{Pure, Scope, Value};
 use crate::ir::{Graph, Rebuilder, Rewrite, operands, rebuild};
 use crate::transform::Efforts;
 
-/// Each term costs an adder.
+/// This bounds the search, which may meet a term on many paths.
 const MOST_TERMS: usize = 8;
 
 /// The terms of the next value of a variable.

@@ -47,7 +47,7 @@ struct Elsewhere {
 impl Link {
     /// None unless all writes of `object` go to the element that is entering, and a later stage reads it.
     pub(super) fn of(finder: &Finder, stages: &[Stage], object: ObjectId) -> Option<Self> {
-        let (layout, touches) = touch::all(finder.graph, stages, object)?;
+        let touch::Touches { layout, touches } = touch::all(finder.graph, stages, object)?;
         let first_write = touches.iter().find(|touch| touch.is_write)?;
         let lag = first_write.lag(stages);
         let tap = |touch: &Touch| touch.lag(stages) - lag;

@@ -133,7 +133,7 @@ fn align_last(graph: &Graph, stages: &mut [Stage]) -> Option<()> {
     let last = stages.len() - 1;
     let mut first: Option<Point> = None;
     for object in shared_objects(stages) {
-        let (_, touches) = touch::all(graph, stages, object)?;
+        let touches = touch::all(graph, stages, object)?.touches;
         let (later, earlier): (Vec<&Touch>, Vec<&Touch>) = touches.iter().partition(|touch| touch.stage == last);
         for (later, earlier) in later.iter().flat_map(|later| earlier.iter().map(move |earlier| (later, earlier))) {
             if later.channel == earlier.channel && (later.is_write || earlier.is_write) {

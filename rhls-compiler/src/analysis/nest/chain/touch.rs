@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{Point, Stage};
+use crate::analysis::evaluate::evaluate;
 use crate::analysis::nest::{Access, LoopId};
 use crate::base::bits::Bits;
-use crate::base::logic::{Pure, Value};
+use crate::base::logic::Value;
 use crate::ir::{Graph, ObjectId, operands};
 
 /// An access that leaves its row in more iterations than these is not looked at further.
@@ -33,6 +34,11 @@ pub(super) struct Touch {
     pub(super) channel: i128,
 }
 
+pub(super) struct Touches {
+    pub(super) layout: Layout,
+    pub(super) touches: Vec<Touch>,
+}
+
 impl Touch {
     /// It has the element at a row and a column in the fused iteration that is so much further on.
     pub(super) fn lag(&self, stages: &[Stage]) -> Point {
@@ -41,7 +47,7 @@ impl Touch {
 }
 
 /// Those of `object` in the order of one iteration, but for the copies of an inner loop. None unless they move alike.
-pub(super) fn all(graph: &Graph, stages: &[Stage], object: ObjectId) -> Option<(Layout, Vec<Touch>)> {
+pub(super) fn all(graph: &Graph, stages: &[Stage], object: ObjectId) -> Option<Touches> {
     let mut common = None;
     let mut touches = Vec::new();
     for (position, stage) in stages.iter().enumerate() {
@@ -67,7 +73,7 @@ pub(super) fn all(graph: &Graph, stages: &[Stage], object: ObjectId) -> Option<(
             }
         }
     }
-    Some((common?, touches))
+    Some(Touches { layout: common?, touches })
 }
 
 /// Each combination of the iterations of the unrolled loops around `access`.
@@ -116,21 +122,4 @@ impl Copy<'_> {
         }
         evaluate(self.graph, operands::guard(self.graph, self.access.node), &mut known).is_some_and(|it| it.is_zero())
     }
-}
-
-/// None unless `value` follows from those that are `known`.
-fn evaluate(graph: &Graph, value: Value, known: &mut HashMap<Value, Option<Bits>>) -> Option<Bits> {
-    if let Some(bits) = known.get(&value) {
-        return bits.clone();
-    }
-    let op = graph.pure(value)?;
-    let inputs: Vec<Option<Bits>> = graph[value].inputs.iter().map(|input| evaluate(graph, *input, known)).collect();
-    let decides = |bits: &&Bits| *op == Pure::And && bits.is_zero() || *op == Pure::Or && bits.is_ones();
-    let all: Option<Vec<&Bits>> = inputs.iter().map(Option::as_ref).collect();
-    let bits = match all {
-        Some(all) => Some(op.evaluate(graph.width(value), &all)),
-        None => inputs.iter().flatten().find(decides).cloned(),
-    };
-    known.insert(value, bits.clone());
-    bits
 }

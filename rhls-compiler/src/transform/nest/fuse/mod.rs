@@ -65,9 +65,7 @@ impl Fusion<'_> {
         let (old, first) = (rebuilder.old, &chain.stages[0]);
         let open = |graph: &mut Graph, id, trips: i128| {
             let fused = CountedLoop::open(graph, &old.regions[first.nest.loops[id].region].facts, trips as u64);
-            // It may still get lanes.
-            let body = graph.scope;
-            graph.regions[body].facts.unroll_factor = None;
+            fused.leave_unrolling_open(graph);
             fused
         };
         let mut stages: Vec<StageBuilder> =

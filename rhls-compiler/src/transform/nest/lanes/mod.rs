@@ -65,8 +65,9 @@ impl Rewrite for Lanes<'_> {
         if !rebuilder.new.is_zero(otherwise) {
             let plain = rebuilder.copy_loop(&mut Unchanged, site, otherwise);
             let body = rebuilder.new.entered(plain);
-            let facts = &mut rebuilder.new.regions[body].facts;
-            facts.expected_trips = Some(0);
+            for inner in rebuilder.new.nest(body) {
+                rebuilder.new.regions[inner].facts.expected_trips = (inner == body).then_some(0);
+            }
             for (result, inside) in results.iter_mut().zip(self.finals.inside(rebuilder.old, site)) {
                 let plain_result = rebuilder.new.final_value(plain, rebuilder.value(inside));
                 *result = rebuilder.new.select(sizes.are_as_assumed, *result, plain_result);
@@ -91,7 +92,7 @@ impl Reshaping<'_> {
         self.copy(rebuilder, &lasting, Direction::In, sizes, guard);
         let mut results = Vec::new();
         if let Some(tile) = nest.tile {
-            let (tiles, sizes) = open_tiles(rebuilder, nest, tile, sizes);
+            let Tiles { tiles, sizes } = open_tiles(rebuilder, nest, tile, sizes);
             let halved = of_tile.iter().filter(|buffer| nest.has_two_halves(buffer.id));
             let body = rebuilder.new.scope;
             rebuilder.new.regions[body].facts.fresh = halved.flat_map(|buffer| &buffer.objects).copied().collect();
@@ -116,8 +117,13 @@ impl Reshaping<'_> {
     }
 }
 
-/// Opens the loop over the tiles, and gives the sizes of the current one.
-fn open_tiles(rebuilder: &mut Rebuilder, nest: &Nest, tile: Tile, whole: &Sizes) -> (CountedLoop, Sizes) {
+/// The loop over the tiles while it is being built, and the sizes of the current one.
+struct Tiles {
+    tiles: CountedLoop,
+    sizes: Sizes,
+}
+
+fn open_tiles(rebuilder: &mut Rebuilder, nest: &Nest, tile: Tile, whole: &Sizes) -> Tiles {
     let body = &nest.loops[tile.of];
     let graph = &mut rebuilder.new;
     let mut tiles =
@@ -135,7 +141,7 @@ fn open_tiles(rebuilder: &mut Rebuilder, nest: &Nest, tile: Tile, whole: &Sizes)
             tiles.end_sooner(graph, is_whole, nest.expected_tiles());
         }
     }
-    (tiles, sizes)
+    Tiles { tiles, sizes }
 }
 
 /// The address of the element with the index zero.

@@ -104,6 +104,8 @@ fn suits_columns(rebuilder: &mut Rebuilder, pitch: &Pitch, lasts: &SecondaryMap<
     let graph = &mut rebuilder.new;
     let (longest, length) = (graph.int_like(value, PITCH), below(graph, value, PITCH as u64));
     let mut conditions = vec![graph.ult(value, longest)];
+    let none = graph.int_like(length, 0);
+    let length = add_multiple(graph, none, pitch.rows_apart, length);
     for columns in &pitch.ends {
         let mut end = graph.int_like(length, columns.constant);
         for (&id, &step) in &columns.terms {
