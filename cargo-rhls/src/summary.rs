@@ -12,7 +12,11 @@ use crate::text::table;
 /// Tables of the ports, memories, nests, loops and area of the kernel whose Verilog is at `path`.
 pub(crate) fn of(report: &Report, path: &Path) -> String {
     let interface = &report.interface;
-    let latency = report.latency.map_or("latency not bounded".to_owned(), |cycles| format!("at most {cycles} cycles"));
+    let latency = match report.latency {
+        Some(cycles) if report.has_overlap_copy => format!("at most {cycles} cycles unless pointers overlap"),
+        Some(cycles) => format!("at most {cycles} cycles"),
+        None => "latency not bounded".to_owned(),
+    };
     let mut title = format!("{}: module {}, {} MHz, {latency}", path.display(), interface.module, report.clock_mhz);
     if !is_host(&report.target) {
         title += &format!(", for {}", report.target);

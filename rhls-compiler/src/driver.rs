@@ -172,7 +172,7 @@ impl Compiler for Sources<'_> {
         manager.run(&passes::SPLIT_CHOICES)?;
         let bytes = manager.graph().clone();
         let phases = Phases { before: prepare, after: optimize, area: &|graph, schedule| self.area(graph, schedule) };
-        let nests = plan::outer_pipelines::spend(&mut manager, &phases)?;
+        let nests = ports::beats::spend(&mut manager, &phases)?;
         let Snapshot { graph, mut warnings, history } = manager.finish();
         warnings.extend(plan::effect::warn_if_none(&graph));
         Ok(Build { source, bytes, graph, warnings, history, nests })

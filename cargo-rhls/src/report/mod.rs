@@ -92,6 +92,7 @@ impl Report {
         let messages = problem.iter().chain(&program.warnings).chain(&design.warnings).chain(found);
         let page = context! {
             messages => messages.map(ToString::to_string).collect::<Vec<_>>(),
+            has_overlap_copy => report.has_overlap_copy,
             capacity => device.capacity(),
             files => listing::files(&mut profile),
             flow => flow::of(&profile.parts, &insight.stores),

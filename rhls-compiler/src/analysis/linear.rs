@@ -82,6 +82,7 @@ impl<'a> Footprints<'a> {
             (Kind::Pure(Pure::Or), &[left, right]) if self.fits_below(left, right) || self.fits_below(right, left) => {
                 self.form(left, nesting).plus(1, &self.form(right, nesting))
             }
+            (Kind::Other(Op::Block), &[pointer, _strobes]) => self.form(pointer, nesting),
             (Kind::Pure(Pure::Sub), &[left, right]) => self.form(left, nesting).plus(-1, &self.form(right, nesting)),
             (Kind::Pure(Pure::Not), &[inverted]) => Form::constant(-1, bits).plus(-1, &self.form(inverted, nesting)),
             (Kind::Pure(Pure::Mul), &[left, right])

@@ -193,6 +193,7 @@ impl PointsTo {
             (Kind::Other(Op::Offset), &[pointer, _distance]) if graph.bits(pointer).is_none() => {
                 self.values[pointer].clone()
             }
+            (Kind::Other(Op::Block), &[pointer, _strobes]) => self.values[pointer].clone(),
             (Kind::Other(Op::Read(access)), &[_guard, address]) => {
                 self.load(graph, address, access.pointer, graph.width(value))
             }

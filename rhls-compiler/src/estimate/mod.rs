@@ -4,5 +4,6 @@ mod area;
 mod expected;
 mod latency;
 pub(crate) mod nest;
+pub(crate) mod stalls;
 
 pub(crate) use area::area;

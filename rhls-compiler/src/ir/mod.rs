@@ -87,6 +87,8 @@ pub(crate) struct Facts {
     pub(crate) stage: Option<(usize, usize)>,
     /// A loop of one iteration, made only so that the code in it can be one task.
     pub(crate) is_block: bool,
+    /// Whether the guards of the loop's accesses of memory ports fail only in its first and last iterations.
+    pub(crate) has_no_gaps: bool,
     /// Part of the slow copy of the kernel that runs if its arguments overlap. It is built for size.
     pub(crate) is_fallback: bool,
 }

@@ -46,6 +46,9 @@ pub(crate) enum Op {
     Base(ObjectId),
     /// A pointer and a distance. The result addresses the same object.
     Offset,
+    /// A pointer, and a strobe for each byte of an aligned block. A read or a write at the result is of the block that
+    /// the pointer is in, and only of the bytes whose strobes are set. At least one is.
+    Block,
     /// Guard, address.
     Read(Access),
     /// Guard, address, value.
@@ -93,6 +96,7 @@ impl Op {
                 | Op::Module { .. }
                 | Op::Base(_)
                 | Op::Offset
+                | Op::Block
                 | Op::Lookup(_)
         )
     }

@@ -54,6 +54,12 @@ pub(crate) fn address(graph: &Graph, access: Value) -> Value {
     ByteOperands::new(&graph[access].inputs).address
 }
 
+/// The strobes of a read or a write, if it is of an [`Op::Block`].
+pub(crate) fn block_strobes(graph: &Graph, access: Value) -> Option<Value> {
+    let address = address(graph, access);
+    (graph.other(address) == Some(&Op::Block)).then(|| graph[address].inputs[1])
+}
+
 /// The index of a load, a fetch or a store.
 pub(crate) fn word_index(graph: &Graph, access: Value) -> Value {
     WordOperands::new(&graph[access].inputs).index

@@ -84,6 +84,7 @@ impl Graph {
             (Op::Final, &[0, inner]) => inner == width,
             (Op::Operator(operator), operands) => operator.operand_widths() == operands && operator.width() == width,
             (Op::Offset, &[base, distance]) => [base, distance, width] == [pointer; 3],
+            (Op::Block, &[within, strobes]) => [within, width] == [pointer; 2] && strobes.is_power_of_two(),
             (Op::Read(_), &[1, address]) => address == pointer && width.is_multiple_of(8),
             (Op::Write(_), &[1, address, value]) => address == pointer && value.is_multiple_of(8),
             (Op::Copy { .. }, &[1, to, from, length]) => [to, from, length] == [pointer; 3],

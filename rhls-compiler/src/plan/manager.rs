@@ -125,11 +125,16 @@ impl<'a> Manager<'a> {
     /// Says whether `pass` had anything to change.
     pub(crate) fn run(&mut self, pass: &Pass) -> Result<bool, Diagnostics> {
         let Some(changed) = (pass.run)(&self.graph, &mut self.context)? else { return Ok(false) };
-        let before = self.context.options.emit.contains(&Stage::Passes).then(|| self.graph.to_string());
-        self.history.push(PassRun { pass: pass.name, before });
-        self.graph = changed;
-        self.check(pass.name);
+        self.replace(pass.name, changed);
         Ok(true)
+    }
+
+    /// Goes on with `changed`, which the step named `pass` has made of the graph.
+    pub(super) fn replace(&mut self, pass: &'static str, changed: Graph) {
+        let before = self.context.options.emit.contains(&Stage::Passes).then(|| self.graph.to_string());
+        self.history.push(PassRun { pass, before });
+        self.graph = changed;
+        self.check(pass);
     }
 
     /// Runs `pass` until it has nothing more to change.

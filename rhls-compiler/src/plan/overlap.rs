@@ -6,11 +6,12 @@
 use std::collections::BTreeSet;
 
 use super::manager::PassRun;
+use super::ports::Plan;
 use super::thresholds;
 use crate::analysis::effects::Effects;
 use crate::base::logic::Scope;
 use crate::base::{Diagnostic, Diagnostics};
-use crate::ir::{Exposure, Graph, MemoryKind, ObjectId, Origin, Tables};
+use crate::ir::{Exposure, Graph, MemoryId, MemoryKind, ObjectId, Origin, Tables};
 use crate::llvm::Variant;
 use crate::spec::Options;
 use crate::spec::nest::Nest;
@@ -113,13 +114,21 @@ fn with_fences(unordered: &Candidate) -> Graph {
 
 pub(super) fn has_same_ports(first: &Graph, second: &Graph) -> bool {
     let ports = |graph: &Graph| -> Vec<_> {
+        let plan = Plan::new(graph, &mut graph.tables.ledger.clone());
+        // Of a port behind a master, only the width of the bus shows.
+        let width = |id: MemoryId| {
+            let on_master = plan.as_ref().and_then(|plan| Some(8 * plan.beat_bytes(plan.routings.get(&id)?)));
+            on_master.unwrap_or(graph.tables.memories[id].width)
+        };
         let exposures = graph.tables.objects.values().filter_map(|object| object.exposure.as_ref());
         let describe = |exposure: &Exposure| {
             let memory = match *exposure {
-                Exposure::Ram(memory) | Exposure::Memory(Some(memory)) => Some(&graph.tables.memories[memory]),
+                Exposure::Ram(memory) | Exposure::Memory(Some(memory)) => {
+                    Some((memory, &graph.tables.memories[memory]))
+                }
                 _ => None,
             };
-            (std::mem::discriminant(exposure), memory.map(|it| (it.object, it.width, it.depth, it.banking)))
+            (std::mem::discriminant(exposure), memory.map(|(id, it)| (it.object, width(id), it.depth, it.banking)))
         };
         exposures.map(describe).collect()
     };

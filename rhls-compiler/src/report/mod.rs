@@ -43,8 +43,11 @@ pub struct Report {
     pub nests: Vec<Nest>,
     /// Each loop, before those inside it.
     pub loops: Vec<Loop>,
-    /// The most cycles a call takes when memory answers as planned, if every trip count is known.
+    /// The most cycles that a call of the whole module takes when memory answers as planned, if that is known.
     pub latency: Option<u64>,
+    /// Whether a call whose pointers overlap runs a slower copy of the kernel, which `latency` does not cover.
+    #[serde(default)]
+    pub has_overlap_copy: bool,
     /// An estimate for the device, made without synthesis.
     #[serde(default)]
     pub estimated_area: Area,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::logic::Scope;
 use crate::device::Area;
 use crate::ir::{Graph, MemoryId, MemoryKind, Op};
+use crate::plan::ports;
 use crate::report::{Loop, Memory, Nest, Report, VERSION};
 use crate::schedule::Schedule;
 use crate::spec::Options;
@@ -19,7 +20,7 @@ pub(crate) fn report(
     estimated_area: Area,
     options: &Options,
 ) -> Report {
-    let latencies = schedule.latencies(graph);
+    let latencies = schedule.latencies(graph, &ports::surroundings(graph));
     let describe = |region: Scope| {
         let (facts, body) = (&graph.regions[region].facts, schedule.body(region));
         Loop {
@@ -51,13 +52,18 @@ pub(crate) fn report(
             .map(describe)
             .collect(),
         latency: latencies[Scope::TOP].whole,
+        has_overlap_copy: has_fallback(graph),
         estimated_area,
     }
 }
 
+fn has_fallback(graph: &Graph) -> bool {
+    graph.regions.values().any(|region| region.facts.is_fallback)
+}
+
 fn overlap(graph: &Graph) -> Vec<String> {
     let mut measures = Vec::new();
-    if graph.regions.values().any(|region| region.facts.is_fallback) {
+    if has_fallback(graph) {
         measures.push("Each call tests its pointers, and runs a slower copy of the kernel if they overlap.");
     } else if graph.tables.ports_take_turns {
         measures.push("The memory ports take turns, to keep the order of the source.");

@@ -1,6 +1,7 @@
 //! The mechanisms that change a graph. Each keeps what the graph computes, and `plan` decides where they are used.
 
 pub(crate) mod call;
+mod counter;
 pub(crate) mod memory;
 pub(crate) mod nest;
 pub(crate) mod overlap;

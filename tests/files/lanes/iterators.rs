@@ -53,3 +53,15 @@ pub fn by_rows(left: &[[i16; 20]; 18], right: &[[i16; 22]; 20], result: &mut [[i
         }
     }
 }
+
+// RUN: cargo rhls synth %s --top inclusive -o %t | FileCheck %s --check-prefix INCLUSIVE
+// INCLUSIVE: at most 11{{[5-9][0-9]}} cycles
+// INCLUSIVE: `image` in a line buffer
+#[rhls::kernel]
+pub fn inclusive(image: &[[u8; 34]; 34], sums: &mut [[u16; 34]; 34]) {
+    for y in 1..=32 {
+        for x in 1..=32 {
+            sums[y][x] = (0..9).map(|at| u16::from(image[y + at / 3 - 1][x + at % 3 - 1])).sum();
+        }
+    }
+}

@@ -18,8 +18,8 @@ use self::update::Update;
 use super::range::Ranges;
 use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
-use crate::ir::Graph;
 use crate::ir::operands::{self, LoopVariable};
+use crate::ir::{Graph, Op};
 
 /// A basic induction variable: one that changes by a constant in each iteration.
 #[derive(Clone, Copy)]
@@ -27,6 +27,12 @@ pub(crate) struct Counter {
     pub(crate) variable: Value,
     pub(crate) first: Value,
     pub(crate) step: i128,
+}
+
+/// Whether the next value of a loop's `variable` is an offset pointer.
+pub(crate) fn is_pointer(graph: &Graph, variable: Value) -> bool {
+    let mut variables = operands::loop_variables(graph, graph[variable].scope);
+    variables.any(|it| it.variable == variable && graph.other(it.next) == Some(&Op::Offset))
 }
 
 pub(crate) fn counters(graph: &Graph, scope: Scope) -> impl Iterator<Item = Counter> {

@@ -23,7 +23,7 @@ pub(crate) struct Simulated {
 }
 
 pub(crate) fn simulate(graph: &Graph, body: Scope) -> Option<Simulated> {
-    let again = operands::exit_condition(graph, body);
+    let again = graph.regions[body].again?;
     let all: Vec<LoopVariable> = operands::loop_variables(graph, body).collect();
     let variables: Vec<LoopVariable> = steering(graph, body, &all)?.into_iter().map(|position| all[position]).collect();
     let mut values: Vec<Bits> = variables.iter().map(|it| graph.bits(it.first).cloned()).collect::<Option<_>>()?;
@@ -52,7 +52,7 @@ pub(crate) fn simulate(graph: &Graph, body: Scope) -> Option<Simulated> {
 fn steering(graph: &Graph, body: Scope, all: &[LoopVariable]) -> Option<BTreeSet<usize>> {
     let inputs_of = |value: Value| graph.variables_of(body, &[value], MOST_NODES);
     let mut positions = BTreeSet::new();
-    let mut pending = inputs_of(operands::exit_condition(graph, body))?;
+    let mut pending = inputs_of(graph.regions[body].again?)?;
     while let Some(position) = pending.pop() {
         if positions.insert(position) {
             pending.extend(inputs_of(all[position].next)?);

@@ -35,7 +35,7 @@ pub(crate) use self::readable::Readable;
 pub(crate) use self::shape::{Factors, Shape};
 pub(crate) use self::stencil::{Stencil, Sweep};
 pub(crate) use self::tile::Tile;
-pub(crate) use self::trips::{Count, Exit, is_pointer};
+pub(crate) use self::trips::{Count, Exit};
 use super::induction::{Counter, split_constant};
 use crate::base::logic::{Pure, Scope, Value};
 use crate::ir::operands::{self, LoopVariable};

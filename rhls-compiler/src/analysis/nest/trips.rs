@@ -9,12 +9,12 @@ use std::collections::BTreeSet;
 use super::affine::{Addresses, Offsets};
 use super::guess::{self, FURTHEST};
 use super::{Affine, Irregular, Loop, LoopId, Nest};
-use crate::analysis::induction::{self, Bound, Counter, Test};
+use crate::analysis::induction::{self, Bound, Test, is_pointer};
 use crate::analysis::linear::Footprints;
 use crate::analysis::range::Ranges;
 use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
-use crate::ir::{Graph, Op, operands};
+use crate::ir::{Graph, operands};
 
 /// A higher bound is likely to come from the counter's type alone.
 const LONGEST_BELIEVED: u64 = 4096;
@@ -54,7 +54,7 @@ impl Exit {
             Bound::Number(_) => true,
         };
         let cannot_skip_bound = stride == 1 || test.signed.is_none() || test.limit(graph, ranges).is_some();
-        let is_countable = stride.is_power_of_two() && cannot_skip_bound && !is_pointer(graph, test.counter);
+        let is_countable = stride.is_power_of_two() && cannot_skip_bound && !is_pointer(graph, test.counter.variable);
         (suits_counter && is_countable).then_some(Self { test, origin: None, is_checked: false })
     }
 }
@@ -99,16 +99,11 @@ pub(super) fn by_distance(footprints: &mut Footprints, graph: &Graph, ranges: &R
             // No object reaches round the end of the addresses.
             let firsts = ranges.read(graph, signed, counter.first);
             let reached = firsts.add(Interval::exactly(0).hull(Interval::exactly(apart.constant + counter.step)));
-            let never_wraps = is_pointer(graph, counter) || reached.within(Interval::full(signed, width));
+            let never_wraps = is_pointer(graph, counter.variable) || reached.within(Interval::full(signed, width));
             never_wraps.then_some((distance + i128::from(inclusive) + stride - 1) / stride)?
         }
     };
     u64::try_from(passes + 1).ok().filter(|_| distance >= 0)
-}
-
-pub(crate) fn is_pointer(graph: &Graph, counter: Counter) -> bool {
-    let mut variables = operands::loop_variables(graph, graph[counter.variable].scope);
-    variables.any(|it| it.variable == counter.variable && graph.other(it.next) == Some(&Op::Offset))
 }
 
 /// Sets `begin`, `trips` and `count` of each loop, and what the nest assumes.

@@ -32,6 +32,7 @@ impl Transfer<'_> {
             (Kind::Other(Op::Final), &[_site, inner]) => self.modular(inner),
             (Kind::Other(Op::Base(object)), _) => self.ranges.bases[*object],
             (Kind::Other(Op::Offset), &[pointer, distance]) => self.modular(pointer).add(self.signed(distance)),
+            (Kind::Other(Op::Block), &[pointer, _strobes]) => self.modular(pointer),
             (Kind::Other(Op::Load(memory, _) | Op::Lookup(memory)), _) => self.ranges.memories[*memory],
             (Kind::Other(_), _) => Interval::ANY,
         }

@@ -13,9 +13,6 @@ use crate::spec::interface::Direction::{self, Input, Output};
 use crate::spec::interface::{Bus, Hardware, Interface};
 use crate::spec::shell::{Client, Family, Master};
 
-/// With fewer, scattered accesses would not fill the bus at a usual latency.
-const DEFAULT_OUTSTANDING: u32 = 32;
-
 /// What has become of a memory port.
 #[derive(Clone, Copy)]
 pub(super) enum Route {
@@ -229,8 +226,8 @@ fn bursts(plan: &Plan<'_>, client: &CorePort<'_>, beat_bytes: u32) -> Bursts {
         longest_read: routing.read_burst(),
         longest_write: routing.write_burst(),
         gather: memory.gather,
-        reads_outstanding: routing.option(|it| it.reads_outstanding).unwrap_or(DEFAULT_OUTSTANDING),
-        writes_outstanding: routing.option(|it| it.writes_outstanding).unwrap_or(DEFAULT_OUTSTANDING),
+        reads_outstanding: routing.reads_outstanding(),
+        writes_outstanding: routing.writes_outstanding(),
         word_queue_bits: index_width(u64::from(memory.latency) + 1),
         beat_queue_bits: index_width(beats),
     }

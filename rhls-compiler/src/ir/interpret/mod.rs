@@ -144,6 +144,13 @@ impl<'a> Interpreter<'a> {
                     self.channels[channel].push_back(word);
                     Bits::zero(0)
                 }
+                Kind::Other(Op::Block) => operands[0].clone(),
+                Kind::Other(Op::Read(_) | Op::Write(_))
+                    if let Some(strobes) = super::operands::block_strobes(graph, node) =>
+                {
+                    let (address, stored) = (operands[1].saturated(), operands.get(2).copied());
+                    self.storage.block(address, &self.values[strobes], stored).ok_or(Stop::OutOfBounds(node))?
+                }
                 Kind::Other(op) => self.storage.access(op, width, &operands).ok_or(Stop::OutOfBounds(node))?,
             };
             drop(operands);

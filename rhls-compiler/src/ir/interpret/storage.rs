@@ -119,6 +119,17 @@ impl<'a> Storage<'a> {
         Some(Bits::zero(0))
     }
 
+    /// Reads or writes the bytes that `strobes` picks of the aligned block that has `address`.
+    pub(super) fn block(&mut self, address: u64, strobes: &Bits, stored: Option<&Bits>) -> Option<Bits> {
+        let start = address - address % u64::from(strobes.width());
+        let mut block = stored.map_or_else(|| garbage(8 * strobes.width()), Bits::clone).to_bytes();
+        for (byte, at) in block.iter_mut().zip(0..).filter(|(_, at)| strobes.bit(*at)) {
+            let place = &mut self.at(start + u64::from(at), 1)?[0];
+            if stored.is_some() { *place = *byte } else { *byte = *place }
+        }
+        Some(if stored.is_some() { Bits::zero(0) } else { Bits::from_bytes(&block) })
+    }
+
     fn word(&self, id: MemoryId, index: u64) -> Bits {
         let memory = &self.graph.tables.memories[id];
         let initial = || {

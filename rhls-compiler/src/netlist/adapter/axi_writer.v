@@ -1,6 +1,8 @@
 // Gathers writes of neighbouring words into bursts of at most BURST beats within 4 KiB. A burst is offered once all its
 // data is here, so that it never holds the bus up. Waiting for more writes is worth it only while the bus is busy
-// with an earlier burst, and then for 8 cycles at most, or until `hurry`. A write is answered once it is confirmed.
+// with an earlier burst, and then for 8 cycles at most, or until `hurry`. An idle bus waits for 16 beats at most.
+// The core only ever waits for all its writes. So just the newest is left unanswered until all are confirmed, and the
+// answers of a burst take no cycles after its response.
 module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16, OUTSTANDING = 16) (
   input wire clk, rst,
   input wire push, same_beat, next_beat, hurry,
@@ -25,11 +27,11 @@ module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16
   localparam LOW = $clog2(BEAT), MOST = BURST - 1;
   reg open = 0;
   reg [ADDRESS-1:LOW] first;
-  // So many writes are unanswered that their numbers would soon wrap around.
+  // So many writes are unconfirmed that their numbers would soon wrap around.
   reg is_crowded = 0;
   reg [7:0] length;
   reg [2:0] quiet;
-  reg [11:0] answered = 0;
+  reg [11:0] unanswered = 0;
   // The writes in the newest beat. Without a limit, a word that is written again and again would never leave.
   reg [LOW:0] merged;
   reg [8:0] in_flight = 0;
@@ -40,13 +42,14 @@ module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16
 
   wire has_room = burst_room && beat_room && count_room;
   wire repeats = open && same_beat && !merged[LOW];
-  wire follows = open && next_beat && length != MOST[7:0];
+  wire follows = open && next_beat && length != MOST[7:0] && (BURST <= 16 || has_count || length < 15);
   wire opens = push && !repeats && !follows;
   wire closes = open && (push ? opens : (!has_count || hurry || is_crowded || &quiet) && has_room);
-  wire answers = answered != retired && may_answer;
+  wire is_confirmed = !open && !has_count;
+  wire answers = (|unanswered[11:1] || unanswered[0] && is_confirmed) && may_answer;
 
   assign room = has_room && !is_crowded;
-  assign idle = !open && !has_count && answered == retired;
+  assign idle = is_confirmed && unanswered == 0;
   assign burst_valid = has_burst && in_flight != OUTSTANDING[8:0];
 
   rhls__fifo #(ADDRESS - LOW + 8, 2) bursts (
@@ -70,13 +73,13 @@ module rhls__axi_writer #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, BURST = 16
     if (~&quiet) quiet <= quiet + 1'b1;
     if (push) {quiet, issued} <= {3'b0, issued + 1'b1};
     if (push) merged <= repeats ? merged + 1'b1 : {{LOW{1'b0}}, 1'b1};
-    is_crowded <= issued - answered >= 12'd2032;
+    is_crowded <= issued - retired >= 12'd2032;
     if (push && follows) length <= length + 1'b1;
     if (opens) {first, length} <= {address[ADDRESS-1:LOW], 8'b0};
     in_flight <= in_flight + {8'b0, burst_taken} - {8'b0, confirmed};
     if (confirmed) retired <= count;
-    if (answers) answered <= answered + 1'b1;
+    if (push != answers) unanswered <= unanswered + {{11{answers}}, 1'b1};
     write_done <= answers;
-    if (rst) {open, is_crowded, in_flight, issued, retired, answered, write_done} <= 0;
+    if (rst) {open, is_crowded, in_flight, issued, retired, unanswered, write_done} <= 0;
   end
 endmodule

@@ -1,11 +1,13 @@
 //! Decides from the `interface` directives which adapter each argument gets, and settles those directives.
 
+pub(crate) mod beats;
 mod outcomes;
 mod timing;
 
 use indexmap::IndexMap;
 
 pub(super) use self::timing::set_latencies;
+pub(crate) use self::timing::surroundings;
 use crate::base::Diagnostic;
 use crate::ir::{Exposure, Graph, MemoryId, Object, ObjectId, Op, Origin, Output, Owner};
 use crate::netlist::names::Names;

@@ -1,9 +1,10 @@
 //! Infers which memory ports read in bursts, and how long the schedule must expect their answers to take.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{Plan, Routing, Treatment};
 use crate::base::logic::Value;
+use crate::estimate::stalls::{Limits, Master, Surroundings};
 use crate::ir::{Exposure, Graph, MemoryId, MemoryKind, Op};
 use crate::spec::Options;
 use crate::spec::directive::Tuning;
@@ -14,7 +15,13 @@ const AXI_CYCLES: u32 = 7;
 const WISHBONE_CYCLES: u32 = 3;
 /// The cycles that `source.v` takes to answer.
 const SOURCE_CYCLES: u32 = 2;
+/// `call.v` ends a call in the cycle after the core does.
+const CALL_CYCLES: u32 = 1;
+/// From the write that starts a call on the control bus to the first cycle of the core.
+const COMMAND_CYCLES: u32 = 4;
 const DEFAULT_BURST: u32 = 16;
+/// With fewer, scattered accesses would not fill the bus at a usual latency.
+const DEFAULT_OUTSTANDING: u32 = 32;
 /// A pipeline gets a stage for each cycle that a burst is gathered.
 const LONGEST_GATHER: u32 = 255;
 
@@ -43,6 +50,33 @@ pub(in crate::plan) fn set_latencies(graph: &Graph, options: &Options) -> Option
     Some(planned)
 }
 
+/// What the adapters of `graph`, whose latencies have been set, mean for the cycles of a call.
+pub(crate) fn surroundings(graph: &Graph) -> Surroundings {
+    let Some(plan) = Plan::new(graph, &mut graph.tables.ledger.clone()) else { return Surroundings::default() };
+    let mut masters = BTreeMap::new();
+    for (&port, routing) in &plan.routings {
+        let memory = &graph.tables.memories[port];
+        let added = match routing.family {
+            Family::Axi => AXI_CYCLES + memory.gather,
+            Family::Wishbone => WISHBONE_CYCLES,
+        };
+        let master = Master {
+            family: routing.family,
+            bundle: routing.bundle.clone(),
+            latency: memory.latency - added,
+            words_in_beat: plan.beat_bytes(routing) * 8 / memory.width,
+            reads: Limits { burst: routing.read_burst(), outstanding: routing.reads_outstanding() },
+            writes: Limits { burst: routing.write_burst(), outstanding: routing.writes_outstanding() },
+        };
+        masters.insert(port, master);
+    }
+    Surroundings {
+        masters,
+        call_cycles: CALL_CYCLES + if plan.is_commanded { COMMAND_CYCLES } else { 0 },
+        has_handshakes: plan.members.iter().any(|member| matches!(member.treatment, Treatment::Handshake(_))),
+    }
+}
+
 impl Routing<'_> {
     /// The largest value that a member gives an option.
     pub(crate) fn option(&self, option: fn(&Tuning) -> Option<u32>) -> Option<u32> {
@@ -55,6 +89,14 @@ impl Routing<'_> {
 
     pub(crate) fn write_burst(&self) -> u32 {
         self.option(|tuning| tuning.write_burst).unwrap_or(DEFAULT_BURST)
+    }
+
+    pub(crate) fn reads_outstanding(&self) -> u32 {
+        self.option(|tuning| tuning.reads_outstanding).unwrap_or(DEFAULT_OUTSTANDING)
+    }
+
+    pub(crate) fn writes_outstanding(&self) -> u32 {
+        self.option(|tuning| tuning.writes_outstanding).unwrap_or(DEFAULT_OUTSTANDING)
     }
 }
 

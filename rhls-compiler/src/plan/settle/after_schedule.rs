@@ -3,6 +3,7 @@
 use crate::base::Diagnostic;
 use crate::base::logic::Scope;
 use crate::ir::{Graph, Op, Stated};
+use crate::plan::ports;
 use crate::schedule::Schedule;
 use crate::schedule::requests::{most_units, stated};
 use crate::spec::directive::{Directive, Ledger, Operation, OperatorStyle, Request};
@@ -24,7 +25,7 @@ struct Settler<'a> {
 
 impl Settler<'_> {
     fn settle(&self, graph: &Graph, ledger: &mut Ledger) {
-        let latencies = self.schedule.latencies(graph);
+        let latencies = self.schedule.latencies(graph, &ports::surroundings(graph));
         let mut dataflows = Vec::new();
         for region in graph.live_regions() {
             for (request, stated) in stated(graph, region) {

@@ -11,6 +11,7 @@ pub(crate) use self::probes::{Profile, profile};
 use crate::base::Span;
 use crate::base::logic::Scope;
 use crate::ir::{Graph, MemoryKind, ObjectId, Op};
+use crate::plan::ports;
 pub use crate::schedule::Cause;
 use crate::schedule::Schedule;
 
@@ -201,7 +202,7 @@ pub(crate) fn of(graph: &Graph, schedule: &Schedule, profile: &Profile) -> Insig
     for (_, op) in graph.operations() {
         access(graph, op).map(|(holder, _)| stores.entry(holder).or_insert_with(|| store(graph, op)));
     }
-    let latencies = schedule.latencies(graph);
+    let latencies = schedule.latencies(graph, &ports::surroundings(graph));
     let region = |&scope: &Scope| {
         let (facts, body) = (&graph.regions[scope].facts, schedule.body(scope));
         let accesses = graph.regions[scope].nodes.iter().filter_map(|node| access(graph, graph.other(*node)?));

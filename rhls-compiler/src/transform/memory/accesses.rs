@@ -21,7 +21,9 @@ pub(super) struct Use {
     pub(super) volatile: bool,
     /// In bytes.
     pub(crate) size: u64,
-    align: u32,
+    pub(super) align: u32,
+    /// Its own strobes, if it is of an [`Op::Block`].
+    pub(super) strobes: Option<Value>,
     /// Of its first byte from the start of the object.
     pub(super) offsets: Interval,
 }
@@ -46,7 +48,9 @@ impl Use {
             }
             None => Interval::ANY,
         };
+        let strobes = operands::block_strobes(graph, node);
         let align = match offsets.single() {
+            _ if strobes.is_some() => access.align,
             // A known offset says more than the source promised, or less if the object itself is not aligned.
             Some(offset) => 1 << offset.trailing_zeros().min(16),
             None => {
@@ -54,12 +58,13 @@ impl Use {
                 objects.filter_map(|object| packing(object, size)).fold(access.align, u32::min)
             }
         };
-        Self { node, writes: data.is_some(), volatile: access.volatile, size, align, offsets }
+        Self { node, writes: data.is_some(), volatile: access.volatile, size, align, strobes, offsets }
     }
 
     /// The size of the parts that it is made in, none of which crosses a word.
     pub(super) fn part_bytes(&self, word_bytes: u32) -> u32 {
-        granule(self.size, self.align.min(word_bytes))
+        // No word is smaller than a block.
+        if self.strobes.is_some() { self.size as u32 } else { granule(self.size, self.align.min(word_bytes)) }
     }
 
     /// Whether it is sure to stay within the first `size` bytes.
@@ -71,7 +76,7 @@ impl Use {
 /// The alignment of the records in `object`, if it has any that `size` bytes can be a member of.
 ///
 /// A pointer to a member of a packed struct claims more. That is undefined, but works on most processors.
-fn packing(object: &Object, size: u64) -> Option<u32> {
+pub(super) fn packing(object: &Object, size: u64) -> Option<u32> {
     let align = match &object.origin {
         Origin::Outside { ty, .. } if let Type::Struct { align, .. } = ty.innermost() => *align,
         _ => *object.strides.last().filter(|stride| **stride > size)?,

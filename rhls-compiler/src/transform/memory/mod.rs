@@ -7,6 +7,7 @@ mod accesses;
 pub(crate) mod addresses;
 pub(crate) mod align;
 pub(crate) mod banks;
+pub(crate) mod beats;
 pub(crate) mod choices;
 mod copies;
 pub(crate) mod dead_stores;

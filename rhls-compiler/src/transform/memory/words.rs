@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::points_to::{PointsTo, Target, Targets};
 use crate::base::logic::Value;
-use crate::ir::{Graph, Object, Op, Origin};
+use crate::ir::{Graph, Object, Op, Origin, operands};
 use crate::spec::directive::interface::InterfaceRequest;
 use crate::spec::shell::Family;
 use crate::spec::signature::{Passing, Type};
@@ -57,6 +57,13 @@ pub(super) fn choose(graph: &Graph, points_to: &PointsTo) -> WordSizes {
     for (id, object) in &graph.tables.objects {
         if let Some(word) = fixed_by_interface(object) {
             bytes.insert(Target::Object(id), word);
+        }
+    }
+    // A block is made to be one access.
+    for access in operands::reads_and_writes(graph).filter(|it| operands::block_strobes(graph, *it).is_some()) {
+        for place in points_to.accessed_by(graph, access).places() {
+            let word = bytes.entry(place).or_default();
+            *word = operands::size(graph, access).max(*word);
         }
     }
     WordSizes { bytes }

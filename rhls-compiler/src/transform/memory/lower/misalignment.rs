@@ -74,6 +74,7 @@ fn keeps_alignment(graph: &Graph, ranges: &Ranges, address: Value, bytes: u32) -
             (Kind::Other(Op::Offset), &[pointer, distance]) if ranges.zeros(graph, distance) >= bytes.ilog2() => {
                 pending.push(pointer);
             }
+            (Kind::Other(Op::Block), &[pointer, _strobes]) => pending.push(pointer),
             (Kind::Other(Op::Final), &[_site, inner]) => pending.push(inner),
             (Kind::Other(Op::Variable), _) => {
                 let scope = graph[value].scope;

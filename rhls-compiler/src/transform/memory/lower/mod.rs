@@ -163,7 +163,9 @@ impl Lowering<'_> {
 
         let first_position = rebuilder.new.above(address, part_bytes.ilog2());
         let first_position = rebuilder.new.resize(first_position, lane_bits + index_bits);
-        let is_aligned = self.check_alignment(rebuilder, destination, old_address, address, part_bytes);
+        let alignment = part_bytes.min(access.align);
+        let is_aligned = self.check_alignment(rebuilder, destination, old_address, address, alignment);
+        let enables = access.strobes.map(|strobes| rebuilder.value(strobes));
         let footprint = match destination.home {
             Home::Memory(_) => Some(self.footprints.of(old_address, word_bytes)),
             _ => None,
@@ -180,7 +182,7 @@ impl Lowering<'_> {
             let distance = i128::from(number * u64::from(part_bytes)) - base;
             let footprint =
                 footprint.as_ref().map(|whole| graph.tables.footprints.push(Arc::new(whole.moved(distance))));
-            parts.push(Part { guard, index, lane, is_aligned, width: part_bytes * 8, footprint });
+            parts.push(Part { guard, index, lane, is_aligned, enables, width: part_bytes * 8, footprint });
         }
         parts
     }
@@ -231,6 +233,7 @@ impl Rewrite for Lowering<'_> {
             }
             Some(&Op::Base(object)) => rebuilder.new.constant(Bits::new(width, self.layout.base(object))),
             Some(Op::Offset) => self.offset(rebuilder, node),
+            Some(Op::Block) => rebuilder.inputs(node)[0],
             Some(Op::Read(_) | Op::Write(_)) => self.access(rebuilder, node),
             _ => rebuilder.copy(node),
         }

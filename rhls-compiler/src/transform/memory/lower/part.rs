@@ -46,6 +46,8 @@ pub(super) struct Part {
     pub(super) lane: Value,
     /// Whether the address is as aligned as the source says.
     pub(super) is_aligned: Value,
+    /// A bit for each of its bytes, unless all are accessed.
+    pub(super) enables: Option<Value>,
     pub(super) width: u32,
     pub(super) footprint: Option<FootprintId>,
 }
@@ -102,11 +104,22 @@ impl Part {
         let is_written = self.decode_lane(graph);
         let mut lanes = graph.split(old_word, self.width);
         for (lane, is_written) in lanes.iter_mut().zip(is_written) {
-            *lane = graph.select(is_written, value, *lane);
+            let new = self.over(graph, value, *lane);
+            *lane = graph.select(is_written, new, *lane);
         }
         let guard = graph.and(self.guard, candidate.is_chosen);
         let new_word = graph.concat(&lanes);
         graph.write_register(candidate.register, guard, new_word);
+    }
+
+    /// `value`, with the bytes of `old` where this part's are not accessed.
+    fn over(&self, graph: &mut Graph, value: Value, old: Value) -> Value {
+        let Some(enables) = self.enables else { return value };
+        let (mut bytes, old_bytes) = (graph.split(value, 8), graph.split(old, 8));
+        for (at, is_enabled) in graph.split(enables, 1).into_iter().enumerate() {
+            bytes[at] = graph.select(is_enabled, bytes[at], old_bytes[at]);
+        }
+        graph.concat(&bytes)
     }
 
     /// For each lane of the word, whether it is this part's.
@@ -121,7 +134,8 @@ impl Part {
         let mut strobes = Vec::new();
         for is_here in self.decode_lane(graph) {
             let is_enabled = graph.and(is_here, self.is_aligned);
-            strobes.push(graph.extend(true, is_enabled, self.width / 8));
+            let all = graph.extend(true, is_enabled, self.width / 8);
+            strobes.push(self.enables.map_or(all, |enables| graph.and(all, enables)));
         }
         graph.concat(&strobes)
     }

@@ -146,7 +146,8 @@ impl Placement {
 
     fn add_ram(&mut self, subject: Subject, mut ram: Memory) -> MemoryId {
         let Subject { id, uses, word_bytes, .. } = subject;
-        let writes_part_of_word = uses.iter().any(|it| it.writes && it.part_bytes(word_bytes) < word_bytes);
+        let is_partial = |it: &Use| it.strobes.is_some() || it.part_bytes(word_bytes) < word_bytes;
+        let writes_part_of_word = uses.iter().any(|it| it.writes && is_partial(it));
         if writes_part_of_word {
             ram.strobes = word_bytes;
         }

@@ -3,12 +3,13 @@
 use cranelift_entity::SecondaryMap;
 
 use super::Windows;
-use crate::analysis::induction::Counter;
-use crate::analysis::nest::{Access, Affine, Chain, LoopId, Point, Stage, is_pointer};
+use crate::analysis::induction::{Counter, is_pointer};
+use crate::analysis::nest::{Access, Affine, Chain, LoopId, Point, Stage};
 use crate::base::logic::Value;
 use crate::ir::operands::{self, ByteOperands, LoopVariable};
 use crate::ir::rebuild::{Finals, Splice};
 use crate::ir::{Graph, Rebuilder, Rewrite};
+use crate::transform::counter::moved;
 use crate::transform::nest::location::{Location, add_multiple, first_element};
 
 /// The counters of the fused loops.
@@ -218,5 +219,5 @@ fn counted(rebuilder: &mut Rebuilder, counter: Counter, number: Value) -> Value 
     let graph = &mut rebuilder.new;
     let (zero, number) = (graph.int_like(first, 0), graph.resize(number, old.width(counter.variable)));
     let distance = add_multiple(graph, zero, counter.step, number);
-    if is_pointer(old, counter) { graph.offset(first, distance) } else { graph.add(first, distance) }
+    moved(graph, first, distance, is_pointer(old, counter.variable))
 }

@@ -2,10 +2,11 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::analysis::induction::{Bound, Test};
+use crate::analysis::induction::Bound;
 use crate::analysis::nest::{ArrayId, Count, LoopId, Nest, PITCH, Pitch, Reach, Readable};
 use crate::base::logic::Value;
 use crate::ir::{Graph, Rebuilder};
+use crate::transform::counter::further_iterations;
 use crate::transform::nest::location::{add_multiple, below};
 
 /// What is known when a nest starts.
@@ -37,7 +38,8 @@ impl Sizes {
                 Bound::Number(number) => rebuilder.new.int_like(first, number),
             };
             let graph = &mut rebuilder.new;
-            let last = further_iterations(graph, &exit.test, first, bound);
+            let tested = graph.add_int(first, exit.test.offset);
+            let last = further_iterations(graph, &exit.test, tested, bound);
             let trips = nest.whole_trips(id);
             if exit.is_checked {
                 let width = graph.width(last).max(u64::BITS);
@@ -115,29 +117,4 @@ fn suits_columns(rebuilder: &mut Rebuilder, pitch: &Pitch, lasts: &SecondaryMap<
         conditions.push(graph.not(runs_over));
     }
     conditions
-}
-
-/// The iterations after the first of a loop that `test` ends.
-///
-/// `i = 3; do { .. } while ((i += 2) < 10)` tests 5 first, which is 5 short of the bound. So 3 tests pass.
-pub(super) fn further_iterations(graph: &mut Graph, test: &Test, first: Value, bound: Value) -> Value {
-    let tested = graph.add_int(first, test.offset);
-    let (low, high) = if test.counter.step > 0 { (tested, bound) } else { (bound, tested) };
-    let distance = graph.sub(high, low);
-    let width = graph.width(distance);
-    let steps_in = |graph: &mut Graph, distance: Value| {
-        let steps = graph.above(distance, test.counter.step.unsigned_abs().ilog2());
-        graph.resize(steps, width)
-    };
-    let Some(signed) = test.signed else { return steps_in(graph, distance) };
-
-    let (fails_at_once, to_last_passing) = if test.inclusive {
-        (graph.less(signed, high, low), distance)
-    } else {
-        let passes = graph.less(signed, low, high);
-        (graph.not(passes), graph.add_int(distance, -1))
-    };
-    let steps = steps_in(graph, to_last_passing);
-    let passing = graph.add_int(steps, 1);
-    graph.select_int(fails_at_once, 0, passing)
 }

@@ -13,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 
 use self::constraints::{Constraint, Finder};
 use super::terms::{Bounds, Term};
+use crate::analysis::induction::is_pointer;
 use crate::analysis::induction::{self, Bound, Test};
 use crate::analysis::range::Ranges;
 use crate::base::interval::Interval;
@@ -470,9 +471,4 @@ fn first_value(graph: &Graph, variable: Value) -> Value {
 fn next_value(graph: &Graph, variable: Value) -> Value {
     let scope = graph[variable].scope;
     graph.regions[scope].next[graph.variable_index(scope, variable).expect("a variable of its loop")]
-}
-
-/// Whether the next value of a loop's `variable` is an offset pointer.
-fn is_pointer(graph: &Graph, variable: Value) -> bool {
-    graph.other(next_value(graph, variable)) == Some(&Op::Offset)
 }

@@ -8,7 +8,7 @@ use crate::analysis::induction::Bound;
 use crate::analysis::nest::{Count, LoopId};
 use crate::base::logic::Value;
 use crate::ir::{Graph, operands};
-use crate::transform::nest::lanes::sizes::further_iterations;
+use crate::transform::counter::further_iterations;
 use crate::transform::nest::location::below;
 
 /// The iterations that a loop has for one lane of the loop around it.
@@ -46,7 +46,8 @@ impl Jam<'_, '_> {
                     Bound::Number(number) => self.rebuilder.new.int_like(first, number),
                 };
                 let graph = &mut self.rebuilder.new;
-                let further = further_iterations(graph, &exit.test, first, bound);
+                let tested = graph.add_int(first, exit.test.offset);
+                let further = further_iterations(graph, &exit.test, tested, bound);
                 let further = below(graph, further, body.trips);
                 let last = graph.add(begin, further);
                 (self.entry(id, outer), last)

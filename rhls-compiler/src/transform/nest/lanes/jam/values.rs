@@ -1,11 +1,12 @@
 //! Builds each lane's copy of a value when it is first asked for.
 
 use super::{Jam, Lane, LaneId};
-use crate::analysis::induction::Counter;
-use crate::analysis::nest::{Count, LoopId, is_pointer};
+use crate::analysis::induction::{Counter, is_pointer};
+use crate::analysis::nest::{Count, LoopId};
 use crate::base::logic::{Inputs, Value};
 use crate::ir::Op;
 use crate::ir::operands::LoopVariable;
+use crate::transform::counter::moved;
 use crate::transform::nest::lanes::add_multiple;
 use crate::transform::nest::lanes::gate::gated;
 
@@ -103,6 +104,6 @@ impl Jam<'_, '_> {
             }
         }
         let distance = graph.add_int(distance, counter.step.wrapping_mul(number.into()));
-        if is_pointer(old, counter) { graph.offset(first, distance) } else { graph.add(first, distance) }
+        moved(graph, first, distance, is_pointer(old, counter.variable))
     }
 }
