@@ -56,7 +56,7 @@ mod tests {
 
     #[test]
     fn the_count_is_that_of_a_loop_which_does_not_wrap() {
-        let mut graph = parse("test", "function kernel () {}").expect("a valid graph");
+        let mut graph = parse("test", "kernel (pointer_width: 32)\nfunction kernel () {\n}\n").expect("a valid graph");
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let signed = random.choice([None, Some(false), Some(true)]).unwrap();
