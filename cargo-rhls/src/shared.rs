@@ -8,7 +8,7 @@ use clap::{CommandFactory, value_parser};
 use rhls_build::internal::{
     Language, Request, Result, check_budget, check_clock, current_package, explain_unknown_name, user_cache,
 };
-use rhls_compiler::{Arrays, Device, Diagnostic, Schedule, Stage};
+use rhls_compiler::{Arrays, Device, Diagnostic, Limits, Schedule, Stage};
 use serde::de::DeserializeOwned;
 
 use crate::job::Job;
@@ -49,6 +49,15 @@ pub(crate) struct Shared {
     /// How much of the device the kernels may fill to gain speed; 0 adds no lane and no buffer [default: 25]
     #[arg(long, value_name = "PERCENT", value_parser = budget)]
     budget: Option<f64>,
+    /// The most LUTs of a kernel, which gives up speed to meet that [default: what the device can route]
+    #[arg(long, value_name = "N")]
+    max_luts: Option<u64>,
+    /// The most DSP blocks of a kernel [default: the device's]
+    #[arg(long, value_name = "N")]
+    max_dsps: Option<u64>,
+    /// The most block RAMs of a kernel [default: the device's]
+    #[arg(long, value_name = "N")]
+    max_brams: Option<u64>,
     /// The processor whose data layout and pointer width the hardware has [default: the host]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
@@ -136,6 +145,7 @@ impl Shared {
         }
         sources.target = self.target.or(sources.target);
         sources.may_alias = self.may_alias;
+        sources.limits = Limits { luts: self.max_luts, dsps: self.max_dsps, brams: self.max_brams }.or(sources.limits);
         sources.rust.overflow_checks |= self.overflow_checks;
         sources.rust.cfgs.extend(self.cfg);
         sources.rust.rhls_sources = rhls::__private::SOURCES.concat();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rhls_compiler::directive::{Directive, LoopName, Placed, did_you_mean};
-use rhls_compiler::{Arrays, Device, Diagnostic, Options, Schedule, Span};
+use rhls_compiler::{Arrays, Device, Diagnostic, Limits, Options, Schedule, Span};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -27,6 +27,9 @@ struct File {
     clock_mhz: Option<Spanned<f64>>,
     device: Option<Device>,
     budget: Option<Spanned<f64>>,
+    max_luts: Option<u64>,
+    max_dsps: Option<u64>,
+    max_brams: Option<u64>,
     target: Option<String>,
     schedule: Option<Schedule>,
     memory_latency: Option<Spanned<u32>>,
@@ -44,6 +47,9 @@ struct File {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct KernelTable {
     budget: Option<Spanned<f64>>,
+    max_luts: Option<u64>,
+    max_dsps: Option<u64>,
+    max_brams: Option<u64>,
     may_alias: Vec<Spanned<String>>,
     directives: Vec<Spanned<String>>,
     loops: BTreeMap<String, Vec<Spanned<String>>>,
@@ -132,6 +138,7 @@ impl Config {
         options.clock_mhz = file.clock_mhz.map_or(options.clock_mhz, Spanned::into_inner);
         options.device = file.device.unwrap_or(options.device);
         options.budget = file.budget.map_or(options.budget, Spanned::into_inner);
+        options.limits = Limits { luts: file.max_luts, dsps: file.max_dsps, brams: file.max_brams }.or(options.limits);
         options.schedule = file.schedule.unwrap_or(options.schedule);
         options.memory_latency = file.memory_latency.map_or(options.memory_latency, Spanned::into_inner);
         options.arrays = file.arrays.unwrap_or(options.arrays);
@@ -165,6 +172,7 @@ impl Config {
         KernelSettings {
             span: located(name).1,
             budget: table.budget.clone().map(Spanned::into_inner),
+            limits: Limits { luts: table.max_luts, dsps: table.max_dsps, brams: table.max_brams },
             may_alias: table.may_alias.iter().map(located).collect(),
             directives,
         }

@@ -3,21 +3,26 @@
 #[cfg(test)]
 mod tests;
 
-use crate::base::{Diagnostic, Diagnostics};
+use std::collections::BTreeMap;
+
+use crate::base::{Diagnostic, Diagnostics, Severity};
 use crate::device::Area;
-use crate::estimate;
+use crate::estimate::{self, AreaByLine};
 use crate::generate::{self, adapters};
 use crate::ir::{self, Graph};
+use crate::llvm::api::debug;
 use crate::llvm::{self, Variant};
 use crate::netlist::verilog;
 use crate::plan::budget::Phases;
+use crate::plan::fit::{self, Terms};
 use crate::plan::manager::{Addressing, Manager, PassRun, Snapshot};
 use crate::plan::overlap::{Build, Compiler, Source};
 use crate::plan::{self, passes, ports};
 use crate::report::insight::{self, Insight, Profile};
 use crate::report::{Report, summary};
 use crate::schedule::Schedule;
-use crate::spec::directive::did_you_mean;
+use crate::spec::directive::{Ledger, did_you_mean};
+use crate::spec::economy::Economy;
 use crate::spec::signature::Kernel;
 use crate::spec::{LlvmModule, Options, Stage};
 
@@ -39,22 +44,17 @@ pub struct Design {
 /// Links `modules` and compiles `kernel` to hardware.
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
     plan::limits::check_options(options)?;
-    let sources = Sources { modules, kernel, options };
-    let Build { source, bytes, graph, warnings, history, nests } = plan::overlap::choose(&sources)?;
-    let mut warnings = [source.warnings, warnings].concat();
+    let smallest = fit::choose(options, |terms| Sources { modules, kernel, terms }.compile())?;
+    let Compiled { build, schedule, profile, module, lines, mut ledger } = smallest;
+    let Build { source, graph, warnings, history, nests, .. } = build;
+    let generate::Module { netlist, interface } = module;
 
-    let mut ledger = graph.tables.ledger.clone();
-    plan::settle::after_passes(&bytes, &graph, &mut ledger);
-    let buses = ports::Plan::new(&graph, &mut ledger);
-    let schedule = plan::schedule(&graph, options);
-    schedule.check(&graph);
+    let excess = fit::explain_excess(&kernel.name, &graph, &lines, options);
+    let (errors, over_device) = excess.into_iter().partition(|message| message.severity == Severity::Error);
+    Diagnostics::check(errors)?;
     plan::settle::after_schedule(&graph, &schedule, &mut ledger);
-    warnings.extend(schedule.warnings(&graph));
-    warnings.extend(ledger.close());
+    let warnings = [source.warnings, warnings, schedule.warnings(&graph), ledger.close(), over_device].concat();
     let warnings = Diagnostics::distinct(warnings);
-
-    let profile = if options.profile { insight::profile(&graph, &schedule) } else { Profile::default() };
-    let generate::Module { netlist, interface } = sources.generate(&graph, &schedule, buses, &profile)?;
 
     let mut dumps = Vec::new();
     for &stage in &options.emit {
@@ -69,9 +69,11 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     }
 
     let verilog = verilog::print(&netlist, options.device) + &graph.tables.verilog;
-    let area = estimate::area(&netlist, options.device);
-    let report = summary::report(&kernel.name, &graph, &schedule, nests, interface, area, options);
-    let insight = options.profile.then(|| insight::of(&graph, &schedule, &profile));
+    let report = summary::report(&kernel.name, &graph, &schedule, nests, interface, lines.total(), options);
+    let insight = options.profile.then(|| {
+        let functions = insight::by_function(&lines, &source.functions);
+        insight::of(&graph, &schedule, &profile, functions)
+    });
     Ok(Design { verilog, report, warnings, dumps, insight })
 }
 
@@ -121,10 +123,49 @@ pub fn run_passes(
 struct Sources<'a> {
     modules: &'a [LlvmModule],
     kernel: &'a Kernel,
-    options: &'a Options,
+    terms: &'a Terms,
+}
+
+/// The kernel as it is built on some terms.
+struct Compiled {
+    build: Build,
+    schedule: Schedule,
+    profile: Profile,
+    module: generate::Module,
+    lines: AreaByLine,
+    ledger: Ledger,
+}
+
+impl fit::Built for Compiled {
+    fn build(&self) -> &Build {
+        &self.build
+    }
+
+    fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    fn lines(&self) -> &AreaByLine {
+        &self.lines
+    }
 }
 
 impl Sources<'_> {
+    fn compile(&self) -> Result<Compiled, Diagnostics> {
+        let options = self.options();
+        let build = plan::overlap::choose(self)?;
+        let graph = &build.graph;
+        let mut ledger = graph.tables.ledger.clone();
+        plan::settle::after_passes(&build.bytes, graph, &mut ledger);
+        let buses = ports::Plan::new(graph, &mut ledger);
+        let schedule = plan::schedule(graph, options);
+        schedule.check(graph);
+        let profile = if options.profile { insight::profile(graph, &schedule) } else { Profile::default() };
+        let module = self.generate(graph, &schedule, buses, &profile)?;
+        let lines = estimate::area_by_line(&module.netlist, options.device);
+        Ok(Compiled { build, schedule, profile, module, lines, ledger })
+    }
+
     /// Builds the module, with the adapters of its `buses` around it.
     fn generate(
         &self,
@@ -133,7 +174,7 @@ impl Sources<'_> {
         buses: Option<ports::Plan>,
         profile: &Profile,
     ) -> Result<generate::Module, Diagnostics> {
-        let Self { modules, kernel, options } = *self;
+        let Self { modules, kernel, terms: Terms { options, .. } } = *self;
         let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
         let core = generate::run(graph, schedule, &name, &profile.probes, options.device);
         let Some(buses) = buses else { return Ok(core) };
@@ -144,31 +185,36 @@ impl Sources<'_> {
     fn area(&self, graph: &Graph, schedule: &Schedule) -> Result<Area, Diagnostics> {
         let buses = ports::Plan::new(graph, &mut graph.tables.ledger.clone());
         let module = self.generate(graph, schedule, buses, &Profile::default())?;
-        Ok(estimate::area(&module.netlist, self.options.device))
+        Ok(estimate::area(&module.netlist, self.options().device))
     }
 }
 
 impl Compiler for Sources<'_> {
     fn options(&self) -> &Options {
-        self.options
+        &self.terms.options
     }
 
     fn build(&self, variant: &Variant) -> Result<Build, Diagnostics> {
         let context = inkwell::context::Context::create();
-        let legal = llvm::legalize(&context, self.modules, self.kernel, self.options, variant)?;
+        let options = self.options();
+        let Economy { keeps_arrays, keeps_calls, .. } = self.terms.economy;
+        let variant = Variant { keeps_arrays, merges_twins: keeps_calls, ..variant.clone() };
+        let legal = llvm::legalize(&context, self.modules, self.kernel, options, &variant)?;
         let graph = llvm::lower(&legal, self.kernel)?;
-        let is_emitted = self.options.emit.contains(&Stage::Llvm);
-        let text = is_emitted.then(|| legal.module.print_to_string().to_string_lossy().into_owned());
-        self.refine(
-            graph,
-            Source { text, has_function_pointers: legal.has_function_pointers, warnings: legal.warnings },
-        )
+        let is_emitted = options.emit.contains(&Stage::Llvm);
+        let source = Source {
+            text: is_emitted.then(|| legal.module.print_to_string().to_string_lossy().into_owned()),
+            has_function_pointers: legal.has_function_pointers,
+            functions: if options.profile { debug::functions_of_lines(&legal.module) } else { BTreeMap::new() },
+            warnings: legal.warnings,
+        };
+        self.refine(graph, source)
     }
 
     fn refine(&self, mut graph: Graph, source: Source) -> Result<Build, Diagnostics> {
-        graph.tables.resources = self.options.device.resources();
+        self.terms.impose(&mut graph);
         plan::limits::check(&graph)?;
-        let mut manager = Manager::new(graph, self.options);
+        let mut manager = Manager::new(graph, self.options());
         manager.run(&passes::SPLIT_CHOICES)?;
         let bytes = manager.graph().clone();
         let phases = Phases { before: prepare, after: optimize, area: &|graph, schedule| self.area(graph, schedule) };
@@ -185,6 +231,7 @@ fn prepare(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
         manager.run(&passes::FOLD_SHIFTS)?;
     }
     manager.run(&passes::FORWARD_TEMPORARIES)?;
+    manager.run(&passes::POOL_ARRAYS)?;
     Ok(())
 }
 
@@ -192,8 +239,10 @@ fn prepare(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
 fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     use passes::*;
 
+    let keeps_calls = manager.graph().tables.economy.keeps_calls;
+
     // Loops.
-    if manager.options().optimize {
+    if manager.options().optimize && !keeps_calls {
         manager.run(&UNROLL_DATA_MOVERS)?;
     }
     if manager.run(&UNROLL)? {
@@ -216,6 +265,10 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
         manager.run(&pass)?;
     }
 
+    if manager.run(&ROLL)? {
+        manager.run(&NARROW)?;
+    }
+
     // Scalars.
     for pass in [PAIR_PRODUCTS, REDUCE_STRENGTH, NARROW, BALANCE, NARROW] {
         manager.run(&pass)?;
@@ -228,13 +281,15 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     let Graph { tables, regions, .. } = manager.graph();
     let has_ping_pong = regions.values().any(|region| !region.facts.fresh.is_empty());
     let has_stages = tables.is_dataflow || has_ping_pong || tables.longest_bus_latency().is_some();
-    if manager.run(&REUSE_LOADS)? {
+    if !keeps_calls && manager.run(&REUSE_LOADS)? {
         // The words that are now loaded in front of a loop may just have been stored.
         manager.run(&FORWARD_LOADS)?;
     }
     manager.run(&COPY_TABLES)?;
     manager.run(&REGROUP_SUMS)?;
-    manager.run(&BYPASS_STORES)?;
+    if !keeps_calls {
+        manager.run(&BYPASS_STORES)?;
+    }
     manager.run(&FETCH_INTO_CHANNELS)?;
     manager.repeat(&FLATTEN_STATICALLY)?;
 

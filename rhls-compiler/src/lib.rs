@@ -39,4 +39,4 @@ pub use driver::{Design, compile, pass_names, run_passes};
 pub use llvm::api::target::ModuleTarget;
 pub use llvm::host;
 pub use llvm::import::{extract, modules, old_clang};
-pub use spec::{Arrays, Device, LlvmModule, Options, Schedule, Stage, directive, interface, shell, signature};
+pub use spec::{Arrays, Device, Limits, LlvmModule, Options, Schedule, Stage, directive, interface, shell, signature};

@@ -15,8 +15,7 @@ use std::process::ExitCode;
 
 use minijinja::context;
 use rhls_build::internal::{Request, Result, scratch, write};
-use rhls_compiler::report::Area;
-use rhls_compiler::{Device, Diagnostic};
+use rhls_compiler::Diagnostic;
 use serde_json::json;
 
 use self::forward::Forwarded;
@@ -37,8 +36,6 @@ pub(crate) struct Explore {
     /// The folder for the plot and each design's results; a search that finds results there goes on from them
     #[arg(short, long, value_name = "DIR", default_value = "target/rhls-explore")]
     output: PathBuf,
-    #[command(flatten)]
-    limits: Limits,
     /// Other clocks to try, in MHz
     #[arg(long, value_name = "F,...", value_delimiter = ',', value_parser = clock)]
     clocks: Vec<f64>,
@@ -62,33 +59,6 @@ pub(crate) struct Explore {
     arguments: Vec<OsString>,
 }
 
-#[derive(clap::Args)]
-struct Limits {
-    /// The most LUTs [default: the device's]
-    #[arg(long, value_name = "N")]
-    max_luts: Option<u64>,
-    /// The most DSP blocks [default: the device's]
-    #[arg(long, value_name = "N")]
-    max_dsps: Option<u64>,
-    /// The most block RAMs [default: the device's]
-    #[arg(long, value_name = "N")]
-    max_brams: Option<u64>,
-}
-
-impl Limits {
-    fn on(&self, device: Device) -> Area {
-        let whole = device.capacity();
-        // The estimate counts the multipliers and memories of an ECP5, which an iCE40 builds in other ways.
-        let has_blocks = !matches!(device, Device::Ice40Hx8k);
-        Area {
-            luts: self.max_luts.unwrap_or(whole.luts),
-            dsps: self.max_dsps.unwrap_or(if has_blocks { whole.dsps } else { u64::MAX }),
-            brams: self.max_brams.unwrap_or(whole.brams),
-            ..whole
-        }
-    }
-}
-
 /// Under another name, so that clap takes it for one value.
 type Words = Vec<String>;
 
@@ -106,13 +76,14 @@ impl Explore {
         let name = &kernel.name;
         let (settings, path) = (Settings::read(&job, &program, kernel)?, &job.config);
 
-        let limits = self.limits.on(job.options.device);
+        let options = job.sources.options_of(&program, kernel, &job.options);
+        let limits = options.most_area();
         let launcher = self.launcher.unwrap_or_default();
         let commands = Commands::new(launcher, words, self.arguments, &job.script, &program.files_read)?;
         let runner = Runner { folder: &self.output, settings: &settings, commands, limits };
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let mut search = Search::new(&runner, jobs, self.clocks);
-        search.run(Point::new(&job.sources.options_of(&program, kernel, &job.options)), self.designs.into())?;
+        search.run(Point::new(&options), self.designs.into())?;
         let chosen = search.choose(self.implement)?;
 
         let (trials, page) = (&search.trials, self.output.join("index.html"));

@@ -22,13 +22,28 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub(super) fn read(Job { config: path, script, .. }: &Job, program: &Program, kernel: &Kernel) -> Result<Self> {
+    pub(super) fn read(job: &Job, program: &Program, kernel: &Kernel) -> Result<Self> {
+        let Job { config: path, script, .. } = job;
         let text = if path.exists() { read(path)? } else { b"version = 1\n".to_vec() };
         let document = String::from_utf8_lossy(&text).parse::<DocumentMut>();
-        let document = document.map_err(|error| Diagnostic::error(format!("`{}`: {error}", path.display())))?;
+        let mut document = document.map_err(|error| Diagnostic::error(format!("`{}`: {error}", path.display())))?;
         let build = Request { config: path.exists().then(|| path.clone()), ..script.clone() };
         let build = build.job()?;
-        let Options { clock_mhz, schedule, budget, .. } = build.sources.options_of(program, kernel, &build.options);
+        let Options { clock_mhz, schedule, budget, limits, .. } =
+            build.sources.options_of(program, kernel, &build.options);
+
+        // A design is what it is only under the limits of the search.
+        let asked = job.sources.options_of(program, kernel, &job.options).limits;
+        for (key, asked, usual) in [
+            ("max-luts", asked.luts, limits.luts),
+            ("max-dsps", asked.dsps, limits.dsps),
+            ("max-brams", asked.brams, limits.brams),
+        ] {
+            if let Some(most) = asked.filter(|_| asked != usual) {
+                let most = value(i64::try_from(most).unwrap_or(i64::MAX));
+                table(table(document.as_table_mut(), "kernels"), &kernel.name).insert(key, most);
+            }
+        }
         Ok(Self { path: path.clone(), kernel: kernel.name.clone(), document, clock_mhz, schedule, budget })
     }
 

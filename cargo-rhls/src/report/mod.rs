@@ -86,7 +86,7 @@ impl Report {
             "device": device, "clock_mhz": clock_mhz, "target": report.target,
             "inputs": inputs, "calls": calls, "cycles": cycles,
             "latency": report.latency, "estimated_area": report.estimated_area, "measured": measured,
-            "lines": profile.lines, "loops": profile.parts.iter().map(|part| part.summary()).collect::<Vec<_>>(),
+            "functions": insight.functions, "lines": profile.lines, "loops": profile.parts.iter().map(|part| part.summary()).collect::<Vec<_>>(),
         });
         let found = outcome.iter().flat_map(|outcome| &outcome.warnings);
         let messages = problem.iter().chain(&program.warnings).chain(&design.warnings).chain(found);
@@ -94,6 +94,7 @@ impl Report {
             messages => messages.map(ToString::to_string).collect::<Vec<_>>(),
             has_overlap_copy => report.has_overlap_copy,
             capacity => device.capacity(),
+            limits => job.sources.options_of(&program, kernel, &job.options).most_area(),
             files => listing::files(&mut profile),
             flow => flow::of(&profile.parts, &insight.stores),
             outline => profile.outline(),

@@ -128,6 +128,24 @@ impl Build {
         self
     }
 
+    /// The most LUTs of each kernel, which gives up speed to meet that. The default is what the device can route.
+    pub fn max_luts(&mut self, luts: u64) -> &mut Self {
+        self.request.sources.limits.luts = Some(luts);
+        self
+    }
+
+    /// The most DSP blocks of each kernel. The default is what the device has.
+    pub fn max_dsps(&mut self, dsps: u64) -> &mut Self {
+        self.request.sources.limits.dsps = Some(dsps);
+        self
+    }
+
+    /// The most block RAMs of each kernel. The default is what the device has.
+    pub fn max_brams(&mut self, brams: u64) -> &mut Self {
+        self.request.sources.limits.brams = Some(brams);
+        self
+    }
+
     /// When operations are ordered.
     pub fn schedule(&mut self, schedule: Schedule) -> &mut Self {
         self.request.schedule = Some(schedule);

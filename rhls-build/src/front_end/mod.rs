@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use rhls_compiler::directive::nearest;
 use rhls_compiler::signature::Kernel;
-use rhls_compiler::{Diagnostic, LlvmModule};
+use rhls_compiler::{Diagnostic, Limits, LlvmModule};
 use serde::{Deserialize, Serialize};
 
 pub use self::settings::KernelSettings;
@@ -38,6 +38,8 @@ pub struct Sources {
     pub stubs: bool,
     /// Whether all of a kernel's pointer arguments may overlap.
     pub may_alias: bool,
+    /// Those that override what `rhls.toml` says, for all kernels or for one.
+    pub limits: Limits,
     /// What `rhls.toml` says about each kernel.
     #[serde(skip)]
     pub settings: BTreeMap<String, KernelSettings>,

@@ -2,7 +2,7 @@
 
 use rhls_compiler::directive::{Placed, did_you_mean};
 use rhls_compiler::signature::{Kernel, Passing};
-use rhls_compiler::{Diagnostic, Diagnostics, Options, Span};
+use rhls_compiler::{Diagnostic, Diagnostics, Limits, Options, Span};
 
 use super::{Program, Sources};
 
@@ -11,17 +11,20 @@ use super::{Program, Sources};
 pub struct KernelSettings {
     pub(crate) span: Span,
     pub(crate) budget: Option<f64>,
+    pub(crate) limits: Limits,
     pub(crate) may_alias: Vec<(String, Span)>,
     /// A directive that cannot be read is a warning.
     pub(crate) directives: Vec<Result<Placed, Diagnostic>>,
 }
 
 impl Sources {
-    /// `options` with the budget of `kernel`: its own, or else an equal part with the others that have none.
+    /// `options` with the limits of `kernel`, and its budget: its own, or else an equal part with the others that have none.
     pub fn options_of(&self, program: &Program, kernel: &Kernel, options: &Options) -> Options {
         let own_budget = |kernel: &Kernel| self.settings.get(&kernel.name)?.budget;
         let sharers = program.kernels.iter().filter(|other| own_budget(other).is_none()).count();
-        Options { budget: own_budget(kernel).unwrap_or(options.budget / sharers.max(1) as f64), ..options.clone() }
+        let budget = own_budget(kernel).unwrap_or(options.budget / sharers.max(1) as f64);
+        let own_limits = self.settings.get(&kernel.name).map(|settings| settings.limits).unwrap_or_default();
+        Options { budget, limits: self.limits.or(own_limits).or(options.limits), ..options.clone() }
     }
 }
 

@@ -10,5 +10,6 @@ pub(crate) mod nest;
 pub(crate) mod overlap;
 pub(crate) mod points_to;
 pub(crate) mod range;
+pub(crate) mod repeats;
 pub(crate) mod rotation;
 mod significance;

@@ -18,6 +18,13 @@ pub struct Span {
     pub column: u32,
 }
 
+impl Span {
+    /// The same place without its column.
+    pub(crate) fn whole_line(&self) -> Self {
+        Self { column: 0, ..self.clone() }
+    }
+}
+
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)?;

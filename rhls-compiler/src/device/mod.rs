@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::prices::Multiplier;
 pub(crate) use self::prices::{Chain, Prices};
 pub(crate) use self::ram::{RamShape, Reading};
-use crate::spec::Device;
+use crate::spec::{Device, Options};
 
 /// The operand width of the partial products of floats, and of most devices' DSP blocks.
 pub(crate) const TILE: u32 = 18;
@@ -22,7 +22,10 @@ pub(crate) const TILE: u32 = 18;
 pub(crate) const LUT_BITS: u64 = 16;
 
 /// The most words that LUT RAM holds with no more than one level of multiplexers behind it.
-pub(crate) const DEEPEST_LUT_RAM: u64 = 32;
+const DEEPEST_LUT_RAM: u64 = 32;
+
+/// The percentage of its LUTs that a device can be expected to place and route.
+const ROUTABLE_PERCENT: u64 = 90;
 
 /// An amount of an FPGA.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +47,16 @@ impl Area {
 
     pub(crate) fn flip_flops(ffs: u64) -> Self {
         Self { ffs, ..Self::default() }
+    }
+
+    /// What it has more than `most`, of each resource.
+    pub(crate) fn beyond(self, most: Self) -> Self {
+        Self {
+            luts: self.luts.saturating_sub(most.luts),
+            ffs: self.ffs.saturating_sub(most.ffs),
+            dsps: self.dsps.saturating_sub(most.dsps),
+            brams: self.brams.saturating_sub(most.brams),
+        }
     }
 }
 
@@ -89,9 +102,32 @@ pub(crate) struct Resources {
     pub(crate) dsp_long_width: u32,
     /// Whether an unsigned operand takes a bit more of those.
     pub(crate) is_dsp_signed_only: bool,
-    pub(crate) has_lut_ram: bool,
+    /// The most words of an array that go in LUT RAM.
+    pub(crate) deepest_lut_ram: u64,
     /// Whether both ports of a block RAM can write.
     pub(crate) has_two_writers: bool,
+}
+
+impl Resources {
+    pub(crate) fn has_lut_ram(self) -> bool {
+        self.deepest_lut_ram > 0
+    }
+}
+
+impl Options {
+    /// The stated limits, and what the device can route where there is none.
+    pub fn most_area(&self) -> Area {
+        let (whole, limits) = (self.device.capacity(), self.limits);
+        let routable = whole.luts * ROUTABLE_PERCENT / 100;
+        let luts = limits.luts.unwrap_or(routable);
+        Area {
+            luts,
+            // A part with more LUTs has more flip-flops too.
+            ffs: luts.max(whole.luts).saturating_mul(whole.ffs / whole.luts),
+            dsps: limits.dsps.unwrap_or(whole.dsps),
+            brams: limits.brams.unwrap_or(whole.brams),
+        }
+    }
 }
 
 impl Default for Resources {
@@ -123,9 +159,14 @@ impl Device {
             dsp_width,
             dsp_long_width,
             is_dsp_signed_only: multiplier.is_signed_only,
-            has_lut_ram: !is_ice40,
+            deepest_lut_ram: if is_ice40 { 0 } else { DEEPEST_LUT_RAM },
             has_two_writers: !is_ice40,
         }
+    }
+
+    /// Whether each flip-flop takes the LUT in front of it too.
+    pub(crate) fn has_joint_cells(self) -> bool {
+        self.family() == Family::Ice40
     }
 
     fn family(self) -> Family {

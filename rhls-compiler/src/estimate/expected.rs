@@ -1,5 +1,7 @@
 //! Guesses the cycles of a call, to compare two builds of one kernel.
 
+use std::ops::Mul;
+
 use crate::base::logic::Scope;
 use crate::ir::{Graph, Op};
 use crate::schedule::{Control, Schedule};
@@ -12,7 +14,8 @@ impl Schedule {
         if facts.expected_trips == Some(0) {
             return 0.0;
         }
-        let guess = facts.expected_trips.map_or(trips, |it| it as f64);
+        let of_levels = facts.nest.iter().map(|level| level.trip_count.map_or(trips, |it| it as f64));
+        let guess = facts.expected_trips.map_or(of_levels.reduce(f64::mul).unwrap_or(trips), |it| it as f64);
         let guess = facts.trip_count.map_or(guess, |most| guess.min(most as f64));
         let runs = if graph.is_loop(region) { facts.exact_trip_count().map_or(guess, |it| it as f64) } else { 1.0 };
         let waits = waiting_fences(graph, region) as f64 * latency;

@@ -4,6 +4,7 @@ mod area;
 mod expected;
 mod latency;
 pub(crate) mod nest;
+pub(crate) mod rolling;
 pub(crate) mod stalls;
 
-pub(crate) use area::area;
+pub(crate) use area::{AreaByLine, area, area_by_line};

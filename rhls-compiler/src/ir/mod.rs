@@ -18,6 +18,7 @@ mod op;
 pub(crate) mod operands;
 mod ordering;
 mod query;
+mod ration;
 pub(crate) mod rebuild;
 mod storage;
 pub(crate) mod text;
@@ -34,6 +35,7 @@ pub(crate) use checks::{AlignmentCheck, OverlapCheck};
 pub(crate) use format::{Conversion, Piece};
 pub(crate) use op::{Access, Op};
 pub(crate) use query::TYPICAL_TRIPS;
+pub(crate) use ration::Ration;
 pub(crate) use rebuild::{Fill, Rebuilder, Rewrite, Shape, append, rebuild};
 pub(crate) use storage::{
     Aliasing, Banking, Channel, ChannelId, ChannelKind, Exposure, LARGEST_MEMORY, Memory, MemoryId, MemoryKind, Object,
@@ -47,6 +49,7 @@ use crate::device::Resources;
 use crate::ir::footprint::Footprint;
 use crate::operator::Operator;
 use crate::spec::directive::{Directive, Ledger};
+use crate::spec::economy::Economy;
 use crate::spec::interface::TrapSite;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -87,6 +90,8 @@ pub(crate) struct Facts {
     pub(crate) stage: Option<(usize, usize)>,
     /// A loop of one iteration, made only so that the code in it can be one task.
     pub(crate) is_block: bool,
+    /// A loop that the planner is making one pipeline of, with all its inner loops unrolled.
+    pub(crate) is_unrolled_inside: bool,
     /// Whether the guards of the loop's accesses of memory ports fail only in its first and last iterations.
     pub(crate) has_no_gaps: bool,
     /// Part of the slow copy of the kernel that runs if its arguments overlap. It is built for size.
@@ -150,6 +155,7 @@ pub(crate) enum Output {
 pub(crate) struct Tables {
     pub(crate) pointer_width: u32,
     pub(crate) resources: Resources,
+    pub(crate) economy: Economy,
     #[serde(skip)]
     pub(crate) objects: PrimaryMap<ObjectId, Object>,
     #[serde(skip)]
@@ -164,6 +170,7 @@ pub(crate) struct Tables {
     /// The bus on which pointers that software stored are followed.
     pub(crate) world: Option<MemoryId>,
     pub(crate) trap_sites: Vec<TrapSite>,
+    pub(crate) rations: Vec<Ration>,
     /// Where the accesses are that a directive has had copied. Only for those are the caller's arrays split into banks.
     pub(crate) unrolled: Arc<BTreeSet<Option<Span>>>,
     /// Whether a directive asks for the stages of some function to run at the same time.

@@ -113,6 +113,14 @@ impl Object {
         }
     }
 
+    /// Which of the caller's it is.
+    pub(crate) fn owner(&self) -> Option<&Owner> {
+        match &self.origin {
+            Origin::Outside { owner, .. } => Some(owner),
+            Origin::Local | Origin::Static { .. } => None,
+        }
+    }
+
     /// Whether it has an address in software.
     pub(crate) fn has_address_outside(&self) -> bool {
         self.passing().is_some_and(|passing| !matches!(passing, Passing::Value | Passing::Stream))

@@ -36,7 +36,7 @@ fn definitions(netlist: &Netlist, device: Device) -> String {
     if netlist.instances.is_empty() {
         return own;
     }
-    let adapters = adapter::definitions(adapters, netlist.module_name(), device.resources().has_lut_ram);
+    let adapters = adapter::definitions(adapters, netlist.module_name(), device.resources().has_lut_ram());
     // An adapter has no use for some of its signals, depending on its parameters; and Vitis names a port `interrupt`.
     format!(
         "{text}\n/* verilator lint_save */\n/* verilator lint_off UNUSED */\n/* verilator lint_off SYMRSVDWORD */\n\

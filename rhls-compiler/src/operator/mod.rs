@@ -4,6 +4,7 @@ mod divide;
 pub(crate) mod float;
 pub(crate) mod multiply;
 pub(crate) mod pair;
+mod shift_and_add;
 pub(crate) mod unit;
 
 use std::fmt;
@@ -37,9 +38,17 @@ pub(crate) enum Operator {
         right: u32,
         width: u32,
     },
+    /// The same from one adder, which takes a step for each bit of the right factor.
+    MultiplyInSteps {
+        signed: bool,
+        left: u32,
+        right: u32,
+        width: u32,
+    },
     FloatAdd(Format),
-    FloatMultiply(Format),
-    FloatMultiplyAdd(Format),
+    /// The significands are multiplied as by [`Self::Multiply`] with this `tile`.
+    FloatMultiply(Format, Option<u32>),
+    FloatMultiplyAdd(Format, Option<u32>),
     FloatDivide(Format),
     FloatRoot(Format),
     FloatRound(Format, Rounding),
@@ -56,12 +65,16 @@ pub(crate) enum Operator {
 impl Operator {
     pub(crate) fn operand_widths(self) -> Vec<u32> {
         match self {
-            Self::Divide { dividend: left, divisor: right, .. } | Self::Multiply { left, right, .. } => {
+            Self::Divide { dividend: left, divisor: right, .. }
+            | Self::Multiply { left, right, .. }
+            | Self::MultiplyInSteps { left, right, .. } => {
                 vec![left, right]
             }
-            Self::FloatAdd(format) | Self::FloatMultiply(format) | Self::FloatDivide(format) => vec![format.width(); 2],
+            Self::FloatAdd(format) | Self::FloatMultiply(format, _) | Self::FloatDivide(format) => {
+                vec![format.width(); 2]
+            }
             Self::DivideFurther { dividend, divisor } => vec![dividend, divisor, divisor],
-            Self::FloatMultiplyAdd(format) => vec![format.width(); 3],
+            Self::FloatMultiplyAdd(format, _) => vec![format.width(); 3],
             Self::FloatRoot(from)
             | Self::FloatRound(from, _)
             | Self::FloatConvert { from, .. }
@@ -75,9 +88,22 @@ impl Operator {
     pub(crate) fn width(self) -> u32 {
         match self {
             Self::Divide { dividend, divisor, .. } | Self::DivideFurther { dividend, divisor } => dividend + divisor,
-            Self::Multiply { width, .. } | Self::FloatToInt(_, width) => width,
+            Self::Multiply { width, .. } | Self::MultiplyInSteps { width, .. } | Self::FloatToInt(_, width) => width,
             Self::FloatConvert { to, .. } | Self::IntToFloat(to, _) => to.width(),
             _ => self.operand_widths()[0],
+        }
+    }
+
+    /// How many DSP blocks it takes.
+    pub(crate) fn dsp_blocks(self) -> usize {
+        match self {
+            Self::Multiply { tile: Some(tile), signed, left, right, width } => {
+                multiply::tiles(tile, signed, left, right, width)
+            }
+            Self::FloatMultiply(format, Some(tile)) | Self::FloatMultiplyAdd(format, Some(tile)) => {
+                multiply::tiles(tile, false, format.precision(), format.precision(), 2 * format.precision())
+            }
+            _ => 0,
         }
     }
 
@@ -86,9 +112,9 @@ impl Operator {
         use Operation::*;
         let (format, of_floats, of_doubles): (_, &[_], &[_]) = match self {
             Self::Divide { .. } | Self::DivideFurther { .. } => return operation.is_division(),
-            Self::Multiply { .. } => return operation == Multiply,
+            Self::Multiply { .. } | Self::MultiplyInSteps { .. } => return operation == Multiply,
             Self::FloatAdd(format) => (format, &[FloatAdd, FloatSubtract], &[DoubleAdd, DoubleSubtract]),
-            Self::FloatMultiply(format) => (format, &[FloatMultiply], &[DoubleMultiply]),
+            Self::FloatMultiply(format, _) => (format, &[FloatMultiply], &[DoubleMultiply]),
             Self::FloatDivide(format) => (format, &[FloatDivide], &[DoubleDivide]),
             Self::FloatRoot(format) => (format, &[FloatRoot], &[DoubleRoot]),
             _ => return false,
@@ -101,6 +127,7 @@ impl Operator {
     pub(crate) fn steps(self) -> u32 {
         match self {
             Self::Divide { dividend, .. } | Self::DivideFurther { dividend, .. } => dividend,
+            Self::MultiplyInSteps { right, .. } => right,
             Self::FloatDivide(format) => format.precision() / 2 + 1,
             Self::FloatRoot(format) => format.precision() + 1,
             _ => 0,
@@ -115,13 +142,11 @@ impl Operator {
             Self::DivideFurther { .. } => return divide::resume(logic, first, operands[1], last),
             Self::FloatDivide(format) => return float::begin_divide(logic, format, first, last),
             Self::FloatRoot(format) => return float::begin_root(logic, format, first),
-            Self::Multiply { tile: Some(tile), signed, width, .. } => {
-                multiply::tiled(logic, tile, signed, first, last, width)
-            }
-            Self::Multiply { tile: None, signed, width, .. } => multiply::in_fabric(logic, signed, first, last, width),
+            Self::MultiplyInSteps { signed, .. } => return shift_and_add::begin(logic, signed, first, last),
+            Self::Multiply { tile, signed, width, .. } => multiply::whole(logic, tile, signed, first, last, width),
             Self::FloatAdd(format) => float::add(logic, format, first, last),
-            Self::FloatMultiply(format) => float::multiply(logic, format, first, last),
-            Self::FloatMultiplyAdd(format) => float::multiply_add(logic, format, first, operands[1], last),
+            Self::FloatMultiply(format, tile) => float::multiply(logic, format, tile, first, last),
+            Self::FloatMultiplyAdd(format, tile) => float::multiply_add(logic, format, tile, first, operands[1], last),
             Self::FloatRound(format, rounding) => float::round_to_integer(logic, format, rounding, first),
             Self::FloatConvert { from, to } => float::convert(logic, from, to, first),
             Self::FloatToInt(format, width) => float::to_int(logic, format, width, first),
@@ -134,6 +159,7 @@ impl Operator {
             match self {
                 Self::FloatDivide(_) => float::step_divide(logic, state),
                 Self::FloatRoot(_) => float::step_root(logic, state),
+                Self::MultiplyInSteps { signed, .. } => shift_and_add::step(logic, signed, state),
                 _ => divide::step(logic, state),
             }
         }
@@ -143,6 +169,7 @@ impl Operator {
         match self {
             Self::Divide { .. } | Self::DivideFurther { .. } => divide::end(logic, state),
             Self::FloatDivide(format) | Self::FloatRoot(format) => float::end_recurrence(logic, format, state),
+            Self::MultiplyInSteps { signed, width, .. } => shift_and_add::end(logic, signed, state, width),
             _ => state[0],
         }
     }
@@ -158,17 +185,18 @@ impl Operator {
 /// A name fit for a Verilog identifier.
 impl fmt::Display for Operator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fabric = |tile: &Option<u32>| if tile.is_some() { "" } else { "_luts" };
         let sign = |signed: &bool| if *signed { "s" } else { "u" };
         match self {
             Self::Divide { signed, dividend, divisor } => write!(f, "{}div{dividend}by{divisor}", sign(signed)),
             Self::DivideFurther { dividend, divisor } => write!(f, "div{dividend}more_by{divisor}"),
-            Self::Multiply { tile: None, signed, left, right, .. } => {
-                write!(f, "{}mul{left}x{right}_luts", sign(signed))
+            Self::Multiply { tile, signed, left, right, .. } => {
+                write!(f, "{}mul{left}x{right}{}", sign(signed), fabric(tile))
             }
-            Self::Multiply { signed, left, right, .. } => write!(f, "{}mul{left}x{right}", sign(signed)),
+            Self::MultiplyInSteps { signed, left, right, .. } => write!(f, "{}mul{left}x{right}_steps", sign(signed)),
             Self::FloatAdd(format) => write!(f, "fadd{}", format.width()),
-            Self::FloatMultiply(format) => write!(f, "fmul{}", format.width()),
-            Self::FloatMultiplyAdd(format) => write!(f, "fma{}", format.width()),
+            Self::FloatMultiply(format, tile) => write!(f, "fmul{}{}", format.width(), fabric(tile)),
+            Self::FloatMultiplyAdd(format, tile) => write!(f, "fma{}{}", format.width(), fabric(tile)),
             Self::FloatDivide(format) => write!(f, "fdiv{}", format.width()),
             Self::FloatRoot(format) => write!(f, "fsqrt{}", format.width()),
             Self::FloatRound(format, _) => write!(f, "fround{}", format.width()),

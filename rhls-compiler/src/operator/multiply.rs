@@ -30,6 +30,21 @@ pub(crate) fn tiles(tile: u32, signed: bool, left: u32, right: u32, width: u32) 
         .sum()
 }
 
+/// The low `width` bits of the product, from DSP blocks of `tile` bits, or else from LUTs.
+pub(crate) fn whole<E: Extension>(
+    logic: &mut Logic<E>,
+    tile: Option<u32>,
+    signed: bool,
+    left: Value,
+    right: Value,
+    width: u32,
+) -> Value {
+    match tile {
+        Some(tile) => tiled(logic, tile, signed, left, right, width),
+        None => in_fabric(logic, signed, left, right, width),
+    }
+}
+
 /// The low `width` bits of the product, from factors of at most `tile` bits.
 pub(crate) fn tiled<E: Extension>(
     logic: &mut Logic<E>,
@@ -38,6 +53,22 @@ pub(crate) fn tiled<E: Extension>(
     left: Value,
     right: Value,
     width: u32,
+) -> Value {
+    let multiply = |logic: &mut Logic<E>, left: &Term, right: &Term, bits| {
+        let [first, second] = [left, right].map(|factor| logic.extend(factor.signed, factor.value, bits));
+        logic.mul(first, second)
+    };
+    tiled_by(logic, tile, signed, [left, right], width, multiply)
+}
+
+/// As [`tiled`], where `multiply` gives so many low bits of the product of two slices.
+pub(crate) fn tiled_by<E: Extension>(
+    logic: &mut Logic<E>,
+    tile: u32,
+    signed: bool,
+    [left, right]: [Value; 2],
+    width: u32,
+    multiply: impl Fn(&mut Logic<E>, &Term, &Term, u32) -> Value,
 ) -> Value {
     let [lefts, rights] = [left, right].map(|factor| {
         let whole = logic.width(factor);
@@ -53,8 +84,11 @@ pub(crate) fn tiled<E: Extension>(
         let shift = left.shift + right.shift;
         if shift < width {
             let bits = (logic.width(left.value) + logic.width(right.value)).min(width - shift);
-            let [first, second] = [left, right].map(|factor| logic.extend(factor.signed, factor.value, bits));
-            products.push(Term { value: logic.mul(first, second), signed: left.signed || right.signed, shift });
+            products.push(Term {
+                value: multiply(logic, left, right, bits),
+                signed: left.signed || right.signed,
+                shift,
+            });
         }
     }
     sum(logic, products, width)

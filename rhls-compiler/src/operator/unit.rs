@@ -117,8 +117,8 @@ impl Unit {
     pub(crate) fn pipelined(operator: Operator, timing: &Timing) -> Self {
         let build = |logic: &mut _, operands: Vec<_>| vec![operator.build(logic, &operands)];
         let mut begin = Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build);
-        // A product on DSP blocks is an operator only so that it can be shared, which takes a register.
-        if begin.latency == 0 && matches!(operator, Operator::Multiply { tile: Some(_), .. }) {
+        // A product is an operator only so that it can be shared, which takes a register.
+        if begin.latency == 0 && matches!(operator, Operator::Multiply { .. }) {
             begin.register_inputs();
         }
         Self { begin, iteration: None }

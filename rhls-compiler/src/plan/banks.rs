@@ -8,6 +8,7 @@ use super::frequency::Frequencies;
 use super::thresholds::{LEAST_SAVING_BY_BANKS, MOST_BLOCKS, MOST_CYCLIC_BANKS};
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Banking, Graph, Memory, MemoryId, MemoryKind};
+use crate::spec::economy::Store;
 use crate::transform::memory::banks::{Bankings, Locator};
 
 /// The accesses of one memory in one region.
@@ -55,11 +56,12 @@ struct Ram<'a> {
 impl Ram<'_> {
     /// What a directive asks for, or else the first reason to split it that applies.
     fn banking(&self) -> Option<Banking> {
-        self.memory
-            .banking
-            .or_else(|| self.most_banks_of_any_loop(Self::cyclic_for_unrolled))
-            .or_else(|| self.blocks())
-            .or_else(|| self.most_banks_of_any_loop(Self::cyclic_if_profitable))
+        let asked = self.memory.banking.or_else(|| self.most_banks_of_any_loop(Self::cyclic_for_unrolled));
+        let economy = self.graph.tables.economy;
+        if economy.keeps_calls || economy.stores_in == Some(Store::Luts) {
+            return asked;
+        }
+        asked.or_else(|| self.blocks()).or_else(|| self.most_banks_of_any_loop(Self::cyclic_if_profitable))
     }
 
     fn most_banks_of_any_loop(&self, wanted: fn(&Self, &RegionAccesses) -> Option<Banking>) -> Option<Banking> {

@@ -6,7 +6,7 @@ use super::frequency::Frequencies;
 use super::nests::{Amount, Baseline};
 use crate::base::logic::Scope;
 use crate::estimate::nest::{Ports, Storage};
-use crate::ir::{Exposure, Graph, MemoryId, MemoryKind, Object, PortUse, Porting, Region, TYPICAL_TRIPS};
+use crate::ir::{Exposure, Graph, MemoryId, MemoryKind, Object, Owner, PortUse, Porting, Region, TYPICAL_TRIPS};
 use crate::schedule::{Resource, Schedule};
 use crate::spec::directive::Request;
 
@@ -52,6 +52,12 @@ pub(super) fn of(graph: &Graph, schedule: &Schedule, area: Amount) -> Baseline {
         }
     }
     baseline
+}
+
+/// The ports of the caller's RAMs, in a form that holds for any build of the kernel.
+pub(super) fn portings_by_owner(graph: &Graph, schedule: &Schedule) -> Vec<(Owner, Porting)> {
+    let portings = of(graph, schedule, Amount::default()).portings.into_iter();
+    portings.filter_map(|(object, porting)| Some((graph.tables.objects[object].owner()?.clone(), porting))).collect()
 }
 
 fn states_its_ports(object: &Object) -> bool {

@@ -122,7 +122,7 @@ struct Contest<'a> {
 impl<'a> Contest<'a> {
     fn new(phases: &'a Phases, plain: &'a Snapshot, baseline: &Baseline, options: &Options) -> Self {
         let device = Amount::from(options.device.capacity());
-        let room = Amount::budget(device, options.budget).zip(baseline.area, f64::max);
+        let room = Amount::budget(options, 1.0).zip(baseline.area, f64::max);
         let to_beat = Measured { cycles: baseline.cycles, area: baseline.area };
         Self { phases, plain, plain_cycles: baseline.cycles, device, room, best: None, to_beat }
     }

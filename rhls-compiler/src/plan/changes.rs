@@ -34,8 +34,6 @@ pub(crate) struct Changes {
     /// The loops that are to stay as they are.
     declined: BTreeSet<Place>,
     made: BTreeMap<Place, Change>,
-    /// The loops that `outer_pipelines` is trying. It weighs them itself.
-    pub(super) pipelined: BTreeSet<Place>,
 }
 
 impl Changes {

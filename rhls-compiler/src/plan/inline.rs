@@ -96,7 +96,8 @@ impl Chooser<'_> {
         let copies = copies(graph, region);
         let is_innermost = graph.is_loop(region) && !graph.entered_from(region).any(|inner| graph.is_loop(inner));
         let fits = summary.whole_work.saturating_mul(copies) <= LARGEST_LOOP;
-        let may_become_pipeline = is_innermost && fits && self.changes.allows(graph, region);
+        let keeps_calls = graph.tables.economy.keeps_calls;
+        let may_become_pipeline = is_innermost && fits && !keeps_calls && self.changes.allows(graph, region);
         for &node in nodes {
             let Some(entered) = graph.other(node).and_then(Op::region) else { continue };
             let inner = self.summarize(entered);
@@ -106,14 +107,16 @@ impl Chooser<'_> {
             }
             let function = &graph.regions[entered];
             let further_copies = (function.sites.len() as u64).saturating_mul(copies) - 1;
-            let is_cheap = inner.work.saturating_mul(further_copies) <= CHEAP_COPIES;
+            let is_cheap = inner.work.saturating_mul(further_copies) <= if keeps_calls { 0 } else { CHEAP_COPIES };
             // The loops of the fallback for pointers that overlap are built for size.
             let may_speed_up =
                 may_become_pipeline && !inner.has_loop && !function.facts.is_fallback && inner.work <= FUNCTION_IN_LOOP;
-            if must_stay(&function.facts) || !(is_cheap || may_speed_up) {
+            let is_run = function.sites.iter().all(|site| graph[*site].scope == region);
+            let will_be_rolled = graph.tables.economy.rolls_calls && is_run && !inner.has_loop && fits;
+            if must_stay(&function.facts) || !(is_cheap || may_speed_up || will_be_rolled) {
                 continue;
             }
-            if !is_cheap {
+            if may_speed_up && !is_cheap {
                 self.changes.note(graph, region, Change::Inlined);
             }
             self.chosen.insert(node);

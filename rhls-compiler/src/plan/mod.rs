@@ -5,6 +5,7 @@ mod baseline;
 pub(crate) mod budget;
 mod changes;
 pub(crate) mod effect;
+pub(crate) mod fit;
 mod frequency;
 mod inline;
 pub(crate) mod limits;
@@ -13,8 +14,10 @@ mod nests;
 pub(crate) mod outer_pipelines;
 pub(crate) mod overlap;
 pub(crate) mod passes;
+mod pools;
 pub(crate) mod ports;
 mod products;
+mod roll;
 pub(crate) mod settle;
 mod stages;
 mod tables;
@@ -34,5 +37,9 @@ pub(crate) fn schedule(graph: &Graph, options: &Options) -> Schedule {
 
 /// A schedule that has bodies for `regions` only.
 fn schedule_regions(graph: &Graph, regions: impl Iterator<Item = Scope>, options: &Options) -> Schedule {
-    crate::schedule::run(graph, regions, options, thresholds::SCHEDULING)
+    let mut policy = thresholds::SCHEDULING;
+    if graph.tables.economy.has_slow_units {
+        policy.least_speedup_by_units = f64::INFINITY;
+    }
+    crate::schedule::run(graph, regions, options, policy)
 }

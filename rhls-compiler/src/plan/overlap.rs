@@ -3,14 +3,14 @@
 //! Keeping the source's order needs no test and never traps, so it is best wherever it is about as fast. Otherwise the
 //! ranges that are known at the start of a call are tested, and the ports are watched for the others.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::manager::PassRun;
 use super::ports::Plan;
 use super::thresholds;
 use crate::analysis::effects::Effects;
 use crate::base::logic::Scope;
-use crate::base::{Diagnostic, Diagnostics};
+use crate::base::{Diagnostic, Diagnostics, Span};
 use crate::ir::{Exposure, Graph, MemoryId, MemoryKind, ObjectId, Origin, Tables};
 use crate::llvm::Variant;
 use crate::spec::Options;
@@ -51,6 +51,8 @@ pub(crate) struct Source {
     /// If it is to be emitted.
     pub(crate) text: Option<String>,
     pub(crate) has_function_pointers: bool,
+    /// The function that each line is in, if the schedule is to be explained.
+    pub(crate) functions: BTreeMap<Span, String>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 

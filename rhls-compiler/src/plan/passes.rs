@@ -2,7 +2,7 @@
 
 use super::manager::{Addressing, Pass};
 use super::trials::{self, attempt};
-use super::{banks, inline, nests, outer_pipelines, ports, products, stages, tables, thresholds, unroll};
+use super::{banks, inline, nests, outer_pipelines, pools, ports, products, roll, stages, tables, thresholds, unroll};
 use crate::spec::{Options, Schedule};
 use crate::transform::{memory, nest, pipeline, process, scalar};
 
@@ -11,6 +11,7 @@ pub(crate) const ALL: &[Pass] = &[
     INLINE,
     FOLD_SHIFTS,
     FORWARD_TEMPORARIES,
+    POOL_ARRAYS,
     UNROLL_INNER_LOOPS,
     COUNT_LOOPS,
     EXPECT_TRIPS,
@@ -31,6 +32,7 @@ pub(crate) const ALL: &[Pass] = &[
     SPACE_ROTATIONS,
     HOIST_INVARIANTS,
     SPLIT_BANKS,
+    ROLL,
     NARROW,
     PAIR_PRODUCTS,
     REDUCE_STRENGTH,
@@ -70,6 +72,9 @@ pub(crate) const FORWARD_TEMPORARIES: Pass = Pass {
     takes: Addressing::Bytes,
     run: |graph, _| Ok(memory::temporaries::forward(graph)),
 };
+
+pub(crate) const POOL_ARRAYS: Pass =
+    Pass { name: "pool-arrays", takes: Addressing::Bytes, run: |graph, _| Ok(pools::run(graph)) };
 
 pub(crate) const COUNT_LOOPS: Pass =
     Pass { name: "count-loops", takes: Addressing::Bytes, run: |graph, _| Ok(nests::count_loops(graph)) };
@@ -155,6 +160,9 @@ pub(crate) const SPLIT_BANKS: Pass = Pass {
         Ok(Some(memory::banks::split(locator, bankings)))
     },
 };
+
+pub(crate) const ROLL: Pass =
+    Pass { name: "roll", takes: Addressing::Words, run: |graph, context| Ok(roll::run(graph, context.options)) };
 
 pub(crate) const NARROW: Pass =
     Pass { name: "narrow", takes: Addressing::Words, run: |graph, _| Ok(Some(scalar::narrow::run(graph))) };

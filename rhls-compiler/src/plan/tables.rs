@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 
-use super::thresholds::{MOST_LUTS_OF_TABLE, SHARE_OF_LUTS_FOR_TABLES};
+use super::thresholds::{MOST_LUTS_OF_TABLE, MOST_LUTS_TO_SAVE_BLOCK, SHARE_OF_LUTS_FOR_TABLES};
 use super::trials;
 use crate::analysis::effects::Effects;
 use crate::base::bits::Bits;
@@ -13,6 +13,7 @@ use crate::base::logic::Scope;
 use crate::device::{Area, LUT_BITS, Prices, RamShape, Reading};
 use crate::ir::{Graph, Memory, MemoryId, MemoryKind, Op, operands};
 use crate::spec::Options;
+use crate::spec::economy::Store;
 use crate::transform::memory::tables::Kinds;
 
 pub(super) fn choose(graph: &Graph) -> Kinds {
@@ -34,7 +35,11 @@ pub(super) fn choose(graph: &Graph) -> Kinds {
         }
         let width = words.iter().map(bits_without_extension).max().unwrap_or(0);
         let luts = copies[id] * u64::from(width) * memory.depth.div_ceil(LUT_BITS);
-        let suits_logic = memory.depth <= LUT_BITS || luts <= MOST_LUTS_OF_TABLE;
+        let suits_logic = match graph.tables.economy.stores_in {
+            None => memory.depth <= LUT_BITS || luts <= MOST_LUTS_OF_TABLE,
+            Some(Store::BlockRams) => memory.depth <= LUT_BITS && copies[id] <= 2,
+            Some(Store::Luts) => luts <= MOST_LUTS_TO_SAVE_BLOCK,
+        };
         kinds[id] = Some(if suits_logic { MemoryKind::Table } else { MemoryKind::BlockRam });
     }
     kinds
@@ -46,7 +51,7 @@ pub(super) fn copy(graph: &Graph, options: &Options) -> Option<Graph> {
         return None;
     }
     let share = options.budget / 100.0;
-    let capacity = options.device.capacity();
+    let (capacity, most) = (options.device.capacity(), options.most_area());
     let prices = LazyCell::new(|| Prices::of(options.device));
     let fits = |changed: &Graph| {
         let written = &Effects::of(changed)[Scope::TOP].writes;
@@ -57,8 +62,9 @@ pub(super) fn copy(graph: &Graph, options: &Options) -> Option<Graph> {
                 area += area_of(&prices, memory, written.contains(&id));
             }
         }
-        area.brams as f64 <= capacity.brams as f64 * share
-            && area.luts as f64 <= capacity.luts as f64 * share * SHARE_OF_LUTS_FOR_TABLES
+        let room = |whole: u64, most: u64| (whole as f64 * share).min(most as f64);
+        area.brams as f64 <= room(capacity.brams, most.brams)
+            && area.luts as f64 <= room(capacity.luts, most.luts) * SHARE_OF_LUTS_FOR_TABLES
     };
     trials::attempt_within(graph, &trials::COPY_TABLES, options, fits)
 }

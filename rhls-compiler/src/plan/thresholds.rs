@@ -6,9 +6,11 @@
 use crate::device::Area;
 use crate::ir::Graph;
 use crate::schedule;
+use crate::spec::economy::Multipliers;
 use crate::transform::memory::Storage;
 use crate::transform::pipeline::reuse;
 use crate::transform::scalar::arithmetic;
+use crate::transform::scalar::products::{self, Sharing};
 
 // Lanes.
 
@@ -40,6 +42,25 @@ pub(super) const LEAST_SAVING_BY_PIPELINE: f64 = 0.5;
 pub(super) const LUTS_OF_WORK: f64 = 2.0;
 /// Unrolled loops may start with so many times the work that fits, since constant counters and tables fold much of it.
 pub(super) const MOST_SHRINKING_BY_CONSTANTS: u64 = 4;
+
+// Fitting.
+
+/// The share of its excess, or with none of its area, that a kernel must lose for a step to be taken.
+pub(super) const LEAST_SHRINKING: f64 = 0.03;
+/// It takes a build to tell whether products can share for free, which fewer idle multipliers are not worth.
+pub(super) const FEWEST_IDLE_PRODUCTS: u32 = 8;
+/// The LUTs that rolling a repeat must save. A loop has a counter and steps of its own, and the estimate is rough.
+pub(super) const LEAST_SAVING_BY_ROLLING: f64 = 200.0;
+/// With no limit in the way, a smaller saving is not worth the build that tells whether it is free.
+pub(super) const LEAST_FREE_SAVING_BY_ROLLING: f64 = 2000.0;
+/// The share of its operations that a row must have in common with the one before. Every row takes as long as the
+/// fullest, so unlike rows are slow, but one loop for them all is the smallest.
+pub(super) const LEAST_IN_COMMON_FOR_SPEED: f64 = 0.7;
+pub(super) const LEAST_IN_COMMON_FOR_SIZE: f64 = 0.3;
+/// Where block RAMs are short, an array of so many words goes in LUT RAM. A deeper one's multiplexers limit the clock.
+pub(super) const DEEPEST_RAM_FOR_LUTS: u64 = 256;
+/// And a table goes in logic if it takes no more LUTs than a few blocks' share of a device.
+pub(super) const MOST_LUTS_TO_SAVE_BLOCK: u64 = 1600;
 
 // Loops and calls.
 
@@ -117,10 +138,18 @@ pub(super) const LEAST_SAVING_BY_BANKS: f64 = 128.0;
 const MOST_UNSHARED_BLOCKS: f64 = 0.62;
 
 pub(super) fn arithmetic(graph: &Graph) -> arithmetic::Choice {
-    let blocks = graph.tables.resources.dsp_blocks;
-    let is_short_of_blocks = arithmetic::blocks_wanted(graph) as f64 > MOST_UNSHARED_BLOCKS * blocks as f64;
+    let (blocks, economy) = (graph.tables.resources.dsp_blocks, graph.tables.economy);
+    let is_short_of_blocks = products::blocks_wanted(graph) as f64 > MOST_UNSHARED_BLOCKS * blocks as f64;
     arithmetic::Choice {
-        shares_wide_products: blocks > 0 && is_short_of_blocks,
+        sharing: match economy.shares_products {
+            Some(Multipliers::BySize) => Sharing::BySize,
+            Some(Multipliers::OfOneBlock) => Sharing::ByBlock,
+            None if blocks > 0 && is_short_of_blocks => Sharing::Wide,
+            None => Sharing::None,
+        },
+        blocks_for_all: economy.dsp_blocks,
+        most_units: economy.most_units,
+        has_slow_products: economy.has_slow_units,
         // Two adders in a row are as fast as a DSP block, and take a far smaller share of a device.
         most_digits: 3,
         // The reciprocal of a wider dividend costs more than an iterative divider.

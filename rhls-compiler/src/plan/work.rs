@@ -25,7 +25,10 @@ pub(super) fn of_node(graph: &Graph, node: Value) -> u64 {
         Kind::Other(Op::Copy { .. } | Op::Fill { .. }) => work::COPY,
         Kind::Other(Op::Operator(Operator::Divide { .. })) if by_constant() => work::QUOTIENT_BY_CONSTANT,
         Kind::Other(Op::Operator(
-            Operator::Divide { .. } | Operator::FloatDivide(_) | Operator::FloatRoot(_) | Operator::FloatMultiplyAdd(_),
+            Operator::Divide { .. }
+            | Operator::FloatDivide(_)
+            | Operator::FloatRoot(_)
+            | Operator::FloatMultiplyAdd(..),
         )) => work::DIVIDER,
         Kind::Other(Op::Operator(_) | Op::Module { .. }) => work::FLOAT_OPERATION,
         Kind::Other(_) => work::OTHER,

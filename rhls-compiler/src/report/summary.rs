@@ -10,6 +10,7 @@ use crate::report::{Loop, Memory, Nest, Report, VERSION};
 use crate::schedule::Schedule;
 use crate::spec::Options;
 use crate::spec::interface::Interface;
+use crate::transform::nest::roll;
 
 pub(crate) fn report(
     name: &str,
@@ -108,6 +109,8 @@ fn memories(graph: &Graph) -> Vec<Memory> {
         let memory = &graph.tables.memories[id];
         let kind = match (memory.kind, written.contains(&id)) {
             (MemoryKind::RamPort | MemoryKind::Bus, _) => return None,
+            // It only steers a rolled loop.
+            (MemoryKind::Table, _) if memory.name == roll::TABLE_NAME => return None,
             (MemoryKind::Register, _) => "registers",
             (MemoryKind::LutRam, true) => "lut_ram",
             (MemoryKind::BlockRam, true) => "block_ram",

@@ -24,6 +24,7 @@ pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
     let requested_interval = match request {
         Some(Pipelining::Off) => return limited(sequential, "a directive turns pipelining off"),
         Some(Pipelining::Interval(interval)) => Some(interval),
+        None if model.graph.tables.economy.has_no_pipelines => return limited(sequential, "the limits on area"),
         None => None,
     };
     if let Some(obstacle) = obstacle(model, order) {

@@ -98,7 +98,10 @@ impl Model<'_> {
         let unit = &self.units[&kind];
         // Multiplexers round a unit with no register might close a combinational loop.
         let shared_units = if unit.latency() > 0 {
-            copies.min(requests::most_units(self.graph, self.graph[node].scope, operator))
+            let region = self.graph[node].scope;
+            let rationed = self.rations.get(&node).copied().unwrap_or(u32::MAX);
+            let stated = requests::most_units(self.graph, region, operator).min(rationed);
+            copies.min(stated).min(requests::most_units_by_economy(self.graph, region))
         } else {
             0
         };

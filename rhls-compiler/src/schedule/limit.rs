@@ -38,6 +38,9 @@ impl Limit {
         let has_fence = graph.regions[graph[node].scope].nodes.iter().any(|other| graph.is_fence(*other));
         match self {
             Limit::Resource(_) => match model.cost_with_least_area(node).resources.first() {
+                Some(Resource::Unit(kind, _)) if graph.tables.economy.most_units.is_some() => {
+                    format!("the units `{}` that the limits on area leave", kind.operator)
+                }
                 Some(Resource::Unit(kind, _)) => format!("the unit `{}` is busy for several cycles", kind.operator),
                 _ => format!("the ports of {place}"),
             },

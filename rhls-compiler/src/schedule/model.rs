@@ -43,6 +43,8 @@ pub(super) struct Model<'a> {
     pub(super) units: IndexMap<UnitKind, Unit>,
     /// The latencies that directives ask for.
     pub(super) min_latencies: HashMap<Value, u32>,
+    /// The most units that some operations may choose from.
+    pub(super) rations: HashMap<Value, u32>,
 }
 
 impl<'a> Model<'a> {
@@ -64,6 +66,7 @@ impl<'a> Model<'a> {
             access_counts: SecondaryMap::new(),
             operator_counts: HashMap::new(),
             units: IndexMap::new(),
+            rations: requests::rationed_units(graph),
             min_latencies: requests::bound_latencies(graph),
         };
         let mut live: Vec<Value> =

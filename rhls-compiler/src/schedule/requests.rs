@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Body, Control, Step};
 use crate::base::logic::{Scope, Value};
-use crate::ir::{Graph, Stated};
+use crate::ir::{Graph, Op, Stated};
 use crate::operator::Operator;
 use crate::spec::directive::Request;
 
@@ -44,6 +44,39 @@ pub(crate) fn most_units(graph: &Graph, region: Scope, operator: Operator) -> u3
         }
     }
     most
+}
+
+/// For each operation under a [`Ration`](crate::ir::Ration), the most units that it may choose from.
+pub(super) fn rationed_units(graph: &Graph) -> HashMap<Value, u32> {
+    let mut most = HashMap::<Value, u32>::new();
+    for ration in &graph.tables.rations {
+        let mut peers = HashMap::<(Scope, Operator), Vec<Value>>::new();
+        for (node, op) in graph.operations().filter(|(node, _)| ration.covers(graph, *node)) {
+            if let Op::Operator(operator) = op {
+                peers.entry((graph[node].scope, *operator)).or_default().push(node);
+            }
+        }
+        for ((_, operator), nodes) in peers {
+            let limit = match ration.directive.request {
+                Request::Allocation { operation, limit } if operator.is_called(operation) => limit,
+                Request::Pipeline { ii: Some(interval), .. } => (nodes.len() as u32).div_ceil(interval),
+                _ => continue,
+            };
+            for node in nodes {
+                most.entry(node).and_modify(|most| *most = limit.min(*most)).or_insert(limit);
+            }
+        }
+    }
+    most
+}
+
+/// The most units of one kind that `region` may use to save area. A directive that states its interval comes first.
+pub(super) fn most_units_by_economy(graph: &Graph, region: Scope) -> u32 {
+    graph.tables.economy.most_units.filter(|_| !states_interval(graph, region)).unwrap_or(u32::MAX)
+}
+
+pub(crate) fn states_interval(graph: &Graph, region: Scope) -> bool {
+    matches!(pipelining(graph, region), Some(Pipelining::Interval(_)))
 }
 
 /// The cycles that `bind_op` directives give to operations.

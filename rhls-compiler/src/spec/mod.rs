@@ -1,12 +1,15 @@
 //! The compiler's inputs and outputs, as data.
 
 pub mod directive;
+pub(crate) mod economy;
 pub mod interface;
+mod limits;
 mod llvm_module;
 pub(crate) mod nest;
 mod options;
 pub mod shell;
 pub mod signature;
 
+pub use limits::Limits;
 pub use llvm_module::LlvmModule;
 pub use options::{Arrays, Device, Options, Schedule, Stage};

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Limits;
+
 /// How to compile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Options {
@@ -11,6 +13,8 @@ pub struct Options {
     pub device: Device,
     /// The percentage of the device's LUTs, DSP blocks and block RAM that the kernel may fill to gain speed.
     pub budget: f64,
+    /// What the kernel shrinks to.
+    pub limits: Limits,
     /// The triple that the modules were compiled for, which the report states.
     pub target: String,
     /// When operations are ordered.
@@ -40,6 +44,7 @@ impl Default for Options {
             clock_mhz: 100.0,
             device: Device::Ecp5_85k,
             budget: 25.0,
+            limits: Limits::default(),
             target: String::new(),
             schedule: Schedule::Auto,
             memory_latency: 1,

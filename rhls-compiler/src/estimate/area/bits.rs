@@ -50,6 +50,8 @@ pub(super) struct BitLevel<'a> {
     pub(super) netlist: &'a Netlist,
     prices: &'a Prices,
     pub(super) gates: Gates,
+    /// For each gate, the net that first needed it.
+    pub(super) origins: Vec<Value>,
     /// Of each net, the lowest first.
     pub(super) bits: SecondaryMap<Value, Vec<Bit>>,
     /// Of each net whose sources are the outputs of such a cell.
@@ -66,6 +68,7 @@ impl<'a> BitLevel<'a> {
             netlist,
             prices,
             gates: Gates::new(),
+            origins: Vec::new(),
             bits: SecondaryMap::new(),
             arithmetic: HashMap::new(),
             roms: Rom::all(netlist, live, prices),
@@ -78,8 +81,13 @@ impl<'a> BitLevel<'a> {
                 Kind::Pure(op) => level.logic(net, op),
                 Kind::Other(leaf) => level.leaf(net, leaf),
             };
+            level.claim_new_gates(net);
         }
         level
+    }
+
+    pub(super) fn claim_new_gates(&mut self, net: Value) {
+        self.origins.resize(self.gates.all.len(), net);
     }
 
     fn sources(&mut self, net: Value, count: u32) -> Vec<Bit> {

@@ -2,17 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 
 use super::bits::{Arithmetic, BitLevel, FlipFlop};
-use super::cover;
 use super::gates::{Bit, Gate, GateId, ZERO};
+use super::{AreaByLine, cover};
 use crate::base::logic::Value;
 use crate::device::{Area, Chain, Prices, RamShape, Reading};
 use crate::netlist::{Leaf, Ram, RamId, RamWrite, Style};
 
-/// The area of all that `outputs` depend on.
-pub(super) fn area(level: &mut BitLevel, prices: &Prices, outputs: &[Value]) -> Area {
+/// Adds the area of all that `outputs` depend on.
+pub(super) fn add(level: &mut BitLevel, prices: &Prices, outputs: &[Value], lines: &mut AreaByLine) {
     let mut search = Search {
         level,
         prices,
@@ -20,7 +20,8 @@ pub(super) fn area(level: &mut BitLevel, prices: &Prices, outputs: &[Value]) -> 
         seen: EntitySet::new(),
         roots: HashSet::new(),
         flip_flops: HashSet::new(),
-        rom_flip_flops: 0,
+        by_net: SecondaryMap::new(),
+        fanouts: SecondaryMap::new(),
         needed_outputs: HashMap::new(),
         readers: HashMap::new(),
     };
@@ -29,10 +30,11 @@ pub(super) fn area(level: &mut BitLevel, prices: &Prices, outputs: &[Value]) -> 
     }
     search.run();
 
-    let mut area = Area::luts(cover::count_luts(&search.level.gates, &search.roots, prices.lut_inputs));
-    area.ffs = search.flip_flops.len() as u64 + search.rom_flip_flops;
+    for gate in cover::luts(&search.level.gates, &search.roots, prices.lut_inputs) {
+        search.by_net[search.level.origins[gate.index()]] += Area::luts(1);
+    }
     for (net, &width) in &search.needed_outputs {
-        area += match &search.level.arithmetic[net] {
+        search.by_net[*net] += match &search.level.arithmetic[net] {
             Arithmetic::Chain { .. } if prices.chain == Chain::FollowsLut => Area::default(),
             Arithmetic::Chain { .. } => prices.adder(width),
             Arithmetic::Product { left, right, signed } => {
@@ -41,12 +43,16 @@ pub(super) fn area(level: &mut BitLevel, prices: &Prices, outputs: &[Value]) -> 
         };
     }
     for (&id, readers) in &search.readers {
-        area += match search.level.roms.get(&id) {
+        let reader = readers.iter().min().expect("it was found by a reader");
+        search.by_net[*reader] += match search.level.roms.get(&id) {
             Some(rom) => rom.area(),
             None => ram_area(search.level, &search.level.netlist.rams[id], readers, prices),
         };
     }
-    area
+    lines.lone_flip_flops += search.flip_flops.iter().filter(|it| !search.has_own_lut(it)).count() as u64;
+    for (net, &area) in search.by_net.iter().filter(|(_, area)| **area != Area::default()) {
+        lines.add(search.level.netlist[net].span.as_ref(), area);
+    }
 }
 
 struct Search<'a, 'b> {
@@ -57,14 +63,24 @@ struct Search<'a, 'b> {
     /// The bits that cells and outputs take, which no LUT may hide.
     roots: HashSet<Bit>,
     flip_flops: HashSet<FlipFlop>,
-    /// Those behind the ROMs that are gates.
-    rom_flip_flops: u64,
+    by_net: SecondaryMap<Value, Area>,
+    fanouts: SecondaryMap<GateId, u32>,
     /// For each cell of arithmetic, how many of its low bits are needed.
     needed_outputs: HashMap<Value, u32>,
     readers: HashMap<RamId, HashSet<Value>>,
 }
 
 impl Search<'_, '_> {
+    /// Whether a LUT drives `flip_flop` and nothing else, so that the two can be in one cell of an iCE40.
+    fn has_own_lut(&self, flip_flop: &FlipFlop) -> bool {
+        let gate = flip_flop.data.gate;
+        let is_lut = match self.level.gates.all[gate] {
+            Gate::Source { net, .. } => matches!(self.level.arithmetic.get(&net), Some(Arithmetic::Chain { .. })),
+            _ => true,
+        };
+        is_lut && self.fanouts[gate] == 1
+    }
+
     fn need(&mut self, bit: Bit) {
         self.roots.insert(bit);
         self.pending.push(bit.gate);
@@ -78,11 +94,15 @@ impl Search<'_, '_> {
 
     fn run(&mut self) {
         while let Some(id) = self.pending.pop() {
+            self.fanouts[id] += 1;
             if !self.seen.insert(id) {
                 continue;
             }
             match self.level.gates.all[id] {
-                Gate::Source { net, position } => self.need_source(net, position),
+                Gate::Source { net, position } => {
+                    self.need_source(net, position);
+                    self.level.claim_new_gates(net);
+                }
                 gate => self.pending.extend(gate.inputs().iter().map(|input| input.gate)),
             }
         }
@@ -92,13 +112,13 @@ impl Search<'_, '_> {
         let netlist = self.level.netlist;
         match (netlist.other(net), &netlist[net].inputs[..]) {
             (None, _) => self.need_arithmetic(net, position + 1),
-            (Some(Leaf::Register { .. }), _) => self.need_flip_flop(self.level.flip_flop(net, position)),
+            (Some(Leaf::Register { .. }), _) => self.need_flip_flop(net, self.level.flip_flop(net, position)),
             (Some(Leaf::Wire), &[driver]) => self.need(self.level.bits[driver][position as usize]),
             (Some(Leaf::LateRead(ram)), &[address, enable])
                 if let Some(rom) = self.level.roms.get(ram).filter(|rom| rom.is_gates()) =>
             {
                 let bit = rom.read(&mut self.level.gates, &self.level.bits[address], position);
-                self.rom_flip_flops += 1;
+                self.by_net[net] += Area::flip_flops(1);
                 self.need(bit);
                 self.need_net(enable);
             }
@@ -122,10 +142,11 @@ impl Search<'_, '_> {
         }
     }
 
-    fn need_flip_flop(&mut self, flip_flop: FlipFlop) {
+    fn need_flip_flop(&mut self, register: Value, flip_flop: FlipFlop) {
         if flip_flop.is_constant() || !self.flip_flops.insert(flip_flop) {
             return;
         }
+        self.by_net[register] += Area::flip_flops(1);
         let BitLevel { netlist, gates, bits, .. } = &mut *self.level;
         let (mut data, mut enable) = (flip_flop.data, bits[flip_flop.enable][0]);
         let mut reset = if flip_flop.resets { bits[netlist.reset()][0] } else { ZERO };

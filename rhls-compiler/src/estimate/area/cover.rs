@@ -19,8 +19,8 @@ struct Cut {
     flow: f32,
 }
 
-/// The LUTs that compute all of `roots`.
-pub(super) fn count_luts(gates: &Gates, roots: &HashSet<Bit>, lut_inputs: usize) -> u64 {
+/// The gate at the output of each of the LUTs that compute all of `roots`.
+pub(super) fn luts(gates: &Gates, roots: &HashSet<Bit>, lut_inputs: usize) -> Vec<GateId> {
     let readers = count_readers(gates, roots);
     let mut cuts: SecondaryMap<GateId, Cut> = SecondaryMap::new();
     for (id, gate) in &gates.all {
@@ -31,10 +31,10 @@ pub(super) fn count_luts(gates: &Gates, roots: &HashSet<Bit>, lut_inputs: usize)
 
     let mut needed = EntitySet::new();
     needed.extend(roots.iter().map(|root| root.gate));
-    let mut luts = 0;
+    let mut luts = Vec::new();
     for id in gates.all.keys().rev() {
         if needed.contains(id) && !cuts[id].leaves.is_empty() {
-            luts += 1;
+            luts.push(id);
             needed.extend(cuts[id].leaves.iter().copied());
         }
     }
@@ -42,7 +42,8 @@ pub(super) fn count_luts(gates: &Gates, roots: &HashSet<Bit>, lut_inputs: usize)
     let needs_inverter = |root: &&Bit| {
         root.is_inverted && !root.is_constant() && (cuts[root.gate].leaves.is_empty() || roots.contains(&!**root))
     };
-    luts + roots.iter().filter(needs_inverter).count() as u64
+    luts.extend(roots.iter().filter(needs_inverter).map(|root| root.gate));
+    luts
 }
 
 fn count_readers(gates: &Gates, roots: &HashSet<Bit>) -> SecondaryMap<GateId, u32> {
@@ -96,6 +97,10 @@ mod tests {
 
     fn sources<const N: usize>(gates: &mut Gates) -> [Bit; N] {
         std::array::from_fn(|position| gates.source(Value::from_u32(0), position as u32))
+    }
+
+    fn count_luts(gates: &Gates, roots: &HashSet<Bit>, lut_inputs: usize) -> usize {
+        luts(gates, roots, lut_inputs).len()
     }
 
     #[test]

@@ -8,10 +8,12 @@ mod bits;
 mod cells;
 mod cover;
 mod gates;
+mod lines;
 mod order;
 mod rom;
 
 use self::bits::BitLevel;
+pub(crate) use self::lines::AreaByLine;
 use crate::device::{Area, Prices};
 use crate::netlist::live::Live;
 use crate::netlist::{Definition, Netlist};
@@ -20,22 +22,29 @@ use crate::spec::interface::Direction;
 
 /// The area of `netlist` and of all that it instantiates.
 pub(crate) fn area(netlist: &Netlist, device: Device) -> Area {
-    let prices = Prices::of(device);
-    of_module(netlist, &prices) + Area::luts(prices.constants)
+    area_by_line(netlist, device).total()
 }
 
-fn of_module(netlist: &Netlist, prices: &Prices) -> Area {
+pub(crate) fn area_by_line(netlist: &Netlist, device: Device) -> AreaByLine {
+    let (prices, mut lines) = (Prices::of(device), AreaByLine::default());
+    lines.add(None, Area::luts(prices.constants));
+    add_module(netlist, &prices, &mut lines);
+    lines
+}
+
+fn add_module(netlist: &Netlist, prices: &Prices, lines: &mut AreaByLine) {
     let live = Live::of(netlist);
     let mut level = BitLevel::of(netlist, &live, prices);
     let mut outputs: Vec<_> =
         netlist.ports.values().filter(|port| port.direction == Direction::Output).map(|port| port.net).collect();
-    let mut area = Area::default();
     for instance in netlist.instances.values() {
         outputs.extend(instance.nets(Direction::Input));
-        area += match &instance.definition {
-            Definition::Netlist(inner) => of_module(inner, prices),
-            Definition::Adapter(adapter) => adapters::area(*adapter, prices, |port| &level.bits[instance.net(port)]),
-        };
+        match &instance.definition {
+            Definition::Netlist(inner) => add_module(inner, prices, lines),
+            Definition::Adapter(adapter) => {
+                lines.add(None, adapters::area(*adapter, prices, |port| &level.bits[instance.net(port)]));
+            }
+        }
     }
-    area + cells::area(&mut level, prices, &outputs)
+    cells::add(&mut level, prices, &outputs, lines);
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Body, Model};
 use crate::analysis::nest::{Access, ArrayId, Banks, Factors, LoopId, Sharing, Stencil, Window};
-use crate::device::{Area, DEEPEST_LUT_RAM, RamShape, Reading};
+use crate::device::{Area, RamShape, Reading};
 
 /// The multiplexer of one more address in front of a port, and its adder.
 const LUTS_OF_ADDRESS: u64 = 14;
@@ -176,7 +176,7 @@ impl Model<'_> {
         let banks =
             Banks::of(self.nest, array, factors, sharing).filter(|it| it.count() * sharing.copies() <= MOST_BANKS)?;
         let (copies, memories) = (sharing.copies(), banks.count() * sharing.copies());
-        let is_lut_ram = self.setting.graph.tables.resources.has_lut_ram && banks.depth() <= DEEPEST_LUT_RAM;
+        let is_lut_ram = banks.depth() <= self.setting.graph.tables.resources.deepest_lut_ram;
         let has_two_halves = self.nest.has_two_halves(array) && banks.depth() > MOST_REGISTERS;
         let depth = if has_two_halves { 2 * banks.depth().next_power_of_two() } else { banks.depth() };
         let ports = match banks.depth() {

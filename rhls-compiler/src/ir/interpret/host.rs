@@ -28,11 +28,11 @@ pub(super) fn operate(operator: Operator, operands: &[&Bits]) -> Bits {
             let [left, right] = [0, 1].map(|at| integer(signed, operands[at]));
             return Bits::signed(dividend, &left / &right).concat(&Bits::signed(divisor, left % right));
         }
-        Operator::Multiply { signed, .. } => {
+        Operator::Multiply { signed, .. } | Operator::MultiplyInSteps { signed, .. } => {
             return Bits::signed(width, integer(signed, operands[0]) * integer(signed, operands[1]));
         }
         Operator::FloatAdd(_) => float(operands[0]) + float(operands[1]),
-        Operator::FloatMultiply(_) => float(operands[0]) * float(operands[1]),
+        Operator::FloatMultiply(..) => float(operands[0]) * float(operands[1]),
         Operator::FloatDivide(_) => float(operands[0]) / float(operands[1]),
         Operator::FloatRoot(_) => float(operands[0]).sqrt(),
         Operator::FloatConvert { .. } => float(operands[0]),

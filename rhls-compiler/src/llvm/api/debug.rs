@@ -1,13 +1,14 @@
 //! Source places and names, from debug information.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use inkwell::module::Module;
 
 use crate::base::Span;
 use crate::llvm::api::cfg::{Loop, Loops};
-use crate::llvm::api::{Block, Kind, Node, Opcode, Value};
+use crate::llvm::api::{Block, Kind, ModuleExt, Node, Opcode, Value};
 
 /// Where an instruction, function or global variable is written.
 ///
@@ -75,15 +76,44 @@ pub(super) fn variable_span(variable: Node) -> Option<Span> {
     Some(Span { file: path(variable.operand(2)?)?, line: variable.variable_line(), column: 0 })
 }
 
+/// The function of the source that each line with an instruction is in.
+pub(crate) fn functions_of_lines(module: &Module<'_>) -> BTreeMap<Span, String> {
+    /// `DW_TAG_subprogram`. The other scopes of a location are blocks, whose second operand is the scope around them.
+    const SUBPROGRAM: u16 = 0x2e;
+    let mut functions = BTreeMap::new();
+    for (frame, span) in module.instructions().into_iter().filter_map(|it| own_frame(it.debug_node()?)) {
+        let scopes = std::iter::successors(frame.operand(0), |scope| scope.operand(1));
+        let mut names = scopes.filter(|scope| scope.tag() == SUBPROGRAM).filter_map(|it| it.operand(2)?.string());
+        if let Entry::Vacant(line) = functions.entry(span.whole_line())
+            && let Some(name) = names.next()
+        {
+            line.insert(name);
+        }
+    }
+    functions
+}
+
 fn location_span(location: Node) -> Option<Span> {
+    own_frame(location).map(|(_, span)| span)
+}
+
+/// The innermost of the calls that have been inlined at `location` that is not a library's, and its place.
+fn own_frame(location: Node) -> Option<(Node, Span)> {
     location.line_and_column()?;
     let mut frames = std::iter::successors(Some(location), |frame| frame.operand(1)).filter_map(|frame| {
         let (line, column) = frame.line_and_column().filter(|(line, _)| *line > 0)?;
-        Some(Span { file: path(frame.operand(0)?.file()?)?, line, column })
+        Some((frame, Span { file: path(frame.operand(0)?.file()?)?, line, column }))
     });
-    let innermost = frames.next()?;
-    let own = is_library(&innermost.file).then(|| frames.find(|frame| !is_library(&frame.file)));
-    Some(own.flatten().unwrap_or(innermost))
+    let (mut best, mut best_span) = frames.next()?;
+    while is_library(&best_span.file)
+        && let Some((frame, span)) = frames.next()
+    {
+        // A crate's line says more than one of the standard library that it calls.
+        if !is_library(&span.file) || is_crate(&span.file) && !is_crate(&best_span.file) {
+            (best, best_span) = (frame, span);
+        }
+    }
+    Some((best, best_span))
 }
 
 /// Compilers split a path in two. The directory is left out where it is the current one, as the user would.
@@ -97,9 +127,14 @@ fn path(file: Node) -> Option<std::sync::Arc<str>> {
 /// Whether a file belongs to a toolchain or a downloaded crate.
 pub(crate) fn is_library(file: &str) -> bool {
     ["/rustc/", "/rust/deps/", "library/", "/usr/lib/", "<rhls>/"].iter().any(|start| file.starts_with(start))
-        || ["/registry/src/", "/rustlib/src/", "/usr/include/", "/include/c++/", "/lib/clang/", "rhls/src/stream"]
+        || is_crate(file)
+        || ["/rustlib/src/", "/usr/include/", "/include/c++/", "/lib/clang/", "rhls/src/stream"]
             .iter()
             .any(|part| file.contains(part))
+}
+
+fn is_crate(file: &str) -> bool {
+    file.contains("/registry/src/")
 }
 
 /// The name of a function or global variable in the source, or else its symbol.

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use inkwell::module::Module;
 
-use super::tuning::{FUNCTION_IN_CYCLE, INLINE_LIMIT, SMALL_FUNCTION, cost};
+use super::tuning::{Copying, FUNCTION_IN_CYCLE, INLINE_LIMIT, SMALL_FUNCTION_INSTRUCTIONS, cost};
 use super::{traps, unroll};
 use crate::base::Diagnostic;
 use crate::llvm::api::cfg::{CallGraph, Loops};
@@ -68,16 +68,16 @@ struct Sweep {
 }
 
 /// Inlines the calls that are worth it, and says whether there were any.
-pub(crate) fn run(module: &Module<'_>, extent: Extent) -> Result<bool, Diagnostic> {
-    let mut last = sweep(module, extent)?;
+pub(crate) fn run(module: &Module<'_>, extent: Extent, copying: Copying) -> Result<bool, Diagnostic> {
+    let mut last = sweep(module, extent, copying)?;
     let has_inlined = last.has_inlined;
     while last.has_inlined && last.has_cut_chain {
-        last = sweep(module, extent)?;
+        last = sweep(module, extent, copying)?;
     }
     Ok(has_inlined)
 }
 
-fn sweep(module: &Module<'_>, extent: Extent) -> Result<Sweep, Diagnostic> {
+fn sweep(module: &Module<'_>, extent: Extent, copying: Copying) -> Result<Sweep, Diagnostic> {
     let graph = CallGraph::of(module);
     let mut summaries = HashMap::<Value, Summary>::new();
     let mut chosen = Vec::new();
@@ -85,7 +85,7 @@ fn sweep(module: &Module<'_>, extent: Extent) -> Result<Sweep, Diagnostic> {
     for group in graph.groups() {
         let recursive = graph.is_cycle(&group);
         for function in &group {
-            let summary = summarize(*function, extent, &summaries, &mut chosen)?;
+            let summary = summarize(*function, extent, copying, &summaries, &mut chosen)?;
             summaries.insert(*function, Summary { recursive, ..summary });
         }
         // Shrinking a cycle of calls to one function lets its tail calls become a loop.
@@ -114,6 +114,7 @@ fn sweep(module: &Module<'_>, extent: Extent) -> Result<Sweep, Diagnostic> {
 fn summarize(
     function: Value,
     extent: Extent,
+    copying: Copying,
     callees: &HashMap<Value, Summary>,
     chosen: &mut Vec<Value>,
 ) -> Result<Summary, Diagnostic> {
@@ -133,7 +134,7 @@ fn summarize(
         let inline = match Policy::of(call.called()) {
             _ if callee.recursive => false,
             Some(policy) => policy == Policy::Always,
-            None if callee.cost <= SMALL_FUNCTION && callee.instructions <= 8 * SMALL_FUNCTION => true,
+            None if callee.cost <= copying.function && callee.instructions <= SMALL_FUNCTION_INSTRUCTIONS => true,
             None if extent == Extent::Certain => callee.calls == 1,
             None => {
                 callee.needs_inlining || callee.calls == 1 || unroll::is_in_pipeline(function, &loops, call.block())

@@ -27,6 +27,7 @@ pub(crate) mod shifts;
 pub(crate) mod traps;
 mod trip_count;
 mod tuning;
+mod twins;
 pub(crate) mod unroll;
 mod unwinding;
 
@@ -41,12 +42,13 @@ pub(crate) use self::escape::Uses;
 pub(crate) use self::globals::{is_entry, is_mutable, reachable};
 pub(crate) use self::ordering::FENCE;
 use self::ordering::Watched;
+pub(crate) use self::tuning::Copying;
 use super::import::link;
 pub(crate) use super::import::link::{kernel_function, link_program, make_native, parse};
 pub(crate) use super::runtime::heap::is_allocation;
 use super::runtime::{console, heap, library, streams, tasks};
 use crate::base::{Diagnostic, Diagnostics, Span};
-use crate::ir::Aliasing;
+use crate::ir::{Aliasing, Ration};
 use crate::llvm::api::{Linkage, ModuleExt, Value, debug};
 use crate::spec::interface::TrapSite;
 use crate::spec::signature::{Kernel, Type};
@@ -73,6 +75,7 @@ pub(crate) struct Prepared<'ctx> {
     /// Site `n` of [`TRAP`] is entry `n - 1`. The argument need not be a constant: LLVM merges calls.
     pub(crate) trap_sites: Vec<TrapSite>,
     pub(crate) directives: Vec<Attached>,
+    pub(crate) rations: Vec<Ration>,
     pub(crate) ledger: crate::spec::directive::Ledger,
     /// Where the accesses are that a directive has had copied, by unrolling or by pipelining a loop around them.
     pub(crate) unrolled: BTreeSet<Option<Span>>,
@@ -94,6 +97,10 @@ pub(crate) struct Variant {
     pub(crate) shares_statics: bool,
     /// Whether to leave out the directives that unroll loops.
     pub(crate) is_compact: bool,
+    /// Whether to copy no code just to put an array in registers.
+    pub(crate) keeps_arrays: bool,
+    /// Whether the copies of a library's function become one.
+    pub(crate) merges_twins: bool,
 }
 
 /// A global that software also uses.
@@ -189,9 +196,12 @@ fn prepare_watching<'ctx>(
     if options.direct_calls_only {
         indirect::forbid(&module)?;
     }
-    optimize(&module, entry, kernel, &mut directives, options)?;
+    if variant.merges_twins {
+        twins::merge(&module);
+    }
+    optimize(&module, entry, kernel, &mut directives, options, variant)?;
     if options.recursion_depth.is_some_and(|depth| recursion::to_loops(&module, depth, options.optimize)) {
-        optimize(&module, entry, kernel, &mut directives, options)?;
+        optimize(&module, entry, kernel, &mut directives, options, variant)?;
     }
     if unroll::by_factor(&module, &mut directives, &mut warnings)? {
         pipeline::simplify(&module, options.optimize);
@@ -226,6 +236,7 @@ fn prepare_watching<'ctx>(
         has_function_pointers,
         trap_sites,
         directives: attached,
+        rations: directives.rations,
         ledger: directives.ledger,
         unrolled,
         is_dataflow,
@@ -262,9 +273,11 @@ fn optimize(
     kernel: &Kernel,
     directives: &mut Directives,
     options: &Options,
+    variant: &Variant,
 ) -> Result<(), Diagnostics> {
-    inline::run(module, inline::Extent::Certain)?;
-    let mut budget = tuning::register_budget(options.device);
+    let copying = if variant.keeps_arrays { Copying::LEAST } else { Copying::USUAL };
+    inline::run(module, inline::Extent::Certain, copying)?;
+    let mut budget = if variant.keeps_arrays { 0 } else { tuning::register_budget(options.device) };
     for round in 0.. {
         ordering::free_own_accesses(module);
         if options.optimize && kernel.is_rust() {
@@ -273,7 +286,8 @@ fn optimize(
         pipeline::simplify(module, options.optimize);
         library::rewrite(module);
         let expand = || -> Result<bool, Diagnostic> {
-            Ok(unroll::completely(module, options.optimize)? | inline::run(module, inline::Extent::Worthwhile)?)
+            let has_unrolled = unroll::completely(module, options.optimize.then_some(copying))?;
+            Ok(has_unrolled | inline::run(module, inline::Extent::Worthwhile, copying)?)
         };
         if round < tuning::ROUNDS
             && (expand()? || options.optimize && registers::request(module, &mut budget) && expand()?)

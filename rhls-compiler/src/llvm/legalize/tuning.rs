@@ -4,14 +4,29 @@ use crate::device::work;
 use crate::llvm::api::{Opcode, Value};
 use crate::spec::Device;
 
-/// A function that costs no more is always inlined: a call and its multiplexers would cost as much.
-pub(super) const SMALL_FUNCTION: u64 = 40;
+/// What is copied without a directive.
+#[derive(Clone, Copy)]
+pub(crate) struct Copying {
+    /// A function that costs no more is always inlined.
+    pub(super) function: u64,
+    /// A loop is unrolled if all its iterations together cost no more.
+    pub(super) whole_loop: u64,
+}
+
+impl Copying {
+    /// A call and its multiplexers would cost about as much as such a function, and take a step.
+    pub(crate) const USUAL: Self = Self { function: 40, whole_loop: 128 };
+    /// The copies take no more area than the multiplexers of the calls, or the counter and the ports of the loop.
+    pub(super) const LEAST: Self = Self { function: 12, whole_loop: 24 };
+}
+
+/// A function of more instructions is not small, even if they are mostly wiring.
+pub(super) const SMALL_FUNCTION_INSTRUCTIONS: u64 = 320;
 /// A function that costs no more is inlined into the others of its cycle of calls, whose tail calls can then be a loop.
 pub(super) const FUNCTION_IN_CYCLE: u64 = 1500;
 
-/// Without a directive, a loop is unrolled if it has no more iterations, and they together cost at most [`SMALL_LOOP`].
+/// Without a directive, a loop of more iterations is not unrolled.
 pub(super) const SMALL_TRIP_COUNT: u64 = 16;
-pub(super) const SMALL_LOOP: u64 = 128;
 
 /// Loops of up to [`REGISTER_TRIP_COUNT`] iterations are unrolled, and functions inlined, if that puts an array of no
 /// more bytes in registers.

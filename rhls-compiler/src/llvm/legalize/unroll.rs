@@ -8,7 +8,7 @@ use inkwell::module::Module;
 
 use super::directives::{Directives, is_pinned};
 use super::limits::Room;
-use super::tuning::{SMALL_LOOP, SMALL_TRIP_COUNT, UNROLL_LIMIT, cost};
+use super::tuning::{Copying, SMALL_TRIP_COUNT, UNROLL_LIMIT, cost};
 use super::{escape, globals, indirect, trip_count};
 use crate::base::{Diagnostic, Span};
 use crate::llvm::api::cfg::{Loop, Loops};
@@ -103,7 +103,7 @@ pub(super) fn places_to_be_copied(module: &Module<'_>) -> BTreeSet<Option<Span>>
     places
 }
 
-fn instructions_reached_from(functions: Vec<Value>) -> impl Iterator<Item = Value> {
+pub(super) fn instructions_reached_from(functions: Vec<Value>) -> impl Iterator<Item = Value> {
     let reached = globals::reachable(functions, &[]).into_iter().filter(|global| global.is_function());
     reached.flat_map(|function| function.instructions())
 }
@@ -128,7 +128,7 @@ fn is_stage(module: &Module<'_>, loops: &Loops, target: &Loop) -> bool {
         && streams.iter().copied().any(escape::is_own)
 }
 
-fn is_small(module: &Module<'_>, loops: &Loops, target: &Loop) -> bool {
+fn is_small(module: &Module<'_>, loops: &Loops, target: &Loop, copying: Copying) -> bool {
     let calls = target.instructions().filter_map(Value::callee).any(|callee| !callee.is_declaration());
     // The counter and its test disappear.
     let body = || target.instructions().map(cost).sum::<u64>().saturating_sub(2);
@@ -136,11 +136,11 @@ fn is_small(module: &Module<'_>, loops: &Loops, target: &Loop) -> bool {
         && !calls
         && !is_stage(module, loops, target)
         && trip_count::up_to(module.layout(), target, SMALL_TRIP_COUNT)
-            .is_some_and(|trips| trips * body() <= SMALL_LOOP)
+            .is_some_and(|trips| trips * body() <= copying.whole_loop)
 }
 
-/// Unrolls completely the loops that are asked for, and if `automatic` the small ones. Says whether any was.
-pub(crate) fn completely(module: &Module<'_>, automatic: bool) -> Result<bool, Diagnostic> {
+/// Unrolls completely the loops that are asked for, and those that `automatic` finds small. Says whether any was.
+pub(crate) fn completely(module: &Module<'_>, automatic: Option<Copying>) -> Result<bool, Diagnostic> {
     let (mut changed, mut room) = (false, Room::of(module));
     for function in module.definitions() {
         let loops = Loops::of(function);
@@ -151,9 +151,9 @@ pub(crate) fn completely(module: &Module<'_>, automatic: bool) -> Result<bool, D
                 Some(factor) => factor == 0,
                 None if target.has(PIPELINE) || target.has(DISABLE) => false,
                 None if is_in_pipeline(function, &loops, target.header) => true,
-                None => {
-                    automatic && is_left_to_us(target) && (target.has(SUGGESTED) || is_small(module, &loops, target))
-                }
+                None => automatic.is_some_and(|copying| {
+                    is_left_to_us(target) && (target.has(SUGGESTED) || is_small(module, &loops, target, copying))
+                }),
             };
             if let Some(factor) = factor {
                 request(module, target, u32::try_from(factor).ok());

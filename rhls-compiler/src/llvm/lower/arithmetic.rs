@@ -41,7 +41,7 @@ pub(super) fn lower(graph: &mut Graph, instruction: api::Value, width: u32, oper
             let negated = negate(graph, right);
             graph.operator(Operator::FloatAdd(format(width)), &[left, negated])
         }
-        LLVMFMul => graph.operator(Operator::FloatMultiply(format(width)), operands),
+        LLVMFMul => graph.operator(Operator::FloatMultiply(format(width), Some(crate::device::TILE)), operands),
         LLVMFDiv => graph.operator(Operator::FloatDivide(format(width)), operands),
         LLVMFCmp => compare_floats(graph, instruction.real_predicate() as u32, left, right),
         LLVMFPExt | LLVMFPTrunc => {

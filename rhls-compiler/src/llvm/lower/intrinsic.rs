@@ -89,7 +89,7 @@ fn floating(graph: &mut Graph, stem: &str, width: u32, operands: &[Value]) -> Op
     let round = |graph: &mut Graph, rounding| graph.operator(Operator::FloatRound(format, rounding), operands);
     Some(match (stem, operands) {
         ("sqrt", _) => graph.operator(Operator::FloatRoot(format), operands),
-        ("fma", _) => graph.operator(Operator::FloatMultiplyAdd(format), operands),
+        ("fma", _) => graph.operator(Operator::FloatMultiplyAdd(format, Some(crate::device::TILE)), operands),
         ("fabs", &[number]) => {
             let positive = graph.flag(false);
             with_sign(graph, number, positive)

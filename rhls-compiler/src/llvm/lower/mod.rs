@@ -49,6 +49,7 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
     let tables = Tables {
         pointer_width: layout.pointer_bytes() * 8,
         ledger: prepared.ledger.clone(),
+        rations: prepared.rations.clone(),
         trap_sites: prepared.trap_sites.clone(),
         unrolled: Arc::new(prepared.unrolled.clone()),
         is_dataflow: prepared.is_dataflow,

@@ -2,8 +2,7 @@
 
 use super::{Exact, Format, Outcome, Parts, pack, shift_sticky, unpack};
 use crate::base::logic::{Extension, Logic, Value};
-use crate::device::TILE;
-use crate::operator::multiply::tiled;
+use crate::operator::multiply;
 
 /// The sum or difference of two magnitudes, with one more bit on top and three below; and the larger's exponent.
 fn align_and_add<E: Extension>(
@@ -73,13 +72,19 @@ pub(crate) fn add<E: Extension>(logic: &mut Logic<E>, format: Format, left: Valu
     pack(logic, format, exact, outcome)
 }
 
-fn product<E: Extension>(logic: &mut Logic<E>, format: Format, left: Value, right: Value) -> (Exact, Outcome) {
+fn product<E: Extension>(
+    logic: &mut Logic<E>,
+    format: Format,
+    tile: Option<u32>,
+    left: Value,
+    right: Value,
+) -> (Exact, Outcome) {
     let [left, right] = [left, right].map(|factor| unpack(logic, format, factor));
     let [first, second] = [left, right].map(|factor| factor.normalized(logic, format.wide_exponent()));
     let exponents = logic.add(first.exponent, second.exponent);
     let exact = Exact {
         exponent: logic.add_int(exponents, 2 - format.bias()),
-        significand: tiled(logic, TILE, false, first.significand, second.significand, 2 * format.precision()),
+        significand: multiply::whole(logic, tile, false, first.significand, second.significand, 2 * format.precision()),
     };
     let (infinite, zero) = (logic.or(left.special, right.special), logic.or(left.zero, right.zero));
     let invalid = logic.and(infinite, zero);
@@ -87,8 +92,14 @@ fn product<E: Extension>(logic: &mut Logic<E>, format: Format, left: Value, righ
     (exact.nudged(logic), Outcome { nan, infinite, zero, sign: logic.xor(left.sign, right.sign) })
 }
 
-pub(crate) fn multiply<E: Extension>(logic: &mut Logic<E>, format: Format, left: Value, right: Value) -> Value {
-    let (exact, outcome) = product(logic, format, left, right);
+pub(crate) fn multiply<E: Extension>(
+    logic: &mut Logic<E>,
+    format: Format,
+    tile: Option<u32>,
+    left: Value,
+    right: Value,
+) -> Value {
+    let (exact, outcome) = product(logic, format, tile, left, right);
     let exact = exact.denormalized(logic, format);
     pack(logic, format, exact, outcome)
 }
@@ -97,11 +108,12 @@ pub(crate) fn multiply<E: Extension>(logic: &mut Logic<E>, format: Format, left:
 pub(crate) fn multiply_add<E: Extension>(
     logic: &mut Logic<E>,
     format: Format,
+    tile: Option<u32>,
     left: Value,
     right: Value,
     addend: Value,
 ) -> Value {
-    let (first, first_outcome) = product(logic, format, left, right);
+    let (first, first_outcome) = product(logic, format, tile, left, right);
     let addend = unpack(logic, format, addend);
     let second = addend.normalized(logic, format.wide_exponent());
     let second = Exact { significand: logic.scaled(second.significand, format.precision()), ..second };

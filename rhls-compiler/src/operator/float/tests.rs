@@ -52,8 +52,8 @@ macro_rules! matches_host {
                 };
                 for (operator, wanted) in [
                     (Operator::FloatAdd(format), a + b),
-                    (Operator::FloatMultiply(format), a * b),
-                    (Operator::FloatMultiplyAdd(format), a.mul_add(b, c)),
+                    (Operator::FloatMultiply(format, Some(16)), a * b),
+                    (Operator::FloatMultiplyAdd(format, Some(18)), a.mul_add(b, c)),
                     (Operator::FloatDivide(format), a / b),
                     (Operator::FloatRoot(format), a.sqrt()),
                     (Operator::FloatRound(format, Rounding::Down), a.floor()),

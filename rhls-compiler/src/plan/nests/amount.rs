@@ -4,6 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use crate::device::Area;
 use crate::plan::thresholds::FLIP_FLOPS_IN_BUDGETS;
+use crate::spec::Options;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Amount {
@@ -22,12 +23,12 @@ impl From<Area> for Amount {
 impl Amount {
     pub(crate) const ONE_OF_EACH: Self = Self { luts: 1.0, ffs: 1.0, dsps: 1.0, brams: 1.0 };
 
-    /// What a budget of so many `percent` allows on `device`.
-    pub(crate) fn budget(device: Self, percent: f64) -> Self {
-        let share = percent / 100.0;
+    /// What so many `times` the budget allows, within the limits.
+    pub(crate) fn budget(options: &Options, times: f64) -> Self {
+        let (device, share) = (Self::from(options.device.capacity()), times * options.budget / 100.0);
         // The search also asks what budgets above 100% would buy.
         let ffs = device.ffs * (share * FLIP_FLOPS_IN_BUDGETS).min(share.max(1.0));
-        Self { ffs, ..device * share }
+        Self { ffs, ..device * share }.zip(Self::from(options.most_area()) * times.max(1.0), f64::min)
     }
 
     /// Applies `combine` to each resource.
@@ -48,6 +49,11 @@ impl Amount {
     pub(crate) fn share_of(self, device: Self) -> f64 {
         let shares = self.zip(device, |part, whole| part / whole.max(1.0));
         shares.luts + shares.dsps + shares.brams
+    }
+
+    /// The same with its flip-flops.
+    pub(crate) fn shares_of(self, device: Self) -> f64 {
+        self.share_of(device) + self.ffs / device.ffs
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) struct Total<'a> {
     other_cycles: f64,
     device: Amount,
     /// In percent.
-    budget: f64,
+    options: &'a Options,
 }
 
 /// New shapes for some subjects.
@@ -51,17 +51,16 @@ pub(super) struct Best<'a> {
 }
 
 impl<'a> Total<'a> {
-    pub(super) fn new(options: &Options, baseline: &'a Baseline, other_cycles: f64) -> Self {
+    pub(super) fn new(options: &'a Options, baseline: &'a Baseline, other_cycles: f64) -> Self {
         let device = Amount::from(options.device.capacity());
-        Self { baseline, other_cycles, device, budget: options.budget }
+        Self { baseline, other_cycles, device, options }
     }
 
     /// Whether the kernel stays within `times` the budget if the model says that lanes add `added`.
     ///
     /// A resource that it has more of already may stay as it is.
     pub(super) fn has_room(&self, added: Amount, times: f64) -> bool {
-        let room =
-            (Amount::budget(self.device, self.budget * times) - self.baseline.area).zip(Amount::default(), f64::max);
+        let room = (Amount::budget(self.options, times) - self.baseline.area).zip(Amount::default(), f64::max);
         self.corrected(added).fits(room)
     }
 

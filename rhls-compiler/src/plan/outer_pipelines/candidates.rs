@@ -19,6 +19,7 @@ use crate::spec::directive::Request;
 use crate::spec::nest::{Nest, Unrolled};
 
 pub(super) struct Candidate {
+    pub(super) region: Scope,
     pub(super) span: Option<Span>,
     /// Of the loops around it.
     around: Vec<Option<Span>>,
@@ -127,7 +128,7 @@ impl Finder<'_> {
         let interval = iteration.accesses.values().map(|accesses| accesses.div_ceil(2)).max().unwrap_or(1);
         let least_cycles = runs * self.ranges.facts(graph, region).typical_trips() * interval as f64;
         let Iteration { unrolled, most_copies, .. } = iteration;
-        Some(Candidate { span: body.facts.span.clone(), around, unrolled, most_copies, least_cycles })
+        Some(Candidate { region, span: body.facts.span.clone(), around, unrolled, most_copies, least_cycles })
     }
 
     /// Whether an inner loop or a call starts from what the iteration before has computed, as in a hash.

@@ -29,7 +29,7 @@ use crate::transform::pipeline::invariants;
 
 /// As [`budget::spend`], and with such pipelines where they are better.
 pub(crate) fn spend(manager: &mut Manager<'_>, phases: &Phases) -> Result<Vec<Nest>, Diagnostics> {
-    let start = manager.save();
+    let mut start = manager.save();
     let nests = budget::spend(manager, phases)?;
     let options = manager.options();
     if options.budget == 0.0 || !options.optimize {
@@ -48,15 +48,14 @@ pub(crate) fn spend(manager: &mut Manager<'_>, phases: &Phases) -> Result<Vec<Ne
     }
     before.area = (phases.area)(&rolled.graph, &schedule)?.into();
 
+    mark(&mut start.graph, &candidates);
     manager.restore(start);
-    manager.context().changes.pipelined = candidates.iter().map(|candidate| candidate.span.clone()).collect();
     manager.context().baseline.portings.clone_from(&before.portings);
     // The kernel must not fail for a change that nobody asked for.
     let built = build(manager, phases).ok();
-    manager.context().changes.pipelined.clear();
 
     let device = Amount::from(options.device.capacity());
-    let room = Amount::budget(device, options.budget).zip(before.area, f64::max);
+    let room = Amount::budget(options, 1.0).zip(before.area, f64::max);
     let weight = |it: &Baseline| weighed_cycles(it.cycles, it.area.share_of(device));
     let pays =
         |after: &Baseline| after.area.fits(room) && after.cycles < before.cycles && weight(after) < weight(&before);
@@ -98,25 +97,30 @@ fn describe(candidate: &Candidate, nests: &mut Vec<Nest>) {
     nest.unrolled.extend(candidate.unrolled.iter().cloned());
 }
 
-/// The loops that have been chosen.
-fn chosen(graph: &Graph, context: &Context<'_>) -> Vec<Scope> {
-    let is_chosen = |region: &Scope| context.changes.pipelined.contains(&graph.regions[*region].facts.span);
-    graph.usual_regions().filter(|region| graph.is_loop(*region)).filter(is_chosen).collect()
+fn mark(graph: &mut Graph, candidates: &[Candidate]) {
+    for candidate in candidates {
+        graph.regions[candidate.region].facts.is_unrolled_inside = true;
+    }
+}
+
+/// The loops that have been marked.
+fn chosen(graph: &Graph) -> Vec<Scope> {
+    graph.usual_regions().filter(|region| graph.regions[*region].facts.is_unrolled_inside).collect()
 }
 
 /// Inlines the calls and unrolls the loops inside the chosen loops. The caller's RAMs keep the ports that they had.
 ///
 /// If the pass is run by itself, all loops that suit are chosen.
 pub(super) fn unroll_inner_loops(graph: &Graph, context: &mut Context<'_>) -> Option<Graph> {
-    if context.changes.pipelined.is_empty() {
-        context.changes.pipelined = candidates::find(graph, context.options).into_iter().map(|it| it.span).collect();
+    let mut graph = graph.clone();
+    if chosen(&graph).is_empty() {
+        let candidates = candidates::find(&graph, context.options);
+        mark(&mut graph, &candidates);
     }
-    if chosen(graph, context).is_empty() {
+    if chosen(&graph).is_empty() {
         return None;
     }
-    let mut graph = graph.clone();
-    let inside =
-        |graph: &Graph| -> Vec<Scope> { chosen(graph, context).iter().flat_map(|it| graph.nest(*it)).collect() };
+    let inside = |graph: &Graph| -> Vec<Scope> { chosen(graph).iter().flat_map(|it| graph.nest(*it)).collect() };
     loop {
         let nodes = inside(&graph).into_iter().flat_map(|region| &graph.regions[region].nodes);
         let calls: Calls = nodes.copied().filter(|node| matches!(graph.other(*node), Some(Op::Call(_)))).collect();
@@ -128,7 +132,7 @@ pub(super) fn unroll_inner_loops(graph: &Graph, context: &mut Context<'_>) -> Op
 
     let ranges = Ranges::of_bytes(&graph);
     let mut factors = Factors::new();
-    for inner in chosen(&graph, context).into_iter().flat_map(|outer| graph.nest(outer).split_off(1)) {
+    for inner in chosen(&graph).into_iter().flat_map(|outer| graph.nest(outer).split_off(1)) {
         factors.insert(inner, ranges.facts(&graph, inner).trip_count?);
     }
     let mut unrolled = unroll::apply(&graph, &factors);
@@ -140,7 +144,7 @@ pub(super) fn unroll_inner_loops(graph: &Graph, context: &mut Context<'_>) -> Op
 ///
 /// Constants have now been folded too, so a loop that is still far too large is given up before it is scheduled.
 pub(super) fn hoist_invariants(graph: &Graph, context: &Context<'_>) -> Result<Option<Graph>, Diagnostics> {
-    let loops: BTreeSet<Scope> = chosen(graph, context).into_iter().filter(|it| graph.is_innermost(*it)).collect();
+    let loops: BTreeSet<Scope> = chosen(graph).into_iter().filter(|it| graph.is_innermost(*it)).collect();
     let work: u64 = loops.iter().map(|region| work::of_nodes(graph, &graph.regions[*region].nodes)).sum();
     if work > candidates::most_work(context.options) {
         return Err(Diagnostic::error("the unrolled loops do not fit the budget").into());

@@ -120,7 +120,7 @@ fn try_widths(
     let options = manager.options();
     let device = Amount::from(options.device.capacity());
     let without = measure(manager, phases, &narrow.graph, &[])?;
-    let room = Amount::budget(device, options.budget).zip(without.area, f64::max);
+    let room = Amount::budget(options, 1.0).zip(without.area, f64::max);
     let weight = |it: &Measured| weighed_cycles(it.cycles, it.area.share_of(device));
     for build in 0..MOST_BUILDS {
         manager.restore(start.clone());

@@ -1,8 +1,9 @@
 //! Settles the directives that only a schedule can meet.
 
 use crate::base::Diagnostic;
-use crate::base::logic::Scope;
+use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, Op, Stated};
+use crate::operator::Operator;
 use crate::plan::ports;
 use crate::schedule::Schedule;
 use crate::schedule::requests::{most_units, stated};
@@ -37,7 +38,9 @@ impl Settler<'_> {
                     }
                     // The scheduler can always pad a region, and always keeps to its mode.
                     Request::Latency { max: None, .. } | Request::Schedule(_) => Ok(()),
-                    Request::Allocation { operation, limit } => self.allocation(graph, operation, limit, directive),
+                    Request::Allocation { limit, .. } => self.allocation(graph, directive, |node, operator| {
+                        most_units(graph, graph[node].scope, operator) <= limit
+                    }),
                     Request::BindOp { latency: Some(cycles), .. } => self.bound_latency(graph, cycles, stated),
                     Request::Dataflow => {
                         dataflows.push(directive);
@@ -47,6 +50,12 @@ impl Settler<'_> {
                 };
                 ledger.settle(directive, outcome);
             }
+        }
+        for ration in
+            graph.tables.rations.iter().filter(|it| matches!(it.directive.request, Request::Allocation { .. }))
+        {
+            let outcome = self.allocation(graph, &ration.directive, |node, _| ration.covers(graph, node));
+            ledger.settle(&ration.directive, outcome);
         }
         self.settle_dataflow(graph, &dataflows, ledger);
     }
@@ -69,7 +78,9 @@ impl Settler<'_> {
         }
     }
 
-    fn allocation(&self, graph: &Graph, operation: Operation, limit: u32, directive: &Directive) -> Outcome {
+    /// `covers` tells the operations that it is about.
+    fn allocation(&self, graph: &Graph, directive: &Directive, covers: impl Fn(Value, Operator) -> bool) -> Outcome {
+        let Request::Allocation { operation, limit } = directive.request else { return Ok(()) };
         if operation.is_sum() {
             let message =
                 format!("`{operation}` operations are not shared, since multiplexers would cost more than they save");
@@ -79,7 +90,7 @@ impl Settler<'_> {
         let mut units = Vec::new();
         for (node, op) in graph.operations() {
             let Op::Operator(operator) = *op else { continue };
-            if operator.is_called(operation) && most_units(graph, graph[node].scope, operator) <= limit {
+            if operator.is_called(operation) && covers(node, operator) {
                 let unit = self.schedule.slot(graph, node).resource.ok_or(node);
                 if !units.contains(&unit) {
                     units.push(unit);

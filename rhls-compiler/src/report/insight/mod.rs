@@ -1,5 +1,6 @@
 //! What explains a kernel's speed: the schedule of each region, what limits it, and what it reads and writes.
 
+mod area;
 mod bottleneck;
 mod operations;
 mod probes;
@@ -7,6 +8,8 @@ mod probes;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+pub(crate) use self::area::by_function;
+pub use self::area::{FunctionArea, LineArea};
 pub(crate) use self::probes::{Profile, profile};
 use crate::base::Span;
 use crate::base::logic::Scope;
@@ -24,6 +27,8 @@ pub struct Insight {
     pub stores: Vec<Store>,
     /// What each counter in the Verilog counts.
     pub counters: Vec<Counter>,
+    /// The estimated area of each function of the source, the largest first.
+    pub functions: Vec<FunctionArea>,
 }
 
 /// The kernel, a shared function or a loop.
@@ -195,7 +200,7 @@ fn store(graph: &Graph, op: &Op) -> Store {
     }
 }
 
-pub(crate) fn of(graph: &Graph, schedule: &Schedule, profile: &Profile) -> Insight {
+pub(crate) fn of(graph: &Graph, schedule: &Schedule, profile: &Profile, functions: Vec<FunctionArea>) -> Insight {
     let scopes: IndexSet<Scope> = graph.live_regions().collect();
     let index = |scope: Scope| scopes.get_index_of(&scope).expect("a live region");
     let mut stores = IndexMap::new();
@@ -243,6 +248,7 @@ pub(crate) fn of(graph: &Graph, schedule: &Schedule, profile: &Profile) -> Insig
         }
     };
     Insight {
+        functions,
         regions: scopes.iter().map(region).collect(),
         counters: std::iter::zip(&profile.probes, &profile.meanings)
             .map(|(probe, meaning)| Counter { region: index(probe.region), counted: meaning.clone() })

@@ -59,10 +59,10 @@ pub(super) fn describe(graph: &Graph, node: Value) -> Option<(String, Class)> {
 fn operator_name(operator: Operator) -> &'static str {
     match operator {
         Operator::Divide { .. } | Operator::DivideFurther { .. } => "divide",
-        Operator::Multiply { .. } => "multiply",
+        Operator::Multiply { .. } | Operator::MultiplyInSteps { .. } => "multiply",
         Operator::FloatAdd(_) => "float add",
-        Operator::FloatMultiply(_) => "float multiply",
-        Operator::FloatMultiplyAdd(_) => "float multiply-add",
+        Operator::FloatMultiply(..) => "float multiply",
+        Operator::FloatMultiplyAdd(..) => "float multiply-add",
         Operator::FloatDivide(_) => "float divide",
         Operator::FloatRoot(_) => "square root",
         _ => "convert",

@@ -253,13 +253,8 @@ impl Directive {
     pub(crate) fn outcome_if_inlined(&self) -> Result<(), Diagnostic> {
         let remedy = "remove it, or keep the function with `inline off`";
         match self.request {
-            // The function's loops have been unrolled, and it takes new values as often as its caller does.
-            Request::Pipeline { ii: None | Some(1), .. } => Ok(()),
-            Request::Pipeline { .. } => {
-                let cause = "its function was inlined, and has the interval of its caller";
-                Err(idle_option("pipeline", "II", cause, "state it on the calling loop")
-                    .at(self.span.clone(), "ignored"))
-            }
+            // The function's loops have been unrolled, and it has just the units that its interval needs.
+            Request::Pipeline { .. } => Ok(()),
             _ => Err(self.ignored("its function was inlined or optimised away", remedy)),
         }
     }

@@ -17,6 +17,7 @@ mod leaks;
 mod lower;
 mod overruns;
 mod placement;
+pub(crate) mod pools;
 mod real_addresses;
 pub(crate) mod registers;
 mod relocations;

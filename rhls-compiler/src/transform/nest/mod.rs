@@ -9,5 +9,6 @@ pub(crate) mod lanes;
 mod location;
 mod lookahead;
 pub(crate) mod products;
+pub(crate) mod roll;
 pub(crate) mod unroll;
 mod window;

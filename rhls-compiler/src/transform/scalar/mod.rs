@@ -4,4 +4,6 @@ pub(crate) mod arithmetic;
 pub(crate) mod balance;
 pub(crate) mod narrow;
 pub(crate) mod pairs;
+pub(crate) mod products;
+pub(crate) mod rewire;
 pub(crate) mod shifts;

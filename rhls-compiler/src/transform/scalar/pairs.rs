@@ -9,7 +9,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::arithmetic::limits_products;
+use super::products::is_shared_by_directive;
 use crate::analysis::demand::Demand;
 use crate::analysis::effects::Effects;
 use crate::base::logic::{Pure, Scope, Value};
@@ -22,9 +22,10 @@ const MOST_MOVED: usize = 64;
 /// None if no two products can share a block.
 pub(crate) fn run(graph: &Graph) -> Option<Graph> {
     let (demand, effects, bindings) = (Demand::of(graph), Effects::of(graph), graph.bindings());
+    let is_free = |node: Value| !bindings.contains_key(&node) && !is_shared_by_directive(graph, node);
     let mut partners = HashMap::new();
-    for region in graph.live_regions().filter(|region| !limits_products(graph, *region)) {
-        let products = graph.regions[region].nodes.iter().filter(|node| !bindings.contains_key(node));
+    for region in graph.live_regions() {
+        let products = graph.regions[region].nodes.iter().filter(|node| is_free(**node));
         let by_factor = by_shared_factor(graph, products.copied());
         let finder = Finder { graph, region, demand: &demand, written: &effects[region].writes };
         finder.add_pairs(by_factor, &mut partners);

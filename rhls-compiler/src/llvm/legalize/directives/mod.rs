@@ -9,6 +9,8 @@ mod named;
 mod promises;
 mod read;
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use inkwell::module::Module;
 
@@ -17,6 +19,7 @@ pub(crate) use read::read;
 
 use super::escape;
 use crate::base::{Diagnostic, Span};
+use crate::ir::Ration;
 use crate::llvm::api::cfg::{Loop, Loops};
 use crate::llvm::api::{Block, Builder, Effects, ModuleExt, Node, Opcode, Slot, Value, debug};
 use crate::spec::directive::{self, Directive, Request};
@@ -69,6 +72,8 @@ struct Entry {
     globals: Vec<String>,
     /// The factor that its loop was unrolled by.
     unrolled_by: Option<u32>,
+    /// The lines of its function, if it limits the units of that.
+    lines: Option<BTreeSet<Span>>,
     /// The warning, if it has had to be dropped.
     unmet: Option<Diagnostic>,
 }
@@ -84,6 +89,8 @@ pub(super) struct Directives {
     pub(super) blackboxes: Vec<(Value, Directive)>,
     /// The directives that ask several calls to share one copy of a function.
     sharing: Vec<Directive>,
+    /// Those that limit the units of a function, and need its lines for that.
+    pub(super) rations: Vec<Ration>,
     /// Whether there is a `dataflow` directive.
     pub(super) is_dataflow: bool,
 }
@@ -213,6 +220,15 @@ impl Directives {
                 _ if found.extent == Extent::Anywhere => vec![Place::Anywhere],
                 scopes => scopes.unwrap_or_default(),
             };
+            if let Some(lines) = found.lines.take() {
+                let is_allocation = matches!(found.directive.request, Request::Allocation { .. });
+                if scopes.is_empty() || !is_allocation {
+                    self.rations.push(Ration { directive: found.directive.clone(), lines });
+                }
+                if scopes.is_empty() && is_allocation {
+                    continue;
+                }
+            }
             let parameters = found.parameters.iter().map(|index| entry.parameters()[*index]);
             let globals = found.globals.iter().filter_map(|name| module.variable(name));
             let objects =
@@ -239,7 +255,16 @@ impl Directives {
 impl Entry {
     fn new(directive: Directive, extent: Extent) -> Self {
         let (parameters, globals) = (Vec::new(), Vec::new());
-        Self { directive, extent, has_variable: false, parameters, globals, unrolled_by: None, unmet: None }
+        Self {
+            directive,
+            extent,
+            has_variable: false,
+            parameters,
+            globals,
+            unrolled_by: None,
+            lines: None,
+            unmet: None,
+        }
     }
 
     /// What has become of it, given whether its code and its variable are gone. None leaves that to the graph's phases.

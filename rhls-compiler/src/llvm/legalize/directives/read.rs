@@ -173,7 +173,18 @@ impl Reader<'_, '_> {
             _ => {}
         }
         let has_variable = name.is_some() || !parameters.is_empty();
-        self.directives.entries.push(Entry { has_variable, parameters, ..Entry::new(directive.clone(), extent) });
+        let limits_units =
+            matches!(directive.request, Request::Allocation { .. } | Request::Pipeline { ii: Some(2..), off: false });
+        let lines = (limits_units && extent == Extent::Function).then(|| {
+            let spans = unroll::instructions_reached_from(vec![site.function]).filter_map(debug::span);
+            spans.map(|span| span.whole_line()).collect()
+        });
+        self.directives.entries.push(Entry {
+            has_variable,
+            parameters,
+            lines,
+            ..Entry::new(directive.clone(), extent)
+        });
         Ok(())
     }
 

@@ -18,7 +18,7 @@ use inkwell::module::Module;
 use super::{Use, keep_in_order};
 use crate::base::{Diagnostic, Span};
 use crate::llvm::api::{Block, Builder, ModuleExt, Opcode, Slot, Value, debug};
-use crate::llvm::legalize::{inline, pipeline, unroll};
+use crate::llvm::legalize::{Copying, inline, pipeline, unroll};
 
 /// `void (i64 number)`
 const MARK: &str = "__rhls_mark";
@@ -53,7 +53,7 @@ fn remove_ends(module: &Module<'_>) {
 }
 
 fn check(copy: &Module<'_>, entry: &str) -> Result<(), Diagnostic> {
-    inline::run(copy, inline::Extent::Worthwhile)?;
+    inline::run(copy, inline::Extent::Worthwhile, Copying::USUAL)?;
     // Leaves only the stores that are real, and moves nothing.
     copy.run("function(sroa<modify-cfg>,early-cse,instsimplify,sroa<modify-cfg>,simplifycfg<no-speculate-blocks>)");
     if end_tests(copy).is_empty() {
@@ -84,7 +84,9 @@ fn simplify(module: &Module<'_>) -> Result<(), Diagnostic> {
     for _ in 0..ROUNDS {
         pipeline::join_iterators(module);
         pipeline::simplify(module, true);
-        if !(unroll::completely(module, true)? | inline::run(module, inline::Extent::Worthwhile)?) {
+        if !(unroll::completely(module, Some(Copying::USUAL))?
+            | inline::run(module, inline::Extent::Worthwhile, Copying::USUAL)?)
+        {
             break;
         }
     }

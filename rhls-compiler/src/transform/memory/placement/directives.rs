@@ -149,7 +149,7 @@ fn bind(
     let style = match implementation {
         None => memory.kind,
         Some(MemoryStyle::BlockRam) => MemoryKind::BlockRam,
-        Some(MemoryStyle::LutRam) if resources.has_lut_ram => MemoryKind::LutRam,
+        Some(MemoryStyle::LutRam) if resources.has_lut_ram() => MemoryKind::LutRam,
         Some(MemoryStyle::LutRam) => return refuse("this device has no LUT RAM", "write `impl=bram`"),
     };
     if latency.is_some_and(|cycles| cycles > 1) {

@@ -3,13 +3,13 @@
 use super::{Context, Placement, Subject, directives};
 use crate::base::Diagnostic;
 use crate::base::bits::Bits;
-use crate::device::{DEEPEST_LUT_RAM, Resources};
+use crate::device::Resources;
 use crate::ir::{LARGEST_MEMORY, MemoryKind};
 use crate::transform::memory::Storage;
 
 /// The kind of RAM that suits this many words.
 pub(crate) fn ram_kind(resources: Resources, depth: u64) -> MemoryKind {
-    if resources.has_lut_ram && depth <= DEEPEST_LUT_RAM { MemoryKind::LutRam } else { MemoryKind::BlockRam }
+    if depth <= resources.deepest_lut_ram { MemoryKind::LutRam } else { MemoryKind::BlockRam }
 }
 
 impl Placement {

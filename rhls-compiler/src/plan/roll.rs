@@ -1,0 +1,106 @@
+//! Chooses the repeats that are rolled back into loops.
+
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use cranelift_entity::SecondaryMap;
+
+use super::thresholds::{LEAST_IN_COMMON_FOR_SIZE, LEAST_IN_COMMON_FOR_SPEED, LEAST_SAVING_BY_ROLLING};
+use crate::analysis::repeats::routing::Routing;
+use crate::analysis::repeats::{self, Repeat};
+use crate::base::logic::{Scope, Value};
+use crate::device::Prices;
+use crate::device::timing::Timing;
+use crate::estimate;
+use crate::ir::{Graph, Stated};
+use crate::spec::Options;
+use crate::spec::directive::Request;
+use crate::spec::economy::Rows;
+use crate::transform::nest::roll::{self, Rolling};
+use crate::transform::scalar::rewire;
+
+/// Fewer nodes are not searched, since even adders of 32 bits could save too little.
+const FEWEST_NODES: usize = 12;
+
+pub(super) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
+    let rows = graph.tables.economy.rolls?;
+    let graph = &rewire::run(graph);
+    let chosen = choose(graph, rows, options);
+    let rollings: Vec<Rolling> = chosen.into_iter().map(|candidate| candidate.rolling).collect();
+    (!rollings.is_empty()).then(|| roll::apply(graph, &rollings))
+}
+
+/// About how many LUTs it would save to roll what repeats in the finished `graph`.
+pub(super) fn saving(graph: &Graph, options: &Options) -> f64 {
+    choose(graph, Rows::Wide, options).iter().map(|it| it.saving).sum()
+}
+
+fn choose(graph: &Graph, rows: Rows, options: &Options) -> Vec<Candidate> {
+    let bindings = graph.bindings();
+    let unrolled: BTreeSet<_> = graph.tables.unrolled.iter().flatten().map(|span| (&span.file, span.line)).collect();
+    let may_move = |node: Value| {
+        let is_unrolled = graph[node].span.as_ref().is_some_and(|span| unrolled.contains(&(&span.file, span.line)));
+        !is_unrolled && !bindings.contains_key(&node)
+    };
+    let regions = graph.live_regions().filter(|region| !has_stated_pace(graph, *region));
+    let mut stretches: Vec<_> = regions.flat_map(|region| repeats::stretches(graph, region, may_move)).collect();
+
+    let chooser = LazyCell::new(|| Chooser {
+        graph,
+        rows,
+        uses: graph.use_counts(),
+        prices: Prices::of(options.device),
+        timing: Timing::new(options),
+    });
+    let mut chosen = Vec::new();
+    while let Some(stretch) = stretches.pop() {
+        let Some(best) = (stretch.len() >= FEWEST_NODES).then(|| chooser.best(&stretch)).flatten() else { continue };
+        let (first, last) = (best.rolling.repeat.first(), best.rolling.repeat.last());
+        stretches.push(stretch.iter().copied().filter(|node| *node < first).collect());
+        stretches.push(stretch.iter().copied().filter(|node| *node > last).collect());
+        chosen.push(best);
+    }
+    chosen
+}
+
+/// Whether a directive asks for a speed that a loop inside `region` would rule out.
+fn has_stated_pace(graph: &Graph, region: Scope) -> bool {
+    let is_pace = |stated: &Stated| {
+        matches!(stated.directive.request, Request::Pipeline { off: false, .. } | Request::Latency { max: Some(_), .. })
+    };
+    let region_has = graph.regions[region].facts.directives.iter().any(is_pace);
+    region_has || graph.is_loop(region) && has_stated_pace(graph, graph.regions[region].parent)
+}
+
+struct Chooser<'a> {
+    graph: &'a Graph,
+    rows: Rows,
+    uses: SecondaryMap<Value, u32>,
+    prices: Prices,
+    timing: Timing,
+}
+
+struct Candidate {
+    rolling: Rolling,
+    saving: f64,
+    merit: f64,
+}
+
+impl Chooser<'_> {
+    fn best(&self, stretch: &[Value]) -> Option<Candidate> {
+        let in_common = if self.rows == Rows::Wide { LEAST_IN_COMMON_FOR_SPEED } else { LEAST_IN_COMMON_FOR_SIZE };
+        let candidates = repeats::candidates(self.graph, stretch, in_common).into_iter().map(|it| self.weigh(it));
+        let worthwhile = candidates.filter(|candidate| candidate.saving >= LEAST_SAVING_BY_ROLLING);
+        worthwhile.max_by(|first, second| first.merit.total_cmp(&second.merit))
+    }
+
+    fn weigh(&self, repeat: Repeat) -> Candidate {
+        let routing = Routing::of(self.graph, &repeat, &self.uses);
+        let saving = estimate::rolling::saving(self.graph, &repeat, &routing, &self.prices);
+        let merit = match self.rows {
+            Rows::Wide => saving / estimate::rolling::slowdown(self.graph, &repeat, &self.timing),
+            Rows::Narrow => saving,
+        };
+        Candidate { rolling: Rolling { repeat, routing }, saving, merit }
+    }
+}
