@@ -40,3 +40,9 @@ pub fn poly1305(key: &[u8; 32], message: &[u8], tag: &mut [u8; 16]) {
 pub fn x25519(scalar: &[u8; 32], point: &[u8; 32], shared: &mut [u8; 32]) {
     *shared = x25519_dalek::x25519(*scalar, *point);
 }
+
+/// One block of SHA-256, without the padding and the buffering.
+#[rhls::kernel]
+pub fn sha2_block(state: &mut [u32; 8], block: &[u8; 64]) {
+    sha2::block_api::compress256(state, core::slice::from_ref(block));
+}

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::thresholds::{LEAST_IN_COMMON_FOR_SIZE, LEAST_IN_COMMON_FOR_SPEED, LEAST_SAVING_BY_ROLLING};
 use crate::analysis::repeats::routing::Routing;
-use crate::analysis::repeats::{self, Repeat};
+use crate::analysis::repeats::{self, Repeat, order};
 use crate::base::logic::{Scope, Value};
 use crate::device::Prices;
 use crate::device::timing::Timing;
@@ -17,17 +17,21 @@ use crate::spec::Options;
 use crate::spec::directive::Request;
 use crate::spec::economy::Rows;
 use crate::transform::nest::roll::{self, Rolling};
-use crate::transform::scalar::rewire;
+use crate::transform::scalar::{reorder, rewire};
 
 /// Fewer nodes are not searched, since even adders of 32 bits could save too little.
 const FEWEST_NODES: usize = 12;
 
 pub(super) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
     let rows = graph.tables.economy.rolls?;
-    let graph = &rewire::run(graph);
-    let chosen = choose(graph, rows, options);
+    let orders: Vec<_> = stretches(graph).iter().map(|it| order::on_demand(graph, it)).collect();
+    // The source's order keeps the statements that belong together, unless LLVM has moved some of them.
+    let forms = [rewire::run(&reorder::apply(graph, &orders)), rewire::run(graph)];
+    let choices = forms.iter().map(|form| (form, choose(form, rows, options)));
+    let merit = |chosen: &[Candidate]| chosen.iter().map(|candidate| candidate.merit).sum::<f64>();
+    let (form, chosen) = choices.max_by(|(_, first), (_, second)| merit(first).total_cmp(&merit(second)))?;
     let rollings: Vec<Rolling> = chosen.into_iter().map(|candidate| candidate.rolling).collect();
-    (!rollings.is_empty()).then(|| roll::apply(graph, &rollings))
+    (!rollings.is_empty()).then(|| roll::apply(form, &rollings))
 }
 
 /// About how many LUTs it would save to roll what repeats in the finished `graph`.
@@ -35,7 +39,8 @@ pub(super) fn saving(graph: &Graph, options: &Options) -> f64 {
     choose(graph, Rows::Wide, options).iter().map(|it| it.saving).sum()
 }
 
-fn choose(graph: &Graph, rows: Rows, options: &Options) -> Vec<Candidate> {
+/// Those that no directive wants as they are.
+fn stretches(graph: &Graph) -> Vec<Vec<Value>> {
     let bindings = graph.bindings();
     let unrolled: BTreeSet<_> = graph.tables.unrolled.iter().flatten().map(|span| (&span.file, span.line)).collect();
     let may_move = |node: Value| {
@@ -43,8 +48,12 @@ fn choose(graph: &Graph, rows: Rows, options: &Options) -> Vec<Candidate> {
         !is_unrolled && !bindings.contains_key(&node)
     };
     let regions = graph.live_regions().filter(|region| !has_stated_pace(graph, *region));
-    let mut stretches: Vec<_> = regions.flat_map(|region| repeats::stretches(graph, region, may_move)).collect();
+    let all = regions.flat_map(|region| repeats::stretches(graph, region, may_move));
+    all.filter(|stretch| stretch.len() >= FEWEST_NODES).collect()
+}
 
+fn choose(graph: &Graph, rows: Rows, options: &Options) -> Vec<Candidate> {
+    let mut stretches = stretches(graph);
     let chooser = LazyCell::new(|| Chooser {
         graph,
         rows,

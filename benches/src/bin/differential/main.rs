@@ -6,6 +6,7 @@ mod nests;
 mod numbers;
 mod plain;
 mod reduce;
+mod rounds;
 mod stages;
 mod trial;
 
@@ -65,6 +66,8 @@ enum Source {
     Numbers,
     /// Regular nests in C, which get lanes and buffers
     Nests,
+    /// Rounds in C that are written out, as by a macro
+    Rounds,
     /// Irregular nests in C, and stages joined by streams
     Stages,
 }
@@ -75,6 +78,7 @@ impl Source {
             Source::Csmith => csmith::generate(random),
             Source::Stages => Ok(stages::generate(random)),
             Source::Nests => Ok(nests::generate(random)),
+            Source::Rounds => Ok(rounds::generate(random)),
             Source::Numbers => Ok(numbers::generate(random)),
             Source::Overlap => Ok(loops::generate_overlapping(random)),
             Source::C => Ok(loops::generate(random, Language::C)),
@@ -93,6 +97,9 @@ fn random_options(random: &mut Rng) -> Vec<String> {
         (4, format!("--device={}", pick(random, &["ice40-hx8k", "ice40-up5k", "xc7"]))),
         (10, "--no-optimize".to_owned()),
         (2, format!("--budget={}", pick(random, &[2, 5, 10, 50, 100]))),
+        (2, format!("--max-luts={}", pick(random, &[300, 1000, 2000, 4000]))),
+        (3, format!("--max-dsps={}", pick(random, &[0, 1, 4]))),
+        (5, format!("--max-brams={}", pick(random, &[0, 2]))),
     ];
     options.extend(sometimes.into_iter().filter(|(odds, _)| one_in(random, *odds)).map(|(_, option)| option));
     options

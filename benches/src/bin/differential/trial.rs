@@ -103,7 +103,26 @@ impl Trial {
                 Err(failure) => return Ok(Verdict::Failed(failure)),
             }
         }
-        self.run_with(binary, &[])
+        loop {
+            let verdict = self.run_with(binary, &[])?;
+            if !matches!(&verdict, Verdict::Failed(failure) if self.raise_limit(&failure.summary)) {
+                return Ok(verdict);
+            }
+        }
+    }
+
+    /// If `error` says what the smallest design needs, allows just that, and says so. That design is then tested.
+    fn raise_limit(&mut self, error: &str) -> bool {
+        let need = error.split_once(" needs about ").and_then(|(_, rest)| rest.split_once(" at its smallest"));
+        let Some((amount, resource)) = need.and_then(|(need, _)| need.split_once(' ')) else { return false };
+        let option = match resource {
+            "LUTs" => "--max-luts=",
+            "DSP blocks" => "--max-dsps=",
+            _ => "--max-brams=",
+        };
+        self.options.retain(|it| !it.starts_with(option));
+        self.options.push(format!("{option}{amount}"));
+        true
     }
 
     /// Which stage made the hardware wrong, as far as interpreting the graph after each pass can tell.

@@ -13,6 +13,7 @@
 
 mod align;
 mod likeness;
+pub(crate) mod order;
 pub(crate) mod routing;
 mod rows;
 

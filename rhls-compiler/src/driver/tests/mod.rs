@@ -4,6 +4,7 @@ mod chains;
 mod copies;
 mod lanes;
 mod nests;
+mod rolls;
 
 use std::collections::BTreeSet;
 

@@ -53,6 +53,7 @@ macro_rules! matches_host {
                 for (operator, wanted) in [
                     (Operator::FloatAdd(format), a + b),
                     (Operator::FloatMultiply(format, Some(16)), a * b),
+                    (Operator::FloatMultiply(format, None), a * b),
                     (Operator::FloatMultiplyAdd(format, Some(18)), a.mul_add(b, c)),
                     (Operator::FloatDivide(format), a / b),
                     (Operator::FloatRoot(format), a.sqrt()),
@@ -112,6 +113,8 @@ fn integer_operators_match_the_host() {
             let product = run(Operator::Multiply { tile, signed, left, right, width }, &bits);
             assert_eq!(product, Bits::signed(width, a * b).saturated());
         }
+        let in_steps = run(Operator::MultiplyInSteps { signed, left, right, width }, &bits);
+        assert_eq!(in_steps, Bits::signed(width, a * b).saturated());
         let wanted = Bits::signed(left, a / b).concat(&Bits::signed(right, a % b));
         assert_eq!(run(Operator::Divide { signed, dividend: left, divisor: right }, &bits), wanted.saturated());
     }

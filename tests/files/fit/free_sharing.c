@@ -1,0 +1,20 @@
+// With no limit, products that wait for one port anyway share their multipliers. At full rate they cannot.
+
+// RUN: cargo rhls synth %s --top waiting --budget 0 --json -o %t | FileCheck %s --check-prefix WAITING
+// WAITING: "dsps": {{[1-4]}},
+// RUN: cargo rhls synth %s --top busy --budget 0 --json -o %t | FileCheck %s --check-prefix BUSY
+// BUSY: "dsps": 12,
+
+#define PAIR(i) (x[stride * (i)] * x[stride * (i + 1)])
+#define TWELVE(term) term(0) ^ term(2) ^ term(4) ^ term(6) ^ term(8) ^ term(10) ^ term(12) ^ term(14) ^ term(16) ^ term(18) ^ term(20) ^ term(22)
+
+void waiting(const short *restrict x, int out[256]) {
+    const int stride = 300;
+    for (int i = 0; i < 256; i++, x++) out[i] = TWELVE(PAIR);
+}
+
+#define SQUARE(k) ((short)(x[i] + k * 99) * (short)(x[i] ^ k))
+
+void busy(const short x[256], int out[256]) {
+    for (int i = 0; i < 256; i++) out[i] = TWELVE(SQUARE);
+}
