@@ -34,6 +34,11 @@ fn overlapping_pointers() {
 }
 
 #[test]
+fn rounds() {
+    passes("rounds", 6);
+}
+
+#[test]
 fn numbers_of_vitis() {
     passes("numbers", 2);
 }

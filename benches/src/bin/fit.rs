@@ -53,7 +53,7 @@ struct Arguments {
 enum Suite {
     /// The crates of `crates/`, with no limit and with one
     Crates,
-    /// The kernels of `throughput/` and `irregular/`, at three limits each
+    /// The C kernels of `kernels/`, `throughput/` and `irregular/`, at three limits each
     Limits,
 }
 
@@ -77,7 +77,7 @@ impl Design<'_> {
 
     fn estimate(&self) -> Result<Area, String> {
         let output = scratch().map_err(|error| error.to_string())?;
-        area(&rhls_tests::json(self.command("synth").arg("-o").arg(output.path()))?["estimated_area"])
+        area(&rhls_tests::json::<Value>(self.command("synth").arg("-o").arg(output.path()))?["estimated_area"])
     }
 
     fn measure(&self) -> Result<Area, String> {
@@ -85,7 +85,7 @@ impl Design<'_> {
     }
 
     fn cycles(&self, test_bench: &[&str]) -> Result<f64, String> {
-        rhls_tests::json(self.command("cosim").args(test_bench))?["cycles"].as_f64().ok_or("no `cycles`".to_owned())
+        rhls_tests::json::<Value>(self.command("cosim").args(test_bench))?["cycles"].as_f64().ok_or("no `cycles`".to_owned())
     }
 }
 
@@ -117,7 +117,11 @@ fn measure_crate(name: &str, limit: &[&str], implement: bool) -> Result<(), Stri
 fn measure_limits(file: &Path, implement: bool) -> Result<(), String> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let design = Design { folder: file.parent().unwrap_or(file), arguments: vec![name.to_string()] };
-    let design = design.with(&["--top", "kernel"]);
+    // The others have their own `main`.
+    let is_of_gate = design.folder.ends_with("kernels");
+    let design = design.with(&["--top", if is_of_gate { name.trim_end_matches(".c") } else { "kernel" }]);
+    let test_bench = format!("../test_benches/{name}");
+    let test_bench: &[&str] = if is_of_gate { &[&test_bench] } else { &[] };
     let free = design.estimate()?;
     let mut overruns = 0;
     for percent in PERCENTAGES {
@@ -133,7 +137,7 @@ fn measure_limits(file: &Path, implement: bool) -> Result<(), String> {
         let Area { luts, dsps, .. } = if implement { limited.measure()? } else { estimate };
         println!(
             "| `{name}` | {most_luts} | {most_dsps} | {} | {} | {luts} | {dsps} |",
-            limited.cycles(&[])?,
+            limited.cycles(test_bench)?,
             estimate.luts
         );
         overruns +=
@@ -155,7 +159,7 @@ fn main() -> ExitCode {
         Suite::Limits => {
             println!("| kernel | most LUTs | most DSPs | cycles | estimated LUTs | LUTs | DSPs |");
             println!("|---|--:|--:|--:|--:|--:|--:|");
-            let mut files = ["throughput", "irregular"].map(|name| rhls_tests::files_in(&folder(name))).concat();
+            let mut files = ["kernels", "throughput", "irregular"].map(|name| rhls_tests::files_in(&folder(name))).concat();
             files.retain(|file| {
                 let name = file.file_name().unwrap_or_default().to_string_lossy();
                 name.ends_with(".c") && is_wanted(&name)

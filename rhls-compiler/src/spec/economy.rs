@@ -34,7 +34,7 @@ pub(crate) struct Economy {
     pub(crate) stores_in: Option<Store>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Multipliers {
     /// Of a few sizes.

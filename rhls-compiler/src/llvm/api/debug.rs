@@ -85,7 +85,8 @@ pub(crate) fn functions_of_lines(module: &Module<'_>) -> BTreeMap<Span, String> 
         let scopes = std::iter::successors(frame.operand(0), |scope| scope.operand(1));
         let mut names = scopes.filter(|scope| scope.tag() == SUBPROGRAM).filter_map(|it| it.operand(2)?.string());
         if let Entry::Vacant(line) = functions.entry(span.whole_line())
-            && let Some(name) = names.next()
+            // The entry that a front end has written stands on the kernel's own line.
+            && let Some(name) = names.next().filter(|name| !name.starts_with("__rhls"))
         {
             line.insert(name);
         }

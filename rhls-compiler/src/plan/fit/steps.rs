@@ -10,11 +10,13 @@ use crate::schedule::{Resource, Schedule, requests};
 use crate::spec::Options;
 use crate::spec::economy::{Economy, Multipliers, Rows, Store};
 
-/// Each sets the field of an [`Economy`] that it is named after.
+/// Each sets the fields of an [`Economy`] that it is named after.
 #[derive(Clone, Copy)]
 pub(super) enum Step {
     NoBudget,
-    ShareProducts(Multipliers),
+    ShareProducts,
+    /// So many multipliers of one DSP block do all products.
+    BlockMultipliers(u32),
     DspBlocks(usize),
     Roll(Rows),
     RollCalls,
@@ -34,7 +36,13 @@ impl Step {
         let shared = Economy { shares_products: economy.shares_products.or(Some(Multipliers::BySize)), ..economy };
         match self {
             Self::NoBudget => Economy { has_no_budget: true, ..economy },
-            Self::ShareProducts(multipliers) => Economy { shares_products: Some(multipliers), ..economy },
+            Self::ShareProducts => shared,
+            Self::BlockMultipliers(count) => Economy {
+                shares_products: Some(Multipliers::OfOneBlock),
+                most_units: Some(economy.most_units.map_or(count, |most| most.min(count))),
+                dsp_blocks: None,
+                ..economy
+            },
             Self::DspBlocks(blocks) => Economy { dsp_blocks: Some(blocks), ..economy },
             Self::Roll(rows) => Economy { rolls: Some(rows), ..economy },
             Self::RollCalls => {
@@ -68,7 +76,7 @@ pub(super) struct Situation<'a> {
 type Proposal = fn(&Situation) -> Option<Step>;
 
 /// In the order of the speed that they usually cost.
-pub(super) const LADDER: [Proposal; 15] = [
+pub(super) const LADDER: [Proposal; 16] = [
     move_arrays,
     share_products,
     products_in_luts,
@@ -79,6 +87,7 @@ pub(super) const LADDER: [Proposal; 15] = [
     keep_calls,
     halve_units,
     multipliers_of_one_block,
+    halve_units,
     keep_arrays,
     no_tasks,
     slow_units,
@@ -118,12 +127,13 @@ fn move_arrays(now: &Situation) -> Option<Step> {
 
 fn share_products(now: &Situation) -> Option<Step> {
     (now.economy.shares_products.is_none() && now.lacks_arithmetic() && now.has_products())
-        .then_some(Step::ShareProducts(Multipliers::BySize))
+        .then_some(Step::ShareProducts)
 }
 
 fn multipliers_of_one_block(now: &Situation) -> Option<Step> {
-    (now.economy.shares_products < Some(Multipliers::OfOneBlock) && now.lacks_arithmetic() && now.has_products())
-        .then_some(Step::ShareProducts(Multipliers::OfOneBlock))
+    let blocks = u32::try_from(now.graph.tables.resources.dsp_blocks).unwrap_or(u32::MAX);
+    let is_new = now.economy.shares_products != Some(Multipliers::OfOneBlock);
+    (is_new && blocks > 0 && now.lacks_arithmetic() && now.has_products()).then_some(Step::BlockMultipliers(blocks))
 }
 
 fn roll_wide_rows(now: &Situation) -> Option<Step> {
@@ -206,7 +216,7 @@ fn no_pipelines(now: &Situation) -> Option<Step> {
 fn share_idle_multipliers(now: &Situation) -> Option<Step> {
     let products: u32 = now.graph.live_regions().map(|region| products_in(now.graph, region)).sum();
     let idle = products - most_products_at_once(now, now.graph.live_regions());
-    (idle >= FEWEST_IDLE_PRODUCTS && 2 * idle >= products).then_some(Step::ShareProducts(Multipliers::BySize))
+    (idle >= FEWEST_IDLE_PRODUCTS && 2 * idle >= products).then_some(Step::ShareProducts)
 }
 
 fn roll_repeats(now: &Situation) -> Option<Step> {
