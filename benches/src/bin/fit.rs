@@ -85,7 +85,9 @@ impl Design<'_> {
     }
 
     fn cycles(&self, test_bench: &[&str]) -> Result<f64, String> {
-        rhls_tests::json::<Value>(self.command("cosim").args(test_bench))?["cycles"].as_f64().ok_or("no `cycles`".to_owned())
+        rhls_tests::json::<Value>(self.command("cosim").args(test_bench))?["cycles"]
+            .as_f64()
+            .ok_or("no `cycles`".to_owned())
     }
 }
 
@@ -159,7 +161,8 @@ fn main() -> ExitCode {
         Suite::Limits => {
             println!("| kernel | most LUTs | most DSPs | cycles | estimated LUTs | LUTs | DSPs |");
             println!("|---|--:|--:|--:|--:|--:|--:|");
-            let mut files = ["kernels", "throughput", "irregular"].map(|name| rhls_tests::files_in(&folder(name))).concat();
+            let mut files =
+                ["kernels", "throughput", "irregular"].map(|name| rhls_tests::files_in(&folder(name))).concat();
             files.retain(|file| {
                 let name = file.file_name().unwrap_or_default().to_string_lossy();
                 name.ends_with(".c") && is_wanted(&name)

@@ -18,3 +18,12 @@ void waiting(const short *restrict x, int out[256]) {
 void busy(const short x[256], int out[256]) {
     for (int i = 0; i < 256; i++) out[i] = TWELVE(SQUARE);
 }
+
+// Lanes repeat too, but are not rolled, nor given up for a circuit whose loops only seem shorter.
+// RUN: cargo rhls synth %s --top product -o %t | FileCheck %s --check-prefix LANES
+// LANES: {{[0-9]+}} of {{[0-9]+}} at line
+void product(int rows, int columns, int terms, const float a[40][40], const float b[40][40], float c[40][40]) {
+    for (int i = 0; i < rows; i++)
+        for (int k = 0; k < terms; k++)
+            for (int j = 0; j < columns; j++) c[i][j] += a[i][k] * b[k][j];
+}

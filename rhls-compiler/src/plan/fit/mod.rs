@@ -21,6 +21,7 @@ use crate::estimate::AreaByLine;
 use crate::ir::{Graph, Owner, Porting};
 use crate::schedule::Schedule;
 use crate::spec::economy::{Economy, Store};
+use crate::spec::nest::Nest;
 use crate::spec::{Options, Schedule as Mode};
 
 /// What one build is to be like.
@@ -72,6 +73,11 @@ pub(crate) trait Built {
         &self.build().graph
     }
 
+    /// Whether no nest has been reshaped. That changes the guesses of trip counts, so only such builds can be compared.
+    fn is_plain(&self) -> bool {
+        self.build().nests.iter().all(Nest::is_plain)
+    }
+
     fn cycles(&self) -> f64 {
         baseline::cycles(self.graph(), self.schedule(), Scope::TOP)
     }
@@ -89,7 +95,7 @@ pub(crate) fn choose<B: Built>(
     if search.excess(&search.best) > 0.0 {
         search.shrink();
         search.take_back();
-    } else if options.optimize {
+    } else if options.optimize && search.best.is_plain() {
         search.share_for_free();
     }
     Ok(search.best)
@@ -175,13 +181,14 @@ impl<B: Built, F: Fn(&Terms) -> Result<B, Diagnostics>> Search<B, F> {
         // The last step is the one that was still needed.
         for at in (0..self.taken.len().saturating_sub(1)).rev() {
             let mut others = self.taken.clone();
-            let Taken { slowdown, .. } = others.remove(at);
+            let Taken { step, slowdown } = others.remove(at);
             let economy = Self::economy(&others);
             if slowdown > 1.0 + LEAST_GAIN
                 && economy != Self::economy(&self.taken)
                 && let Some(built) = self.attempt(economy)
                 && self.excess(&built) <= self.excess(&self.best)
-                && built.cycles() < self.best.cycles()
+                // The budget is spent only where it gains.
+                && (matches!(step, Step::NoBudget) || built.cycles() < self.best.cycles())
             {
                 (self.best, self.taken) = (built, others);
             }
@@ -193,7 +200,7 @@ impl<B: Built, F: Fn(&Terms) -> Result<B, Diagnostics>> Search<B, F> {
         let share = |built: &B| Amount::from(built.lines().total()).share_of(device);
         let is_free = |search: &Self, built: &B| {
             let is_smaller = share(built) <= (1.0 - LEAST_SHRINKING) * share(&search.best);
-            is_smaller && built.cycles() <= search.best.cycles() && search.excess(built) == 0.0
+            is_smaller && built.is_plain() && built.cycles() <= search.best.cycles() && search.excess(built) == 0.0
         };
         for propose in steps::FREE {
             if let Some(step) = propose(&self.situation()) {
