@@ -27,6 +27,7 @@ pub(crate) fn of(report: &Report, path: &Path) -> String {
     let tables = [
         table(["port", "hardware", "why"], ports(interface)),
         table(["pointers may overlap; `restrict` saves this"], overlap),
+        table(["to save area"], report.economies.iter().map(|measure| [measure.clone()])),
         table(["memory", "kind", "words", "bits"], report.memories.iter().map(memory_row)),
         table(["nest", "lanes", "shape", "limit"], report.nests.iter().map(nest_row)),
         table(

@@ -21,7 +21,7 @@ use crate::plan::{self, passes, ports};
 use crate::report::insight::{self, Insight, Profile};
 use crate::report::{Report, summary};
 use crate::schedule::Schedule;
-use crate::spec::directive::{Ledger, did_you_mean};
+use crate::spec::directive::did_you_mean;
 use crate::spec::economy::Economy;
 use crate::spec::signature::Kernel;
 use crate::spec::{LlvmModule, Options, Stage};
@@ -45,15 +45,14 @@ pub struct Design {
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
     plan::limits::check_options(options)?;
     let smallest = fit::choose(options, |terms| Sources { modules, kernel, terms }.compile())?;
-    let Compiled { build, schedule, profile, module, lines, mut ledger } = smallest;
+    let Compiled { build, schedule, profile, module, lines, unmet } = smallest;
     let Build { source, graph, warnings, history, nests, .. } = build;
     let generate::Module { netlist, interface } = module;
 
     let excess = fit::explain_excess(&kernel.name, &graph, &lines, options);
     let (errors, over_device) = excess.into_iter().partition(|message| message.severity == Severity::Error);
     Diagnostics::check(errors)?;
-    plan::settle::after_schedule(&graph, &schedule, &mut ledger);
-    let warnings = [source.warnings, warnings, schedule.warnings(&graph), ledger.close(), over_device].concat();
+    let warnings = [source.warnings, warnings, schedule.warnings(&graph), unmet, over_device].concat();
     let warnings = Diagnostics::distinct(warnings);
 
     let mut dumps = Vec::new();
@@ -133,7 +132,8 @@ struct Compiled {
     profile: Profile,
     module: generate::Module,
     lines: AreaByLine,
-    ledger: Ledger,
+    /// A warning for each directive that it does not meet.
+    unmet: Vec<Diagnostic>,
 }
 
 impl fit::Built for Compiled {
@@ -148,6 +148,10 @@ impl fit::Built for Compiled {
     fn lines(&self) -> &AreaByLine {
         &self.lines
     }
+
+    fn unmet(&self) -> &[Diagnostic] {
+        &self.unmet
+    }
 }
 
 impl Sources<'_> {
@@ -160,10 +164,11 @@ impl Sources<'_> {
         let buses = ports::Plan::new(graph, &mut ledger);
         let schedule = plan::schedule(graph, options);
         schedule.check(graph);
+        plan::settle::after_schedule(graph, &schedule, &mut ledger);
         let profile = if options.profile { insight::profile(graph, &schedule) } else { Profile::default() };
         let module = self.generate(graph, &schedule, buses, &profile)?;
         let lines = estimate::area_by_line(&module.netlist, options.device);
-        Ok(Compiled { build, schedule, profile, module, lines, ledger })
+        Ok(Compiled { build, schedule, profile, module, lines, unmet: ledger.close() })
     }
 
     /// Builds the module, with the adapters of its `buses` around it.
@@ -239,10 +244,8 @@ fn prepare(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
 fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     use passes::*;
 
-    let keeps_calls = manager.graph().tables.economy.keeps_calls;
-
     // Loops.
-    if manager.options().optimize && !keeps_calls {
+    if manager.options().optimize {
         manager.run(&UNROLL_DATA_MOVERS)?;
     }
     if manager.run(&UNROLL)? {
@@ -281,15 +284,13 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     let Graph { tables, regions, .. } = manager.graph();
     let has_ping_pong = regions.values().any(|region| !region.facts.fresh.is_empty());
     let has_stages = tables.is_dataflow || has_ping_pong || tables.longest_bus_latency().is_some();
-    if !keeps_calls && manager.run(&REUSE_LOADS)? {
+    if manager.run(&REUSE_LOADS)? {
         // The words that are now loaded in front of a loop may just have been stored.
         manager.run(&FORWARD_LOADS)?;
     }
     manager.run(&COPY_TABLES)?;
     manager.run(&REGROUP_SUMS)?;
-    if !keeps_calls {
-        manager.run(&BYPASS_STORES)?;
-    }
+    manager.run(&BYPASS_STORES)?;
     manager.run(&FETCH_INTO_CHANNELS)?;
     manager.repeat(&FLATTEN_STATICALLY)?;
 

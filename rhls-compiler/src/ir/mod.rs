@@ -35,7 +35,7 @@ pub(crate) use checks::{AlignmentCheck, OverlapCheck};
 pub(crate) use format::{Conversion, Piece};
 pub(crate) use op::{Access, Op};
 pub(crate) use query::TYPICAL_TRIPS;
-pub(crate) use ration::Ration;
+pub(crate) use ration::{Lines, Ration};
 pub(crate) use rebuild::{Fill, Rebuilder, Rewrite, Shape, append, rebuild};
 pub(crate) use storage::{
     Aliasing, Banking, Channel, ChannelId, ChannelKind, Exposure, LARGEST_MEMORY, Memory, MemoryId, MemoryKind, Object,

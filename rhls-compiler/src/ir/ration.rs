@@ -13,13 +13,25 @@ use crate::spec::directive::Directive;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Ration {
     pub(crate) directive: Directive,
-    /// Those of the function and of all that it calls, without their columns.
-    pub(crate) lines: BTreeSet<Span>,
+    pub(crate) lines: Lines,
+}
+
+/// The lines of a function and of all that it calls, without their columns.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Lines {
+    pub(crate) own: BTreeSet<Span>,
+    /// Those of the functions that other code calls too. They count only in a region that has some of the others.
+    pub(crate) shared: BTreeSet<Span>,
 }
 
 impl Ration {
     pub(crate) fn covers(&self, graph: &Graph, node: Value) -> bool {
-        graph[node].span.as_ref().is_some_and(|span| self.lines.contains(&span.whole_line()))
+        let is_on = |node: Value, lines: &BTreeSet<Span>| {
+            graph[node].span.as_ref().is_some_and(|span| lines.contains(&span.whole_line()))
+        };
+        let neighbours = &graph.regions[graph[node].scope].nodes;
+        is_on(node, &self.lines.own)
+            || is_on(node, &self.lines.shared) && neighbours.iter().any(|other| is_on(*other, &self.lines.own))
     }
 }
 

@@ -35,6 +35,8 @@ pub(crate) struct Object {
     pub(crate) exposure: Option<Exposure>,
     /// Whether it is a buffer that the source does not have, so that no directive can name it.
     pub(crate) is_added: bool,
+    /// Whether it is a table of what differs between the iterations of a rolled loop, which the report leaves out.
+    pub(crate) only_steers: bool,
     /// The ports of its RAM, if the planner has fixed them.
     pub(crate) porting: Option<Porting>,
     /// Why it has that exposure, as the report says it.

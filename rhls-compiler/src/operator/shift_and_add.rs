@@ -1,8 +1,8 @@
 //! A product from one adder, a bit of the right factor in each step.
 //!
-//! The state is the high part of the sum, the right factor (which the low part displaces), the left factor, and what to
-//! take from the high part in the end. That is the left factor if the right one is negative, since its bits are read
-//! as unsigned: in four bits, `3 * -2` is `3 * 14 - 3 * 16`.
+//! The state is the high part of the sum, the right factor (which the low part displaces), the left factor, and whether
+//! the right one is negative. The left factor is then taken from the high part in the end, since the bits are read as
+//! unsigned: in four bits, `3 * -2` is `3 * 14 - 3 * 16`.
 
 use crate::base::logic::{Extension, Logic, Value};
 

@@ -116,12 +116,20 @@ impl Unit {
     /// Takes new operands in every cycle.
     pub(crate) fn pipelined(operator: Operator, timing: &Timing) -> Self {
         let build = |logic: &mut _, operands: Vec<_>| vec![operator.build(logic, &operands)];
-        let mut begin = Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build);
-        // A product is an operator only so that it can be shared, which takes a register.
-        if begin.latency == 0 && matches!(operator, Operator::Multiply { .. }) {
-            begin.register_inputs();
+        let begin = Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build);
+        let mut unit = Self { begin, iteration: None };
+        // A product on DSP blocks is an operator only so that it can be shared.
+        if matches!(operator, Operator::Multiply { tile: Some(_), .. }) {
+            unit.make_sharable();
         }
-        Self { begin, iteration: None }
+        unit
+    }
+
+    /// Only a unit with a register can be shared.
+    pub(crate) fn make_sharable(&mut self) {
+        if self.latency() == 0 {
+            self.begin.register_inputs();
+        }
     }
 
     /// The smallest unit: iterative, if the operator has steps.

@@ -58,7 +58,7 @@ impl Ram<'_> {
     fn banking(&self) -> Option<Banking> {
         let asked = self.memory.banking.or_else(|| self.most_banks_of_any_loop(Self::cyclic_for_unrolled));
         let economy = self.graph.tables.economy;
-        if economy.keeps_calls || economy.stores_in == Some(Store::Luts) {
+        if economy.has_plain_accesses || economy.stores_in == Some(Store::Luts) {
             return asked;
         }
         asked.or_else(|| self.blocks()).or_else(|| self.most_banks_of_any_loop(Self::cyclic_if_profitable))

@@ -3,6 +3,7 @@
 use super::manager::{Addressing, Pass};
 use super::trials::{self, attempt};
 use super::{banks, inline, nests, outer_pipelines, pools, ports, products, roll, stages, tables, thresholds, unroll};
+use crate::ir::Graph;
 use crate::spec::{Options, Schedule};
 use crate::transform::{memory, nest, pipeline, process, scalar};
 
@@ -115,7 +116,7 @@ pub(crate) const UNROLL: Pass = Pass {
 pub(crate) const UNROLL_DATA_MOVERS: Pass = Pass {
     name: "unroll-data-movers",
     takes: Addressing::Bytes,
-    run: |graph, context| Ok(unroll::data_movers(graph, &mut context.changes)),
+    run: |graph, context| Ok(unless_plain(graph, || unroll::data_movers(graph, &mut context.changes))),
 };
 
 pub(crate) const SHARE_ADDRESSES: Pass =
@@ -206,7 +207,7 @@ pub(crate) const COPY_TABLES: Pass = Pass {
 pub(crate) const REUSE_LOADS: Pass = Pass {
     name: "reuse-loads",
     takes: Addressing::Words,
-    run: |graph, context| Ok(attempt(graph, &trials::REUSE, &without_waiting(context.options))),
+    run: |graph, context| Ok(unless_plain(graph, || attempt(graph, &trials::REUSE, &without_waiting(context.options)))),
 };
 
 pub(crate) const REGROUP_SUMS: Pass = Pass {
@@ -221,7 +222,7 @@ pub(crate) const REGROUP_SUMS: Pass = Pass {
 pub(crate) const BYPASS_STORES: Pass = Pass {
     name: "bypass-stores",
     takes: Addressing::Words,
-    run: |graph, context| Ok(attempt(graph, &trials::BYPASS, context.options)),
+    run: |graph, context| Ok(unless_plain(graph, || attempt(graph, &trials::BYPASS, context.options))),
 };
 
 pub(crate) const FLATTEN_STATICALLY: Pass = Pass {
@@ -259,6 +260,11 @@ pub(crate) const FETCH_INTO_CHANNELS: Pass =
 
 pub(crate) const WRAP_STAGES: Pass =
     Pass { name: "wrap-stages", takes: Addressing::Words, run: |graph, _| Ok(process::blocks::run(graph)) };
+
+/// What `change` makes of `graph`, unless its economy wants plain accesses.
+fn unless_plain(graph: &Graph, change: impl FnOnce() -> Option<Graph>) -> Option<Graph> {
+    if graph.tables.economy.has_plain_accesses { None } else { change() }
+}
 
 /// Options under which a change is kept only if it gains with no waiting at run time.
 fn without_waiting(options: &Options) -> Options {

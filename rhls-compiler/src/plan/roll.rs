@@ -12,9 +12,8 @@ use crate::base::logic::{Scope, Value};
 use crate::device::Prices;
 use crate::device::timing::Timing;
 use crate::estimate;
-use crate::ir::{Graph, Stated};
+use crate::ir::Graph;
 use crate::spec::Options;
-use crate::spec::directive::Request;
 use crate::spec::economy::Rows;
 use crate::transform::nest::roll::{self, Rolling};
 use crate::transform::scalar::{reorder, rewire};
@@ -74,10 +73,7 @@ fn choose(graph: &Graph, rows: Rows, options: &Options) -> Vec<Candidate> {
 
 /// Whether a directive asks for a speed that a loop inside `region` would rule out.
 fn has_stated_pace(graph: &Graph, region: Scope) -> bool {
-    let is_pace = |stated: &Stated| {
-        matches!(stated.directive.request, Request::Pipeline { off: false, .. } | Request::Latency { max: Some(_), .. })
-    };
-    let region_has = graph.regions[region].facts.directives.iter().any(is_pace);
+    let region_has = graph.regions[region].facts.directives.iter().any(|it| it.directive.request.asks_for_speed());
     region_has || graph.is_loop(region) && has_stated_pace(graph, graph.regions[region].parent)
 }
 

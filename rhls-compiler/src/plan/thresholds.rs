@@ -47,6 +47,8 @@ pub(super) const MOST_SHRINKING_BY_CONSTANTS: u64 = 4;
 
 /// The share of its excess, or with none of its area, that a kernel must lose for a step to be taken.
 pub(super) const LEAST_SHRINKING: f64 = 0.03;
+/// A step that saves blocks may add this share of their excess to that of the logic, as the multiplexers of sharing do.
+pub(super) const TOLERATED_SHIFT: f64 = 0.1;
 /// It takes a build to tell whether products can share for free, which fewer idle multipliers are not worth.
 pub(super) const FEWEST_IDLE_PRODUCTS: u32 = 8;
 /// The LUTs that rolling a repeat must save. A loop has a counter and steps of its own, and the estimate is rough.

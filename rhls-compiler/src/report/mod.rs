@@ -36,6 +36,9 @@ pub struct Report {
     /// What has been built because pointer arguments may overlap, each as a sentence.
     #[serde(default)]
     pub overlap: Vec<String>,
+    /// What has been given up to save area, each as a sentence.
+    #[serde(default)]
+    pub economies: Vec<String>,
     /// The memories inside the module.
     pub memories: Vec<Memory>,
     /// The loop nests of the source that have been given lanes, or have been left without for a reason.

@@ -9,8 +9,8 @@ use crate::plan::ports;
 use crate::report::{Loop, Memory, Nest, Report, VERSION};
 use crate::schedule::Schedule;
 use crate::spec::Options;
+use crate::spec::economy::{Economy, Store};
 use crate::spec::interface::Interface;
-use crate::transform::nest::roll;
 
 pub(crate) fn report(
     name: &str,
@@ -45,6 +45,7 @@ pub(crate) fn report(
         target: options.target.clone(),
         interface,
         overlap: overlap(graph),
+        economies: economies(graph.tables.economy),
         memories: memories(graph),
         nests,
         loops: graph
@@ -73,6 +74,25 @@ fn overlap(graph: &Graph) -> Vec<String> {
         measures.push("The memory ports are watched, and an overlap that was not foreseen traps.");
     }
     measures.into_iter().map(str::to_owned).collect()
+}
+
+fn economies(economy: Economy) -> Vec<String> {
+    let units = economy.most_units.map(|most| format!("A loop without `pipeline` has at most {most} of each unit."));
+    let measures = [
+        (economy.stores_in == Some(Store::BlockRams), "Tables are in block RAM."),
+        (economy.stores_in == Some(Store::Luts), "Tables and small arrays are in LUTs."),
+        (economy.shares_products.is_some(), "Products take turns on multipliers."),
+        (economy.dsp_blocks.is_some(), "Products for which no DSP block is left are built of LUTs."),
+        (economy.rolls.is_some(), "Statements that repeat are rolled into loops."),
+        (economy.keeps_calls, "No function is copied for speed."),
+        (economy.pools_arrays, "Arrays that one pointer may lead to share a RAM."),
+        (economy.has_plain_accesses, "Memories have no banks and no registers to relieve their ports."),
+        (economy.keeps_arrays, "Small loops stay rolled, and small arrays stay in RAM."),
+        (economy.has_no_tasks, "Loops run one after another."),
+        (economy.has_slow_units, "Dividers and multipliers of LUTs take a few bits in each cycle."),
+        (economy.has_no_pipelines, "Only loops with `pipeline` are pipelined."),
+    ];
+    measures.into_iter().filter(|(is_taken, _)| *is_taken).map(|(_, text)| text.to_owned()).chain(units).collect()
 }
 
 pub(crate) fn why_dynamic(graph: &Graph, schedule: &Schedule, region: Scope) -> Option<String> {
@@ -109,8 +129,7 @@ fn memories(graph: &Graph) -> Vec<Memory> {
         let memory = &graph.tables.memories[id];
         let kind = match (memory.kind, written.contains(&id)) {
             (MemoryKind::RamPort | MemoryKind::Bus, _) => return None,
-            // It only steers a rolled loop.
-            (MemoryKind::Table, _) if memory.name == roll::TABLE_NAME => return None,
+            (MemoryKind::Table, _) if graph.tables.objects[memory.object].only_steers => return None,
             (MemoryKind::Register, _) => "registers",
             (MemoryKind::LutRam, true) => "lut_ram",
             (MemoryKind::BlockRam, true) => "block_ram",

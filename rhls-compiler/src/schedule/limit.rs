@@ -38,10 +38,15 @@ impl Limit {
         let has_fence = graph.regions[graph[node].scope].nodes.iter().any(|other| graph.is_fence(*other));
         match self {
             Limit::Resource(_) => match model.cost_with_least_area(node).resources.first() {
+                Some(Resource::Unit(kind, _)) if model.rations.contains_key(&node) => {
+                    format!("the units `{}` that the directives of an inlined function allow", kind.operator)
+                }
                 Some(Resource::Unit(kind, _)) if graph.tables.economy.most_units.is_some() => {
                     format!("the units `{}` that the limits on area leave", kind.operator)
                 }
-                Some(Resource::Unit(kind, _)) => format!("the unit `{}` is busy for several cycles", kind.operator),
+                Some(Resource::Unit(kind, _)) => {
+                    format!("the unit `{}`, which is busy for several cycles", kind.operator)
+                }
                 _ => format!("the ports of {place}"),
             },
             Limit::Variable(_) => match &graph[node].name {

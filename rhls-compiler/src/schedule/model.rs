@@ -146,15 +146,22 @@ impl<'a> Model<'a> {
 
     /// Counts the users of each memory and operator, and builds the units that the operators may get.
     fn count_operations(&mut self) {
-        for (_, op) in self.graph.operations() {
+        let graph = self.graph;
+        for (node, op) in graph.operations() {
             if let Some(memory) = op.memory() {
                 self.access_counts[memory] += 1;
             }
             let Op::Operator(operator) = *op else { continue };
             *self.operator_counts.entry(operator).or_default() += 1;
+            let must_share = graph.tables.economy.shares_products.is_some()
+                || self.rations.contains_key(&node)
+                || requests::most_units(graph, graph[node].scope, operator) < u32::MAX;
             for kind in [UnitKind::of(operator, false), UnitKind::of(operator, true)] {
                 let build = if kind.iterative { Unit::compact } else { Unit::pipelined };
-                self.units.entry(kind).or_insert_with(|| build(operator, &self.timing));
+                let unit = self.units.entry(kind).or_insert_with(|| build(operator, &self.timing));
+                if must_share && matches!(operator, Operator::Multiply { .. }) {
+                    unit.make_sharable();
+                }
             }
         }
     }

@@ -51,8 +51,10 @@ pub(super) fn rationed_units(graph: &Graph) -> HashMap<Value, u32> {
     let mut most = HashMap::<Value, u32>::new();
     for ration in &graph.tables.rations {
         let mut peers = HashMap::<(Scope, Operator), Vec<Value>>::new();
-        for (node, op) in graph.operations().filter(|(node, _)| ration.covers(graph, *node)) {
-            if let Op::Operator(operator) = op {
+        for (node, op) in graph.operations() {
+            if let Op::Operator(operator) = op
+                && ration.covers(graph, node)
+            {
                 peers.entry((graph[node].scope, *operator)).or_default().push(node);
             }
         }

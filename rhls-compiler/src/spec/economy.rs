@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The default gives up nothing. No economy overrides a directive.
+/// The default gives up nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Economy {
@@ -14,12 +14,14 @@ pub(crate) struct Economy {
     pub(crate) dsp_blocks: Option<usize>,
     /// Repeats are rolled into loops.
     pub(crate) rolls: Option<Rows>,
-    /// No call is inlined, no loop unrolled and no register added just for speed.
+    /// No function is copied for speed, and the copies that libraries have of one become one.
     pub(crate) keeps_calls: bool,
     /// But a function whose calls all follow each other is inlined, so that they can be rolled.
     pub(crate) rolls_calls: bool,
     /// The local arrays that one pointer may lead to share a memory.
     pub(crate) pools_arrays: bool,
+    /// No bank, register or copy of a loop is added just to relieve the ports of a memory.
+    pub(crate) has_plain_accesses: bool,
     /// No code is copied to put an array in registers.
     pub(crate) keeps_arrays: bool,
     /// The most units of one kind, which may lengthen intervals.

@@ -6,8 +6,8 @@
 
 // The iCE40 has no LUT RAM, and Yosys refuses a memory that asks for it.
 // RUN: not grep distributed %t/kernel.v
-// RUN: cargo rhls synth %s --top kernel --device ecp5-25k --emit graph -o %t
-// RUN: test $(grep -c "= mul" %t/kernel.graph.txt) = 11 && grep -q distributed %t/kernel.v
+// RUN: cargo rhls synth %s --top kernel --device ecp5-25k -o %t
+// RUN: grep -q ' \* ' %t/kernel.v && not grep -q _luts %t/kernel.v && grep -q distributed %t/kernel.v
 
 int kernel(const short a[10], const short b[10], unsigned char at) {
     static short seen[16];

@@ -51,8 +51,8 @@ static unsigned paced(unsigned x, unsigned y) {
     return EIGHT_STEPS, s;
 }
 
-// RUN: cargo rhls synth %s --top inlined_interval -o %t 2>&1 | FileCheck %s --check-prefix INTERVAL
-// INTERVAL: `II` of the `pipeline` directive has no effect: its function was inlined
+// The interval of a function is met once it is inlined, by the units that it gets.
+// RUN: cargo rhls synth %s --top inlined_interval -o %t 2>&1 | not grep warning
 void inlined_interval(unsigned a[64], unsigned b[64], unsigned y) {
     for (int i = 0; i < 64; i++) b[i] = paced(a[i], y);
     for (int i = 0; i < 64; i++) a[i] = paced(y, b[i]);

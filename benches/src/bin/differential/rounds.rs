@@ -72,7 +72,8 @@ struct Statement {
     from: usize,
 }
 
-pub(crate) fn generate(random: &mut Rng) -> Trial {
+/// Some rounds, which may note a failure in `failed`.
+fn rounds(random: &mut Rng) -> String {
     let rounds = random.u32(4..=24) as usize;
     let statement = |random: &mut Rng| Statement {
         condition: one_in(random, 5).then(|| Term::place(random)),
@@ -82,6 +83,7 @@ pub(crate) fn generate(random: &mut Rng) -> Trial {
     };
     let statements: Vec<Statement> = (0..random.u8(2..=5)).map(|_| statement(random)).collect();
 
+    let check = one_in(random, 2).then(|| Term::place(random));
     let mut body = String::new();
     for round in 0..rounds {
         for Statement { condition, target, value, from } in &statements {
@@ -92,6 +94,19 @@ pub(crate) fn generate(random: &mut Rng) -> Trial {
             let (target, value) = (target.text(random, round), value.text(random, round));
             writeln!(body, "        {test}{target} += {value};").expect("a string has room");
         }
+        if let Some(checked) = &check {
+            writeln!(body, "        failed |= {} % 64 == {round};", checked.text(random, round))
+                .expect("a string has room");
+        }
+    }
+    body
+}
+
+pub(crate) fn generate(random: &mut Rng) -> Trial {
+    let mut body = rounds(random);
+    if random.bool() {
+        body += "        if (failed) return v0;\n";
+        body += &rounds(random);
     }
     let around = pick(random, &["", "if (count > 1)", "for (unsigned pass = 0; pass < count; pass++)"]);
     let extent = pick(random, &["*restrict data", "data[16]"]);
@@ -102,10 +117,11 @@ static unsigned rotated(unsigned word, int amount) {{ return word << amount | wo
 
 unsigned kernel(unsigned {extent}, unsigned count) {{
     unsigned v0 = count, v1 = data[1], v2 = 7, v3 = data[3], v4 = ~count, scratch[{WORDS}];
+    _Bool failed = 0;
     for (int i = 0; i < {WORDS}; i++) scratch[i] = data[(i + count) % {WORDS}];
     {around} {{
 {body}    }}
-    return v0 ^ v1 ^ v2 ^ v3 ^ v4 ^ scratch[count % {WORDS}];
+    return failed ^ v0 ^ v1 ^ v2 ^ v3 ^ v4 ^ scratch[count % {WORDS}];
 }}
 
 int main(void) {{

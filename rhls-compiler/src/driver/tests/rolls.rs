@@ -26,7 +26,7 @@ struct Statement {
 }
 
 fn rounds(random: &mut Rng) -> String {
-    let operations = ["add", "add", "sub", "xor", "mul", "constant", "rotate", "swap", "load", "store"];
+    let operations = ["add", "add", "sub", "xor", "mul", "constant", "rotate", "swap", "load", "store", "choice"];
     let count = random.usize(3..14);
     let statement = |random: &mut Rng| Statement {
         operation: operations[random.usize(..operations.len())],
@@ -55,6 +55,9 @@ fn rounds(random: &mut Rng) -> String {
                 "swap" => format!("%v{last} = call i32 @llvm.bswap.i32(i32 {left})"),
                 "load" => format!("{element}%l{last} = load i32, ptr %p{last}\n%v{last} = xor i32 %l{last}, {left}"),
                 "store" => format!("{element}store i32 {right}, ptr %p{last}\n%v{last} = add i32 {left}, 1"),
+                "choice" => {
+                    format!("%c{last} = icmp ult i32 {left}, {right}\n%v{last} = select i1 %c{last}, i32 {left}, i32 9")
+                }
                 operation => format!("%v{last} = {operation} i32 {left}, {right}"),
             };
             writeln!(text, "{line}").unwrap();
@@ -126,6 +129,7 @@ fn any_economy_keeps_what_a_program_computes() {
             rolls_calls: random.bool(),
             pools_arrays: random.bool(),
             most_units: random.choice([None, Some(1)]).unwrap(),
+            has_plain_accesses: random.bool(),
             has_slow_units: random.bool(),
             ..Economy::default()
         };

@@ -42,7 +42,10 @@ fn add_module(netlist: &Netlist, prices: &Prices, lines: &mut AreaByLine) {
         match &instance.definition {
             Definition::Netlist(inner) => add_module(inner, prices, lines),
             Definition::Adapter(adapter) => {
-                lines.add(None, adapters::area(*adapter, prices, |port| &level.bits[instance.net(port)]));
+                let area = adapters::area(*adapter, prices, |port| &level.bits[instance.net(port)]);
+                lines.add(None, area);
+                // About half of its LUTs drive a flip-flop.
+                lines.lone_flip_flops += area.ffs.saturating_sub(area.luts / 2);
             }
         }
     }

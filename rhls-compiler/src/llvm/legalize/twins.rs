@@ -16,5 +16,6 @@ pub(super) fn merge(module: &Module<'_>) {
         };
         function.set_tag(IDENTITY, &identity);
     }
+    // Each copy has its own constants, which must be one before the copies are equal.
     module.run("constmerge,mergefunc,globaldce");
 }

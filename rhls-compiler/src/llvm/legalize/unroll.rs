@@ -103,7 +103,7 @@ pub(super) fn places_to_be_copied(module: &Module<'_>) -> BTreeSet<Option<Span>>
     places
 }
 
-pub(super) fn instructions_reached_from(functions: Vec<Value>) -> impl Iterator<Item = Value> {
+fn instructions_reached_from(functions: Vec<Value>) -> impl Iterator<Item = Value> {
     let reached = globals::reachable(functions, &[]).into_iter().filter(|global| global.is_function());
     reached.flat_map(|function| function.instructions())
 }

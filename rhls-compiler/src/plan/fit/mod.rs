@@ -2,7 +2,8 @@
 //!
 //! The steps are tried in the order of the speed that they usually cost, and each is kept if it brings the kernel
 //! nearer to its limits. A late step may make an earlier one needless, so each that cost speed is then taken back on trial.
-//! Every trial is a whole build, whose area is estimated from its netlist.
+//! Building in LUTs what lacks blocks can lead further from the limits at first. So if the kernel still does not fit, the
+//! steps are tried once more with the blocks as their first concern. Every trial is a whole build, whose area is estimated from its netlist.
 
 mod refusal;
 mod steps;
@@ -13,9 +14,9 @@ use super::baseline;
 use super::nests::Amount;
 use super::overlap::{Build, has_same_ports};
 use super::passes::COPY_TABLES;
-use super::thresholds::{DEEPEST_RAM_FOR_LUTS, LEAST_GAIN, LEAST_SHRINKING};
-use crate::base::Diagnostics;
+use super::thresholds::{DEEPEST_RAM_FOR_LUTS, LEAST_GAIN, LEAST_SHRINKING, TOLERATED_SHIFT};
 use crate::base::logic::Scope;
+use crate::base::{Diagnostic, Diagnostics};
 use crate::device::{Area, Resources};
 use crate::estimate::AreaByLine;
 use crate::ir::{Graph, Owner, Porting};
@@ -68,6 +69,8 @@ pub(crate) trait Built {
     fn build(&self) -> &Build;
     fn schedule(&self) -> &Schedule;
     fn lines(&self) -> &AreaByLine;
+    /// A warning for each directive that it does not meet.
+    fn unmet(&self) -> &[Diagnostic];
 
     fn graph(&self) -> &Graph {
         &self.build().graph
@@ -91,8 +94,8 @@ pub(crate) fn choose<B: Built>(
     let mut terms = Terms { options: options.clone(), economy: Economy::default(), portings: Vec::new() };
     let best = build(&terms)?;
     terms.portings = baseline::portings_by_owner(best.graph(), best.schedule());
-    let mut search = Search { terms, build, best, taken: Vec::new() };
-    if search.excess(&search.best) > 0.0 {
+    let mut search = Search { terms, build, best, taken: Vec::new(), puts_blocks_first: false };
+    if !search.fits(&search.best) {
         search.shrink();
         search.take_back();
     } else if options.optimize && search.best.is_plain() {
@@ -107,6 +110,8 @@ struct Search<B, F> {
     best: B,
     /// The steps that have led to `best`.
     taken: Vec<Taken>,
+    /// Whether a step that saves DSP blocks or block RAMs is taken whatever LUTs it costs.
+    puts_blocks_first: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -116,10 +121,39 @@ struct Taken {
     slowdown: f64,
 }
 
+/// The shares of the device by which a build is over its limits, added up. The stated limits come first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Excess {
+    stated: f64,
+    all: f64,
+    /// The parts of that.
+    blocks: f64,
+    logic: f64,
+}
+
+impl Excess {
+    fn is_clearly_below(self, other: Self) -> bool {
+        let is_below = |own: f64, other: f64| own < (1.0 - LEAST_SHRINKING) * other;
+        is_below(self.stated, other.stated) || self.stated <= other.stated && is_below(self.all, other.all)
+    }
+}
+
 impl<B: Built, F: Fn(&Terms) -> Result<B, Diagnostics>> Search<B, F> {
-    /// The shares of the device by which `built` is over its limits, added up.
-    fn excess(&self, built: &B) -> f64 {
-        Amount::from(self.over(built)).shares_of(self.terms.options.device.capacity().into())
+    fn excess(&self, built: &B) -> Excess {
+        let (over, Options { limits, device, .. }) = (self.over(built), &self.terms.options);
+        let stated = Area {
+            luts: limits.luts.map_or(0, |_| over.luts),
+            ffs: 0,
+            dsps: limits.dsps.map_or(0, |_| over.dsps),
+            brams: limits.brams.map_or(0, |_| over.brams),
+        };
+        let share = |area: Area| Amount::from(area).share_with_flip_flops(device.capacity().into());
+        let (blocks, logic) = (Area { luts: 0, ffs: 0, ..over }, Area { dsps: 0, brams: 0, ..over });
+        Excess { stated: share(stated), all: share(over), blocks: share(blocks), logic: share(logic) }
+    }
+
+    fn fits(&self, built: &B) -> bool {
+        self.over(built) == Area::default()
     }
 
     fn over(&self, built: &B) -> Area {
@@ -131,10 +165,12 @@ impl<B: Built, F: Fn(&Terms) -> Result<B, Diagnostics>> Search<B, F> {
         steps.iter().fold(Economy::default(), |economy, taken| taken.step.added_to(economy))
     }
 
-    /// None if it is no substitute. The kernel must not fail, nor get other ports, for a change that nobody asked for.
+    /// None if it is no substitute. The kernel must not fail, get other ports or miss a directive for a change that
+    /// nobody asked for.
     fn attempt(&self, economy: Economy) -> Option<B> {
         let built = (self.build)(&self.terms.with(economy)).ok()?;
-        has_same_ports(built.graph(), self.best.graph()).then_some(built)
+        let meets_directives = built.unmet().iter().all(|warning| self.best.unmet().contains(warning));
+        (meets_directives && has_same_ports(built.graph(), self.best.graph())).then_some(built)
     }
 
     /// Takes `step` if its build `is_better`, and says whether it is.
@@ -147,20 +183,48 @@ impl<B: Built, F: Fn(&Terms) -> Result<B, Diagnostics>> Search<B, F> {
     }
 
     fn shrink(&mut self) {
-        let is_nearer =
-            |search: &Self, built: &B| search.excess(built) <= (1.0 - LEAST_SHRINKING) * search.excess(&search.best);
         // Lanes are added only within the limits. But each build with a budget is several, so those come last.
         let has_copies = self.best.build().history.iter().any(|run| run.pass == COPY_TABLES.name);
-        let has_dropped_copies = has_copies && self.try_step(Step::NoBudget, is_nearer);
+        let has_dropped_copies = has_copies && self.try_step(Step::NoBudget, Self::is_nearer);
         if self.terms.options.budget > 0.0 && !has_dropped_copies {
             self.taken.push(Taken { step: Step::NoBudget, slowdown: f64::INFINITY });
         }
+        self.climb();
+        if self.excess(&self.best).blocks == 0.0 {
+            return;
+        }
+
+        let (nearest, steps) = (self.excess(&self.best), self.taken.clone());
+        self.puts_blocks_first = true;
+        self.climb();
+        // Blocks may have turned into LUTs only on the last rungs.
+        if self.taken.len() > steps.len() {
+            self.climb();
+        }
+        if self.excess(&self.best) > nearest
+            && let Some(built) = self.attempt(Self::economy(&steps))
+        {
+            (self.best, self.taken) = (built, steps);
+        }
+    }
+
+    fn climb(&mut self) {
         for propose in steps::LADDER {
-            while self.excess(&self.best) > 0.0
+            while !self.fits(&self.best)
                 && let Some(step) = propose(&self.situation())
-                && self.try_step(step, is_nearer)
+                && self.try_step(step, Self::is_nearer)
             {}
         }
+    }
+
+    fn is_nearer(&self, built: &B) -> bool {
+        let (new, old) = (self.excess(built), self.excess(&self.best));
+        if self.puts_blocks_first && new.blocks != old.blocks {
+            return new.blocks < old.blocks;
+        }
+        // Sharing the blocks may yet do better than logic that is over its own limit.
+        let only_moves_excess = new.blocks < old.blocks && new.logic > old.logic + old.blocks * TOLERATED_SHIFT;
+        new.is_clearly_below(old) && !only_moves_excess
     }
 
     fn situation(&self) -> steps::Situation<'_> {
@@ -200,7 +264,7 @@ impl<B: Built, F: Fn(&Terms) -> Result<B, Diagnostics>> Search<B, F> {
         let share = |built: &B| Amount::from(built.lines().total()).share_of(device);
         let is_free = |search: &Self, built: &B| {
             let is_smaller = share(built) <= (1.0 - LEAST_SHRINKING) * share(&search.best);
-            is_smaller && built.is_plain() && built.cycles() <= search.best.cycles() && search.excess(built) == 0.0
+            is_smaller && built.is_plain() && built.cycles() <= search.best.cycles() && search.fits(built)
         };
         for propose in steps::FREE {
             if let Some(step) = propose(&self.situation()) {

@@ -7,7 +7,6 @@ use crate::device::Area;
 use crate::estimate::AreaByLine;
 use crate::ir::{Graph, Stated};
 use crate::spec::Options;
-use crate::spec::directive::Request;
 
 /// The lines that a message names.
 const MOST_LINES: usize = 3;
@@ -38,11 +37,17 @@ pub(crate) fn explain_excess(name: &str, graph: &Graph, lines: &AreaByLine, opti
             message = message.at(span, format!("this line takes {part}"));
         }
         let mut remedies = vec![remedy.to_owned()];
+        if option != "max-luts" && options.limits.luts.is_some() {
+            remedies.push("raise `max-luts`, so that LUTs can stand in".to_owned());
+        }
         if let Some(Stated { directive, .. }) = directive_for_speed(graph) {
             message = message.at(directive.span.clone(), "this asks for speed, and is built as stated");
             remedies.insert(0, format!("ask less of `{}`", directive.request.name()));
         } else if !graph.tables.unrolled.is_empty() {
             remedies.insert(0, "unroll less".to_owned());
+        }
+        if let Some((_, unplaced)) = lines.iter().find(|(span, area)| span.is_none() && 3 * of(area) > needed) {
+            remedies.insert(0, format!("use fewer or simpler buses, whose adapters take {}", of(unplaced)));
         }
         let more = if stated.is_some() { "raise" } else { "for a larger part, choose its `device` or set" };
         messages.push(message.help(format!("{}; or {more} `{option}`", remedies.join(", or "))));
@@ -58,7 +63,7 @@ fn resources(options: &Options) -> [Resource; 4] {
             of: |area| area.luts,
             option: "max-luts",
             stated: limits.luts,
-            remedy: "use narrower types, or write what repeats as a loop",
+            remedy: "use narrower types, or move part of the work to software",
         },
         Resource {
             name: if options.device.has_joint_cells() { "logic cells" } else { "flip-flops" },
@@ -72,7 +77,7 @@ fn resources(options: &Options) -> [Resource; 4] {
             of: |area| area.dsps,
             option: "max-dsps",
             stated: limits.dsps,
-            remedy: "use narrower factors, or leave LUTs for the products",
+            remedy: "use narrower factors",
         },
         Resource {
             name: "block RAMs",
@@ -92,11 +97,11 @@ fn largest(lines: &AreaByLine, of: fn(&Area) -> u64) -> Vec<(Span, u64)> {
     parts
 }
 
-/// The `pipeline` of the largest region that has one.
+/// The `pipeline` or `latency max` of the largest region that has one.
 fn directive_for_speed(graph: &Graph) -> Option<&Stated> {
-    let is_pipeline = |stated: &&Stated| matches!(stated.directive.request, Request::Pipeline { off: false, .. });
+    let asks_speed = |stated: &&Stated| stated.directive.request.asks_for_speed();
     let regions = graph.live_regions().map(|region| &graph.regions[region]);
     let stated =
-        regions.filter_map(|region| Some((region.nodes.len(), region.facts.directives.iter().find(is_pipeline)?)));
+        regions.filter_map(|region| Some((region.nodes.len(), region.facts.directives.iter().find(asks_speed)?)));
     stated.max_by_key(|(size, _)| *size).map(|(_, stated)| stated)
 }

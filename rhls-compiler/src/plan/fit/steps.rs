@@ -22,6 +22,7 @@ pub(super) enum Step {
     RollCalls,
     PoolArrays,
     KeepCalls,
+    PlainAccesses,
     KeepArrays,
     MostUnits(u32),
     SlowUnits,
@@ -50,6 +51,7 @@ impl Step {
             }
             Self::PoolArrays => Economy { pools_arrays: true, ..economy },
             Self::KeepCalls => Economy { keeps_calls: true, rolls_calls: false, ..economy },
+            Self::PlainAccesses => Economy { has_plain_accesses: true, ..economy },
             Self::KeepArrays => Economy { keeps_calls: true, keeps_arrays: true, ..economy },
             Self::MostUnits(most) => Economy { most_units: Some(most), ..shared },
             Self::SlowUnits => Economy { has_slow_units: true, ..economy },
@@ -76,7 +78,7 @@ pub(super) struct Situation<'a> {
 type Proposal = fn(&Situation) -> Option<Step>;
 
 /// In the order of the speed that they usually cost.
-pub(super) const LADDER: [Proposal; 16] = [
+pub(super) const LADDER: [Proposal; 17] = [
     move_arrays,
     share_products,
     products_in_luts,
@@ -85,6 +87,7 @@ pub(super) const LADDER: [Proposal; 16] = [
     pool_arrays,
     roll_narrow_rows,
     keep_calls,
+    plain_accesses,
     halve_units,
     multipliers_of_one_block,
     halve_units,
@@ -165,6 +168,10 @@ fn keep_calls(now: &Situation) -> Option<Step> {
     (!now.economy.keeps_calls || now.economy.rolls_calls).then_some(Step::KeepCalls)
 }
 
+fn plain_accesses(now: &Situation) -> Option<Step> {
+    (!now.economy.has_plain_accesses).then_some(Step::PlainAccesses)
+}
+
 fn keep_arrays(now: &Situation) -> Option<Step> {
     (!now.economy.keeps_arrays && now.lacks_arithmetic()).then_some(Step::KeepArrays)
 }
@@ -178,7 +185,10 @@ fn halve_units(now: &Situation) -> Option<Step> {
     });
     let products = now.economy.shares_products.is_none().then(|| most_products_at_once(now, regions()));
     let most = units.chain(products).max()?.min(now.economy.most_units.unwrap_or(u32::MAX));
-    (most > 1 && now.lacks_arithmetic()).then_some(Step::MostUnits(most.div_ceil(2)))
+    // If only DSP blocks are short, their excess may show that more than half will do.
+    let blocks = now.options.most_area().dsps;
+    let in_proportion = if now.lacks_logic() { 0 } else { u64::from(most) * blocks / (blocks + now.over.dsps).max(1) };
+    (most > 1 && now.lacks_arithmetic()).then_some(Step::MostUnits(most.div_ceil(2).max(in_proportion as u32)))
 }
 
 /// The multipliers that the busiest region would have if its products were shared.

@@ -51,8 +51,7 @@ impl Amount {
         shares.luts + shares.dsps + shares.brams
     }
 
-    /// The same with its flip-flops.
-    pub(crate) fn shares_of(self, device: Self) -> f64 {
+    pub(crate) fn share_with_flip_flops(self, device: Self) -> f64 {
         self.share_of(device) + self.ffs / device.ffs
     }
 }

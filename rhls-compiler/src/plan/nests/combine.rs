@@ -25,7 +25,6 @@ pub(super) struct Total<'a> {
     /// Of a call, outside the nests that are searched.
     other_cycles: f64,
     device: Amount,
-    /// In percent.
     options: &'a Options,
 }
 

@@ -277,6 +277,10 @@ pub(crate) fn idle_option(name: &str, key: &str, cause: &str, remedy: &str) -> D
 }
 
 impl Request {
+    pub(crate) fn asks_for_speed(&self) -> bool {
+        matches!(self, Self::Pipeline { off: false, .. } | Self::Latency { max: Some(_), .. })
+    }
+
     /// The directive's name.
     pub fn name(&self) -> &'static str {
         match self {

@@ -22,7 +22,9 @@ const MOST_MOVED: usize = 64;
 /// None if no two products can share a block.
 pub(crate) fn run(graph: &Graph) -> Option<Graph> {
     let (demand, effects, bindings) = (Demand::of(graph), Effects::of(graph), graph.bindings());
-    let is_free = |node: Value| !bindings.contains_key(&node) && !is_shared_by_directive(graph, node);
+    let is_free = |node: Value| {
+        graph.pure(node) == Some(&Pure::Mul) && !bindings.contains_key(&node) && !is_shared_by_directive(graph, node)
+    };
     let mut partners = HashMap::new();
     for region in graph.live_regions() {
         let products = graph.regions[region].nodes.iter().filter(|node| is_free(**node));

@@ -120,7 +120,7 @@ impl Multipliers {
     fn with_blocks(&mut self, graph: &mut Graph, sharing: Sharing, left: Value, right: Value) -> Option<Value> {
         let (width, blocks) = (graph.width(left), tiles(graph, left, right));
         let tile = graph.tables.resources.dsp_width;
-        let (signed, [first, second]) = reading(graph, left, right);
+        let Reading { signed, widths: [first, second] } = reading(graph, left, right);
         match sharing {
             Sharing::All(bits) if fits_signed(graph, left, right, bits) => {
                 let has_blocks = self.take_unit(graph, signed_unit(Some(tile), bits));
@@ -188,7 +188,7 @@ impl Multipliers {
 
     /// A large product of LUTs is a unit, which is written once and can be shared.
     fn without_blocks(&self, graph: &mut Graph, sharing: Sharing, left: Value, right: Value) -> Value {
-        let (signed, widths) = reading(graph, left, right);
+        let Reading { signed, widths } = reading(graph, left, right);
         let wanted = graph.width(left);
         let mut factors = [graph.resize(left, widths[0]), graph.resize(right, widths[1])];
         if widths[0].min(widths[1]) < self.choice.narrowest_fabric_unit {
@@ -230,7 +230,7 @@ fn by_digits(graph: &mut Graph, factor: Value, digits: &[(u32, bool)]) -> Value 
 /// A product of gates and adders alone.
 pub(super) fn in_fabric(graph: &mut Graph, left: Value, right: Value) -> Value {
     let width = graph.width(left);
-    let (signed, [first, second]) = reading(graph, left, right);
+    let Reading { signed, widths: [first, second] } = reading(graph, left, right);
     let factors = [graph.resize(left, first), graph.resize(right, second)];
     multiply::in_fabric(graph, signed, factors[0], factors[1], width)
 }
@@ -243,7 +243,7 @@ fn unit_size(graph: &Graph, bits: u32) -> u32 {
 
 /// Its narrower factor is on the left.
 fn sized_unit(graph: &Graph, left: Value, right: Value) -> Operator {
-    let (signed, widths) = reading(graph, left, right);
+    let Reading { signed, widths } = reading(graph, left, right);
     let [first, second] = widths.map(|bits| unit_size(graph, bits));
     let (tile, width) = (Some(graph.tables.resources.dsp_width), graph.width(left).next_multiple_of(32));
     Operator::Multiply { tile, signed, left: first.min(second), right: first.max(second), width }
@@ -251,7 +251,8 @@ fn sized_unit(graph: &Graph, left: Value, right: Value) -> Operator {
 
 /// A product on a multiplier that others can use too.
 pub(super) fn on_unit(graph: &mut Graph, left: Value, right: Value) -> Value {
-    let (unit, (signed, [first, second])) = (sized_unit(graph, left, right), reading(graph, left, right));
+    let unit = sized_unit(graph, left, right);
+    let Reading { signed, widths: [first, second] } = reading(graph, left, right);
     let mut factors = [(left, first), (right, second)].map(|(factor, bits)| {
         let (narrow, size) = (graph.resize(factor, bits), unit_size(graph, bits));
         graph.extend(signed, narrow, size)
@@ -275,11 +276,18 @@ fn on_signed_unit(graph: &mut Graph, tile: Option<u32>, bits: u32, left: Value, 
     graph.extend(true, product, width)
 }
 
-/// Whether to read the factors as signed, and their widths then.
-fn reading(graph: &Graph, left: Value, right: Value) -> (bool, [u32; 2]) {
-    let unsigned = (false, [left, right].map(|factor| graph.unsigned_width(factor).max(1)));
-    let signed = (true, [left, right].map(|factor| graph.signed_width(factor)));
-    let cost = |(signed, [first, second]): (bool, [u32; 2])| {
+/// How the two factors of a product are read.
+#[derive(Clone, Copy)]
+struct Reading {
+    signed: bool,
+    widths: [u32; 2],
+}
+
+/// The one that takes the fewest DSP blocks, and then the fewest bits.
+fn reading(graph: &Graph, left: Value, right: Value) -> Reading {
+    let unsigned = Reading { signed: false, widths: [left, right].map(|factor| graph.unsigned_width(factor).max(1)) };
+    let signed = Reading { signed: true, widths: [left, right].map(|factor| graph.signed_width(factor)) };
+    let cost = |Reading { signed, widths: [first, second] }| {
         let tile = tile_for(graph, signed, [first, second]);
         (multiply::tiles(tile, signed, first, second, graph.width(left)), first + second)
     };
@@ -295,6 +303,6 @@ fn tile_for(graph: &Graph, signed: bool, widths: [u32; 2]) -> u32 {
 
 /// How many DSP blocks a product takes.
 fn tiles(graph: &Graph, left: Value, right: Value) -> usize {
-    let (signed, [first, second]) = reading(graph, left, right);
+    let Reading { signed, widths: [first, second] } = reading(graph, left, right);
     multiply::tiles(tile_for(graph, signed, [first, second]), signed, first, second, graph.width(left))
 }

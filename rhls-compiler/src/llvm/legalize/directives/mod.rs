@@ -9,8 +9,6 @@ mod named;
 mod promises;
 mod read;
 
-use std::collections::BTreeSet;
-
 use indexmap::IndexMap;
 use inkwell::module::Module;
 
@@ -19,7 +17,7 @@ pub(crate) use read::read;
 
 use super::escape;
 use crate::base::{Diagnostic, Span};
-use crate::ir::Ration;
+use crate::ir::{Lines, Ration};
 use crate::llvm::api::cfg::{Loop, Loops};
 use crate::llvm::api::{Block, Builder, Effects, ModuleExt, Node, Opcode, Slot, Value, debug};
 use crate::spec::directive::{self, Directive, Request};
@@ -73,7 +71,7 @@ struct Entry {
     /// The factor that its loop was unrolled by.
     unrolled_by: Option<u32>,
     /// The lines of its function, if it limits the units of that.
-    lines: Option<BTreeSet<Span>>,
+    lines: Option<Lines>,
     /// The warning, if it has had to be dropped.
     unmet: Option<Diagnostic>,
 }

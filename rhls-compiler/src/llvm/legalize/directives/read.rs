@@ -7,6 +7,7 @@ use super::named::unknown;
 use super::promises::PROMISED;
 use super::{ANCHOR, Directives, Entry, Extent, NUMBER, PINNED, is_called, mark, tie};
 use crate::base::Diagnostic;
+use crate::ir::Lines;
 use crate::llvm::api::cfg::Loops;
 use crate::llvm::api::{Builder, ModuleExt, Opcode, Slot, Value, debug};
 use crate::llvm::legalize::inline::Policy;
@@ -175,10 +176,7 @@ impl Reader<'_, '_> {
         let has_variable = name.is_some() || !parameters.is_empty();
         let limits_units =
             matches!(directive.request, Request::Allocation { .. } | Request::Pipeline { ii: Some(2..), off: false });
-        let lines = (limits_units && extent == Extent::Function).then(|| {
-            let spans = unroll::instructions_reached_from(vec![site.function]).filter_map(debug::span);
-            spans.map(|span| span.whole_line()).collect()
-        });
+        let lines = (limits_units && extent == Extent::Function).then(|| lines_of(site.function));
         self.directives.entries.push(Entry {
             has_variable,
             parameters,
@@ -317,4 +315,16 @@ fn before_casts(value: Value) -> Value {
         Some(LLVMTrunc | LLVMZExt | LLVMSExt | LLVMFPExt | LLVMFPTrunc) => before_casts(value.operand(0)),
         _ => value,
     }
+}
+
+fn lines_of(function: Value) -> Lines {
+    let mut reached = globals::reachable(vec![function], &[]);
+    reached.retain(|global| global.is_function());
+    let mut lines = Lines::default();
+    for &callee in &reached {
+        let is_own = callee == function || callee.calls().iter().all(|call| reached.contains(&call.function()));
+        let spans = callee.instructions().into_iter().filter_map(debug::span).map(|span| span.whole_line());
+        if is_own { lines.own.extend(spans) } else { lines.shared.extend(spans) }
+    }
+    lines
 }

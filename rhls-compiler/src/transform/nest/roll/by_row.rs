@@ -8,9 +8,6 @@ use crate::base::bits::{Bits, index_width};
 use crate::base::logic::Value;
 use crate::ir::{Graph, Memory, MemoryId, MemoryKind, Object};
 
-/// No array of a source can have it.
-pub(crate) const TABLE_NAME: &str = "by iteration";
-
 /// The tables that have been made, by their words. Equal ones are then looked up once.
 #[derive(Default)]
 pub(super) struct RowTables(HashMap<Vec<Bits>, MemoryId>);
@@ -62,8 +59,13 @@ impl ByRow<'_> {
 }
 
 fn add_table(graph: &mut Graph, words: &[Bits]) -> MemoryId {
-    let name = TABLE_NAME.to_owned();
-    let object = graph.tables.objects.push(Object { name: name.clone(), is_added: true, ..Object::default() });
+    let name = "by_iteration".to_owned();
+    let object = graph.tables.objects.push(Object {
+        name: name.clone(),
+        is_added: true,
+        only_steers: true,
+        ..Object::default()
+    });
     let table = Memory::new(name, object, MemoryKind::Table, words[0].width(), words.len() as u64);
     graph.tables.memories.push(Memory { contents: Some(words.into()), ..table })
 }

@@ -10,9 +10,8 @@
 
 mod by_row;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-pub(crate) use self::by_row::TABLE_NAME;
 use self::by_row::{ByRow, RowTables};
 use crate::analysis::demand::{self, Cube, Demand};
 use crate::analysis::repeats::routing::{Cell, Route, Routing, Source};
@@ -29,8 +28,13 @@ pub(crate) struct Rolling {
 /// No two of `rollings` may have a node in common.
 pub(crate) fn apply(graph: &Graph, rollings: &[Rolling]) -> Graph {
     let by_first = rollings.iter().map(|rolling| (rolling.repeat.first(), rolling)).collect();
-    let mut roller =
-        Roller { by_first, demand: Demand::of(graph), tables: RowTables::default(), members: HashMap::new() };
+    let mut roller = Roller {
+        by_first,
+        demand: Demand::of(graph),
+        tables: RowTables::default(),
+        members: HashMap::new(),
+        lost: HashSet::new(),
+    };
     rebuild(graph, &mut roller)
 }
 
@@ -40,6 +44,8 @@ struct Roller<'a> {
     tables: RowTables,
     /// What stands for each member of the repeats that have been built.
     members: HashMap<Value, Value>,
+    /// Those whose values stay inside their loops.
+    lost: HashSet<Value>,
 }
 
 impl Rewrite for Roller<'_> {
@@ -47,6 +53,7 @@ impl Rewrite for Roller<'_> {
         let Some(&rolling) = self.by_first.get(&node) else { return };
         let guard = self.guard(rebuilder, &rolling.repeat);
         let results = Loop::open(rebuilder, rolling, &mut self.tables).build(guard);
+        self.lost.extend(rolling.repeat.members().filter(|member| !results.contains_key(member)));
         for member in rolling.repeat.members() {
             // Nothing uses the others. A zero would make the accesses that they guard count as dropped.
             let stand_in = || rebuilder.new.int(rebuilder.old.width(member), -1);
@@ -60,13 +67,13 @@ impl Rewrite for Roller<'_> {
 }
 
 impl Roller<'_> {
-    /// What holds whenever any member is needed, and is known before the first.
+    /// What holds whenever any member is needed, and is at hand before the first.
     fn guard(&self, rebuilder: &mut Rebuilder, repeat: &Repeat) -> Value {
         let needs = repeat.members().map(|member| self.demand.get(member));
         let common: Cube = needs.reduce(|all, need| demand::either(&all, &need)).unwrap_or_default();
         let first = repeat.first();
         let mut guard = rebuilder.new.flag(true);
-        for literal in common.iter().filter(|literal| literal.value < first) {
+        for literal in common.iter().filter(|literal| literal.value < first && !self.lost.contains(&literal.value)) {
             let value = rebuilder.value(literal.value);
             let holds = if literal.holds { value } else { rebuilder.new.not(value) };
             guard = rebuilder.new.and(guard, holds);
