@@ -78,10 +78,11 @@ pub(super) struct Situation<'a> {
 type Proposal = fn(&Situation) -> Option<Step>;
 
 /// In the order of the speed that they usually cost.
-pub(super) const LADDER: [Proposal; 17] = [
+pub(super) const LADDER: [Proposal; 18] = [
     move_arrays,
     share_products,
     products_in_luts,
+    halve_units_for_blocks,
     roll_wide_rows,
     roll_calls,
     pool_arrays,
@@ -174,6 +175,11 @@ fn plain_accesses(now: &Situation) -> Option<Step> {
 
 fn keep_arrays(now: &Situation) -> Option<Step> {
     (!now.economy.keeps_arrays && now.lacks_arithmetic()).then_some(Step::KeepArrays)
+}
+
+/// Fewer multipliers cost just the speed that they must, which rolling does not.
+fn halve_units_for_blocks(now: &Situation) -> Option<Step> {
+    halve_units(now).filter(|_| now.over.dsps > 0)
 }
 
 fn halve_units(now: &Situation) -> Option<Step> {
