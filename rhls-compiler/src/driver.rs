@@ -309,5 +309,7 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
         }
     }
     manager.run(&WAIT_FOR_RARE_UPDATES)?;
-    manager.repeat(&WRAP_STAGES)
+    manager.repeat(&WRAP_STAGES)?;
+    manager.run(&CAPTURE_VALUES)?;
+    plan::processes::check(manager.graph())
 }

@@ -15,12 +15,14 @@ mod entry;
 mod int;
 mod layout;
 mod macros;
+mod process;
 #[cfg(all(feature = "sim", not(rhls_synthesis)))]
 pub mod sim;
 mod stream;
 mod value;
 
 pub use int::{Bits, Int, Primitive, UInt, Width};
+pub use process::{Receiver, RecvError, Scope, Sender, TryRecvError, Values, channel, scope, sync_channel};
 /// Implements [`trait@Value`] for a struct or an enum.
 pub use rhls_macros::Value;
 /// Lets a function that a kernel calls carry the directives that [`kernel`] describes.
@@ -63,7 +65,7 @@ pub use rhls_macros::directives;
 /// # }
 /// ```
 pub use rhls_macros::kernel;
-pub use stream::{Decoupled, Stream};
+pub use stream::{Beat, Decoupled, Packet, Stream};
 pub use value::Value;
 
 /// What generated code uses. It may change in any release.
@@ -83,7 +85,7 @@ pub mod __private {
     /// `cargo-rhls` can compile a kernel that belongs to no package.
     #[cfg(not(rhls_synthesis))]
     pub const SOURCES: [&[(&str, &str)]; 2] = [
-        files!("describe.rs" "entry.rs" "int.rs" "layout.rs" "lib.rs" "macros.rs" "stream.rs" "stream/hardware.rs" "stream/software.rs" "value.rs"),
+        files!("describe.rs" "entry.rs" "int.rs" "layout.rs" "lib.rs" "macros.rs" "process.rs" "process/hardware.rs" "process/no_threads.rs" "process/threads.rs" "stream.rs" "stream/hardware.rs" "stream/software.rs" "value.rs"),
         rhls_macros::sources!(),
     ];
 

@@ -9,8 +9,6 @@ mod software;
 use hardware::Queue;
 #[cfg(not(rhls_synthesis))]
 use software::Queue;
-#[cfg(all(feature = "sim", not(rhls_synthesis)))]
-pub(crate) use software::STARVED;
 
 /// A first-in, first-out queue. In hardware, the loop that fills it and the loop that empties it run at the same time.
 ///
@@ -148,6 +146,59 @@ impl<T: Copy> FromIterator<T> for Stream<T> {
         let mut stream = Self::new();
         stream.extend(values);
         stream
+    }
+}
+
+/// A value of a stream that carries packets. On an AXI4-Stream port, a field named `last` is `TLAST`.
+pub trait Beat: Copy {
+    /// Whether it ends its packet.
+    fn is_last(&self) -> bool;
+}
+
+impl<T: Beat> Stream<T> {
+    /// Reads the values of one packet, up to and with its last.
+    ///
+    /// ```
+    /// #[derive(Clone, Copy, rhls::Value)]
+    /// pub struct Byte {
+    ///     pub data: u8,
+    ///     pub last: bool,
+    /// }
+    ///
+    /// impl rhls::Beat for Byte {
+    ///     fn is_last(&self) -> bool {
+    ///         self.last
+    ///     }
+    /// }
+    ///
+    /// let mut bytes = rhls::Stream::from_iter([false, true, true].map(|last| Byte { data: 7, last }));
+    /// assert_eq!(bytes.packet().count(), 2);
+    /// assert_eq!(bytes.packet().count(), 1);
+    /// ```
+    #[inline(always)]
+    pub fn packet(&mut self) -> Packet<'_, T> {
+        Packet { stream: self, has_ended: false }
+    }
+}
+
+/// The iterator of [`Stream::packet`].
+#[derive(Debug)]
+pub struct Packet<'a, T: Copy> {
+    stream: &'a mut Stream<T>,
+    has_ended: bool,
+}
+
+impl<T: Beat> Iterator for Packet<'_, T> {
+    type Item = T;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<T> {
+        if self.has_ended {
+            return None;
+        }
+        let beat = self.stream.read();
+        self.has_ended = beat.is_last();
+        Some(beat)
     }
 }
 

@@ -1,4 +1,4 @@
-/* Marks for the kernels of rhls, which mean nothing to another compiler, and streams, which work with any. */
+/* Marks for the kernels of rhls, which mean nothing to another compiler, and streams and processes, which work with any. */
 #ifndef RHLS_H
 #define RHLS_H
 
@@ -65,21 +65,54 @@ void rhls_change_at(unsigned long long cycle, volatile void *address, const void
 #define rhls_request(stream, address) rhls_write(stream, *(address))
 #define rhls_response(stream) rhls_read(stream)
 
-/* The rest is how streams work in software. The compiler and the simulator know these names and this layout. */
+/* Calls `void function(void *)`, and returns once that and all the processes that it has spawned have ended. */
+#define rhls_scope(function, argument) __rhls_process_scope(function, argument)
+/* Starts `void function(void *)` as a process, which runs beside the code after this. */
+#define rhls_spawn(function, argument) __rhls_process_spawn(function, argument, 0)
 
-struct __rhls_queue {
-    unsigned char *bytes;
-    __SIZE_TYPE__ oldest, end, capacity, slots;
-};
+/* The rest is how streams work in software. The compiler and the simulator know these names. */
+
+#include "rhls/queue.h"
+
+#if !defined __RHLS__ && __STDC_HOSTED__ && defined __GLIBC__
+#include "rhls/processes.h"
+#else
+#ifdef __cplusplus
+extern "C" {
+#endif
+void __rhls_process_scope(void (*function)(void *), void *argument);
+void __rhls_process_spawn(void (*function)(void *), void *argument, __SIZE_TYPE__ bytes);
+void __rhls_process_task(void (*function)(void *), void *argument, __SIZE_TYPE__ bytes, const void *task);
+unsigned __rhls_process_number(void);
+#ifdef __RHLS__
+void __rhls_process_take(struct __rhls_queue *queue);
+void __rhls_process_gave(const struct __rhls_queue *queue, __SIZE_TYPE__ size);
+void __rhls_process_yield(void);
+#else
+/* Without `<ucontext.h>` there are streams, but no processes. */
+#define __rhls_process_take(queue) ((void)0)
+#define __rhls_process_gave(queue, size) ((void)0)
+#define __rhls_process_yield() ((void)0)
+#endif
+#ifdef __cplusplus
+}
+#endif
+#endif
 
 static inline void __rhls_stream_open(struct __rhls_queue *queue, __SIZE_TYPE__ slots) {
     struct __rhls_queue empty = {0, 0, 0, 0, slots};
     *queue = empty;
 }
 
-static inline int __rhls_stream_empty(const struct __rhls_queue *queue) { return queue->oldest == queue->end; }
+static inline int __rhls_stream_empty(const struct __rhls_queue *queue) {
+    if (queue->oldest == queue->end) __rhls_process_yield();
+    return queue->oldest == queue->end;
+}
 
-static inline __SIZE_TYPE__ __rhls_stream_length(const struct __rhls_queue *queue) { return queue->end - queue->oldest; }
+static inline __SIZE_TYPE__ __rhls_stream_length(const struct __rhls_queue *queue) {
+    __rhls_process_yield();
+    return queue->end - queue->oldest;
+}
 
 static inline int __rhls_stream_full(const struct __rhls_queue *queue) {
     (void)queue;
@@ -94,6 +127,7 @@ static inline void __rhls_stream_write(struct __rhls_queue *queue, const void *v
     }
     __builtin_memcpy(queue->bytes + queue->end, value, size);
     queue->end += size;
+    __rhls_process_gave(queue, size);
 }
 
 static inline void __rhls_stream_starved(void) {
@@ -104,6 +138,7 @@ static inline void __rhls_stream_starved(void) {
 }
 
 static inline void __rhls_stream_read(struct __rhls_queue *queue, void *value, __SIZE_TYPE__ size) {
+    __rhls_process_take(queue);
     if (queue->oldest == queue->end) __rhls_stream_starved();
     __builtin_memcpy(value, queue->bytes + queue->oldest, size);
     queue->oldest += size;

@@ -6,7 +6,6 @@
 // Numbers have 64 bits, and a text, a stream or a mask follows its length.
 //
 // Run with an argument, it prints the initial bytes of the shared globals instead.
-#include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -16,16 +15,10 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "rhls/processes.h"
 #include "unset.h"
 
 enum access { READ_ONLY, WRITABLE, STREAM };
-
-// As `<rhls.h>` has it.
-struct queue {
-    char *bytes;
-    size_t oldest, end, capacity, slots;
-    void *element;
-};
 
 struct region {
     char *address;
@@ -34,10 +27,12 @@ struct region {
     // An argument has pages of its own, with a guard on each side.
     char *pages;
     size_t pages_size;
-    struct queue queue;
+    // As `RHLS_STREAM` has it.
+    struct __rhls_queue queue;
+    void *element;
 };
 
-// Defines ARGUMENTS, GLOBALS, FREE_RUNNING, `regions` with the globals filled in, and `call_kernel`.
+// Defines ARGUMENTS, GLOBALS, FREE_RUNNING, HAS_STAGES, `is_value`, `regions` with the globals filled in, and `call_kernel`.
 #include "kernel.h"
 
 enum { RESULT = ARGUMENTS + GLOBALS, REGIONS, GUARD = 1 << 20, NO_REGION = -1 };
@@ -106,22 +101,38 @@ static void handle_signals(void) {
     setitimer(ITIMER_REAL, &(struct itimerval){.it_interval = {.tv_sec = 1}, .it_value = {.tv_sec = 1}}, NULL);
 }
 
-// An argument ends where its guard begins, so that the first access past it faults.
-static void receive_region(int index) {
+static int receive_in_place(int index) {
     struct region *region = &regions[index];
+    char *bytes = malloc(region->size), *usable = region->pages + GUARD;
+    receive(bytes, region->size);
+    int is_same = index == RESULT || !is_value[index] || memcmp(bytes, region->address, region->size) == 0;
+    mprotect(usable, region->pages_size - 2 * GUARD, PROT_READ | PROT_WRITE);
+    memcpy(region->address, bytes, region->size);
+    if (region->access == READ_ONLY) mprotect(usable, region->pages_size - 2 * GUARD, PROT_READ);
+    free(bytes);
+    return is_same;
+}
+
+// An argument ends where its guard begins, so that the first access past it faults.
+//
+// Says whether a kernel that waits can go on with it: it is where it was, and has not changed if it is passed by value.
+static int receive_region(int index) {
+    struct region *region = &regions[index];
+    uint64_t old_size = region->size;
     receive(&region->size, sizeof region->size);
     receive(&region->access, sizeof region->access);
     if (region->access == STREAM) {
         free(region->queue.bytes);
-        region->queue = (struct queue){malloc(region->size), 0, region->size, region->size};
+        region->queue = (struct __rhls_queue){malloc(region->size), 0, region->size, region->size};
         receive(region->queue.bytes, region->size);
         region->address = (char *)&region->queue;
-        return;
+        return 1;
     }
     if (index >= ARGUMENTS && index != RESULT) {
         receive(region->address, region->size);
-        return;
+        return 1;
     }
+    if (region->pages && region->size == old_size) return receive_in_place(index);
     if (region->pages) munmap(region->pages, region->pages_size);
     size_t usable = (region->size + GUARD - 1) / GUARD * GUARD;
     region->pages_size = GUARD + usable + GUARD;
@@ -130,6 +141,7 @@ static void receive_region(int index) {
     region->address = region->pages + GUARD + usable - region->size;
     receive(region->address, region->size);
     if (region->access == READ_ONLY) mprotect(region->pages + GUARD, usable, PROT_READ);
+    return 0;
 }
 
 // Afterwards the bytes count as set, since the next call gets others.
@@ -150,7 +162,7 @@ static void send_region(const struct region *region) {
     const char *bytes = region->address;
     size_t size = region->size;
     if (region->access == STREAM) {
-        bytes = region->queue.bytes + region->queue.oldest;
+        bytes = (const char *)region->queue.bytes + region->queue.oldest;
         size = region->queue.end - region->queue.oldest;
         send_number(size);
     }
@@ -158,13 +170,32 @@ static void send_region(const struct region *region) {
     send_unset((uintptr_t)bytes, size);
 }
 
-static jmp_buf starved;
+static int is_running;
+
+// As a process, a kernel that never returns can wait for the next request.
+static void run_kernel(void *unused) {
+    (void)unused;
+    do {
+        call_kernel();
+        __rhls_process_yield();
+    } while (HAS_STAGES);
+    is_running = 0;
+}
+
+static void serve_request(int has_same_arguments) {
+    if (!FREE_RUNNING && !HAS_STAGES) {
+        call_kernel();
+    } else if (!is_running || (!has_same_arguments && !HAS_STAGES)) {
+        __rhls_process_reset();
+        is_running = 1;
+        __rhls_process_start(run_kernel, NULL, 0);
+    }
+    __rhls_scheduler.has_changed = 1;
+    __rhls_process_settle();
+}
 
 // `rhls-compiler` makes a read of an empty stream call this.
-void __rhls_starved(void) {
-    if (FREE_RUNNING) longjmp(starved, 1);
-    fail(NO_REGION, "read from a stream that is empty");
-}
+void __rhls_starved(void) { fail(NO_REGION, "read from a stream that is empty"); }
 
 int main(int count, char **arguments) {
     (void)arguments;
@@ -179,12 +210,13 @@ int main(int count, char **arguments) {
     handle_signals();
     atexit(on_exit_call);
     for (;;) {
-        for (int index = 0; index < REGIONS; index++) receive_region(index);
+        int has_same_arguments = 1;
+        for (int index = 0; index < REGIONS; index++) has_same_arguments &= receive_region(index);
         uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
         unset_begin(stack);
         // A large result is built in place.
         unset_mark(regions[RESULT].address, regions[RESULT].size, 0xff);
-        if (!setjmp(starved)) call_kernel();
+        serve_request(has_same_arguments);
         unset_end(stack);
         send_outcome(NO_REGION, "");
         for (int index = 0; index < REGIONS; index++) send_region(&regions[index]);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <tuple>
+#include <sstream>
 
 #include "arguments.h"
 #include "unset.h"
@@ -116,6 +117,21 @@ inline std::optional<std::string> compare_streams(const Connection& stream, rhls
     if (hardware.bytes == native.bytes) return std::nullopt;
     return ticked(stream.name) + " is left with " + std::to_string(hardware.bytes / size) + " values in hardware but " +
            std::to_string(native.bytes / size) + " natively";
+}
+
+inline std::vector<std::string> lines_of(const std::string& text) {
+    std::vector<std::string> lines;
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line);) lines.push_back(line);
+    return lines;
+}
+
+inline std::string sorted_lines(const std::string& text) {
+    std::vector<std::string> lines = lines_of(text);
+    std::sort(lines.begin(), lines.end());
+    std::string sorted;
+    for (const std::string& line : lines) sorted += line + "\n";
+    return sorted;
 }
 
 inline std::optional<std::string> compare_text(const std::string& hardware, const std::string& native) {

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include <csetjmp>
 #include <csignal>
 #include <cstdlib>
 #include <map>
@@ -17,6 +16,8 @@
 #include "capture.h"
 #include "compare.h"
 #include "engine.h"
+#include "lead.h"
+#include "native_processes.h"
 #include "ram_bounds.h"
 #include "replay.h"
 #include "statics.h"
@@ -42,16 +43,10 @@ struct Progress {
     char clue[1000];
 };
 
-// As `<rhls.h>` has it.
-struct Queue {
-    uint8_t* bytes;
-    size_t oldest, end;
-
-    static rhls_region contents(const void* stream) {
-        const Queue& queue = *static_cast<const Queue*>(stream);
-        return {queue.bytes + queue.oldest, queue.end - queue.oldest, true};
-    }
-};
+rhls_region contents_of(const void* stream) {
+    const __rhls_queue& queue = *static_cast<const __rhls_queue*>(stream);
+    return {queue.bytes + queue.oldest, queue.end - queue.oldest, true};
+}
 
 uint64_t number_setting(const char* name) {
     const char* text = std::getenv(name);
@@ -92,6 +87,8 @@ public:
         std::lock_guard<std::recursive_mutex> lock(mutex_);
         engine_.reset();
         statics_.restore();
+        processes_.reset();
+        lead_.reset();
     }
 
     void add_change(uint64_t cycle, void* address, const uint8_t* value, size_t bytes) {
@@ -110,13 +107,17 @@ public:
         native_writes_.clear();
         ram_bounds_.begin();
         if (__rhls_cosim_has_volatile) replay_.emplace(model_, engine_.arguments(), outcome_->cycles);
-        blocks_.clear();
+        if (!NativeProcesses::suits(model_)) blocks_.clear();
         capture_.begin();
         native_stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
         unset_begin(native_stack);
         // A large result is built in place.
         unset_mark(result_slot_, result_.size(), 0xff);
-        if (!setjmp(starved_)) __rhls_cosim_native(slots);
+        if (NativeProcesses::suits(model_)) {
+            processes_.call(slots);
+        } else {
+            __rhls_cosim_native(slots);
+        }
         if (!native_stack) fail("the native kernel caught its own exception, which the hardware cannot");
         compare(nullptr);
     }
@@ -124,7 +125,6 @@ public:
     // Called when the program reads a stream that is empty.
     void starve() {
         if (!native_stack) stop("after this call, the program read a stream that is empty");
-        if (model_.free_running) std::longjmp(starved_, 1);
         capture_.end();
         fail("the native kernel read a stream that is empty");
     }
@@ -196,7 +196,7 @@ public:
         if (is_precise) {
             if (!difference) difference = memory.first_difference();
             if (!difference) difference = first_stream_difference();
-            if (!difference) difference = compare_text(outcome_->printed, native_text);
+            if (!difference) difference = first_text_difference(native_text);
         }
         if (difference) fail(*difference + notes + ram_bounds_.notes(arguments));
 
@@ -228,15 +228,18 @@ private:
             void* address = argument ? slots[index] : shared_[index - model_.argument_count];
             // C lets a kernel cast `const` away.
             regions_.push_back({address, model_.connections[index].bytes, true});
-            if (is_queue(model_.connections[index])) regions_.back() = Queue::contents(address);
+            if (is_queue(model_.connections[index])) regions_.back() = contents_of(address);
         }
         slots_ = slots;
         result_slot_ = model_.result ? slots[model_.argument_count] : nullptr;
+        std::vector<rhls_region> offered = regions_;
+        if (model_.processes == Processes::STAGES && !lead_.offer(offered) && changes_.empty()) return;
         std::vector<rhls_change> changes;
         for (const auto& [cycle, change] : changes_) changes.push_back({cycle, change.address, change.value.data(), change.value.size()});
-        rhls_call call{regions_.data(), regions_.size(), result_.data(), max_cycles_, 0, changes.data(), changes.size()};
+        rhls_call call{offered.data(), offered.size(), result_.data(), max_cycles_, 0, changes.data(), changes.size()};
         outcome_ = &engine_.call(call, Extents::DECLARED);
         changes_.clear();
+        shown_ = outcome_->printed;
         // Not sooner: `exit` must get to it before it destroys the statics that Verilator has made by now.
         if (has_waveform_ && progress_->calls == 1) close_waveform_at_end();
         progress_->cycles += outcome_->cycles;
@@ -252,24 +255,38 @@ private:
         bool has_ended = outcome_->status == RHLS_DONE || (outcome_->status == RHLS_TRAP && !is_hardware_only(message));
         if (!has_ended) fail(clue.empty() ? message : message + "\n" + clue);
 
+        if (model_.processes == Processes::STAGES) lead_.collect(*outcome_);
         if (outcome_->status == RHLS_TRAP) clue = "the hardware trapped: " + outcome_->message;
         std::snprintf(progress_->clue, sizeof progress_->clue, "%s", clue.c_str());
     }
 
     // Whether the hardware has its own copy of what the native kernel has at `address`.
     bool is_own(uintptr_t address) const {
-        if (address >= reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) && address < native_stack) return true;
+        // A process has a stack of its own, but may use the kernel's variables.
+        uintptr_t stack_end = __rhls_scheduler.running ? unset_stack_end : reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+        if ((address >= stack_end && address < native_stack) || NativeProcesses::is_on_stack(address)) return true;
         for (auto [start, bytes] : blocks_) {
             if (address - start < bytes) return true;
         }
         return address - reinterpret_cast<uintptr_t>(result_slot_) < result_.size() || statics_.contains(address);
     }
 
-    std::optional<std::string> first_stream_difference() const {
+    // Processes have no order among them.
+    std::optional<std::string> first_text_difference(const std::string& native_text) {
+        shown_ = model_.processes == Processes::NONE ? outcome_->printed : native_text;
+        if (model_.processes == Processes::NONE) return compare_text(outcome_->printed, native_text);
+        if (model_.processes == Processes::STAGES) return lead_.compare_text(native_text);
+        return compare_text(sorted_lines(outcome_->printed), sorted_lines(native_text));
+    }
+
+    std::optional<std::string> first_stream_difference() {
         for (size_t index = 0; index < model_.argument_count; index++) {
             const Connection& stream = model_.connections[index];
             if (!is_queue(stream)) continue;
-            if (auto found = compare_streams(stream, outcome_->streams[index], Queue::contents(slots_[index]))) return found;
+            rhls_region native = contents_of(slots_[index]);
+            bool is_ahead = model_.processes == Processes::STAGES;
+            auto found = is_ahead ? lead_.compare(index, native) : compare_streams(stream, outcome_->streams[index], native);
+            if (found) return found;
         }
         return std::nullopt;
     }
@@ -291,13 +308,13 @@ private:
         for (size_t index = 0; index < model_.argument_count; index++) {
             if (!is_queue(model_.connections[index])) continue;
             // Earlier calls have left their values set.
-            rhls_region values = Queue::contents(slots_[index]);
+            rhls_region values = contents_of(slots_[index]);
             size_t earlier = std::min(regions_[index].bytes, values.bytes);
             forget(static_cast<uint8_t*>(values.address) + earlier, values.bytes - earlier);
         }
     }
 
-    void show_text() const { std::fwrite(outcome_->printed.data(), 1, outcome_->printed.size(), stdout); }
+    void show_text() const { std::fwrite(shown_.data(), 1, shown_.size(), stdout); }
 
     // Each message ends with a zero byte.
     void append(const char* name, const std::string& message) const {
@@ -328,6 +345,8 @@ private:
     bool listed_ = false;
     std::vector<void*> shared_;
     Statics statics_;
+    NativeProcesses processes_{model_, __rhls_cosim_native};
+    Lead lead_{model_};
     RamBounds ram_bounds_{model_};
     std::set<std::pair<size_t, bool>> warned_;
     bool warned_of_overlap_ = false, warned_of_trace_ = false;
@@ -349,8 +368,8 @@ private:
     std::vector<uint8_t> result_;
     void** slots_ = nullptr;
     void* result_slot_ = nullptr;
-    std::jmp_buf starved_;
     const Outcome* outcome_ = nullptr;
+    std::string shown_;
     ByteMap<NativeWrite> native_writes_;
     std::vector<std::pair<uintptr_t, size_t>> blocks_;
 };

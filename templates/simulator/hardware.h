@@ -52,7 +52,11 @@ public:
     void call(const rhls_call& call, Extents extents, Outcome& outcome) {
         Verilated::threadContextp(&context_);
         bench_.arguments.begin(call, extents);
-        for (Stream& stream : streams_) stream.load();
+        for (Stream& stream : streams_) {
+            stream.load();
+            // The stages that are running must first get this call's other arguments.
+            stream.hold(bench_.model.processes == Processes::STAGES && state_ == IDLE);
+        }
         probes_.begin();
         printed = nullptr;
         State before = std::exchange(state_, UNKNOWN_STATE);
@@ -188,6 +192,10 @@ private:
         size_t changes = 0;
         Arguments& arguments = bench_.arguments;
         Patience patience(arguments);
+        // With tasks, a simulated call goes on after the kernel's own end, until they have nothing left to do.
+        const bool has_tasks = bench_.model.processes >= Processes::TASKS;
+        bool has_returned = false;
+        uint64_t last_active = 0;
         for (bool last = false, is_taken = false; !last;) {
             if (outcome.cycles + 1 == call.reset_cycle) {
                 throw Failure{RHLS_WAS_RESET, "the hardware was reset in cycle " + std::to_string(call.reset_cycle)};
@@ -216,18 +224,26 @@ private:
             for (const Bus& bus : buses_) may_go_on |= bus.requesting();
             for (Stream& stream : streams_) {
                 may_go_on |= stream.holding_back() || stream.moving();
+                if (stream.moving()) last_active = outcome.cycles;
                 stream.sample();
             }
+            // After the kernel's own end, only a trap of a task raises it again.
             last = done.high();
-            const bool takes = ready.high();
+            const bool takes = !has_returned && ready.high();
             if (takes ? is_taken : last && !is_taken) {
                 throw Failure{RHLS_PROTOCOL, "`ap_ready` was not high for just one cycle of the call"};
             }
             is_taken |= takes;
-            if (last) finish(call, outcome);
+            if (last) read_result(call, outcome, has_returned);
+            if (last && !has_tasks) check_end();
             set_clock(true);
             // A pipelined kernel lets go of its inputs before it is done.
             if (takes && !last) scramble_inputs();
+            if (last && has_tasks && outcome.status == RHLS_DONE) {
+                last = false, has_returned = true, last_active = outcome.cycles;
+                pin(control().start).set(false);
+                for (Stream& stream : streams_) stream.hold(false);
+            }
             probes_.collect(outcome.printed);
             for (Ram& ram : rams_) ram.drive(probes_.overruns);
             for (Bus& bus : buses_) bus.drive();
@@ -235,7 +251,13 @@ private:
             if (bench_.options.stalls) follow_gaps();
             for (Stream& stream : streams_) stream.drive();
             starved = may_go_on || probes_.waits.empty() ? 0 : starved + 1;
-            if (starved == SETTLING) return run_out(outcome);
+            if (starved < SETTLING) continue;
+            // A process that polls has done so in vain for long.
+            outcome.cycles = probes_.waits.find("in vain") == std::string::npos ? outcome.cycles - SETTLING : last_active;
+            if (!has_returned) return run_out(outcome);
+            note_full_channels(outcome);
+            check_end();
+            break;
         }
         if (shell_) {
             pin(control().start).set(false);
@@ -285,8 +307,12 @@ private:
     }
 
     State run_out(Outcome& outcome) {
-        outcome.cycles -= SETTLING;
-        if (bench_.model.free_running && probes_.waits.find("which is full") == std::string::npos) {
+        // A process that needs no input fills its channel, and that is no fault.
+        bool has_input = false;
+        for (Stream& stream : streams_) has_input |= !stream.is_output() && stream.contents().bytes > 0;
+        bool may_be_full = bench_.model.processes != Processes::NONE && !has_input;
+        if (bench_.model.free_running && (may_be_full || !has_full_channel())) {
+            note_full_channels(outcome);
             if (shell_) shell_->download();
             return WAITING;
         }
@@ -294,15 +320,24 @@ private:
                                          "\n  pass as many values as the kernel reads, and give a full channel more slots"};
     }
 
-    void finish(const rhls_call& call, Outcome& outcome) {
+    bool has_full_channel() const { return probes_.waits.find("which is full") != std::string::npos; }
+
+    void note_full_channels(Outcome& outcome) const {
+        if (has_full_channel()) outcome.note += "\na channel may need more slots, since at the end of the call:" + probes_.waits;
+    }
+
+    void check_end() {
         for (const Bus& bus : buses_) {
             if (bus.waiting() || bus.requesting()) {
                 throw Failure{RHLS_PROTOCOL, "the hardware finished before " + bus.name() + " had answered"};
             }
         }
         if (shell_) shell_->check_end();
+    }
+
+    void read_result(const rhls_call& call, Outcome& outcome, bool has_returned) {
         const Type* result = bench_.model.result;
-        if (!report_trap(pin(control().trap).number(), outcome) && pin(control().result).present()) {
+        if (!report_trap(pin(control().trap).number(), outcome) && !has_returned && pin(control().result).present()) {
             pin(control().result).read(static_cast<uint8_t*>(call.result), result->size, *result);
         }
     }

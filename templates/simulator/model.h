@@ -113,6 +113,9 @@ struct Circuit {
     virtual void trace(Waveform*) {}
 };
 
+// As `Processes` in `rhls-compiler`. Tasks and stages go on after a call.
+enum class Processes { NONE, SCOPED, TASKS, STAGES };
+
 struct Model {
     // First, so that one symbol serves the C interface too.
     rhls_simulator simulator;
@@ -133,6 +136,7 @@ struct Model {
     bool imprecise_traps;
     // Whether streams join parts of the kernel.
     bool has_stages;
+    Processes processes;
     // Null unless the module has adapters.
     const ShellModel* shell;
 };

@@ -36,6 +36,9 @@ public:
     // Whether it has a value, or room, that it does not show yet.
     bool holding_back() const { return possible_.present() && !possible_.high() && is_able(); }
 
+    // While it is held, an input shows none of its values.
+    void hold(bool is_held) { is_held_ = is_held; }
+
     void clear() const { possible_.set(false); }
 
     void load() {
@@ -88,7 +91,7 @@ public:
     }
 
 private:
-    bool is_able() const { return is_output() || connection_.is_volatile || oldest_ < bytes_.size(); }
+    bool is_able() const { return is_output() || connection_.is_volatile || (!is_held_ && oldest_ < bytes_.size()); }
     bool has_long_gaps() const { return bench_.options.stalls && connection_.stream.is_tested; }
 
     Bench& bench_;
@@ -99,7 +102,7 @@ private:
     Element element_;
     std::vector<uint8_t> bytes_;
     size_t oldest_ = 0, unread_ = 0, unread_at_gap_ = 0;
-    bool moved_ = false;
+    bool moved_ = false, is_held_ = false;
 };
 
 }  // namespace rhls

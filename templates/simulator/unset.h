@@ -12,6 +12,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "rhls/processes.h"
+
 #ifdef __APPLE__
 #include <malloc/malloc.h>
 #define malloc_usable_size malloc_size
@@ -120,7 +122,8 @@ struct unset_metadata __msan_metadata_ptr_for_store_n(void *at, size_t count) { 
 // Each function of the kernel calls this first.
 __attribute__((noinline)) void *__msan_get_context_state(void) {
     uintptr_t below_caller = (uintptr_t)__builtin_frame_address(0);
-    if (below_caller < unset_stack_end) unset_stack_end = below_caller;
+    // A process has a stack of its own, which never holds an argument.
+    if (!__rhls_scheduler.running && below_caller < unset_stack_end) unset_stack_end = below_caller;
     return unset_context;
 }
 

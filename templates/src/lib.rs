@@ -13,6 +13,9 @@ pub mod simulator;
 /// The program that runs a C kernel natively for the Rust bindings.
 pub const NATIVE_PROGRAM: &str = include_str!("../native_runner/native.c");
 
+/// Those of [`HEADERS`] that run processes in software, for the simulator and that program.
+pub const PROCESS_HEADERS: &[(&str, &str)] = embed!["kernel_headers": "rhls/processes.h", "rhls/queue.h"];
+
 /// The built-in functions of OpenCL C.
 pub const OPENCL_HEADER: &str = include_str!("../kernel_headers/rhls_opencl.h");
 
@@ -68,6 +71,8 @@ pub const HEADERS: &[(&str, &str)] = embed![
     "rhls/operators.h",
     "rhls/parse.h",
     "rhls/print.h",
+    "rhls/processes.h",
+    "rhls/queue.h",
     "rhls/selection.h",
     "rhls_opencl.h",
 ];

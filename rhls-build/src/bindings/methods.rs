@@ -104,7 +104,7 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
         #check_documentation
         pub fn check #generics #run #bound {
             #same_layout
-            if self.instance.needs_own_statics() {
+            if self.instance.needs_own_program() {
                 return #check;
             }
             #prepare
@@ -112,7 +112,7 @@ pub(super) fn methods(signature: &Signature, globals: &[(String, Ident)]) -> Tok
             #copy_back_globals
             let __value = self.instance.catch(|| #function(#(#names),*))?;
             #(#compare?;)*
-            self.instance.compare_result(__value.as_ref()).map(|()| __run)
+            self.instance.compare_result(&__value).map(|()| __run)
         }
     }
 }

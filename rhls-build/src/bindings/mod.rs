@@ -148,7 +148,7 @@ impl Binding<'_> {
     fn model(&self, Simulation { symbol, native, max_cycles, memory_latency }: &Simulation) -> TokenStream {
         let (name, symbol) = (&self.kernel.name, format_ident!("{symbol}"));
         let program = native.as_ref().map(|native| native.program.to_string_lossy()).unwrap_or_default();
-        let free_running = self.interface.free_running;
+        let is_concurrent = self.interface.is_concurrent();
         let tested_streams = crate::sim::tested_streams(self.kernel, &self.interface).unwrap_or_default();
         let sites = self.interface.trap_sites.iter().map(|TrapSite { span, .. }| match span {
             Some(Span { file, line, column }) => {
@@ -164,7 +164,7 @@ impl Binding<'_> {
                 roles: Self::ROLES,
                 trap_sites: &[#(#sites),*],
                 native_program: #program,
-                free_running: #free_running,
+                is_concurrent: #is_concurrent,
                 tested_streams: #tested_streams,
                 memory_latency: #memory_latency,
                 max_cycles: #max_cycles,

@@ -109,8 +109,10 @@ impl<'a> Builder<'a> {
         let model =
             self.toolkit.as_ref().map(|toolkit| toolkit.model(kernel, &report.interface, &verilog)).transpose()?;
         let simulation = |model: &Model| {
-            let needs_program =
-                rust.is_none() || !report.interface.globals.is_empty() || host::has_statics(&modules, kernel)?;
+            let needs_program = rust.is_none()
+                || report.interface.is_concurrent()
+                || !report.interface.globals.is_empty()
+                || host::has_statics(&modules, kernel)?;
             let native = needs_program.then(|| self.native(&modules, kernel, &report, path("native"), path("globals")));
             let Job { max_cycles, options, .. } = self.job;
             Result::<_>::Ok(Simulation {
@@ -154,7 +156,7 @@ impl<'a> Builder<'a> {
         globals: PathBuf,
     ) -> Result<Native> {
         let shared = &report.interface.globals;
-        let key = self.key(modules, (kernel, shared, report.interface.free_running));
+        let key = self.key(modules, (kernel, shared, report.interface.free_running, report.interface.processes));
         let toolkit = self.toolkit.as_ref().expect("only a simulation needs the program");
         let folder = self
             .cache

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use rhls_compiler::interface::Interface;
-use rhls_compiler::signature::Kernel;
+use rhls_compiler::interface::{Interface, Processes};
+use rhls_compiler::signature::{Kernel, Passing};
 use rhls_compiler::{LlvmModule, host};
 
 use crate::error::Result;
@@ -26,6 +26,9 @@ pub(super) fn build(
 ) -> Result<()> {
     files::write(&folder.join("kernel.o"), host::alone(modules, kernel, interface)?)?;
     files::write(&folder.join("unset.h"), rhls_templates::simulator::UNSET_HEADER)?;
+    for (name, text) in rhls_templates::PROCESS_HEADERS {
+        files::write(&folder.join(name), text)?;
+    }
     files::write(&folder.join("kernel.h"), header(kernel, interface))?;
     files::write(&folder.join("native.c"), rhls_templates::NATIVE_PROGRAM)?;
     // The C++ driver links the library that virtual functions need.
@@ -33,10 +36,14 @@ pub(super) fn build(
     files::write(&folder.join(GLOBALS), run(Command::new(folder.join(PROGRAM)).arg("globals"))?.stdout)
 }
 
-fn header(kernel: &Kernel, Interface { globals, free_running, .. }: &Interface) -> String {
+fn header(kernel: &Kernel, Interface { globals, free_running, processes, .. }: &Interface) -> String {
     let (arguments, result) = (kernel.arguments.len(), kernel.arguments.len() + globals.len());
     let mut text = format!("enum {{ ARGUMENTS = {arguments}, GLOBALS = {} }};\n", globals.len());
     text += &format!("enum {{ FREE_RUNNING = {} }};\n", u8::from(*free_running));
+    text += &format!("enum {{ HAS_STAGES = {} }};\n", u8::from(*processes == Some(Processes::Stages)));
+    let by_value =
+        kernel.arguments.iter().map(|argument| if argument.passing == Passing::Value { "1, " } else { "0, " });
+    text += &format!("static const char is_value[] = {{{}0}};\n", String::from_iter(by_value));
     let mut regions = String::new();
     for (index, global) in globals.iter().enumerate() {
         text += &format!("extern char rhls_native_global{index}[];\n");

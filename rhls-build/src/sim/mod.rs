@@ -60,8 +60,8 @@ impl Toolkit {
         let waveforms = waveforms.unwrap_or_else(|| if find_fst().is_ok() { Waveforms::Fst } else { Waveforms::Vcd });
 
         let cache = Cache::open(cache_dir)?;
-        let sources = rhls_templates::simulator::FILES;
-        let engine = cache.entry("sources", digest(sources), |folder| {
+        let sources = [rhls_templates::simulator::FILES, rhls_templates::PROCESS_HEADERS].concat();
+        let engine = cache.entry("sources", digest(&sources), |folder| {
             sources.iter().try_for_each(|(name, text)| files::write(&folder.join(name), text))
         })?;
         let tools = (&verilator_include, verilator_version, compiler.path(), compiler.args(), compiler_version);

@@ -4,7 +4,7 @@
 
 use std::fmt::Write;
 
-use rhls_compiler::interface::{Bus, Connection, Direction, Hardware, Interface, TrapSite};
+use rhls_compiler::interface::{Bus, Connection, Direction, Hardware, Interface, Processes, TrapSite};
 use rhls_compiler::signature::{Field, Kernel, Passing, Type};
 
 use super::shell::View;
@@ -66,7 +66,13 @@ pub(super) fn tables(kernel: &Kernel, top: &Interface, class: &str, symbol: &str
     let shell = tables.shell(top);
     let definitions = tables.definitions;
     let locate = join(pins().map(|(_, pin)| format!("        pins[{pin}] = &module.p{pin};")), "\n");
-    let has_stages = interface.queues.iter().any(|queue| !queue.added);
+    let has_stages = interface.processes.is_some() || interface.queues.iter().any(|queue| !queue.added);
+    let processes = match interface.processes {
+        None => "NONE",
+        Some(Processes::Scoped) => "SCOPED",
+        Some(Processes::Tasks) => "TASKS",
+        Some(Processes::Stages) => "STAGES",
+    };
     let (argument_count, Interface { free_running, imprecise_traps, .. }) = (interface.arguments.len(), interface);
     format!(
         r#"extern "C" const rhls::Model {symbol};
@@ -96,7 +102,7 @@ rhls_instance* create_instance(const rhls_options* options) {{ return create({sy
 extern "C" const Model {symbol} = {{
     {{create_instance, destroy, reset, call, access}},
     build, {widths}, {inputs}, {{{control}}}, {result}, {connections}, {argument_count}, {buses}, {trap_sites},
-    {free_running}, {imprecise_traps}, {has_stages}, {shell},
+    {free_running}, {imprecise_traps}, {has_stages}, Processes::{processes}, {shell},
 }};
 
 }}  // namespace rhls

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::SecondaryMap;
 
 use crate::base::logic::{Scope, Value};
-use crate::ir::{ChannelId, ChannelKind, Graph, Memory, MemoryId, MemoryKind, Op};
+use crate::ir::{ChannelId, ChannelKind, Graph, Memory, MemoryId, MemoryKind, Op, Role};
 
 #[derive(Clone, Default)]
 pub(crate) struct Effects {
@@ -21,6 +21,7 @@ pub(crate) struct Effects {
     pub(crate) calls: bool,
     pub(crate) aborts: bool,
     pub(crate) fences: bool,
+    pub(crate) has_scope: bool,
     /// Whether it has a volatile access.
     pub(crate) is_volatile: bool,
 }
@@ -47,7 +48,7 @@ impl Effects {
     pub(crate) fn clash(&self, graph: &Graph, later: &Self) -> Option<String> {
         if let Some(memory) = self.contended_memory(graph, later) {
             Some(format!("both use `{}`", graph.tables.memories[memory].name))
-        } else if let Some(channel) = self.contended_channel(later) {
+        } else if let Some(channel) = self.contended_channel(graph, later) {
             Some(format!("both use `{}`", graph.tables.channels[channel].name))
         } else if self.prints && later.prints {
             Some("both print".to_owned())
@@ -70,11 +71,15 @@ impl Effects {
     }
 
     /// A channel whose same end both use, or that `later` fills while this looks whether it is empty.
-    fn contended_channel(&self, later: &Self) -> Option<ChannelId> {
+    ///
+    /// A test of a channel between processes does not wait for values by itself, so it follows a scope that fills that.
+    fn contended_channel(&self, graph: &Graph, later: &Self) -> Option<ChannelId> {
         let both_push = self.pushes.intersection(&later.pushes);
         let both_pop = self.pops.intersection(&later.pops);
         let filled_while_tested = self.tests.intersection(&later.pushes);
-        both_push.chain(both_pop).chain(filled_while_tested).next().copied()
+        let polled = self.pushes.intersection(&later.tests).filter(|it| graph.tables.between_processes.contains(it));
+        let polled_after_scope = polled.filter(|_| self.has_scope);
+        both_push.chain(both_pop).chain(filled_while_tested).chain(polled_after_scope).next().copied()
     }
 
     /// Whether it has just one end of a stream of the source's own. It is then a process, with an order of its own.
@@ -154,7 +159,10 @@ impl Effects {
             Op::Fence => self.fences = true,
             Op::Abort => self.aborts = true,
             Op::Print(_) => self.prints = true,
-            Op::Loop(body) => self.include(&all[body]),
+            Op::Loop(body) => {
+                self.include(&all[body]);
+                self.has_scope |= graph.regions[body].facts.role == Some(Role::Scope);
+            }
             Op::Call(function) => {
                 self.include(&all[function]);
                 self.callee_writes.extend(&all[function].writes);
@@ -175,6 +183,7 @@ impl Effects {
         self.calls |= inner.calls;
         self.aborts |= inner.aborts;
         self.fences |= inner.fences;
+        self.has_scope |= inner.has_scope;
         self.is_volatile |= inner.is_volatile;
     }
 }

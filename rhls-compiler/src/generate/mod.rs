@@ -32,7 +32,7 @@ use crate::spec::Device;
 use crate::spec::interface::Interface;
 use channels::Channels;
 use circuit::Circuit;
-use control::{States, Tasks, Waits, hazards, machine};
+use control::{States, Tasks, Waits, hazards, machine, polling};
 use interface::{Handshake, Inputs};
 use memory::{Buses, Memories, Sweep};
 use scheduled::ScheduledGraph;
@@ -102,6 +102,7 @@ fn build<'a>(graph: &'a ScheduledGraph<'a>, name: &str, probes: &[Probe], bindin
     traps.build(&mut circuit);
 
     // All reasons to wait are known now.
+    polling::note_idle_processes(&mut circuit);
     circuit.tasks.drive(&mut circuit.net);
     circuit.waits.report_deadlock(&mut circuit.net, &circuit.tasks);
 

@@ -17,6 +17,7 @@ mod live;
 mod op;
 pub(crate) mod operands;
 mod ordering;
+mod process;
 mod query;
 mod ration;
 pub(crate) mod rebuild;
@@ -34,6 +35,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use checks::{AlignmentCheck, OverlapCheck};
 pub(crate) use format::{Conversion, Piece};
 pub(crate) use op::{Access, Op};
+pub(crate) use process::Role;
 pub(crate) use query::TYPICAL_TRIPS;
 pub(crate) use ration::{Lines, Ration};
 pub(crate) use rebuild::{Fill, Rebuilder, Rewrite, Shape, append, rebuild};
@@ -50,7 +52,7 @@ use crate::ir::footprint::Footprint;
 use crate::operator::Operator;
 use crate::spec::directive::{Directive, Ledger};
 use crate::spec::economy::Economy;
-use crate::spec::interface::TrapSite;
+use crate::spec::interface::{Processes, TrapSite};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct FootprintId(u32);
@@ -90,6 +92,8 @@ pub(crate) struct Facts {
     pub(crate) stage: Option<(usize, usize)>,
     /// A loop of one iteration, made only so that the code in it can be one task.
     pub(crate) is_block: bool,
+    /// For a block that the source has, as a process or a scope.
+    pub(crate) role: Option<Role>,
     /// A loop that the planner is making one pipeline of, with all its inner loops unrolled.
     pub(crate) is_unrolled_inside: bool,
     /// Whether the guards of the loop's accesses of memory ports fail only in its first and last iterations.
@@ -175,6 +179,9 @@ pub(crate) struct Tables {
     pub(crate) unrolled: Arc<BTreeSet<Option<Span>>>,
     /// Whether a directive asks for the stages of some function to run at the same time.
     pub(crate) is_dataflow: bool,
+    pub(crate) processes: Option<Processes>,
+    /// The channels whose ends are in two processes.
+    pub(crate) between_processes: BTreeSet<ChannelId>,
     /// Whether no call can end, other than by a trap.
     pub(crate) never_returns: bool,
     /// Whether the kernel has stream ports, and serves them for ever.

@@ -29,7 +29,7 @@ impl Graph {
 
     /// Whether `region` is a loop that enters no other region.
     pub(crate) fn is_innermost(&self, region: Scope) -> bool {
-        self.is_loop(region) && self.entered_from(region).next().is_none()
+        self.is_loop(region) && !self.regions[region].facts.is_block && self.entered_from(region).next().is_none()
     }
 
     /// The region that each of the loops and calls among the nodes of `region` enters.

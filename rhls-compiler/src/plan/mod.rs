@@ -16,6 +16,7 @@ pub(crate) mod overlap;
 pub(crate) mod passes;
 mod pools;
 pub(crate) mod ports;
+pub(crate) mod processes;
 mod products;
 mod roll;
 pub(crate) mod settle;

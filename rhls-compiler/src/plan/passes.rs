@@ -51,6 +51,7 @@ pub(crate) const ALL: &[Pass] = &[
     DECOUPLE,
     FETCH_INTO_CHANNELS,
     WRAP_STAGES,
+    CAPTURE_VALUES,
 ];
 
 pub(crate) const SPLIT_CHOICES: Pass = Pass {
@@ -260,6 +261,9 @@ pub(crate) const FETCH_INTO_CHANNELS: Pass =
 
 pub(crate) const WRAP_STAGES: Pass =
     Pass { name: "wrap-stages", takes: Addressing::Words, run: |graph, _| Ok(process::blocks::run(graph)) };
+
+pub(crate) const CAPTURE_VALUES: Pass =
+    Pass { name: "capture-values", takes: Addressing::Words, run: |graph, _| Ok(process::captures::run(graph)) };
 
 /// What `change` makes of `graph`, unless its economy wants plain accesses.
 fn unless_plain(graph: &Graph, change: impl FnOnce() -> Option<Graph>) -> Option<Graph> {

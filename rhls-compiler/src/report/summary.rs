@@ -99,6 +99,8 @@ pub(crate) fn why_dynamic(graph: &Graph, schedule: &Schedule, region: Scope) -> 
     let mut reasons = Vec::new();
     if let Some((stage, count)) = graph.regions[region].facts.stage {
         reasons.push(format!("it is stage {stage} of {count}, so that reads and buffers are ready before their use"));
+    } else if graph.regions[graph.regions[region].parent].facts.is_process() {
+        reasons.push("it is in a process".to_owned());
     } else if schedule.tasks.contains(region) {
         reasons.push("it runs beside the code after it".to_owned());
     }

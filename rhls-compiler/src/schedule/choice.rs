@@ -18,7 +18,7 @@ const MOST_ACCESSES: usize = 256;
 pub(super) fn choose(model: &Model, order: &Order, sequential: Body) -> Body {
     let request = requests::pipelining(model.graph, order.region);
     let has_iterations = model.graph.is_loop(order.region) || order.region == Scope::TOP && request.is_some();
-    if !has_iterations {
+    if !has_iterations || model.graph.regions[order.region].facts.role.is_some() {
         return sequential;
     }
     let requested_interval = match request {

@@ -225,10 +225,12 @@ fn same_channel_gap(graph: &Graph, earlier: Value, later: Value) -> Option<u32> 
 }
 
 /// Whether a push and a pop of one iteration keep their order. They must if the popped value may depend on the pushed
-/// one: through the world outside, or because the same nest fills the channel that it pops.
+/// one: through the world outside or another process, or because the same nest fills the channel that it pops.
 fn orders_push_and_pop(model: &Model, region: Scope, pushed: ChannelId, popped: ChannelId) -> bool {
     let channels = &model.graph.tables.channels;
-    if channels[pushed].port().is_some() || channels[popped].port().is_some() {
+    let leaves =
+        |channel| channels[channel].port().is_some() || model.graph.tables.between_processes.contains(&channel);
+    if leaves(pushed) || leaves(popped) {
         return true;
     }
     let nest = outermost_loop(model.graph, region);

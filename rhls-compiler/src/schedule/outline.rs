@@ -92,7 +92,7 @@ impl Splitter<'_> {
         if let Some(body) = op.and_then(Op::region) {
             self.end_straight_line();
             self.outline.parts.push(Part::Site(job));
-            if self.model.tasks.contains(body) {
+            if self.model.tasks.contains(body) && !self.model.graph.regions[body].facts.is_lasting() {
                 self.running.insert(job);
                 self.needs[job].insert(job);
             }
@@ -107,7 +107,8 @@ impl Splitter<'_> {
     fn join_tasks_before(&mut self, job: usize) {
         let job_effects = self.effects(job);
         let mut ending = BTreeSet::new();
-        for &task in &self.running {
+        // A process shares only channels with the code beside it, and has an order of its own.
+        for &task in self.running.iter().filter(|task| !self.model.graph.starts_process(self.order.node(**task))) {
             let task_effects = self.effects(task);
             let cause = if self.needs[job].contains(&task) {
                 Some("its result is needed".to_owned())

@@ -196,11 +196,12 @@ impl StepScheduler<'_> {
         let start = self.next_step();
         let mut step = Step { when: vec![self.entry_condition(site)], ..Step::default() };
         let mut slot = Slot { start, finish: start, resource: None };
-        if self.model.tasks.contains(self.model.graph.entered(site)) {
+        let body = self.model.graph.entered(site);
+        if !self.model.tasks.contains(body) {
+            step.site = Some(site);
+        } else if !self.model.graph.regions[body].facts.is_lasting() {
             // A task takes one cycle to start, and has not finished until it is joined.
             slot.finish = u32::MAX;
-        } else {
-            step.site = Some(site);
         }
         self.steps.push(step);
         self.schedule.slots[job] = Some(slot);

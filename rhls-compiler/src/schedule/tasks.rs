@@ -65,7 +65,12 @@ impl Finder<'_> {
                 && !graph.regions[body].facts.is_fallback
             {
                 let feeds_later_code = !effects.pushes.is_disjoint(&popped_later);
-                if !effects.calls && (feeds_later_code || self.overlaps_any(node, &nodes[at + 1..], times)) {
+                let facts = &graph.regions[body].facts;
+                // What follows a scope that never ends must not happen.
+                let may_run_beside = !(effects.calls || facts.role.is_some() && graph.tables.has_endless_loop);
+                if facts.is_process()
+                    || may_run_beside && (feeds_later_code || self.overlaps_any(node, &nodes[at + 1..], times))
+                {
                     self.tasks.insert(body);
                 }
                 self.search(body, times * graph.regions[body].facts.typical_trips());

@@ -42,6 +42,9 @@ pub struct Interface {
     /// Whether the kernel serves its streams for ever, so that `ap_done` rises only for a trap.
     #[serde(default)]
     pub free_running: bool,
+    /// The kind of its processes, if the source has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub processes: Option<Processes>,
     /// Whether a trap stops stages that run at the same time, so that what the call has written by then is open.
     #[serde(default)]
     pub imprecise_traps: bool,
@@ -51,7 +54,24 @@ pub struct Interface {
     pub reset_cycles: u64,
 }
 
+/// How the processes of a kernel start and end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Processes {
+    /// A call ends only when they all have.
+    Scoped,
+    /// Some go on after the call that has started them.
+    Tasks,
+    /// They go on, and each round of them stands for a call of the source.
+    Stages,
+}
+
 impl Interface {
+    /// Whether the kernel has processes or never returns.
+    pub fn is_concurrent(&self) -> bool {
+        self.free_running || self.processes.is_some()
+    }
+
     /// The hardware of the arguments, then of the shared globals.
     pub fn connections(&self) -> impl Iterator<Item = &Connection> {
         self.arguments.iter().chain(self.globals.iter().map(|global| &global.connection))

@@ -13,7 +13,6 @@ use super::hardware::{Hardware, Settings};
 use super::native::{Process, Reply};
 use super::region::{Extent, Region, Role};
 use super::{Error, ErrorKind, Location, Run, abi};
-use crate::stream::STARVED;
 use crate::{Stream, Value};
 
 /// What `rhls-build` made of a kernel.
@@ -27,10 +26,10 @@ pub struct Model {
     pub roles: &'static [Role],
     /// The place of trap site `n` is entry `n - 1`.
     pub trap_sites: &'static [Option<Location>],
-    /// The path of the program that runs the kernel natively; empty for a Rust kernel without statics.
+    /// The path of the program that runs the kernel natively; empty for a Rust kernel that needs none.
     pub native_program: &'static str,
-    /// Whether a call ends when its input has run out.
-    pub free_running: bool,
+    /// Whether the kernel has processes or never returns, so that only that program can stop and go on as the hardware does.
+    pub is_concurrent: bool,
     /// The streams whose `empty` or `full` the kernel asks for, as part of a sentence; empty if there are none.
     pub tested_streams: &'static str,
     /// The default.
@@ -106,9 +105,9 @@ impl Instance {
         self.events.add_change(cycle, name, values);
     }
 
-    /// Whether a Rust kernel must be checked as a C kernel is, since no reset reaches the statics of this process.
-    pub fn needs_own_statics(&self) -> bool {
-        self.was_reset && !self.model.native_program.is_empty()
+    /// Whether a Rust kernel must be checked as a C kernel is. One reason is that no reset reaches this program's statics.
+    pub fn needs_own_program(&self) -> bool {
+        self.model.is_concurrent || self.was_reset && !self.model.native_program.is_empty()
     }
 
     /// Copies `values` to a region, for the next call.
@@ -261,19 +260,16 @@ impl Instance {
         self.finish(cycles)
     }
 
-    /// Calls the native version of a Rust kernel. One that is free-running gives nothing, once its input has run out.
-    pub fn catch<R>(&mut self, function: impl FnOnce() -> R) -> Result<Option<R>, Error> {
+    /// Calls the native version of a Rust kernel.
+    pub fn catch<R>(&mut self, function: impl FnOnce() -> R) -> Result<R, Error> {
         self.lead -= 1;
-        catch_unwind(AssertUnwindSafe(function)).map(Some).or_else(|panic| {
+        catch_unwind(AssertUnwindSafe(function)).map_err(|panic| {
             let text = panic.downcast_ref().copied().or(panic.downcast_ref::<String>().map(String::as_str));
             let text = text.unwrap_or("no message");
-            if self.model.free_running && text == STARVED {
-                return Ok(None);
-            }
             let advice = "; hardware wraps unless `Build::overflow_checks` is on";
             let advice = if text.ends_with("with overflow") { advice } else { "" };
             let message = format!("the hardware finished, but the software panicked: {text}{advice}");
-            Err(self.error(ErrorKind::Native, message))
+            self.error(ErrorKind::Native, message)
         })
     }
 
@@ -289,8 +285,8 @@ impl Instance {
     }
 
     /// Fails if the hardware has returned another value.
-    pub fn compare_result<R: Value>(&self, software: Option<&R>) -> Result<(), Error> {
-        software.map_or(Ok(()), |value| self.agree(&self.result, &Region::of(&Region::RESULT, from_ref(value))))
+    pub fn compare_result<R: Value>(&self, software: &R) -> Result<(), Error> {
+        self.agree(&self.result, &Region::of(&Region::RESULT, from_ref(software)))
     }
 
     /// Overwrites `values` with what the kernel left in a region.

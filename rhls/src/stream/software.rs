@@ -3,9 +3,6 @@
 #[cfg(not(target_os = "none"))]
 extern crate alloc;
 
-/// The message of the panic that ends a free-running kernel in software.
-pub(crate) const STARVED: &str = "a value is read from a stream that is empty";
-
 #[cfg(not(target_os = "none"))]
 type Values<T> = alloc::collections::VecDeque<T>;
 
@@ -45,7 +42,7 @@ impl<T: Copy> Queue<T> {
 
     #[track_caller]
     pub(super) fn read(&mut self) -> T {
-        self.0.pop_front().expect(STARVED)
+        self.0.pop_front().expect("a value is read from a stream that is empty")
     }
 
     pub(super) fn is_empty(&self) -> bool {

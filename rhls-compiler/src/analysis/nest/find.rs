@@ -91,7 +91,9 @@ impl<'a> Finder<'a> {
                     taken.extend(nest.loops.values().map(|inner| inner.region));
                     found.regular.push(nest);
                 }
-                Err(cause) if graph.loop_depth(region) == 1 => found.irregular.push((region, cause)),
+                Err(cause) if graph.loop_depth(region) == 1 && !graph.regions[region].facts.is_block => {
+                    found.irregular.push((region, cause))
+                }
                 Err(_) => {}
             }
         }
@@ -133,7 +135,8 @@ impl<'a> Finder<'a> {
 
     fn check_surroundings(&self, outermost: Scope) -> Result<(), Irregular> {
         let tables = &self.graph.tables;
-        if tables.is_dataflow || tables.channels.values().any(|channel| channel.is_own()) {
+        if tables.is_dataflow || tables.processes.is_some() || tables.channels.values().any(|channel| channel.is_own())
+        {
             return Err(Irregular::Stages);
         }
         if tables.has_fence {

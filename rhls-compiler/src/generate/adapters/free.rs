@@ -9,7 +9,7 @@ use crate::base::logic::Scope;
 use crate::ir::operands;
 use crate::ir::{ChannelKind, Graph, ObjectId, Op};
 use crate::plan::ports::{Member, Plan, Treatment};
-use crate::spec::interface::{Hardware, Interface};
+use crate::spec::interface::{Hardware, Interface, Processes};
 use crate::spec::shell::{Adapter, Protocol};
 
 /// The first thing that a region does, as seen from outside.
@@ -55,7 +55,8 @@ pub(super) fn await_stream(
     top: &mut Top<'_>,
     outer: &Interface,
 ) -> Result<Option<String>, Diagnostic> {
-    if plan.protocol != Protocol::Free {
+    // Stages get the registers anew in each call, and no call waits for them.
+    if plan.protocol != Protocol::Free || plan.graph.tables.processes == Some(Processes::Stages) {
         return Ok(None);
     }
     let mut members = plan.members.iter().zip(outer.connections());
@@ -77,7 +78,7 @@ pub(super) fn await_stream(
             }
         }
     }
-    if !plan.graph.tables.never_returns {
+    if !plan.graph.tables.never_returns && plan.graph.tables.processes != Some(Processes::Tasks) {
         return Ok(None);
     }
     let name = &kept.object.name;

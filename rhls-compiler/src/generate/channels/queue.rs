@@ -185,6 +185,10 @@ fn make_users_wait(circuit: &mut Circuit, users: &Users, status: &Status) {
         circuit.waits.note_channel(graph, pop, waits, "empty");
     }
     for &test in &users.tests {
+        if graph.is_poll(test) {
+            super::stream::answer_test(circuit, test, status.is_empty);
+            continue;
+        }
         // The answer is not known while a task that comes earlier in program order may still fill the queue.
         let may_be_filled = circuit.tasks.runs_beside(&mut circuit.net, &users.fills, test);
         let is_undecided = circuit.net.and(status.is_drained, may_be_filled);

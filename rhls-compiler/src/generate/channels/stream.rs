@@ -77,7 +77,7 @@ fn add_output(circuit: &mut Circuit, channel: &Channel, ty: &Type, pushes: &[Val
 }
 
 /// The answer must not change while the task waits, because a request that depends on it may have been made.
-fn answer_test(circuit: &mut Circuit, test: Value, is_blocked: Net) {
+pub(super) fn answer_test(circuit: &mut Circuit, test: Value, is_blocked: Net) {
     let region = circuit.graph[test].scope;
     let wire = circuit.values.wire(test);
     let is_testing = circuit.states.completes(region, circuit.graph.start(test));

@@ -15,6 +15,7 @@ use crate::generate::traps::Traps;
 use crate::generate::values::Moment;
 use crate::generate::{Net, flags};
 use crate::schedule::{Control, Pipeline, Step};
+use crate::spec::interface::Processes;
 
 /// The tokens at which variables are loaded.
 #[derive(Default)]
@@ -144,6 +145,8 @@ fn return_to(circuit: &mut Circuit, caller: Scope, entry: Net, exit: Net) -> Net
 }
 
 /// Makes the step that joins the task of `site` wait until `exit` has come. Gives the token that starts the task.
+///
+/// A lasting process starts only once, and is never joined.
 fn fork_and_join(circuit: &mut Circuit, site: Value, exit: Net) -> Net {
     let graph = circuit.graph;
     let parent = graph[site].scope;
@@ -151,6 +154,13 @@ fn fork_and_join(circuit: &mut Circuit, site: Value, exit: Net) -> Net {
 
     let busy = circuit.tasks.busy(child);
     let starts = circuit.any_commits(&[site]);
+    let child_is_idle = circuit.net.not(busy);
+    circuit.waits.note_blocked(child, child_is_idle);
+    if graph.regions[child].facts.is_lasting() {
+        let always = circuit.net.flag(true);
+        circuit.net.drive(busy, starts, always);
+        return circuit.net.and(starts, child_is_idle);
+    }
     let ends = circuit.while_running(child, exit);
     let changes = circuit.net.or(starts, ends);
     circuit.net.drive(busy, changes, starts);
@@ -158,8 +168,6 @@ fn fork_and_join(circuit: &mut Circuit, site: Value, exit: Net) -> Net {
     let joins = circuit.states.completes(parent, graph.finish(site));
     let parent_waits = circuit.tasks.wait_while(&mut circuit.net, parent, joins, busy);
     circuit.waits.note_blocked(graph.task_of(parent), parent_waits);
-    let child_is_idle = circuit.net.not(busy);
-    circuit.waits.note_blocked(child, child_is_idle);
     starts
 }
 
@@ -182,6 +190,11 @@ fn connect_handshake(circuit: &mut Circuit, handshake: &Handshake, traps: &Traps
     net.assign(handshake.idle, is_unasked);
     net.assign(handshake.done, done);
     net.assign(handshake.ready, done);
+    if circuit.graph.tables.processes >= Some(Processes::Tasks) {
+        // Only a new call can add to what the lasting processes have to do.
+        circuit.waits.note_blocked(Scope::TOP, stays_idle);
+        circuit.waits.note_input(stays_idle);
+    }
 }
 
 /// Calls overlap. One may start only a whole number of intervals after each that is still running.

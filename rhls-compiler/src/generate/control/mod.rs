@@ -3,6 +3,7 @@
 mod deadlock;
 pub(crate) mod hazards;
 pub(crate) mod machine;
+pub(crate) mod polling;
 mod stalls;
 mod states;
 mod tasks;

@@ -99,6 +99,7 @@ pub(crate) fn build(
         buses: buses.into_descriptions(),
         queues: channels.into_queues(),
         free_running: tables.is_free_running,
+        processes: tables.processes,
         imprecise_traps: traps.are_imprecise(),
         ..interface
     }

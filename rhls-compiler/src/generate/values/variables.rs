@@ -8,8 +8,8 @@ use crate::generate::Net;
 use crate::generate::circuit::Circuit;
 use crate::generate::control::machine::Tokens;
 use crate::generate::scheduled::{Final, ScheduledGraph};
-use crate::ir::Op;
 use crate::ir::operands::initial_values;
+use crate::ir::{Op, Role};
 
 /// One way in which a variable's register is written.
 #[derive(Clone, Copy)]
@@ -33,6 +33,9 @@ fn drive_variable(circuit: &mut Circuit, tokens: &Tokens, region: Scope, positio
     let graph = circuit.graph;
     let variable = graph.regions[region].variables[position];
 
+    if graph.regions[region].facts.is_lasting() {
+        return drive_captured(circuit, tokens, region, position);
+    }
     let mut writes = Vec::new();
     for &site in &graph.regions[region].sites {
         writes.push(initial_write(circuit, tokens, site, initial_values(graph, site)[position]));
@@ -62,6 +65,15 @@ fn drive_variable(circuit: &mut Circuit, tokens: &Tokens, region: Scope, positio
     let arms: Vec<(Net, Net)> = writes.iter().map(|write| (write.when, write.value)).collect();
     let value = circuit.net.one_hot(graph.width(variable), &arms);
     circuit.net.drive(circuit.values.wire(variable), enable, value);
+}
+
+/// A task takes the kernel's values as it starts, and a stage in every call.
+fn drive_captured(circuit: &mut Circuit, tokens: &Tokens, process: Scope, position: usize) {
+    let region = &circuit.graph.regions[process];
+    let site = region.sites[0];
+    let when = if region.facts.role == Some(Role::Task) { tokens.entry(site) } else { circuit.any_commits(&[site]) };
+    let value = circuit.operand(site, position + 1);
+    circuit.net.drive(circuit.values.wire(region.variables[position]), when, value);
 }
 
 /// Gives a variable `value` on the way into `site`.

@@ -7,7 +7,7 @@ use super::{FENCE, TRAP, blackbox, indirect, reachable, recursion};
 use crate::base::{Diagnostic, Diagnostics};
 use crate::llvm::api::{Linkage, ModuleExt, Opcode, Ty, TyKind, Value, debug};
 use crate::llvm::runtime::library::{self, RustService};
-use crate::llvm::runtime::{console, heap, math, streams};
+use crate::llvm::runtime::{console, heap, math, processes, streams};
 
 /// The stems of the intrinsics that lowering builds.
 const INTRINSICS: &str = "memcpy memmove memset smin smax umin umax abs ctpop ctlz cttz bswap bitreverse fshl fshr sadd \
@@ -144,7 +144,11 @@ fn call_objection(module: &Module<'_>, call: Value, callee: Value) -> Option<(St
             (format!("`{name}` needs the libm module, which was not supplied"), SUPPLY_LIBM)
         }
         Some(_) => (format!("the intrinsic `{name}` is not supported"), "select the code's portable implementation"),
-        None if name == TRAP || name == FENCE || streams::Use::of(call).is_some() => {
+        None if name == TRAP
+            || name == FENCE
+            || streams::Use::of(call).is_some()
+            || processes::Marker::of(call).is_some() =>
+        {
             return None;
         }
         None if blackbox::instance(call).is_some() => return None,

@@ -46,7 +46,7 @@ pub(crate) use self::tuning::Copying;
 use super::import::link;
 pub(crate) use super::import::link::{kernel_function, link_program, make_native, parse};
 pub(crate) use super::runtime::heap::is_allocation;
-use super::runtime::{console, heap, library, streams, tasks};
+use super::runtime::{console, heap, library, processes, streams, tasks};
 use crate::base::{Diagnostic, Diagnostics, Span};
 use crate::ir::{Aliasing, Ration};
 use crate::llvm::api::{Linkage, ModuleExt, Value, debug};
@@ -151,12 +151,13 @@ fn prepare_watching<'ctx>(
     }
     let verilog = if directives.blackboxes.is_empty() { String::new() } else { verilog };
 
-    let (task_sites, task_variables) = (tasks::sites(entry), tasks::locals::variables(entry));
+    let task_variables = tasks::locals::variables(entry);
     hints::remove_attributes(&module);
     let handlers = exceptions::lower(&module, entry);
     let reached = reachable(vec![entry], &[]);
     let has_streams = streams::for_hardware(&module, |function| reached.contains(&function));
-    let has_tasks = has_streams || directives.is_dataflow || task_sites.is_some();
+    processes::for_hardware(&module, |function| reached.contains(&function));
+    let has_tasks = has_streams || directives.is_dataflow || processes::are_pending(&module);
     if has_tasks {
         // Loops that run at the same time cannot share a function's hardware.
         warnings.extend(directives.unshared_functions());
@@ -164,6 +165,10 @@ fn prepare_watching<'ctx>(
     }
     tasks::locals::make_plain(&module);
     module.run("function(mem2reg)");
+    if directives.is_dataflow && directives.has_no_control() && !processes::are_pending(&module) {
+        warnings.extend(processes::stages::make_processes(&module, kernel, entry, top)?);
+    }
+    let has_processes = processes::are_pending(&module);
     limits::widths(entry)?;
     check::weak_symbols(entry)?;
     directives.mark_rivals(&module);
@@ -187,6 +192,9 @@ fn prepare_watching<'ctx>(
     library::define(context, &module);
     library::rewrite(&module);
     pipeline::clean(&module);
+    if has_processes {
+        Diagnostics::check(processes::sharing::check(&module, entry)?)?;
+    }
     streams::wait_for_ports(&module, entry)?;
     ordering::pin(&module, watched);
     if variant.shares_statics {
@@ -210,6 +218,10 @@ fn prepare_watching<'ctx>(
     if has_tasks {
         streams::abort_on_traps(&module);
     }
+    if has_processes {
+        streams::abort_on_other_traps(&module);
+    }
+    streams::keep_other_ends(&module);
     if directives.is_dataflow {
         streams::mark_fresh(&module);
     }
@@ -220,9 +232,6 @@ fn prepare_watching<'ctx>(
     limits::sizes(&module)?;
     handlers.check(&module)?;
     check::run(&module)?;
-    if let Some(sites) = &task_sites {
-        tasks::order::check(&module, entry, sites)?;
-    }
     warnings.extend(ordering::unlocked_updates(&module));
     let has_endless_loop = ordering::has_endless_loop(&module);
     let is_dataflow = directives.is_dataflow;
@@ -278,13 +287,18 @@ fn optimize(
     let copying = if variant.keeps_arrays { Copying::LEAST } else { Copying::USUAL };
     inline::run(module, inline::Extent::Certain, copying)?;
     let mut budget = if variant.keeps_arrays { 0 } else { tuning::register_budget(options.device) };
-    for round in 0.. {
+    let mut rounds = 0;
+    loop {
+        let round = rounds;
+        rounds += 1;
         ordering::free_own_accesses(module);
         if options.optimize && kernel.is_rust() {
             pipeline::join_iterators(module);
         }
         pipeline::simplify(module, options.optimize);
         library::rewrite(module);
+        directives.pipeline_rounds(module, entry);
+        processes::unroll_spawning_loops(module, entry);
         let expand = || -> Result<bool, Diagnostic> {
             let has_unrolled = unroll::completely(module, options.optimize.then_some(copying))?;
             Ok(has_unrolled | inline::run(module, inline::Extent::Worthwhile, copying)?)
@@ -298,7 +312,11 @@ fn optimize(
             continue;
         }
         // These wait until inlining has shown all that it can.
-        if tasks::locals::resolve(module, entry)? {
+        if processes::expand(module, entry)? {
+            rounds = 0;
+            continue;
+        }
+        if tasks::locals::resolve(module, entry)? || streams::drop_ends_that_never_come(module) {
             continue;
         }
         let changed =

@@ -45,8 +45,20 @@ fn leave_factor(module: &Module<'_>, target: &Loop, factor: u64) {
     target.add(FACTOR, Some(module.int(32).int(factor as i64)));
 }
 
-pub(super) fn suggest(target: &Loop) {
-    target.add(SUGGESTED, None);
+pub(crate) fn suggest(target: &Loop) {
+    if !target.has(SUGGESTED) {
+        target.add(SUGGESTED, None);
+    }
+}
+
+/// Whether the user asks for all iterations of the loop to be unrolled.
+pub(crate) fn is_to_be_removed(target: &Loop) -> bool {
+    requested(target) == Some(0)
+}
+
+/// Whether `function` has the directive `pipeline`.
+pub(crate) fn is_pipeline(function: Value) -> bool {
+    function.tag(Slot::Function, PIPELINE).is_some()
 }
 
 /// Whether the user has said nothing that unrolling the loop would go against.

@@ -89,6 +89,7 @@ impl Lowering<'_> {
         for (node, item) in items.iter().enumerate() {
             let (guard, phis) = start.take().unwrap_or_else(|| paths.enter(&mut self.graph, node));
             let edges = match item.inner_loop {
+                Some(inner) if flow.loops[inner].latches.is_empty() => self.process(frame, flow, inner, guard),
                 Some(inner) => self.inner_loop(frame, flow, inner, guard, phis),
                 None => self.run(frame, flow, item.first, guard, phis),
             };
@@ -135,6 +136,20 @@ impl Lowering<'_> {
             _ => {}
         }
         exits
+    }
+
+    fn process(&mut self, frame: &mut Frame, flow: &Flow, index: usize, guard: Value) -> Vec<Edge> {
+        let process = &flow.processes[&flow.loops[index].header];
+        let tables = self.open_process(process.role, debug::blame(process.start).or(self.graph.span.clone()));
+        let mut exits = self.region(frame, flow, Some(index), Vec::new());
+        let site = self.close_process(guard, tables);
+        assert!(exits.len() <= 1, "a process has one end");
+
+        let after = flow.starts[&process.after];
+        let unset = vec![None; flow.runs[after].phis.len()];
+        let (to, mut values) = exits.pop().map_or((after, unset), |exit| (exit.to, exit.values));
+        values.iter_mut().flatten().for_each(|value| *value = self.graph.final_value(site, *value));
+        vec![Edge { to, condition: self.graph.flag(true), values }]
     }
 
     fn run(&mut self, frame: &mut Frame, flow: &Flow, index: usize, guard: Value, phis: Passed) -> Vec<Edge> {

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use crate::llvm::api::cfg::{Loop, Loops, control_flow};
 use crate::llvm::api::{Block, Opcode, Value};
+use crate::llvm::runtime::processes::Process;
 
 /// Where returns and traps lead. It takes the result and the trap site as its phis.
 pub(super) const EXIT: usize = usize::MAX;
@@ -26,7 +27,10 @@ pub(super) struct Run {
 pub(super) struct Flow {
     /// In reverse post-order.
     pub(super) runs: Vec<Run>,
+    /// With one that has no latch for each process.
     pub(super) loops: Vec<Loop>,
+    /// By their first block.
+    pub(super) processes: HashMap<Block, Process>,
     /// The loop around each loop.
     parents: Vec<Option<usize>>,
     /// The first run of each block.
@@ -44,14 +48,22 @@ pub(super) struct Item {
 
 impl Flow {
     pub(super) fn of(function: Value, may_trap: impl Fn(Value) -> bool) -> Self {
-        let loops = Loops::of(function).all;
+        let order = control_flow(function).1;
+        let processes: HashMap<Block, Process> =
+            Process::all_in(function).into_iter().map(|it| (it.blocks[0], it)).collect();
+        let mut loops = Loops::of(function).all;
+        for (&header, process) in &processes {
+            loops.push(Loop { header, latches: Vec::new(), blocks: process.blocks.clone(), is_innermost: false });
+        }
+        loops.sort_by_key(|inner| order.get_index_of(&inner.header));
         let (mut innermost, mut parents) = (HashMap::new(), Vec::new());
         for (index, inner) in loops.iter().enumerate() {
             parents.push(innermost.get(&inner.header).copied());
             innermost.extend(inner.blocks.iter().map(|block| (*block, index)));
         }
-        let mut flow = Self { runs: Vec::new(), loops, parents, starts: HashMap::new(), passed: HashMap::new() };
-        for block in control_flow(function).1 {
+        let mut flow =
+            Self { runs: Vec::new(), loops, processes, parents, starts: HashMap::new(), passed: HashMap::new() };
+        for block in order {
             flow.add_block(block, innermost.get(&block).copied(), &may_trap);
         }
         flow.link();
@@ -116,7 +128,11 @@ impl Flow {
             self.runs[start..].iter().take_while(move |run| run.block == block)
         };
         let targets = self.loops[index].blocks.iter().flat_map(runs_of).flat_map(|run| &run.successors);
-        let outside: IndexSet<usize> = targets.copied().filter(|next| !self.is_inside(*next, index)).collect();
+        let mut outside: IndexSet<usize> = targets.copied().filter(|next| !self.is_inside(*next, index)).collect();
+        // The code after a process goes on even if that never ends.
+        if let Some(process) = self.processes.get(&self.loops[index].header).filter(|_| outside.is_empty()) {
+            outside.insert(self.starts[&process.after]);
+        }
         outside.into_iter().collect()
     }
 }

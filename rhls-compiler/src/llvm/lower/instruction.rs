@@ -6,6 +6,7 @@ use crate::base::logic::Value;
 use crate::ir::{Access, Op};
 use crate::llvm::api::{self, Opcode, Slot, Ty};
 use crate::llvm::legalize::{FENCE, blackbox};
+use crate::llvm::runtime::processes::Marker;
 use crate::llvm::runtime::streams;
 
 impl Lowering<'_> {
@@ -21,6 +22,8 @@ impl Lowering<'_> {
             return self.graph.int(width, 0);
         } else if name == FENCE {
             return self.graph.unique(Op::Fence, 0, &[guard]);
+        } else if let Some(marker) = Marker::of(instruction) {
+            return self.graph.int(width, u8::from(marker == Marker::Begin));
         }
         let sources = if callee.is_some() { instruction.arguments() } else { instruction.operands() };
         let operands: Vec<Value> = sources.iter().map(|source| self.operand(frame, *source)).collect();

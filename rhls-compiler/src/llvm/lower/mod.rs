@@ -10,6 +10,7 @@ mod intrinsic;
 mod objects;
 mod paths;
 mod print;
+mod processes;
 mod streams;
 mod types;
 
@@ -25,6 +26,7 @@ use crate::base::logic::{Scope, Value};
 use crate::base::{Diagnostic, Diagnostics};
 use crate::ir::{Facts, Graph, ObjectId, Output, Stated, Tables};
 use crate::llvm::api::{self, ModuleExt, Opcode};
+use crate::llvm::runtime::processes::Process;
 use crate::spec::signature::{Kernel, Passing};
 
 struct Lowering<'a> {
@@ -45,7 +47,8 @@ struct Lowering<'a> {
 pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, Diagnostics> {
     let (module, layout) = (&prepared.module, prepared.module.layout());
     let entry = module.function(&kernel.entry).expect("preparing keeps the entry");
-    let never_returns = !entry.blocks().iter().any(|block| block.terminator().is(Opcode::LLVMRet));
+    let waits_for_ever = Process::all_in(entry).iter().any(|process| !process.role.is_lasting() && !process.can_end());
+    let never_returns = waits_for_ever || !entry.blocks().iter().any(|block| block.terminator().is(Opcode::LLVMRet));
     let tables = Tables {
         pointer_width: layout.pointer_bytes() * 8,
         ledger: prepared.ledger.clone(),
@@ -85,7 +88,10 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
         let site = graph.resize(outcome.trap, width);
         graph.outputs.push((Output::Trap, site));
     }
-    let graph = graph.finish();
+    let mut graph = graph.finish();
+    if graph.tables.processes.is_some() {
+        Diagnostics::check(processes::connect(&mut graph))?;
+    }
     Diagnostics::check(streams::without_partner(&graph)).map(|()| graph)
 }
 

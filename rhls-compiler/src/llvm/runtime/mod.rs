@@ -6,5 +6,6 @@ pub(crate) mod ctype;
 pub(crate) mod heap;
 pub(crate) mod library;
 pub(crate) mod math;
+pub(crate) mod processes;
 pub(crate) mod streams;
 pub(crate) mod tasks;

@@ -91,7 +91,8 @@ fn resources(options: &Options) -> [Resource; 4] {
 
 fn largest(lines: &AreaByLine, of: fn(&Area) -> u64) -> Vec<(Span, u64)> {
     let mut parts: Vec<_> = lines.iter().filter_map(|(span, area)| Some((span?.clone(), of(area)))).collect();
-    parts.retain(|(_, part)| *part > 0);
+    let total = of(&lines.total());
+    parts.retain(|(_, part)| *part > total / 100);
     parts.sort_by_key(|(_, part)| Reverse(*part));
     parts.truncate(MOST_LINES);
     parts

@@ -110,7 +110,11 @@ impl Finder<'_> {
     fn candidate(&self, region: Scope, runs: f64) -> Option<Candidate> {
         let graph = self.graph;
         let body = &graph.regions[region];
-        if !graph.is_loop(region) || body.facts.span.is_none() || self.feeds_inner_regions(region) {
+        if !graph.is_loop(region)
+            || body.facts.span.is_none()
+            || graph.holds_process(region)
+            || self.feeds_inner_regions(region)
+        {
             return None;
         }
         let mut iteration = Iteration { varying: body.variables.iter().copied().collect(), ..Iteration::default() };

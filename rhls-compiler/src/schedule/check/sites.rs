@@ -94,6 +94,10 @@ impl Checker<'_> {
     }
 
     fn order_with_site(&self, place: Place, earlier: Use, later: Use) -> Outcome {
+        // `plan::processes` has checked all that a process shares.
+        if self.graph.starts_process(earlier.node) {
+            return Ok(());
+        }
         let slot = self.body.slots[&earlier.node];
         let last_step_before = match wait(place, earlier, later) {
             Wait::Nothing => return Ok(()),

@@ -35,7 +35,9 @@ pub(crate) fn merge(graph: &Graph) -> Option<Graph> {
 /// The fill that is all that the loop `body` does.
 fn only_fill(graph: &Graph, body: Scope) -> Option<Value> {
     let mut effects = graph.regions[body].nodes.iter().filter(|node| graph.other(**node).is_some_and(Op::is_effect));
-    let fill = *effects.next().filter(|_| graph.is_loop(body) && graph.regions[body].facts.directives.is_empty())?;
+    let fill = *effects.next().filter(|_| {
+        graph.is_loop(body) && !graph.holds_process(body) && graph.regions[body].facts.directives.is_empty()
+    })?;
     (matches!(graph.other(fill), Some(Op::Fill { volatile: false, .. })) && effects.next().is_none()).then_some(fill)
 }
 

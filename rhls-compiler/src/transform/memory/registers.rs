@@ -177,9 +177,14 @@ impl Rewrite for Promotion {
         self.leaving.iter().map(|(register, next)| (self.known[register], *next)).collect()
     }
 
-    fn after_loop(&mut self, rebuilder: &mut Rebuilder, _region: Scope, site: Value) {
+    fn after_loop(&mut self, rebuilder: &mut Rebuilder, region: Scope, site: Value) {
         let graph = &mut rebuilder.new;
         for (register, inner) in std::mem::take(&mut self.leaving) {
+            // It never ends, and keeps the value itself.
+            if rebuilder.old.regions[region].facts.is_lasting() {
+                self.known.remove(&register);
+                continue;
+            }
             let is_entered = operands::guard(graph, site);
             let last = graph.final_value(site, inner);
             self.known.insert(register, graph.select(is_entered, last, self.known[&register]));

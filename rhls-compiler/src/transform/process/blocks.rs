@@ -31,7 +31,8 @@ fn stages<'a>(graph: &'a Graph, reach: &Reach, region: Scope) -> Vec<&'a [Value]
     let nodes = &graph.regions[region].nodes;
     let Some(last) = nodes.iter().rposition(|node| is_loop(node) && communicates(node)) else { return Vec::new() };
     let (mut found, mut start) = (Vec::new(), 0);
-    while let Some(skipped) = nodes[start..last].iter().position(|node| communicates(node) || is_cut(node)) {
+    let begins_stage = |node: &Value| !graph.starts_process(*node) && (communicates(node) || is_cut(node));
+    while let Some(skipped) = nodes[start..last].iter().position(begins_stage) {
         start += skipped;
         let (mut running, mut end) = (Running::new(graph, reach, nodes[start]), start);
         for at in start + 1..=last {
@@ -44,6 +45,7 @@ fn stages<'a>(graph: &'a Graph, reach: &Reach, region: Scope) -> Vec<&'a [Value]
             && end < last
             && nodes[start..=end].iter().any(is_loop)
             && nodes[start..=end].iter().any(communicates)
+            && !nodes[start..=end].iter().any(|node| graph.starts_process(*node))
         {
             found.push(&nodes[start..=end]);
             start = end;
@@ -91,9 +93,8 @@ impl Rewrite for Wrapping<'_> {
         }
         if let Some(stage) = self.stages.get(&node) {
             let (name, span) = (old.regions[old[node].scope].facts.name.clone(), old[node].span.clone());
-            let facts = Facts { name, span, trip_count: Some(1), is_counted: true, is_block: true, ..Facts::default() };
             let parent = rebuilder.new.scope;
-            rebuilder.new.open(parent, facts);
+            rebuilder.new.open(parent, Facts::block(name, span));
             self.open.push(stage);
         }
     }

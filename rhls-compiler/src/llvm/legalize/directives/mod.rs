@@ -8,6 +8,7 @@ mod find;
 mod named;
 mod promises;
 mod read;
+mod rounds;
 
 use indexmap::IndexMap;
 use inkwell::module::Module;
@@ -20,7 +21,9 @@ use crate::base::{Diagnostic, Span};
 use crate::ir::{Lines, Ration};
 use crate::llvm::api::cfg::{Loop, Loops};
 use crate::llvm::api::{Block, Builder, Effects, ModuleExt, Node, Opcode, Slot, Value, debug};
+use crate::spec::directive::interface::Mode;
 use crate::spec::directive::{self, Directive, Request};
+use crate::spec::shell::Protocol;
 
 /// `void(i32 number, ptr)`: ties a directive to an address until inlining has shown which object that is.
 pub(super) const ANCHOR: &str = "__rhls_anchor";
@@ -140,6 +143,12 @@ impl Directives {
             }
         }
         ports
+    }
+
+    /// Whether the kernel is to have no start and no done.
+    pub(super) fn has_no_control(&self) -> bool {
+        let protocol = |entry: &Entry| Mode::of(&entry.directive)?.protocol();
+        self.entries.iter().any(|entry| protocol(entry) == Some(Protocol::Free))
     }
 
     /// Where the `unroll` directive of a loop is written.

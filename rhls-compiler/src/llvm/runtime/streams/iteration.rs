@@ -19,6 +19,7 @@ use super::{Use, keep_in_order};
 use crate::base::{Diagnostic, Span};
 use crate::llvm::api::{Block, Builder, ModuleExt, Opcode, Slot, Value, debug};
 use crate::llvm::legalize::{Copying, inline, pipeline, unroll};
+use crate::llvm::runtime::processes::{self, Marker};
 
 /// `void (i64 number)`
 const MARK: &str = "__rhls_mark";
@@ -53,19 +54,25 @@ fn remove_ends(module: &Module<'_>) {
 }
 
 fn check(copy: &Module<'_>, entry: &str) -> Result<(), Diagnostic> {
+    let entry = copy.function(entry).expect("the entry stays visible");
+    if processes::are_pending(copy) {
+        processes::sharing::expand_copy(copy, entry)?;
+    }
     inline::run(copy, inline::Extent::Worthwhile, Copying::USUAL)?;
     // Leaves only the stores that are real, and moves nothing.
     copy.run("function(sroa<modify-cfg>,early-cse,instsimplify,sroa<modify-cfg>,simplifycfg<no-speculate-blocks>)");
     if end_tests(copy).is_empty() {
         return Ok(());
     }
-    let entry = copy.function(entry).expect("the entry stays visible");
     let marked = add_marks(copy, entry);
 
     simplify(copy)?;
     let before: BTreeSet<usize> = marks(copy).map(number).collect();
     remove_ends(copy);
     simplify(copy)?;
+    while super::drop_ends_that_never_come(copy) {
+        simplify(copy)?;
+    }
     let after: BTreeSet<usize> = marks(copy).map(number).collect();
 
     let is_endless = |mark: &Value| marked[number(*mark)].is_iteration && !can_return(mark.block());
@@ -130,7 +137,7 @@ fn is_effect(instruction: Value) -> bool {
             (None, Some(callee)) if callee.is_intrinsic() => {
                 instruction.is_transfer() && is_outside(instruction.operand(0))
             }
-            _ => !is_stop(instruction),
+            _ => !is_stop(instruction) && Marker::of(instruction).is_none(),
         },
         _ => false,
     }

@@ -3,6 +3,7 @@
 //! In software they are ordinary functions, and pass their elements by address. Here they take and give integers, so
 //! that the elements can live in registers.
 
+mod ends;
 mod iteration;
 
 use std::collections::{HashMap, HashSet};
@@ -10,6 +11,7 @@ use std::collections::{HashMap, HashSet};
 use inkwell::context::Context;
 use inkwell::module::Module;
 
+pub(crate) use self::ends::{drop_ends_that_never_come, keep_other_ends};
 pub(crate) use self::iteration::wait_for_ports;
 use crate::llvm::api::{Block, Builder, Effects, ModuleExt, Opcode, Ty, Value};
 use crate::llvm::import::link;
@@ -47,10 +49,16 @@ pub(crate) enum Use {
     Abort,
     /// `void (ptr variable)`: what it held before does not matter.
     Fresh,
+    /// Software's write of a channel that has an end. Here it is a `Write`.
+    Send,
+    /// `i1 (ptr stream, i1 is_end)`: gives `is_end`, which a `Read` has just taken. Lowering sees none.
+    Receive,
+    /// `void (ptr stream, iN mark)`: the `Write` of the end. Lowering sees none.
+    Close,
 }
 
 impl Use {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 14] = [
         Self::New,
         Self::Open,
         Self::Depth,
@@ -62,6 +70,9 @@ impl Use {
         Self::Length,
         Self::Abort,
         Self::Fresh,
+        Self::Send,
+        Self::Receive,
+        Self::Close,
     ];
 
     fn word(self) -> String {
@@ -69,7 +80,11 @@ impl Use {
     }
 
     pub(crate) fn of(call: Value) -> Option<Self> {
-        let name = call.callee()?.name();
+        Self::of_function(call.callee()?)
+    }
+
+    fn of_function(function: Value) -> Option<Self> {
+        let name = function.name();
         let word = name.strip_prefix(PREFIX)?.split('.').next()?;
         Self::ALL.into_iter().find(|it| it.word() == word)
     }
@@ -116,10 +131,26 @@ fn element(module: &Module<'_>, call: Value) -> Option<Ty> {
 fn rewrite(module: &Module<'_>, call: Value, what: Use) -> Option<()> {
     let (builder, arguments) = (Builder::before(call), call.arguments());
     match what {
-        Use::Write => {
+        Use::Write | Use::Send => {
             let ty = element(module, call)?;
             let value = if ty.int_bits() == Some(1) { ty.zero() } else { builder.load(ty, arguments[1]) };
-            what.build(module, &builder, module.void(), &[arguments[0], value]);
+            if what == Use::Send {
+                ends::send(module, &builder, arguments[0], value);
+            } else {
+                what.build(module, &builder, module.void(), &[arguments[0], value]);
+            }
+            call.erase();
+        }
+        Use::Receive => {
+            let ends::Received { value, is_end } =
+                ends::receive(module, &builder, arguments[0], element(module, call)?);
+            if value.ty().int_bits() != Some(1) {
+                builder.store(value, arguments[1]);
+            }
+            call.replace(is_end);
+        }
+        Use::Close => {
+            ends::close(module, &builder, arguments[0], element(module, call)?);
             call.erase();
         }
         Use::Read => {
@@ -184,6 +215,14 @@ pub(crate) fn mark_fresh(module: &Module<'_>) {
     starts.iter().for_each(|(_, variable)| *counts.entry(*variable).or_default() += 1);
     for (start, variable) in starts.into_iter().filter(|(_, variable)| counts[variable] == 1) {
         Use::Fresh.build(module, &Builder::before(start), module.void(), &[variable]);
+    }
+}
+
+/// Turns all traps into effects. A process has no other way out than its end.
+pub(crate) fn abort_on_other_traps(module: &Module<'_>) {
+    for trap in module.calls_of(TRAP).collect::<Vec<_>>() {
+        Use::Abort.build(module, &Builder::before(trap), module.void(), &[module.int(1).int(1), trap.operand(0)]);
+        trap.erase();
     }
 }
 

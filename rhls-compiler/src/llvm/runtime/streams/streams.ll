@@ -6,6 +6,9 @@
 declare ptr @calloc(i64, i64)
 declare ptr @realloc(ptr, i64)
 declare void @abort()
+declare void @__rhls_process_take(ptr)
+declare void @__rhls_process_gave(ptr, i64)
+declare void @__rhls_process_yield()
 
 define ptr @__rhls_stream_new() {
   %queue = call ptr @calloc(i64 1, i64 40)
@@ -24,7 +27,7 @@ define zeroext i1 @__rhls_stream_full(ptr %queue) {
   ret i1 false
 }
 
-define zeroext i1 @__rhls_stream_empty(ptr %queue) {
+define internal i1 @__rhls_stream_has_none(ptr %queue) {
   %oldest.at = getelementptr %queue, ptr %queue, i32 0, i32 1
   %end.at = getelementptr %queue, ptr %queue, i32 0, i32 2
   %oldest = load i64, ptr %oldest.at
@@ -33,12 +36,25 @@ define zeroext i1 @__rhls_stream_empty(ptr %queue) {
   ret i1 %is.empty
 }
 
-define zeroext i1 @__rhls_stream_ended(ptr %queue) {
-  %is.empty = call i1 @__rhls_stream_empty(ptr %queue)
+define zeroext i1 @__rhls_stream_empty(ptr %queue) {
+  %was.empty = call i1 @__rhls_stream_has_none(ptr %queue)
+  br i1 %was.empty, label %yield, label %answer
+
+yield:
+  call void @__rhls_process_yield()
+  br label %answer
+
+answer:
+  %is.empty = call i1 @__rhls_stream_has_none(ptr %queue)
   ret i1 %is.empty
 }
 
-define void @__rhls_stream_write(ptr %queue, ptr %value, i64 %size) {
+; As in hardware, a port has no end. The read that follows waits for the next call.
+define zeroext i1 @__rhls_stream_ended(ptr %queue) {
+  ret i1 false
+}
+
+define internal void @__rhls_stream_append(ptr %queue, ptr %value, i64 %size) {
   %end.at = getelementptr %queue, ptr %queue, i32 0, i32 2
   %capacity.at = getelementptr %queue, ptr %queue, i32 0, i32 3
   %bytes = load ptr, ptr %queue
@@ -55,13 +71,21 @@ define void @__rhls_stream_write(ptr %queue, ptr %value, i64 %size) {
   ret void
 }
 
+define void @__rhls_stream_write(ptr %queue, ptr %value, i64 %size) {
+  call void @__rhls_stream_append(ptr %queue, ptr %value, i64 %size)
+  %step = add i64 %size, 1
+  call void @__rhls_process_gave(ptr %queue, i64 %step)
+  ret void
+}
+
 define void @__rhls_stream_starved() {
   call void @abort()
   unreachable
 }
 
 define void @__rhls_stream_read(ptr %queue, ptr %value, i64 %size) {
-  %is.empty = call i1 @__rhls_stream_empty(ptr %queue)
+  call void @__rhls_process_take(ptr %queue)
+  %is.empty = call i1 @__rhls_stream_has_none(ptr %queue)
   br i1 %is.empty, label %fail, label %take
 
 take:
@@ -85,4 +109,40 @@ take:
 fail:
   call void @__rhls_stream_starved()
   unreachable
+}
+
+; In a channel that has an end, a byte that says whether it is the end comes before each value.
+define internal void @__rhls_stream_announce(ptr %queue, i8 %is.end) {
+  %byte = alloca i8
+  store i8 %is.end, ptr %byte
+  call void @__rhls_stream_append(ptr %queue, ptr %byte, i64 1)
+  ret void
+}
+
+define void @__rhls_stream_send(ptr %queue, ptr %value, i64 %size) {
+  call void @__rhls_stream_announce(ptr %queue, i8 0)
+  call void @__rhls_stream_write(ptr %queue, ptr %value, i64 %size)
+  ret void
+}
+
+define void @__rhls_stream_close(ptr %queue, ptr %none, i64 %size) {
+  call void @__rhls_stream_announce(ptr %queue, i8 1)
+  %step = add i64 %size, 1
+  call void @__rhls_process_gave(ptr %queue, i64 %step)
+  ret void
+}
+
+define zeroext i1 @__rhls_stream_receive(ptr %queue, ptr %value, i64 %size) {
+  %byte = alloca i8
+  call void @__rhls_stream_read(ptr %queue, ptr %byte, i64 1)
+  %announced = load i8, ptr %byte
+  %is.end = icmp ne i8 %announced, 0
+  br i1 %is.end, label %done, label %take
+
+take:
+  call void @__rhls_stream_read(ptr %queue, ptr %value, i64 %size)
+  br label %done
+
+done:
+  ret i1 %is.end
 }

@@ -1,20 +1,18 @@
 //! Gives each task its own copy of the `thread_local` variables that it uses. The rest of the kernel is one more thread.
 //!
-//! The header calls [`BEGIN`] and [`END`] around a task. Software looks the copy up at run time. In hardware the
-//! address stays hidden behind [`LOCAL`] until everything is inlined, when its place tells whose it is.
+//! Software looks the copy up at run time. In hardware the address stays hidden behind [`LOCAL`] until everything is
+//! inlined, when its place tells whose it is.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use inkwell::module::Module;
 
 use crate::base::Diagnostic;
+use crate::ir::Role;
 use crate::llvm::api::{Builder, Effects, Linkage, ModuleExt, Opcode, Value, debug};
 use crate::llvm::legalize::{indirect, reachable};
+use crate::llvm::runtime::processes::Process;
 
-/// `i32 (ptr task)`
-const BEGIN: &str = "__rhls_task_begin";
-/// `void (i32)`, which takes what `BEGIN` gave.
-const END: &str = "__rhls_task_end";
 /// `ptr (ptr variable, ptr copies, size bytes)` in the header: the copy of the task that is running.
 const LOOKUP: &str = "__rhls_task_copy";
 /// As in the header.
@@ -77,71 +75,31 @@ pub(crate) fn hide(module: &Module<'_>, variables: &[Value]) -> Result<(), Diagn
         }
         redirect(module, variable, |builder| builder.call(local, &[variable]));
     }
-    if !local.is_used() {
-        remove_markers(module);
-        return Ok(());
-    }
-    let markers = [BEGIN, END].into_iter().filter_map(|name| module.function(name));
-    for function in markers.map(|marker| module.drop_body(marker)).chain([local]) {
-        function.set_effects(Effects::HiddenState);
-        function.add_flags(&["nounwind", "willreturn", "nomerge"]);
-    }
+    local.set_effects(Effects::HiddenState);
+    local.add_flags(&["nounwind", "willreturn", "nomerge"]);
     Ok(())
-}
-
-fn remove_markers(module: &Module<'_>) {
-    module.calls_of(END).for_each(Value::erase);
-    module.calls_of(BEGIN).for_each(Value::erase);
-}
-
-/// An `hls::task` object.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Task {
-    variable: Value,
-    offset: i64,
 }
 
 /// Gives each hidden address the copy of the task that it is in. Says whether there was one.
 pub(crate) fn resolve(module: &Module<'_>, entry: Value) -> Result<bool, Diagnostic> {
-    if module.calls_of(LOCAL).chain(module.calls_of(BEGIN)).next().is_none() {
+    let addresses: Vec<Value> = module.calls_of(LOCAL).collect();
+    if addresses.is_empty() {
         return Ok(false);
     }
-    let mut copies = HashMap::<(Task, Value), Value>::new();
-    let mut seen = HashSet::new();
-    // Each block comes with the calls of `BEGIN` that it is inside, and after those that dominate it.
-    let mut pending = vec![(entry.blocks()[0], Vec::<Value>::new())];
-    while let Some((block, mut running)) = pending.pop() {
-        if !seen.insert(block) {
-            continue;
+    let mut tasks = Process::all_in(entry);
+    tasks.retain(|process| process.role == Role::Task);
+    let mut copies = HashMap::<(Value, Value), Value>::new();
+    for address in addresses {
+        let mut variable = address.operand(0);
+        if address.function() != entry {
+            return Err(unknown_task(address, variable));
         }
-        for call in block.instructions() {
-            match call.callee().map(Value::name).as_deref() {
-                Some(BEGIN) => running.push(call),
-                Some(END) => _ = running.pop(),
-                Some(LOCAL) => {
-                    let mut variable = call.operand(0);
-                    if let Some(begin) = running.last() {
-                        let task = task_of(module, *begin).ok_or_else(|| unknown_task(*begin, variable))?;
-                        variable = *copies.entry((task, variable)).or_insert_with(|| copy(module, variable));
-                    }
-                    call.replace(variable);
-                }
-                _ => {}
-            }
+        if let Some(task) = tasks.iter().find(|task| task.blocks.contains(&address.block())) {
+            variable = *copies.entry((task.start, variable)).or_insert_with(|| copy(module, variable));
         }
-        pending.extend(block.successors().into_iter().map(|next| (next, running.clone())));
+        address.replace(variable);
     }
-    if let Some(call) = module.calls_of(LOCAL).find(|call| call.function() != entry) {
-        return Err(unknown_task(call, call.operand(0)));
-    }
-    module.calls_of(LOCAL).for_each(Value::erase);
-    remove_markers(module);
     Ok(true)
-}
-
-fn task_of(module: &Module<'_>, begin: Value) -> Option<Task> {
-    let (variable, offset) = module.layout().split(begin.operand(0));
-    variable.is_variable().then_some(Task { variable, offset })
 }
 
 fn copy(module: &Module<'_>, variable: Value) -> Value {
@@ -155,9 +113,7 @@ fn copy(module: &Module<'_>, variable: Value) -> Value {
 fn unknown_task(place: Value, variable: Value) -> Diagnostic {
     Diagnostic::error(format!("cannot tell which task's `{}` this is", debug::source_name(variable)))
         .at(debug::blame(place), "")
-        .help(
-            "declare each `hls::task` as `hls_thread_local`, name its function directly, and unroll a loop over tasks",
-        )
+        .help("name the task's function directly, and let it call no function through a pointer")
 }
 
 /// Makes each `thread_local` variable a plain one.

@@ -1,17 +1,10 @@
-//! The tasks of `hls_task.h`.
-//!
-//! Vitis runs its tasks for ever, side by side, each as a thread. The header makes each a loop in its place in the
-//! program. [`order`] refuses the networks for which that differs, and [`locals`] gives each task its own variables.
+//! What `hls::task` needs beyond being a process: [`locals`] gives each task its own variables.
 
 pub(crate) mod locals;
-pub(crate) mod order;
 
-use indexmap::IndexSet;
 use inkwell::module::Module;
 
-use crate::base::Span;
-use crate::llvm::api::{ModuleExt, Opcode, Value, debug};
-use crate::llvm::legalize::reachable;
+use crate::llvm::api::{ModuleExt, Opcode, Value};
 
 /// Whether `function` starts a task, as a constructor or a call operator. Only its name tells.
 fn is_start(function: Value) -> bool {
@@ -20,16 +13,7 @@ fn is_start(function: Value) -> bool {
     function.is_function() && is_member && function.parameters().len() > 1
 }
 
-/// Where the kernel starts its tasks, if it has any. Nothing may have been inlined yet.
-pub(crate) fn sites(entry: Value) -> Option<IndexSet<Span>> {
-    let starts: Vec<Value> = reachable(vec![entry], &[]).into_iter().filter(|global| is_start(*global)).collect();
-    if starts.is_empty() {
-        return None;
-    }
-    Some(starts.into_iter().flat_map(Value::calls).filter_map(debug::span).collect())
-}
-
-/// Lets a task that is `hls_thread_local` or `static` run in every call. C++ would construct it only in the first.
+/// Drops the flag by which C++ constructs an `hls_thread_local` task only in the first call. A task has one of its own.
 pub(crate) fn restart_in_each_call(module: &Module<'_>) {
     let starts = module.functions().into_iter().filter(|function| is_start(*function));
     for start in starts.flat_map(Value::calls) {

@@ -46,6 +46,7 @@ pub(crate) fn suits(graph: &Graph, inner: Scope, effort: u64) -> bool {
         None => false,
     };
     graph.is_loop(outer)
+        && !graph.regions[outer].facts.is_block
         && (effort == 1 || can_pause(graph, outer, site))
         && !forbids(inner)
         && !forbids(outer)

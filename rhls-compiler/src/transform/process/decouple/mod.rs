@@ -31,6 +31,7 @@ pub(crate) fn run(graph: &Graph, most_stages: usize, is_wanted: impl Fn(Scope) -
     while let Some(region) = pending.pop() {
         if region != Scope::TOP
             && effects[region].can_be_staged()
+            && !graph.holds_process(region)
             && is_wanted(region)
             && let Some(stages) = Stages::of(graph, region, &effects[region], most_stages)
         {

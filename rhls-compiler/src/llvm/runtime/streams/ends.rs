@@ -1,0 +1,71 @@
+//! The end of the values of an `rhls::channel`, which its sender marks when it is dropped.
+//!
+//! The mark is one more word, with its top bit set. If no sender is ever dropped, as in a process that runs for ever, the
+//! receiver need not look for it.
+
+use std::collections::HashSet;
+
+use inkwell::module::Module;
+
+use super::Use;
+use crate::llvm::api::{Builder, ModuleExt, Opcode, Ty, Value};
+
+fn word_for(module: &Module<'_>, element: Ty) -> Ty {
+    module.int(element.int_bits().expect("an element is an integer") + 1)
+}
+
+pub(super) fn send(module: &Module<'_>, builder: &Builder, stream: Value, value: Value) {
+    let word = builder.resize(value, word_for(module, value.ty()), false);
+    Use::Write.build(module, builder, module.void(), &[stream, word]);
+}
+
+pub(super) fn close(module: &Module<'_>, builder: &Builder, stream: Value, element: Ty) {
+    let word = word_for(module, element);
+    let top = word.int(element.int_bits().expect("an element is an integer").into());
+    let mark = builder.binary(Opcode::LLVMShl, word.int(1), top);
+    Use::Close.build(module, builder, module.void(), &[stream, mark]);
+}
+
+pub(super) struct Received {
+    pub(super) value: Value,
+    pub(super) is_end: Value,
+}
+
+pub(super) fn receive(module: &Module<'_>, builder: &Builder, stream: Value, element: Ty) -> Received {
+    let word = Use::Read.build(module, builder, word_for(module, element), &[stream]);
+    let top = word.ty().int(element.int_bits().expect("an element is an integer").into());
+    let is_mark = builder.resize(builder.binary(Opcode::LLVMLShr, word, top), module.int(1), false);
+    let is_end = Use::Receive.build(module, builder, module.int(1), &[stream, is_mark]);
+    Received { value: builder.resize(word, element, false), is_end }
+}
+
+fn calls_of(module: &Module<'_>, what: Use) -> Vec<Value> {
+    let is_it = |function: &Value| Use::of_function(*function) == Some(what);
+    module.functions().into_iter().filter(is_it).flat_map(Value::calls).collect()
+}
+
+/// Tells the receivers of the channels that are never closed. Says whether there were any.
+pub(crate) fn drop_ends_that_never_come(module: &Module<'_>) -> bool {
+    let is_known = |stream: &Value| Use::of(*stream) == Some(Use::New);
+    let closed: HashSet<Value> = calls_of(module, Use::Close).into_iter().map(|close| close.operand(0)).collect();
+    if !closed.iter().all(is_known) {
+        return false;
+    }
+    let mut tests = calls_of(module, Use::Receive);
+    tests.retain(|test| is_known(&test.operand(0)) && !closed.contains(&test.operand(0)));
+    for &test in &tests {
+        test.replace(test.ty().zero());
+    }
+    !tests.is_empty()
+}
+
+/// Leaves plain reads and writes.
+pub(crate) fn keep_other_ends(module: &Module<'_>) {
+    for test in calls_of(module, Use::Receive) {
+        test.replace(test.operand(1));
+    }
+    for close in calls_of(module, Use::Close) {
+        Use::Write.build(module, &Builder::before(close), module.void(), &close.arguments());
+        close.erase();
+    }
+}
