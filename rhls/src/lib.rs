@@ -14,6 +14,7 @@ pub mod driver;
 mod entry;
 mod int;
 mod layout;
+mod live;
 mod macros;
 mod process;
 #[cfg(all(feature = "sim", not(rhls_synthesis)))]
@@ -22,6 +23,7 @@ mod stream;
 mod value;
 
 pub use int::{Bits, Int, Primitive, UInt, Width};
+pub use live::{read_live, write_live};
 pub use process::{Receiver, RecvError, Scope, Sender, TryRecvError, Values, channel, scope, sync_channel};
 /// Implements [`trait@Value`] for a struct or an enum.
 pub use rhls_macros::Value;
@@ -85,7 +87,7 @@ pub mod __private {
     /// `cargo-rhls` can compile a kernel that belongs to no package.
     #[cfg(not(rhls_synthesis))]
     pub const SOURCES: [&[(&str, &str)]; 2] = [
-        files!("describe.rs" "entry.rs" "int.rs" "layout.rs" "lib.rs" "macros.rs" "process.rs" "process/hardware.rs" "process/no_threads.rs" "process/threads.rs" "stream.rs" "stream/hardware.rs" "stream/software.rs" "value.rs"),
+        files!("describe.rs" "entry.rs" "int.rs" "layout.rs" "lib.rs" "live.rs" "macros.rs" "process.rs" "process/hardware.rs" "process/no_threads.rs" "process/threads.rs" "stream.rs" "stream/hardware.rs" "stream/software.rs" "value.rs"),
         rhls_macros::sources!(),
     ];
 

@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <iostream>
 #include <map>
 #include <mutex>
 #include <set>
@@ -265,6 +266,9 @@ private:
         // A process has a stack of its own, but may use the kernel's variables.
         uintptr_t stack_end = __rhls_scheduler.running ? unset_stack_end : reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
         if ((address >= stack_end && address < native_stack) || NativeProcesses::is_on_stack(address)) return true;
+        for (const std::ostream* console : {&std::cout, &std::cerr}) {
+            if (address - reinterpret_cast<uintptr_t>(console) < sizeof *console) return true;
+        }
         for (auto [start, bytes] : blocks_) {
             if (address - start < bytes) return true;
         }
@@ -273,7 +277,8 @@ private:
 
     // Processes have no order among them.
     std::optional<std::string> first_text_difference(const std::string& native_text) {
-        shown_ = model_.processes == Processes::NONE ? outcome_->printed : native_text;
+        if (model_.processes != Processes::NONE || model_.omits_text) shown_ = native_text;
+        if (model_.omits_text) return std::nullopt;
         if (model_.processes == Processes::NONE) return compare_text(outcome_->printed, native_text);
         if (model_.processes == Processes::STAGES) return lead_.compare_text(native_text);
         return compare_text(sorted_lines(outcome_->printed), sorted_lines(native_text));

@@ -134,6 +134,8 @@ struct Model {
     bool free_running;
     // Whether what a call has written when it traps is open.
     bool imprecise_traps;
+    // Whether the native kernel prints more than the hardware.
+    bool omits_text;
     // Whether streams join parts of the kernel.
     bool has_stages;
     Processes processes;

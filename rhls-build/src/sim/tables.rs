@@ -73,7 +73,7 @@ pub(super) fn tables(kernel: &Kernel, top: &Interface, class: &str, symbol: &str
         Some(Processes::Tasks) => "TASKS",
         Some(Processes::Stages) => "STAGES",
     };
-    let (argument_count, Interface { free_running, imprecise_traps, .. }) = (interface.arguments.len(), interface);
+    let (argument_count, Interface { free_running, imprecise_traps, omits_text, .. }) = (interface.arguments.len(), interface);
     format!(
         r#"extern "C" const rhls::Model {symbol};
 
@@ -102,7 +102,7 @@ rhls_instance* create_instance(const rhls_options* options) {{ return create({sy
 extern "C" const Model {symbol} = {{
     {{create_instance, destroy, reset, call, access}},
     build, {widths}, {inputs}, {{{control}}}, {result}, {connections}, {argument_count}, {buses}, {trap_sites},
-    {free_running}, {imprecise_traps}, {has_stages}, Processes::{processes}, {shell},
+    {free_running}, {imprecise_traps}, {omits_text}, {has_stages}, Processes::{processes}, {shell},
 }};
 
 }}  // namespace rhls

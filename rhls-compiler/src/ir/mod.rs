@@ -188,6 +188,8 @@ pub(crate) struct Tables {
     pub(crate) is_free_running: bool,
     /// Whether there is a loop after which the kernel cannot return, so that no write may wait for the call's end.
     pub(crate) has_endless_loop: bool,
+    /// Whether the source prints more than the graph does.
+    pub(crate) omits_text: bool,
     /// Whether the source has a fence, so that others may watch and change any of the caller's objects.
     pub(crate) has_fence: bool,
     /// Whether fences have been added, because the memory ports' arguments may overlap.

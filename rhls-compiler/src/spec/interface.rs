@@ -45,6 +45,9 @@ pub struct Interface {
     /// The kind of its processes, if the source has any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub processes: Option<Processes>,
+    /// Whether a simulation leaves out text that the source prints.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub omits_text: bool,
     /// Whether a trap stops stages that run at the same time, so that what the call has written by then is open.
     #[serde(default)]
     pub imprecise_traps: bool,

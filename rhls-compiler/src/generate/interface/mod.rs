@@ -100,6 +100,7 @@ pub(crate) fn build(
         queues: channels.into_queues(),
         free_running: tables.is_free_running,
         processes: tables.processes,
+        omits_text: tables.omits_text,
         imprecise_traps: traps.are_imprecise(),
         ..interface
     }

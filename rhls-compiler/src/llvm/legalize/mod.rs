@@ -83,6 +83,8 @@ pub(crate) struct Prepared<'ctx> {
     pub(crate) is_dataflow: bool,
     /// Whether there is a loop after which the kernel cannot return.
     pub(crate) has_endless_loop: bool,
+    /// Whether what the source writes to `std::cout` is left out.
+    pub(crate) omits_text: bool,
     /// The user's own modules, if any stands in for a function.
     pub(crate) verilog: String,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -165,10 +167,6 @@ fn prepare_watching<'ctx>(
     }
     tasks::locals::make_plain(&module);
     module.run("function(mem2reg)");
-    if directives.is_dataflow && directives.has_no_control() && !processes::are_pending(&module) {
-        warnings.extend(processes::stages::make_processes(&module, kernel, entry, top)?);
-    }
-    let has_processes = processes::are_pending(&module);
     limits::widths(entry)?;
     check::weak_symbols(entry)?;
     directives.mark_rivals(&module);
@@ -188,13 +186,18 @@ fn prepare_watching<'ctx>(
     pipeline::legalize(&module);
     debug::locate_loops(&module);
     traps::mark(&module);
-    console::rewrite(&module);
+    let omitted_text = console::rewrite(&module);
+    let omits_text = omitted_text.is_some();
+    warnings.extend(omitted_text);
     library::define(context, &module);
     library::rewrite(&module);
     pipeline::clean(&module);
-    if has_processes {
+    if processes::are_pending(&module) {
         Diagnostics::check(processes::sharing::check(&module, entry)?)?;
+    } else if directives.is_dataflow && directives.has_no_control() {
+        warnings.extend(processes::stages::make_processes(&module, kernel, entry, top)?);
     }
+    let has_processes = processes::are_pending(&module);
     streams::wait_for_ports(&module, entry)?;
     ordering::pin(&module, watched);
     if variant.shares_statics {
@@ -250,6 +253,7 @@ fn prepare_watching<'ctx>(
         unrolled,
         is_dataflow,
         has_endless_loop,
+        omits_text,
         verilog,
         warnings,
     })
@@ -316,7 +320,7 @@ fn optimize(
             rounds = 0;
             continue;
         }
-        if tasks::locals::resolve(module, entry)? || streams::drop_ends_that_never_come(module) {
+        if tasks::locals::resolve(module, entry)? || streams::drop_ends_that_never_come(module, entry) {
             continue;
         }
         let changed =

@@ -58,6 +58,7 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
         is_dataflow: prepared.is_dataflow,
         has_fence: module.calls_of(FENCE).next().is_some(),
         has_endless_loop: prepared.has_endless_loop,
+        omits_text: prepared.omits_text,
         verilog: prepared.verilog.as_str().into(),
         never_returns,
         is_free_running: never_returns && kernel.arguments.iter().any(|argument| argument.passing == Passing::Stream),

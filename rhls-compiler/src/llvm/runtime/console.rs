@@ -1,57 +1,108 @@
 //! Turns `std::cout << text << number << std::endl` into calls of `printf`, in the stream's default format.
 //!
-//! Any other use of the stream stays, and is refused as a call that has no definition.
+//! Text is for simulation only. A kernel that uses any other part of C++'s output streams prints nothing through them, as
+//! in Vitis, since a format that one statement sets holds for all later ones.
 
 use inkwell::module::Module;
 
 use super::library;
-use crate::llvm::api::{Builder, ModuleExt, Opcode, Value};
+use crate::base::Diagnostic;
+use crate::llvm::api::{Builder, ModuleExt, Opcode, Value, debug};
 
 const STREAMS: [&str; 2] = ["_ZSt4cout", "_ZSt4cerr"];
 /// How the symbols of libstdc++'s `operator<<` start, as a member and as a free function.
 const OPERATORS: [&str; 2] = ["_ZNSolsE", "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_"];
+/// How those of the members of `ostream`, `ios` and `ios_base` start.
+const MEMBERS: [&str; 3] = ["_ZNSo", "_ZNSt9basic_iosIc", "_ZNSt8ios_base"];
 
-/// Whether `instruction` writes a stream's own state, as `precision` and `setf` do.
-pub(crate) fn touches_format(instruction: Value) -> bool {
-    instruction.is(Opcode::LLVMStore)
-        && instruction
-            .accessed()
-            .map(Value::base)
-            .is_some_and(|base| base.is_variable() && STREAMS.contains(&&*base.name()))
+/// How to print one value.
+enum Piece {
+    Nothing,
+    Newline,
+    Text,
+    Character,
+    Signed,
+    Unsigned,
+    Float,
+    Double,
 }
 
-/// It must run before the operators are inlined.
-pub(crate) fn rewrite(module: &Module<'_>) {
+fn is_of_library(function: Value) -> bool {
+    function.is_declaration() || debug::span(function).is_none_or(|span| debug::is_library(&span.file))
+}
+
+/// Whether `call` only writes to the stream that is its first argument, or sets the format of that.
+fn is_output(call: Value) -> bool {
+    let Some(callee) = call.callee().filter(|callee| is_of_library(*callee)) else { return false };
+    let name = callee.name();
+    let is_insertion = debug::source_name(callee).starts_with("operator<<") || name.starts_with("_ZStls");
+    if is_insertion && name.contains("basic_ostream") || name.starts_with("_ZNSolsE") {
+        return true;
+    }
+    MEMBERS.iter().any(|start| name.starts_with(start)) && !call.is_used()
+}
+
+/// It must run before the operators are inlined. Gives a warning if it has left the output out.
+pub(crate) fn rewrite(module: &Module<'_>) -> Option<Diagnostic> {
     let streams: Vec<Value> = STREAMS.iter().filter_map(|name| module.variable(name)).collect();
     if streams.is_empty() {
-        return;
+        return None;
     }
-    // In order, since each call's result is the stream of the next.
-    for call in module.instructions().into_iter().filter(|call| call.is_call()) {
-        if let [stream, value] = call.arguments()[..]
-            && streams.contains(&stream)
-            && print(module, call, value).is_some()
-        {
-            call.replace(stream);
+    let own = module.definitions().into_iter().filter(|function| !debug::span(*function).is_some_and(|it| debug::is_library(&it.file)));
+    let calls: Vec<Value> = own.flat_map(Value::instructions).filter(|call| is_output(*call)).collect();
+    let is_of_console = |call: Value| {
+        let mut chain = std::iter::successors(Some(call), |it| calls.contains(it).then(|| it.operand(0)));
+        chain.any(|it| streams.contains(&it))
+    };
+    let unknown = calls.iter().find(|call| piece(**call).is_none() || !is_of_console(**call) || library::printf(module).is_none());
+    let warning = unknown.map(|call| {
+        Diagnostic::warning("the hardware prints nothing to `std::cout`, since it knows only text and numbers in the default format")
+            .at(debug::blame(*call), "this needs more")
+            .help("print with `printf`, if co-simulation is to compare the text")
+    });
+    for call in calls {
+        if warning.is_none() {
+            print(module, call);
         }
+        if call.is_used() { call.replace(call.operand(0)) } else { call.erase() }
     }
+    warning
 }
 
-fn print(module: &Module<'_>, call: Value, value: Value) -> Option<()> {
-    let (symbol, builder, int) = (call.called().name(), Builder::before(call), module.int(32));
-    let printf = library::printf(module)?;
-    let operand = OPERATORS.iter().find_map(|start| symbol.strip_prefix(start))?;
-    let (format, value) = match operand {
-        "PKc" => ("%s", Some(value)),
-        "c" | "a" | "h" => ("%c", Some(builder.resize(value, int, false))),
-        "s" | "i" | "l" | "x" => ("%lld", Some(builder.resize(value, module.int(64), true))),
-        "b" | "t" | "j" | "m" | "y" => ("%llu", Some(builder.resize(value, module.int(64), false))),
-        "f" => ("%g", Some(builder.cast(Opcode::LLVMFPExt, value, module.double()))),
-        "d" => ("%g", Some(value)),
-        "PFRSoS_E" if value.name().starts_with("_ZSt4endl") => ("\n", None),
-        "PFRSoS_E" if value.name().starts_with("_ZSt5flush") => return Some(()),
+fn piece(call: Value) -> Option<Piece> {
+    let symbol = call.called().name();
+    let [_stream, value] = call.arguments()[..] else { return None };
+    Some(match OPERATORS.iter().find_map(|start| symbol.strip_prefix(start))? {
+        "PKc" => Piece::Text,
+        "c" | "a" | "h" => Piece::Character,
+        "s" | "i" | "l" | "x" => Piece::Signed,
+        "b" | "t" | "j" | "m" | "y" => Piece::Unsigned,
+        "f" => Piece::Float,
+        "d" => Piece::Double,
+        "PFRSoS_E" if value.name().starts_with("_ZSt4endl") => Piece::Newline,
+        "PFRSoS_E" if value.name().starts_with("_ZSt5flush") => Piece::Nothing,
         _ => return None,
+    })
+}
+
+fn print(module: &Module<'_>, call: Value) {
+    let (builder, value) = (Builder::before(call), call.operand(1));
+    let (format, value) = match piece(call).expect("all have been looked at") {
+        Piece::Nothing => return,
+        Piece::Newline => ("\n", None),
+        Piece::Text => ("%s", Some(value)),
+        Piece::Character => ("%c", Some(builder.resize(value, module.int(32), false))),
+        Piece::Signed => ("%lld", Some(builder.resize(value, module.int(64), true))),
+        Piece::Unsigned => ("%llu", Some(builder.resize(value, module.int(64), false))),
+        Piece::Float => ("%g", Some(builder.cast(Opcode::LLVMFPExt, value, module.double()))),
+        Piece::Double => ("%g", Some(value)),
     };
+    let printf = library::printf(module).expect("it has been looked for");
     builder.call(printf, &[builder.string(format)].into_iter().chain(value).collect::<Vec<_>>());
-    Some(())
+}
+
+/// Whether `instruction` writes a stream's own state, as a `precision` or a `setf` does whose result is used.
+pub(crate) fn touches_format(instruction: Value) -> bool {
+    let is_console = |base: Value| base.is_variable() && STREAMS.contains(&&*base.name());
+    instruction.is(Opcode::LLVMStore) && instruction.accessed().map(Value::base).is_some_and(is_console)
 }

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use inkwell::module::Module;
 
 use super::Use;
+use crate::llvm::api::cfg::control_flow;
 use crate::llvm::api::{Builder, ModuleExt, Opcode, Ty, Value};
 
 fn word_for(module: &Module<'_>, element: Ty) -> Ty {
@@ -45,18 +46,58 @@ fn calls_of(module: &Module<'_>, what: Use) -> Vec<Value> {
 }
 
 /// Tells the receivers of the channels that are never closed. Says whether there were any.
-pub(crate) fn drop_ends_that_never_come(module: &Module<'_>) -> bool {
-    let is_known = |stream: &Value| Use::of(*stream) == Some(Use::New);
-    let closed: HashSet<Value> = calls_of(module, Use::Close).into_iter().map(|close| close.operand(0)).collect();
-    if !closed.iter().all(is_known) {
+pub(crate) fn drop_ends_that_never_come(module: &Module<'_>, entry: Value) -> bool {
+    let is_known = |call: &Value| call.function() == entry && Use::of(call.operand(0)) == Some(Use::New);
+    let mut tests = calls_of(module, Use::Receive);
+    if tests.is_empty() || !calls_of(module, Use::Close).iter().all(is_known) {
         return false;
     }
-    let mut tests = calls_of(module, Use::Receive);
-    tests.retain(|test| is_known(&test.operand(0)) && !closed.contains(&test.operand(0)));
+    let closed = closed_channels(entry);
+    tests.retain(|test| is_known(test) && !closed.contains(&test.operand(0)));
     for &test in &tests {
         test.replace(test.ty().zero());
     }
     !tests.is_empty()
+}
+
+/// Those that may be closed. In a ring of processes that each end only when the one before has, none is.
+fn closed_channels(entry: Value) -> HashSet<Value> {
+    let order = control_flow(entry).1;
+    let (mut closed, mut reached) = (HashSet::new(), HashSet::from([order[0]]));
+    loop {
+        let known = closed.len() + reached.len();
+        for block in &order {
+            if !reached.contains(block) {
+                continue;
+            }
+            let closes = block.instructions().into_iter().filter(|call| Use::of(*call) == Some(Use::Close));
+            closed.extend(closes.map(|close| close.operand(0)));
+            let successors = block.successors();
+            match block.condition().and_then(|condition| evaluate(condition, &closed)) {
+                Some(holds) => reached.extend([successors[usize::from(!holds)]]),
+                None => reached.extend(successors),
+            }
+        }
+        if closed.len() + reached.len() == known {
+            return closed;
+        }
+    }
+}
+
+/// What `condition` is while only the `closed` channels end, if that settles it.
+fn evaluate(condition: Value, closed: &HashSet<Value>) -> Option<bool> {
+    let operand = |position: usize| evaluate(condition.operand(position), closed);
+    if Use::of(condition) == Some(Use::Receive) {
+        let channel = condition.operand(0);
+        return (Use::of(channel) == Some(Use::New) && !closed.contains(&channel)).then_some(false);
+    }
+    match condition.opcode() {
+        Some(Opcode::LLVMXor) => Some(operand(0)? != operand(1)?),
+        Some(Opcode::LLVMOr) => operand(0).zip(operand(1)).map(|(left, right)| left || right),
+        Some(Opcode::LLVMAnd) => operand(0).zip(operand(1)).map(|(left, right)| left && right),
+        Some(Opcode::LLVMSelect) => operand(if operand(0)? { 1 } else { 2 }),
+        _ => condition.unsigned().map(|number| number != 0),
+    }
 }
 
 /// Leaves plain reads and writes.

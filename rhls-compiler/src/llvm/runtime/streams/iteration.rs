@@ -70,7 +70,7 @@ fn check(copy: &Module<'_>, entry: &str) -> Result<(), Diagnostic> {
     let before: BTreeSet<usize> = marks(copy).map(number).collect();
     remove_ends(copy);
     simplify(copy)?;
-    while super::drop_ends_that_never_come(copy) {
+    while super::drop_ends_that_never_come(copy, entry) {
         simplify(copy)?;
     }
     let after: BTreeSet<usize> = marks(copy).map(number).collect();

@@ -106,6 +106,10 @@ impl Use {
         let name = format!("{PREFIX}{}.{}", self.word(), types.get(1).unwrap_or(&result).print());
         let function = module.declared(&name, result.function(&types, false));
         keep_in_order(function);
+        if self == Self::Read {
+            // Otherwise a loop that starts with a read is rotated to end with the next, which then follows its writes.
+            function.add_flags(&["convergent"]);
+        }
         builder.call(function, arguments)
     }
 }
