@@ -97,6 +97,10 @@ enum rhls_access_kind : uint32_t {
     RHLS_WAIT = 2,
     // Asserts the module's reset.
     RHLS_RESET = 3,
+    // Adds the values in the only region to the stream that is argument `offset`. Each has `value` bytes.
+    RHLS_SEND = 4,
+    // Takes the values that the kernel has written to that stream. They are among the outcome's `streams`.
+    RHLS_RECEIVE = 5,
 };
 
 // One step of a driver.
@@ -119,7 +123,7 @@ struct rhls_simulator {
     // Writes made before a failure stay made. The instance can be called again after any outcome: the module is reset
     // first if the call was cut short.
     void (*call)(rhls_instance*, const rhls_call*, rhls_outcome*);
-    // Only for a kernel that has all its arguments on a control bus and masters.
+    // Only for a kernel that has all its arguments but streams on a control bus and masters.
     void (*access)(rhls_instance*, const rhls_access*, rhls_outcome*);
 };
 }

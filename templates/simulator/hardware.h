@@ -78,7 +78,18 @@ public:
         if (std::exchange(state_, UNKNOWN_STATE) == UNKNOWN_STATE || access.kind == RHLS_RESET) reset();
         printed = &outcome.printed;
         probes_.begin();
-        outcome.cycles = shell_->serve(access);
+        outcome.streams.resize(bench_.model.connections.size);
+        for (Stream& stream : streams_) {
+            if (stream.index() != access.offset || access.kind < RHLS_SEND) continue;
+            if (*access.value != bench_.model.connections[stream.index()].type->size) {
+                throw Failure{RHLS_SETUP, "the values of " + ticked(stream.name()) + " have another type"};
+            }
+            if (access.kind == RHLS_SEND && stream.is_output()) throw Failure{RHLS_SETUP, ticked(stream.name()) + " is no input"};
+            if (access.kind == RHLS_RECEIVE && !stream.is_output()) throw Failure{RHLS_SETUP, ticked(stream.name()) + " is no output"};
+            if (access.kind == RHLS_SEND) stream.add(access.regions[0]);
+            if (access.kind == RHLS_RECEIVE) outcome.streams[stream.index()] = stream.take();
+        }
+        outcome.cycles = shell_->serve(access, streams_);
         probes_.collect(outcome.printed);
         state_ = IDLE;
     }

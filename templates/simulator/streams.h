@@ -49,6 +49,18 @@ public:
         if (has_long_gaps()) gaps_.begin_call();
     }
 
+    // For a driver, which makes no calls that could load it.
+    void add(const rhls_region& values) {
+        const uint8_t* first = static_cast<const uint8_t*>(values.address);
+        bytes_.insert(bytes_.end(), first, first + values.bytes);
+    }
+
+    // Likewise. What it gives lasts until the next use.
+    rhls_region take() {
+        taken_ = std::exchange(bytes_, {});
+        return {taken_.data(), taken_.size(), true};
+    }
+
     // At the start of each cycle.
     void refresh() {
         if (connection_.is_volatile && connection_.stream.is_input && possible_.high()) element_.show(data_);
@@ -100,7 +112,7 @@ private:
     Pin data_, possible_, strobe_;
     Gaps gaps_;
     Element element_;
-    std::vector<uint8_t> bytes_;
+    std::vector<uint8_t> bytes_, taken_;
     size_t oldest_ = 0, unread_ = 0, unread_at_gap_ = 0;
     bool moved_ = false, is_held_ = false;
 };

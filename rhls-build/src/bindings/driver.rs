@@ -1,14 +1,15 @@
 //! Writes the driver of a kernel that is started on a control bus, and the trait that it shares with the other versions.
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::quote;
 use rhls_compiler::Diagnostic;
 use rhls_compiler::interface::{Hardware, Interface, TrapSite};
 use rhls_compiler::shell::{Adapter, Address, Window};
-use rhls_compiler::signature::{Kernel, Type};
+use rhls_compiler::signature::{Kernel, Passing, Type};
 
 use super::Binding;
 use super::c_types::{CTypes, is_natural};
+use super::live::{self, Register};
 use super::methods::Source;
 use super::names::Names;
 use super::signature::{Form, Parameter, Signature};
@@ -55,6 +56,8 @@ pub(crate) fn check(
                 return refuse(&argument.name, "is in memory, and has an enum with data, a bit-field or packing");
             }
             Hardware::Adapter(Adapter::Registers { .. } | Adapter::Buffer { .. }) => {}
+            // Other circuits are at the far end.
+            _ if argument.passing == Passing::Stream => {}
             Hardware::Adapter(Adapter::Pointer { address: Address::Register(_), .. }) => {}
             _ => return refuse(&argument.name, "is not on the control bus"),
         }
@@ -70,14 +73,18 @@ struct Steps {
     downloads: TokenStream,
     /// Statements that compile only if the buffers lie in memory as the hardware expects.
     checks: TokenStream,
+    /// The methods for its live registers.
+    accessors: TokenStream,
+    /// The parameters that it only writes.
+    outputs: Vec<Ident>,
 }
 
-fn number(value: u64) -> Literal {
+pub(super) fn number(value: u64) -> Literal {
     Literal::u64_unsuffixed(value)
 }
 
 /// An expression for the registers or the buffer of `ty`s at `window`.
-fn window_of(Window { offset, bytes }: Window, ty: &Type) -> TokenStream {
+pub(super) fn window_of(Window { offset, bytes }: Window, ty: &Type) -> TokenStream {
     let is_signed = matches!(ty.unwrapped(), Type::Int { signed: true, .. });
     quote!(::rhls::driver::__private::Window { offset: #offset, bytes: #bytes, is_signed: #is_signed })
 }
@@ -133,11 +140,28 @@ impl Steps {
     }
 }
 
+/// Those of the `inferred` type parameters that `types` mention.
+fn used_by<'a>(inferred: &[Ident], types: impl IntoIterator<Item = &'a TokenStream>) -> Vec<Ident> {
+    fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Group(group) => mentions(group.stream(), name),
+            token => matches!(token, TokenTree::Ident(other) if other == *name),
+        })
+    }
+    let all: TokenStream = types.into_iter().cloned().collect();
+    inferred.iter().filter(|name| mentions(all.clone(), name)).cloned().collect()
+}
+
 impl Binding<'_> {
     fn steps(&self, signature: &mut Signature, types: &CTypes) -> Steps {
+        signature.parameters.retain(|parameter| parameter.form != Form::Stream);
+        let inferred = signature.rust.as_ref().map_or(Vec::new(), |rust| rust.type_parameters.clone());
         let (mut steps, mut parameters) = (Steps::default(), signature.parameters.iter_mut());
         let mut slice: Option<Ident> = None;
         for (argument, connection) in self.kernel.arguments.iter().zip(&self.interface.arguments) {
+            if argument.passing == Passing::Stream {
+                continue;
+            }
             let Hardware::Adapter(adapter) = &connection.hardware else { unreachable!("checked before") };
             if let (Some(slice), Adapter::Registers { input, .. }) = (slice.take(), adapter) {
                 if let Some(input) = input {
@@ -154,6 +178,14 @@ impl Binding<'_> {
                     if matches!(adapter, Adapter::Registers { .. }) { Form::Reference } else { Form::Slice };
             }
             steps.add(parameter, &argument.ty, adapter, types);
+            if let Adapter::Registers { input, output, live } = *adapter {
+                steps.outputs.extend(input.is_none().then(|| parameter.name.clone()));
+                let (input, output) = (input.filter(|_| live), output.filter(|_| live || self.interface.free_running));
+                let type_parameters = used_by(&inferred, [&parameter.ty]);
+                steps
+                    .accessors
+                    .extend(Register { parameter, element: &argument.ty, input, output }.methods(&type_parameters));
+            }
             // Around an enum with no `repr`, the hardware has the fields in C's order and Rust's memory in any.
             let is_struct = matches!(argument.ty.innermost(), Type::Struct { .. });
             if self.rust.is_some() && is_struct && matches!(adapter, Adapter::Pointer { .. }) {
@@ -169,7 +201,8 @@ impl Binding<'_> {
         let Ok(Some(id)) = check(self.kernel, self.rust, &self.interface) else { return TokenStream::new() };
         let label = &self.kernel.name;
         let [driver, shared] = ["driver", "kernel"].map(|suffix| types.names.of_type(&format!("{label}_{suffix}")));
-        let Steps { uploads, loans, downloads, checks } = self.steps(&mut signature, types);
+        let has_streams = self.kernel.arguments.iter().any(|argument| argument.passing == Passing::Stream);
+        let Steps { uploads, loans, downloads, checks, accessors, outputs } = self.steps(&mut signature, types);
         let shell = self.interface.shell.as_ref().expect("checked before");
         let control = shell.control.as_ref().expect("checked before");
         let pointer_bytes = number(control.layout.as_ref().expect("the compiler states it").pointer_bytes.into());
@@ -190,13 +223,18 @@ impl Binding<'_> {
             quote!(::rhls::driver::Trap { message: #message, file: #file, line: #line })
         });
 
-        let source = signature.rust.as_ref().map(|rust| Source::new(&signature, rust));
+        // The function has other parameters than a driver that leaves its streams out.
+        let source = signature.rust.as_ref().filter(|_| !has_streams).map(|rust| Source::new(&signature, rust));
         let (generics, bound) = source.as_ref().map(|it| (&it.generics, &it.bound)).unzip();
         // As for the simulator, a kernel whose types all have names can be called where its source is unknown.
         let inferred = signature.rust.as_ref().map_or(&[][..], |rust| &rust.type_parameters);
         let own = source.as_ref().filter(|_| !inferred.is_empty());
         let (own_bound, same_layout) = own.map(|it| (&it.bound, &it.same_layout)).unzip();
-        let own_generics = own.map(|_| quote!(, __Source: 'a #(, #inferred: ::rhls::Value + 'a)*));
+        let used = used_by(inferred, signature.parameters.iter().map(|parameter| &parameter.ty).chain([result]));
+        let own_generics = match own {
+            Some(_) => quote!(, __Source: 'a #(, #inferred: ::rhls::Value + 'a)*),
+            None => quote!(#(, #used: ::rhls::Value + 'a)*),
+        };
 
         let names: Vec<&Ident> = signature.parameters.iter().map(|it| &it.name).collect();
         let [plain, borrowed] = [quote!(), quote!('a)].map(|lifetime| {
@@ -233,6 +271,51 @@ impl Binding<'_> {
             )
         };
 
+        let can_be_left = loans.is_empty() && !may_stray && (self.interface.free_running || !accessors.is_empty());
+        let run = can_be_left.then(|| {
+            let inputs: Vec<&Parameter> = signature.parameters.iter().filter(|it| !outputs.contains(&it.name)).collect();
+            let (names, types) = (inputs.iter().map(|it| &it.name), inputs.iter().map(|it| it.type_to_read()));
+            let (used, supervision) = (used_by(inferred, inputs.iter().map(|it| &it.ty)), live::supervision());
+            quote! {
+                /// Starts the kernel and leaves it running.
+                pub fn run<#(#used: ::rhls::Value),*>(&mut self, #(#names: #types),*) -> ::core::result::Result<(), #error> {
+                    self.0.prepare()?;
+                    #uploads
+                    ::rhls::__driver!(unsafe self.0.run());
+                    ::core::result::Result::Ok(())
+                }
+                #supervision
+            }
+        });
+        let calls = (!self.interface.free_running || run.is_none()).then(|| {
+            quote! {
+                #start
+                /// Calls the kernel and waits for it.
+                pub fn call<'a #own_generics> #borrowed -> ::core::result::Result<#result, #error> #own_bound #confined {
+                    ::rhls::driver::Call::wait(#call?)
+                }
+            }
+        });
+        let into_driver = self.simulation.as_ref().map(|_| {
+            quote! {
+                impl #simulator {
+                    /// The driver, on this hardware's simulated buses.
+                    pub fn into_driver(self) -> #driver<::rhls::sim::Bus> {
+                        #driver::new(::rhls::__driver!(unsafe ::rhls::sim::Bus::new(self.instance)))
+                    }
+                }
+            }
+        });
+        let about_driver = format!(" Calls the kernel `{label}` over its control bus.");
+        let own_items = quote! {
+            ::rhls::__driver!(struct #driver, #about_driver, #pointer_bytes, #id, &[#(#traps),*]);
+            impl<__P: #platform> #driver<__P> { #calls #run #accessors }
+            #into_driver
+        };
+        if has_streams {
+            return own_items;
+        }
+
         let method = Names::default().of_parameter(label);
         let head = quote!(fn #method #generics #plain -> ::core::result::Result<#result, Self::Error> #bound);
         let software = source.as_ref().map(|Source { function, .. }| {
@@ -249,26 +332,12 @@ impl Binding<'_> {
                     type Error = ::rhls::sim::Error;
                     #head { self.call(#(#names),*).map(|run| run.value) }
                 }
-                impl #simulator {
-                    /// The driver, on this hardware's simulated buses.
-                    pub fn into_driver(self) -> #driver<::rhls::sim::Bus> {
-                        #driver::new(::rhls::__driver!(unsafe ::rhls::sim::Bus::new(self.instance)))
-                    }
-                }
             }
         });
-        let about_driver = format!(" Calls the kernel `{label}` over its control bus.");
         let about_trait =
             format!(" The kernel `{label}`, wherever it runs: in software, in the simulator or behind its driver.");
         quote! {
-            ::rhls::__driver!(struct #driver, #about_driver, #pointer_bytes, #id, &[#(#traps),*]);
-            impl<__P: #platform> #driver<__P> {
-                #start
-                /// Calls the kernel and waits for it.
-                pub fn call<'a #own_generics> #borrowed -> ::core::result::Result<#result, #error> #own_bound #confined {
-                    ::rhls::driver::Call::wait(#call?)
-                }
-            }
+            #own_items
             #[doc = #about_trait]
             pub trait #shared {
                 /// Why a call can fail.

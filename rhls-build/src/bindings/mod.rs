@@ -2,6 +2,7 @@
 
 mod c_types;
 pub(crate) mod driver;
+mod live;
 mod methods;
 mod names;
 mod signature;

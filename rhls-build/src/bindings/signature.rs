@@ -55,6 +55,12 @@ impl Parameter {
         self.type_for(&quote!())
     }
 
+    /// The type, if nothing is written back to it.
+    pub(super) fn type_to_read(&self) -> TokenStream {
+        let (label, name, ty) = (self.label.clone(), self.name.clone(), self.ty.clone());
+        Self { label, name, ty, form: self.form, writable: false }.declared_type()
+    }
+
     /// The type, if it is borrowed for `lifetime`.
     pub(super) fn type_for(&self, lifetime: &TokenStream) -> TokenStream {
         let ty = &self.ty;

@@ -64,7 +64,30 @@ pub(crate) fn exclusive(graph: &Graph, left: &[Literal], right: &[Literal]) -> b
         let Some(case) = Case::of(graph, literal) else { return false };
         let mut other_cases = right.iter().filter_map(|other| Case::of(graph, other));
         other_cases.any(|other| other.subject == case.subject && other.constant != case.constant)
-    })
+    }) || refutes_compound(graph, left, right)
+        || refutes_compound(graph, right, left)
+}
+
+/// Whether `cube` rules out a literal of `other` that it has only in parts, as `a, b` does `!(a && b)`.
+fn refutes_compound(graph: &Graph, cube: &[Literal], other: &[Literal]) -> bool {
+    const MOST_DEPTH: u32 = 4;
+    let is_compound = |literal: &&Literal| matches!(graph.pure(literal.value), Some(Pure::And | Pure::Or));
+    let mut compounds = other.iter().filter(is_compound);
+    compounds.any(|literal| follows(graph, cube, Literal { holds: !literal.holds, ..*literal }, MOST_DEPTH))
+}
+
+fn follows(graph: &Graph, cube: &[Literal], literal: Literal, depth: u32) -> bool {
+    if cube.binary_search(&literal).is_ok() {
+        return true;
+    }
+    let part = |value: Value, holds: bool| depth > 0 && follows(graph, cube, Literal { value, holds }, depth - 1);
+    match (graph.pure(literal.value), &graph[literal.value].inputs[..], literal.holds) {
+        (Some(Pure::Not), &[negated], holds) => part(negated, !holds),
+        (Some(Pure::And), &[left, right], holds @ true) | (Some(Pure::Or), &[left, right], holds @ false) => {
+            part(left, holds) && part(right, holds)
+        }
+        _ => false,
+    }
 }
 
 /// That `subject` equals `constant`, as in one case of a `switch`.

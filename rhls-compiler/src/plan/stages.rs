@@ -18,7 +18,7 @@ fn is_wanted(graph: &Graph, nest: Scope, options: &Options) -> bool {
     if graph.regions[nest].facts.is_fallback {
         return false;
     }
-    if decouple::has_buffer(graph, nest) {
+    if decouple::has_buffer(graph, nest) || decouple::has_stream_between_loops(graph, nest) {
         return true;
     }
     let loops = graph.nest(nest);

@@ -96,10 +96,59 @@ impl<P: Platform> Device<P> {
         if self.status() & IDLE == 0 { Err(Error::Busy) } else { Ok(()) }
     }
 
-    fn identify(&mut self) -> Result<(), Error> {
+    /// Fails unless the right hardware is there.
+    pub fn identify(&mut self) -> Result<(), Error> {
         // SAFETY: every kernel has this register, and reading it changes nothing.
         let id = unsafe { self.platform.read(GLOBAL_ENABLE) } >> 1;
         if id == self.id { Ok(()) } else { Err(Error::WrongInterface) }
+    }
+
+    /// Starts the kernel, and leaves it running.
+    ///
+    /// # Safety
+    ///
+    /// `prepare` has succeeded, and the kernel reaches no memory.
+    pub unsafe fn run(&mut self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.platform.write(CONTROL, START) };
+    }
+
+    /// Whether the call of [`Self::run`] goes on. The error is why it has ended.
+    pub fn is_running(&mut self) -> Result<bool, Error> {
+        self.identify()?;
+        let status = self.status();
+        if status & DONE == 0 {
+            return Ok(status & IDLE == 0);
+        }
+        // SAFETY: every kernel has this register, and this starts nothing.
+        unsafe { self.platform.write(CONTROL, CONTINUE) };
+        self.error_in(status).map_or(Ok(false), Err)
+    }
+
+    /// Ends the call of [`Self::run`].
+    pub fn stop(&mut self) -> Result<(), Error> {
+        self.identify()?;
+        self.abort();
+        // SAFETY: every kernel has this register, and this starts nothing.
+        unsafe { self.platform.write(CONTROL, CONTINUE) };
+        Ok(())
+    }
+
+    /// The buffers may be freed as soon as this returns, so it waits for as long as the memory takes.
+    fn abort(&mut self) {
+        // SAFETY: every kernel has this register, and this starts nothing.
+        unsafe { self.platform.write(CONTROL, ABORT) };
+        while self.status() & (DONE | IDLE) == 0 {}
+    }
+
+    /// What the `status` of a call that has ended says went wrong.
+    fn error_in(&self, status: u32) -> Option<Error> {
+        match (status >> 16) as usize {
+            _ if status & DONE == 0 || status & ABORTED != 0 => Some(Error::Interrupted),
+            _ if status & BUS_ERROR != 0 => Some(Error::Bus),
+            0 => None,
+            site => Some(self.traps.get(site - 1).map_or(Error::WrongInterface, Error::Trap)),
+        }
     }
 
     fn status(&mut self) -> u32 {
@@ -150,13 +199,6 @@ pub unsafe fn start<'a, P: Platform, const N: usize, R>(
 }
 
 impl<P: Platform, const N: usize, F> Running<'_, P, N, F> {
-    /// The buffers may be freed as soon as this returns, so it waits for as long as the memory takes.
-    fn abort(&mut self) {
-        // SAFETY: every kernel has this register, and this starts nothing.
-        unsafe { self.device.platform.write(CONTROL, ABORT) };
-        while self.device.status() & (DONE | IDLE) == 0 {}
-    }
-
     /// Takes the buffers back. Fails if the kernel has left bits in one that are no value.
     fn release(&mut self, has_returned: bool) -> Result<(), Error> {
         let platform = &mut self.device.platform;
@@ -189,16 +231,13 @@ impl<P: Platform, const N: usize, R, F: FnOnce(&mut Device<P>) -> Result<R, Erro
         assert!(self.collect.is_some(), "the call has already given its result");
         let status = self.device.status();
         self.polls += 1;
-        let error = match (status >> 16) as usize {
-            _ if status & (DONE | IDLE) == 0 && self.polls < self.device.most_polls => return Poll::Pending,
-            _ if status & (DONE | IDLE) == 0 => {
-                self.abort();
-                Some(Error::Timeout)
-            }
-            _ if status & DONE == 0 || status & ABORTED != 0 => Some(Error::Interrupted),
-            _ if status & BUS_ERROR != 0 => Some(Error::Bus),
-            0 => None,
-            site => Some(self.device.traps.get(site - 1).map_or(Error::WrongInterface, Error::Trap)),
+        let error = if status & (DONE | IDLE) != 0 {
+            self.device.error_in(status)
+        } else if self.polls < self.device.most_polls {
+            return Poll::Pending;
+        } else {
+            self.device.abort();
+            Some(Error::Timeout)
         };
         let collect = self.collect.take().expect("checked above");
         let released = self.release(error.is_none());
@@ -233,7 +272,7 @@ impl<P: Platform, const N: usize, R, F: FnOnce(&mut Device<P>) -> Result<R, Erro
 impl<P: Platform, const N: usize, F> Drop for Running<'_, P, N, F> {
     fn drop(&mut self) {
         if self.collect.is_some() {
-            self.abort();
+            self.device.abort();
             let _ = self.release(false);
         }
     }

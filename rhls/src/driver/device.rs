@@ -44,7 +44,7 @@ impl<P: Platform> Device<P> {
     ///
     /// # Safety
     ///
-    /// The kernel is idle, and has an argument of `T`s there.
+    /// The kernel has an argument of `T`s there, and is idle unless that is live.
     pub unsafe fn upload<T: Value, const BYTES: usize>(
         &mut self,
         window: Window,

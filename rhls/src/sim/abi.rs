@@ -62,6 +62,8 @@ pub(super) const READ: u32 = 0;
 pub(super) const WRITE: u32 = 1;
 pub(super) const WAIT: u32 = 2;
 pub(super) const RESET: u32 = 3;
+pub(super) const SEND: u32 = 4;
+pub(super) const RECEIVE: u32 = 5;
 
 #[repr(C)]
 pub(super) struct Access {

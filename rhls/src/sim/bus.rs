@@ -5,6 +5,7 @@ use std::vec::Vec;
 use super::abi;
 use super::instance::Instance;
 use crate::driver::{Buffer, Confined, Platform};
+use crate::{Stream, Value};
 
 const PAGE: usize = 4096;
 
@@ -14,7 +15,7 @@ const PAGE: usize = 4096;
 ///
 /// # Panics
 ///
-/// Its methods panic if the Verilog breaks a rule of its buses.
+/// Its methods panic if the Verilog breaks a rule of its buses, or if a stream has another name or type.
 #[derive(Debug)]
 pub struct Bus {
     instance: Instance,
@@ -48,6 +49,18 @@ impl Bus {
     /// Lets at most `cycles` pass, until the interrupt is high. Gives whether it is.
     pub fn wait_for_interrupt(&mut self, cycles: u32) -> bool {
         self.access(abi::WAIT, 0, cycles) != 0
+    }
+
+    /// Offers `values` on the kernel's stream argument `name`, after those of earlier calls. It takes them as time passes.
+    pub fn send<T: Value>(&mut self, name: &str, values: &[T]) {
+        // SAFETY: the promise made to `new`.
+        unsafe { self.instance.send(name, values) }.unwrap_or_else(|error| panic!("{error}"));
+    }
+
+    /// Takes the values that the kernel has so far written to its stream argument `name`.
+    pub fn receive<T: Value + Copy>(&mut self, name: &str) -> Stream<T> {
+        // SAFETY: the promise made to `new`.
+        unsafe { self.instance.receive(name) }.unwrap_or_else(|error| panic!("{error}"))
     }
 
     /// Asserts the reset of the kernel and of its buses.

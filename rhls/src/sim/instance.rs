@@ -226,10 +226,50 @@ impl Instance {
         // SAFETY: the caller's promise.
         let outcome = unsafe { hardware.access(access) };
         if outcome.0.status == abi::DONE {
+            if access.kind == abi::RECEIVE {
+                // SAFETY: that argument is a stream.
+                self.regions.as_mut_slice()[access.offset as usize]
+                    .replace(unsafe { outcome.stream(access.offset as usize) });
+            }
             return Ok(outcome.0.cycles);
         }
         let (kind, message) = outcome.failure();
         Err(self.error(kind, message))
+    }
+
+    /// For a driver's bus: the position of the stream argument `name`.
+    fn stream_named(&self, name: &str) -> Result<usize, Error> {
+        let position = self.model.roles.iter().position(|role| role.name == name && role.extent == Extent::Stream);
+        position.ok_or_else(|| self.error(ErrorKind::Setup, format!("`{name}` is not a stream argument")))
+    }
+
+    /// Offers `values` on a stream port, from now on.
+    ///
+    /// # Safety
+    ///
+    /// The kernel has a driver.
+    pub(super) unsafe fn send<T: Value>(&mut self, name: &str, values: &[T]) -> Result<(), Error> {
+        let position = self.stream_named(name)?;
+        let (region, mut size) = (self.lend(position, values), T::LAYOUT.size as u32);
+        let (offset, value, regions) = (position as u32, &raw mut size, &raw const region);
+        // SAFETY: the caller's promise, and the region is this instance's own.
+        unsafe { self.access(&abi::Access { kind: abi::SEND, offset, value, regions, region_count: 1 }) }.map(drop)
+    }
+
+    /// Takes the values that have come out of a stream port.
+    ///
+    /// # Safety
+    ///
+    /// The kernel has a driver.
+    pub(super) unsafe fn receive<T: Value + Copy>(&mut self, name: &str) -> Result<Stream<T>, Error> {
+        let position = self.stream_named(name)?;
+        self.lend::<T>(position, &[]);
+        let mut size = T::LAYOUT.size as u32;
+        let (offset, value, regions) = (position as u32, &raw mut size, std::ptr::null());
+        // SAFETY: the caller's promise, and there are no regions.
+        unsafe { self.access(&abi::Access { kind: abi::RECEIVE, offset, value, regions, region_count: 0 }) }?;
+        let mut values = Stream::new();
+        self.copy_back_stream(position, &mut values).map(|()| values)
     }
 
     /// Calls the native version of a C kernel on the regions.

@@ -3,6 +3,7 @@
 //! Whatever the graph leaves open, such as a load whose guard is false, is a pattern that no right result hides in.
 
 mod host;
+mod processes;
 mod storage;
 
 use std::collections::VecDeque;
@@ -10,6 +11,7 @@ use std::collections::VecDeque;
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
+use self::processes::{Position, Processes};
 use self::storage::Storage;
 use super::{ChannelId, ChannelKind, Graph, MemoryKind, ObjectId, Op, Output};
 use crate::base::bits::Bits;
@@ -45,6 +47,7 @@ pub(crate) struct Interpreter<'a> {
     storage: Storage<'a>,
     printed: Vec<u8>,
     channels: SecondaryMap<ChannelId, VecDeque<Bits>>,
+    processes: Processes,
     iterations_left: u64,
     /// The latest accesses of the caller's memories in this run of an innermost loop, each with its iteration.
     recent: VecDeque<(u64, Value, Bits)>,
@@ -64,6 +67,7 @@ impl<'a> Interpreter<'a> {
             storage: Storage::new(graph),
             printed: Vec::new(),
             channels: SecondaryMap::new(),
+            processes: Processes::default(),
             iterations_left: iterations,
             recent: VecDeque::new(),
         }
@@ -73,7 +77,7 @@ impl<'a> Interpreter<'a> {
     pub(crate) fn call(&mut self, objects: Vec<Vec<u8>>) -> Result<Observed, Stop> {
         let count = objects.len();
         self.storage.begin_call(objects);
-        self.run(Scope::TOP)?;
+        self.run(Scope::TOP, Position { iteration: 0, node: 0 })?;
         let output = |wanted: Output| self.graph.outputs.iter().find(|it| it.0 == wanted).map(|it| &self.values[it.1]);
         let objects = self.graph.tables.objects.keys().take(count).map(|object: ObjectId| {
             match output(Output::Value(object)).filter(|_| !output(Output::Written(object)).is_some_and(Bits::is_zero))
@@ -86,76 +90,105 @@ impl<'a> Interpreter<'a> {
         Ok(Observed { trap, printed: std::mem::take(&mut self.printed), objects })
     }
 
-    fn run(&mut self, scope: Scope) -> Result<(), Stop> {
+    /// Runs the nodes of `scope` from `start` on. If it has to wait, it notes where.
+    fn run(&mut self, scope: Scope, start: Position) -> Result<(), Stop> {
         let graph = self.graph;
-        for &node in &graph.regions[scope].nodes {
-            let (inputs, width) = (&graph[node].inputs, graph.width(node));
-            let operands: SmallVec<[&Bits; 4]> = inputs.iter().map(|input| &self.values[*input]).collect();
-            let result = match &graph[node].kind {
-                Kind::Pure(op) => op.evaluate(width, &operands),
-                Kind::Other(op) if op.is_effect() && operands[0].is_zero() => garbage(width),
-                Kind::Other(Op::Loop(body) | Op::Call(body)) => {
-                    drop(operands);
-                    self.enter(*body, &inputs[1..])?;
-                    continue;
-                }
-                Kind::Other(Op::Final) => operands[1].clone(),
-                Kind::Other(Op::Operator(operator)) => host::operate(*operator, &operands),
-                Kind::Other(Op::Print(pieces)) => {
-                    self.printed.extend(host::print(pieces, &operands[1..]));
-                    Bits::zero(0)
-                }
-                Kind::Other(Op::Pop(channel)) if graph.is_volatile(node) => {
-                    let object = graph.tables.channels[*channel].port().expect("a handshake");
-                    Bits::from_bytes(self.storage.bytes(object)).extract(0, width)
-                }
-                Kind::Other(Op::Push(channel)) if graph.is_volatile(node) => {
-                    let object = graph.tables.channels[*channel].port().expect("a handshake");
-                    self.storage.store_whole(object, operands[1]);
-                    Bits::zero(0)
-                }
-                Kind::Other(Op::Push(channel)) => {
-                    if let ChannelKind::Turns(reader) = graph.tables.channels[*channel].kind {
-                        self.storage.pass_turn(graph.tables.memories[reader].writer.expect("it is a reading side"));
-                    }
-                    self.channels[*channel].push_back(operands[1].clone());
-                    Bits::zero(0)
-                }
-                Kind::Other(Op::Pop(channel)) => {
-                    if let ChannelKind::Turns(reader) = graph.tables.channels[*channel].kind {
-                        self.storage.pass_turn(reader);
-                    }
-                    self.channels[*channel].pop_front().ok_or(Stop::Starved(node))?
-                }
-                Kind::Other(Op::Test(channel)) => {
-                    let is_output = matches!(graph.tables.channels[*channel].kind, ChannelKind::Output(_));
-                    Bits::new(1, u8::from(!is_output && self.channels[*channel].is_empty()))
-                }
-                Kind::Other(Op::Clear(channel)) => {
-                    self.channels[*channel].clear();
-                    Bits::zero(0)
-                }
-                Kind::Other(Op::Fence) => Bits::zero(0),
-                Kind::Other(Op::Module { .. }) => return Err(Stop::Blackbox),
-                Kind::Other(Op::Abort) => return Err(Stop::Aborted),
-                &Kind::Other(Op::Fetch(memory, footprint, channel)) => {
-                    let (load, width) = (Op::Load(memory, footprint), graph.tables.channels[channel].width);
-                    let word = self.storage.access(&load, width, &operands).ok_or(Stop::OutOfBounds(node))?;
-                    self.channels[channel].push_back(word);
-                    Bits::zero(0)
-                }
-                Kind::Other(Op::Block) => operands[0].clone(),
-                Kind::Other(Op::Read(_) | Op::Write(_))
-                    if let Some(strobes) = super::operands::block_strobes(graph, node) =>
-                {
-                    let (address, stored) = (operands[1].saturated(), operands.get(2).copied());
-                    self.storage.block(address, &self.values[strobes], stored).ok_or(Stop::OutOfBounds(node))?
-                }
-                Kind::Other(op) => self.storage.access(op, width, &operands).ok_or(Stop::OutOfBounds(node))?,
-            };
-            drop(operands);
-            self.values[node] = result;
+        let nodes = &graph.regions[scope].nodes;
+        let note = |interpreter: &mut Self, node: usize, stop: Stop| {
+            interpreter.processes.positions[scope] = Some(Position { node, ..start });
+            stop
+        };
+        for (position, &node) in nodes.iter().enumerate().skip(start.node) {
+            if let Some(Op::Pop(channel) | Op::Test(channel)) = graph.other(node)
+                && self.channels[*channel].is_empty()
+                && !self.values[graph[node].inputs[0]].is_zero()
+            {
+                self.let_processes_run()?;
+            }
+            self.execute(node).map_err(|stop| note(self, position, stop))?;
+            let has_polled_in_vain = || graph.is_poll(node) && self.values[node].is_ones();
+            if self.processes.has_turn && has_polled_in_vain() {
+                return Err(note(self, position + 1, Stop::Starved(node)));
+            }
         }
+        self.join_processes(scope).map_err(|stop| note(self, nodes.len(), stop))
+    }
+
+    fn execute(&mut self, node: Value) -> Result<(), Stop> {
+        let graph = self.graph;
+        let (inputs, width) = (&graph[node].inputs, graph.width(node));
+        let operands: SmallVec<[&Bits; 4]> = inputs.iter().map(|input| &self.values[*input]).collect();
+        let result = match &graph[node].kind {
+            Kind::Pure(op) => op.evaluate(width, &operands),
+            Kind::Other(op) if op.is_effect() && operands[0].is_zero() => garbage(width),
+            Kind::Other(Op::Loop(_)) if graph.starts_process(node) => {
+                drop(operands);
+                self.start_process(node);
+                return Ok(());
+            }
+            Kind::Other(Op::Loop(body) | Op::Call(body)) => {
+                drop(operands);
+                return self.enter(*body, &inputs[1..]);
+            }
+            Kind::Other(Op::Final) => operands[1].clone(),
+            Kind::Other(Op::Operator(operator)) => host::operate(*operator, &operands),
+            Kind::Other(Op::Print(pieces)) => {
+                self.printed.extend(host::print(pieces, &operands[1..]));
+                Bits::zero(0)
+            }
+            Kind::Other(Op::Pop(channel)) if graph.is_volatile(node) => {
+                let object = graph.tables.channels[*channel].port().expect("a handshake");
+                Bits::from_bytes(self.storage.bytes(object)).extract(0, width)
+            }
+            Kind::Other(Op::Push(channel)) if graph.is_volatile(node) => {
+                let object = graph.tables.channels[*channel].port().expect("a handshake");
+                self.storage.store_whole(object, operands[1]);
+                Bits::zero(0)
+            }
+            Kind::Other(Op::Push(channel)) => {
+                if let ChannelKind::Turns(reader) = graph.tables.channels[*channel].kind {
+                    self.storage.pass_turn(graph.tables.memories[reader].writer.expect("it is a reading side"));
+                }
+                self.channels[*channel].push_back(operands[1].clone());
+                self.processes.has_changed = true;
+                Bits::zero(0)
+            }
+            Kind::Other(Op::Pop(channel)) => {
+                if let ChannelKind::Turns(reader) = graph.tables.channels[*channel].kind {
+                    self.storage.pass_turn(reader);
+                }
+                let oldest = self.channels[*channel].pop_front().ok_or(Stop::Starved(node))?;
+                self.processes.has_changed = true;
+                oldest
+            }
+            Kind::Other(Op::Test(channel)) => {
+                let is_output = matches!(graph.tables.channels[*channel].kind, ChannelKind::Output(_));
+                Bits::new(1, u8::from(!is_output && self.channels[*channel].is_empty()))
+            }
+            Kind::Other(Op::Clear(channel)) => {
+                self.channels[*channel].clear();
+                Bits::zero(0)
+            }
+            Kind::Other(Op::Fence) => Bits::zero(0),
+            Kind::Other(Op::Module { .. }) => return Err(Stop::Blackbox),
+            Kind::Other(Op::Abort) => return Err(Stop::Aborted),
+            &Kind::Other(Op::Fetch(memory, footprint, channel)) => {
+                let (load, width) = (Op::Load(memory, footprint), graph.tables.channels[channel].width);
+                let word = self.storage.access(&load, width, &operands).ok_or(Stop::OutOfBounds(node))?;
+                self.channels[channel].push_back(word);
+                Bits::zero(0)
+            }
+            Kind::Other(Op::Block) => operands[0].clone(),
+            Kind::Other(Op::Read(_) | Op::Write(_))
+                if let Some(strobes) = super::operands::block_strobes(graph, node) =>
+            {
+                let (address, stored) = (operands[1].saturated(), operands.get(2).copied());
+                self.storage.block(address, &self.values[strobes], stored).ok_or(Stop::OutOfBounds(node))?
+            }
+            Kind::Other(op) => self.storage.access(op, width, &operands).ok_or(Stop::OutOfBounds(node))?,
+        };
+        drop(operands);
+        self.values[node] = result;
         Ok(())
     }
 
@@ -163,13 +196,17 @@ impl<'a> Interpreter<'a> {
         let region = &self.graph.regions[scope];
         let is_innermost = self.graph.is_innermost(scope);
         self.recent.clear();
-        for iteration in 0.. {
+        let mut waited_at = self.processes.positions[scope].take();
+        for iteration in waited_at.map_or(0, |position| position.iteration).. {
             assert!(region.facts.trip_count.is_none_or(|most| iteration < most), "{scope} outruns its trip count");
-            self.iterations_left = self.iterations_left.checked_sub(1).ok_or(Stop::TooLong)?;
-            let passed: Vec<Bits> = sources.iter().map(|source| self.values[*source].clone()).collect();
-            region.variables.iter().zip(passed).for_each(|(variable, bits)| self.values[*variable] = bits);
-            self.run(scope)?;
-            if is_innermost {
+            if waited_at.is_none() {
+                self.iterations_left = self.iterations_left.checked_sub(1).ok_or(Stop::TooLong)?;
+                let passed: Vec<Bits> = sources.iter().map(|source| self.values[*source].clone()).collect();
+                region.variables.iter().zip(passed).for_each(|(variable, bits)| self.values[*variable] = bits);
+            }
+            self.run(scope, waited_at.take().unwrap_or(Position { iteration, node: 0 }))?;
+            // Another process may have had its turn since the last iteration.
+            if is_innermost && self.graph.tables.processes.is_none() {
                 self.check_dependences(scope, iteration);
             }
             if region.again.is_none_or(|again| self.values[again].is_zero()) {

@@ -12,6 +12,7 @@ use std::collections::HashMap;
 
 use self::buffers::{PingPong, Shared};
 use self::stages::Stages;
+pub(crate) use self::stages::has_stream_between_loops;
 use super::fetch;
 use crate::analysis::effects::Effects;
 use crate::base::Span;

@@ -107,7 +107,7 @@ struct Groups<'a> {
 /// Another group that is joined to one.
 struct Neighbour {
     group: usize,
-    /// 1 if a memory's latency lies between the two. A buffer has 2, which leaves a stage for its reader's requests: in that
+    /// 1 if a memory's latency or a stream lies between the two. A buffer has 2, which leaves a stage for its reader's requests: in that
     /// of its writer they would keep that from running ahead.
     gap: usize,
 }
@@ -141,7 +141,8 @@ impl<'a> Groups<'a> {
                 let (from, to) = if direction == Outgoing { (own, other) } else { (other, own) };
                 let is_answered = self.graph.width(from) > 0 || matches!(self.graph.other(to), Some(Op::Pop(_)));
                 let is_buffered = self.buffers.iter().any(|buffer| buffer.link() == (from, to));
-                let gap = if is_buffered { 2 } else { usize::from(self.is_request(from) && is_answered) };
+                let waits = self.is_request(from) && is_answered || joins_loops(self.graph, from, to);
+                let gap = if is_buffered { 2 } else { usize::from(waits) };
                 neighbours.push(Neighbour { group: self.group_of[&other], gap });
             }
         }
@@ -178,6 +179,21 @@ impl<'a> Groups<'a> {
             *stage = used.range(..*stage).count();
         }
     }
+}
+
+/// Whether, under `dataflow`, `from` fills a stream of the source in one loop, and `to` empties it in another.
+fn joins_loops(graph: &Graph, from: Value, to: Value) -> bool {
+    let (Some(Op::Push(filled)), Some(Op::Pop(emptied))) = (graph.other(from), graph.other(to)) else { return false };
+    let is_of_source = graph.tables.is_dataflow && graph.tables.channels[*filled].is_own();
+    is_of_source && filled == emptied && graph[from].scope != graph[to].scope
+}
+
+/// Whether a stream joins two of the loops in `nest`.
+pub(crate) fn has_stream_between_loops(graph: &Graph, nest: Scope) -> bool {
+    let loops = graph.nest(nest);
+    let nodes = loops.iter().flat_map(|region| &graph.regions[*region].nodes).copied();
+    let uses: Vec<Value> = nodes.filter(|node| graph.other(*node).and_then(Op::channel).is_some()).collect();
+    graph.tables.is_dataflow && uses.iter().any(|from| uses.iter().any(|to| joins_loops(graph, *from, *to)))
 }
 
 /// The values of the loop `site` that the code after it uses.
