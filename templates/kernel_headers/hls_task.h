@@ -6,8 +6,14 @@
 #include <type_traits>
 
 #include "hls_stream.h"
+#include "hls_streamofblocks.h"
 
 #define hls_thread_local thread_local
+#define HLS_TASK hls_thread_local hls::task
+#define HLS_TASK_STREAM hls_thread_local hls::stream
+#define HLS_TASK_STREAM_OF_BLOCKS hls_thread_local hls::stream_of_blocks
+#define HLS_TASK_MERGE hls_thread_local hls::merge
+#define HLS_TASK_SPLIT hls_thread_local hls::split
 
 // In software all tasks run on one thread, so each finds its copy of a `thread_local` variable by its number. The
 // compiler knows this function by name.

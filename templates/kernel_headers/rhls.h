@@ -104,12 +104,40 @@ static inline void __rhls_stream_open(struct __rhls_queue *queue, __SIZE_TYPE__ 
     *queue = empty;
 }
 
+/* The streams that stand behind one, each of which takes a value in turn. */
+struct __rhls_route {
+    char *first;
+    __SIZE_TYPE__ stride, count, next;
+};
+
+/* In the `capacity` of a queue whose `bytes` are a route. */
+#define __RHLS_ROUTED ((__SIZE_TYPE__)-1)
+
+static inline void __rhls_stream_route(struct __rhls_queue *queue, void *first, __SIZE_TYPE__ stride, __SIZE_TYPE__ count,
+                                       __SIZE_TYPE__ slots, struct __rhls_route *route) {
+    struct __rhls_route start = {(char *)first, stride, count, 0};
+    struct __rhls_queue routed = {(unsigned char *)route, 0, 0, __RHLS_ROUTED, slots};
+    *route = start;
+    *queue = routed;
+}
+
+/* The queue that has the values of `queue` now. A route then goes on by `step`. */
+static inline struct __rhls_queue *__rhls_stream_behind(const struct __rhls_queue *queue, __SIZE_TYPE__ step) {
+    if (queue->capacity != __RHLS_ROUTED) return (struct __rhls_queue *)queue;
+    struct __rhls_route *route = (struct __rhls_route *)queue->bytes;
+    __SIZE_TYPE__ current = route->next;
+    route->next = (current + step) % route->count;
+    return (struct __rhls_queue *)(route->first + current * route->stride);
+}
+
 static inline int __rhls_stream_empty(const struct __rhls_queue *queue) {
+    queue = __rhls_stream_behind(queue, 0);
     if (queue->oldest == queue->end) __rhls_process_yield();
     return queue->oldest == queue->end;
 }
 
 static inline __SIZE_TYPE__ __rhls_stream_length(const struct __rhls_queue *queue) {
+    queue = __rhls_stream_behind(queue, 0);
     __rhls_process_yield();
     return queue->end - queue->oldest;
 }
@@ -120,6 +148,7 @@ static inline int __rhls_stream_full(const struct __rhls_queue *queue) {
 }
 
 static inline void __rhls_stream_write(struct __rhls_queue *queue, const void *value, __SIZE_TYPE__ size) {
+    queue = __rhls_stream_behind(queue, 1);
     if (queue->capacity - queue->end < size) {
         queue->capacity = 2 * (queue->end + size);
         queue->bytes = (unsigned char *)__builtin_realloc(queue->bytes, queue->capacity);
@@ -138,6 +167,7 @@ static inline void __rhls_stream_starved(void) {
 }
 
 static inline void __rhls_stream_read(struct __rhls_queue *queue, void *value, __SIZE_TYPE__ size) {
+    queue = __rhls_stream_behind(queue, 1);
     __rhls_process_take(queue);
     if (queue->oldest == queue->end) __rhls_stream_starved();
     __builtin_memcpy(value, queue->bytes + queue->oldest, size);

@@ -57,6 +57,8 @@ fn contention(graph: &Graph, reach: &Reach, region: Scope) -> Vec<Diagnostic> {
     // In the next call, a lasting process also runs beside what comes before it.
     let before = if nodes.iter().any(starts_lasting) { &nodes[..first] } else { &[] };
     let (mut owners, mut errors) = (HashMap::new(), Vec::new());
+    // A constructor opens its streams only in the first call.
+    let before = before.iter().filter(|node| !matches!(graph.other(**node), Some(Op::Clear(_))));
     for &node in nodes[first..].iter().chain(before) {
         for exclusive in exclusives_of(graph, reach, node) {
             if let Some(owner) = owners.remove(&exclusive) {

@@ -125,7 +125,9 @@ impl Walk {
             "__cxa_atexit" | "__cxa_thread_atexit" => {}
             _ if heap::is_release(stem) => {}
             _ if READERS.contains(&stem) => self.uses.readers.push(call.value),
-            _ if position == 0 && streams::Use::of(call.value).is_some() => self.uses.is_stream = true,
+            _ if streams::Use::of(call.value).is_some_and(|what| position == 0 || what == streams::Use::Route) => {
+                self.uses.is_stream = true
+            }
             _ => {
                 self.uses.writers.push(call.value);
                 self.uses.escapes = true;

@@ -320,7 +320,10 @@ fn optimize(
             rounds = 0;
             continue;
         }
-        if tasks::locals::resolve(module, entry)? || streams::drop_ends_that_never_come(module, entry) {
+        if tasks::locals::resolve(module, entry)?
+            || streams::follow_routes(module, entry)
+            || streams::drop_ends_that_never_come(module, entry)
+        {
             continue;
         }
         let changed =

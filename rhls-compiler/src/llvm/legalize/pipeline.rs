@@ -8,6 +8,7 @@ use inkwell::module::Module;
 use super::{hints, ordering};
 use crate::llvm::api::cfg::Loops;
 use crate::llvm::api::{ModuleExt, Opcode, Value};
+use crate::llvm::runtime::streams;
 
 /// The check that one pass is enough is for LLVM's own tests.
 const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint;max-iterations=2>";
@@ -34,6 +35,10 @@ pub(super) fn clean(module: &Module<'_>) {
 pub(crate) fn join_iterators(module: &Module<'_>) {
     const TIDY: &str = "simplifycfg<no-speculate-blocks>";
     module.run(&format!("function(sroa<modify-cfg>,early-cse,{TIDY},{INSTCOMBINE},{TIDY},jump-threading)"));
+    // It leads no branch straight to a loop's header, as in `loop { for beat in packet { .. } }`, so exits get blocks of their own.
+    if streams::has_reads(module) {
+        module.run("function(loop-simplify,jump-threading)");
+    }
 }
 
 /// Joins the iterators whose items only [`simplify`] has shown not to be null, and says whether there were any.

@@ -86,7 +86,7 @@ impl Lowering<'_> {
                 nothing
             }
             Use::New | Use::Ended | Use::Abort | Use::Fresh => unreachable!("handled above"),
-            Use::Send | Use::Receive | Use::Close => unreachable!("they have become reads and writes"),
+            Use::Send | Use::Receive | Use::Close | Use::Route => unreachable!("they have become reads and writes"),
         }
     }
 

@@ -13,6 +13,8 @@
 pub(crate) mod sharing;
 pub(crate) mod stages;
 
+use std::collections::HashMap;
+
 use indexmap::IndexSet;
 use inkwell::module::Module;
 use petgraph::algo::dominators::simple_fast;
@@ -31,7 +33,8 @@ const SOURCES: [(&str, Role); 3] = [
     ("__rhls_process_task", Role::Task),
 ];
 const ROLES: [Role; 4] = [Role::Scope, Role::Spawned, Role::Task, Role::Stage];
-/// The start of the names of `void (i32 role, ptr function, its arguments..)`, which stand for processes until [`expand`].
+/// The start of the names of `void (i32 role, ptr task, ptr function, its arguments..)`, which stand for processes until
+/// [`expand`]. The task is the `hls::task` object, or null.
 const PENDING: &str = "__rhls_pending.";
 
 /// A call that shows where a process is.
@@ -87,7 +90,8 @@ fn is_pending(call: &Value) -> bool {
 /// Makes a process of `function` in place of `call`.
 fn replace_by_process(module: &Module<'_>, call: Value, role: Role, function: Value, arguments: &[Value]) {
     let number = ROLES.iter().position(|other| *other == role).expect("all are listed");
-    let operands = [&[module.int(32).int(number as i64), function], arguments].concat();
+    let task = if role == Role::Task { call.operand(3) } else { module.pointer().zero() };
+    let operands = [&[module.int(32).int(number as i64), task, function], arguments].concat();
     let ty = module.void().function(&types_of(&operands), false);
     let pending = module.declared(&format!("{PENDING}{}", ty.print()), ty);
     pending.add_flags(&["nounwind", "nomerge", "convergent"]);
@@ -130,21 +134,41 @@ pub(crate) fn expand(module: &Module<'_>, entry: Value) -> Result<bool, Diagnost
     if !are_pending(module) {
         return Ok(false);
     }
+    drop_repeated_starts(entry);
     let pending: Vec<Value> = entry.instructions().into_iter().filter(is_pending).collect();
     for &call in &pending {
-        let function = call.operand(1);
+        let function = call.operand(2);
         if !function.is_function() {
             return Err(Diagnostic::error("which function this process runs is not known at compile time")
                 .at(debug::blame(call), "")
                 .help("name the function directly, and choose inside it"));
         }
-        let arguments = &call.arguments()[2..];
+        let arguments = &call.arguments()[3..];
         Builder::before(call)
             .call(build_process(module, call.operand(0), role_of(call), function, arguments), arguments);
         call.erase();
     }
     module.run("always-inline");
     Ok(!pending.is_empty())
+}
+
+/// A function that declares a task may be called twice, and the second call finds the task running.
+fn drop_repeated_starts(entry: Value) {
+    let (graph, order) = control_flow(entry);
+    let dominators = simple_fast(&graph, order[0]);
+    let mut first_starts = HashMap::<Value, Block>::new();
+    for start in order.iter().flat_map(|block| block.instructions()).filter(is_pending) {
+        let task = start.operand(1);
+        if !task.base().is_variable() {
+            continue;
+        }
+        match first_starts.get(&task) {
+            Some(first) if dominators.dominators(start.block()).into_iter().flatten().any(|it| it == *first) => {
+                start.erase()
+            }
+            _ => _ = first_starts.insert(task, start.block()),
+        }
+    }
 }
 
 fn build_process(module: &Module<'_>, number: Value, role: Role, function: Value, arguments: &[Value]) -> Value {

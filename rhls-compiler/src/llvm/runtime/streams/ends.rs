@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use inkwell::module::Module;
 
-use super::Use;
+use super::{Use, calls_of};
 use crate::llvm::api::cfg::control_flow;
 use crate::llvm::api::{Builder, ModuleExt, Opcode, Ty, Value};
 
@@ -38,11 +38,6 @@ pub(super) fn receive(module: &Module<'_>, builder: &Builder, stream: Value, ele
     let is_mark = builder.resize(builder.binary(Opcode::LLVMLShr, word, top), module.int(1), false);
     let is_end = Use::Receive.build(module, builder, module.int(1), &[stream, is_mark]);
     Received { value: builder.resize(word, element, false), is_end }
-}
-
-fn calls_of(module: &Module<'_>, what: Use) -> Vec<Value> {
-    let is_it = |function: &Value| Use::of_function(*function) == Some(what);
-    module.functions().into_iter().filter(is_it).flat_map(Value::calls).collect()
 }
 
 /// Tells the receivers of the channels that are never closed. Says whether there were any.

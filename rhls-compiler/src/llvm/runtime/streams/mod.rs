@@ -5,6 +5,7 @@
 
 mod ends;
 mod iteration;
+mod routes;
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,6 +14,7 @@ use inkwell::module::Module;
 
 pub(crate) use self::ends::{drop_ends_that_never_come, keep_other_ends};
 pub(crate) use self::iteration::wait_for_ports;
+pub(crate) use self::routes::follow_routes;
 use crate::llvm::api::{Block, Builder, Effects, ModuleExt, Opcode, Ty, Value};
 use crate::llvm::import::link;
 use crate::llvm::legalize::{TRAP, inline};
@@ -55,10 +57,12 @@ pub(crate) enum Use {
     Receive,
     /// `void (ptr stream, iN mark)`: the `Write` of the end. Lowering sees none.
     Close,
+    /// `void (ptr stream, ptr others, iN stride, iN count, iN slots, ptr state)`: it stands for those. Lowering sees none.
+    Route,
 }
 
 impl Use {
-    const ALL: [Self; 14] = [
+    const ALL: [Self; 15] = [
         Self::New,
         Self::Open,
         Self::Depth,
@@ -73,6 +77,7 @@ impl Use {
         Self::Send,
         Self::Receive,
         Self::Close,
+        Self::Route,
     ];
 
     fn word(self) -> String {
@@ -112,6 +117,15 @@ impl Use {
         }
         builder.call(function, arguments)
     }
+}
+
+fn calls_of(module: &Module<'_>, what: Use) -> Vec<Value> {
+    let is_it = |function: &Value| Use::of_function(*function) == Some(what);
+    module.functions().into_iter().filter(is_it).flat_map(Value::calls).collect()
+}
+
+pub(crate) fn has_reads(module: &Module<'_>) -> bool {
+    !calls_of(module, Use::Read).is_empty()
 }
 
 /// Lets LLVM move anything past the calls of `function` but other such calls.
@@ -164,7 +178,7 @@ fn rewrite(module: &Module<'_>, call: Value, what: Use) -> Option<()> {
             }
             call.erase();
         }
-        Use::Open | Use::Depth => {
+        Use::Open | Use::Depth | Use::Route => {
             what.build(module, &builder, module.void(), &arguments);
             call.erase();
         }
