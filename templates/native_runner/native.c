@@ -27,15 +27,18 @@ struct region {
     // An argument has pages of its own, with a guard on each side.
     char *pages;
     size_t pages_size;
-    // As `RHLS_STREAM` has it.
-    struct __rhls_queue queue;
-    void *element;
 };
 
 // Defines ARGUMENTS, GLOBALS, FREE_RUNNING, HAS_STAGES, `is_value`, `regions` with the globals filled in, and `call_kernel`.
 #include "kernel.h"
 
 enum { RESULT = ARGUMENTS + GLOBALS, REGIONS, GUARD = 1 << 20, NO_REGION = -1 };
+
+// As `RHLS_STREAM` has them, and side by side, so that the arguments which are the streams of an array form that array.
+static struct {
+    struct __rhls_queue queue;
+    void *element;
+} streams[REGIONS];
 
 static int replies;
 static pid_t parent;
@@ -122,10 +125,10 @@ static int receive_region(int index) {
     receive(&region->size, sizeof region->size);
     receive(&region->access, sizeof region->access);
     if (region->access == STREAM) {
-        free(region->queue.bytes);
-        region->queue = (struct __rhls_queue){malloc(region->size), 0, region->size, region->size};
-        receive(region->queue.bytes, region->size);
-        region->address = (char *)&region->queue;
+        free(streams[index].queue.bytes);
+        streams[index].queue = (struct __rhls_queue){malloc(region->size), 0, region->size, region->size};
+        receive(streams[index].queue.bytes, region->size);
+        region->address = (char *)&streams[index].queue;
         return 1;
     }
     if (index >= ARGUMENTS && index != RESULT) {
@@ -162,8 +165,9 @@ static void send_region(const struct region *region) {
     const char *bytes = region->address;
     size_t size = region->size;
     if (region->access == STREAM) {
-        bytes = (const char *)region->queue.bytes + region->queue.oldest;
-        size = region->queue.end - region->queue.oldest;
+        const struct __rhls_queue *queue = &streams[region - regions].queue;
+        bytes = (const char *)queue->bytes + queue->oldest;
+        size = queue->end - queue->oldest;
         send_number(size);
     }
     send(bytes, size);

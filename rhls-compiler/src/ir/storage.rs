@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::Span;
 use crate::base::bits::{Bits, index_width};
 use crate::ir::layout::Layout;
-use crate::spec::directive::Directive;
+use crate::spec::directive::{Directive, Request};
 use crate::spec::signature::{Passing, Type};
 
 /// The most bytes of one memory inside the module.
@@ -106,6 +106,15 @@ impl Object {
             bytes[offset as usize..][..address.len()].copy_from_slice(&address);
         }
         Some(bytes)
+    }
+
+    /// The greatest depth that a `stream` directive gives it; 0 if none does.
+    pub(crate) fn stated_depth(&self) -> u64 {
+        let depths = self.directives.iter().filter_map(|directive| match directive.request {
+            Request::Stream { depth } => depth,
+            _ => None,
+        });
+        depths.max().unwrap_or(0).into()
     }
 
     pub(crate) fn aliasing(&self) -> Aliasing {
@@ -323,6 +332,10 @@ pub(crate) enum ChannelKind {
 }
 
 impl Channel {
+    /// The slots of a stream that states none.
+    pub(crate) const USUAL_SLOTS: u64 = 2;
+    pub(crate) const MOST_SLOTS: u64 = 1 << 16;
+
     /// The argument that it is.
     pub(crate) fn port(&self) -> Option<ObjectId> {
         match self.kind {

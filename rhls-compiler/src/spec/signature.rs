@@ -57,12 +57,31 @@ pub struct Argument {
     pub may_alias: bool,
     /// The declaration.
     pub span: Option<Span>,
+    /// If it is one of the streams in an array or a struct, each of which is an argument of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<Part>,
+}
+
+/// The place of a stream in a parameter that has several, and nothing else.
+///
+/// Their arguments follow one another, as the streams do in memory. The entry passes the first address to the kernel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    /// The name of the parameter.
+    pub parameter: String,
+    /// How many of its streams come before this one.
+    pub index: usize,
 }
 
 impl Argument {
     /// An argument that the source does not declare: a size of an OpenCL kernel's range.
     pub fn range_size(name: String, ty: Type, span: Option<Span>) -> Self {
-        Self { name, ty, passing: Passing::Value, read_only: true, may_alias: false, span }
+        Self { name, ty, passing: Passing::Value, read_only: true, may_alias: false, span, part: None }
+    }
+
+    /// Whether a directive with this `name` is about it.
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.part.as_ref().is_some_and(|part| part.parameter == name)
     }
 }
 

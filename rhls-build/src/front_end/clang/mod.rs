@@ -13,6 +13,7 @@ mod preprocessed;
 mod select;
 mod shim;
 mod signature;
+mod stream_parts;
 mod types;
 
 use std::ffi::OsString;

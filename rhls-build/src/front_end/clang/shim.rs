@@ -1,7 +1,7 @@
 //! Writes a kernel's entry function and stub as source text. Compiled beside the kernel, they leave the ABI to clang.
 
 use rhls_compiler::Span;
-use rhls_compiler::signature::{Kernel, Passing};
+use rhls_compiler::signature::{Argument, Kernel, Passing};
 
 use super::libclang::{self, Cursor};
 use super::signature::qualified_name;
@@ -42,11 +42,17 @@ fn spell(ty: libclang::Type, language: Language) -> String {
     if language == Language::Cpp && is_readable { canonical } else { ty.spelling() }
 }
 
+/// Whether the source has a parameter for `argument`. The later streams of an array have only that of the first.
+fn is_declared(argument: &Argument) -> bool {
+    argument.part.as_ref().is_none_or(|part| part.index == 0)
+}
+
 /// Describes the C or C++ definition `function`.
 pub(super) fn callee(function: Cursor, kernel: &Kernel, language: Language) -> Callee {
     let (ty, name) = (function.ty(), &kernel.name);
     let mut parameters = Vec::new();
-    for (index, (declaration, argument)) in function.arguments().into_iter().zip(&kernel.arguments).enumerate() {
+    let arguments = kernel.arguments.iter().filter(|argument| is_declared(argument));
+    for (index, (declaration, argument)) in function.arguments().into_iter().zip(arguments).enumerate() {
         parameters.push(if super::types::is_burst_port(ty.parameter(index)) {
             let passed = spell(ty.parameter(index), language);
             Spelling { declared: format!("{passed}::pointer"), passed, is_burst_port: true }
@@ -124,9 +130,22 @@ impl Shims<'_> {
         code
     }
 
+    /// Each argument, after the position of its parameter in the source.
+    fn arguments(&self) -> impl Iterator<Item = (usize, &Argument)> {
+        let mut declared = 0;
+        self.kernel.arguments.iter().map(move |argument| {
+            declared += usize::from(is_declared(argument));
+            (declared - 1, argument)
+        })
+    }
+
     fn entry(&self) -> String {
         let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
-        for (index, argument) in self.kernel.arguments.iter().enumerate() {
+        for (index, argument) in self.arguments() {
+            if !is_declared(argument) {
+                parameters.push(format!("void *__rhls_part{}", parameters.len()));
+                continue;
+            }
             let ty = self.alias("declared", index);
             let star = if argument.passing == Passing::Value { "*" } else { "" };
             parameters.push(format!("{ty} {star}__rhls_{index}"));
@@ -154,8 +173,12 @@ impl Shims<'_> {
 
     fn stub(&self) -> String {
         let (mut parameters, mut slots, mut body) = (Vec::new(), String::new(), String::new());
-        for (index, argument) in self.kernel.arguments.iter().enumerate() {
+        for (index, argument) in self.arguments() {
             let mut name = format!("__rhls_{index}");
+            if let Some(part) = argument.part.as_ref().filter(|_| !is_declared(argument)) {
+                slots += &format!("(char *){name} + {} * (sizeof(struct __rhls_queue) + sizeof(void *)), ", part.index);
+                continue;
+            }
             if argument.passing != Passing::Value {
                 parameters.push(format!("void *{name}"));
                 // An object with a copy constructor is passed by its address.

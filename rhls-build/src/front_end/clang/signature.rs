@@ -7,6 +7,7 @@ use rhls_compiler::signature::{Argument, ENTRY_PREFIX, Kernel};
 use rhls_compiler::{Diagnostic, Diagnostics};
 
 use super::libclang::Cursor;
+use super::stream_parts;
 use super::types::{self, Parameter, Unsupported};
 
 /// What `RHLS_KERNEL` expands to.
@@ -73,14 +74,14 @@ pub(super) fn kernel(function: Cursor) -> Result<Kernel, Diagnostics> {
     for (index, declaration) in function.arguments().into_iter().enumerate() {
         let span = declaration.span();
         let name = Some(declaration.name()).filter(|name| !name.is_empty()).unwrap_or(format!("unnamed_{index}"));
-        match types::parameter(declaration.ty()) {
-            Ok(Parameter { passing, ty, read_only }) => {
-                let may_alias = declaration.has_annotation(MAY_ALIAS_ANNOTATION);
-                arguments.push(Argument { name, ty, passing, read_only, may_alias, span });
-            }
+        match arguments_of(declaration, name) {
+            Ok(described) => arguments.extend(described),
             Err(Unsupported { what, remedy }) => errors
                 .push(Diagnostic::error(format!("a kernel cannot take {what}")).at(span, "declared here").help(remedy)),
         }
+    }
+    if let Some(clash) = stream_parts::clash(&arguments) {
+        errors.push(clash);
     }
     let returned = function.ty().result().canonical();
     let result = (returned.kind() != CXType_Void).then(|| types::value(returned)).transpose().unwrap_or_else(|error| {
@@ -91,4 +92,14 @@ pub(super) fn kernel(function: Cursor) -> Result<Kernel, Diagnostics> {
 
     let (entry, symbol) = (format!("{ENTRY_PREFIX}{name}"), Some(function.symbol()));
     Ok(Kernel { name, entry, symbol, arguments, result, directives: Vec::new(), span })
+}
+
+/// One argument, unless the parameter is an array or a struct of streams.
+fn arguments_of(declaration: Cursor, name: String) -> Result<Vec<Argument>, Unsupported> {
+    if let Some(streams) = stream_parts::split(declaration, &name) {
+        return streams;
+    }
+    let Parameter { passing, ty, read_only } = types::parameter(declaration.ty())?;
+    let may_alias = declaration.has_annotation(MAY_ALIAS_ANNOTATION);
+    Ok(vec![Argument { name, ty, passing, read_only, may_alias, span: declaration.span(), part: None }])
 }

@@ -42,11 +42,11 @@ pub(super) fn parameter(declared: libclang::Type) -> Result<Parameter, Unsupport
         return Err(Unsupported { what: "the address of a function".to_owned(), remedy });
     }
     if let Some(streamed) = streamed(element) {
-        let remedy = "pass each stream as an argument of its own";
-        return match (passing, value(streamed)?) {
-            (Passing::Array(_), _) => Err(Unsupported { what: "an array of streams".to_owned(), remedy }),
-            (_, ty) => Ok(Parameter { passing: Passing::Stream, ty, read_only: false }),
-        };
+        if matches!(passing, Passing::Array(_)) {
+            let remedy = "pass an array of plain streams, or each as an argument of its own";
+            return Err(Unsupported { what: "an array of a class that is derived from a stream".to_owned(), remedy });
+        }
+        return Ok(Parameter { passing: Passing::Stream, ty: value(streamed)?, read_only: false });
     }
     Ok(match (passing, value(element)?) {
         (Passing::Reference, Type::Array { element: inner, length }) if length > 0 && !is_vector(element) => {
@@ -63,7 +63,7 @@ pub(super) fn is_burst_port(ty: libclang::Type) -> bool {
 }
 
 /// The type of the elements, if `ty` is an `hls::stream` or an `RHLS_STREAM`.
-fn streamed(ty: libclang::Type) -> Option<libclang::Type> {
+pub(super) fn streamed(ty: libclang::Type) -> Option<libclang::Type> {
     let ty = Some(ty.canonical()).filter(|ty| ty.kind() == CXType_Record)?;
     // A template that the file only passes on has no fields.
     if ty.unqualified().spelling().starts_with("hls::stream<") {

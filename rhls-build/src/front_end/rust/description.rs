@@ -113,7 +113,15 @@ impl Description {
                 (Passing::Stream, ty) => (ty, signature::Passing::Stream),
             };
             let (name, span) = (name.clone(), Some(span));
-            let argument = signature::Argument { name, ty, passing: how, read_only: !writable, may_alias: false, span };
+            let argument = signature::Argument {
+                name,
+                ty,
+                passing: how,
+                read_only: !writable,
+                may_alias: false,
+                span,
+                part: None,
+            };
             arguments.push(argument.clone());
             if *passing == Passing::Slice {
                 let ty = Type::Int { bits: self.pointer_size as u32 * 8, signed: false, size: self.pointer_size };

@@ -39,6 +39,7 @@ fn lowered(text: &str, directives: &[&str], options: &Options) -> Graph {
         read_only: false,
         may_alias: false,
         span: None,
+        part: None,
     };
     let place = |text: &&str| Placed { function: None, loop_: None, directive: Directive::parse(text, None).unwrap() };
     let kernel = Kernel {

@@ -41,6 +41,14 @@ pub(crate) fn blame(instruction: Value) -> Option<Span> {
     }
 }
 
+/// The place of an instruction, and then those of the calls that it has been inlined at, from the inside out.
+pub(crate) fn frames(instruction: Value) -> impl Iterator<Item = Span> {
+    std::iter::successors(instruction.debug_node(), |frame| frame.operand(1)).filter_map(|frame| {
+        let (line, column) = frame.line_and_column()?;
+        Some(Span { file: path(frame.operand(0)?.file()?)?, line, column })
+    })
+}
+
 /// Whether the line of an instruction itself is a library's, wherever it has been inlined.
 pub(crate) fn is_written_in_library(instruction: Value) -> bool {
     let file = instruction.debug_node().and_then(|location| path(location.operand(0)?.file()?));

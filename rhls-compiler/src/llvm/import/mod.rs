@@ -10,4 +10,5 @@ pub(crate) mod link;
 pub mod modules;
 pub mod old_clang;
 pub(crate) mod spir;
+pub(crate) mod stream_members;
 pub(crate) mod types;

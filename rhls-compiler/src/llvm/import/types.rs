@@ -6,16 +6,16 @@ use crate::llvm::api::{Layout, Node, Ty, TyKind, Value};
 use crate::spec::signature::{Field, Type};
 
 // DWARF's tags.
-const ARRAY: u16 = 0x01;
-const CLASS: u16 = 0x02;
+pub(super) const ARRAY: u16 = 0x01;
+pub(super) const CLASS: u16 = 0x02;
 const ENUMERATION: u16 = 0x04;
-const MEMBER: u16 = 0x0d;
+pub(super) const MEMBER: u16 = 0x0d;
 pub(super) const POINTER: u16 = 0x0f;
 pub(super) const REFERENCE: u16 = 0x10;
-const STRUCTURE: u16 = 0x13;
+pub(super) const STRUCTURE: u16 = 0x13;
 const TYPEDEF: u16 = 0x16;
 const UNION: u16 = 0x17;
-const INHERITANCE: u16 = 0x1c;
+pub(super) const INHERITANCE: u16 = 0x1c;
 const BASE: u16 = 0x24;
 const CONST: u16 = 0x26;
 const VOLATILE: u16 = 0x35;
@@ -24,12 +24,12 @@ const RVALUE_REFERENCE: u16 = 0x42;
 const ATOMIC: u16 = 0x47;
 
 // The operands of a debug type.
-const NAME: usize = 2;
+pub(super) const NAME: usize = 2;
 pub(super) const BASE_TYPE: usize = 5;
-const ELEMENTS: usize = 6;
+pub(super) const ELEMENTS: usize = 6;
 
 /// Deeper types are opaque, so that malformed debug information with a cycle ends.
-const DEEPEST: usize = 64;
+pub(super) const DEEPEST: usize = 64;
 
 pub(crate) fn of_variable(layout: Layout, variable: Value) -> Type {
     let declared = variable.debug_node().and_then(|node| of_debug(layout, node.operand(3)?));

@@ -4,10 +4,11 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
 use inkwell::module::Module;
 
 use super::tuning::{Copying, FUNCTION_IN_CYCLE, INLINE_LIMIT, SMALL_FUNCTION_INSTRUCTIONS, cost};
-use super::{traps, unroll};
+use super::{is_entry, reachable, traps, unroll};
 use crate::base::Diagnostic;
 use crate::llvm::api::cfg::{CallGraph, Loops};
 use crate::llvm::api::{ModuleExt, Slot, Value, debug};
@@ -35,6 +36,13 @@ impl Policy {
     fn word(self) -> &'static str {
         if self == Self::Never { "never" } else { "always" }
     }
+}
+
+/// The attribute of a function that an `allocation` allows one copy of, even if a pipeline calls it.
+pub(super) const LIMITED: &str = "rhls.limited";
+
+fn is_limited(function: Value) -> bool {
+    function.tag(Slot::Function, LIMITED).is_some()
 }
 
 /// Which calls to inline.
@@ -133,7 +141,8 @@ fn summarize(
         let Some(callee) = callees.get(&call.called()) else { continue };
         let inline = match Policy::of(call.called()) {
             _ if callee.recursive => false,
-            Some(policy) => policy == Policy::Always,
+            Some(Policy::Always) => true,
+            Some(Policy::Never) => !is_limited(call.called()) && is_part_of_pipeline(&loops, call),
             None if callee.cost <= copying.function && callee.instructions <= SMALL_FUNCTION_INSTRUCTIONS => true,
             None if extent == Extent::Certain => callee.calls == 1,
             None => {
@@ -153,6 +162,23 @@ fn summarize(
         }
     }
     Ok(summary)
+}
+
+/// Whether a directive asks for `call` to take new operands every few cycles, which a shared function cannot.
+fn is_part_of_pipeline(loops: &Loops, call: Value) -> bool {
+    let is_pipelined_kernel =
+        is_entry(call.function()) && call.function().tag(Slot::Function, unroll::PIPELINE).is_some();
+    is_pipelined_kernel || loops.around(call.block()).any(|around| around.has(unroll::PIPELINE))
+}
+
+/// The functions that are part of a pipeline, because it calls them, directly or not.
+pub(super) fn in_pipelines(module: &Module<'_>) -> IndexSet<Value> {
+    let mut called = Vec::new();
+    for function in module.definitions() {
+        let loops = Loops::of(function);
+        called.extend(CallGraph::calls(function).filter(|call| is_part_of_pipeline(&loops, *call)).map(Value::called));
+    }
+    reachable(called, &[])
 }
 
 fn too_large(call: Value) -> Diagnostic {

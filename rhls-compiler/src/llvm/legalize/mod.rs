@@ -16,6 +16,7 @@ mod hints;
 pub(crate) mod indirect;
 pub(crate) mod inline;
 
+mod lifetimes;
 mod limits;
 pub(crate) mod min_max;
 mod ordering;
@@ -24,6 +25,7 @@ mod pointees;
 mod recursion;
 mod registers;
 pub(crate) mod shifts;
+pub(crate) mod stream_names;
 pub(crate) mod traps;
 mod trip_count;
 mod tuning;
@@ -165,6 +167,7 @@ fn prepare_watching<'ctx>(
         warnings.extend(directives.unshared_functions());
         module.definitions().into_iter().for_each(|function| inline::Policy::Always.set(function));
     }
+    stream_names::record(&module, entry);
     tasks::locals::make_plain(&module);
     module.run("function(mem2reg)");
     limits::widths(entry)?;
@@ -220,6 +223,7 @@ fn prepare_watching<'ctx>(
     let trap_sites = traps::number(&module);
     if has_tasks {
         streams::abort_on_traps(&module);
+        lifetimes::split(&module);
     }
     if has_processes {
         streams::abort_on_other_traps(&module);

@@ -132,12 +132,34 @@ fn is_fixed(stream: Value) -> bool {
 
 /// Whether an outermost loop is a stage that a stream joins to others. Only as a loop can it run beside them.
 ///
-/// One that chooses among streams has to be unrolled instead.
+/// One that chooses among streams is better unrolled, which makes its choices constants.
 fn is_stage(module: &Module<'_>, loops: &Loops, target: &Loop) -> bool {
     let streams = streams_of(module, target);
     loops.around(target.header).count() == 1
         && streams.iter().copied().all(is_fixed)
         && streams.iter().copied().any(escape::is_own)
+}
+
+/// Whether each iteration of `target` makes a stream that outlasts it, as when an array of streams is constructed.
+///
+/// Each of those streams is a queue of its own, so the loop must be unrolled however long it is.
+fn makes_streams(module: &Module<'_>, loops: &Loops, target: &Loop) -> bool {
+    let varies = |address: Value| {
+        let (base, _) = module.layout().split(address);
+        base.is_instruction() && target.blocks.contains(&base.block()) && Use::of(base) != Some(Use::New)
+    };
+    let keeps = |stream: Value, user: Value| match user.opcode() {
+        Some(Opcode::LLVMStore) => user.operand(0) == stream && varies(user.operand(1)),
+        Some(Opcode::LLVMPHI) => user.block() == target.header,
+        _ => false,
+    };
+    let is_directly_inside =
+        |call: Value| loops.around(call.block()).next().is_some_and(|it| it.header == target.header);
+    target.instructions().any(|call| match Use::of(call) {
+        Some(Use::Open) => varies(call.operand(0)) && is_directly_inside(call),
+        Some(Use::New) => call.users().into_iter().any(|user| keeps(call, user)),
+        _ => false,
+    })
 }
 
 fn is_small(module: &Module<'_>, loops: &Loops, target: &Loop, copying: Copying) -> bool {
@@ -163,6 +185,7 @@ pub(crate) fn completely(module: &Module<'_>, automatic: Option<Copying>) -> Res
                 Some(factor) => factor == 0,
                 None if target.has(PIPELINE) || target.has(DISABLE) => false,
                 None if is_in_pipeline(function, &loops, target.header) => true,
+                None if makes_streams(module, &loops, target) => true,
                 None => automatic.is_some_and(|copying| {
                     is_left_to_us(target) && (target.has(SUGGESTED) || is_small(module, &loops, target, copying))
                 }),

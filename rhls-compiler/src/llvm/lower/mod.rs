@@ -80,20 +80,19 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
     let parameters =
         entry.parameters().iter().map(|parameter| lowering.graph.base(lowering.objects[parameter])).collect();
     let outcome = lowering.function(entry, parameters);
-    lowering.check_streams();
 
-    let Lowering { mut graph, errors, trapping, .. } = lowering;
+    let Lowering { mut graph, errors, trapping, mut streams, .. } = lowering;
     Diagnostics::check(errors)?;
     if trapping.contains(&entry) {
         let width = index_width(graph.tables.trap_sites.len() as u64 + 1);
         let site = graph.resize(outcome.trap, width);
         graph.outputs.push((Output::Trap, site));
     }
-    let mut graph = graph.finish();
+    let mut graph = streams.finish(graph.finish())?;
     if graph.tables.processes.is_some() {
         Diagnostics::check(processes::connect(&mut graph))?;
     }
-    Diagnostics::check(streams::without_partner(&graph)).map(|()| graph)
+    Diagnostics::check(streams.without_partner(&graph)).map(|()| graph)
 }
 
 impl Lowering<'_> {

@@ -36,7 +36,10 @@ impl Lowering<'_> {
             _ if source.is_instruction() => self.strides(source.allocated_type()),
             _ => Vec::new(),
         };
-        self.graph.tables.objects.push(Object { name, span, size, origin, strides, directives, ..Object::default() })
+        let object = Object { name, span, size, origin, strides, directives, ..Object::default() };
+        let object = self.graph.tables.objects.push(object);
+        self.streams.note_variable(object, self.layout, source);
+        object
     }
 
     fn strides(&self, array: api::Ty) -> Vec<u64> {
@@ -77,6 +80,11 @@ impl Lowering<'_> {
             let size = Some(ty.size()).filter(|size| *size > 0);
             let origin = Origin::Outside { owner, ty, passing: Passing::Reference, aliasing: Aliasing::AssumedAbsent };
             add(variable, &shared.name, &debug::span(variable), size, origin);
+        }
+        for (position, argument) in kernel.arguments.iter().enumerate() {
+            if let Some(part) = &argument.part {
+                self.streams.note_part(self.objects[&parameters[position - part.index]]);
+            }
         }
     }
 

@@ -47,7 +47,7 @@ pub(super) fn signature(
         };
         let name = names.get(&parameter).cloned().or(Some(parameter.name())).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| format!("arg{}", index - first));
-        arguments.push(Argument { name, ty, passing, read_only, may_alias: false, span: span.clone() });
+        arguments.push(Argument { name, ty, passing, read_only, may_alias: false, span: span.clone(), part: None });
     }
     let result = result_slot.or((!returned.is_void()).then_some(returned));
     let result = result.map(|ty| value_type(layout, function, Slot::Result, ty, declared(0)));

@@ -10,7 +10,7 @@ use crate::base::Diagnostic;
 use crate::ir::Lines;
 use crate::llvm::api::cfg::Loops;
 use crate::llvm::api::{Builder, ModuleExt, Opcode, Slot, Value, debug};
-use crate::llvm::legalize::inline::Policy;
+use crate::llvm::legalize::inline::{self, Policy};
 use crate::llvm::legalize::{globals, unroll};
 use crate::spec::directive::interface::Mode;
 use crate::spec::directive::{Directive, MARKER, Request, idle_option};
@@ -60,6 +60,7 @@ pub(crate) fn read(
     for site in &sites {
         reader.watch_unrolling(site, &sites);
     }
+    reader.warn_of_copies_in_pipelines(&sites);
     module.calls_of(MARKER).for_each(Value::erase);
     reader.directives
 }
@@ -134,6 +135,7 @@ impl Reader<'_, '_> {
                 for function in self.code.functions_called(directive, name)? {
                     Policy::Never.set(function);
                     if function.calls().len() > 1 {
+                        function.set_tag(inline::LIMITED, "");
                         self.directives.sharing.push(directive.clone());
                     }
                 }
@@ -207,6 +209,24 @@ impl Reader<'_, '_> {
         self.directives.entries.push(Entry::new(directive, Extent::Loop));
     }
 
+    /// A call in a pipeline gets hardware of its own, so `inline off` cannot make it share that with another.
+    fn warn_of_copies_in_pipelines(&mut self, sites: &[Site]) {
+        let Directives { sharing, ledger, .. } = &mut self.directives;
+        if sharing.is_empty() {
+            return;
+        }
+        let copied = inline::in_pipelines(self.code.module);
+        let is_inline = |site: &&Site| matches!(site.directive.request, Request::Inline { .. });
+        for site in sites.iter().filter(is_inline).filter(|site| copied.contains(&site.function)) {
+            for directive in sharing.extract_if(.., |directive| *directive == site.directive) {
+                let warning = Diagnostic::warning("each call of this function in a pipeline has hardware of its own")
+                    .at(directive.span.clone(), "only the other calls share one copy")
+                    .help("remove the directive; or, to keep one copy, remove the `pipeline`");
+                ledger.unmet(&directive, warning);
+            }
+        }
+    }
+
     fn extent(&self, site: &Site) -> Extent {
         match site.directive.request {
             Request::ArrayPartition(_)
@@ -242,14 +262,14 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// Gives the position of the variable if it is an argument of the kernel. Any other gets the directive's number.
-    fn tie_to_variable(&self, directive: &Directive, name: &str, site: &Site) -> Result<Option<usize>, Diagnostic> {
+    /// Gives the positions of the kernel's arguments that the variable is. Any other gets the directive's number.
+    fn tie_to_variable(&self, directive: &Directive, name: &str, site: &Site) -> Result<Vec<usize>, Diagnostic> {
         let number = self.directives.entries.len();
         let is_operation = matches!(directive.request, Request::BindOp { .. });
         let arguments = if site.function == self.code.top { &self.code.kernel.arguments[..] } else { &[] };
-        let position = arguments.iter().position(|argument| argument.name == name);
-        if position.is_some() && !is_operation && !site.address.is_some_and(|address| is_shadow(address, name)) {
-            return Ok(position);
+        let positions: Vec<usize> = (0..arguments.len()).filter(|at| arguments[*at].is_called(name)).collect();
+        if !positions.is_empty() && !is_operation && !site.address.is_some_and(|address| is_shadow(address, name)) {
+            return Ok(positions);
         }
         let address = match site.address {
             Some(address) => address,
@@ -283,7 +303,7 @@ impl Reader<'_, '_> {
             let address = if holds_pointer { builder.load(pointer, address) } else { address };
             tie(self.code.module, ANCHOR, site.before, number, address);
         }
-        Ok(None)
+        Ok(Vec::new())
     }
 
     /// The variables that a name in `function` may mean. Without debug records, values go by their names in the IR.
