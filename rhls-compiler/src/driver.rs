@@ -236,6 +236,8 @@ fn prepare(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
         manager.run(&passes::FOLD_SHIFTS)?;
     }
     manager.run(&passes::FORWARD_TEMPORARIES)?;
+    manager.run(&passes::QUEUE_ARRAYS)?;
+    manager.run(&passes::FIND_BUFFERS)?;
     manager.run(&passes::POOL_ARRAYS)?;
     Ok(())
 }
@@ -311,5 +313,7 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     manager.run(&WAIT_FOR_RARE_UPDATES)?;
     manager.repeat(&WRAP_STAGES)?;
     manager.run(&CAPTURE_VALUES)?;
-    plan::processes::check(manager.graph())
+    plan::processes::check(manager.graph())?;
+    manager.run(&SIZE_QUEUES)?;
+    Ok(())
 }

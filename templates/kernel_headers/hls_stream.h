@@ -54,7 +54,7 @@ public:
         return true;
     }
 
-    // For test benches: a kernel that calls it is refused.
+    // A kernel cannot ask this of an argument.
     __SIZE_TYPE__ size() const { return __rhls_stream_length(&__rhls_queue) / sizeof(T); }
 
 protected:

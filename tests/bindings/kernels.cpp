@@ -20,3 +20,7 @@ RHLS_KERNEL void keep_positive(hls::stream<short> &values, hls::stream<int> &kep
         if (value > 0) kept << value;
     }
 }
+
+RHLS_KERNEL void deal(hls::stream<short> &values, hls::stream<int> hands[2], int count) {
+    for (int i = 0; i < count; i++) hands[i % 2] << values.read();
+}

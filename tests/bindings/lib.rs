@@ -69,6 +69,14 @@ mod tests {
     }
 
     #[test]
+    fn each_stream_of_an_array_is_an_argument() -> Result<(), Error> {
+        let (mut first, mut second) = (Stream::new(), Stream::new());
+        hw::Deal::new().check(&mut Stream::from_iter([3, -1, 4]), &mut first, &mut second, 3)?;
+        assert!(first.eq([3, 4]) && second.eq([-1]));
+        Ok(())
+    }
+
+    #[test]
     fn a_result_that_depends_on_stalls_names_the_test() {
         let mut kernel = hw::KeepPositive::new().random_stalls(1);
         let error = kernel.check(&mut Stream::from_iter([3, 4]), &mut Stream::new(), 2).unwrap_err();

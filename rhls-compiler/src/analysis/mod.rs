@@ -1,5 +1,6 @@
 //! What can be learnt of a graph without changing it.
 
+pub(crate) mod arrays;
 pub(crate) mod demand;
 mod dependence;
 pub(crate) mod effects;
@@ -10,6 +11,7 @@ pub(crate) mod nest;
 pub(crate) mod overlap;
 pub(crate) mod points_to;
 pub(crate) mod range;
+pub(crate) mod rehearsal;
 pub(crate) mod repeats;
 pub(crate) mod rotation;
 mod significance;

@@ -4,6 +4,7 @@ mod area;
 mod expected;
 mod latency;
 pub(crate) mod nest;
+pub(crate) mod queues;
 pub(crate) mod rolling;
 pub(crate) mod stalls;
 

@@ -4,6 +4,7 @@ mod banks;
 mod baseline;
 pub(crate) mod budget;
 mod changes;
+mod depths;
 pub(crate) mod effect;
 pub(crate) mod fit;
 mod frequency;

@@ -2,7 +2,9 @@
 
 use super::manager::{Addressing, Pass};
 use super::trials::{self, attempt};
-use super::{banks, inline, nests, outer_pipelines, pools, ports, products, roll, stages, tables, thresholds, unroll};
+use super::{
+    banks, depths, inline, nests, outer_pipelines, pools, ports, products, roll, stages, tables, thresholds, unroll,
+};
 use crate::ir::Graph;
 use crate::spec::{Options, Schedule};
 use crate::transform::{memory, nest, pipeline, process, scalar};
@@ -12,6 +14,8 @@ pub(crate) const ALL: &[Pass] = &[
     INLINE,
     FOLD_SHIFTS,
     FORWARD_TEMPORARIES,
+    QUEUE_ARRAYS,
+    FIND_BUFFERS,
     POOL_ARRAYS,
     UNROLL_INNER_LOOPS,
     COUNT_LOOPS,
@@ -52,6 +56,7 @@ pub(crate) const ALL: &[Pass] = &[
     FETCH_INTO_CHANNELS,
     WRAP_STAGES,
     CAPTURE_VALUES,
+    SIZE_QUEUES,
 ];
 
 pub(crate) const SPLIT_CHOICES: Pass = Pass {
@@ -74,6 +79,12 @@ pub(crate) const FORWARD_TEMPORARIES: Pass = Pass {
     takes: Addressing::Bytes,
     run: |graph, _| Ok(memory::temporaries::forward(graph)),
 };
+
+pub(crate) const QUEUE_ARRAYS: Pass =
+    Pass { name: "queue-arrays", takes: Addressing::Bytes, run: |graph, _| Ok(process::arrays::make_queues(graph)) };
+
+pub(crate) const FIND_BUFFERS: Pass =
+    Pass { name: "find-buffers", takes: Addressing::Bytes, run: |graph, _| Ok(process::arrays::find_buffers(graph)) };
 
 pub(crate) const POOL_ARRAYS: Pass =
     Pass { name: "pool-arrays", takes: Addressing::Bytes, run: |graph, _| Ok(pools::run(graph)) };
@@ -264,6 +275,12 @@ pub(crate) const WRAP_STAGES: Pass =
 
 pub(crate) const CAPTURE_VALUES: Pass =
     Pass { name: "capture-values", takes: Addressing::Words, run: |graph, _| Ok(process::captures::run(graph)) };
+
+pub(crate) const SIZE_QUEUES: Pass = Pass {
+    name: "size-queues",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(depths::run(graph, context.options)),
+};
 
 /// What `change` makes of `graph`, unless its economy wants plain accesses.
 fn unless_plain(graph: &Graph, change: impl FnOnce() -> Option<Graph>) -> Option<Graph> {

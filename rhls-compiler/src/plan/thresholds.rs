@@ -174,6 +174,17 @@ pub(super) const MOST_STAGES: usize = 8;
 /// The body of a search is built twice when its first read is taken out. This counts its nodes.
 pub(super) const LARGEST_PEELED_SEARCH: usize = 64;
 
+/// Queues are made deeper than they must be only for this much speed. The model of their traffic is no more exact.
+pub(super) const LEAST_SPEEDUP_BY_DEPTH: f64 = 1.1;
+/// They then get the fewest slots that come this close to the best time, whose last cycles may take many.
+pub(super) const SLACK_OF_DEPTHS: f64 = 1.01;
+/// The bits that one queue may gain for speed: a block RAM.
+pub(super) const LARGEST_QUEUE_FOR_SPEED: u64 = 16 << 10;
+/// The iterations that are followed to choose depths. A loop's are enough to fill the deepest queue, and those of all
+/// loops take about a second.
+pub(super) const TRACED_ITERATIONS_OF_ONE_LOOP: u64 = 1 << 16;
+pub(super) const TRACED_ITERATIONS: u64 = 1 << 21;
+
 pub(super) const SCHEDULING: schedule::Policy = schedule::Policy {
     // Waiting takes comparators and enables, and how often it happens is a guess.
     least_speedup_by_waiting: 1.25,

@@ -19,22 +19,22 @@ int varying(unsigned channel) { return hls_stream_deq_int(channel, 4); }
 // BEYOND-NEXT: faults.c:[[@LINE+1]]
 void beyond(int x) { hls_stream_enq_int(256, x); }
 
-// Both loops use `data`, so the first ends before the second starts.
-static void reverse(int data[100], unsigned channel, unsigned slots) {
+// Both loops use `data`, so the first ends before the second starts. How long it is, is not known.
+static void reverse(int data[100], int count, unsigned channel, unsigned slots) {
     // CROWDED: warning: this loop cannot run beside the code that empties its channel: both use `data`
     // CROWDED: the hardware is deadlocked
     // CROWDED-NEXT: faults.c:[[@LINE+1]] waits for `stream[0]`, which is full
-    for (int i = 0; i < 100; i++) hls_stream_enq_int(channel, data[i]);
-    for (int i = 99; i >= 0; i--) data[i] = hls_stream_deq_int(channel, slots);
+    for (int i = 0; i < count; i++) hls_stream_enq_int(channel, data[i]);
+    for (int i = count - 1; i >= 0; i--) data[i] = hls_stream_deq_int(channel, slots);
 }
 
-void crowded(int data[100]) { reverse(data, 0, 4); }
-void roomy(int data[100]) { reverse(data, 1, 100); }
+void crowded(int data[100], int count) { reverse(data, count, 0, 4); }
+void roomy(int data[100]) { reverse(data, 100, 1, 100); }
 
 int main(void) {
     int data[100];
     for (int i = 0; i < 100; i++) data[i] = i * i;
-    crowded(data);
+    crowded(data, 100);
     roomy(data);
     return data[7] != 49;
 }

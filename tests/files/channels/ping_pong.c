@@ -1,15 +1,19 @@
-// RUN: cargo rhls cosim %s --top kernel --json -o %t | FileCheck %s
+// RUN: cargo rhls cosim %s --top kernel --json -o %t 2>&1 | FileCheck %s --implicit-check-not warning
 // RUN: lint %t/kernel.v
 // RUN: RHLS_COMPARE_PASSES=1 cargo rhls synth %s --top kernel -o %t 2>&1 | not grep "not compared"
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 7 --stall-seed 4
-// RUN: cargo rhls cosim %s --top kernel --json -DKEPT=static | FileCheck %s --check-prefix=KEPT
+// RUN: cargo rhls cosim %s --top kernel --json -DKEPT=static | FileCheck %s
+// RUN: cargo rhls cosim %s --top kernel --json -DKEPT=static -DCARRIED=1 | FileCheck %s --check-prefix=CARRIED
 
 // Three stages of 100 cycles work on 20 blocks at the same time.
 // CHECK: "cycles":{{2[2-6][0-9][0-9]}},
-// An array that outlasts an iteration keeps the two stages at its ends in step.
-// KEPT: "cycles":{{4[0-9][0-9][0-9]}},
+// An array with an element that outlasts an iteration keeps the two stages at its ends in step.
+// CARRIED: "cycles":{{4[0-9][0-9][0-9]}},
 #ifndef KEPT
 #define KEPT
+#endif
+#ifndef CARRIED
+#define CARRIED 0
 #endif
 
 enum { SIZE = 100 };
@@ -19,7 +23,7 @@ static void load(const int *from, int block[SIZE]) {
 }
 
 static void reverse(const int block[SIZE], int reversed[SIZE], int number) {
-    for (int i = 0; i < SIZE; i++) reversed[SIZE - 1 - i] = block[i] + number;
+    for (int i = 0; i < SIZE - CARRIED * (number & 1); i++) reversed[SIZE - 1 - i] = block[i] + number;
 }
 
 static void store(const int block[SIZE], int *to) {

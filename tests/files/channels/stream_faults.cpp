@@ -11,5 +11,5 @@ void both_ends(hls::stream<int> &loop) { loop.write(loop.read()); }
 // CHOSEN: stream_faults.cpp:[[#@LINE+1]]
 int chosen(hls::stream<int> *streams[2], bool which) { return streams[which]->read(); }
 
-// SIZED: error: hardware cannot tell how many values a stream has
+// SIZED: error: hardware cannot tell how many values a stream argument has
 int sized(hls::stream<int> &in) { return in.size(); }

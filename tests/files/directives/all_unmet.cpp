@@ -137,7 +137,7 @@ int arrays(const int a[64], const int *far, const int b[8], int at) {
 #pragma HLS bind_storage variable=odd type=ram_1p impl=uram
 // CHECK-DAG: {{^}}[[@LINE+1]]: the `bind_storage` directive has no effect: there is no memory of type `ram_9p`
 #pragma HLS resource variable=unknown core=RAM_9P
-// CHECK-DAG: {{^}}[[@LINE+1]]: the `stream` directive has no effect: its variable is not used as a stream
+// CHECK-DAG: {{^}}[[@LINE+1]]: the `stream` directive has no effect: `slow` is an array, and the kernel has no `dataflow`
 #pragma HLS stream variable=slow depth=4
 // CHECK-DAG: {{^}}[[@LINE+1]]: the `interface` directive has no effect: `odd` is inside the module
 #pragma HLS interface ap_memory port=odd

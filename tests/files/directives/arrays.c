@@ -12,7 +12,7 @@ int kernel(const int rows[4][32], const int *sized, int at) {
     // WARNING-DAG: warning: the `array_reshape` directive has no effect: there is no variable `smal`
     // WARNING-DAG: did you mean `small`?
     // WARNING-DAG: warning: the `interface` directive is not met: `at` has plain wires
-    // WARNING-DAG: warning: the `stream` directive has no effect: its variable is not used as a stream
+    // WARNING-DAG: warning: the `stream` directive has no effect: `small` is an array, and the kernel has no `dataflow`
     int small[8], scattered[6];
 #pragma HLS bind_storage variable=small type=ram_1p impl=bram
 #pragma HLS array_partition variable=scattered complete

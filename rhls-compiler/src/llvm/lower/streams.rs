@@ -4,6 +4,7 @@
 
 mod chosen;
 mod names;
+mod sizes;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -84,6 +85,8 @@ pub(super) struct Streams {
     chosen: HashMap<Value, Use>,
     /// The channels that each of those uses chooses among.
     choices: Vec<Vec<ChannelId>>,
+    /// The variable that has the size of a channel, if the kernel asks for that.
+    counters: BTreeMap<ChannelId, ObjectId>,
     errors: Vec<Diagnostic>,
 }
 
@@ -144,6 +147,9 @@ impl Streams {
     /// Completes the streams of a graph that is otherwise finished.
     pub(super) fn finish(&mut self, graph: Graph) -> Result<Graph, Diagnostics> {
         let mut graph = if self.chosen.is_empty() { graph } else { chosen::resolve(&graph, self) };
+        if !self.counters.is_empty() {
+            graph = sizes::count(&graph, &self.counters);
+        }
         self.number_namesakes(&mut graph);
         self.settle_directives(&mut graph);
         self.check_directions(&graph);
@@ -199,9 +205,13 @@ impl Streams {
                 let is_empty = is_new && graph.scope == Scope::TOP;
                 if what == Use::Depth || is_empty { nothing } else { graph.unique(Op::Clear(id), 0, &[guard]) }
             }
+            (Use::Length, _) if !is_port => {
+                let size = self.read_size(graph, id, guard);
+                graph.resize(size, width)
+            }
             (Use::Length, _) => {
-                let help = "count them, or send the count too";
-                self.refuse(graph, "hardware cannot tell how many values a stream has", help);
+                let help = "a port shows only its next value: count them, or send the count too";
+                self.refuse(graph, "hardware cannot tell how many values a stream argument has", help);
                 nothing
             }
             _ => unreachable!("`{what:?}` is no use of one stream"),

@@ -7,10 +7,10 @@ use crate::spec::directive::{Directive, Ledger, Operation, OperatorStyle, Reques
 
 /// `before` is the graph that the passes started from.
 pub(crate) fn after_passes(before: &Graph, graph: &Graph, ledger: &mut Ledger) {
-    // Lowering has taken the directives off the objects that are streams.
+    // The directives have been taken off the streams, and off the arrays of the kernel's own that it uses.
     for directive in graph.tables.objects.values().flat_map(|object| &object.directives) {
         if matches!(directive.request, Request::Stream { .. }) {
-            let remedy = "an array stays one; declare a stream for a FIFO";
+            let remedy = "remove it; for an argument, declare a stream or ask for `interface ap_fifo`";
             ledger.unmet(directive, directive.ignored("its variable is not used as a stream", remedy));
         }
     }

@@ -1,5 +1,6 @@
 //! Transformations that make parts of a kernel run at the same time.
 
+pub(crate) mod arrays;
 pub(crate) mod blocks;
 pub(crate) mod captures;
 pub(crate) mod decouple;

@@ -90,6 +90,8 @@ pub(super) struct Directives {
     pub(super) blackboxes: Vec<(Value, Directive)>,
     /// The directives that ask several calls to share one copy of a function.
     sharing: Vec<Directive>,
+    /// Those of them whose function a pipeline calls, and that have had no warning yet.
+    in_pipelines: Vec<Directive>,
     /// Those that limit the units of a function, and need its lines for that.
     pub(super) rations: Vec<Ration>,
     /// Whether there is a `dataflow` directive.
@@ -126,7 +128,8 @@ fn tie(module: &Module<'_>, name: &str, before: Value, number: usize, address: V
 
 impl Directives {
     /// The warnings for a kernel in which every call must be inlined.
-    pub(super) fn unshared_functions(&self) -> impl Iterator<Item = Diagnostic> {
+    pub(super) fn unshared_functions(&mut self) -> impl Iterator<Item = Diagnostic> {
+        self.in_pipelines.clear();
         self.sharing.iter().map(|directive| {
             let cause = "in a kernel with streams or `dataflow`, each call has hardware of its own";
             directive.ignored(cause, "remove it, or call the function from one place")
@@ -192,6 +195,12 @@ impl Directives {
 
     /// Finds what each directive is about in the optimised module, and settles those that have lost it.
     pub(crate) fn collect(&mut self, module: &Module<'_>, entry: Value) -> Vec<Attached> {
+        for directive in &self.in_pipelines {
+            let warning = Diagnostic::warning("each call of this function in a pipeline has hardware of its own")
+                .at(directive.span.clone(), "only the other calls share one copy")
+                .help("remove the directive; or, to keep one copy, remove the `pipeline`");
+            self.ledger.unmet(directive, warning);
+        }
         if self.entries.is_empty() {
             return Vec::new();
         }

@@ -60,7 +60,7 @@ pub(crate) fn read(
     for site in &sites {
         reader.watch_unrolling(site, &sites);
     }
-    reader.warn_of_copies_in_pipelines(&sites);
+    reader.note_copies_in_pipelines(&sites);
     module.calls_of(MARKER).for_each(Value::erase);
     reader.directives
 }
@@ -210,19 +210,16 @@ impl Reader<'_, '_> {
     }
 
     /// A call in a pipeline gets hardware of its own, so `inline off` cannot make it share that with another.
-    fn warn_of_copies_in_pipelines(&mut self, sites: &[Site]) {
-        let Directives { sharing, ledger, .. } = &mut self.directives;
+    fn note_copies_in_pipelines(&mut self, sites: &[Site]) {
+        let Directives { sharing, in_pipelines, .. } = &mut self.directives;
         if sharing.is_empty() {
             return;
         }
         let copied = inline::in_pipelines(self.code.module);
-        let is_inline = |site: &&Site| matches!(site.directive.request, Request::Inline { .. });
-        for site in sites.iter().filter(is_inline).filter(|site| copied.contains(&site.function)) {
-            for directive in sharing.extract_if(.., |directive| *directive == site.directive) {
-                let warning = Diagnostic::warning("each call of this function in a pipeline has hardware of its own")
-                    .at(directive.span.clone(), "only the other calls share one copy")
-                    .help("remove the directive; or, to keep one copy, remove the `pipeline`");
-                ledger.unmet(&directive, warning);
+        for Site { directive, function, .. } in sites {
+            let is_inline = matches!(directive.request, Request::Inline { .. });
+            if is_inline && sharing.contains(directive) && copied.contains(function) {
+                in_pipelines.push(directive.clone());
             }
         }
     }

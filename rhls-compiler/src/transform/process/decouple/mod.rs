@@ -62,7 +62,7 @@ pub(crate) struct MissedBuffer {
 pub(crate) fn missed_buffers(graph: &Graph) -> Vec<MissedBuffer> {
     let effects = Effects::of(graph);
     let mut missed = Vec::new();
-    for nest in graph.live_regions().filter(|region| graph.is_loop(*region)) {
+    for nest in graph.usual_regions().filter(|region| graph.is_loop(*region)) {
         for buffer in buffers::find(graph, nest) {
             let regions = graph.nest(nest);
             let mut nodes = regions.iter().flat_map(|region| &graph.regions[*region].nodes).copied();
