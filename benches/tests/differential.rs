@@ -47,3 +47,8 @@ fn numbers_of_vitis() {
 fn regular_nests() {
     passes("nests", 6);
 }
+
+#[test]
+fn networks() {
+    passes("networks", 4);
+}

@@ -3,6 +3,11 @@
 #ifndef RHLS_HLS_DIRECTIO_H
 #define RHLS_HLS_DIRECTIO_H
 
+// Vitis's header brings this in, and test benches count on it.
+#if __has_include(<vector>)
+#include <vector>
+#endif
+
 #include "hls_stream.h"
 
 namespace hls {

@@ -3,6 +3,7 @@
 mod csmith;
 mod loops;
 mod nests;
+mod networks;
 mod numbers;
 mod plain;
 mod reduce;
@@ -66,6 +67,8 @@ enum Source {
     Numbers,
     /// Regular nests in C, which get lanes and buffers
     Nests,
+    /// Networks of processes in C++, with feedback
+    Networks,
     /// Rounds in C that are written out, as by a macro
     Rounds,
     /// Irregular nests in C, and stages joined by streams
@@ -78,6 +81,7 @@ impl Source {
             Source::Csmith => csmith::generate(random),
             Source::Stages => Ok(stages::generate(random)),
             Source::Nests => Ok(nests::generate(random)),
+            Source::Networks => Ok(networks::generate(random)),
             Source::Rounds => Ok(rounds::generate(random)),
             Source::Numbers => Ok(numbers::generate(random)),
             Source::Overlap => Ok(loops::generate_overlapping(random)),

@@ -348,8 +348,25 @@ impl Streams {
             };
             let error = Diagnostic::error(format!("nothing in the kernel {missing} `{}`", channel.name));
             let error = error.at(graph[*node].span.clone(), "its other end");
-            errors.push(error.help("give both ends the same stream, or the same channel number"));
+            errors.push(match endless_loop_around(graph, *node) {
+                Some(endless) => error
+                    .at(
+                        graph.regions[endless].facts.span.clone(),
+                        "this loop never ends, so the code after it never runs",
+                    )
+                    .help("make each stage a process: with `rhls::scope` in Rust, `rhls_scope` in C, or `hls::task`"),
+                None => error.help("give both ends the same stream, or the same channel number"),
+            });
         }
         errors
     }
+}
+
+/// One that is no process, and so keeps all later code from running.
+fn endless_loop_around(graph: &Graph, node: Value) -> Option<Scope> {
+    let mut loops = std::iter::successors(Some(graph[node].scope), |inner| {
+        graph.is_loop(*inner).then(|| graph.regions[*inner].parent)
+    });
+    let is_endless = |region: &Scope| graph.regions[*region].again.is_some_and(|again| graph.is_ones(again));
+    loops.find(is_endless).filter(|endless| graph.process_of(*endless) == Scope::TOP)
 }

@@ -52,6 +52,8 @@ pub(crate) fn run(trial: &Trial) -> Result<Result<String, Failure>> {
     clang.args(["-fsanitize=undefined", "-fsanitize-trap=all", "-fno-sanitize-link-runtime"]);
     // With clang 16 this check needs the C++ runtime. No generator calls through a pointer.
     clang.arg("-fno-sanitize=function");
+    // Nothing links the C++ library.
+    clang.args(["-fno-threadsafe-statics", "-fno-sanitize=vptr", "-fno-exceptions"]);
     clang.arg("-fsanitize-coverage=bb,no-prune,trace-pc");
     commands.extend([clang, Command::new(folder.path().join("plain"))]);
 

@@ -28,6 +28,7 @@ pub(crate) fn restart_in_each_call(module: &Module<'_>) {
                 Some("__cxa_guard_acquire") => user.replace(user.ty().int(1)),
                 Some("__cxa_guard_release" | "__cxa_guard_abort") => user.erase(),
                 _ if user.is(Opcode::LLVMStore) => user.erase(),
+                _ if user.is(Opcode::LLVMLoad) => user.replace(user.ty().zero()),
                 _ => {}
             }
         }
