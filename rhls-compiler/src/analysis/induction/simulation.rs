@@ -23,7 +23,7 @@ pub(crate) struct Simulated {
 }
 
 pub(crate) fn simulate(graph: &Graph, body: Scope) -> Option<Simulated> {
-    let again = graph.regions[body].again?;
+    let again = graph.regions[body].again.filter(|again| !graph.is_ones(*again))?;
     let all: Vec<LoopVariable> = operands::loop_variables(graph, body).collect();
     let variables: Vec<LoopVariable> = steering(graph, body, &all)?.into_iter().map(|position| all[position]).collect();
     let mut values: Vec<Bits> = variables.iter().map(|it| graph.bits(it.first).cloned()).collect::<Option<_>>()?;

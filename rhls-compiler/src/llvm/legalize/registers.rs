@@ -43,15 +43,26 @@ pub(crate) fn request(module: &Module<'_>, budget: &mut u64) -> bool {
 
     let mut plan = Plan::default();
     let at_first = planner.total_cost(&plan);
-    let mut so_far = at_first;
+    let (mut so_far, mut is_priced) = (at_first, true);
     for array in small_arrays(module) {
         let mut wider = plan.clone();
         if accesses(array).is_some_and(|all| all.into_iter().all(|access| planner.fix_access(access, &mut wider))) {
+            // Pricing takes long, and can wait while nothing more is to be copied.
+            if wider.unrolled.len() == plan.unrolled.len() && wider.inlined.len() == plan.inlined.len() {
+                (plan, is_priced) = (wider, false);
+                continue;
+            }
+            if !std::mem::replace(&mut is_priced, true) {
+                so_far = planner.total_cost(&plan);
+            }
             let total = planner.total_cost(&wider);
             if total <= so_far + *budget / 2 && total <= at_first + *budget {
                 (plan, so_far) = (wider, total);
             }
         }
+    }
+    if !is_priced {
+        so_far = planner.total_cost(&plan);
     }
     *budget -= so_far.saturating_sub(at_first);
     plan.inlined.iter().for_each(|function| Policy::Always.set(*function));
