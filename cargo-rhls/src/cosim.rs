@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::job::{only_kernel, show_dumps, simulate, warn};
 use crate::shared::{Shared, ending_in};
 use crate::text::counted;
-use crate::{print, synth};
+use crate::{depths, print, synth};
 
 /// Run a program with its kernel done by the Verilog, and compare every call with the native function
 #[derive(clap::Args)]
@@ -32,6 +32,9 @@ pub(crate) struct Cosim {
     // With --verilog it could replace the very file that the user has edited.
     #[arg(short, long, value_name = "DIR", conflicts_with = "verilog")]
     output: Option<PathBuf>,
+    /// If the hardware deadlocks, deepen its streams until it does not, and write their depths to rhls.toml
+    #[arg(long, conflicts_with = "verilog")]
+    write_depths: bool,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
@@ -49,20 +52,28 @@ impl Cosim {
         job.options.runs_software = true;
         let program = job.translate(scratch()?.path())?;
         let kernel = only_kernel(&program)?;
-        let design = job.compile(&program, kernel)?;
-        match output {
-            Some(folder) => drop(synth::save(folder, slice::from_ref(kernel), slice::from_ref(&design))?),
-            None => show_dumps(&design),
+        loop {
+            let design = job.compile(&program, kernel)?;
+            match output {
+                Some(folder) => drop(synth::save(folder, slice::from_ref(kernel), slice::from_ref(&design))?),
+                None => show_dumps(&design),
+            }
+            let outcome = simulate(&Cosimulation {
+                verilog: verilog.as_deref().unwrap_or(design.verilog.as_bytes()),
+                arguments: &self.arguments,
+                stall_seed: self.stall_seed,
+                waveform: self.waveform.as_deref(),
+                ..job.cosimulation(&program, kernel, &design)
+            })?;
+            let queues = &design.report.interface.queues;
+            if self.write_depths && depths::deepen(&mut job.options.depths, queues, &outcome) {
+                continue;
+            }
+            if self.write_depths && outcome.failure.is_none() {
+                depths::save(&job, &kernel.name, &job.options.depths)?;
+            }
+            return Ok(conclude(&kernel.name, &outcome, queues, job.json));
         }
-
-        let cosimulation = Cosimulation {
-            verilog: verilog.as_deref().unwrap_or(design.verilog.as_bytes()),
-            arguments: &self.arguments,
-            stall_seed: self.stall_seed,
-            waveform: self.waveform.as_deref(),
-            ..job.cosimulation(&program, kernel, &design)
-        };
-        Ok(conclude(&kernel.name, &simulate(&cosimulation)?, &design.report.interface.queues, job.json))
     }
 }
 

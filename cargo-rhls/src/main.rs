@@ -1,6 +1,8 @@
 //! The `cargo rhls` command.
 
+mod config_file;
 mod cosim;
+mod depths;
 mod doctor;
 mod explore;
 mod html;

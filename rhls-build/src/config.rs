@@ -50,6 +50,7 @@ struct KernelTable {
     max_luts: Option<u64>,
     max_dsps: Option<u64>,
     max_brams: Option<u64>,
+    depths: BTreeMap<String, u64>,
     may_alias: Vec<Spanned<String>>,
     directives: Vec<Spanned<String>>,
     loops: BTreeMap<String, Vec<Spanned<String>>>,
@@ -173,6 +174,7 @@ impl Config {
             span: located(name).1,
             budget: table.budget.clone().map(Spanned::into_inner),
             limits: Limits { luts: table.max_luts, dsps: table.max_dsps, brams: table.max_brams },
+            depths: table.depths.clone(),
             may_alias: table.may_alias.iter().map(located).collect(),
             directives,
         }

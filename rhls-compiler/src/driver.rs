@@ -205,13 +205,15 @@ impl Compiler for Sources<'_> {
         let Economy { keeps_arrays, keeps_calls, .. } = self.terms.economy;
         let variant = Variant { keeps_arrays, merges_twins: keeps_calls, ..variant.clone() };
         let legal = llvm::legalize(&context, self.modules, self.kernel, options, &variant)?;
-        let graph = llvm::lower(&legal, self.kernel)?;
+        let mut graph = llvm::lower(&legal, self.kernel)?;
+        plan::processes::note_endless_counts(&mut graph);
+        let unknown_streams = plan::stated_depths::impose(&mut graph, options)?;
         let is_emitted = options.emit.contains(&Stage::Llvm);
         let source = Source {
             text: is_emitted.then(|| legal.module.print_to_string().to_string_lossy().into_owned()),
             has_function_pointers: legal.has_function_pointers,
             functions: if options.profile { debug::functions_of_lines(&legal.module) } else { BTreeMap::new() },
-            warnings: legal.warnings,
+            warnings: [legal.warnings, unknown_streams].concat(),
         };
         self.refine(graph, source)
     }

@@ -23,8 +23,7 @@ public:
     stream &operator=(const stream &) = delete;
 
     void write(const T &value) {
-        bytes copy;
-        __builtin_memcpy(&copy, static_cast<const void *>(__builtin_addressof(value)), sizeof copy);
+        bytes copy = *reinterpret_cast<const bytes *>(__builtin_addressof(value));
         __rhls_stream_write(&__rhls_queue, &copy, sizeof(T));
     }
 
@@ -67,7 +66,7 @@ protected:
     }
 
 private:
-    struct __attribute__((may_alias)) alignas(T) bytes {
+    struct alignas(T) [[gnu::may_alias]] bytes {
         unsigned char all[sizeof(T)];
     };
 

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use rhls_build::internal::{IoContext, Program, Request, Result, read};
+use rhls_build::internal::{IoContext, Program, Request, Result};
 use rhls_compiler::signature::Kernel;
-use rhls_compiler::{Diagnostic, Options, Schedule};
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
+use rhls_compiler::{Options, Schedule};
+use toml_edit::{Array, DocumentMut, Item, value};
 
 use super::point::{Point, subject};
+use crate::config_file::{self, table};
 use crate::job::Job;
 
 /// The file, with its comments and layout.
@@ -24,9 +25,7 @@ pub(super) struct Settings {
 impl Settings {
     pub(super) fn read(job: &Job, program: &Program, kernel: &Kernel) -> Result<Self> {
         let Job { config: path, script, .. } = job;
-        let text = if path.exists() { read(path)? } else { b"version = 1\n".to_vec() };
-        let document = String::from_utf8_lossy(&text).parse::<DocumentMut>();
-        let mut document = document.map_err(|error| Diagnostic::error(format!("`{}`: {error}", path.display())))?;
+        let mut document = config_file::read(path)?;
         let build = Request { config: path.exists().then(|| path.clone()), ..script.clone() };
         let build = build.job()?;
         let Options { clock_mhz, schedule, budget, limits, .. } =
@@ -88,10 +87,4 @@ impl Settings {
         }
         Ok(document.to_string())
     }
-}
-
-fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> &'a mut dyn TableLike {
-    let mut new = Table::new();
-    new.set_implicit(true);
-    parent.entry(key).or_insert(new.into()).as_table_like_mut().expect("the file was checked")
 }

@@ -4,6 +4,7 @@ use rhls_compiler::report::insight::Store;
 use serde::Serialize;
 
 use super::profile::Part;
+use super::stages::{self, Stage};
 use crate::text::grouped;
 
 const NODE_WIDTH: i32 = 210;
@@ -35,16 +36,25 @@ struct Node {
     class: &'static str,
 }
 
-pub(super) fn of(parts: &[Part], stores: &[Store]) -> Flow {
-    let parts: Vec<&Part> =
-        parts.iter().filter(|it| !it.region.reads.is_empty() || !it.region.writes.is_empty()).collect();
-    let code = |(part, row): (&&Part, i32)| {
-        let details = [part.region.ii.map(|ii| format!("II {ii}")), part.cycles.map(|it| grouped(it) + " cycles")];
+pub(super) fn of(all: &[Part], stores: &[Store], stages: &[Stage]) -> Flow {
+    let has_accesses =
+        |position: &usize| !all[*position].region.reads.is_empty() || !all[*position].region.writes.is_empty();
+    let drawn: Vec<usize> = (0..all.len()).filter(has_accesses).collect();
+    let parts: Vec<&Part> = drawn.iter().map(|position| &all[*position]).collect();
+    let code = |(&position, row): (&usize, i32)| {
+        let (part, stage) = (&all[position], stages::find(stages, all, position));
+        let shares = stage.map(|stage| format!("{}% busy, {}% stalled", stage.busy, stage.stalled));
+        let details =
+            [part.region.ii.map(|ii| format!("II {ii}")), shares.or(part.cycles.map(|it| grouped(it) + " cycles"))];
         let (detail, title) = (details.into_iter().flatten().collect::<Vec<_>>().join(", "), part.title.clone());
-        let class = if part.region.is_task { "task" } else { "" };
+        let class = match stage {
+            Some(stage) if stage.is_bottleneck => "bottleneck",
+            _ if part.region.is_task || stage.is_some() => "task",
+            _ => "",
+        };
         Node { x: MARGIN + COLUMN, y: MARGIN + row * ROW, title, detail, is_code: true, class }
     };
-    let mut nodes: Vec<Node> = parts.iter().zip(0..).map(code).collect();
+    let mut nodes: Vec<Node> = drawn.iter().zip(0..).map(code).collect();
 
     // Each store stands level with its users, or as near below as there is room.
     let users = |store: usize, writes: bool| {

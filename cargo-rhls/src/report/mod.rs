@@ -6,6 +6,7 @@ mod invent;
 mod listing;
 mod profile;
 pub(crate) mod remedy;
+mod stages;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -81,7 +82,10 @@ impl Report {
         let measured = self.implement.then(measure).transpose()?;
 
         let (calls, cycles) = outcome.as_ref().map(|outcome| (outcome.calls, outcome.cycles)).unzip();
+        let stages = stages::of(&profile.parts, cycles.unwrap_or(0));
+        let bottleneck = stages.iter().find(|stage| stage.is_bottleneck).map(stages::Stage::in_words);
         let figures = json!({
+            "stages": stages,
             "passed": !is_failure, "error": problem.as_ref().map(ToString::to_string), "name": kernel.name,
             "device": device, "clock_mhz": clock_mhz, "target": report.target,
             "inputs": inputs, "calls": calls, "cycles": cycles,
@@ -96,7 +100,8 @@ impl Report {
             capacity => device.capacity(),
             limits => job.sources.options_of(&program, kernel, &job.options).most_area(),
             files => listing::files(&mut profile),
-            flow => flow::of(&profile.parts, &insight.stores),
+            flow => flow::of(&profile.parts, &insight.stores, &stages),
+            bottleneck => bottleneck,
             outline => profile.outline(),
             parts => profile.parts,
             ports => summary::ports(&report.interface).collect::<Vec<_>>(),
@@ -111,6 +116,7 @@ impl Report {
             let took = calls.zip(cycles).map(|(calls, cycles)| (counted(cycles, "cycle"), counted(calls, "call")));
             took.iter()
                 .for_each(|(cycles, calls)| print(format!("`{}` took {cycles} in {calls}. {inputs}", kernel.name)));
+            bottleneck.iter().for_each(print);
             profile.parts.iter().filter_map(|part| part.advice_in_words()).for_each(print);
             print(format!("Wrote {}", self.output.display()));
         }

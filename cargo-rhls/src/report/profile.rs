@@ -56,12 +56,17 @@ impl Profile {
             if at == 0 {
                 (region.function, region.span) = (kernel.name.clone(), kernel.span.clone().or(region.span));
             }
+            let kind = match region {
+                Region { is_process: true, .. } => "process",
+                Region { is_scope: true, .. } => "scope",
+                _ => "loop",
+            };
             let title = match &region.span {
                 _ if region.parent.is_none() => region.function.clone(),
                 Some(Span { file, line, .. }) => {
-                    format!("loop at {}:{line}", Path::new(&**file).file_name().unwrap_or_default().display())
+                    format!("{kind} at {}:{line}", Path::new(&**file).file_name().unwrap_or_default().display())
                 }
-                None => format!("loop in {}", region.function),
+                None => format!("{kind} in {}", region.function),
             };
             let title = region.stage.map_or(title.clone(), |(stage, _)| format!("{title}, stage {stage}"));
             let depth = region.parent.map_or(0, |parent| parts[parent].depth + 1);

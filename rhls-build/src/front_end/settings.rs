@@ -12,6 +12,8 @@ pub struct KernelSettings {
     pub(crate) span: Span,
     pub(crate) budget: Option<f64>,
     pub(crate) limits: Limits,
+    /// The fewest slots of its streams, by name.
+    pub(crate) depths: std::collections::BTreeMap<String, u64>,
     pub(crate) may_alias: Vec<(String, Span)>,
     /// A directive that cannot be read is a warning.
     pub(crate) directives: Vec<Result<Placed, Diagnostic>>,
@@ -24,7 +26,9 @@ impl Sources {
         let sharers = program.kernels.iter().filter(|other| own_budget(other).is_none()).count();
         let budget = own_budget(kernel).unwrap_or(options.budget / sharers.max(1) as f64);
         let own_limits = self.settings.get(&kernel.name).map(|settings| settings.limits).unwrap_or_default();
-        Options { budget, limits: self.limits.or(own_limits).or(options.limits), ..options.clone() }
+        let mut depths = self.settings.get(&kernel.name).map(|settings| settings.depths.clone()).unwrap_or_default();
+        depths.extend(options.depths.clone());
+        Options { budget, depths, limits: self.limits.or(own_limits).or(options.limits), ..options.clone() }
     }
 }
 

@@ -104,7 +104,7 @@ fn build<'a>(graph: &'a ScheduledGraph<'a>, name: &str, probes: &[Probe], bindin
     // All reasons to wait are known now.
     polling::note_idle_processes(&mut circuit);
     circuit.tasks.drive(&mut circuit.net);
-    circuit.waits.report_deadlock(&mut circuit.net, &circuit.tasks);
+    circuit.waits.report_deadlock(&mut circuit.net, &circuit.tasks, graph.tables.processes.is_some());
 
     let mut interface = interface::build(&mut circuit, &memories, buses, channels, &traps, handshake.done);
     interface.reset_cycles = sweep.map_or(0, |sweep| sweep.cycles());

@@ -59,6 +59,11 @@ pub(super) fn slice(name: &str, whole: u32, low: u32, width: u32) -> String {
     }
 }
 
+/// LLVM tells the copies of a variable apart by a dot and a number.
+fn without_copy_number(name: &str) -> &str {
+    name.rsplit_once('.').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem)
+}
+
 /// Tools limit the tokens of one line.
 pub(super) fn join(items: &[String], separator: &str) -> String {
     let lines: Vec<String> = items.chunks(8).map(|line| line.join(separator)).collect();
@@ -90,6 +95,7 @@ impl<'a> Expressions<'a> {
             (_, Some(name)) if netlist.exactly_named.contains(net) => name.to_string(),
             _ if netlist.modules[self.module].is_unit && node.scope != self.module => self.names.numbered("in"),
             (Some(Leaf::Input(port)), _) => self.names.numbered(&netlist.ports[*port].port),
+            (_, Some(name)) if netlist.modules[self.module].is_unit => self.names.numbered(without_copy_number(name)),
             (_, Some(name)) => self.names.numbered(name),
             (_, None) => {
                 self.names.numbered(&netlist.pure(net).map(|op| format!("{op:?}").to_lowercase()).unwrap_or_default())
@@ -99,7 +105,10 @@ impl<'a> Expressions<'a> {
     }
 
     pub(super) fn ram_name(&mut self, ram: RamId) -> String {
-        self.ram_names.entry(ram).or_insert_with(|| self.names.numbered(&self.netlist.rams[ram].name)).clone()
+        self.ram_names
+            .entry(ram)
+            .or_insert_with(|| self.names.numbered(without_copy_number(&self.netlist.rams[ram].name)))
+            .clone()
     }
 
     /// An expression that needs no parentheses.

@@ -217,7 +217,7 @@ impl Netlist {
         self.modules.push(Module { name, is_unit: false })
     }
 
-    /// Adds the module of a unit.
+    /// Adds the module of a unit or a process. It does not name its inputs after what drives them, so equal ones are one.
     pub(crate) fn unit(&mut self, name: &str) -> Scope {
         let module = self.module(name);
         self.modules[module].is_unit = true;

@@ -22,6 +22,7 @@ mod products;
 mod roll;
 pub(crate) mod settle;
 mod stages;
+pub(crate) mod stated_depths;
 mod tables;
 pub(crate) mod thresholds;
 mod trials;

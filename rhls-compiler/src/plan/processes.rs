@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::analysis::overlap::Reach;
+use crate::analysis::range::Ranges;
 use crate::base::logic::{Scope, Value};
 use crate::base::{Diagnostic, Diagnostics};
 use crate::ir::{ChannelId, Graph, MemoryId, MemoryKind, Op, Role, operands};
@@ -14,6 +15,18 @@ enum Exclusive {
     Memory(MemoryId),
     Inlet(ChannelId),
     Outlet(ChannelId),
+}
+
+/// Takes a kernel with streams to serve them for ever if a loop would last for centuries, as `for _ in 0..u64::MAX` does.
+pub(crate) fn note_endless_counts(graph: &mut Graph) {
+    const CENTURIES: u64 = 1 << 62;
+    if graph.tables.is_free_running || graph.tables.channels.values().all(|channel| channel.port().is_none()) {
+        return;
+    }
+    let ranges = Ranges::of_bytes(graph);
+    let is_too_long =
+        |region: Scope| ranges.facts(graph, region).exact_trip_count().is_some_and(|trips| trips >= CENTURIES);
+    graph.tables.is_free_running = graph.live_regions().any(is_too_long);
 }
 
 pub(crate) fn check(graph: &Graph) -> Result<(), Diagnostics> {

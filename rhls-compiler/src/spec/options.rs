@@ -1,5 +1,7 @@
 //! Settings that apply to a whole kernel.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Limits;
@@ -15,6 +17,8 @@ pub struct Options {
     pub budget: f64,
     /// What the kernel shrinks to.
     pub limits: Limits,
+    /// The fewest slots of the streams of these names.
+    pub depths: BTreeMap<String, u64>,
     /// The triple that the modules were compiled for, which the report states.
     pub target: String,
     /// When operations are ordered.
@@ -45,6 +49,7 @@ impl Default for Options {
             device: Device::Ecp5_85k,
             budget: 25.0,
             limits: Limits::default(),
+            depths: BTreeMap::new(),
             target: String::new(),
             schedule: Schedule::Auto,
             memory_latency: 1,

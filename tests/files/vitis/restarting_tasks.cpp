@@ -1,8 +1,7 @@
-// Without start and done, the next call picks up what a gap has kept from the last. With them, the call is short of values.
+// A gap keeps no value from a task. Without start and done, the next call of a kernel that polls picks up what one has kept.
 // RUN: for seed in 1 2 3; do cargo rhls cosim %s --top network --stall-seed $seed; done
 // RUN: cargo rhls cosim %s --top one_each_call --stall-seed 1
-// RUN: not cargo rhls cosim %s --top network -D STARTED --stall-seed 1 2>&1 | FileCheck %s
-// CHECK: its results depend on timing
+// RUN: cargo rhls cosim %s --top network -D STARTED --stall-seed 1
 #include <hls_task.h>
 
 typedef hls::stream<int> numbers;

@@ -1,5 +1,5 @@
 // RUN: cargo rhls cosim %s --top network 2>&1 | FileCheck %s
-// CHECK: warning: rhls runs a task here, until its first stream is empty
+// CHECK-NOT: warning
 // CHECK: `network` passed: 2 calls
 #include <ap_axi_sdata.h>
 #include <hls_streamofblocks.h>

@@ -42,7 +42,10 @@ impl Channels {
     /// The wire that will carry the oldest value of a channel.
     pub(crate) fn head(&mut self, circuit: &mut Circuit, id: ChannelId) -> Net {
         let channel = &circuit.graph.tables.channels[id];
-        *self.heads.entry(id).or_insert_with(|| circuit.net.wire(&channel.name, channel.width))
+        let module_of_user = std::mem::replace(&mut circuit.net.scope, Scope::TOP);
+        let head = *self.heads.entry(id).or_insert_with(|| circuit.net.wire(&channel.name, channel.width));
+        circuit.net.scope = module_of_user;
+        head
     }
 
     /// `done` ends a call, which empties the channels that are local to it.

@@ -50,7 +50,7 @@ impl Waits {
         self.for_input.push(waits);
     }
 
-    pub(crate) fn report_deadlock(&self, net: &mut Netlist, tasks: &Tasks) {
+    pub(crate) fn report_deadlock(&self, net: &mut Netlist, tasks: &Tasks, has_processes: bool) {
         if self.for_channels.is_empty() {
             return;
         }
@@ -68,7 +68,11 @@ impl Waits {
                 net.print(Purpose::Probe, waits_in_starvation, &[text(format!("{PROBE}{description}\n"))], &[]);
             }
         }
-        let help = text("\n  give the full channel more slots, or empty it sooner");
+        let help = text(if has_processes {
+            "\n  give a full channel more slots, or a ring of processes a first value"
+        } else {
+            "\n  give the full channel more slots, or empty it sooner"
+        });
         net.print(Purpose::Stop, is_deadlocked, &[help], &[]);
     }
 

@@ -32,12 +32,15 @@ struct StepSignals {
 }
 
 impl States {
-    /// Also adds a module for each shared function.
+    /// Also adds a module for each shared function and each process.
     pub(crate) fn declare(net: &mut Netlist, graph: &ScheduledGraph, tasks: &Tasks) -> Self {
         let mut states = Self { regions: IndexMap::new() };
         for region in graph.live_regions() {
             let module = if region == Scope::TOP {
                 Scope::TOP
+            } else if graph.regions[region].facts.is_process() {
+                let line = graph.regions[region].facts.span.as_ref().map(|span| span.line.to_string());
+                net.unit(&format!("process{}", line.unwrap_or_default()))
             } else if graph.is_loop(region) {
                 states.module(graph.regions[region].parent)
             } else {
@@ -138,6 +141,9 @@ impl States {
 fn region_name(graph: &ScheduledGraph, region: Scope) -> String {
     let facts = &graph.regions[region].facts;
     match &facts.span {
+        // Instances of one function start on different lines, and are to be one module.
+        _ if facts.is_process() => "start".to_owned(),
+        Some(_) if graph.regions[graph.regions[region].parent].facts.is_lasting() => "round".to_owned(),
         Some(span) if graph.is_loop(region) => format!("loop{}", span.line),
         _ => facts.name.clone(),
     }

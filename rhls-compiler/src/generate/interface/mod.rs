@@ -11,7 +11,7 @@ use super::circuit::Circuit;
 use super::memory::{Buses, Memories, rams};
 use super::traps::Traps;
 use crate::base::logic::Scope;
-use crate::ir::{Aliasing, Exposure, Graph, Origin, Owner};
+use crate::ir::{Aliasing, Exposure, Origin, Owner};
 use crate::netlist::Netlist;
 use crate::spec::interface::{Connection, Hardware, Interface, SharedGlobal};
 
@@ -98,18 +98,10 @@ pub(crate) fn build(
         arguments: arguments.into_iter().map(|(_, connection)| connection).collect(),
         buses: buses.into_descriptions(),
         queues: channels.into_queues(),
-        free_running: tables.is_free_running || outlasts_everyone(circuit.graph),
+        free_running: tables.is_free_running,
         processes: tables.processes,
         omits_text: tables.omits_text,
         imprecise_traps: traps.are_imprecise(),
         ..interface
     }
-}
-
-/// Whether a loop over a stream argument would take centuries, as `for _ in 0..u64::MAX` does.
-fn outlasts_everyone(graph: &Graph) -> bool {
-    const CENTURIES: u64 = 1 << 62;
-    let is_too_long =
-        |region: Scope| graph.regions[region].facts.exact_trip_count().is_some_and(|trips| trips >= CENTURIES);
-    graph.tables.channels.values().any(|channel| channel.port().is_some()) && graph.live_regions().any(is_too_long)
 }

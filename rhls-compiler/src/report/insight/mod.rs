@@ -13,7 +13,7 @@ pub use self::area::{FunctionArea, LineArea};
 pub(crate) use self::probes::{Profile, profile};
 use crate::base::Span;
 use crate::base::logic::Scope;
-use crate::ir::{Graph, MemoryKind, ObjectId, Op};
+use crate::ir::{Graph, MemoryKind, ObjectId, Op, Role};
 use crate::plan::ports;
 pub use crate::schedule::Cause;
 use crate::schedule::Schedule;
@@ -44,6 +44,10 @@ pub struct Region {
     pub nest: Vec<SourceLoop>,
     /// Whether it runs beside the code after it.
     pub is_task: bool,
+    /// Whether it is a process of the source, and no loop.
+    pub is_process: bool,
+    /// Whether it is the code that spawns processes, and no loop.
+    pub is_scope: bool,
     /// Which of how many stages it is, if its nest was split so that reads run ahead.
     pub stage: Option<(usize, usize)>,
     /// Why it is scheduled dynamically, if it is.
@@ -216,7 +220,7 @@ pub(crate) fn of(graph: &Graph, schedule: &Schedule, profile: &Profile, function
             holders.iter().filter_map(|holder| stores.get_index_of(holder)).collect()
         };
         let mut levels: Vec<_> = facts.nest.iter().map(|level| (level.span.clone(), level.trip_count)).collect();
-        if levels.is_empty() && graph.is_loop(scope) && !facts.is_fallback {
+        if levels.is_empty() && graph.is_loop(scope) && !facts.is_fallback && facts.role.is_none() {
             levels.push((facts.span.clone(), facts.exact_trip_count()));
         }
         let limiting = body.blame.map(|blame| bottleneck::nodes(graph, blame)).unwrap_or_default();
@@ -236,6 +240,8 @@ pub(crate) fn of(graph: &Graph, schedule: &Schedule, profile: &Profile, function
             stage: facts.stage,
             dynamic: crate::report::summary::why_dynamic(graph, schedule, scope),
             is_task: schedule.tasks.contains(scope),
+            is_process: facts.is_process(),
+            is_scope: facts.role == Some(Role::Scope),
             trip_count: latencies[scope].trip_count,
             latency: latencies[scope].whole,
             ii: body.pipeline().map(|pipeline| pipeline.interval),

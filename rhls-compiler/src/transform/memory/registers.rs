@@ -156,6 +156,9 @@ impl Rewrite for Promotion {
             return;
         }
         self.outer.push(self.known.clone());
+        if old.regions[region].facts.is_block {
+            return;
+        }
         for register in self.carried(old, region) {
             let memory = &old.tables.memories[register];
             let variable = rebuilder.new.variable(memory.width);
@@ -174,6 +177,9 @@ impl Rewrite for Promotion {
             return Vec::new();
         }
         self.leaving = self.carried(old, region).into_iter().map(|register| (register, inner[&register])).collect();
+        if old.regions[region].facts.is_block {
+            return Vec::new();
+        }
         self.leaving.iter().map(|(register, next)| (self.known[register], *next)).collect()
     }
 
