@@ -73,7 +73,8 @@ pub(super) fn tables(kernel: &Kernel, top: &Interface, class: &str, symbol: &str
         Some(Processes::Tasks) => "TASKS",
         Some(Processes::Stages) => "STAGES",
     };
-    let (argument_count, Interface { free_running, imprecise_traps, omits_text, .. }) = (interface.arguments.len(), interface);
+    let (argument_count, Interface { free_running, imprecise_traps, omits_text, .. }) =
+        (interface.arguments.len(), interface);
     format!(
         r#"extern "C" const rhls::Model {symbol};
 

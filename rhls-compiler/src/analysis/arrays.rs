@@ -154,7 +154,7 @@ impl Queue<'_> {
 }
 
 impl Observer for Queue<'_> {
-    fn effect(&mut self, known: &Known, access: Value, is_certain: bool) -> Option<u128> {
+    fn effect(&mut self, known: &mut Known, access: Value, is_certain: bool) -> Option<u128> {
         self.obstacle = self.follow(known, access, is_certain).err().map(|disorder| Obstacle { disorder, access });
         None
     }
@@ -168,7 +168,8 @@ impl Observer for Queue<'_> {
 pub(crate) fn renewing_loop(graph: &Graph, object: ObjectId, touches: &[Touch]) -> Option<Scope> {
     let size = size_of(graph, object).filter(|_| touches.iter().all(|touch| touch.is_exclusive))?;
     let reads: Vec<Value> = touches.iter().filter(|touch| !touch.is_write).map(|touch| touch.node).collect();
-    let has_stages = |region: &Scope| graph.is_loop(*region) && graph.entered_from(*region).count() > 1;
+    let repeats = |region: Scope| graph.is_loop(region) && !graph.regions[region].facts.is_block;
+    let has_stages = |region: &Scope| repeats(*region) && graph.entered_from(*region).count() > 1;
     around_all(graph, &reads).into_iter().filter(has_stages).find(|&focus| {
         let touches: Vec<Touch> = touches.iter().copied().filter(|it| is_inside(graph, it.node, focus)).collect();
         let is_written = vec![false; size];
@@ -201,7 +202,7 @@ impl Cover<'_> {
 }
 
 impl Observer for Cover<'_> {
-    fn effect(&mut self, known: &Known, effect: Value, is_certain: bool) -> Option<u128> {
+    fn effect(&mut self, known: &mut Known, effect: Value, is_certain: bool) -> Option<u128> {
         let first = self.touches.partition_point(|touch| touch.node < effect);
         for &touch in self.touches[first..].iter().take_while(|touch| touch.node == effect) {
             if !touch.is_write {

@@ -324,7 +324,7 @@ void one_slot_short(const int in[64], int out[64]) {
     int total = 0;
 // CHECK-DAG: {{^}}[[@LINE+1]]: this loop cannot run beside the code that empties its channel{{.*}} a depth of 64 is enough for `values`
     for (int i = 0; i < 64; i++) {
-        values.write(in[i]);
+        if (in[i]) values.write(in[i]);
         total += in[i];
     }
     for (int i = 0; i < 64; i++) out[i] = values.read() - total / 64;

@@ -5,7 +5,7 @@
 // With no value to start from, the ring is deadlocked.
 // RUN: not cargo rhls cosim %s --top collatz -D UNPRIMED 2>&1 | FileCheck %s --check-prefix=STUCK
 // STUCK: the hardware is deadlocked
-// STUCK-DAG: waits for `ring`, which is empty
+// STUCK-DAG: waits for `ring.there`, which is empty
 #include <rhls.h>
 #include <stdio.h>
 

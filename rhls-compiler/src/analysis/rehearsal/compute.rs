@@ -10,6 +10,8 @@ use crate::operator::Operator;
 /// The latest value of each node. One of more than 128 bits is never known.
 pub(crate) struct Known {
     values: SecondaryMap<Value, Option<u128>>,
+    /// Of the words that are otherwise unknown. That bit marks the end of a channel's values in Rust.
+    top_bits: SecondaryMap<Value, Option<bool>>,
     /// None if the objects do not fit the addresses, which is refused later.
     layout: Option<Layout>,
 }
@@ -24,7 +26,7 @@ fn signed(value: u128, width: u32) -> i128 {
 
 impl Known {
     pub(super) fn new(layout: Option<Layout>) -> Self {
-        Self { values: SecondaryMap::new(), layout }
+        Self { values: SecondaryMap::new(), top_bits: SecondaryMap::new(), layout }
     }
 
     pub(crate) fn get(&self, value: Value) -> Option<u128> {
@@ -34,6 +36,10 @@ impl Known {
     /// How far `address` is from the start of `object`, which is one of the kernel's own.
     pub(crate) fn offset_in(&self, object: ObjectId, address: Value) -> Option<u64> {
         self.get(address)?.checked_sub(self.layout.as_ref()?.base(object))?.try_into().ok()
+    }
+
+    pub(crate) fn set_top_bit(&mut self, value: Value, bit: Option<bool>) {
+        self.top_bits[value] = bit;
     }
 
     pub(super) fn set(&mut self, value: Value, known: Option<u128>) {
@@ -91,6 +97,9 @@ impl Known {
                     }
                 }
                 all
+            }
+            Pure::Extract(low) if low + 1 == graph.width(inputs[0]) && input(0).is_none() => {
+                self.top_bits[inputs[0]]?.into()
             }
             Pure::Extract(low) => input(0)?.unbounded_shr(*low),
             Pure::Concat => {

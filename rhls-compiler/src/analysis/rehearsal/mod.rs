@@ -21,7 +21,7 @@ use crate::ir::{Graph, Op, operands};
 /// Is told of the effects that may happen, in program order.
 pub(crate) trait Observer {
     /// Gives the result of `effect`, if it knows that. A loop is an effect unless it is entered.
-    fn effect(&mut self, known: &Known, effect: Value, is_certain: bool) -> Option<u128>;
+    fn effect(&mut self, known: &mut Known, effect: Value, is_certain: bool) -> Option<u128>;
 
     /// Whether to rehearse the case that the loop `body` is entered, if that is not known.
     fn supposes_entry(&self, _body: Scope) -> bool {
@@ -136,6 +136,7 @@ impl<O: Observer> Rehearsal<'_, O> {
 
     /// The result of a loop or call is 1 if it may have run.
     fn effect(&mut self, node: Value, op: &Op, is_certain: bool) -> Option<u128> {
+        self.known.set_top_bit(node, None);
         let guard = self.known.get(operands::guard(self.graph, node));
         if guard == Some(0) || self.observer.has_seen_enough() {
             return None;
@@ -143,7 +144,7 @@ impl<O: Observer> Rehearsal<'_, O> {
         let is_supposed = || op.region().is_some_and(|body| self.observer.supposes_entry(body));
         let is_certain = is_certain && (guard.is_some() || is_supposed());
         let Some(body) = op.region().filter(|body| self.entered.contains(*body)) else {
-            return self.watched.contains(node).then(|| self.observer.effect(&self.known, node, is_certain))?;
+            return self.watched.contains(node).then(|| self.observer.effect(&mut self.known, node, is_certain))?;
         };
         self.observer.enter(node);
         if self.focused.contains(&body) {

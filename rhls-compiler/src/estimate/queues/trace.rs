@@ -6,7 +6,7 @@ use super::{End, Event, Link, Side, Task, Traffic};
 use crate::analysis::effects::Effects;
 use crate::analysis::rehearsal::{self, Known, Observer, Script};
 use crate::base::logic::{Scope, Value};
-use crate::ir::{ChannelId, Graph, Op, TYPICAL_TRIPS};
+use crate::ir::{ChannelId, Graph, Op, TYPICAL_TRIPS, operands};
 use crate::schedule::Schedule;
 
 impl Traffic {
@@ -35,12 +35,26 @@ impl Traffic {
         let channels = graph.tables.channels.len();
         let traffic = Traffic { tasks: vec![Task::default()], links: vec![Link::default(); channels], channels };
         let frames = vec![Frame::new(Scope::TOP, 0, 0)];
-        let mut tracer =
-            Tracer { graph, schedule, effects: &effects, traffic, steps, started: SecondaryMap::new(), frames };
+        let mut tracer = Tracer {
+            graph,
+            schedule,
+            effects: &effects,
+            traffic,
+            steps,
+            started: SecondaryMap::new(),
+            top_bits: SecondaryMap::new(),
+            frames,
+        };
         let iterations = iterations_of_one.min(iterations / regions.len().max(1) as u64);
         rehearsal::run(graph, &Script { effects: &watched, values: &[], focus: Scope::TOP, iterations }, &mut tracer);
         tracer.end_iteration(Scope::TOP);
         tracer.traffic.tasks[0].last_cycle = tracer.frame().cycle;
+        if graph.live_regions().any(|region| graph.regions[region].facts.is_lasting()) {
+            // What such a process has put in a queue may be for a later call.
+            for channel in 0..channels {
+                tracer.end(channel, Side::Pop).is_in_doubt = true;
+            }
+        }
         tracer.traffic
     }
 }
@@ -90,6 +104,8 @@ struct Tracer<'a> {
     traffic: Traffic,
     steps: SecondaryMap<Scope, Option<Steps>>,
     started: SecondaryMap<Scope, Option<Started>>,
+    /// Of each word that has been pushed.
+    top_bits: SecondaryMap<ChannelId, Vec<Option<bool>>>,
     /// The innermost is the last.
     frames: Vec<Frame>,
 }
@@ -150,6 +166,13 @@ impl Tracer<'_> {
         pushes.events.checked_sub(pops.events).filter(|_| !pushes.is_in_doubt && !pops.is_in_doubt)
     }
 
+    /// That of the word which the next pop of `channel` takes, if it is known.
+    fn next_top_bit(&self, channel: ChannelId) -> Option<bool> {
+        let Link { pushes, pops } = self.traffic.links[channel.index()];
+        let is_traced = !pops.is_in_doubt && pops.events < pushes.events;
+        is_traced.then(|| self.top_bits[channel][pops.events as usize])?
+    }
+
     fn add_task(&mut self) -> Started {
         let Traffic { tasks, links, .. } = &mut self.traffic;
         let started = Started { task: tasks.len(), start: links.len(), end: links.len() + 1 };
@@ -159,8 +182,17 @@ impl Tracer<'_> {
     }
 }
 
+/// That of the word which `fill` puts in its channel, if it is always the same.
+fn top_bit(graph: &Graph, fill: Value) -> Option<bool> {
+    let word = matches!(graph.other(fill), Some(Op::Push(_))).then(|| operands::data(graph, fill))?;
+    match graph.bits(word) {
+        Some(bits) => (bits.width() > 0).then(|| bits.is_negative()),
+        None => (graph.unsigned_width(word) < graph.width(word)).then_some(false),
+    }
+}
+
 impl Observer for Tracer<'_> {
-    fn effect(&mut self, _: &Known, effect: Value, is_certain: bool) -> Option<u128> {
+    fn effect(&mut self, known: &mut Known, effect: Value, is_certain: bool) -> Option<u128> {
         let op = self.graph.other(effect)?;
         if let Some(body) = op.region() {
             self.enter(effect);
@@ -173,11 +205,17 @@ impl Observer for Tracer<'_> {
         let channel = op.channel().filter(|channel| self.graph.tables.channels[*channel].port().is_none())?;
         let side = if op.fills().is_some() { Side::Push } else { Side::Pop };
         let count = match op {
+            Op::Test(_) if self.graph.is_poll(effect) => return None,
             Op::Test(_) => return self.held(channel).map(|held| (held == 0).into()),
             Op::Clear(_) => self.held(channel),
             _ => Some(1),
         };
         let later = self.approach(effect, side);
+        match op {
+            Op::Pop(_) => known.set_top_bit(effect, self.next_top_bit(channel)),
+            _ if side == Side::Push => self.top_bits[channel].push(top_bit(self.graph, effect).filter(|_| is_certain)),
+            _ => {}
+        }
         match count.filter(|_| is_certain) {
             Some(count) => (0..count).for_each(|_| self.record(channel.index(), side, later)),
             None => self.end(channel.index(), side).is_in_doubt = true,
@@ -201,7 +239,9 @@ impl Observer for Tracer<'_> {
         let started = self.started[body].unwrap_or_else(|| self.add_task());
         self.started[body] = Some(started);
         self.record(started.start, Side::Push, 0);
-        self.frame().running.push(site);
+        if !self.graph.regions[body].facts.is_lasting() {
+            self.frame().running.push(site);
+        }
         self.frames.push(Frame::new(body, started.task, self.traffic.tasks[started.task].last_cycle));
         self.record(started.start, Side::Pop, 0);
     }

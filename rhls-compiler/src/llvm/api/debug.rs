@@ -137,9 +137,17 @@ fn path(file: Node) -> Option<std::sync::Arc<str>> {
 pub(crate) fn is_library(file: &str) -> bool {
     ["/rustc/", "/rust/deps/", "library/", "/usr/lib/", "<rhls>/"].iter().any(|start| file.starts_with(start))
         || is_crate(file)
-        || ["/rustlib/src/", "/usr/include/", "/include/c++/", "/lib/clang/", "rhls/src/stream", "rhls/src/process", "rhls/src/live"]
-            .iter()
-            .any(|part| file.contains(part))
+        || [
+            "/rustlib/src/",
+            "/usr/include/",
+            "/include/c++/",
+            "/lib/clang/",
+            "rhls/src/stream",
+            "rhls/src/process",
+            "rhls/src/live",
+        ]
+        .iter()
+        .any(|part| file.contains(part))
 }
 
 fn is_crate(file: &str) -> bool {

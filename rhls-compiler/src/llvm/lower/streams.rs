@@ -148,6 +148,7 @@ impl Streams {
     pub(super) fn finish(&mut self, graph: Graph) -> Result<Graph, Diagnostics> {
         let mut graph = if self.chosen.is_empty() { graph } else { chosen::resolve(&graph, self) };
         if !self.counters.is_empty() {
+            self.check_sizes(&graph);
             graph = sizes::count(&graph, &self.counters);
         }
         self.number_namesakes(&mut graph);

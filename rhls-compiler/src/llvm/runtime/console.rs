@@ -48,17 +48,24 @@ pub(crate) fn rewrite(module: &Module<'_>) -> Option<Diagnostic> {
     if streams.is_empty() {
         return None;
     }
-    let own = module.definitions().into_iter().filter(|function| !debug::span(*function).is_some_and(|it| debug::is_library(&it.file)));
+    let own = module
+        .definitions()
+        .into_iter()
+        .filter(|function| !debug::span(*function).is_some_and(|it| debug::is_library(&it.file)));
     let calls: Vec<Value> = own.flat_map(Value::instructions).filter(|call| is_output(*call)).collect();
     let is_of_console = |call: Value| {
         let mut chain = std::iter::successors(Some(call), |it| calls.contains(it).then(|| it.operand(0)));
         chain.any(|it| streams.contains(&it))
     };
-    let unknown = calls.iter().find(|call| piece(**call).is_none() || !is_of_console(**call) || library::printf(module).is_none());
+    let unknown = calls
+        .iter()
+        .find(|call| piece(**call).is_none() || !is_of_console(**call) || library::printf(module).is_none());
     let warning = unknown.map(|call| {
-        Diagnostic::warning("the hardware prints nothing to `std::cout`, since it knows only text and numbers in the default format")
-            .at(debug::blame(*call), "this needs more")
-            .help("print with `printf`, if co-simulation is to compare the text")
+        Diagnostic::warning(
+            "the hardware prints nothing to `std::cout`, since it knows only text and numbers in the default format",
+        )
+        .at(debug::blame(*call), "this needs more")
+        .help("print with `printf`, if co-simulation is to compare the text")
     });
     for call in calls {
         if warning.is_none() {

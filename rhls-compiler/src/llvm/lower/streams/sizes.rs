@@ -3,11 +3,14 @@
 //! How full the queue is depends on timing, while the size is what program order gives. So the counter is an ordinary
 //! variable, and the stages that update it and read it wait for each other as they do for any variable.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Streams;
+use super::{Place, Streams};
+use crate::base::Diagnostic;
 use crate::base::logic::{Scope, Value};
-use crate::ir::{Access, ChannelId, ChannelKind, Graph, Object, ObjectId, Op, Origin, Rebuilder, Rewrite, rebuild};
+use crate::ir::{
+    Access, ChannelId, ChannelKind, Graph, Object, ObjectId, Op, Origin, Rebuilder, Rewrite, operands, rebuild,
+};
 
 /// It counts bytes, as `<rhls.h>` does.
 const WIDTH: u32 = 32;
@@ -19,6 +22,27 @@ impl Streams {
         let counter = *self.counters.entry(channel).or_insert_with(|| add_counter(graph, channel));
         let address = graph.base(counter);
         graph.unique(Op::Read(ACCESS), WIDTH, &[guard, address])
+    }
+
+    /// Refuses each size of a channel that another process uses. Processes have no order that could decide it.
+    pub(super) fn check_sizes(&mut self, graph: &Graph) {
+        for (&channel, &counter) in &self.counters {
+            let is_size =
+                |node: Value| Place::of(graph, operands::address(graph, node)).is_some_and(|it| it.object == counter);
+            let users = graph.operations().filter(|&(node, op)| match op {
+                Op::Push(used) | Op::Pop(used) => *used == channel,
+                Op::Read(_) => is_size(node),
+                _ => false,
+            });
+            let processes: BTreeSet<Scope> = users.map(|(node, _)| graph.process_of(graph[node].scope)).collect();
+            if processes.len() > 1 {
+                let name = &graph.tables.channels[channel].name;
+                let error =
+                    Diagnostic::error(format!("the size of `{name}` is not known, since it joins two processes"));
+                let error = error.at(graph.tables.objects[counter].span.clone(), "");
+                self.errors.push(error.help("use `empty()`, or send the count through another stream"));
+            }
+        }
     }
 }
 
