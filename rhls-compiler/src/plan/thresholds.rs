@@ -181,9 +181,9 @@ pub(super) const SLACK_OF_DEPTHS: f64 = 1.01;
 /// The bits that one queue may gain for speed: a block RAM.
 pub(super) const LARGEST_QUEUE_FOR_SPEED: u64 = 16 << 10;
 /// The iterations that are followed to choose depths. A loop's are enough to fill the deepest queue, and those of all
-/// loops take about a second.
+/// loops take well under a second.
 pub(super) const TRACED_ITERATIONS_OF_ONE_LOOP: u64 = 1 << 16;
-pub(super) const TRACED_ITERATIONS: u64 = 1 << 21;
+pub(super) const TRACED_ITERATIONS: u64 = 1 << 20;
 
 pub(super) const SCHEDULING: schedule::Policy = schedule::Policy {
     // Waiting takes comparators and enables, and how often it happens is a guess.
