@@ -26,7 +26,8 @@ pub(crate) fn note_endless_counts(graph: &mut Graph) {
     let ranges = Ranges::of_bytes(graph);
     let is_too_long =
         |region: Scope| ranges.facts(graph, region).exact_trip_count().is_some_and(|trips| trips >= CENTURIES);
-    graph.tables.is_free_running = graph.live_regions().any(is_too_long);
+    let has_endless_count = graph.live_regions().any(is_too_long);
+    graph.tables.is_free_running = has_endless_count;
 }
 
 pub(crate) fn check(graph: &Graph) -> Result<(), Diagnostics> {
