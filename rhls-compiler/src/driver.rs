@@ -206,7 +206,7 @@ impl Compiler for Sources<'_> {
         let variant = Variant { keeps_arrays, merges_twins: keeps_calls, ..variant.clone() };
         let legal = llvm::legalize(&context, self.modules, self.kernel, options, &variant)?;
         let mut graph = llvm::lower(&legal, self.kernel)?;
-        plan::processes::note_endless_counts(&mut graph);
+        plan::endless::note(&mut graph);
         let unknown_streams = plan::stated_depths::impose(&mut graph, options)?;
         let is_emitted = options.emit.contains(&Stage::Llvm);
         let source = Source {
@@ -257,9 +257,10 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     }
 
     // Memory.
+    manager.run(&ALIGN_VARIABLES)?;
+    manager.run(&LOWER_MEMORY)?;
+    plan::processes::check_registers(manager.graph())?;
     for pass in [
-        ALIGN_VARIABLES,
-        LOWER_MEMORY,
         PROMOTE_REGISTERS,
         DROP_STORES,
         FORWARD_LOADS,

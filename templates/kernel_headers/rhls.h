@@ -66,9 +66,9 @@ void rhls_change_at(unsigned long long cycle, volatile void *address, const void
 #define rhls_response(stream) rhls_read(stream)
 
 /* Calls `void function(void *)`, and returns once that and all the processes that it has spawned have ended. */
-#define rhls_scope(function, argument) __rhls_process_scope(function, argument)
+#define rhls_scope(function, argument) __rhls_process_scope(function, argument, 0)
 /* Starts `void function(void *)` as a process, which runs beside the code after this. */
-#define rhls_spawn(function, argument) __rhls_process_spawn(function, argument, 0)
+#define rhls_spawn(function, argument) __rhls_process_spawn(function, argument, 0, 0)
 
 /* The rest is how streams work in software. The compiler and the simulator know these names. */
 
@@ -80,8 +80,8 @@ void rhls_change_at(unsigned long long cycle, volatile void *address, const void
 #ifdef __cplusplus
 extern "C" {
 #endif
-void __rhls_process_scope(void (*function)(void *), void *argument);
-void __rhls_process_spawn(void (*function)(void *), void *argument, __SIZE_TYPE__ bytes);
+void __rhls_process_scope(void (*function)(void *), void *argument, const void *name);
+void __rhls_process_spawn(void (*function)(void *), void *argument, __SIZE_TYPE__ bytes, const void *scope_name);
 void __rhls_process_task(void (*function)(void *), void *argument, __SIZE_TYPE__ bytes, const void *task);
 unsigned __rhls_process_number(void);
 #ifdef __RHLS__

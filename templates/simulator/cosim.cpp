@@ -64,6 +64,8 @@ thread_local uintptr_t native_stack;
 
 // Has every end of the program close the waveform.
 void close_waveform_at_end();
+// Has a normal end of the program warn of outputs that were never compared.
+void warn_of_surplus_at_end();
 
 class Cosimulation {
 public:
@@ -84,8 +86,13 @@ public:
     void add_shared(void* address) { shared_.push_back(address); }
     void add_private(uint8_t* address, size_t bytes, bool is_constant) { statics_.add(address, bytes, is_constant); }
 
+    void warn_of_surplus() const {
+        for (const std::string& message : lead_.surplus()) append("warnings", message);
+    }
+
     void reset() {
         std::lock_guard<std::recursive_mutex> lock(mutex_);
+        warn_of_surplus();
         engine_.reset();
         statics_.restore();
         processes_.reset();
@@ -100,6 +107,8 @@ public:
     void call(void** slots) {
         std::lock_guard<std::recursive_mutex> lock(mutex_);
         if (!std::exchange(listed_, true)) __rhls_cosim_list_variables();
+        // The test bench may have tasks of its own, which feed the kernel.
+        if (!NativeProcesses::suits(model_) && !__rhls_scheduler.running) __rhls_process_settle();
         progress_->calls++;
         progress_->phase = Progress::HARDWARE;
         run_hardware(slots);
@@ -243,6 +252,7 @@ private:
         shown_ = outcome_->printed;
         // Not sooner: `exit` must get to it before it destroys the statics that Verilator has made by now.
         if (has_waveform_ && progress_->calls == 1) close_waveform_at_end();
+        if (model_.processes == Processes::STAGES && progress_->calls == 1) warn_of_surplus_at_end();
         progress_->cycles += outcome_->cycles;
         for (size_t queue = 0; queue < outcome_->fills.size(); queue++) {
             append("fills", std::to_string(queue) + " " + std::to_string(outcome_->fills[queue]));
@@ -387,6 +397,10 @@ Cosimulation& cosimulation() {
 
 // Reads the settings before `main` can change the environment.
 const Cosimulation& at_start = cosimulation();
+
+void warn_of_surplus_at_end() {
+    std::atexit([] { cosimulation().warn_of_surplus(); });
+}
 
 void close_waveform_at_end() {
     static constexpr auto close = [] { cosimulation().close_waveform(); };

@@ -116,6 +116,8 @@ private:
     enum State { UNKNOWN_STATE, IDLE, WAITING };
     // An adapter between a port and the kernel passes a value on within this many cycles.
     static constexpr uint64_t SETTLING = 8;
+    // The values that tasks may write, after the kernel's own end, without reading one.
+    static constexpr uint64_t MOST_UNPROMPTED = 1 << 22;
     static constexpr uint64_t MOST_DRAINING = 10000;
 
     const Pin& pin(PinId id) const { return bench_.pins[id]; }
@@ -206,7 +208,7 @@ private:
         // With tasks, a simulated call goes on after the kernel's own end, until they have nothing left to do.
         const bool has_tasks = bench_.model.processes >= Processes::TASKS;
         bool has_returned = false;
-        uint64_t last_active = 0;
+        uint64_t last_active = 0, unprompted = 0;
         for (bool last = false, is_taken = false; !last;) {
             if (outcome.cycles + 1 == call.reset_cycle) {
                 throw Failure{RHLS_WAS_RESET, "the hardware was reset in cycle " + std::to_string(call.reset_cycle)};
@@ -217,6 +219,9 @@ private:
                 if (!arguments.is_direct()) outcome.note = patience.explanation();
                 throw Failure{RHLS_CYCLE_LIMIT, "the hardware did not finish within the limit of " +
                                                     std::to_string(call.max_cycles) + " cycles"};
+            }
+            if (unprompted == MOST_UNPROMPTED) {
+                throw Failure{RHLS_CYCLE_LIMIT, "the tasks keep writing although they take no input, so the call would never end"};
             }
             outcome.cycles++;
             for (; changes < call.change_count && call.changes[changes].cycle <= outcome.cycles; changes++) {
@@ -236,6 +241,7 @@ private:
             for (Stream& stream : streams_) {
                 may_go_on |= stream.holding_back() || stream.moving();
                 if (stream.moving()) last_active = outcome.cycles;
+                if (stream.moving() && has_returned) unprompted = stream.is_output() ? unprompted + 1 : 0;
                 stream.sample();
             }
             // After the kernel's own end, only a trap of a task raises it again.
@@ -251,7 +257,9 @@ private:
             // A pipelined kernel lets go of its inputs before it is done.
             if (takes && !last) scramble_inputs();
             if (last && has_tasks && outcome.status == RHLS_DONE) {
-                last = false, has_returned = true, last_active = outcome.cycles;
+                last = false;
+                has_returned = true;
+                last_active = outcome.cycles;
                 pin(control().start).set(false);
                 for (Stream& stream : streams_) stream.hold(false);
             }
@@ -264,7 +272,7 @@ private:
             starved = may_go_on || probes_.waits.empty() ? 0 : starved + 1;
             if (starved < SETTLING) continue;
             // A process that polls has done so in vain for long.
-            outcome.cycles = probes_.waits.find("in vain") == std::string::npos ? outcome.cycles - SETTLING : last_active;
+            outcome.cycles = is_polling() ? last_active : outcome.cycles - SETTLING;
             if (!has_returned) return run_out(outcome);
             note_full_channels(outcome);
             check_end();
@@ -327,10 +335,12 @@ private:
             if (shell_) shell_->download();
             return WAITING;
         }
-        throw Failure{RHLS_DEADLOCK, "the hardware is deadlocked" + probes_.waits +
-                                         "\n  pass as many values as the kernel reads, and give a full channel more slots"};
+        const char* help = is_polling() ? "\n  a simulation ends after 256 polls in vain; keep a timeout shorter than that"
+                                        : "\n  pass as many values as the kernel reads, and give a full channel more slots";
+        throw Failure{RHLS_DEADLOCK, "the hardware is deadlocked" + probes_.waits + help};
     }
 
+    bool is_polling() const { return probes_.waits.find("polled in vain") != std::string::npos; }
     bool has_full_channel() const { return probes_.waits.find("which is full") != std::string::npos; }
 
     void note_full_channels(Outcome& outcome) const {

@@ -73,6 +73,19 @@ public:
         return std::nullopt;
     }
 
+    // A message for each output that has more values in hardware than the native kernel has given so far.
+    std::vector<std::string> surplus() const {
+        std::vector<std::string> messages;
+        for (size_t index = 0; index < streams_.size(); index++) {
+            const Connection& connection = model_.connections[index];
+            size_t bytes = streams_[index].values.size() - streams_[index].matched;
+            if (!is_queue(connection) || is_input(index) || bytes == 0) continue;
+            messages.push_back("the hardware has written " + std::to_string(bytes / connection.type->size) + " more values to " +
+                               ticked(connection.name) + " than the native kernel; call that until its stages are done");
+        }
+        return messages;
+    }
+
     void reset() {
         streams_.assign(streams_.size(), {});
         lines_.clear();

@@ -117,7 +117,8 @@ public:
 
     // One step of a driver. Gives the cycles that it took.
     uint64_t serve(const rhls_access& access, std::vector<Stream>& streams) {
-        served_streams_ = &streams;
+        served_streams_.clear();
+        for (Stream& stream : streams) served_streams_.push_back(&stream);
         memory_.lend(List<rhls_region>{access.regions, access.region_count});
         uint64_t before = cycles_;
         if (access.kind == RHLS_READ) *access.value = read(access.offset);
@@ -126,7 +127,7 @@ public:
             while (cycles_ - before < *access.value && !interrupts()) step();
             *access.value = interrupts();
         }
-        served_streams_ = nullptr;
+        served_streams_.clear();
         return cycles_ - before;
     }
 
@@ -145,10 +146,12 @@ private:
     [[noreturn]] static void fail(const std::string& deed) { throw Failure{RHLS_PROTOCOL, "the hardware " + deed}; }
 
     void step() {
-        set_clock_(false), sample();
-        if (served_streams_) std::for_each(served_streams_->begin(), served_streams_->end(), std::mem_fn(&Stream::sample));
-        set_clock_(true), drive();
-        if (served_streams_) std::for_each(served_streams_->begin(), served_streams_->end(), std::mem_fn(&Stream::drive));
+        set_clock_(false);
+        sample();
+        for (Stream* stream : served_streams_) stream->sample();
+        set_clock_(true);
+        drive();
+        for (Stream* stream : served_streams_) stream->drive();
         cycles_++;
     }
 
@@ -276,7 +279,7 @@ private:
     std::vector<Lane*> lanes_;
     std::vector<InputSlice> slices_;
     // While a driver is served, the streams move with its cycles.
-    std::vector<Stream>* served_streams_ = nullptr;
+    std::vector<Stream*> served_streams_;
     // What each adapter was given at the start of the call.
     std::vector<std::vector<uint8_t>> uploads_;
     uint64_t errors_ = 0, cycles_ = 0, turn_ = 0;

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use cranelift_entity::SecondaryMap;
 
 use super::points_to::PointsTo;
-use super::rehearsal::{self, Known, Observer, Script, outwards};
+use super::rehearsal::{self, Known, Observer, Script};
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, LARGEST_MEMORY, ObjectId, Op, operands};
 
@@ -56,12 +56,12 @@ pub(crate) fn touches(graph: &Graph) -> SecondaryMap<ObjectId, Vec<Touch>> {
 }
 
 pub(crate) fn is_inside(graph: &Graph, node: Value, region: Scope) -> bool {
-    outwards(graph, graph[node].scope).any(|around| around == region)
+    graph.outwards_from(graph[node].scope).any(|around| around == region)
 }
 
 /// The regions that have all of `nodes`, the innermost first.
 fn around_all(graph: &Graph, nodes: &[Value]) -> Vec<Scope> {
-    let candidates = nodes.first().into_iter().flat_map(|first| outwards(graph, graph[*first].scope));
+    let candidates = nodes.first().into_iter().flat_map(|first| graph.outwards_from(graph[*first].scope));
     candidates.filter(|region| nodes.iter().all(|node| is_inside(graph, *node, *region))).collect()
 }
 

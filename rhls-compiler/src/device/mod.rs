@@ -120,10 +120,12 @@ impl Options {
         let (whole, limits) = (self.device.capacity(), self.limits);
         let routable = whole.luts * ROUTABLE_PERCENT / 100;
         let luts = limits.luts.unwrap_or(routable);
+        // Where flip-flops take whole cells, the device is as hard to route when they fill it.
+        let cells = if self.device.has_joint_cells() { routable } else { whole.luts };
         Area {
             luts,
             // A part with more LUTs has more flip-flops too.
-            ffs: luts.max(whole.luts).saturating_mul(whole.ffs / whole.luts),
+            ffs: luts.max(cells).saturating_mul(whole.ffs / whole.luts),
             dsps: limits.dsps.unwrap_or(whole.dsps),
             brams: limits.brams.unwrap_or(whole.brams),
         }

@@ -54,11 +54,6 @@ impl Facts {
 }
 
 impl Graph {
-    /// `region` and those around it, up to the kernel's.
-    fn outwards_from(&self, region: Scope) -> impl Iterator<Item = Scope> {
-        std::iter::successors(Some(region), |inner| (*inner != Scope::TOP).then(|| self.regions[*inner].parent))
-    }
-
     /// The innermost process that `region` is part of, or else the kernel.
     pub(crate) fn process_of(&self, region: Scope) -> Scope {
         self.outwards_from(region).find(|it| self.regions[*it].facts.is_process()).unwrap_or(Scope::TOP)

@@ -18,6 +18,11 @@ impl Graph {
         if self.is_loop(region) { u32::from(!facts.is_block) + self.loop_depth(*parent) } else { 0 }
     }
 
+    /// `region` and those around it, up to its function.
+    pub(crate) fn outwards_from(&self, region: Scope) -> impl Iterator<Item = Scope> {
+        std::iter::successors(Some(region), |inner| self.is_loop(*inner).then(|| self.regions[*inner].parent))
+    }
+
     /// How `region` is to be scheduled: as the nearest directive asks, or else as the whole kernel is.
     pub(crate) fn mode(&self, region: Scope, usual: Schedule) -> Schedule {
         let Region { facts, parent, .. } = &self.regions[region];

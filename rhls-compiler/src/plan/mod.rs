@@ -6,6 +6,7 @@ pub(crate) mod budget;
 mod changes;
 mod depths;
 pub(crate) mod effect;
+pub(crate) mod endless;
 pub(crate) mod fit;
 mod frequency;
 mod inline;

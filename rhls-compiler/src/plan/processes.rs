@@ -3,10 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::analysis::overlap::Reach;
-use crate::analysis::range::Ranges;
 use crate::base::logic::{Scope, Value};
 use crate::base::{Diagnostic, Diagnostics};
-use crate::ir::{ChannelId, Graph, MemoryId, MemoryKind, Op, Role, operands};
+use crate::ir::{ChannelId, Exposure, Graph, MemoryId, MemoryKind, Op, Role, operands};
 use crate::spec::signature::Passing;
 
 /// What only one process can use at a time.
@@ -17,17 +16,30 @@ enum Exclusive {
     Outlet(ChannelId),
 }
 
-/// Takes a kernel with streams to serve them for ever if a loop would last for centuries, as `for _ in 0..u64::MAX` does.
-pub(crate) fn note_endless_counts(graph: &mut Graph) {
-    const CENTURIES: u64 = 1 << 62;
-    if graph.tables.is_free_running || graph.tables.channels.values().all(|channel| channel.port().is_none()) {
-        return;
+/// Refuses a register that a process shares with other code, and one of them writes. Promoting it would hide that.
+pub(crate) fn check_registers(graph: &Graph) -> Result<(), Diagnostic> {
+    if graph.tables.processes.is_none() {
+        return Ok(());
     }
-    let ranges = Ranges::of_bytes(graph);
-    let is_too_long =
-        |region: Scope| ranges.facts(graph, region).exact_trip_count().is_some_and(|trips| trips >= CENTURIES);
-    let has_endless_count = graph.live_regions().any(is_too_long);
-    graph.tables.is_free_running = has_endless_count;
+    let reach = Reach::of(graph);
+    for region in graph.live_regions() {
+        let mut users = HashMap::<MemoryId, Value>::new();
+        for &node in &graph.regions[region].nodes {
+            let effects = reach.of_node(graph, node);
+            let is_register = |memory: &&MemoryId| graph.tables.memories[**memory].kind == MemoryKind::Register;
+            for &register in effects.reads.union(&effects.writes).filter(is_register) {
+                let writes = |user: Value| reach.of_node(graph, user).writes.contains(&register);
+                match users.get(&register) {
+                    Some(&process) if writes(process) || writes(node) => {
+                        return Err(shared(graph, Exclusive::Memory(register), process, node));
+                    }
+                    None if graph.starts_process(node) => _ = users.insert(register, node),
+                    _ => {}
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn check(graph: &Graph) -> Result<(), Diagnostics> {
@@ -87,6 +99,10 @@ fn contention(graph: &Graph, reach: &Reach, region: Scope) -> Vec<Diagnostic> {
 
 fn shared(graph: &Graph, exclusive: Exclusive, owner: Value, rival: Value) -> Diagnostic {
     let (cause, help) = match exclusive {
+        Exclusive::Memory(memory) if graph.tables.memories[memory].kind == MemoryKind::Register => (
+            format!("two processes share `{}`, and one of them changes it", graph.tables.memories[memory].name),
+            "give it to one process, and send its values to the other through a stream",
+        ),
         Exclusive::Memory(memory) => (
             format!("two processes use the ports of `{}`", graph.tables.memories[memory].name),
             "give each an array of its own, or let one of them send the other what it needs",
@@ -135,7 +151,7 @@ fn stale_argument(graph: &Graph, region: Scope) -> Option<Diagnostic> {
     while let Some(value) = pending.pop() {
         if let Some(&Op::Input(object)) = graph.other(value)
             && let object = &graph.tables.objects[object]
-            && object.exposure == Some(crate::ir::Exposure::Wires)
+            && object.exposure == Some(Exposure::Wires)
             && object.passing() != Some(Passing::Value)
         {
             let error =

@@ -208,3 +208,6 @@ pub(crate) fn sharing_pays(unshared: Area, shared: Area) -> bool {
     let saved = |before: u64, after: u64| 1.0 - after as f64 / before.max(1) as f64;
     saved(unshared.luts, shared.luts) >= LEAST_LUTS_SAVED || saved(unshared.ffs, shared.ffs) >= LEAST_FLIP_FLOPS_SAVED
 }
+
+/// So many iterations take centuries at any clock.
+pub(super) const ENDLESS_TRIPS: u64 = 1 << 62;

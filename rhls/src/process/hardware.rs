@@ -6,9 +6,10 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 type Function = unsafe extern "C" fn(*mut u8);
 
 unsafe extern "C" {
-    fn __rhls_process_scope(function: Function, argument: *mut u8);
+    /// The compiler checks by `name` that each process is spawned in the innermost scope.
+    fn __rhls_process_scope(function: Function, argument: *mut u8, name: *mut u8);
     /// The process has a copy of the `bytes` at `argument`.
-    fn __rhls_process_spawn(function: Function, argument: *mut u8, bytes: usize);
+    fn __rhls_process_spawn(function: Function, argument: *mut u8, bytes: usize, scope: *mut u8);
     safe fn __rhls_stream_new() -> *mut u8;
     safe fn __rhls_stream_open(stream: *mut u8, slots: usize);
     safe fn __rhls_stream_empty(stream: *mut u8) -> bool;
@@ -30,30 +31,33 @@ fn caller_of<F: FnOnce()>(_closure: &F) -> Function {
 }
 
 /// Both lifetimes are invariant, and no process can take it along.
-pub(super) struct Spawner<'scope, 'env: 'scope>(PhantomData<(&'scope mut &'scope (), &'env mut &'env (), *mut ())>);
+pub(super) struct Spawner<'scope, 'env: 'scope> {
+    name: *mut u8,
+    lifetimes: PhantomData<(&'scope mut &'scope (), &'env mut &'env ())>,
+}
 
 impl<'scope> Spawner<'scope, '_> {
     #[inline(always)]
     pub(super) fn spawn<F: FnOnce() + Send + 'scope>(&self, process: F) {
         let mut process = ManuallyDrop::new(process);
         // SAFETY: the scope waits for the process, so what that borrows outlasts it.
-        unsafe { __rhls_process_spawn(call::<F>, (&raw mut process).cast(), const { size_of::<F>() }) }
+        unsafe { __rhls_process_spawn(call::<F>, (&raw mut process).cast(), const { size_of::<F>() }, self.name) }
     }
 }
 
 #[inline(always)]
 pub(super) fn scope<'env, R>(body: impl for<'scope> FnOnce(Spawner<'scope, 'env>) -> R) -> R {
-    let mut result = MaybeUninit::uninit();
-    let mut closure = ManuallyDrop::new(|| _ = result.write(body(Spawner(PhantomData))));
+    let (mut result, name) = (MaybeUninit::uninit(), __rhls_stream_new());
+    let mut closure = ManuallyDrop::new(|| _ = result.write(body(Spawner { name, lifetimes: PhantomData })));
     // SAFETY: the closure has run when the call returns.
     unsafe {
-        __rhls_process_scope(caller_of(&*closure), (&raw mut closure).cast());
+        __rhls_process_scope(caller_of(&*closure), (&raw mut closure).cast(), name);
         result.assume_init()
     }
 }
 
-/// It holds the channel's name, as the other end does.
-pub(super) struct Inlet<T>(*mut u8, PhantomData<T>);
+/// It holds the channel's name, as the other end does. It is invariant, or it could send a reference that ends too soon.
+pub(super) struct Inlet<T>(*mut u8, PhantomData<core::cell::Cell<T>>);
 pub(super) struct Outlet<T>(*mut u8, PhantomData<T>);
 
 // SAFETY: the address is only a name, and the native ends are `Send` on the same terms.

@@ -8,6 +8,7 @@ use std::boxed::Box;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 use std::{thread, thread_local};
 
 /// No queue of the hardware holds more, so a process that never receives can be stopped here.
@@ -26,6 +27,8 @@ struct State {
     /// Those that have found nothing to do since the last change.
     waiting: usize,
     changes: u64,
+    /// The first poll in vain since the last change, once a process has panicked.
+    idle_since: Option<Instant>,
     /// The first panic. The other processes go on for as long as they can, as when the input of a kernel has run out.
     panic: Option<Box<dyn core::any::Any + Send>>,
     has_failed: bool,
@@ -53,6 +56,7 @@ impl Network {
         let mut state = lock(&self.state);
         change(&mut state);
         state.changes += 1;
+        state.idle_since = None;
         if core::mem::take(&mut state.waiting) > 0 {
             self.changed.notify_all();
         }
@@ -75,6 +79,17 @@ impl Network {
 fn note_change() {
     if let Some(network) = Network::current() {
         network.change(|_| {});
+    }
+}
+
+/// Once a process has panicked, one that only polls would keep the scope from ever ending.
+fn note_poll_in_vain() {
+    const PATIENCE: Duration = Duration::from_millis(100);
+    let Some(network) = Network::current() else { return };
+    let mut state = lock(&network.state);
+    if state.has_failed && state.idle_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
+        drop(state);
+        resume_unwind(Box::new(Stopped));
     }
 }
 
@@ -101,23 +116,31 @@ fn wait_until(is_ready: impl Fn() -> bool) {
     }
 }
 
+/// The processes of one scope.
+#[derive(Default)]
+struct Children {
+    running: usize,
+    have_failed: bool,
+}
+
 pub(super) struct Spawner<'scope, 'env: 'scope> {
     threads: &'scope thread::Scope<'scope, 'env>,
     network: Arc<Network>,
-    running: Arc<Mutex<usize>>,
+    children: Arc<Mutex<Children>>,
     /// No process can take it along.
     unshared: PhantomData<*mut ()>,
 }
 
 impl<'scope> Spawner<'scope, '_> {
     pub(super) fn spawn(&self, process: impl FnOnce() + Send + 'scope) {
-        let (network, running) = (self.network.clone(), self.running.clone());
-        *lock(&running) += 1;
+        let (network, children) = (self.network.clone(), self.children.clone());
+        lock(&children).running += 1;
         network.change(|state| state.spawned += 1);
         self.threads.spawn(move || {
             NETWORK.set(Some(network.clone()));
-            network.guard(process);
-            *lock(&running) -= 1;
+            let has_failed = network.guard(process).is_none();
+            lock(&children).have_failed |= has_failed;
+            lock(&children).running -= 1;
             network.change(|state| state.spawned -= 1);
         });
     }
@@ -125,17 +148,15 @@ impl<'scope> Spawner<'scope, '_> {
 
 pub(super) fn scope<'env, R>(body: impl for<'scope> FnOnce(Spawner<'scope, 'env>) -> R) -> R {
     let outer = Network::current();
-    let (network, running) = (outer.clone().unwrap_or_default(), Arc::new(Mutex::new(0)));
+    let (network, children) = (outer.clone().unwrap_or_default(), Arc::<Mutex<Children>>::default());
     NETWORK.set(Some(network.clone()));
     let result = thread::scope(|threads| {
-        let spawner = Spawner { threads, network: network.clone(), running: running.clone(), unshared: PhantomData };
+        let spawner = Spawner { threads, network: network.clone(), children: children.clone(), unshared: PhantomData };
         let result = network.guard(|| body(spawner));
-        network.guard(|| wait_until(|| *lock(&running) == 0));
-        result
+        network.guard(|| wait_until(|| lock(&children).running == 0)).and(result)
     });
-    let mut state = lock(&network.state);
-    let (has_failed, panic) = (state.has_failed, if outer.is_none() { state.panic.take() } else { None });
-    drop(state);
+    let has_failed = lock(&children).have_failed;
+    let panic = if outer.is_none() { lock(&network.state).panic.take() } else { None };
     NETWORK.set(outer);
     result.filter(|_| !has_failed).unwrap_or_else(|| resume_unwind(panic.unwrap_or_else(|| Box::new(Stopped))))
 }
@@ -179,9 +200,8 @@ impl<T> Outlet<T> {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        // This ends a process that polls, once another has panicked.
-        if self.has_nothing() && Network::current().is_some_and(|network| lock(&network.state).has_failed) {
-            resume_unwind(Box::new(Stopped));
+        if self.has_nothing() {
+            note_poll_in_vain();
         }
         thread::yield_now();
         self.has_nothing()

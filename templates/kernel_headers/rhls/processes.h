@@ -191,14 +191,17 @@ static inline size_t **__rhls_current_scope(void) {
     return __rhls_scheduler.running ? &__rhls_scheduler.running->scope : &__rhls_scheduler.program_scope;
 }
 
-__RHLS_SHARED void __rhls_process_spawn(void (*function)(void *), void *argument, size_t bytes) {
+/* Only the compiler looks at the names of scopes. */
+__RHLS_SHARED void __rhls_process_spawn(void (*function)(void *), void *argument, size_t bytes, const void *scope_name) {
+    (void)scope_name;
     size_t *scope = *__rhls_current_scope();
     if (!scope) __rhls_fail("a process is spawned outside a scope");
     ++*scope;
     __rhls_process_start(function, argument, bytes)->parent_scope = scope;
 }
 
-__RHLS_SHARED void __rhls_process_scope(void (*function)(void *), void *argument) {
+__RHLS_SHARED void __rhls_process_scope(void (*function)(void *), void *argument, const void *name) {
+    (void)name;
     size_t running = 0, **current = __rhls_current_scope(), *outer = *current;
     *current = &running;
     function(argument);

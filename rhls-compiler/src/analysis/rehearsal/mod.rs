@@ -69,18 +69,13 @@ pub(crate) fn run(graph: &Graph, script: &Script, observer: &mut impl Observer) 
         nodes: &nodes,
         entered,
         watched,
-        focused: outwards(graph, script.focus).collect(),
+        focused: graph.outwards_from(script.focus).collect(),
         known: Known::new(Layout::of(graph).ok()),
         iterations_left: SecondaryMap::with_default(script.iterations),
         passed: Vec::new(),
         observer,
     };
     rehearsal.region(Scope::TOP, true);
-}
-
-/// `region`, and then each around it up to its function.
-pub(super) fn outwards(graph: &Graph, region: Scope) -> impl Iterator<Item = Scope> {
-    std::iter::successors(Some(region), |inner| graph.is_loop(*inner).then(|| graph.regions[*inner].parent))
 }
 
 /// The effects and values of `script`, and all that steers them.

@@ -146,7 +146,7 @@ pub(super) fn is_live(user: Value) -> bool {
 }
 
 /// The objects that a pointer may be derived from, looking through choices and into callers.
-pub(super) fn objects(pointer: Value) -> Vec<Value> {
+pub(crate) fn objects(pointer: Value) -> Vec<Value> {
     let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![pointer]);
     while let Some(base) = pending.pop().map(Value::base) {
         let sources = match base.opcode() {

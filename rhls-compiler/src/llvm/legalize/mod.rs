@@ -239,6 +239,7 @@ fn prepare_watching<'ctx>(
     limits::sizes(&module)?;
     handlers.check(&module)?;
     check::run(&module)?;
+    processes::check_scopes(entry)?;
     warnings.extend(ordering::unlocked_updates(&module));
     let has_endless_loop = ordering::has_endless_loop(&module);
     let is_dataflow = directives.is_dataflow;

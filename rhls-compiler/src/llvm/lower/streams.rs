@@ -365,9 +365,7 @@ impl Streams {
 
 /// One that is no process, and so keeps all later code from running.
 fn endless_loop_around(graph: &Graph, node: Value) -> Option<Scope> {
-    let mut loops = std::iter::successors(Some(graph[node].scope), |inner| {
-        graph.is_loop(*inner).then(|| graph.regions[*inner].parent)
-    });
+    let mut loops = graph.outwards_from(graph[node].scope);
     let is_endless = |region: &Scope| graph.regions[*region].again.is_some_and(|again| graph.is_ones(again));
     loops.find(is_endless).filter(|endless| graph.process_of(*endless) == Scope::TOP)
 }

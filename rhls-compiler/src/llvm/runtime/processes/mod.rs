@@ -26,15 +26,16 @@ use crate::llvm::api::cfg::{Loop, Loops, control_flow};
 use crate::llvm::api::{Block, Builder, Linkage, ModuleExt, Opcode, Ty, Value, debug};
 use crate::llvm::legalize::unroll;
 
-/// The functions that software calls. Each takes a `void (ptr)` and its argument, and then what only software needs.
+/// The functions that software calls. Each takes a `void (ptr)` and its argument, then what only software needs,
+/// and last a name.
 const SOURCES: [(&str, Role); 3] = [
     ("__rhls_process_scope", Role::Scope),
     ("__rhls_process_spawn", Role::Spawned),
     ("__rhls_process_task", Role::Task),
 ];
 const ROLES: [Role; 4] = [Role::Scope, Role::Spawned, Role::Task, Role::Stage];
-/// The start of the names of `void (i32 role, ptr task, ptr function, its arguments..)`, which stand for processes until
-/// [`expand`]. The task is the `hls::task` object, or null.
+/// The start of the names of `void (i32 role, ptr name, ptr function, its arguments..)`, which stand for processes until
+/// [`expand`]. The name is the `hls::task` object, that of a Rust scope, or null.
 const PENDING: &str = "__rhls_pending.";
 
 /// A call that shows where a process is.
@@ -42,7 +43,7 @@ const PENDING: &str = "__rhls_pending.";
 pub(crate) enum Marker {
     /// `i1 ()`: true.
     Begin,
-    /// `void (i32 role)`, in the first block of the process.
+    /// `void (i32 role, ptr scope)`, in the first block of the process.
     Enter,
     /// `void ()`, in the first block after it.
     Exit,
@@ -90,8 +91,9 @@ fn is_pending(call: &Value) -> bool {
 /// Makes a process of `function` in place of `call`.
 fn replace_by_process(module: &Module<'_>, call: Value, role: Role, function: Value, arguments: &[Value]) {
     let number = ROLES.iter().position(|other| *other == role).expect("all are listed");
-    let task = if role == Role::Task { call.operand(3) } else { module.pointer().zero() };
-    let operands = [&[module.int(32).int(number as i64), task, function], arguments].concat();
+    let name =
+        if role == Role::Stage { module.pointer().zero() } else { *call.arguments().last().expect("it has a name") };
+    let operands = [&[module.int(32).int(number as i64), name, function], arguments].concat();
     let ty = module.void().function(&types_of(&operands), false);
     let pending = module.declared(&format!("{PENDING}{}", ty.print()), ty);
     pending.add_flags(&["nounwind", "nomerge", "convergent"]);
@@ -143,9 +145,10 @@ pub(crate) fn expand(module: &Module<'_>, entry: Value) -> Result<bool, Diagnost
                 .at(debug::blame(call), "")
                 .help("name the function directly, and choose inside it"));
         }
-        let arguments = &call.arguments()[3..];
-        Builder::before(call)
-            .call(build_process(module, call.operand(0), role_of(call), function, arguments), arguments);
+        let name = if role_of(call) == Role::Task { module.pointer().zero() } else { call.operand(1) };
+        let arguments = [&[name], &call.arguments()[3..]].concat();
+        let process = build_process(module, call.operand(0), role_of(call), function, &arguments);
+        Builder::before(call).call(process, &arguments);
         call.erase();
     }
     module.run("always-inline");
@@ -159,7 +162,7 @@ fn drop_repeated_starts(entry: Value) {
     let mut first_starts = HashMap::<Value, Block>::new();
     for start in order.iter().flat_map(|block| block.instructions()).filter(is_pending) {
         let task = start.operand(1);
-        if !task.base().is_variable() {
+        if role_of(start) != Role::Task || !task.base().is_variable() {
             continue;
         }
         match first_starts.get(&task) {
@@ -171,6 +174,7 @@ fn drop_repeated_starts(entry: Value) {
     }
 }
 
+/// The first of `arguments` is the name of its scope.
 fn build_process(module: &Module<'_>, number: Value, role: Role, function: Value, arguments: &[Value]) -> Value {
     let process = module.new_function("process", module.void().function(&types_of(arguments), false));
     process.set_linkage(Linkage::LLVMInternalLinkage);
@@ -180,10 +184,10 @@ fn build_process(module: &Module<'_>, number: Value, role: Role, function: Value
     let builder = Builder::at_end(before);
     builder.branch(Marker::Begin.build(module, &builder, &[]), first, after);
     let builder = Builder::at_end(first);
-    Marker::Enter.build(module, &builder, &[number]);
+    Marker::Enter.build(module, &builder, &[number, process.parameters()[0]]);
     builder.jump(body);
     let builder = Builder::at_end(body);
-    builder.call(function, &process.parameters()).copy_abi(function);
+    builder.call(function, &process.parameters()[1..]).copy_abi(function);
     if role.is_lasting() {
         Marker::Round.build(module, &builder, &[]);
     }
@@ -210,6 +214,21 @@ pub(crate) fn rounds(entry: Value) -> Vec<(Loop, Value)> {
         }
     }
     found
+}
+
+/// Refuses a process that is spawned in one scope for another, around that.
+pub(crate) fn check_scopes(entry: Value) -> Result<(), Diagnostic> {
+    let processes = Process::all_in(entry);
+    for process in processes.iter().filter(|process| process.role == Role::Spawned) {
+        if let Some(scope) = process.scope_among(&processes)
+            && scope.start.operand(1) != process.start.operand(1)
+        {
+            return Err(Diagnostic::error("this process is spawned in an inner scope, but for an outer one")
+                .at(debug::blame(process.start), "")
+                .help("spawn it before the inner scope"));
+        }
+    }
+    Ok(())
 }
 
 /// An expanded process.
@@ -248,6 +267,11 @@ impl Process {
             all.push(Self { role: role_of(start), start, blocks, after });
         }
         all
+    }
+
+    /// The innermost scope around it.
+    fn scope_among<'a>(&self, all: &'a [Self]) -> Option<&'a Self> {
+        all.iter().rfind(|outer| outer.role == Role::Scope && outer.blocks.contains(&self.after))
     }
 
     /// Whether it can reach its end.

@@ -13,7 +13,7 @@ use crate::base::Diagnostic;
 use crate::ir::Role;
 use crate::llvm::api::cfg::control_flow;
 use crate::llvm::api::{Block, ModuleExt, Opcode, Value, debug};
-use crate::llvm::legalize::{Copying, inline};
+use crate::llvm::legalize::{Copying, escape, inline};
 use crate::llvm::runtime::streams::Use;
 
 /// Leaves only the stores that are real, and moves nothing.
@@ -21,7 +21,7 @@ const FOLLOW_ADDRESSES: &str = "function(sroa<modify-cfg>,instsimplify,simplifyc
 
 /// What only one process may have.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Thing {
+enum Resource {
     Variable(Value),
     /// By its variable and offset, and whether it is the end that is written.
     StreamEnd(Value, i64, bool),
@@ -29,6 +29,7 @@ enum Thing {
 
 #[derive(Clone, Copy)]
 struct Access {
+    resource: Resource,
     instruction: Value,
     changes: bool,
 }
@@ -44,7 +45,7 @@ pub(crate) fn expand_copy(copy: &Module<'_>, entry: Value) -> Result<(), Diagnos
     }
 }
 
-/// An error for each thing that two processes of `copy` would use at the same time.
+/// An error for each resource that two processes of `copy` would use at the same time.
 pub(super) fn find(copy: &Module<'_>, entry: Value) -> Result<Vec<Diagnostic>, Diagnostic> {
     for access in copy.instructions() {
         let value = if access.is(Opcode::LLVMStore) { access.operand(0) } else { access };
@@ -58,26 +59,31 @@ pub(super) fn find(copy: &Module<'_>, entry: Value) -> Result<Vec<Diagnostic>, D
 
     let processes = Process::all_in(entry);
     let order = control_flow(entry).1;
-    let mut users = IndexMap::<Thing, Vec<Access>>::new();
+    let mut users = IndexMap::<Resource, Vec<Access>>::new();
     for instruction in order.iter().flat_map(|block| block.instructions()) {
-        for (thing, changes) in things_used_by(copy, instruction) {
-            users.entry(thing).or_default().push(Access { instruction, changes });
+        for access in accesses_of(copy, instruction) {
+            users.entry(access.resource).or_default().push(access);
         }
     }
 
     let (mut errors, mut reported) = (Vec::new(), HashSet::new());
     for process in processes.iter().filter(|process| process.role != Role::Scope) {
-        let scope = processes.iter().rfind(|outer| outer.role == Role::Scope && outer.blocks.contains(&process.after));
+        let scope = process.scope_among(&processes);
         let later = forwards_from(process.after, |block| order.get_index_of(&block));
-        let runs_beside = |block: Block| later.contains(&block) && scope.is_none_or(|it| it.blocks.contains(&block));
-        for (thing, accesses) in &users {
-            let mut own = accesses.iter().filter(|access| process.blocks.contains(&access.instruction.block()));
-            let Some(own) = own.clone().find(|access| access.changes).or(own.next()) else { continue };
-            let is_rival = |other: &&Access| (own.changes || other.changes) && runs_beside(other.instruction.block());
+        let runs_later = |block: Block| later.contains(&block) && scope.is_none_or(|it| it.blocks.contains(&block));
+        for (resource, accesses) in &users {
+            let is_own = |access: &&Access| process.blocks.contains(&access.instruction.block());
+            let Some(own) = accesses.iter().filter(is_own).max_by_key(|access| access.changes) else { continue };
+            // A lasting process also runs beside the next call's earlier code. It gets a local that it only reads by value.
+            let is_local = matches!(resource, Resource::Variable(variable) if variable.is(Opcode::LLVMAlloca));
+            let meets_earlier_code = process.role.is_lasting() && (own.changes || !is_local);
+            let runs_beside =
+                |other: &&Access| runs_later(other.instruction.block()) || meets_earlier_code && !is_own(other);
+            let is_rival = |other: &&Access| (own.changes || other.changes) && runs_beside(other);
             if let Some(rival) = accesses.iter().find(is_rival)
-                && reported.insert(*thing)
+                && reported.insert(*resource)
             {
-                errors.push(refusal(*thing, own.instruction, rival.instruction));
+                errors.push(refusal(*resource, own.instruction, rival.instruction));
             }
         }
     }
@@ -111,34 +117,42 @@ fn forwards_from(start: Block, position: impl Fn(Block) -> Option<usize>) -> Has
     found
 }
 
-/// Each with whether the instruction changes it.
-fn things_used_by(module: &Module<'_>, instruction: Value) -> Vec<(Thing, bool)> {
-    let is_object = |base: Value| base.is_variable() || base.is_parameter() || base.is(Opcode::LLVMAlloca);
-    let variable =
-        |address: Value, changes: bool| is_object(address.base()).then_some((Thing::Variable(address.base()), changes));
+fn is_object(base: &Value) -> bool {
+    base.is_variable() || base.is_parameter() || base.is(Opcode::LLVMAlloca)
+}
+
+fn accesses_of(module: &Module<'_>, instruction: Value) -> Vec<Access> {
+    let variables = |address: Value, changes: bool| {
+        let objects = escape::objects(address).into_iter().filter(is_object);
+        objects.map(move |object| Access { resource: Resource::Variable(object), instruction, changes })
+    };
     if let Some(what @ (Use::Read | Use::Write)) = Use::of(instruction) {
         let (base, offset) = module.layout().split(instruction.operand(0));
-        let end = Thing::StreamEnd(base, offset, what == Use::Write);
-        return Vec::from_iter(is_object(base).then_some((end, true)));
+        let resource = Resource::StreamEnd(base, offset, what == Use::Write);
+        return Vec::from_iter(is_object(&base).then_some(Access { resource, instruction, changes: true }));
     }
     if instruction.is_transfer() {
         let source = Some(instruction.operand(1)).filter(|source| source.ty().is_pointer());
-        let read = source.and_then(|source| variable(source, false));
-        return variable(instruction.operand(0), true).into_iter().chain(read).collect();
+        let reads = source.into_iter().flat_map(|source| variables(source, false));
+        return variables(instruction.operand(0), true).chain(reads).collect();
     }
-    Vec::from_iter(instruction.accessed().and_then(|address| variable(address, instruction.is(Opcode::LLVMStore))))
+    instruction
+        .accessed()
+        .into_iter()
+        .flat_map(|address| variables(address, instruction.is(Opcode::LLVMStore)))
+        .collect()
 }
 
-fn refusal(thing: Thing, own: Value, rival: Value) -> Diagnostic {
-    let (cause, help) = match thing {
-        Thing::Variable(_) => (
+fn refusal(resource: Resource, own: Value, rival: Value) -> Diagnostic {
+    let (cause, help) = match resource {
+        Resource::Variable(_) => (
             "two processes share a variable that one of them changes",
             "give it to one process, and send its values to the other through a stream",
         ),
-        Thing::StreamEnd(.., true) => {
+        Resource::StreamEnd(.., true) => {
             ("two processes write one stream", "give each its own, and merge them in a third")
         }
-        Thing::StreamEnd(.., false) => {
+        Resource::StreamEnd(.., false) => {
             ("two processes read one stream", "let one process copy it to a stream for each")
         }
     };

@@ -7,12 +7,15 @@
 //! Calling the kernel again and again calls each stage again and again. If only streams join the stages, nothing but a
 //! test of a stream can tell that they no longer take turns.
 
-use inkwell::module::Module;
+use std::collections::HashSet;
 
-use super::{replace_by_process, sharing};
+use inkwell::module::Module;
+use petgraph::algo::dominators::simple_fast;
+
+use super::{Marker, replace_by_process, sharing};
 use crate::base::Diagnostic;
 use crate::ir::Role;
-use crate::llvm::api::cfg::Loops;
+use crate::llvm::api::cfg::{Loop, Loops, control_flow};
 use crate::llvm::api::{ModuleExt, Opcode, Value, debug};
 use crate::llvm::legalize::{reachable, unroll};
 use crate::llvm::runtime::streams::Use;
@@ -45,8 +48,37 @@ pub(crate) fn make_processes(
     if let Some(Diagnostic { message, labels, help, .. }) = sharing::find(&copy, in_copy(entry))?.into_iter().next() {
         return Ok(Some(Diagnostic { labels, help, ..in_turns(&message) }));
     }
+    let uses: Vec<Value> = in_copy(entry).instructions().into_iter().filter(|call| Use::of(*call).is_some()).collect();
+    let takes_input = |call: &Value| Use::of(*call) == Some(Use::Read) && call.operand(0).base().is_parameter();
+    if !uses.iter().any(takes_input) {
+        let warning = in_turns("no stream argument sets their pace").at(kernel.span.clone(), "");
+        return Ok(Some(warning.help("give the kernel an input stream, or make each stage an `hls::task`")));
+    }
+    if let Some(user) = may_leave_values(&copy, in_copy(entry), &uses) {
+        let warning = in_turns("each call would drop what is left in a local stream").at(debug::blame(user), "");
+        return Ok(Some(warning.help("declare the stream `static`")));
+    }
     convert(module, top);
     Ok(None)
+}
+
+/// One of `uses` that is of a local stream, unless each of those has just one write and one read in every round.
+fn may_leave_values(module: &Module<'_>, entry: Value, uses: &[Value]) -> Option<Value> {
+    let (loops, (graph, order)) = (Loops::of(entry), control_flow(entry));
+    let dominators = simple_fast(&graph, order[0]);
+    let is_once_a_round = |call: Value| {
+        let mut around = loops.around(call.block()).take(1).flat_map(Loop::instructions);
+        let Some(round) = around.find(|it| Marker::of(*it) == Some(Marker::Round)) else { return false };
+        dominators.dominators(round.block()).into_iter().flatten().any(|block| block == call.block())
+    };
+    let mut local = uses.iter().copied().filter(|call| {
+        matches!(Use::of(*call), Some(Use::Read | Use::Write)) && call.operand(0).base().is(Opcode::LLVMAlloca)
+    });
+    let mut ends = HashSet::new();
+    local.find(|call| {
+        !is_once_a_round(*call)
+            || !ends.insert((module.layout().split(call.operand(0)), Use::of(*call) == Some(Use::Write)))
+    })
 }
 
 fn convert(module: &Module<'_>, top: Value) {
@@ -105,6 +137,6 @@ fn changes_state(instruction: Value) -> bool {
     instructions_behind(instruction).any(|it| {
         let is_static = |operand: &Value| operand.base().is_variable() && !operand.base().is_read_only();
         let prints = it.callee().is_some_and(|callee| callee.name().contains("printf"));
-        prints || it.is(Opcode::LLVMStore) && is_static(&it.operand(1))
+        prints || it.is(Opcode::LLVMStore) && is_static(&it.operand(1)) || it.is_transfer() && is_static(&it.operand(0))
     })
 }

@@ -107,8 +107,8 @@ struct Groups<'a> {
 /// Another group that is joined to one.
 struct Neighbour {
     group: usize,
-    /// 1 if a memory's latency or a stream lies between the two. A buffer has 2, which leaves a stage for its reader's requests: in that
-    /// of its writer they would keep that from running ahead.
+    /// 1 if a memory's latency or a stream lies between the two. A buffer has 2, which leaves a stage for its reader's
+    /// requests: in that of its writer they would keep that from running ahead.
     gap: usize,
 }
 
