@@ -242,11 +242,11 @@ private:
         }
         slots_ = slots;
         result_slot_ = model_.result ? slots[model_.argument_count] : nullptr;
-        std::vector<rhls_region> offered = regions_;
-        if (model_.processes == Processes::STAGES && !lead_.offer(offered) && changes_.empty()) return;
+        offered_ = regions_;
+        if (model_.processes == Processes::STAGES && !lead_.offer(offered_) && changes_.empty()) return;
         std::vector<rhls_change> changes;
         for (const auto& [cycle, change] : changes_) changes.push_back({cycle, change.address, change.value.data(), change.value.size()});
-        rhls_call call{offered.data(), offered.size(), result_.data(), max_cycles_, 0, changes.data(), changes.size()};
+        rhls_call call{offered_.data(), offered_.size(), result_.data(), max_cycles_, 0, changes.data(), changes.size()};
         outcome_ = &engine_.call(call, Extents::DECLARED);
         changes_.clear();
         shown_ = outcome_->printed;
@@ -380,6 +380,8 @@ private:
     std::optional<Replay> replay_;
     std::vector<uint8_t> replayed_;
     std::vector<rhls_region> regions_;
+    // What the hardware has yet to see of them. The engine refers to these until the next call.
+    std::vector<rhls_region> offered_;
     std::vector<uint8_t> result_;
     void** slots_ = nullptr;
     void* result_slot_ = nullptr;

@@ -237,7 +237,7 @@ private:
             for (Bus& bus : buses_) bus.sample();
             if (shell_) shell_->sample();
             bool may_go_on = shell_ && shell_->busy();
-            for (const Bus& bus : buses_) may_go_on |= bus.requesting();
+            for (const Bus& bus : buses_) may_go_on |= bus.requesting() || bus.waiting();
             for (Stream& stream : streams_) {
                 may_go_on |= stream.holding_back() || stream.moving();
                 if (stream.moving()) last_active = outcome.cycles;

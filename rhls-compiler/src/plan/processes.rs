@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::analysis::demand::Demand;
 use crate::analysis::overlap::Reach;
 use crate::base::logic::{Scope, Value};
 use crate::base::{Diagnostic, Diagnostics};
@@ -46,10 +47,10 @@ pub(crate) fn check(graph: &Graph) -> Result<(), Diagnostics> {
     if graph.tables.processes.is_none() {
         return Ok(());
     }
-    let reach = Reach::of(graph);
+    let (reach, demand) = (Reach::of(graph), Demand::of(graph));
     let mut errors = Vec::new();
     for region in graph.live_regions() {
-        errors.extend(contention(graph, &reach, region));
+        errors.extend(contention(graph, &reach, &demand, region));
         errors.extend(early_result(graph, &reach, region));
         errors.extend(stale_argument(graph, region));
     }
@@ -75,22 +76,24 @@ fn exclusives_of(graph: &Graph, reach: &Reach, node: Value) -> Vec<Exclusive> {
 }
 
 /// An error for each memory or end of a channel that a process of `region` uses, and other code meanwhile.
-fn contention(graph: &Graph, reach: &Reach, region: Scope) -> Vec<Diagnostic> {
+fn contention(graph: &Graph, reach: &Reach, demand: &Demand, region: Scope) -> Vec<Diagnostic> {
     let nodes = &graph.regions[region].nodes;
     let starts_lasting =
         |node: &Value| graph.starts_process(*node) && graph.regions[graph.entered(*node)].facts.is_lasting();
     let Some(first) = nodes.iter().position(|node| graph.starts_process(*node)) else { return Vec::new() };
     // In the next call, a lasting process also runs beside what comes before it.
     let before = if nodes.iter().any(starts_lasting) { &nodes[..first] } else { &[] };
-    let (mut owners, mut errors) = (HashMap::new(), Vec::new());
+    let (mut owners, mut errors) = (HashMap::<Exclusive, Vec<Value>>::new(), Vec::new());
+    let can_meet = |owner: &Value, node| starts_lasting(owner) || !demand.are_exclusive(graph, *owner, node);
     // A constructor opens its streams only in the first call.
     let before = before.iter().filter(|node| !matches!(graph.other(**node), Some(Op::Clear(_))));
     for &node in nodes[first..].iter().chain(before) {
         for exclusive in exclusives_of(graph, reach, node) {
-            if let Some(owner) = owners.remove(&exclusive) {
-                errors.push(shared(graph, exclusive, owner, node));
+            let owners = owners.entry(exclusive).or_default();
+            if let Some(owner) = owners.iter().position(|owner| can_meet(owner, node)) {
+                errors.push(shared(graph, exclusive, owners.remove(owner), node));
             } else if graph.starts_process(node) {
-                owners.insert(exclusive, node);
+                owners.push(node);
             }
         }
     }

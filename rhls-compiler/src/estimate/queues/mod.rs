@@ -63,10 +63,12 @@ pub(crate) struct Traffic {
 }
 
 impl Traffic {
-    /// Whether `channel` may get more values than have been traced, and `slots` would be needed for just those.
+    /// Whether `channel` may get more values than have been traced, and `slots` would hold a good part of those.
+    ///
+    /// Its backlog then grows with the values, unlike one that two ways of different lengths cause.
     pub(crate) fn may_outgrow(&self, channel: ChannelId, slots: u64) -> bool {
         let End { events, is_in_doubt } = self.links[channel.index()].pushes;
-        is_in_doubt && slots >= events.into()
+        is_in_doubt && slots >= u64::from(events) / 4
     }
 
     /// The cycles until all tasks have ended. None if they deadlock.

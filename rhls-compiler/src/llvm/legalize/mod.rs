@@ -326,6 +326,7 @@ fn optimize(
             continue;
         }
         if tasks::locals::resolve(module, entry)?
+            || processes::members::separate(module, entry)
             || streams::follow_routes(module, entry)
             || streams::drop_ends_that_never_come(module, entry)
         {

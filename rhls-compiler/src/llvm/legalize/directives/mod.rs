@@ -303,7 +303,7 @@ impl Entry {
             _ if no_scope => Some(directive.outcome_if_inlined()),
             Request::Stream { .. } if no_variable => {
                 let name = directive.variable.as_deref().unwrap_or_default();
-                ignored(&format!("`{name}` is not a stream that the kernel uses"), "remove it")
+                ignored(&format!("`{name}` is unused, or so small that it has become registers"), "remove it")
             }
             _ if no_variable => {
                 let name = directive.variable.as_deref().unwrap_or_default();

@@ -10,6 +10,7 @@
 //!
 //! The way round keeps the later code alive although `f` may never return. Lowering takes both ways.
 
+pub(crate) mod members;
 pub(crate) mod sharing;
 pub(crate) mod stages;
 

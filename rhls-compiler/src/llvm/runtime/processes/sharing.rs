@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use inkwell::module::Module;
 
-use super::{Process, expand};
+use super::{Process, expand, members};
 use crate::base::Diagnostic;
 use crate::ir::Role;
 use crate::llvm::api::cfg::control_flow;
@@ -39,7 +39,7 @@ pub(crate) fn expand_copy(copy: &Module<'_>, entry: Value) -> Result<(), Diagnos
     loop {
         let has_inlined = inline::run(copy, inline::Extent::Worthwhile, Copying::USUAL)?;
         copy.run(FOLLOW_ADDRESSES);
-        if !(expand(copy, entry)? || has_inlined) {
+        if !(expand(copy, entry)? || has_inlined || members::separate(copy, entry)) {
             return Ok(());
         }
     }
@@ -73,14 +73,18 @@ pub(super) fn find(copy: &Module<'_>, entry: Value) -> Result<Vec<Diagnostic>, D
         let runs_later = |block: Block| later.contains(&block) && scope.is_none_or(|it| it.blocks.contains(&block));
         for (resource, accesses) in &users {
             let is_own = |access: &&Access| process.blocks.contains(&access.instruction.block());
-            let Some(own) = accesses.iter().filter(is_own).max_by_key(|access| access.changes) else { continue };
+            let Some(changes) = accesses.iter().filter(is_own).map(|access| access.changes).max() else { continue };
             // A lasting process also runs beside the next call's earlier code. It gets a local that it only reads by value.
             let is_local = matches!(resource, Resource::Variable(variable) if variable.is(Opcode::LLVMAlloca));
-            let meets_earlier_code = process.role.is_lasting() && (own.changes || !is_local);
+            let meets_earlier_code = process.role.is_lasting() && (changes || !is_local);
             let runs_beside =
                 |other: &&Access| runs_later(other.instruction.block()) || meets_earlier_code && !is_own(other);
-            let is_rival = |other: &&Access| (own.changes || other.changes) && runs_beside(other);
-            if let Some(rival) = accesses.iter().find(is_rival)
+            let with_own = |rival: &Access| {
+                let own = accesses.iter().filter(is_own).find(|own| conflict(copy, own, rival))?;
+                Some((*own, *rival))
+            };
+            let mut rivals = accesses.iter().filter(runs_beside).filter(|other| changes || other.changes);
+            if let Some((own, rival)) = rivals.find_map(with_own)
                 && reported.insert(*resource)
             {
                 errors.push(refusal(*resource, own.instruction, rival.instruction));
@@ -88,6 +92,13 @@ pub(super) fn find(copy: &Module<'_>, entry: Value) -> Result<Vec<Diagnostic>, D
         }
     }
     Ok(errors)
+}
+
+/// Whether the order of two accesses to one resource may matter.
+fn conflict(module: &Module<'_>, first: &Access, second: &Access) -> bool {
+    let bytes = |access: &Access| members::bytes_of(module, access.instruction);
+    let are_apart = bytes(first).zip(bytes(second)).is_some_and(|(first, second)| !members::overlap(&first, &second));
+    (first.changes || second.changes) && !are_apart
 }
 
 /// Refuses the kernel if its processes share a variable that changes, or an end of a stream.
