@@ -66,9 +66,9 @@ void rhls_change_at(unsigned long long cycle, volatile void *address, const void
 #define rhls_response(stream) rhls_read(stream)
 
 /* Calls `void function(void *)`, and returns once that and all the processes that it has spawned have ended. */
-#define rhls_scope(function, argument) __rhls_process_scope(function, argument, 0)
+#define rhls_scope(function, ...) __rhls_process_scope(function, (__VA_ARGS__), 0)
 /* Starts `void function(void *)` as a process, which runs beside the code after this. */
-#define rhls_spawn(function, argument) __rhls_process_spawn(function, argument, 0, 0)
+#define rhls_spawn(function, ...) __rhls_process_spawn(function, (__VA_ARGS__), 0, 0)
 
 /* The rest is how streams work in software. The compiler and the simulator know these names. */
 

@@ -11,7 +11,7 @@ mod trace;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use crate::ir::ChannelId;
+use crate::ir::{Channel, ChannelId};
 
 /// The slots of each channel.
 pub(crate) type Depths = SecondaryMap<ChannelId, u64>;
@@ -63,12 +63,12 @@ pub(crate) struct Traffic {
 }
 
 impl Traffic {
-    /// Whether `channel` may get more values than have been traced, and `slots` would hold a good part of those.
+    /// Whether `channel` may get more values than have been traced, and `slots` would be needed for just those.
     ///
-    /// Its backlog then grows with the values, unlike one that two ways of different lengths cause.
+    /// A backlog that nears the deepest queue has only stopped growing since the trace has ended.
     pub(crate) fn may_outgrow(&self, channel: ChannelId, slots: u64) -> bool {
         let End { events, is_in_doubt } = self.links[channel.index()].pushes;
-        is_in_doubt && slots >= u64::from(events) / 4
+        is_in_doubt && slots >= u64::from(events).min(Channel::MOST_SLOTS / 2)
     }
 
     /// The cycles until all tasks have ended. None if they deadlock.
