@@ -22,6 +22,7 @@ pub(crate) struct Effects {
     pub(crate) aborts: bool,
     pub(crate) fences: bool,
     pub(crate) has_scope: bool,
+    has_process: bool,
     /// Whether it has a volatile access.
     pub(crate) is_volatile: bool,
 }
@@ -54,6 +55,8 @@ impl Effects {
             Some("both print".to_owned())
         } else if self.must_keep_order(graph, later) {
             Some("their `volatile` accesses and fences must keep their order".to_owned())
+        } else if self.is_answered_by(graph, later) {
+            Some("the later one's values must not leave before this one's have come".to_owned())
         } else {
             None
         }
@@ -80,6 +83,22 @@ impl Effects {
         let polled = self.pushes.intersection(&later.tests).filter(|it| graph.tables.between_processes.contains(it));
         let polled_after_scope = polled.filter(|_| self.has_scope);
         both_push.chain(both_pop).chain(filled_while_tested).chain(polled_after_scope).next().copied()
+    }
+
+    /// Whether `later` would send values to others while this may wait for theirs, for ever if none come.
+    ///
+    /// Two that both pass values on still overlap, since the first may have to feed the second.
+    fn is_answered_by(&self, graph: &Graph, later: &Self) -> bool {
+        let tables = &graph.tables;
+        let leads_out = |id: &ChannelId| tables.channels[*id].port().is_some() || tables.between_processes.contains(id);
+        let shows =
+            later.pushes.iter().any(leads_out) || later.writes.iter().any(|id| tables.memories[*id].is_outside());
+        tables.has_endless_loop
+            && !(self.has_process || later.has_process)
+            && self.pops.iter().any(leads_out)
+            && shows
+            && self.pushes.iter().all(leads_out)
+            && (self.pushes.is_empty() || later.pops.is_empty())
     }
 
     /// Whether it has just one end of a stream of the source's own. It is then a process, with an order of its own.
@@ -162,6 +181,7 @@ impl Effects {
             Op::Loop(body) => {
                 self.include(&all[body]);
                 self.has_scope |= graph.regions[body].facts.role == Some(Role::Scope);
+                self.has_process |= graph.regions[body].facts.is_process();
             }
             Op::Call(function) => {
                 self.include(&all[function]);
@@ -184,6 +204,7 @@ impl Effects {
         self.aborts |= inner.aborts;
         self.fences |= inner.fences;
         self.has_scope |= inner.has_scope;
+        self.has_process |= inner.has_process;
         self.is_volatile |= inner.is_volatile;
     }
 }
