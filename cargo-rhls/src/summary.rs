@@ -18,6 +18,9 @@ pub(crate) fn of(report: &Report, path: &Path) -> String {
         None => "latency not bounded".to_owned(),
     };
     let mut title = format!("{}: module {}, {} MHz, {latency}", path.display(), interface.module, report.clock_mhz);
+    if interface.calls_overlap {
+        title += ", calls overlap";
+    }
     if !is_host(&report.target) {
         title += &format!(", for {}", report.target);
     }

@@ -14,6 +14,7 @@ use crate::llvm::api::debug;
 use crate::llvm::{self, Variant};
 use crate::netlist::verilog;
 use crate::plan::budget::Phases;
+use crate::plan::calls::Overlapped;
 use crate::plan::fit::{self, Terms};
 use crate::plan::manager::{Addressing, Manager, PassRun, Snapshot};
 use crate::plan::overlap::{Build, Compiler, Source};
@@ -45,7 +46,7 @@ pub struct Design {
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
     plan::limits::check_options(options)?;
     let smallest = fit::choose(options, |terms| Sources { modules, kernel, terms }.compile())?;
-    let Compiled { build, schedule, profile, module, lines, unmet } = smallest;
+    let Compiled { build, schedule, overlapped, profile, hardware: Hardware { module, lines }, unmet } = smallest;
     let Build { source, graph, warnings, history, nests, .. } = build;
     let generate::Module { netlist, interface } = module;
 
@@ -68,7 +69,10 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     }
 
     let verilog = verilog::print(&netlist, options.device) + &graph.tables.verilog;
-    let report = summary::report(&kernel.name, &graph, &schedule, nests, interface, lines.total(), options);
+    let mut report = summary::report(&kernel.name, &graph, &schedule, nests, interface, lines.total(), options);
+    if let Some(overlapped) = &overlapped {
+        summary::restate(&mut report, overlapped);
+    }
     let insight = options.profile.then(|| {
         let functions = insight::by_function(&lines, &source.functions);
         insight::of(&graph, &schedule, &profile, functions)
@@ -129,11 +133,17 @@ struct Sources<'a> {
 struct Compiled {
     build: Build,
     schedule: Schedule,
+    /// What the module is made from, if its calls overlap.
+    overlapped: Option<Overlapped>,
     profile: Profile,
-    module: generate::Module,
-    lines: AreaByLine,
+    hardware: Hardware,
     /// A warning for each directive that it does not meet.
     unmet: Vec<Diagnostic>,
+}
+
+struct Hardware {
+    module: generate::Module,
+    lines: AreaByLine,
 }
 
 impl fit::Built for Compiled {
@@ -146,7 +156,7 @@ impl fit::Built for Compiled {
     }
 
     fn lines(&self) -> &AreaByLine {
-        &self.lines
+        &self.hardware.lines
     }
 
     fn unmet(&self) -> &[Diagnostic] {
@@ -164,11 +174,32 @@ impl Sources<'_> {
         let buses = ports::Plan::new(graph, &mut ledger);
         let schedule = plan::schedule(graph, options);
         schedule.check(graph);
-        plan::settle::after_schedule(graph, &schedule, &mut ledger);
         let profile = if options.profile { insight::profile(graph, &schedule) } else { Profile::default() };
-        let module = self.generate(graph, &schedule, buses, &profile)?;
-        let lines = estimate::area_by_line(&module.netlist, options.device);
-        Ok(Compiled { build, schedule, profile, module, lines, unmet: ledger.close() })
+        let (overlapped, mut hardware) = match self.overlap_calls(graph, &schedule, buses.as_ref())? {
+            Some((overlapped, hardware)) => (Some(overlapped), hardware),
+            None => (None, self.generate(graph, &schedule, buses.as_ref(), &profile)?),
+        };
+        // A profile is of one call at a time, and its probes are in the plain form.
+        if options.profile && overlapped.is_some() {
+            hardware.module = self.generate(graph, &schedule, buses.as_ref(), &profile)?.module;
+        }
+        plan::settle::after_schedule(graph, &schedule, overlapped.is_some(), &mut ledger);
+        Ok(Compiled { build, schedule, overlapped, profile, hardware, unmet: ledger.close() })
+    }
+
+    /// None if calls cannot overlap, or the module would then pass a limit.
+    fn overlap_calls(
+        &self,
+        graph: &Graph,
+        schedule: &Schedule,
+        buses: Option<&ports::Plan>,
+    ) -> Result<Option<(Overlapped, Hardware)>, Diagnostics> {
+        let options = self.options();
+        let Some(overlapped) = plan::calls::overlap(graph, schedule, buses, options) else { return Ok(None) };
+        overlapped.schedule.check(&overlapped.graph);
+        let hardware = self.generate(&overlapped.graph, &overlapped.schedule, buses, &Profile::default())?;
+        let fits = fit::explain_excess(&self.kernel.name, graph, &hardware.lines, options).is_empty();
+        Ok(fits.then_some((overlapped, hardware)))
     }
 
     /// Builds the module, with the adapters of its `buses` around it.
@@ -176,21 +207,25 @@ impl Sources<'_> {
         &self,
         graph: &Graph,
         schedule: &Schedule,
-        buses: Option<ports::Plan>,
+        buses: Option<&ports::Plan>,
         profile: &Profile,
-    ) -> Result<generate::Module, Diagnostics> {
+    ) -> Result<Hardware, Diagnostics> {
         let Self { modules, kernel, terms: Terms { options, .. } } = *self;
         let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
         let core = generate::run(graph, schedule, &name, &profile.probes, options.device);
-        let Some(buses) = buses else { return Ok(core) };
-        let source = adapters::Source { modules, kernel, device: options.device, core: core.netlist };
-        Ok(buses.wrap(source, &core.interface)?)
+        let module = match buses {
+            Some(buses) => {
+                let source = adapters::Source { modules, kernel, device: options.device, core: core.netlist };
+                buses.wrap(source, &core.interface)?
+            }
+            None => core,
+        };
+        Ok(Hardware { lines: estimate::area_by_line(&module.netlist, options.device), module })
     }
 
     fn area(&self, graph: &Graph, schedule: &Schedule) -> Result<Area, Diagnostics> {
         let buses = ports::Plan::new(graph, &mut graph.tables.ledger.clone());
-        let module = self.generate(graph, schedule, buses, &Profile::default())?;
-        Ok(estimate::area(&module.netlist, self.options().device))
+        Ok(self.generate(graph, schedule, buses.as_ref(), &Profile::default())?.lines.total())
     }
 }
 

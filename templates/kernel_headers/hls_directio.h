@@ -1,5 +1,4 @@
-// The direct ports of Vitis HLS. In software each is a queue, so in hardware each is a stream port: only a handshake keeps
-// every value, as software does.
+// The direct ports of Vitis HLS. In software each is a queue. The front end gives an argument the protocol of its type.
 #ifndef RHLS_HLS_DIRECTIO_H
 #define RHLS_HLS_DIRECTIO_H
 
@@ -21,13 +20,10 @@ public:
     bool ready() const { return !this->full(); }
 };
 
-#define RHLS_DIRECT_PORT(name, kind) \
-    template <class _T> using name [[deprecated("rhls makes this a stream port, with a handshake")]] = directio<_T, int(mode::kind)>;
-RHLS_DIRECT_PORT(ap_hs, hs)
-RHLS_DIRECT_PORT(ap_vld, vld)
-RHLS_DIRECT_PORT(ap_ack, ack)
-RHLS_DIRECT_PORT(ap_none, none)
-#undef RHLS_DIRECT_PORT
+template <class _T> using ap_hs = directio<_T, int(mode::hs)>;
+template <class _T> using ap_vld = directio<_T, int(mode::vld)>;
+template <class _T> using ap_ack = directio<_T, int(mode::ack)>;
+template <class _T> using ap_none = directio<_T, int(mode::none)>;
 
 }  // namespace hls
 

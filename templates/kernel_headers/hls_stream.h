@@ -38,7 +38,7 @@ public:
     void operator>>(T &value) { read(value); }
 
     bool empty() const { return __rhls_stream_empty(&__rhls_queue); }
-    // Only an argument can be full, and only in hardware.
+    // Only an argument or a stream between processes can be full, and only in hardware.
     bool full() const { return __rhls_stream_full(&__rhls_queue); }
 
     bool read_nb(T &value) {
@@ -54,7 +54,7 @@ public:
     }
 
     // A kernel cannot ask this of an argument.
-    __SIZE_TYPE__ size() const { return __rhls_stream_length(&__rhls_queue) / sizeof(T); }
+    __SIZE_TYPE__ size() const { return __rhls_stream_length(&__rhls_queue, sizeof(T)); }
 
 protected:
     struct slots {

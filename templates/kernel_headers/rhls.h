@@ -58,7 +58,7 @@ void rhls_change_at(unsigned long long cycle, volatile void *address, const void
     })
 
 #define rhls_empty(stream) __rhls_stream_empty(&(stream)->__rhls_queue)
-/* Only an argument can be full, and only in hardware. */
+/* Only an argument or a stream between processes can be full, and only in hardware. */
 #define rhls_full(stream) __rhls_stream_full(&(stream)->__rhls_queue)
 
 /* Reads memory without waiting for the answer, which `rhls_response` takes later. */
@@ -136,10 +136,10 @@ static inline int __rhls_stream_empty(const struct __rhls_queue *queue) {
     return queue->oldest == queue->end;
 }
 
-static inline __SIZE_TYPE__ __rhls_stream_length(const struct __rhls_queue *queue) {
+static inline __SIZE_TYPE__ __rhls_stream_length(const struct __rhls_queue *queue, __SIZE_TYPE__ size) {
     queue = __rhls_stream_behind(queue, 0);
     __rhls_process_yield();
-    return queue->end - queue->oldest;
+    return (queue->end - queue->oldest) / size;
 }
 
 static inline int __rhls_stream_full(const struct __rhls_queue *queue) {

@@ -304,7 +304,7 @@ private:
     bool goes_on_after_gap() {
         bool was_left = false;
         for (Stream& stream : streams_) was_left |= stream.was_left_at_gap();
-        return was_left && shell_ && bench_.model.shell->restarts;
+        return was_left && shell_ && pin(bench_.model.shell->is_left_alone).present();
     }
 
     // Takes the values that are still in the adapters of output streams, if the call did not wait for them.

@@ -37,6 +37,7 @@ public:
         for (auto& agent : agents_) agent->clear();
         for (const InputSlice& slice : slices_) slice.clear();
         bench_.pins[model_.proceed].set(true);
+        bench_.pins[model_.is_left_alone].set(false);
     }
 
     void sample() {
@@ -120,6 +121,7 @@ public:
         served_streams_.clear();
         for (Stream& stream : streams) served_streams_.push_back(&stream);
         memory_.lend(List<rhls_region>{access.regions, access.region_count});
+        bench_.pins[model_.is_left_alone].set(true);
         uint64_t before = cycles_;
         if (access.kind == RHLS_READ) *access.value = read(access.offset);
         if (access.kind == RHLS_WRITE) write(access.offset, *access.value);

@@ -48,10 +48,10 @@ struct ShellModel {
     uint32_t id;
     Window result;
     PinId proceed, error;
+    // Present if each call starts by itself when the last has ended. While it is low, only the bench starts them.
+    PinId is_left_alone;
     List<StandardBus> masters;
     List<Adapter> adapters;
-    // Whether each call starts by itself when the last has ended.
-    bool restarts;
 };
 
 }  // namespace rhls

@@ -157,3 +157,16 @@ fn wrong_addresses_and_wrong_bitstreams_are_errors() {
     let mut stale = more::CopyDriver::new(Misled(filter.platform(), |_, address| address));
     assert_eq!(stale.call(&[], &mut []), Err(Error::WrongInterface));
 }
+
+#[test]
+fn a_kernel_that_starts_by_itself_has_its_registers_set_and_read() -> Result<(), Error> {
+    let mut driver = more::Amplify::new().into_driver();
+    for gain in [3, -5] {
+        driver.set_gain(gain)?;
+        driver.platform().send("samples", &[1, 2, 3, 4]);
+        driver.platform().wait_for_interrupt(50);
+        assert!(driver.platform().receive::<i32>("louder").eq([gain, 2 * gain, 3 * gain, 4 * gain]));
+        assert_eq!(driver.get_last()?, 4 * gain);
+    }
+    Ok(())
+}

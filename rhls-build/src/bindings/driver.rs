@@ -1,4 +1,4 @@
-//! Writes the driver of a kernel that is started on a control bus, and the trait that it shares with the other versions.
+//! Writes the driver of a kernel that has a control bus, and the trait that it shares with the other versions.
 
 use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::quote;
@@ -36,11 +36,18 @@ pub(crate) fn check(
     rust: Option<&Description>,
     interface: &Interface,
 ) -> Result<Option<u32>, Diagnostic> {
-    let Some(id) = interface.shell.as_ref().and_then(|shell| shell.control.as_ref()?.id) else { return Ok(None) };
+    let Some(shell) = &interface.shell else { return Ok(None) };
+    let Some(id) = shell.control.as_ref().and_then(|control| control.id) else { return Ok(None) };
     let refuse = |name: &str, cause: &str| {
         let warning = Diagnostic::warning(format!("`{}` gets no Rust driver: `{name}` {cause}", kernel.name));
         Err(warning.at(kernel.span.clone(), ""))
     };
+    if !shell.is_commanded() {
+        let mut arguments = interface.arguments.iter();
+        let in_memory = arguments.find(|it| matches!(it.hardware, Hardware::Adapter(Adapter::Pointer { .. })));
+        let cause = "is in memory, which cannot be lent to a kernel that starts by itself";
+        return in_memory.map_or(Ok(Some(id)), |argument| refuse(&argument.name, cause));
+    }
     if let Some(global) = interface.globals.first() {
         return refuse(&global.connection.name, "is a global that it shares with software");
     }
@@ -196,16 +203,59 @@ impl Binding<'_> {
         steps
     }
 
+    /// The methods of a kernel that starts by itself: one for each way in which a register is used.
+    fn registers(&self, signature: &Signature) -> TokenStream {
+        let inferred = signature.rust.as_ref().map_or(&[][..], |rust| &rust.type_parameters);
+        let mut methods = TokenStream::new();
+        for (argument, connection) in self.kernel.arguments.iter().zip(&self.interface.arguments) {
+            if let Hardware::Adapter(Adapter::Registers { input, output, .. }) = connection.hardware
+                && let Some(parameter) = signature.parameters.iter().find(|it| it.label == argument.name)
+            {
+                let register = Register { parameter, element: &argument.ty, input, output };
+                methods.extend(register.methods(&used_by(inferred, [&parameter.ty])));
+            }
+        }
+        methods
+    }
+
+    /// The driver's struct with these `methods`, and the way to it from the `simulator`.
+    fn driver_with(&self, simulator: &Ident, driver: &Ident, id: u32, methods: &TokenStream) -> TokenStream {
+        let control = self.interface.shell.as_ref().and_then(|shell| shell.control.as_ref()).expect("checked before");
+        let pointer_bytes = number(control.layout.as_ref().expect("the compiler states it").pointer_bytes.into());
+        let traps = self.interface.trap_sites.iter().map(|TrapSite { message, span }| {
+            let (file, line) = span.as_ref().map_or(("", 0), |span| (&*span.file, span.line));
+            quote!(::rhls::driver::Trap { message: #message, file: #file, line: #line })
+        });
+        let into_driver = self.simulation.as_ref().map(|_| {
+            quote! {
+                impl #simulator {
+                    /// The driver, on this hardware's simulated buses.
+                    pub fn into_driver(self) -> #driver<::rhls::sim::Bus> {
+                        #driver::new(::rhls::__driver!(unsafe ::rhls::sim::Bus::new(self.instance)))
+                    }
+                }
+            }
+        });
+        let about = format!(" Reaches the kernel `{}` over its control bus.", self.kernel.name);
+        quote! {
+            ::rhls::__driver!(struct #driver, #about, #pointer_bytes, #id, &[#(#traps),*]);
+            impl<__P: ::rhls::driver::Platform> #driver<__P> { #methods }
+            #into_driver
+        }
+    }
+
     /// `simulator` is the kernel's own struct.
     pub(super) fn driver(&self, simulator: &Ident, mut signature: Signature, types: &mut CTypes) -> TokenStream {
         let Ok(Some(id)) = check(self.kernel, self.rust, &self.interface) else { return TokenStream::new() };
         let label = &self.kernel.name;
         let [driver, shared] = ["driver", "kernel"].map(|suffix| types.names.of_type(&format!("{label}_{suffix}")));
+        let shell = self.interface.shell.as_ref().expect("checked before");
+        if !shell.is_commanded() {
+            return self.driver_with(simulator, &driver, id, &self.registers(&signature));
+        }
         let has_streams = self.kernel.arguments.iter().any(|argument| argument.passing == Passing::Stream);
         let Steps { uploads, loans, downloads, checks, accessors, outputs } = self.steps(&mut signature, types);
-        let shell = self.interface.shell.as_ref().expect("checked before");
         let control = shell.control.as_ref().expect("checked before");
-        let pointer_bytes = number(control.layout.as_ref().expect("the compiler states it").pointer_bytes.into());
         let result = &signature.result;
         let collect = match control.result.zip(self.kernel.result.as_ref()) {
             Some((window, ty)) => {
@@ -218,10 +268,6 @@ impl Binding<'_> {
         // Nothing keeps C within its buffers, and it can make an address out of any number.
         let may_stray = !is_rust && (!shell.masters.is_empty() || !self.interface.buses.is_empty());
         let confined = may_stray.then(|| quote!(where __P: ::rhls::driver::Confined));
-        let traps = self.interface.trap_sites.iter().map(|TrapSite { message, span }| {
-            let (file, line) = span.as_ref().map_or(("", 0), |span| (&*span.file, span.line));
-            quote!(::rhls::driver::Trap { message: #message, file: #file, line: #line })
-        });
 
         // The function has other parameters than a driver that leaves its streams out.
         let source = signature.rust.as_ref().filter(|_| !has_streams).map(|rust| Source::new(&signature, rust));
@@ -296,22 +342,7 @@ impl Binding<'_> {
                 }
             }
         });
-        let into_driver = self.simulation.as_ref().map(|_| {
-            quote! {
-                impl #simulator {
-                    /// The driver, on this hardware's simulated buses.
-                    pub fn into_driver(self) -> #driver<::rhls::sim::Bus> {
-                        #driver::new(::rhls::__driver!(unsafe ::rhls::sim::Bus::new(self.instance)))
-                    }
-                }
-            }
-        });
-        let about_driver = format!(" Calls the kernel `{label}` over its control bus.");
-        let own_items = quote! {
-            ::rhls::__driver!(struct #driver, #about_driver, #pointer_bytes, #id, &[#(#traps),*]);
-            impl<__P: #platform> #driver<__P> { #calls #run #accessors }
-            #into_driver
-        };
+        let own_items = self.driver_with(simulator, &driver, id, &quote!(#calls #run #accessors));
         if has_streams {
             return own_items;
         }

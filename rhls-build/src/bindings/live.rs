@@ -13,7 +13,7 @@ use super::signature::Parameter;
 pub(super) struct Register<'a> {
     pub(super) parameter: &'a Parameter,
     pub(super) element: &'a Type,
-    /// If the kernel reads it each time.
+    /// If the kernel reads it each time, or in each call that it starts by itself.
     pub(super) input: Option<Window>,
     pub(super) output: Option<Window>,
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rhls_compiler::interface::{Hardware, Interface};
-use rhls_compiler::shell::{Adapter, Address, ControlBus, Window};
+use rhls_compiler::shell::{Adapter, Address, ControlBus, Shell, Window};
 
 use super::constant;
 
@@ -24,7 +24,8 @@ const CONTROL: &[Field] = &[
     ("ABORTED", 13, 1, "The last call was aborted"),
     ("TRAP", 16, 16, "The trap site of the last call, or 0"),
 ];
-const GLOBAL: &[Field] = &[("ENABLE", 0, 1, "Lets the interrupt rise"), ("ID", 1, 31, "A hash of the kernel")];
+const ID: Field = ("ID", 1, 31, "A hash of the kernel");
+const GLOBAL: &[Field] = &[("ENABLE", 0, 1, "Lets the interrupt rise"), ID];
 const EVENTS: &[Field] = &[("AP_DONE", 0, 1, "A call has ended"), ("AP_READY", 1, 1, "The arguments may change")];
 const FLAGS: &[Field] = &[("AP_VLD", 0, 1, "The call has stored the value; reading clears it")];
 
@@ -50,11 +51,13 @@ impl<'a> Map<'a> {
             registers.push(Register { name: constant(name, &mut taken), meaning, window, is_writable, fields });
         };
         let word = |offset| Window { offset, bytes: 4 };
-        if control.id.is_some() {
+        if interface.shell.as_ref().is_some_and(Shell::is_commanded) {
             add("AP_CTRL", "Control and status", word(0), true, CONTROL);
             add("GIE", "Global interrupt enable", word(4), true, GLOBAL);
             add("IER", "Interrupt enables", word(8), true, EVENTS);
             add("ISR", "Pending interrupts; writing 1 toggles a bit", word(12), true, EVENTS);
+        } else if control.id.is_some() {
+            add("GIE", "The ID alone, since the kernel starts by itself", word(4), false, &[ID]);
         }
         if let Some(window) = control.result {
             add("AP_RETURN", "The result", window, false, &[]);

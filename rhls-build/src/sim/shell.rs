@@ -12,6 +12,8 @@ const AXI_LITE: &str =
 const AXI: &str = "ARVALID ARREADY ARADDR ARLEN ARID ARSIZE ARBURST AWVALID AWREADY AWADDR AWLEN AWID AWSIZE AWBURST \
                    WVALID WREADY WDATA WSTRB WLAST BVALID BREADY BID BRESP RVALID RREADY RID RRESP RDATA RLAST";
 const WISHBONE: &str = "cyc stb we adr sel dat_w dat_r ack err";
+/// An input of the bench that lets a kernel with no start run as it does on a board.
+const LEFT_ALONE: &str = "call__is_left_alone";
 
 /// What the engine sees. A port with an empty name is absent.
 pub(super) struct View {
@@ -113,7 +115,8 @@ impl View {
         if self.interface.ports.iter().all(|port| port.name != "ap_start") {
             let start = self.add("ap_start", Direction::Input, 1);
             if shell.protocol == Protocol::Free {
-                self.glue += &format!("  always @* {inside}runs = {start};\n");
+                let is_left_alone = self.add(LEFT_ALONE, Direction::Input, 1);
+                self.glue += &format!("  always @* {inside}runs = {start} || {is_left_alone};\n");
             }
             // The arguments are there before each call, and only a core that runs can say that it lacks input.
             if shell.awaits.is_some() {
@@ -164,7 +167,10 @@ impl View {
                 self.glue += &format!("  always @* {inside}{net}_anyway = {offers};\n");
             }
         }
-        let agrees = theirs.as_ref().map_or("1'b1".to_owned(), |port| self.pin(port));
+        let agrees = match theirs {
+            Some(port) => self.pin(port),
+            None => format!("{inside}{}", if is_input { "ready" } else { "valid" }),
+        };
         self.assign(&moves, &format!("{offers} && {agrees}"));
         if is_input {
             signals.iter().for_each(|it| self.drive(&it.port, &format!("{whole}[{} +: {}]", it.offset, it.bits)));
@@ -213,13 +219,11 @@ impl Tables<'_> {
         }
         let adapters: Vec<String> = adapters(top).filter_map(|(index, adapter)| self.adapter(index, adapter)).collect();
         let (masters, adapters) = (self.list("StandardBus", masters), self.list("Adapter", adapters));
-        let proceed = (shell.protocol == Protocol::Chain && id.is_none()).then_some("ap_continue");
-        let (interrupt, others) = (self.pins([id.map(|_| "interrupt")]), self.pins([proceed, shell.error.as_deref()]));
-        let fields = format!(
-            "{slave}, {interrupt}, {}, {result}, {others}, {masters}, {adapters}, {}",
-            id.unwrap_or(0),
-            shell.protocol == Protocol::Free
-        );
+        let proceed = (shell.protocol == Protocol::Chain && !shell.is_commanded()).then_some("ap_continue");
+        let interrupt = self.pins([shell.is_commanded().then_some("interrupt")]);
+        let is_left_alone = (shell.protocol == Protocol::Free).then_some(LEFT_ALONE);
+        let others = self.pins([proceed, shell.error.as_deref(), is_left_alone]);
+        let fields = format!("{slave}, {interrupt}, {}, {result}, {others}, {masters}, {adapters}", id.unwrap_or(0));
         format!("&{}", self.define("ShellModel", "", &fields))
     }
 

@@ -168,8 +168,7 @@ impl Observer for Queue<'_> {
 pub(crate) fn renewing_loop(graph: &Graph, object: ObjectId, touches: &[Touch]) -> Option<Scope> {
     let size = size_of(graph, object).filter(|_| touches.iter().all(|touch| touch.is_exclusive))?;
     let reads: Vec<Value> = touches.iter().filter(|touch| !touch.is_write).map(|touch| touch.node).collect();
-    let repeats = |region: Scope| graph.is_loop(region) && !graph.regions[region].facts.is_block;
-    let has_stages = |region: &Scope| repeats(*region) && graph.entered_from(*region).count() > 1;
+    let has_stages = |region: &Scope| graph.repeats(*region) && graph.entered_from(*region).count() > 1;
     around_all(graph, &reads).into_iter().filter(has_stages).find(|&focus| {
         let touches: Vec<Touch> = touches.iter().copied().filter(|it| is_inside(graph, it.node, focus)).collect();
         let is_written = vec![false; size];

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::SecondaryMap;
 
 use crate::base::logic::{Scope, Value};
-use crate::ir::{ChannelId, ChannelKind, Graph, Memory, MemoryId, MemoryKind, Op, Role};
+use crate::ir::{ChannelId, ChannelKind, Graph, Memory, MemoryId, MemoryKind, Op, Question, Role};
 
 #[derive(Clone, Default)]
 pub(crate) struct Effects {
@@ -17,6 +17,8 @@ pub(crate) struct Effects {
     pub(crate) pops: BTreeSet<ChannelId>,
     /// The channels whose being empty is observed or brought about, which depends on when they are filled.
     pub(crate) tests: BTreeSet<ChannelId>,
+    /// The channels whose size it asks for, which it may do at either end or at none.
+    sizes: BTreeSet<ChannelId>,
     pub(crate) prints: bool,
     pub(crate) calls: bool,
     pub(crate) aborts: bool,
@@ -42,7 +44,7 @@ impl Effects {
     }
 
     pub(crate) fn channels(&self) -> impl Iterator<Item = ChannelId> {
-        self.pushes.iter().chain(&self.pops).copied()
+        self.pushes.iter().chain(&self.pops).chain(&self.sizes).copied()
     }
 
     /// What keeps `later` from happening while this does, in the words of a message.
@@ -73,7 +75,7 @@ impl Effects {
         })
     }
 
-    /// A channel whose same end both use, or that `later` fills while this looks whether it is empty.
+    /// A channel whose same end both use, or that one changes while the other looks at how much it holds.
     ///
     /// A test of a channel between processes does not wait for values by itself, so it follows a scope that fills that.
     fn contended_channel(&self, graph: &Graph, later: &Self) -> Option<ChannelId> {
@@ -82,23 +84,25 @@ impl Effects {
         let filled_while_tested = self.tests.intersection(&later.pushes);
         let polled = self.pushes.intersection(&later.tests).filter(|it| graph.tables.between_processes.contains(it));
         let polled_after_scope = polled.filter(|_| self.has_scope);
-        both_push.chain(both_pop).chain(filled_while_tested).chain(polled_after_scope).next().copied()
+        let contended = both_push.chain(both_pop).chain(filled_while_tested).chain(polled_after_scope).next().copied();
+        let measured = |asking: &Self, using: &Self| using.channels().find(|it| asking.sizes.contains(it));
+        contended.or_else(|| measured(self, later)).or_else(|| measured(later, self))
     }
 
     /// Whether `later` would send values to others while this may wait for theirs, for ever if none come.
     ///
-    /// Two that both pass values on still overlap, since the first may have to feed the second.
+    /// Stages that streams join are no such pair, since each passes its values on as they come.
     fn is_answered_by(&self, graph: &Graph, later: &Self) -> bool {
         let tables = &graph.tables;
         let leads_out = |id: &ChannelId| tables.channels[*id].port().is_some() || tables.between_processes.contains(id);
         let shows =
             later.pushes.iter().any(leads_out) || later.writes.iter().any(|id| tables.memories[*id].is_outside());
+        let are_stages = !self.pushes.iter().all(leads_out) && !later.pops.iter().all(leads_out);
         tables.has_endless_loop
             && !(self.has_process || later.has_process)
             && self.pops.iter().any(leads_out)
             && shows
-            && self.pushes.iter().all(leads_out)
-            && (self.pushes.is_empty() || later.pops.is_empty())
+            && !are_stages
     }
 
     /// Whether it has just one end of a stream of the source's own. It is then a process, with an order of its own.
@@ -162,12 +166,15 @@ impl Effects {
                 self.reads.insert(memory);
                 self.pushes.insert(channel);
             }
-            // An output is tested for room, at the end where it is filled.
-            Op::Test(channel) if matches!(graph.tables.channels[channel].kind, ChannelKind::Output(_)) => {
+            Op::Test(channel, Question::Full) => {
                 self.pushes.insert(channel);
             }
-            Op::Test(channel) => {
+            Op::Test(channel, Question::Empty) => {
                 self.pops.insert(channel);
+                self.tests.insert(channel);
+            }
+            Op::Test(channel, Question::Size) => {
+                self.sizes.insert(channel);
                 self.tests.insert(channel);
             }
             Op::Clear(channel) => {
@@ -199,6 +206,7 @@ impl Effects {
         self.pushes.extend(&inner.pushes);
         self.pops.extend(&inner.pops);
         self.tests.extend(&inner.tests);
+        self.sizes.extend(&inner.sizes);
         self.prints |= inner.prints;
         self.calls |= inner.calls;
         self.aborts |= inner.aborts;

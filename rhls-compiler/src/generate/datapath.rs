@@ -70,7 +70,7 @@ fn build_node(
             circuit.net.user_module(name, enable, &operands, width)
         }
         Op::Pop(channel) => channels.head(circuit, *channel),
-        Op::Test(_) => circuit.net.wire("blocked", 1),
+        Op::Test(..) => circuit.net.wire("answer", width),
         Op::Loop(_) | Op::Call(_) | Op::Push(_) | Op::Clear(_) | Op::Print(_) | Op::Abort | Op::Fence => return None,
         op => unreachable!("{op:?} floats, or was lowered"),
     };

@@ -24,9 +24,9 @@ pub(crate) fn waiting_for_bus(graph: &Graph, bus: MemoryId) -> Vec<Value> {
 fn waiting_for_stream(graph: &Graph, channel: ChannelId, is_volatile: bool) -> Vec<Value> {
     let mut waiting = Vec::new();
     for (node, op) in graph.operations() {
-        let is_source_fence = graph.is_fence(node) && graph.tables.has_fence;
+        let is_watched_fence = graph.is_fence(node) && (graph.tables.has_fence || graph.tables.completion.is_some());
         let is_volatile_elsewhere = graph.is_volatile(node) && op.channel() != Some(channel);
-        if is_source_fence || (is_volatile && is_volatile_elsewhere) {
+        if is_watched_fence || (is_volatile && is_volatile_elsewhere) {
             waiting.push(node);
         }
     }

@@ -34,8 +34,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use checks::{AlignmentCheck, OverlapCheck};
 pub(crate) use format::{Conversion, Piece};
-pub(crate) use op::{Access, Op};
-pub(crate) use process::Role;
+pub(crate) use op::{Access, Op, Question};
+pub(crate) use process::{IDLE_POLLS, Role};
 pub(crate) use query::TYPICAL_TRIPS;
 pub(crate) use ration::{Lines, Ration};
 pub(crate) use rebuild::{Fill, Rebuilder, Rewrite, Shape, append, rebuild};
@@ -153,6 +153,17 @@ pub(crate) enum Output {
     Written(ObjectId),
 }
 
+/// How the calls of a kernel end if they overlap. Its own region then only starts them, and has no outputs.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Completion {
+    /// Each push ends the oldest call. Nothing pops it.
+    pub(crate) channel: ChannelId,
+    /// The parts of its word with their widths, from the lowest bits up.
+    pub(crate) outputs: Vec<(Output, u32)>,
+    /// No more calls than this can be under way.
+    pub(crate) most_calls: u64,
+}
+
 /// What passes carry over from one graph to the next.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -180,6 +191,7 @@ pub(crate) struct Tables {
     /// Whether a directive asks for the stages of some function to run at the same time.
     pub(crate) is_dataflow: bool,
     pub(crate) processes: Option<Processes>,
+    pub(crate) completion: Option<Completion>,
     /// The channels whose ends are in two processes.
     pub(crate) between_processes: BTreeSet<ChannelId>,
     /// Whether no call can end, other than by a trap.
@@ -331,6 +343,19 @@ impl Graph {
         let width = self.width(left).max(self.width(right));
         let [left, right] = [left, right].map(|index| self.resize(index, width));
         self.eq(left, right)
+    }
+
+    /// Puts `parts` in `channel`, as one word.
+    pub(crate) fn send(&mut self, channel: ChannelId, parts: &[Value]) {
+        let always = self.flag(true);
+        let word = if parts.is_empty() { self.int(0, 0) } else { self.concat(parts) };
+        self.unique(Op::Push(channel), 0, &[always, word]);
+    }
+
+    /// Takes a word from `channel`.
+    pub(crate) fn receive(&mut self, channel: ChannelId) -> Value {
+        let (always, width) = (self.flag(true), self.tables.channels[channel].width);
+        self.unique(Op::Pop(channel), width, &[always])
     }
 
     /// The address of `object`.

@@ -32,8 +32,8 @@ pub(crate) enum Op {
     Push(ChannelId),
     /// Guard. Waits for a value.
     Pop(ChannelId),
-    /// Guard. Whether the channel is empty, once all that comes earlier has filled it; for an output, whether it is full.
-    Test(ChannelId),
+    /// Guard. Gives the answer.
+    Test(ChannelId, Question),
     /// Guard. Drops what the channel holds.
     Clear(ChannelId),
     /// Guard, trap site. Ends the call, whichever tasks are running.
@@ -67,6 +67,25 @@ pub(crate) enum Op {
     Fetch(MemoryId, Option<FootprintId>, ChannelId),
     /// An index into a constant table made of logic.
     Lookup(MemoryId),
+}
+
+/// What a test asks of a channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Question {
+    /// Whether it is empty, once all that comes earlier in the same process has filled it.
+    Empty,
+    /// Whether a push might have to wait. Only a port or a channel between processes is asked.
+    Full,
+    /// How many values it holds. Only a channel between processes is asked.
+    Size,
+}
+
+impl Question {
+    /// That of the answer.
+    pub(crate) fn width(self) -> u32 {
+        if self == Self::Size { 32 } else { 1 }
+    }
 }
 
 /// What the source promises of a read or a write.
@@ -128,7 +147,7 @@ impl Op {
     /// The channel that this uses in any way.
     pub(crate) fn channel(&self) -> Option<ChannelId> {
         match self {
-            Op::Pop(channel) | Op::Test(channel) | Op::Clear(channel) => Some(*channel),
+            Op::Pop(channel) | Op::Test(channel, _) | Op::Clear(channel) => Some(*channel),
             _ => self.fills(),
         }
     }

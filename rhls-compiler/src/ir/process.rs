@@ -5,10 +5,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Graph, Op};
+use super::{Facts, Graph, Op, Question};
 use crate::base::Span;
 use crate::base::logic::{Scope, Value};
 use crate::spec::interface::Processes;
+
+/// After so many polls with no value moved, processes count as idle. `rhls/processes.h` has the same figure.
+pub(crate) const IDLE_POLLS: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -72,9 +75,14 @@ impl Graph {
         self.tables.processes.is_some() && self.nest(region).into_iter().any(|it| self.regions[it].facts.role.is_some())
     }
 
+    /// Whether `node` asks if a queue is full. That keeps room for the pushes of earlier iterations, and so may pass them.
+    pub(crate) fn allows_for_pushes(&self, node: Value) -> bool {
+        matches!(self.other(node), Some(Op::Test(channel, Question::Full)) if self.tables.channels[*channel].is_own())
+    }
+
     /// Whether `node` tests a channel as it is at that moment, and so sees time.
     pub(crate) fn is_poll(&self, node: Value) -> bool {
-        matches!(self.other(node), Some(Op::Test(channel))
+        matches!(self.other(node), Some(Op::Test(channel, _))
             if self.tables.channels[*channel].port().is_some() || self.tables.between_processes.contains(channel))
     }
 }

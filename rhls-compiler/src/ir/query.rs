@@ -12,6 +12,11 @@ impl Graph {
         self.regions[region].again.is_some()
     }
 
+    /// Whether `region` is a loop that may have several iterations, unlike a block.
+    pub(crate) fn repeats(&self, region: Scope) -> bool {
+        self.is_loop(region) && !self.regions[region].facts.is_block
+    }
+
     /// How many loops of its own function are around the nodes of `region`.
     pub(crate) fn loop_depth(&self, region: Scope) -> u32 {
         let Region { facts, parent, .. } = &self.regions[region];
@@ -34,7 +39,7 @@ impl Graph {
 
     /// Whether `region` is a loop that enters no other region.
     pub(crate) fn is_innermost(&self, region: Scope) -> bool {
-        self.is_loop(region) && !self.regions[region].facts.is_block && self.entered_from(region).next().is_none()
+        self.repeats(region) && self.entered_from(region).next().is_none()
     }
 
     /// The region that each of the loops and calls among the nodes of `region` enters.

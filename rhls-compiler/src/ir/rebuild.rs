@@ -148,22 +148,26 @@ pub(crate) fn rebuild(old: &Graph, pass: &mut impl Rewrite) -> Graph {
 
 /// Builds the body of `old` in the current region of `new`, which is yet to be finished, and adds its outputs.
 pub(crate) fn append(new: Graph, old: &Graph, pass: &mut impl Rewrite) -> Graph {
-    let mut rebuilder = Rebuilder {
-        old,
-        new,
-        values: SecondaryMap::new(),
-        functions: SecondaryMap::new(),
-        guards: HashMap::new(),
-        replaced_finals: HashMap::new(),
-        conjunctions: HashMap::new(),
-    };
+    let mut rebuilder = Rebuilder::new(old, new);
     rebuilder.body(pass, Scope::TOP);
     let outputs: Vec<_> = old.outputs.iter().map(|&(output, value)| (output, rebuilder.value(value))).collect();
     rebuilder.new.outputs.extend(outputs);
     rebuilder.new
 }
 
-impl Rebuilder<'_> {
+impl<'a> Rebuilder<'a> {
+    pub(crate) fn new(old: &'a Graph, new: Graph) -> Self {
+        Self {
+            old,
+            new,
+            values: SecondaryMap::new(),
+            functions: SecondaryMap::new(),
+            guards: HashMap::new(),
+            replaced_finals: HashMap::new(),
+            conjunctions: HashMap::new(),
+        }
+    }
+
     /// The new value for an old one.
     pub(crate) fn value(&self, old: Value) -> Value {
         self.values[old].expect("values are defined before they are used")
@@ -306,7 +310,8 @@ impl Rebuilder<'_> {
         pass.end(self, region)
     }
 
-    fn node(&mut self, pass: &mut impl Rewrite, node: Value) {
+    /// Builds and defines the old `node` in the current region, with all the loop or function that it enters.
+    pub(crate) fn node(&mut self, pass: &mut impl Rewrite, node: Value) {
         let old = self.old;
         pass.before(self, node);
         if let Some(new) = self.replaced_finals.remove(&node) {

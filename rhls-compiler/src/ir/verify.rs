@@ -76,7 +76,7 @@ impl Graph {
             }
             (Op::Push(channel), &[1, value]) => self.tables.channels[*channel].width == value,
             (Op::Pop(channel), [1]) => self.tables.channels[*channel].width == width,
-            (Op::Test(_), [1]) => width == 1,
+            (Op::Test(_, question), [1]) => width == question.width(),
             (Op::Clear(_) | Op::Fence, [1]) | (Op::Abort, [1, _]) => true,
             (Op::Fetch(.., channel), &[1, _, strobes]) => {
                 memory.is_some_and(|it| (it.strobes, it.width) == (strobes, self.tables.channels[*channel].width))

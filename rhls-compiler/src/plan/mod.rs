@@ -3,6 +3,7 @@
 mod banks;
 mod baseline;
 pub(crate) mod budget;
+pub(crate) mod calls;
 mod changes;
 mod depths;
 pub(crate) mod effect;

@@ -73,8 +73,8 @@ fn choose(graph: &Graph, rows: Rows, options: &Options) -> Vec<Candidate> {
 
 /// Whether a directive asks for a speed that a loop inside `region` would rule out.
 fn has_stated_pace(graph: &Graph, region: Scope) -> bool {
-    let region_has = graph.regions[region].facts.directives.iter().any(|it| it.directive.request.asks_for_speed());
-    region_has || graph.is_loop(region) && has_stated_pace(graph, graph.regions[region].parent)
+    let mut stated = graph.outwards_from(region).flat_map(|outer| &graph.regions[outer].facts.directives);
+    stated.any(|it| it.directive.request.asks_for_speed())
 }
 
 struct Chooser<'a> {

@@ -185,6 +185,9 @@ pub(super) const LARGEST_QUEUE_FOR_SPEED: u64 = 16 << 10;
 pub(super) const TRACED_ITERATIONS_OF_ONE_LOOP: u64 = 1 << 16;
 pub(super) const TRACED_ITERATIONS: u64 = 1 << 20;
 
+/// Each stage gets a queue as deep as there are stages before it, and the kernel is scheduled and built once more.
+pub(super) const MOST_STAGES_OF_CALLS: usize = 64;
+
 pub(super) const SCHEDULING: schedule::Policy = schedule::Policy {
     // Waiting takes comparators and enables, and how often it happens is a guess.
     least_speedup_by_waiting: 1.25,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::logic::Scope;
 use crate::device::Area;
 use crate::ir::{Graph, MemoryId, MemoryKind, Op};
+use crate::plan::calls::Overlapped;
 use crate::plan::ports;
 use crate::report::{Loop, Memory, Nest, Report, VERSION};
 use crate::schedule::Schedule;
@@ -48,15 +49,18 @@ pub(crate) fn report(
         economies: economies(graph.tables.economy),
         memories: memories(graph),
         nests,
-        loops: graph
-            .usual_regions()
-            .filter(|region| graph.is_loop(*region) && !graph.regions[*region].facts.is_block)
-            .map(describe)
-            .collect(),
+        loops: graph.usual_regions().filter(|region| graph.repeats(*region)).map(describe).collect(),
         latency: latencies[Scope::TOP].whole,
         has_overlap_copy: has_fallback(graph),
         estimated_area,
     }
+}
+
+/// Makes the `report` of a kernel's plain form true of the one whose calls overlap. Its loops are the same.
+pub(crate) fn restate(report: &mut Report, overlapped: &Overlapped) {
+    report.interface.calls_overlap = true;
+    report.memories = memories(&overlapped.graph);
+    report.latency = report.latency.map(|cycles| cycles + overlapped.added_latency);
 }
 
 fn has_fallback(graph: &Graph) -> bool {

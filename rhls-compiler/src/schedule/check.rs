@@ -55,7 +55,7 @@ impl ChannelUse {
         let channel = op.channel()?;
         let action = match op {
             Op::Pop(_) => Action::Pop,
-            Op::Test(_) => Action::Test,
+            Op::Test(..) => Action::Test,
             Op::Clear(_) => Action::Clear,
             _ => Action::Fill,
         };
@@ -286,6 +286,7 @@ impl Checker<'_> {
         let reached = self.start(later.node) + pipeline.interval;
         let keeps_order = match (earlier.action, later.action) {
             (Action::Test, Action::Test) => true,
+            _ if self.graph.allows_for_pushes(later.node) => true,
             // A value that comes early goes behind the others, and the queue has spare slots for it.
             (Action::Pop, Action::Fill) => true,
             // A pop that comes early waits for its value. Only a cut lets the iteration before go on to push that.

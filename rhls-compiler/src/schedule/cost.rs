@@ -88,7 +88,7 @@ impl Model<'_> {
                 let output_delay = if is_deep { timing.block_ram } else { timing.lut_ram(32) };
                 Cost { output_delay, ..self.channel_cost(Resource::Pop(channel)) }
             }
-            Op::Test(_) | Op::Clear(_) | Op::Abort | Op::Fence => Cost::combinational(timing.control()),
+            Op::Test(..) | Op::Clear(_) | Op::Abort | Op::Fence => Cost::combinational(timing.control()),
             _ => Cost::default(),
         }
     }

@@ -135,7 +135,9 @@ pub(super) fn order_across_iterations(graph: &Graph, order: &Order) -> Vec<Carri
 fn add_carried_by_channels(graph: &Graph, order: &Order, carried: &mut Vec<Carried>) {
     for &earlier in &order.effects.channel_uses {
         for &later in &order.effects.channel_uses {
-            if let Some(gap) = same_channel_gap(graph, order.node(earlier), order.node(later)) {
+            if !graph.allows_for_pushes(order.node(later))
+                && let Some(gap) = same_channel_gap(graph, order.node(earlier), order.node(later))
+            {
                 carried.push(Carried { earlier, later, distance: 1, gap });
             }
         }
@@ -171,7 +173,7 @@ fn add_carried_by_memory(graph: &Graph, order: &Order, accesses: &[usize], carri
 fn follows_aborts(graph: &Graph, node: Value) -> bool {
     match graph.other(node) {
         Some(Op::Pop(channel)) => graph.tables.channels[*channel].port().is_some(),
-        Some(Op::Abort | Op::Test(_) | Op::Clear(_) | Op::Loop(_) | Op::Call(_)) => false,
+        Some(Op::Abort | Op::Test(..) | Op::Clear(_) | Op::Loop(_) | Op::Call(_)) => false,
         _ => needs_guard(graph, node),
     }
 }
@@ -218,8 +220,8 @@ fn same_channel_gap(graph: &Graph, earlier: Value, later: Value) -> Option<u32> 
     match (first, second) {
         // The queue makes each of its ends wait for the other.
         (Op::Pop(_), other) | (other, Op::Pop(_)) if other.fills().is_some() => None,
-        (Op::Test(_), Op::Test(_)) => None,
-        (Op::Test(_), _) => Some(0),
+        (Op::Test(..), Op::Test(..)) => None,
+        (Op::Test(..), _) => Some(0),
         _ => Some(1),
     }
 }

@@ -257,7 +257,7 @@ impl Waits<'_> {
 fn waits_for_value(graph: &Graph, node: Value) -> bool {
     match graph.other(node) {
         Some(Op::Pop(_)) => true,
-        Some(Op::Test(_)) => !graph.is_poll(node),
+        Some(Op::Test(..)) => !graph.is_poll(node),
         _ => false,
     }
 }

@@ -42,6 +42,9 @@ pub struct Interface {
     /// Whether the kernel serves its streams for ever, so that `ap_done` rises only for a trap.
     #[serde(default)]
     pub free_running: bool,
+    /// Whether its stages can be at work on several calls, so that `ap_ready` comes before `ap_done`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub calls_overlap: bool,
     /// The kind of its processes, if the source has any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub processes: Option<Processes>,

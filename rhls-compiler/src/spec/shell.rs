@@ -24,6 +24,13 @@ pub struct Shell {
     pub error: Option<String>,
 }
 
+impl Shell {
+    /// Whether calls are started on the control bus, and end with the port `interrupt`.
+    pub fn is_commanded(&self) -> bool {
+        self.protocol != Protocol::Free && self.control.as_ref().is_some_and(|control| control.id.is_some())
+    }
+}
+
 /// A block-level protocol of Vitis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Protocol {
@@ -57,8 +64,8 @@ pub struct ControlBus {
     pub prefix: String,
     /// The width of a byte address.
     pub address_bits: u32,
-    /// Present if calls are started on this bus, and end with the port `interrupt`: a hash of the interface and
-    /// the circuit, which is read in bits 31 to 1 of the register at 4.
+    /// A hash of the interface and the circuit, which is read in bits 31 to 1 of the register at 4. It is absent if
+    /// calls are started on ports.
     pub id: Option<u32>,
     /// The return value.
     pub result: Option<Window>,

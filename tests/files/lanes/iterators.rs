@@ -61,7 +61,7 @@ pub fn by_rows(left: &[[i16; 20]; 18], right: &[[i16; 22]; 20], result: &mut [[i
 pub fn inclusive(image: &[[u8; 34]; 34], sums: &mut [[u16; 34]; 34]) {
     for y in 1..=32 {
         for x in 1..=32 {
-            sums[y][x] = (0..3).map(|row| (0..3).map(|at| u16::from(image[y + row - 1][x + at - 1])).sum::<u16>()).sum();
+            sums[y][x] = (0..9).map(|at| u16::from(image[y + at / 3 - 1][x + at % 3 - 1])).sum();
         }
     }
 }

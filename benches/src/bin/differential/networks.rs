@@ -19,7 +19,7 @@ const PRELUDE: &str = r#"#include <stdio.h>
 #include <hls_task.h>
 template <int DEPTH> using queue = hls::stream<unsigned, DEPTH>;
 typedef hls::stream<unsigned> port;
-#define AWAIT(stream) while (stream.empty())
+#define WHILE(condition) while (condition)
 #else
 struct port {
     unsigned values[1024], oldest = 0, end = 0;
@@ -28,7 +28,7 @@ struct port {
     void write(unsigned value) { values[end++ % 1024] = value; }
 };
 template <int DEPTH> using queue = port;
-#define AWAIT(stream)
+#define WHILE(condition)
 #endif
 struct state {
     unsigned round, x, y, table[16];
@@ -105,24 +105,29 @@ fn computation(random: &mut Rng) -> String {
 }
 
 fn receive(random: &mut Rng, name: &str, lag: usize, has_varying_length: bool) -> String {
-    let poll = if one_in(random, 5) { format!("AWAIT({name}); ") } else { String::new() };
+    // A port has no size.
+    let is_empty = if name != "input" && one_in(random, 3) { "size() == 0" } else { "empty()" };
+    let poll = if one_in(random, 5) { format!("WHILE({name}.{is_empty}); ") } else { String::new() };
     let message = if has_varying_length {
         format!("for (unsigned left = {name}.read(); left > 0; left--) s.x = s.x * 3 + {name}.read();")
     } else {
-        format!("s.x {} {name}.read();", pick(random, &["+=", "^=", "="]))
+        format!("s.x {} {name}.read();", pick(random, &["+=", "^=", "= s.y -"]))
     };
     format!("if (s.round >= {lag}) {{ {poll}{message} }}")
 }
 
 fn send(random: &mut Rng, name: &str, has_varying_length: bool) -> String {
-    let value = expression(random);
-    match (has_varying_length, one_in(random, 4)) {
+    // Most values depend on all that has come, so that a fault anywhere shows at the output.
+    let value = if one_in(random, 8) { "7".to_owned() } else { format!("{} + s.x * 5 + s.y", expression(random)) };
+    let poll = if one_in(random, 6) { format!("WHILE({name}.full()); ") } else { String::new() };
+    let message = match (has_varying_length, one_in(random, 4)) {
         (true, _) => format!(
             "{name}.write(s.x & {LONGEST_MESSAGE}); for (unsigned i = 0; i < (s.x & {LONGEST_MESSAGE}); i++) {name}.write({value} + i);"
         ),
-        (false, true) => format!("if ((s.x & 1) && (s.y & 2)) {name}.write({value}); else {name}.write(s.y);"),
+        (false, true) => format!("if ((s.x & 1) && (s.y & 2)) {name}.write({value}); else {name}.write(s.x ^ s.y);"),
         (false, false) => format!("{name}.write({value});"),
-    }
+    };
+    poll + &message
 }
 
 impl Network {
@@ -178,7 +183,7 @@ impl Network {
         let parameters = names.iter().map(|name| format!("port &{name}")).collect::<Vec<_>>().join(", ");
         let arguments = names.join(", ");
         format!(
-            "static void step{process}(state &s, {parameters}) {{\n    {body}\n    s.round++;\n}}\n\
+            "static void step{process}(state &s, {parameters}) {{\n    {body}\n    s.y += ++s.round * 77;\n}}\n\
              void stage{process}({parameters}) {{\n    static state s;\n    step{process}(s, {arguments});\n}}\n"
         )
     }

@@ -11,6 +11,8 @@ use crate::plain;
 /// A program whose plain build ends in time needs far fewer.
 const MAX_CYCLES: u64 = 20_000_000;
 const MAX_SECONDS: &str = "300";
+/// There are three limits, and raising one may change what the smallest design needs of another.
+const MOST_RAISED_LIMITS: u32 = 6;
 /// The exit statuses of `timeout` and of a diagnosed error.
 const TIMED_OUT: i32 = 124;
 const DIAGNOSED: i32 = 1;
@@ -103,12 +105,13 @@ impl Trial {
                 Err(failure) => return Ok(Verdict::Failed(failure)),
             }
         }
-        loop {
+        for _ in 0..MOST_RAISED_LIMITS {
             let verdict = self.run_with(binary, &[])?;
             if !matches!(&verdict, Verdict::Failed(failure) if self.raise_limit(&failure.summary)) {
                 return Ok(verdict);
             }
         }
+        self.run_with(binary, &[])
     }
 
     /// If `error` says what the smallest design needs, allows just that, and says so. That design is then tested.

@@ -30,3 +30,14 @@ pub fn limit(range: Range, values: &mut [i8; 7], first: &mut rhls::Int<70>) -> O
     }
     (changes > 0).then_some(changes << 40)
 }
+
+/// Starts by itself, for each pair of samples.
+#[rhls::kernel]
+#[interface(s_axilite)]
+#[interface(ap_ctrl_none)]
+pub fn amplify(samples: &mut rhls::Stream<i32>, louder: &mut rhls::Stream<i32>, gain: i32, last: &mut i32) {
+    for sample in samples.take(2) {
+        *last = sample.wrapping_mul(gain);
+        louder.write(*last);
+    }
+}

@@ -6,6 +6,7 @@
 mod alias;
 mod bases;
 mod command;
+mod direct_ports;
 mod libclang;
 mod opencl;
 mod pragma;

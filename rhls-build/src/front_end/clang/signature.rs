@@ -7,8 +7,8 @@ use rhls_compiler::signature::{Argument, ENTRY_PREFIX, Kernel};
 use rhls_compiler::{Diagnostic, Diagnostics};
 
 use super::libclang::Cursor;
-use super::stream_parts;
 use super::types::{self, Parameter, Unsupported};
+use super::{direct_ports, stream_parts};
 
 /// What `RHLS_KERNEL` expands to.
 pub(super) const KERNEL_ANNOTATION: &str = "rhls-kernel";
@@ -71,9 +71,11 @@ pub(super) fn kernel(function: Cursor) -> Result<Kernel, Diagnostics> {
 
     let mut errors = Vec::new();
     let mut arguments = Vec::new();
+    let mut directives = Vec::new();
     for (index, declaration) in function.arguments().into_iter().enumerate() {
         let span = declaration.span();
         let name = Some(declaration.name()).filter(|name| !name.is_empty()).unwrap_or(format!("unnamed_{index}"));
+        directives.extend(direct_ports::directive(declaration, &name));
         match arguments_of(declaration, name) {
             Ok(described) => arguments.extend(described),
             Err(Unsupported { what, remedy }) => errors
@@ -91,7 +93,7 @@ pub(super) fn kernel(function: Cursor) -> Result<Kernel, Diagnostics> {
     Diagnostics::check(errors)?;
 
     let (entry, symbol) = (format!("{ENTRY_PREFIX}{name}"), Some(function.symbol()));
-    Ok(Kernel { name, entry, symbol, arguments, result, directives: Vec::new(), span })
+    Ok(Kernel { name, entry, symbol, arguments, result, directives, span })
 }
 
 /// One argument, unless the parameter is an array or a struct of streams.

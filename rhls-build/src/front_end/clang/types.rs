@@ -66,7 +66,7 @@ pub(super) fn is_burst_port(ty: libclang::Type) -> bool {
 pub(super) fn streamed(ty: libclang::Type) -> Option<libclang::Type> {
     let ty = Some(ty.canonical()).filter(|ty| ty.kind() == CXType_Record)?;
     // A template that the file only passes on has no fields.
-    if ty.unqualified().spelling().starts_with("hls::stream<") {
+    if ["hls::stream<", "hls::directio<"].iter().any(|name| ty.unqualified().spelling().starts_with(name)) {
         return Some(ty.template_argument(0));
     }
     let marker = ty.fields().into_iter().find(|field| field.name() == "__rhls_element");

@@ -71,6 +71,12 @@ impl Traffic {
         is_in_doubt && slots >= u64::from(events).min(Channel::MOST_SLOTS / 2)
     }
 
+    /// Whether a call is sure to take all that it puts in `channel`.
+    pub(crate) fn drains(&self, channel: ChannelId) -> bool {
+        let Link { pushes, pops } = self.links[channel.index()];
+        !pushes.is_in_doubt && !pops.is_in_doubt && pushes.events == pops.events
+    }
+
     /// The cycles until all tasks have ended. None if they deadlock.
     pub(crate) fn cycles(&self, depths: &Depths) -> Option<u64> {
         let mut run = Run { traffic: self, depths, links: vec![LinkState::default(); self.links.len()] };

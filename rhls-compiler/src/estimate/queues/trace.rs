@@ -205,8 +205,8 @@ impl Observer for Tracer<'_> {
         let channel = op.channel().filter(|channel| self.graph.tables.channels[*channel].port().is_none())?;
         let side = if op.fills().is_some() { Side::Push } else { Side::Pop };
         let count = match op {
-            Op::Test(_) if self.graph.is_poll(effect) => return None,
-            Op::Test(_) => return self.held(channel).map(|held| (held == 0).into()),
+            Op::Test(..) if self.graph.is_poll(effect) => return None,
+            Op::Test(..) => return self.held(channel).map(|held| (held == 0).into()),
             Op::Clear(_) => self.held(channel),
             _ => Some(1),
         };

@@ -160,14 +160,26 @@ impl<'a> Registers<'a> {
             return Err(Diagnostic::error(format!("a control bus can report at most {MOST_TRAP_SITES} trap sites"))
                 .at(kernel.span.clone(), "this kernel has more"));
         }
-        let id = self.plan.is_commanded.then(|| identity::id(self.plan, source, outer));
-        if let Some(id) = id {
-            self.command_registers(top, id);
+        let is_free = self.plan.protocol == Protocol::Free;
+        let id = (self.plan.is_commanded || is_free).then(|| identity::id(self.plan, source, outer));
+        match id {
+            Some(id) if is_free => self.id_register(top, id),
+            Some(id) => self.command_registers(top, id),
+            None => {}
         }
         let address_bits = index_width(self.map.end().into());
         let prefix = slave::build(top, *family, name, address_bits, self.access, &self.replies);
         let layout = Some(identity::layout(self.plan, source));
         Ok(Some(ControlBus { family: *family, prefix, address_bits, id, result, layout }))
+    }
+
+    /// The ID alone, where the command registers would have it.
+    fn id_register(&mut self, top: &mut Top<'_>, id: u32) {
+        let net = &mut top.net;
+        let is_addressed = net.eq_int(self.access.index, 1);
+        let is_read = net.and(self.access.reads, is_addressed);
+        let nothing = net.int(32, 0);
+        self.replies.answers.push(net.select_int(is_read, id << 1, nothing));
     }
 
     /// The registers through which software starts a call and learns of its end.

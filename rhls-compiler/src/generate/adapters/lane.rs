@@ -21,6 +21,7 @@ impl Handshake {
     /// The names of the ports of the argument `name`.
     pub(super) fn ports(self, name: &str, direction: Direction) -> Lane {
         let (data, valid, ready) = match (self, direction) {
+            (Self::None, _) => ("", None, None),
             (Self::Valid, _) => ("", Some("_ap_vld"), None),
             (Self::Acknowledge, Direction::Input) => ("", None, Some("_ap_ack")),
             (Self::Acknowledge | Self::Both, _) => ("", Some("_ap_vld"), Some("_ap_ack")),

@@ -69,7 +69,9 @@ impl Plan<'_> {
                 }
                 (Treatment::Handshake(_), Hardware::Stream { port: None }) => continue,
                 (Treatment::Handshake(mode), Hardware::Stream { port: Some(port) }) => {
-                    stream::build(&mut top, member, mode, port, self.protocol != Protocol::Free)
+                    // A core whose calls overlap waits for its outputs by itself.
+                    let is_awaited = self.protocol != Protocol::Free && !core.calls_overlap;
+                    stream::build(&mut top, member, mode, port, is_awaited)
                 }
                 (Treatment::Handshake(mode), hardware) => {
                     handshake::check_fences(self, member, hardware, core)?;

@@ -1,6 +1,7 @@
 //! Gives a stream the ports of `axis` or of another handshake in place of those of a FIFO.
 
 use super::top::{Top, instance, is_signed};
+use crate::base::bits::Bits;
 use crate::generate::Net;
 use crate::netlist::Instance;
 use crate::netlist::adapter::AdapterModule;
@@ -37,7 +38,7 @@ impl Slice {
         let reverse = matches!(registers, RegisterMode::Reverse | RegisterMode::Both);
         match direction {
             // A sender that cannot be held up shows its value for just one cycle.
-            Direction::Input => Self { forward: forward || lane.ready.is_none(), reverse },
+            Direction::Input => Self { forward: forward || mode == Handshake::Valid, reverse },
             // The core writes only if there is room, but an offer must not wait for `ready`.
             Direction::Output => Self { forward, reverse: reverse || !forward && lane.ready.is_some() },
         }
@@ -102,8 +103,9 @@ pub(super) fn build(
         connect_input(top, instance.input("in", element), &scope, &lane, port)
     } else {
         let element = top.wire(&scope, "data", width);
-        split(top, element, &parts);
         let instance = connect_output(top, instance.output("out", element), &scope, &lane, port, slice);
+        let shown = if lane.valid.is_some() { element } else { keep(top, &name, instance.net("out_valid"), element) };
+        split(top, shown, &parts);
         if is_awaited && slice.holds() > 0 {
             top.drained.push(top.net.not(instance.net("out_valid")));
         }
@@ -121,19 +123,25 @@ pub(super) fn build(
     }
 }
 
+/// What a port with no strobe shows: `value` while that is `valid`, and then for as long as no other comes.
+fn keep(top: &mut Top<'_>, name: &str, valid: Net, value: Net) -> Net {
+    let net = &mut top.net;
+    let kept = net.reset_register(&format!("{name}__kept"), Bits::zero(net.width(value)));
+    net.drive(kept, valid, value);
+    net.select(valid, value, kept)
+}
+
 /// Puts the slice `instance` between `lane` and the core's input `port`.
 fn connect_input(top: &mut Top<'_>, instance: Instance, scope: &str, lane: &Lane, port: &StreamPort) -> Instance {
     let valid = top.input_or_high(lane.valid.as_deref(), scope, "valid");
     let ready = top.wire(scope, "ready", 1);
-    if let Some(ready_port) = &lane.ready {
-        top.quiet_output(ready_port, ready);
-    }
+    show(top, lane.ready.as_deref(), ready);
     // A test bench may set this, to take its values back between calls.
     let forgets = top.net.setting(&format!("{scope}forgets"), false);
     let reset = top.net.reset();
     let reads = top.inner(&port.strobe);
     // A newer value replaces one that could not be refused.
-    let leaves = if lane.ready.is_none() { top.net.or(reads, valid) } else { reads };
+    let leaves = if lane.valid.is_some() && lane.ready.is_none() { top.net.or(reads, valid) } else { reads };
     instance
         .input("rst", top.net.or(reset, forgets))
         .input("in_valid", valid)
@@ -153,7 +161,7 @@ fn connect_output(
     slice: Slice,
 ) -> Instance {
     let valid = top.wire(scope, "valid", 1);
-    top.quiet_output(lane.valid.as_ref().expect("every output has a strobe"), valid);
+    show(top, lane.valid.as_deref(), valid);
     let ready = top.input_or_high(lane.ready.as_deref(), scope, "ready");
     let has_room = top.inner(&port.possible);
     if let Some(pending) = &port.pending {
@@ -172,6 +180,14 @@ fn connect_output(
         .input("out_ready", ready)
         .output("in_ready", has_room)
         .output("out_valid", valid)
+}
+
+/// Leads a signal of a handshake to its `port`. If the protocol has none, a test bench looks at the net.
+fn show(top: &mut Top<'_>, port: Option<&str>, signal: Net) {
+    match port {
+        Some(port) => top.quiet_output(port, signal),
+        None => top.net.watch(signal),
+    }
 }
 
 /// Adds an input for each part, and makes the element out of them.

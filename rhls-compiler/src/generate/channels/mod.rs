@@ -96,10 +96,13 @@ fn users_by_channel(graph: &Graph) -> IndexMap<ChannelId, Users> {
         let users = all.entry(channel).or_default();
         match op {
             Op::Pop(_) => users.pops.push(node),
-            Op::Test(_) => users.tests.push(node),
+            Op::Test(..) => users.tests.push(node),
             Op::Clear(_) => users.clears.push(node),
             _ => users.fills.push(node),
         }
+    }
+    if let Some(completion) = &graph.tables.completion {
+        all.swap_remove(&completion.channel);
     }
     all.sort_keys();
     all

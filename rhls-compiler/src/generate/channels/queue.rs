@@ -14,7 +14,7 @@ use crate::generate::ring::{Arrival, Ring};
 use crate::generate::scheduled::ScheduledGraph;
 use crate::generate::scheduled::operand::PUSHED;
 use crate::generate::{Net, flags, probes};
-use crate::ir::{Channel, ChannelId, ChannelKind, Op};
+use crate::ir::{Channel, ChannelId, ChannelKind, Op, Question};
 use crate::netlist::{Netlist, Style};
 use crate::plan::thresholds::DEEPEST_QUEUE_IN_LUTS;
 use crate::spec::interface::Queue;
@@ -57,6 +57,10 @@ struct Status {
     is_full: Net,
     /// It is empty, and no word is on its way either.
     is_drained: Net,
+    /// The words that can be taken now.
+    size: Net,
+    /// The slots that are not free.
+    taken: Net,
 }
 
 pub(super) fn build(
@@ -94,7 +98,7 @@ pub(super) fn build(
         net.assign(head, word);
     }
     let status = status(net, &ring, &read, &write);
-    make_users_wait(circuit, users, &status);
+    make_users_wait(circuit, users, &ring, &status);
 
     if channel.is_own() {
         let occupancy = circuit.net.sub(read.after_fill, read.after_pop);
@@ -113,7 +117,16 @@ fn slots(graph: &ScheduledGraph, channel: &Channel, users: &Users) -> u64 {
         return channel.slots;
     }
     let spare: u64 = users.fills.iter().chain(&users.pops).map(|user| skew(graph, *user)).sum();
-    channel.slots + spare
+    let promised = users.tests.iter().map(|test| promised_pushes(graph, *test, users)).max().unwrap_or(0);
+    channel.slots + spare + promised
+}
+
+/// How many pushes the earlier iterations of a pipeline may still have to make when `test` looks for room.
+fn promised_pushes(graph: &ScheduledGraph, test: Value, users: &Users) -> u64 {
+    let region = graph[test].scope;
+    let Some(pipeline) = graph.pipeline(region).filter(|_| graph.allows_for_pushes(test)) else { return 0 };
+    let pushes = users.fills.iter().filter(|push| graph[**push].scope == region);
+    pushes.map(|push| u64::from(graph.start(*push).saturating_sub(graph.start(test)) / pipeline.interval)).sum()
 }
 
 /// How far `user` can be out of program order with the other uses of channels in its region, in values.
@@ -171,10 +184,12 @@ fn status(net: &mut Netlist, ring: &Ring, read: &ReadEnd, write: &WriteEnd) -> S
     let one_lap_on = net.add_int(read.oldest, ring.depth());
     let is_full = net.eq(write.reserved, one_lap_on);
     let is_drained = net.eq(read.oldest, write.reserved);
-    Status { is_empty, is_full, is_drained }
+    let size = net.sub(read.readable, read.oldest);
+    let taken = net.sub(write.reserved, read.oldest);
+    Status { is_empty, is_full, is_drained, size, taken }
 }
 
-fn make_users_wait(circuit: &mut Circuit, users: &Users, status: &Status) {
+fn make_users_wait(circuit: &mut Circuit, users: &Users, ring: &Ring, status: &Status) {
     let graph = circuit.graph;
     for &fill in &users.fills {
         let waits = circuit.stop_task_at(fill, status.is_full);
@@ -186,7 +201,8 @@ fn make_users_wait(circuit: &mut Circuit, users: &Users, status: &Status) {
     }
     for &test in &users.tests {
         if graph.is_poll(test) {
-            super::stream::answer_test(circuit, test, status.is_empty);
+            let answer = answer_poll(circuit, test, users, ring, status);
+            super::stream::answer_test(circuit, test, answer);
             continue;
         }
         // The answer is not known while a task that comes earlier in program order may still fill the queue.
@@ -195,5 +211,19 @@ fn make_users_wait(circuit: &mut Circuit, users: &Users, status: &Status) {
         let waits = circuit.stall_at(test, is_undecided);
         circuit.waits.note_channel(graph, test, waits, "empty");
         circuit.net.assign(circuit.values.wire(test), status.is_drained);
+    }
+}
+
+fn answer_poll(circuit: &mut Circuit, poll: Value, users: &Users, ring: &Ring, status: &Status) -> Net {
+    let Circuit { graph, net, .. } = circuit;
+    let Some(&Op::Test(_, question)) = graph.other(poll) else { unreachable!("a poll is a test") };
+    match question {
+        Question::Empty => status.is_empty,
+        Question::Size => net.resize(status.size, question.width()),
+        Question::Full => {
+            let usable = net.int_like(status.taken, ring.depth() - promised_pushes(graph, poll, users));
+            let has_room = net.ult(status.taken, usable);
+            net.not(has_room)
+        }
     }
 }

@@ -77,7 +77,7 @@ fn add_output(circuit: &mut Circuit, channel: &Channel, ty: &Type, pushes: &[Val
 }
 
 /// The answer must not change while the task waits, because a request that depends on it may have been made.
-pub(super) fn answer_test(circuit: &mut Circuit, test: Value, is_blocked: Net) {
+pub(super) fn answer_test(circuit: &mut Circuit, test: Value, now: Net) {
     let region = circuit.graph[test].scope;
     let wire = circuit.values.wire(test);
     let is_testing = circuit.states.completes(region, circuit.graph.start(test));
@@ -86,9 +86,9 @@ pub(super) fn answer_test(circuit: &mut Circuit, test: Value, is_blocked: Net) {
     let has_waited = flags::declare(net, "has_waited");
     let waits = net.and_not(is_testing, circuit.tasks.run(region));
     let always = net.flag(true);
-    let previous_answer = net.delayed("was_blocked", always, wire);
+    let previous_answer = net.delayed("last_answer", always, wire);
     net.drive(has_waited, always, waits);
-    let answer = net.select(has_waited, previous_answer, is_blocked);
+    let answer = net.select(has_waited, previous_answer, now);
     net.assign(wire, answer);
 }
 

@@ -37,7 +37,10 @@ impl Waits {
         let place = graph.place_of(user).unwrap_or("a loop".to_owned());
         let description = format!("{place} waits for `{}`, which is {state}", channel.name);
         self.note_blocked(graph.task_of(graph[user].scope), waits);
-        self.for_channels.push(ChannelWait { waits, description });
+        // The compiler's own channels are never the cause.
+        if !channel.is_added() {
+            self.for_channels.push(ChannelWait { waits, description });
+        }
     }
 
     /// Notes a wait that ends by itself. Until an answer has come, a guard that depends on it means nothing.

@@ -187,9 +187,12 @@ fn connect_handshake(circuit: &mut Circuit, handshake: &Handshake, traps: &Traps
     net.drive(idle, run, next_idle);
     net.assign(circuit.states.valid(Scope::TOP, 0), starts);
     let is_unasked = net.and_not(idle, handshake.requested);
+    net.assign(handshake.ready, done);
+    if let Some(completion) = &circuit.graph.tables.completion {
+        return super::calls::complete(circuit, completion, handshake, is_unasked);
+    }
     net.assign(handshake.idle, is_unasked);
     net.assign(handshake.done, done);
-    net.assign(handshake.ready, done);
     if circuit.graph.tables.processes >= Some(Processes::Tasks) {
         // Only a new call can add to what the lasting processes have to do.
         circuit.waits.note_blocked(Scope::TOP, stays_idle);

@@ -1,5 +1,6 @@
 //! When things happen: the steps of each region, the tasks that they belong to, and what makes either wait.
 
+pub(super) mod calls;
 mod deadlock;
 pub(crate) mod hazards;
 pub(crate) mod machine;

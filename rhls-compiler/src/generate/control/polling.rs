@@ -8,10 +8,7 @@ use crate::base::bits::{Bits, index_width};
 use crate::base::logic::{Scope, Value};
 use crate::generate::Net;
 use crate::generate::circuit::Circuit;
-use crate::ir::Op;
-
-/// As `__RHLS_IDLE_POLLS` in `rhls/processes.h`.
-const IDLE_POLLS: u64 = 256;
+use crate::ir::{IDLE_POLLS, Op, Question};
 
 pub(crate) fn note_idle_processes(circuit: &mut Circuit) {
     let graph = circuit.graph;
@@ -45,11 +42,13 @@ fn count_polls_in_vain(circuit: &mut Circuit, polls: &[Value], moves: Net) -> Ne
     let mut each = Vec::new();
     for &poll in polls {
         let is_asked = circuit.any_commits(&[poll]);
-        each.push(circuit.net.and(is_asked, circuit.values.wire(poll)));
+        // Any size may be the one that the process cannot use.
+        let is_size = matches!(graph.other(poll), Some(Op::Test(_, Question::Size)));
+        each.push(if is_size { is_asked } else { circuit.net.and(is_asked, circuit.values.wire(poll)) });
     }
     // A pipeline polls on while the last value passes through it.
     let deepest = polls.iter().map(|poll| graph.body(graph[*poll].scope).len()).max().unwrap_or(0);
-    let limit = IDLE_POLLS + u64::from(deepest);
+    let limit = u64::from(IDLE_POLLS + deepest);
 
     let net = &mut circuit.net;
     let count = net.reset_register("polls_in_vain", Bits::zero(index_width(limit + 1)));

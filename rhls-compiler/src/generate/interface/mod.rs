@@ -99,6 +99,7 @@ pub(crate) fn build(
         buses: buses.into_descriptions(),
         queues: channels.into_queues(),
         free_running: tables.is_free_running,
+        calls_overlap: tables.completion.is_some(),
         processes: tables.processes,
         omits_text: tables.omits_text,
         imprecise_traps: traps.are_imprecise(),

@@ -4,6 +4,7 @@ use crate::base::bits::Bits;
 use crate::base::logic::Scope;
 use crate::generate::Net;
 use crate::generate::circuit::Circuit;
+use crate::generate::control::calls;
 use crate::generate::traps::{self, Traps};
 use crate::ir::{Graph, ObjectId, Origin, Output, Owner};
 use crate::spec::directive::interface::Mode;
@@ -51,8 +52,11 @@ pub(super) fn add_wires(circuit: &mut Circuit, traps: &Traps, object: ObjectId, 
 
 /// An output of the graph in the call's last cycle, if it exists and has any bits.
 fn output_value(circuit: &mut Circuit, wanted: Output) -> Option<Net> {
-    let &(_, value) = circuit.graph.outputs.iter().find(|(output, _)| *output == wanted)?;
-    let net = circuit.value_at_end(value, Scope::TOP);
+    let graph = circuit.graph;
+    let net = match &graph.tables.completion {
+        Some(completion) => calls::output(circuit, completion, wanted)?,
+        None => circuit.value_at_end(graph.outputs.iter().find(|(output, _)| *output == wanted)?.1, Scope::TOP),
+    };
     if circuit.net.width(net) > 0 { Some(net) } else { None }
 }
 

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use self::processes::{Position, Processes};
 use self::storage::Storage;
-use super::{ChannelId, ChannelKind, Graph, MemoryKind, ObjectId, Op, Output};
+use super::{ChannelId, ChannelKind, Graph, MemoryKind, ObjectId, Op, Output, Question};
 use crate::base::bits::Bits;
 use crate::base::logic::{Kind, Scope, Value};
 
@@ -99,19 +99,25 @@ impl<'a> Interpreter<'a> {
             stop
         };
         for (position, &node) in nodes.iter().enumerate().skip(start.node) {
-            if let Some(Op::Pop(channel) | Op::Test(channel)) = graph.other(node)
-                && self.channels[*channel].is_empty()
-                && !self.values[graph[node].inputs[0]].is_zero()
-            {
+            let may_lack_values = self.may_lack_values(node);
+            if may_lack_values {
                 self.let_processes_run()?;
             }
             self.execute(node).map_err(|stop| note(self, position, stop))?;
-            let has_polled_in_vain = || graph.is_poll(node) && self.values[node].is_ones();
-            if self.processes.has_turn && has_polled_in_vain() {
+            if self.processes.has_turn && may_lack_values && graph.is_poll(node) {
                 return Err(note(self, position + 1, Stop::Starved(node)));
             }
         }
         self.join_processes(scope).map_err(|stop| note(self, nodes.len(), stop))
+    }
+
+    /// Whether `node` happens, and other processes may have to fill its channel first.
+    fn may_lack_values(&self, node: Value) -> bool {
+        let may_lack = match self.graph.other(node) {
+            Some(Op::Pop(channel) | Op::Test(channel, Question::Empty)) => self.channels[*channel].is_empty(),
+            op => matches!(op, Some(Op::Test(_, Question::Size))),
+        };
+        may_lack && !self.values[self.graph[node].inputs[0]].is_zero()
     }
 
     fn execute(&mut self, node: Value) -> Result<(), Stop> {
@@ -161,10 +167,11 @@ impl<'a> Interpreter<'a> {
                 self.processes.has_changed = true;
                 oldest
             }
-            Kind::Other(Op::Test(channel)) => {
-                let is_output = matches!(graph.tables.channels[*channel].kind, ChannelKind::Output(_));
-                Bits::new(1, u8::from(!is_output && self.channels[*channel].is_empty()))
-            }
+            Kind::Other(Op::Test(channel, question)) => match question {
+                Question::Empty => Bits::new(width, u8::from(self.channels[*channel].is_empty())),
+                Question::Full => Bits::zero(width),
+                Question::Size => Bits::new(width, self.channels[*channel].len() as u64),
+            },
             Kind::Other(Op::Clear(channel)) => {
                 self.channels[*channel].clear();
                 Bits::zero(0)

@@ -6,9 +6,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::{Interpreter, Stop};
 use crate::base::logic::{Scope, Value};
-
-/// As `__RHLS_IDLE_POLLS` in `rhls/processes.h`.
-const IDLE_POLLS: u32 = 256;
+use crate::ir::IDLE_POLLS;
 
 /// Where a region goes on.
 #[derive(Clone, Copy)]

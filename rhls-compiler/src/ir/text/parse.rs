@@ -10,7 +10,7 @@ use super::{Id, references};
 use crate::base::bits::Bits;
 use crate::base::logic::{Kind, Pure, Scope, Value};
 use crate::base::{Diagnostic, Span};
-use crate::ir::{Facts, Graph, Op, Tables};
+use crate::ir::{Facts, Graph, Op, Question, Tables};
 
 /// Far more than any kernel has, yet no constant of this width takes long to make.
 const MOST_BITS: u32 = 1 << 20;
@@ -262,7 +262,9 @@ impl<'a> Parser<'a> {
             "base" => Op::Base(line.id()?),
             "push" => Op::Push(line.id()?),
             "pop" => Op::Pop(line.id()?),
-            "test" => Op::Test(line.id()?),
+            "empty" => Op::Test(line.id()?, Question::Empty),
+            "full" => Op::Test(line.id()?, Question::Full),
+            "size" => Op::Test(line.id()?, Question::Size),
             "clear" => Op::Clear(line.id()?),
             "lookup" => Op::Lookup(line.id()?),
             "load" => Op::Load(line.id()?, footprint(line)?),

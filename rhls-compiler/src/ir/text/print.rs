@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::notation;
 use crate::base::logic::{Kind, Scope, Value};
-use crate::ir::{FootprintId, Graph, Op};
+use crate::ir::{FootprintId, Graph, Op, Question};
 
 /// Numbers for the live nodes and regions, in the order of the text. So equal graphs give equal text.
 pub(crate) struct Names<'a> {
@@ -85,7 +85,9 @@ impl<'a> Names<'a> {
             Op::Base(object) => format!("base({object})"),
             Op::Push(channel) => format!("push({channel})"),
             Op::Pop(channel) => format!("pop({channel})"),
-            Op::Test(channel) => format!("test({channel})"),
+            Op::Test(channel, Question::Empty) => format!("empty({channel})"),
+            Op::Test(channel, Question::Full) => format!("full({channel})"),
+            Op::Test(channel, Question::Size) => format!("size({channel})"),
             Op::Clear(channel) => format!("clear({channel})"),
             Op::Lookup(table) => format!("lookup({table})"),
             Op::Load(memory, footprint) => format!("load({memory}{})", further(footprint)),

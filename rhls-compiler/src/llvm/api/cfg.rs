@@ -39,6 +39,24 @@ pub(crate) fn control_flow(function: Value) -> (DiGraphMap<Block, ()>, IndexSet<
     (graph, order)
 }
 
+/// Which blocks of a function lie on every way to which others.
+pub(crate) struct Dominators(petgraph::algo::dominators::Dominators<Block>);
+
+impl Dominators {
+    pub(crate) fn of(function: Value) -> Self {
+        let (graph, order) = control_flow(function);
+        Self(simple_fast(&graph, order[0]))
+    }
+
+    pub(crate) fn dominates(&self, dominator: Block, block: Block) -> bool {
+        self.0.dominators(block).into_iter().flatten().any(|other| other == dominator)
+    }
+
+    pub(crate) fn immediate(&self, block: Block) -> Option<Block> {
+        self.0.immediate_dominator(block)
+    }
+}
+
 impl Loops {
     /// The loops of all functions.
     pub(crate) fn in_module(module: &Module<'_>) -> impl Iterator<Item = Loop> + use<> {
@@ -60,9 +78,9 @@ impl Loops {
         if retreating.is_empty() {
             return loops;
         }
-        let dominators = simple_fast(&graph, order[0]);
+        let dominators = Dominators(simple_fast(&graph, order[0]));
         for (header, sources) in retreating {
-            let dominated = |block: &Block| dominators.dominators(*block).into_iter().flatten().any(|b| b == header);
+            let dominated = |block: &Block| dominators.dominates(header, *block);
             let (latches, others): (Vec<_>, Vec<_>) = sources.into_iter().partition(dominated);
             loops.irreducible |= !others.is_empty();
             let mut blocks = IndexSet::from([header]);

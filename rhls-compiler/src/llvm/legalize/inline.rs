@@ -166,8 +166,7 @@ fn summarize(
 
 /// Whether a directive asks for `call` to take new operands every few cycles, which a shared function cannot.
 fn is_part_of_pipeline(loops: &Loops, call: Value) -> bool {
-    let is_pipelined_kernel =
-        is_entry(call.function()) && call.function().tag(Slot::Function, unroll::PIPELINE).is_some();
+    let is_pipelined_kernel = is_entry(call.function()) && unroll::is_pipeline(call.function());
     is_pipelined_kernel || loops.around(call.block()).any(|around| around.has(unroll::PIPELINE))
 }
 

@@ -298,8 +298,8 @@ fn optimize(
     let mut budget = if variant.keeps_arrays { 0 } else { tuning::register_budget(options.device) };
     let mut rounds = 0;
     loop {
-        let round = rounds;
         rounds += 1;
+        let may_expand = rounds <= tuning::ROUNDS;
         ordering::free_own_accesses(module);
         if options.optimize && kernel.is_rust() {
             pipeline::join_iterators(module);
@@ -312,12 +312,10 @@ fn optimize(
             let has_unrolled = unroll::completely(module, options.optimize.then_some(copying))?;
             Ok(has_unrolled | inline::run(module, inline::Extent::Worthwhile, copying)?)
         };
-        if round < tuning::ROUNDS
-            && (expand()? || options.optimize && registers::request(module, &mut budget) && expand()?)
-        {
+        if may_expand && (expand()? || options.optimize && registers::request(module, &mut budget) && expand()?) {
             continue;
         }
-        if round < tuning::ROUNDS && options.optimize && kernel.is_rust() && pipeline::join_late_iterators(module) {
+        if may_expand && options.optimize && kernel.is_rust() && pipeline::join_late_iterators(module) {
             continue;
         }
         // These wait until inlining has shown all that it can.

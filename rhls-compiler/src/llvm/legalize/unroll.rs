@@ -82,7 +82,7 @@ fn requested(target: &Loop) -> Option<u64> {
 }
 
 pub(super) fn is_in_pipeline(function: Value, loops: &Loops, block: Block) -> bool {
-    function.tag(Slot::Function, PIPELINE).is_some() || loops.around(block).any(|around| around.has(PIPELINE))
+    is_pipeline(function) || loops.around(block).any(|around| around.has(PIPELINE))
 }
 
 /// The places in the source of the accesses and calls that a directive will have copied.
@@ -91,7 +91,7 @@ pub(super) fn is_in_pipeline(function: Value, loops: &Loops, block: Block) -> bo
 pub(super) fn places_to_be_copied(module: &Module<'_>) -> BTreeSet<Option<Span>> {
     let mut copied = Vec::new();
     for function in module.definitions() {
-        if function.tag(Slot::Function, PIPELINE).is_some() {
+        if is_pipeline(function) {
             copied.extend(function.instructions());
         }
         for target in Loops::of(function).all {

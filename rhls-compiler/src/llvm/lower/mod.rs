@@ -90,7 +90,7 @@ pub(crate) fn lower(prepared: &Prepared<'_>, kernel: &Kernel) -> Result<Graph, D
     }
     let mut graph = streams.finish(graph.finish())?;
     if graph.tables.processes.is_some() {
-        Diagnostics::check(processes::connect(&mut graph))?;
+        Diagnostics::check(processes::keep_channels(&mut graph))?;
     }
     Diagnostics::check(streams.without_partner(&graph)).map(|()| graph)
 }

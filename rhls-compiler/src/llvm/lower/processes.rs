@@ -1,6 +1,6 @@
 //! Makes a region of each process, and finds the channels between them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Lowering;
 use crate::base::logic::{Scope, Value};
@@ -55,20 +55,28 @@ fn is_table(source: api::Value) -> bool {
         && innermost().is_some_and(|ty| ty.int_bits().is_some() || ty.float_bits().is_some())
 }
 
-/// Notes which channels join two processes, and keeps those of lasting ones from call to call.
-pub(super) fn connect(graph: &mut Graph) -> Vec<Diagnostic> {
+/// The nodes that fill, empty or test each channel of the kernel's own.
+fn users(graph: &Graph) -> BTreeMap<ChannelId, Vec<Value>> {
     let mut users = BTreeMap::<ChannelId, Vec<Value>>::new();
     for (node, op) in graph.operations().filter(|(_, op)| !matches!(op, Op::Clear(_))) {
         if let Some(channel) = op.channel().filter(|channel| graph.tables.channels[*channel].is_own()) {
             users.entry(channel).or_default().push(node);
         }
     }
+    users
+}
+
+/// The channels that join two processes.
+pub(super) fn channels_between(graph: &Graph) -> BTreeSet<ChannelId> {
+    let process = |user: &Value| graph.process_of(graph[*user].scope);
+    let is_shared = |users: &[Value]| users.iter().any(|user| process(user) != process(&users[0]));
+    users(graph).into_iter().filter(|(_, users)| is_shared(users)).map(|(id, _)| id).collect()
+}
+
+/// Keeps the channels of lasting processes from call to call.
+pub(super) fn keep_channels(graph: &mut Graph) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
-    for (id, users) in users {
-        let processes: Vec<Scope> = users.iter().map(|user| graph.process_of(graph[*user].scope)).collect();
-        if processes.iter().any(|process| *process != processes[0]) {
-            graph.tables.between_processes.insert(id);
-        }
+    for (id, users) in users(graph) {
         if graph.tables.channels[id].kind != ChannelKind::Local {
             continue;
         }

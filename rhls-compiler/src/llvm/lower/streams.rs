@@ -4,7 +4,7 @@
 
 mod chosen;
 mod names;
-mod sizes;
+mod tests_in_order;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -12,7 +12,7 @@ use super::{Lowering, types};
 use crate::base::bits::{Bits, index_width};
 use crate::base::logic::{Scope, Value};
 use crate::base::{Diagnostic, Diagnostics, Span};
-use crate::ir::{Channel, ChannelId, ChannelKind, Graph, Object, ObjectId, Op, Origin};
+use crate::ir::{Channel, ChannelId, ChannelKind, Graph, Object, ObjectId, Op, Origin, Question};
 use crate::llvm::api;
 use crate::llvm::import::stream_members::{self, Member};
 use crate::llvm::legalize::stream_names;
@@ -85,8 +85,6 @@ pub(super) struct Streams {
     chosen: HashMap<Value, Use>,
     /// The channels that each of those uses chooses among.
     choices: Vec<Vec<ChannelId>>,
-    /// The variable that has the size of a channel, if the kernel asks for that.
-    counters: BTreeMap<ChannelId, ObjectId>,
     errors: Vec<Diagnostic>,
 }
 
@@ -147,10 +145,10 @@ impl Streams {
     /// Completes the streams of a graph that is otherwise finished.
     pub(super) fn finish(&mut self, graph: Graph) -> Result<Graph, Diagnostics> {
         let mut graph = if self.chosen.is_empty() { graph } else { chosen::resolve(&graph, self) };
-        if !self.counters.is_empty() {
-            self.check_sizes(&graph);
-            graph = sizes::count(&graph, &self.counters);
+        if graph.tables.processes.is_some() {
+            graph.tables.between_processes = super::processes::channels_between(&graph);
         }
+        let mut graph = tests_in_order::answer(&graph).unwrap_or(graph);
         self.number_namesakes(&mut graph);
         self.settle_directives(&mut graph);
         self.check_directions(&graph);
@@ -185,6 +183,10 @@ impl Streams {
             channel.kind = ChannelKind::Output(object);
         }
         let is_port = channel.port().is_some();
+        let ask = |graph: &mut Graph, question: Question| {
+            let answer = graph.unique(Op::Test(id, question), question.width(), &[guard]);
+            graph.resize(answer, width)
+        };
         match (what, operand) {
             (Use::Write, Some(value)) => {
                 self.set_width(graph, id, graph.width(value));
@@ -194,22 +196,15 @@ impl Streams {
                 self.set_width(graph, id, width);
                 graph.unique(Op::Pop(id), width, &[guard])
             }
-            // A queue is never full in software; in hardware the write waits.
-            (Use::Full, _) if !is_port => nothing,
-            (Use::Empty | Use::Full, _) => {
-                let is_blocked = graph.unique(Op::Test(id), 1, &[guard]);
-                graph.resize(is_blocked, width)
-            }
+            (Use::Empty, _) => ask(graph, Question::Empty),
+            (Use::Full, _) => ask(graph, Question::Full),
             (Use::Open | Use::Depth, Some(slots)) => {
                 self.set_slots(graph, id, graph.bits(slots).map(Bits::saturated));
                 // The last call has left it empty.
                 let is_empty = is_new && graph.scope == Scope::TOP;
                 if what == Use::Depth || is_empty { nothing } else { graph.unique(Op::Clear(id), 0, &[guard]) }
             }
-            (Use::Length, _) if !is_port => {
-                let size = self.read_size(graph, id, guard);
-                graph.resize(size, width)
-            }
+            (Use::Length, _) if !is_port => ask(graph, Question::Size),
             (Use::Length, _) => {
                 let help = "a port shows only its next value: count them, or send the count too";
                 self.refuse(graph, "hardware cannot tell how many values a stream argument has", help);

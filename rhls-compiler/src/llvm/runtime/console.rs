@@ -42,6 +42,12 @@ fn is_output(call: Value) -> bool {
     MEMBERS.iter().any(|start| name.starts_with(start)) && !call.is_used()
 }
 
+/// The stream at the start of the chain of `<<` that `call` is in.
+fn stream_of(call: Value) -> Value {
+    let stream = call.operand(0);
+    if stream.is_call() && is_output(stream) { stream_of(stream) } else { stream }
+}
+
 /// It must run before the operators are inlined. Gives a warning if it has left the output out.
 pub(crate) fn rewrite(module: &Module<'_>) -> Option<Diagnostic> {
     let streams: Vec<Value> = STREAMS.iter().filter_map(|name| module.variable(name)).collect();
@@ -52,11 +58,12 @@ pub(crate) fn rewrite(module: &Module<'_>) -> Option<Diagnostic> {
         .definitions()
         .into_iter()
         .filter(|function| !debug::span(*function).is_some_and(|it| debug::is_library(&it.file)));
-    let calls: Vec<Value> = own.flat_map(Value::instructions).filter(|call| is_output(*call)).collect();
-    let is_of_console = |call: Value| {
-        let mut chain = std::iter::successors(Some(call), |it| calls.contains(it).then(|| it.operand(0)));
-        chain.any(|it| streams.contains(&it))
-    };
+    let is_of_console = |call: Value| streams.contains(&stream_of(call));
+    // A file or a string is no part of the simulation, so code that writes one stays, to be refused.
+    let is_other = |base: Value| base.is(Opcode::LLVMAlloca) || base.is_variable() && !streams.contains(&base);
+    let may_be_of_console = |call: &Value| !is_other(stream_of(*call).base());
+    let calls: Vec<Value> =
+        own.flat_map(Value::instructions).filter(|call| is_output(*call)).filter(may_be_of_console).collect();
     let unknown = calls
         .iter()
         .find(|call| piece(**call).is_none() || !is_of_console(**call) || library::printf(module).is_none());

@@ -205,7 +205,7 @@ impl<'a> Plan<'a> {
                 })
             }
             // Each access of a volatile value is a transfer, so it is a stream that may have any handshake.
-            _ if !mode.is_sequential() && !is_one_value => {
+            _ if !mode.is_sequential() && !is_one_value && !mode.tuning.is_direct => {
                 Err("has many elements, so it needs `ap_fifo`, `ap_hs` or `axis`")
             }
             Exposure::Stream => Ok(if kind == Handshake::Fifo { Treatment::Plain } else { Treatment::Handshake(kind) }),
@@ -243,6 +243,16 @@ impl<'a> Plan<'a> {
             unmet(ledger, mode, &cause, "give all of them the same mode and `bundle`");
         }
         self.control = (self.is_commanded || users.count() > 0).then(|| (first.family(), name));
+    }
+
+    /// Whether no adapter serves one call at a time.
+    pub(crate) fn lets_calls_overlap(&self) -> bool {
+        let is_continuous = |member: &Member<'_>| match member.treatment {
+            Treatment::Plain => true,
+            Treatment::Handshake(_) => member.exposure == Exposure::Stream,
+            Treatment::Slave | Treatment::Pointer { .. } => false,
+        };
+        self.control.is_none() && self.protocol != Protocol::Chain && self.members.iter().all(is_continuous)
     }
 
     pub(crate) fn uses_axi(&self) -> bool {

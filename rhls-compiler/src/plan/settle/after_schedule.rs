@@ -16,12 +16,13 @@ fn unmet(directive: &Directive, message: String, remedy: &str) -> Outcome {
     Err(Diagnostic::warning(message).at(directive.span.clone(), "requested here").help(remedy))
 }
 
-pub(crate) fn after_schedule(graph: &Graph, schedule: &Schedule, ledger: &mut Ledger) {
-    Settler { schedule }.settle(graph, ledger);
+pub(crate) fn after_schedule(graph: &Graph, schedule: &Schedule, calls_overlap: bool, ledger: &mut Ledger) {
+    Settler { schedule, calls_overlap }.settle(graph, ledger);
 }
 
 struct Settler<'a> {
     schedule: &'a Schedule,
+    calls_overlap: bool,
 }
 
 impl Settler<'_> {
@@ -133,7 +134,7 @@ impl Settler<'_> {
             ledger.unmet(first, warning.at(buffer.place.clone(), "here").help(buffer.remedy));
         }
         for directive in directives {
-            if self.schedule.tasks.is_empty() && missed.is_empty() {
+            if self.schedule.tasks.is_empty() && missed.is_empty() && !self.calls_overlap {
                 let remedy = "remove it; or let the loops share only streams, and keep small ones with `unroll off`";
                 ledger.unmet(directive, directive.ignored("no loop can run beside another", remedy));
             } else {

@@ -169,7 +169,7 @@ fn access(graph: &Graph, op: &Op) -> Option<(Holder, bool)> {
     match *op {
         Op::Load(memory, _) | Op::Fetch(memory, ..) | Op::Lookup(memory) => Some((array(memory), false)),
         Op::Store(memory, _) => Some((array(memory), true)),
-        Op::Pop(channel) | Op::Test(channel) => Some((Holder::Channel(channel), false)),
+        Op::Pop(channel) | Op::Test(channel, _) => Some((Holder::Channel(channel), false)),
         Op::Push(channel) => Some((Holder::Channel(channel), true)),
         _ => None,
     }
@@ -180,7 +180,7 @@ fn store(graph: &Graph, op: &Op) -> Store {
         Op::Load(memory, _) | Op::Store(memory, _) | Op::Fetch(memory, ..) | Op::Lookup(memory) => {
             &graph.tables.memories[memory]
         }
-        Op::Pop(channel) | Op::Test(channel) | Op::Push(channel) => {
+        Op::Pop(channel) | Op::Test(channel, _) | Op::Push(channel) => {
             let channel = &graph.tables.channels[channel];
             let kind = if channel.port().is_some() { "stream port" } else { "channel" };
             return Store { name: channel.name.clone(), kind, can_split: false, dimensions: 0 };

@@ -16,7 +16,7 @@ const SECOND_PUSH: &str = "second_push: 0 = push(c0) 1'd1, 8'd2";
 const POP: &str = "pop: 8 = pop(c0) 1'd1";
 const SECOND_POP: &str = "second_pop: 8 = pop(c0) 1'd1";
 /// A test that nothing uses would be dropped, so its result goes to another channel.
-const TEST: &str = "test: 1 = test(c0) 1'd1 \n result: 0 = push(c1) 1'd1, test";
+const TEST: &str = "test: 1 = empty(c0) 1'd1 \n result: 0 = push(c1) 1'd1, test";
 const CLEAR: &str = "clear: 0 = clear(c0) 1'd1";
 const STORE: &str = "store: 0 = store(m0) 1'd1, 1'd0, 1'd1, 1'd1";
 const LOAD: &str = "load: 1 = load(m0) 1'd1, 1'd0, 1'd1 \n loaded: 0 = push(c1) 1'd1, load";

@@ -279,6 +279,7 @@ fn interface(set: &mut Settings) -> Result<Request, String> {
         reads_outstanding: set.up_to("num_read_outstanding", 256)?,
         writes_outstanding: set.up_to("num_write_outstanding", 256)?,
         register_mode: register_mode(set, mode),
+        is_direct: false,
     };
     if tuning.width.is_some_and(|bits| !bits.is_power_of_two()) {
         return Err("`max_widen_bitwidth` must be a power of two".to_owned());

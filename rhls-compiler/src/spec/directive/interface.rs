@@ -34,6 +34,9 @@ pub struct Tuning {
     /// Which signals of an AXI4-Stream port pass through registers.
     #[serde(default)]
     pub register_mode: Option<RegisterMode>,
+    /// Whether the argument is a direct port of `hls_directio.h`: a stream whose protocol may lack signals.
+    #[serde(default)]
+    pub is_direct: bool,
 }
 
 /// One `interface` directive that names a mode.
@@ -127,6 +130,8 @@ pub(crate) enum Handshake {
     Both,
     Fifo,
     Axis,
+    /// A direct port with nothing but its data.
+    None,
 }
 
 impl Handshake {
@@ -137,6 +142,7 @@ impl Handshake {
             InterfaceMode::Handshake => Some(Self::Both),
             InterfaceMode::Fifo => Some(Self::Fifo),
             InterfaceMode::AxiStream => Some(Self::Axis),
+            InterfaceMode::Wires if mode.tuning.is_direct => Some(Self::None),
             _ => None,
         }
     }
@@ -149,6 +155,7 @@ impl Handshake {
             Self::Both => "ap_hs",
             Self::Fifo => "ap_fifo",
             Self::Axis => "axis",
+            Self::None => "ap_none",
         }
     }
 }

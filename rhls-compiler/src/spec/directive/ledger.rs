@@ -120,6 +120,7 @@ fn keys(request: &Request) -> Vec<Key> {
                 reads_outstanding,
                 writes_outstanding,
                 register_mode,
+                is_direct: _,
             } = &**tuning;
             vec![
                 (Key::Depth, depth.is_some()),

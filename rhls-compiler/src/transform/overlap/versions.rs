@@ -189,7 +189,7 @@ impl Rewrite for Renaming {
             Some(Op::Base(object)) => return rebuilder.new.shared(Op::Base(self.objects[object]), width, &[]),
             Some(Op::Push(channel)) => Op::Push(self.channels[channel]),
             Some(Op::Pop(channel)) => Op::Pop(self.channels[channel]),
-            Some(Op::Test(channel)) => Op::Test(self.channels[channel]),
+            Some(Op::Test(channel, question)) => Op::Test(self.channels[channel], *question),
             Some(Op::Clear(channel)) => Op::Clear(self.channels[channel]),
             Some(Op::Abort) => {
                 inputs[1] = self.trap_site(&mut rebuilder.new, inputs[1]);

@@ -191,7 +191,7 @@ impl Reader<'_, '_> {
     /// A `pipeline` in a function asks for its loops to be unrolled. Once that is inlined, only they can tell of it.
     fn watch_unrolling(&mut self, site: &Site, all: &[Site]) {
         let is_pipeline = matches!(site.directive.request, Request::Pipeline { off: false, .. });
-        let counts = site.function.tag(Slot::Function, unroll::PIPELINE).is_some();
+        let counts = unroll::is_pipeline(site.function);
         if !is_pipeline || self.extent(site) != Extent::Function || !counts {
             return;
         }

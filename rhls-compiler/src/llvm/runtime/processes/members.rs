@@ -8,6 +8,7 @@ use std::ops::Range;
 use inkwell::module::Module;
 
 use super::Process;
+use super::sharing::is_object;
 use crate::llvm::api::{Builder, ModuleExt, Opcode, Value};
 use crate::llvm::runtime::streams::{QUEUE_WORDS, Use};
 
@@ -67,8 +68,7 @@ pub(super) fn bytes_of(module: &Module<'_>, access: Value) -> Option<Bytes> {
     let address = access.accessed()?;
     let (base, offset) = module.layout().split(address);
     let value = if access.is(Opcode::LLVMStore) { access.operand(0) } else { access };
-    let is_variable = base.is_variable() || base.is_parameter() || base.is(Opcode::LLVMAlloca);
-    is_variable.then(|| offset..offset + module.layout().size(value.ty()) as i64)
+    is_object(&base).then(|| offset..offset + module.layout().size(value.ty()) as i64)
 }
 
 pub(super) fn overlap(left: &Bytes, right: &Bytes) -> bool {

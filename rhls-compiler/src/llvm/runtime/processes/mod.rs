@@ -18,12 +18,11 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use inkwell::module::Module;
-use petgraph::algo::dominators::simple_fast;
 
 use super::streams;
 use crate::base::Diagnostic;
 use crate::ir::Role;
-use crate::llvm::api::cfg::{Loop, Loops, control_flow};
+use crate::llvm::api::cfg::{Dominators, Loop, Loops, control_flow};
 use crate::llvm::api::{Block, Builder, Linkage, ModuleExt, Opcode, Ty, Value, debug};
 use crate::llvm::legalize::unroll;
 
@@ -158,8 +157,7 @@ pub(crate) fn expand(module: &Module<'_>, entry: Value) -> Result<bool, Diagnost
 
 /// A function that declares a task may be called twice, and the second call finds the task running.
 fn drop_repeated_starts(entry: Value) {
-    let (graph, order) = control_flow(entry);
-    let dominators = simple_fast(&graph, order[0]);
+    let (order, dominators) = (control_flow(entry).1, Dominators::of(entry));
     let mut first_starts = HashMap::<Value, Block>::new();
     for start in order.iter().flat_map(|block| block.instructions()).filter(is_pending) {
         let task = start.operand(1);
@@ -167,9 +165,7 @@ fn drop_repeated_starts(entry: Value) {
             continue;
         }
         match first_starts.get(&task) {
-            Some(first) if dominators.dominators(start.block()).into_iter().flatten().any(|it| it == *first) => {
-                start.erase()
-            }
+            Some(first) if dominators.dominates(*first, start.block()) => start.erase(),
             _ => _ = first_starts.insert(task, start.block()),
         }
     }
@@ -250,15 +246,13 @@ impl Process {
         if !function.blocks().iter().any(|block| is_begin(&block)) {
             return Vec::new();
         }
-        let (graph, order) = control_flow(function);
-        let dominators = simple_fast(&graph, order[0]);
+        let (order, dominators) = (control_flow(function).1, Dominators::of(function));
         let mut all = Vec::new();
         for before in order.iter().filter(is_begin) {
             let [first, after] = before.successors()[..] else { unreachable!("it has a condition") };
             let (mut blocks, mut pending) = (IndexSet::new(), vec![first]);
             while let Some(block) = pending.pop() {
-                let is_inside =
-                    block == first || dominators.immediate_dominator(block).is_some_and(|it| blocks.contains(&it));
+                let is_inside = block == first || dominators.immediate(block).is_some_and(|it| blocks.contains(&it));
                 if is_inside && blocks.insert(block) {
                     pending.extend(block.successors());
                 }

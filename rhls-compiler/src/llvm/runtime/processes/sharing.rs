@@ -128,7 +128,7 @@ fn forwards_from(start: Block, position: impl Fn(Block) -> Option<usize>) -> Has
     found
 }
 
-fn is_object(base: &Value) -> bool {
+pub(super) fn is_object(base: &Value) -> bool {
     base.is_variable() || base.is_parameter() || base.is(Opcode::LLVMAlloca)
 }
 

@@ -10,12 +10,11 @@
 use std::collections::HashSet;
 
 use inkwell::module::Module;
-use petgraph::algo::dominators::simple_fast;
 
 use super::{Marker, replace_by_process, sharing};
 use crate::base::Diagnostic;
 use crate::ir::Role;
-use crate::llvm::api::cfg::{Loop, Loops, control_flow};
+use crate::llvm::api::cfg::{Dominators, Loop, Loops};
 use crate::llvm::api::{ModuleExt, Opcode, Value, debug};
 use crate::llvm::legalize::{reachable, unroll};
 use crate::llvm::runtime::streams::Use;
@@ -64,12 +63,11 @@ pub(crate) fn make_processes(
 
 /// One of `uses` that is of a local stream, unless each of those has just one write and one read in every round.
 fn may_leave_values(module: &Module<'_>, entry: Value, uses: &[Value]) -> Option<Value> {
-    let (loops, (graph, order)) = (Loops::of(entry), control_flow(entry));
-    let dominators = simple_fast(&graph, order[0]);
+    let (loops, dominators) = (Loops::of(entry), Dominators::of(entry));
     let is_once_a_round = |call: Value| {
         let mut around = loops.around(call.block()).take(1).flat_map(Loop::instructions);
         let Some(round) = around.find(|it| Marker::of(*it) == Some(Marker::Round)) else { return false };
-        dominators.dominators(round.block()).into_iter().flatten().any(|block| block == call.block())
+        dominators.dominates(call.block(), round.block())
     };
     let mut local = uses.iter().copied().filter(|call| {
         matches!(Use::of(*call), Some(Use::Read | Use::Write)) && call.operand(0).base().is(Opcode::LLVMAlloca)
@@ -128,7 +126,8 @@ fn instructions_behind(call: Value) -> impl Iterator<Item = Value> {
 
 /// Whether `instruction` may read, write or test a stream.
 fn moves_values(instruction: Value) -> bool {
-    let is_traffic = |it: Value| matches!(Use::of(it), Some(Use::Read | Use::Write | Use::Empty | Use::Full));
+    let is_traffic =
+        |it: Value| matches!(Use::of(it), Some(Use::Read | Use::Write | Use::Empty | Use::Full | Use::Length));
     instructions_behind(instruction).any(is_traffic)
 }
 

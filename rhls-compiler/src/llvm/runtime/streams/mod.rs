@@ -45,7 +45,7 @@ pub(crate) enum Use {
     Ended,
     /// `iN (ptr stream)`
     Full,
-    /// `iN (ptr stream)`, which is refused.
+    /// `iN (ptr stream, iN bytes)`: how many values of that size it has.
     Length,
     /// `void (i1 condition, i32 site)`
     Abort,

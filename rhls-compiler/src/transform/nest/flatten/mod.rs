@@ -38,15 +38,14 @@ pub(crate) fn suits(graph: &Graph, inner: Scope, effort: u64) -> bool {
     let is_obstacle = |node: &Value| match graph.other(*node) {
         // A divider would have to take operands in every cycle.
         Some(Op::Operator(operator)) => operator.can_iterate(),
-        Some(Op::Test(_) | Op::Clear(_)) => true,
+        Some(Op::Test(..) | Op::Clear(_)) => true,
         Some(Op::Push(channel) | Op::Pop(channel)) => {
             matches!(graph.tables.channels[*channel].kind, ChannelKind::Turns(_))
         }
         Some(op) => op.region().is_some() && *node != site,
         None => false,
     };
-    graph.is_loop(outer)
-        && !graph.regions[outer].facts.is_block
+    graph.repeats(outer)
         && (effort == 1 || can_pause(graph, outer, site))
         && !forbids(inner)
         && !forbids(outer)

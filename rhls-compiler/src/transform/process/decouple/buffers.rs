@@ -1,17 +1,13 @@
-//! Ping-pong buffers: arrays that an iteration's earlier loops fill and its later ones read, with a half for each.
+//! Finds the arrays that an iteration's earlier loops fill and its later ones read, which become ping-pong buffers.
 //!
-//! The writing stage claims a half before it starts and announces it when it has ended. The reading stage waits for
-//! that, and withdraws the claim when it has ended itself. At most two claims can stand.
-//!
-//! Each does so right beside its loops that use the buffer. Anywhere else it could wait for a stage that waits for a word
-//! from it.
+//! Each stage takes and gives up its half right beside its loops that use the buffer. Anywhere else it could wait for a
+//! stage that waits for a word from it.
 
 use std::collections::{BTreeMap, HashSet};
 
 use crate::base::logic::{Scope, Value};
-use crate::ir::{
-    Channel, ChannelId, ChannelKind, Graph, Memory, MemoryId, MemoryKind, Op, Porting, Rebuilder, operands,
-};
+use crate::ir::{Graph, MemoryId, MemoryKind, operands};
+use crate::transform::process::ping_pong::{PingPong, Side};
 
 /// The accesses of one memory, up to the last loop that writes it and after that.
 pub(super) struct Buffer {
@@ -78,60 +74,23 @@ pub(super) fn find(graph: &Graph, nest: Scope) -> Vec<Buffer> {
     by_loop.into_iter().filter_map(buffer).collect()
 }
 
-/// The hardware of a [`Shared`] buffer.
-pub(super) struct PingPong {
-    memory: MemoryId,
-    stages: [usize; 2],
-    loops: [Loops; 2],
-    /// What the accesses of each side go to.
-    views: [MemoryId; 2],
-    claims: ChannelId,
-    filled: ChannelId,
-}
-
-impl PingPong {
-    pub(super) fn add(graph: &mut Graph, Shared { memory, stages, loops }: Shared) -> Self {
-        let (tables, whole) = (&mut graph.tables, |it: &Memory| Memory {
-            depth: 2 << it.address_width(),
-            porting: Porting::Single,
-            ..it.clone()
-        });
-        let doubled = whole(&tables.memories[memory]);
-        let writer = tables.memories.push(doubled.clone());
-        let reader = tables.memories.push(Memory { writer: Some(writer), ..doubled });
-        let [claims, filled] = ["claims", "filled"].map(|role| {
-            let name = format!("{}_{role}", tables.memories[memory].name);
-            tables.channels.push(Channel { name, kind: ChannelKind::Turns(reader), width: 0, slots: 2 })
-        });
-        Self { memory, stages, loops, views: [writer, reader], claims, filled }
+impl Shared {
+    /// The side that `stage` is on, if it uses the buffer.
+    pub(super) fn side(&self, stage: usize) -> Side {
+        if stage == self.stages[1] { Side::Reader } else { Side::Writer }
     }
 
-    /// Adds what `stage` does with the buffer before the old `node`, or after it.
-    pub(super) fn signal(&self, graph: &mut Graph, stage: usize, node: Value, is_end: bool) {
-        let Loops { first, last } = self.loops[usize::from(stage == self.stages[1])];
-        if node != if is_end { last } else { first } {
+    /// Adds what `stage` does with `hardware` before the old `node`, or after it.
+    pub(super) fn signal(&self, hardware: &PingPong, graph: &mut Graph, stage: usize, node: Value, is_end: bool) {
+        let side = self.side(stage);
+        let Loops { first, last } = self.loops[side as usize];
+        if !self.stages.contains(&stage) {
             return;
         }
-        let (always, nothing) = (graph.flag(true), graph.int(0, 0));
-        let (first, second) = if is_end { (self.filled, self.claims) } else { (self.claims, self.filled) };
-        if stage == self.stages[0] {
-            graph.unique(Op::Push(first), 0, &[always, nothing]);
-        } else if stage == self.stages[1] {
-            graph.unique(Op::Pop(second), 0, &[always]);
+        if !is_end && node == first {
+            hardware.begin(graph, side);
+        } else if is_end && node == last {
+            hardware.end(graph, side);
         }
-    }
-
-    /// The copy of `node` for `stage`, which is using this `half`, if it is an access of the buffer.
-    pub(super) fn access(&self, rebuilder: &mut Rebuilder, node: Value, stage: usize, half: Value) -> Option<Value> {
-        let (old, view) = (rebuilder.old, self.views[usize::from(stage == self.stages[1])]);
-        let op = match *old.other(node)? {
-            Op::Load(memory, footprint) if memory == self.memory => Op::Load(view, footprint),
-            Op::Store(memory, footprint) if memory == self.memory => Op::Store(view, footprint),
-            _ => return None,
-        };
-        let mut inputs = rebuilder.inputs(node);
-        let within = rebuilder.new.resize(inputs[1], old.tables.memories[self.memory].address_width());
-        inputs[1] = rebuilder.new.concat(&[within, half]);
-        Some(rebuilder.new.unique(op, old.width(node), &inputs))
     }
 }

@@ -10,10 +10,11 @@ mod stages;
 
 use std::collections::HashMap;
 
-use self::buffers::{PingPong, Shared};
+use self::buffers::Shared;
 use self::stages::Stages;
 pub(crate) use self::stages::has_stream_between_loops;
 use super::fetch;
+use super::ping_pong::PingPong;
 use crate::analysis::effects::Effects;
 use crate::base::Span;
 use crate::base::logic::{Scope, Value};
@@ -107,7 +108,7 @@ struct Decoupling {
 impl Rewrite for Decoupling {
     fn replace_loop(&mut self, rebuilder: &mut Rebuilder, site: Value) -> Option<Value> {
         let stages = self.nests.get(&rebuilder.old.entered(site))?;
-        let add = |shared: &Shared| PingPong::add(&mut rebuilder.new, *shared);
+        let add = |shared: &Shared| (*shared, PingPong::add(&mut rebuilder.new, shared.memory));
         let buffers = stages.buffers.iter().map(add).collect();
         let mut copier =
             Copier { buffers, half: None, rebuilder, stages, stage: 0, channels: HashMap::new(), slots: self.slots };
@@ -126,7 +127,7 @@ struct Copier<'a, 'b> {
     /// The channel that each value is on its way in.
     channels: HashMap<Value, ChannelId>,
     slots: u64,
-    buffers: Vec<PingPong>,
+    buffers: Vec<(Shared, PingPong)>,
     /// Inside the nest: which half of the buffers this iteration uses.
     half: Option<Value>,
 }
@@ -168,8 +169,8 @@ impl Copier<'_, '_> {
     }
 
     fn signal(&mut self, node: Value, is_end: bool) {
-        for buffer in &self.buffers {
-            buffer.signal(&mut self.rebuilder.new, self.stage, node, is_end);
+        for (buffer, hardware) in &self.buffers {
+            buffer.signal(hardware, &mut self.rebuilder.new, self.stage, node, is_end);
         }
     }
 
@@ -187,7 +188,10 @@ impl Copier<'_, '_> {
             None if matches!(old.other(node), Some(Op::Loop(_))) => self.copy_loop(node),
             None => {
                 let half = self.half.expect("inside the nest");
-                let access = self.buffers.iter().find_map(|it| it.access(self.rebuilder, node, self.stage, half));
+                let mut buffers = self.buffers.iter();
+                let access = buffers.find_map(|(buffer, hardware)| {
+                    hardware.access(self.rebuilder, node, buffer.side(self.stage), half)
+                });
                 access.unwrap_or_else(|| self.rebuilder.copy(node))
             }
         };
