@@ -26,9 +26,12 @@ template <class _T, unsigned _PORTS> struct __merge_ports {
     stream<_T> in[_PORTS], out;
 };
 
-// Any order is a balance of the load, and this one is that of the source: all the ports are one stream.
+// All the ports are one stream. In hardware, tasks get a queue each.
 template <class _T, unsigned _DEPTH> struct __any_port : stream<_T, _DEPTH> {
-    stream<_T>& operator[](__SIZE_TYPE__) { return *this; }
+    stream<_T>& operator[](__SIZE_TYPE__) {
+        __rhls_stream_balance(this);
+        return *this;
+    }
 };
 
 template <class _T, unsigned _DEPTH> struct __balanced {

@@ -121,6 +121,9 @@ static inline void __rhls_stream_route(struct __rhls_queue *queue, void *first, 
     *queue = routed;
 }
 
+/* Tells the compiler that several tasks may have an end of `queue`. */
+static inline void __rhls_stream_balance(const void *queue) { (void)queue; }
+
 /* The queue that has the values of `queue` now. A route then goes on by `step`. */
 static inline struct __rhls_queue *__rhls_stream_behind(const struct __rhls_queue *queue, __SIZE_TYPE__ step) {
     if (queue->capacity != __RHLS_ROUTED) return (struct __rhls_queue *)queue;

@@ -4,7 +4,7 @@
 // CHECK: `chain` passed: 200 calls, 1{{[23]}}{{[0-9]}} cycles
 // Stages that share a variable must take turns.
 // RUN: cargo rhls cosim %s --top chain -D SHARED 2>&1 | FileCheck %s --check-prefix=SHARED
-// SHARED: warning: the stages of `chain` cannot each run for ever, so they start together: two processes share a variable
+// SHARED: warning: the stages of `chain` cannot each run for ever, so they start together: two processes share `last`
 #include <hls_stream.h>
 
 typedef hls::stream<unsigned> numbers;

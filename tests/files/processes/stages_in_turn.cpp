@@ -3,7 +3,7 @@
 // RUN: cargo rhls cosim %s --top leftover 2>&1 | FileCheck %s --check-prefix=LEFTOVER
 // RUN: cargo rhls cosim %s --top source 2>&1 | FileCheck %s --check-prefix=SOURCE
 // RUN: cargo rhls cosim %s --top balanced 2>&1 | FileCheck %s --check-prefix=BALANCED
-// LOCAL: so they start together: two processes share a variable
+// LOCAL: so they start together: two processes share `{{[a-z]+}}`
 // LEFTOVER: so they start together: each call would drop what is left in a local stream
 // SOURCE: so they start together: no stream argument sets their pace
 // BALANCED-NOT: start together

@@ -2,7 +2,7 @@
 // RUN: cargo rhls cosim %s --top doubled --stall-seed 1
 // RUN: cargo rhls cosim %s --top total --stall-seed 1
 // RUN: not cargo rhls synth %s --top total -D SHARED -o %t 2>&1 | FileCheck %s
-// CHECK: error: two processes share a variable that one of them changes
+// CHECK: error: two processes share `{{[A-Za-z_]+}}`, and one of them changes it
 #include <rhls.h>
 
 enum { COUNT = 50 };

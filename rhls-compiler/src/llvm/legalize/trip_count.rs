@@ -49,6 +49,11 @@ pub(super) fn up_to(layout: Layout, target: &Loop, most: u64) -> Option<u64> {
     tests(layout, target).filter_map(|test| (1..=most).find(|count| test.leaves_in(*count as i64 - 1))).min()
 }
 
+/// Whether `value` depends only on the number of the iteration.
+pub(super) fn follows_counter(layout: Layout, target: &Loop, value: Value) -> bool {
+    linear(layout, target, value).is_some_and(|linear| linear.base.is_none())
+}
+
 impl Test {
     fn leaves_in(&self, iteration: i64) -> bool {
         use IntPredicate::*;

@@ -162,10 +162,25 @@ fn makes_streams(module: &Module<'_>, loops: &Loops, target: &Loop) -> bool {
     })
 }
 
+/// Whether `instruction` is such as `i / 3`, which is a constant in each copy of `target`.
+fn divides_counter(module: &Module<'_>, target: &Loop, instruction: Value) -> bool {
+    use Opcode::{LLVMSDiv, LLVMSRem, LLVMUDiv, LLVMURem};
+    let follows_counter = |operand: Value| trip_count::follows_counter(module.layout(), target, operand);
+    matches!(instruction.opcode(), Some(LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem))
+        && instruction.operands().into_iter().all(follows_counter)
+}
+
 fn is_small(module: &Module<'_>, loops: &Loops, target: &Loop, copying: Copying) -> bool {
     let calls = target.instructions().filter_map(Value::callee).any(|callee| !callee.is_declaration());
     // The counter and its test disappear.
-    let body = || target.instructions().map(cost).sum::<u64>().saturating_sub(2);
+    let body = || {
+        target
+            .instructions()
+            .filter(|it| !divides_counter(module, target, *it))
+            .map(cost)
+            .sum::<u64>()
+            .saturating_sub(2)
+    };
     target.is_innermost
         && !calls
         && !is_stage(module, loops, target)

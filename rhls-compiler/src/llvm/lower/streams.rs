@@ -2,11 +2,12 @@
 //!
 //! A use whose address is no constant place is left to `chosen`, which needs the whole graph.
 
+mod balance;
 mod chosen;
 mod names;
 mod tests_in_order;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{Lowering, types};
 use crate::base::bits::{Bits, index_width};
@@ -85,6 +86,8 @@ pub(super) struct Streams {
     chosen: HashMap<Value, Use>,
     /// The channels that each of those uses chooses among.
     choices: Vec<Vec<ChannelId>>,
+    /// Those that stand for all ports of a `load_balance`.
+    balanced: BTreeSet<ChannelId>,
     errors: Vec<Diagnostic>,
 }
 
@@ -144,7 +147,8 @@ impl Streams {
 
     /// Completes the streams of a graph that is otherwise finished.
     pub(super) fn finish(&mut self, graph: Graph) -> Result<Graph, Diagnostics> {
-        let mut graph = if self.chosen.is_empty() { graph } else { chosen::resolve(&graph, self) };
+        let graph = if self.chosen.is_empty() { graph } else { chosen::resolve(&graph, self) };
+        let mut graph = balance::serve(&graph, &self.balanced).unwrap_or(graph);
         if graph.tables.processes.is_some() {
             graph.tables.between_processes = super::processes::channels_between(&graph);
         }
@@ -174,6 +178,10 @@ impl Streams {
         let nothing = graph.int(width, 0);
         let is_new = !self.channels.contains_key(&place) && self.chosen.is_empty();
         let Some(id) = self.channel(graph, place) else { return nothing };
+        if what == Use::Balance {
+            self.balanced.insert(id);
+            return nothing;
+        }
         let is_writer = matches!(what, Use::Write | Use::Full);
         let ends = self.ends.entry(id).or_default();
         let end = if is_writer { &mut ends.writes } else { &mut ends.reads };

@@ -66,6 +66,13 @@ pub(super) fn find(copy: &Module<'_>, entry: Value) -> Result<Vec<Diagnostic>, D
         }
     }
 
+    for call in entry.instructions().into_iter().filter(|call| Use::of(*call) == Some(Use::Balance)) {
+        let (base, offset) = copy.layout().split(call.operand(0));
+        for is_written in [false, true] {
+            users.shift_remove(&Resource::StreamEnd(base, offset, is_written));
+        }
+    }
+
     let (mut errors, mut reported) = (Vec::new(), HashSet::new());
     for process in processes.iter().filter(|process| process.role != Role::Scope) {
         let scope = process.scope_among(&processes);
@@ -154,21 +161,30 @@ fn accesses_of(module: &Module<'_>, instruction: Value) -> Vec<Access> {
         .collect()
 }
 
+/// For a message.
+fn describe(variable: Value) -> String {
+    let name = if variable.is_variable() {
+        Some(debug::source_name(variable))
+    } else if variable.is_instruction() {
+        debug::source_names(variable.function()).remove(&variable)
+    } else {
+        None
+    };
+    name.map_or("a variable".to_owned(), |name| format!("`{name}`"))
+}
+
 fn refusal(resource: Resource, own: Value, rival: Value) -> Diagnostic {
-    let (cause, help) = match resource {
-        Resource::Variable(_) => (
-            "two processes share a variable that one of them changes",
-            "give it to one process, and send its values to the other through a stream",
-        ),
+    let error = match resource {
+        Resource::Variable(variable) => {
+            Diagnostic::error(format!("two processes share {}, and one of them changes it", describe(variable)))
+                .help("give it to one process, and send its values to the other through a stream")
+        }
         Resource::StreamEnd(.., true) => {
-            ("two processes write one stream", "give each its own, and merge them in a third")
+            Diagnostic::error("two processes write one stream").help("give each its own, and merge them in a third")
         }
         Resource::StreamEnd(.., false) => {
-            ("two processes read one stream", "let one process copy it to a stream for each")
+            Diagnostic::error("two processes read one stream").help("let one process copy it to a stream for each")
         }
     };
-    Diagnostic::error(cause)
-        .at(debug::blame(own), "one process uses it here")
-        .at(debug::blame(rival), "and this runs at the same time")
-        .help(help)
+    error.at(debug::blame(own), "one process uses it here").at(debug::blame(rival), "and this runs at the same time")
 }

@@ -59,10 +59,12 @@ pub(crate) enum Use {
     Close,
     /// `void (ptr stream, ptr others, iN stride, iN count, iN slots, ptr state)`: it stands for those. Lowering sees none.
     Route,
+    /// `void (ptr stream)`: several tasks may have an end of it.
+    Balance,
 }
 
 impl Use {
-    const ALL: [Self; 15] = [
+    const ALL: [Self; 16] = [
         Self::New,
         Self::Open,
         Self::Depth,
@@ -78,6 +80,7 @@ impl Use {
         Self::Receive,
         Self::Close,
         Self::Route,
+        Self::Balance,
     ];
 
     fn word(self) -> String {
@@ -178,7 +181,7 @@ fn rewrite(module: &Module<'_>, call: Value, what: Use) -> Option<()> {
             }
             call.erase();
         }
-        Use::Open | Use::Depth | Use::Route => {
+        Use::Open | Use::Depth | Use::Route | Use::Balance => {
             what.build(module, &builder, module.void(), &arguments);
             call.erase();
         }
