@@ -18,6 +18,7 @@ use crate::plan::calls::Overlapped;
 use crate::plan::fit::{self, Terms};
 use crate::plan::manager::{Addressing, Manager, PassRun, Snapshot};
 use crate::plan::overlap::{Build, Compiler, Source};
+use crate::plan::settle::Calls;
 use crate::plan::{self, passes, ports};
 use crate::report::insight::{self, Insight, Profile};
 use crate::report::{Report, summary};
@@ -183,7 +184,12 @@ impl Sources<'_> {
         if options.profile && overlapped.is_some() {
             hardware.module = self.generate(graph, &schedule, buses.as_ref(), &profile)?.module;
         }
-        plan::settle::after_schedule(graph, &schedule, overlapped.is_some(), &mut ledger);
+        let calls = match &buses {
+            _ if overlapped.is_some() => Calls::InStages,
+            Some(buses) if !buses.keeps_pipeline_full() => Calls::OneAtATime,
+            _ => Calls::Directly,
+        };
+        plan::settle::after_schedule(graph, &schedule, calls, &mut ledger);
         Ok(Compiled { build, schedule, overlapped, profile, hardware, unmet: ledger.close() })
     }
 

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::ports;
-use super::thresholds::{MOST_STAGES_OF_CALLS, TRACED_ITERATIONS, TRACED_ITERATIONS_OF_ONE_LOOP};
+use super::thresholds::{CYCLES_OF_HANDOVER, MOST_STAGES_OF_CALLS, TRACED_ITERATIONS, TRACED_ITERATIONS_OF_ONE_LOOP};
 use crate::analysis::overlap::Reach;
 use crate::base::logic::Scope;
 use crate::estimate::queues::Traffic;
@@ -14,9 +14,6 @@ use crate::spec::Options;
 use crate::spec::directive::Request;
 use crate::spec::economy::Economy;
 use crate::transform::process::calls::{self, Stages, Terms};
-
-/// From one stage's end to the next one's start, with the start of each process in the first call, at the most.
-const CYCLES_OF_HANDOVER: u64 = 10;
 
 /// The kernel in the form in which its calls overlap.
 pub(crate) struct Overlapped {
@@ -35,7 +32,7 @@ pub(crate) fn overlap(
 ) -> Option<Overlapped> {
     let loops = graph.entered_from(Scope::TOP).count();
     let is_wanted = graph.tables.is_dataflow && graph.tables.economy == Economy::default();
-    if !is_wanted || loops > MOST_STAGES_OF_CALLS || !buses.is_none_or(ports::Plan::lets_calls_overlap) {
+    if !is_wanted || loops > MOST_STAGES_OF_CALLS || !buses.is_none_or(ports::Plan::lets_calls_queue) {
         return None;
     }
     let reach = Reach::of(graph);
@@ -71,7 +68,7 @@ pub(crate) fn overlap(
 /// Whether a call must have the kernel to itself, or a directive is about the whole of one.
 fn needs_whole_calls(graph: &Graph, reach: &Reach) -> bool {
     let (tables, effects) = (&graph.tables, &reach.effects[Scope::TOP]);
-    let never_ends = tables.has_endless_loop || tables.is_free_running || tables.processes.is_some();
+    let runs_by_itself = tables.has_endless_loop || tables.is_free_running || tables.processes.is_some();
     // One call may write what the next reads through another pointer.
     let has_memory_port = effects.reads.union(&effects.writes).any(|it| tables.memories[*it].kind == MemoryKind::Bus);
     let feeds_next_call = graph.outputs.iter().any(|(output, value)| match *output {
@@ -81,7 +78,7 @@ fn needs_whole_calls(graph: &Graph, reach: &Reach) -> bool {
     });
     let mut stated = graph.regions[Scope::TOP].facts.directives.iter().map(|stated| &stated.directive.request);
     let is_constrained = stated.any(|request| matches!(request, Request::Latency { .. } | Request::Allocation { .. }));
-    never_ends
+    runs_by_itself
         || has_memory_port
         || feeds_next_call
         || is_constrained

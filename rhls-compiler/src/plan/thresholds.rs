@@ -214,3 +214,6 @@ pub(crate) fn sharing_pays(unshared: Area, shared: Area) -> bool {
 
 /// So many iterations take centuries at any clock.
 pub(super) const ENDLESS_TRIPS: u64 = 1 << 62;
+
+/// From the end of one stage of a call to the next one's start, with the start of each process in the first call, at the most.
+pub(crate) const CYCLES_OF_HANDOVER: u64 = 10;

@@ -65,7 +65,8 @@ fn kept_whole(graph: &Graph, factors: &Factors, changes: &mut Changes) -> BTreeS
 pub(super) fn data_movers(graph: &Graph, changes: &mut Changes) -> Option<Graph> {
     let may_suit = |region: &Scope| does_little_but_access(graph, *region) && changes.allows(graph, *region);
     let loops: Vec<Scope> = graph.usual_regions().filter(may_suit).collect();
-    if loops.is_empty() {
+    // A ping-pong buffer gives each side only one port.
+    if loops.is_empty() || graph.tables.is_dataflow {
         return None;
     }
     let points_to = PointsTo::of(graph);

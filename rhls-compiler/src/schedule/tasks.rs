@@ -103,6 +103,12 @@ impl Finder<'_> {
         if !node_effects.pushes.is_empty() && loop_effects.pushes.iter().copied().any(is_from_source) {
             return true;
         }
+        // One stage of a call must not keep a value from the next while it waits for a stream.
+        let is_between_stages =
+            graph.tables.completion.is_some() && !node_effects.pushes.iter().copied().all(is_from_source);
+        if is_between_stages && loop_effects.channels().any(is_from_source) {
+            return true;
+        }
         // A single read frees one slot at most, and the queues have that to spare.
         let Some(other_body) = graph.other(node).and_then(Op::region) else { return false };
         let both_use_channels = node_effects.channels().next().is_some() && loop_effects.channels().any(is_from_source);

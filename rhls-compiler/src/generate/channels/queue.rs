@@ -219,7 +219,12 @@ fn answer_poll(circuit: &mut Circuit, poll: Value, users: &Users, ring: &Ring, s
     let Some(&Op::Test(_, question)) = graph.other(poll) else { unreachable!("a poll is a test") };
     match question {
         Question::Empty => status.is_empty,
-        Question::Size => net.resize(status.size, question.width()),
+        Question::Size => {
+            // A writer must see its own last write, which a block RAM cannot yet give to the reader.
+            let process = graph.process_of(graph[poll].scope);
+            let is_writer = users.fills.iter().any(|fill| graph.process_of(graph[*fill].scope) == process);
+            net.resize(if is_writer { status.taken } else { status.size }, question.width())
+        }
         Question::Full => {
             let usable = net.int_like(status.taken, ring.depth() - promised_pushes(graph, poll, users));
             let has_room = net.ult(status.taken, usable);

@@ -5,7 +5,7 @@
 mod balance;
 mod chosen;
 mod names;
-mod tests_in_order;
+mod program_order;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -152,7 +152,7 @@ impl Streams {
         if graph.tables.processes.is_some() {
             graph.tables.between_processes = super::processes::channels_between(&graph);
         }
-        let mut graph = tests_in_order::answer(&graph).unwrap_or(graph);
+        let mut graph = program_order::answer(&graph).unwrap_or(graph);
         self.number_namesakes(&mut graph);
         self.settle_directives(&mut graph);
         self.check_directions(&graph);

@@ -246,13 +246,24 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether no adapter serves one call at a time.
-    pub(crate) fn lets_calls_overlap(&self) -> bool {
+    fn lets_calls_overlap(&self) -> bool {
         let is_continuous = |member: &Member<'_>| match member.treatment {
             Treatment::Plain => true,
             Treatment::Handshake(_) => member.exposure == Exposure::Stream,
             Treatment::Slave | Treatment::Pointer { .. } => false,
         };
         self.control.is_none() && self.protocol != Protocol::Chain && self.members.iter().all(is_continuous)
+    }
+
+    /// Whether calls may wait for their first stage. With no `ap_ready`, nothing would show that they have old values.
+    pub(crate) fn lets_calls_queue(&self) -> bool {
+        let takes_values = self.graph.operations().any(|(_, op)| matches!(op, Op::Input(_)));
+        self.lets_calls_overlap() && !(self.protocol == Protocol::Free && takes_values)
+    }
+
+    /// Whether a pipelined core gets a call as often as it can take one.
+    pub(crate) fn keeps_pipeline_full(&self) -> bool {
+        self.protocol == Protocol::Free && self.lets_calls_overlap()
     }
 
     pub(crate) fn uses_axi(&self) -> bool {

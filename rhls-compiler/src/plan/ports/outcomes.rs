@@ -5,6 +5,7 @@ use crate::base::logic::Scope;
 use crate::ir::{Exposure, MemoryKind, Op, Origin, Output, Owner};
 use crate::spec::directive::interface::{Handshake, Mode};
 use crate::spec::directive::{Directive, InterfaceMode, Key, Ledger, RegisterMode, Request};
+use crate::spec::interface::Processes;
 use crate::spec::shell::{Family, Protocol};
 
 const OF_EVERY_MASTER: &[Key] = &[Key::Bundle, Key::Offset, Key::Latency, Key::Width];
@@ -101,6 +102,20 @@ impl Plan<'_> {
         for mode in [named_slave, member.request.other].into_iter().flatten() {
             settle_adapter(member, mode, ledger);
         }
+        if let Some(mode) = named_slave.filter(|_| self.is_taken_once(member)) {
+            let name = &member.object.name;
+            let cause = format!("the kernel runs for ever with the value that `{name}` had at its start");
+            unmet(ledger, &mode, &cause, &format!("read `{name}` through a `volatile` pointer or reference"));
+        }
+    }
+
+    /// Whether `member` is a register that software can change to no effect, since no further call will take it.
+    fn is_taken_once(&self, member: &Member<'_>) -> bool {
+        let tables = &self.graph.tables;
+        let has_one_call = tables.never_returns || tables.processes == Some(Processes::Tasks);
+        let is_kept = |(_, op): (_, &Op)| *op == Op::Input(member.id);
+        let is_register = matches!(member.treatment, Treatment::Slave) && member.exposure == Exposure::Wires;
+        self.protocol == Protocol::Free && has_one_call && is_register && self.graph.operations().any(is_kept)
     }
 
     /// Whether `register` holds for `member`: it is an output on wires, or has an adapter with registers of its own.

@@ -16,13 +16,22 @@ fn unmet(directive: &Directive, message: String, remedy: &str) -> Outcome {
     Err(Diagnostic::warning(message).at(directive.span.clone(), "requested here").help(remedy))
 }
 
-pub(crate) fn after_schedule(graph: &Graph, schedule: &Schedule, calls_overlap: bool, ledger: &mut Ledger) {
-    Settler { schedule, calls_overlap }.settle(graph, ledger);
+/// How the module around the core takes its calls.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Calls {
+    /// As the core does.
+    Directly,
+    OneAtATime,
+    InStages,
+}
+
+pub(crate) fn after_schedule(graph: &Graph, schedule: &Schedule, calls: Calls, ledger: &mut Ledger) {
+    Settler { schedule, calls }.settle(graph, ledger);
 }
 
 struct Settler<'a> {
     schedule: &'a Schedule,
-    calls_overlap: bool,
+    calls: Calls,
 }
 
 impl Settler<'_> {
@@ -33,7 +42,13 @@ impl Settler<'_> {
             for (request, stated) in stated(graph, region) {
                 let directive = &stated.directive;
                 let outcome = match *request {
-                    Request::Pipeline { ii, off: false } => self.interval(region, ii.unwrap_or(1), directive),
+                    Request::Pipeline { ii, off: false } => {
+                        let wanted = ii.unwrap_or(1);
+                        self.interval(region, wanted, directive).and_then(|()| match region {
+                            Scope::TOP => self.interval_of_module(graph, wanted, latencies[region].whole, directive),
+                            _ => Ok(()),
+                        })
+                    }
                     Request::Latency { max: Some(most), .. } => {
                         longest_latency(latencies[region].once, most, directive)
                     }
@@ -77,6 +92,20 @@ impl Settler<'_> {
                 "pipeline the innermost loop instead, and let its calls be inlined",
             ),
         }
+    }
+
+    /// The core has the `wanted` interval, and a call takes at most `cycles` with its adapters.
+    fn interval_of_module(&self, graph: &Graph, wanted: u32, cycles: Option<u64>, directive: &Directive) -> Outcome {
+        let is_long_enough = cycles.is_some_and(|cycles| cycles <= wanted.into());
+        if self.calls != Calls::OneAtATime || graph.tables.never_returns || is_long_enough {
+            return Ok(());
+        }
+        let duration = cycles.map(|cycles| format!(", in up to {cycles} cycles")).unwrap_or_default();
+        unmet(
+            directive,
+            format!("cannot reach II={wanted}: the module's adapters serve one call at a time{duration}"),
+            "pipeline a loop over the values; if it runs for ever, read its settings through `volatile` pointers",
+        )
     }
 
     /// `covers` tells the operations that it is about.
@@ -134,7 +163,7 @@ impl Settler<'_> {
             ledger.unmet(first, warning.at(buffer.place.clone(), "here").help(buffer.remedy));
         }
         for directive in directives {
-            if self.schedule.tasks.is_empty() && missed.is_empty() && !self.calls_overlap {
+            if self.schedule.tasks.is_empty() && missed.is_empty() && self.calls != Calls::InStages {
                 let remedy = "remove it; or let the loops share only streams, and keep small ones with `unroll off`";
                 ledger.unmet(directive, directive.ignored("no loop can run beside another", remedy));
             } else {

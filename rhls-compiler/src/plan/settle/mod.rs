@@ -4,4 +4,4 @@ mod after_passes;
 mod after_schedule;
 
 pub(crate) use after_passes::after_passes;
-pub(crate) use after_schedule::after_schedule;
+pub(crate) use after_schedule::{Calls, after_schedule};

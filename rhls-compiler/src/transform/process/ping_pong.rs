@@ -4,6 +4,7 @@
 //! the claim when it has ended itself. At most two claims can stand.
 
 use crate::base::logic::Value;
+use crate::ir::operands::WordOperands;
 use crate::ir::{Channel, ChannelId, ChannelKind, Graph, Memory, MemoryId, Op, Porting, Rebuilder};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,9 +60,10 @@ impl PingPong {
             Op::Store(memory, footprint) if memory == self.memory => Op::Store(view, footprint),
             _ => return None,
         };
-        let mut inputs = rebuilder.inputs(node);
-        let within = rebuilder.new.resize(inputs[1], old.tables.memories[self.memory].address_width());
-        inputs[1] = rebuilder.new.concat(&[within, half]);
+        let WordOperands { guard, index, strobes, data } = WordOperands::new(&rebuilder.inputs(node));
+        let within = rebuilder.new.resize(index, old.tables.memories[self.memory].address_width());
+        let index = rebuilder.new.concat(&[within, half]);
+        let inputs: Vec<Value> = [guard, index, strobes].into_iter().chain(data).collect();
         Some(rebuilder.new.unique(op, old.width(node), &inputs))
     }
 }

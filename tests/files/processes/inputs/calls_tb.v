@@ -36,6 +36,7 @@ module bench;
     if (writes || !has_room) has_room <= happens(ended < 6 ? 8 : 1);
     if (idle != (!start && started == ended)) $display("`ap_idle` is wrong");
     if (done) begin
+      if (started + ready <= ended) $display("`ap_done` has come before `ap_ready`");
       stored = 0;
       for (i = 0; i < 64; i = i + 1) stored = stored * 3 + out[i];
       $display("%0d %0d %0d", result, stored, sent);

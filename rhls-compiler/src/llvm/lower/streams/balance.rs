@@ -4,7 +4,7 @@
 //! task { pop(c) }  task { pop(c) }    =>    task { push(c0 or c1, pop(c)) }  task { pop(c0) }  task { pop(c1) }
 //! ```
 //!
-//! In software all ports are one stream, so equal workers keep the order of their values. The server keeps it too, by
+//! In software all ports are one stream, so workers that give one value for each they take keep the order. The server keeps it too, by
 //! taking the ports in turn. Once one has kept the others waiting for long, it takes whichever is ready from then on.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -68,6 +68,9 @@ fn users(graph: &Graph, channel: ChannelId, direction: Direction) -> BTreeMap<Sc
         if is_at_end {
             users.entry(graph.process_of(graph[node].scope)).or_default().push(node);
         }
+    }
+    for (node, _) in graph.operations().filter(|(_, op)| **op == Op::Test(channel, Question::Size)) {
+        users.entry(graph.process_of(graph[node].scope)).and_modify(|nodes| nodes.push(node));
     }
     users
 }

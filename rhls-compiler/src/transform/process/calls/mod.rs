@@ -40,6 +40,10 @@ pub(crate) fn overlap(graph: &Graph, reach: &Reach, stages: &Stages) -> Graph {
     for channel in links.has_read.into_iter().flatten() {
         new.receive(channel);
     }
+    // `ap_done` must not come before `ap_ready`.
+    let always = new.flag(true);
+    new.unique(Op::Fence, 0, &[always]);
+    new.send(links.accepted, &[]);
     new.finish()
 }
 
@@ -49,6 +53,8 @@ struct Links {
     calls: Vec<ChannelId>,
     /// From each stage that reads an array of the caller's.
     has_read: Vec<Option<ChannelId>>,
+    /// From the kernel's own region to the last stage.
+    accepted: ChannelId,
     /// From each stage but the last, to that.
     ended: Vec<ChannelId>,
     transfers: Vec<ChannelId>,
@@ -74,6 +80,7 @@ impl Links {
         for Transfer { values, from, to } in &scripts.transfers {
             transfers.push(add(format!("stage{}_to_stage{}", from + 1, to + 1), values, to - from));
         }
+        let accepted = add("accepted".to_owned(), &[], stages.count);
         let outputs: Vec<Value> = old.outputs.iter().map(|(_, value)| *value).collect();
         let completion = add("completion".to_owned(), &outputs, 0);
         new.tables.completion = Some(Completion {
@@ -82,7 +89,7 @@ impl Links {
             // The last stage's queue of calls has two spare slots and is rounded up, and one call is past that queue.
             most_calls: (stages.count as u64 + 2).next_power_of_two() + 1,
         });
-        Self { calls, has_read, ended, transfers, completion }
+        Self { calls, has_read, accepted, ended, transfers, completion }
     }
 }
 
@@ -192,7 +199,7 @@ impl Builder<'_> {
             }
         }
         if is_last {
-            for &channel in &self.links.ended {
+            for &channel in self.links.ended.iter().chain([&self.links.accepted]) {
                 new.receive(channel);
             }
         }

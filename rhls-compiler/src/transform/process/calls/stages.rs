@@ -148,13 +148,17 @@ impl<'a> Dependences<'a> {
 
     fn add_channel(&mut self, id: ChannelId, writers: &[Value], terms: &Terms) {
         self.tie(writers);
-        let Some(&reader) = self.users.get(&Resource::Outlet(id)).and_then(|readers| readers.first()) else { return };
-        self.follow(writers[0], reader);
         let kind = self.graph.tables.channels[id].kind;
+        let Some(&reader) = self.users.get(&Resource::Outlet(id)).and_then(|readers| readers.first()) else {
+            return self.undrained.extend((kind == ChannelKind::Local).then_some((id, writers[0])));
+        };
+        self.follow(writers[0], reader);
+        // A nest's own ping-pong buffer starts each call at the first half, which the call before may still be reading.
+        let restarts = matches!(kind, ChannelKind::Turns(_));
         let is_tested = self.reach.effects[Scope::TOP].tests.contains(&id);
         let has_both_ends = writers.iter().any(|it| self.reach.of_node(self.graph, *it).pops.contains(&id));
         // Otherwise a call would see the next one's values, or leave its own to that.
-        if is_tested || has_both_ends || kind == ChannelKind::Local && !(terms.is_drained)(id) {
+        if restarts || is_tested || has_both_ends || kind == ChannelKind::Local && !(terms.is_drained)(id) {
             self.follow(reader, writers[0]);
             self.undrained.extend((kind == ChannelKind::Local).then_some((id, reader)));
         }
