@@ -48,8 +48,7 @@ impl Cosim {
 
         let mut job = self.shared.load()?;
         job.check_runs_natively("co-simulate")?;
-        job.sources.stubs = true;
-        job.options.runs_software = true;
+        job.prepare_for_software();
         let program = job.translate(scratch()?.path())?;
         let kernel = only_kernel(&program)?;
         loop {

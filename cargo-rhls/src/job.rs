@@ -24,6 +24,11 @@ pub(crate) struct Job {
 }
 
 impl Job {
+    /// Has the sources made into a whole program too, whose calls of the kernel a simulation can take over.
+    pub(crate) fn prepare_for_software(&mut self) {
+        (self.sources.stubs, self.sources.wants_software, self.options.runs_software) = (true, true, true);
+    }
+
     /// Runs the front ends and prints their warnings. The program has at least one kernel.
     pub(crate) fn translate(&self, work_dir: &Path) -> Result<Program> {
         let mut program = Progress::start("Reading the sources").during(|_| translate(&self.sources, work_dir))?;
@@ -59,13 +64,15 @@ impl Job {
 
     /// A plain co-simulation of `design`, for the caller to amend.
     pub(crate) fn cosimulation<'a>(
-        &self,
+        &'a self,
         program: &'a Program,
         kernel: &'a Kernel,
         design: &'a Design,
     ) -> Cosimulation<'a> {
         Cosimulation {
-            modules: &program.modules,
+            program,
+            added: &[],
+            test_bench: &self.sources.test_bench,
             kernel,
             interface: &design.report.interface,
             verilog: design.verilog.as_bytes(),

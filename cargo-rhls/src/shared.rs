@@ -15,7 +15,7 @@ use crate::job::Job;
 
 #[derive(clap::Args)]
 pub(crate) struct Shared {
-    /// Source files: .c, .cpp, .cl, .rs, .ll or .bc; and .v for modules that stand in for functions
+    /// Source files: .c, .cpp, .cl, .rs, .ll or .bc; .v for modules that stand in for functions; or a Vitis project's .tcl or .cfg
     /// [default: the sources and options in the current package's build.rs]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,

@@ -171,7 +171,7 @@ impl Config {
             }
         }
         KernelSettings {
-            span: located(name).1,
+            span: Some(located(name).1),
             budget: table.budget.clone().map(Spanned::into_inner),
             limits: Limits { luts: table.max_luts, dsps: table.max_dsps, brams: table.max_brams },
             depths: table.depths.clone(),

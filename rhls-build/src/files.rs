@@ -28,6 +28,22 @@ pub(crate) fn update(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     if std::fs::read(path).is_ok_and(|old| old == contents.as_ref()) { Ok(()) } else { write(path, contents) }
 }
 
+/// Copies a file, or a folder with all that is in it, into `folder`.
+pub(crate) fn copy_into(path: &Path, folder: &Path) -> Result<()> {
+    let (path, folder) = (path.canonicalize().cannot("read", path)?, folder.canonicalize().cannot("find", folder)?);
+    // A folder that holds the copy would never end.
+    let Some(name) = path.file_name().filter(|_| !folder.starts_with(&path)) else { return Ok(()) };
+    let copy = folder.join(name);
+    if !path.is_dir() {
+        return write(&copy, read(&path)?);
+    }
+    std::fs::create_dir_all(&copy).cannot("create", &copy)?;
+    for entry in std::fs::read_dir(&path).cannot("read", &path)? {
+        copy_into(&entry.cannot("read", &path)?.path(), &copy)?;
+    }
+    Ok(())
+}
+
 /// Removes a file if it exists.
 pub fn remove(path: &Path) -> Result<()> {
     match std::fs::remove_file(path) {

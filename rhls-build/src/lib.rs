@@ -22,6 +22,8 @@ mod front_end;
 
 mod config;
 
+mod project;
+
 mod sim;
 
 mod export;

@@ -16,6 +16,9 @@ pub const NATIVE_PROGRAM: &str = include_str!("../native_runner/native.c");
 /// Those of [`HEADERS`] that run processes in software, for the simulator and that program.
 pub const PROCESS_HEADERS: &[(&str, &str)] = embed!["kernel_headers": "rhls/processes.h", "rhls/queue.h"];
 
+/// Runs the script of a Vitis project, and writes down its commands.
+pub const TCL_RECORDER: &str = include_str!("../projects/record.tcl");
+
 /// The built-in functions of OpenCL C.
 pub const OPENCL_HEADER: &str = include_str!("../kernel_headers/rhls_opencl.h");
 

@@ -62,8 +62,8 @@ impl Report {
     pub(crate) fn run(self) -> Result<ExitCode> {
         remove(&self.output)?;
         let (mut job, work) = (self.shared.load()?, scratch()?);
-        (job.sources.stubs, job.options.profile) = (true, true);
-        job.options.runs_software = true;
+        job.prepare_for_software();
+        job.options.profile = true;
         let program = job.translate(work.path())?;
         let kernel = only_kernel(&program)?;
         let design = job.compile(&program, kernel)?;
@@ -146,12 +146,12 @@ fn exercise(job: &Job, program: &Program, kernel: &Kernel, design: &Design, argu
         ),
         is_failure: false,
     };
-    let modules = match invent::test_bench(kernel, &design.report.interface) {
-        Ok(source) => [program.modules.clone(), invent::compile(&source)?].concat(),
+    let added = match invent::test_bench(kernel, &design.report.interface) {
+        Ok(source) => invent::compile(&source)?,
         Err(cause) => return Ok(without(cause)),
     };
     let max_cycles = job.max_cycles.unwrap_or(MOST_INVENTED_CYCLES);
-    let outcome = simulate(&Cosimulation { modules: &modules, max_cycles, ..plain })?;
+    let outcome = simulate(&Cosimulation { added: &added, max_cycles, ..plain })?;
     Ok(match &outcome.failure {
         Some(failure) => without(format!("with invented inputs, {}", failure.message)),
         None => Run { inputs: "The inputs are invented.", outcome: Some(outcome), problem: None, is_failure: false },

@@ -92,9 +92,13 @@ pub(super) fn build(
 
 impl<'a> Builder<'a> {
     fn kernel(&self, kernel: &'a Kernel) -> Result<Built<'a>> {
-        let mut modules = extract::connected(&self.program.modules, &kernel.entry)?;
-        crate::libm::supply_libm(&mut modules, std::slice::from_ref(kernel))?;
+        let needed = |all: &[LlvmModule]| {
+            let mut modules = extract::connected(all, &kernel.entry)?;
+            crate::libm::supply_libm(&mut modules, std::slice::from_ref(kernel)).map(|_| modules)
+        };
+        let modules = needed(&self.program.modules)?;
         let Design { verilog, report, mut warnings } = self.design(&modules, kernel)?;
+        let modules = if self.program.software.is_empty() { modules } else { needed(&self.program.native_modules())? };
         let path = |extension: &str| self.output.join(format!("{}.{extension}", report.interface.module));
         let (verilog_path, report_path) = (path("v"), path("json"));
         files::write(&verilog_path, &verilog)?;

@@ -229,9 +229,10 @@ impl Build {
         let mut request = self.request.clone();
         cargo.watch_if_present(&request.config_path())?;
         request.cargo_target = Some(cargo.target.clone()).filter(|target| target != HOST);
-        let job = request.job()?;
+        let mut job = request.job()?;
 
         let simulates = cargo.simulates(job.sources.target.as_deref())?;
+        job.sources.wants_software = simulates;
         let program = read_sources(&job, name, cargo)?;
         record::publish(name, cargo, &request, &program.kernels);
         let toolkit = simulates.then(|| Toolkit::new(&cargo.cache_dir(), self.waveforms)).transpose()?;

@@ -9,6 +9,7 @@ use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::front_end::Sources;
 use crate::front_end::target;
+use crate::project::Project;
 
 /// The cycles that one call may take unless the user says otherwise.
 pub const DEFAULT_MAX_CYCLES: u64 = 200_000_000;
@@ -49,12 +50,19 @@ impl Request {
         self.config.clone().unwrap_or_else(|| self.sources.rust.package.join(config::FILE_NAME))
     }
 
-    /// Reads `rhls.toml`, and checks the options.
+    /// Reads `rhls.toml` and any Vitis project, and checks the options.
     pub fn job(&self) -> Result<Job> {
         let (mut sources, mut options, path) = (self.sources.clone(), Options::default(), self.config_path());
         let config = (self.config.is_some() || path.exists()).then(|| Config::load(&path)).transpose()?;
+        let project = Project::among(&sources.files)?;
+        if let Some(project) = &project {
+            project.set_options(&mut options);
+        }
         if let Some(config) = &config {
             config.apply(&mut sources, &mut options);
+        }
+        if let Some(project) = project {
+            project.add_to(&mut sources)?;
         }
 
         sources.target = sources.target.or(self.cargo_target.clone());

@@ -14,14 +14,18 @@ pub use self::report::{Outcome, Progress};
 use crate::cache::user_cache;
 use crate::error::{IoContext, Result};
 use crate::files;
-use crate::front_end::{hook_symbol, stub_symbol};
+use crate::front_end::{Program, TestBench, hook_symbol, stub_symbol};
 use crate::sim::{Toolkit, Waveforms};
 
 /// A program, the hardware of its kernel, and how to simulate that.
 #[derive(Clone, Debug)]
 pub struct Cosimulation<'a> {
     /// The whole program, translated with [`Sources::stubs`](crate::front_end::Sources::stubs).
-    pub modules: &'a [LlvmModule],
+    pub program: &'a Program,
+    /// More of it.
+    pub added: &'a [LlvmModule],
+    /// How a project runs it.
+    pub test_bench: &'a TestBench,
     /// The function whose calls go to the hardware.
     pub kernel: &'a Kernel,
     /// The ports of `verilog`.
@@ -45,7 +49,7 @@ pub struct Cosimulation<'a> {
 }
 
 impl Cosimulation<'_> {
-    /// Builds the program and runs it in the current directory. A mismatch is an outcome, not an error.
+    /// Builds the program and runs it, in the current directory unless it is a project's. A mismatch is an outcome, not an error.
     ///
     /// `running` is told when the program starts, and gets a way to see how far it is.
     pub fn run(&self, running: impl FnOnce(Progress)) -> Result<Outcome> {
@@ -74,12 +78,15 @@ impl Cosimulation<'_> {
         let is_fst = |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("fst"));
         let format = |path| if is_fst(path) { Waveforms::Fst } else { Waveforms::Vcd };
         let toolkit = Toolkit::new(&user_cache()?, Some(self.waveform.map_or(Waveforms::Off, format)))?;
-        let model = toolkit.model(self.kernel, self.interface, self.verilog)?;
+        // Software that differs from the hardware may print what that does not.
+        let omits_text = self.interface.omits_text || !self.program.software.is_empty();
+        let model = toolkit.model(self.kernel, &Interface { omits_text, ..self.interface.clone() }, self.verilog)?;
 
         let (stub, hook) = (stub_symbol(&self.kernel.name), hook_symbol(&self.kernel.name));
         let symbols = host::Symbols { stub: &stub, hook: &hook, model: &model.symbol };
         let object = folder.join("program.o");
-        files::write(&object, host::intercept(self.modules, self.kernel, self.interface, &symbols)?)?;
+        let modules = [&self.program.native_modules(), self.added].concat();
+        files::write(&object, host::intercept(&modules, self.kernel, self.interface, &symbols)?)?;
         toolkit.link_cosimulation(&object, &model, executable)
     }
 
@@ -87,6 +94,14 @@ impl Cosimulation<'_> {
     fn command(&self, folder: &Path, executable: &Path) -> Result<Command> {
         let mut command = Command::new(executable);
         command.args(self.arguments).env("RHLS_COSIM_REPORT", folder);
+        if self.arguments.is_empty() {
+            command.args(&self.test_bench.arguments);
+        }
+        if let Some(place) = &self.test_bench.folder {
+            std::fs::create_dir_all(place).cannot("create", place)?;
+            self.test_bench.data.iter().try_for_each(|data| files::copy_into(data, place))?;
+            command.current_dir(place);
+        }
         // The environment lies above the stack. Without this, whether a read past an array of `main` crashes would
         // depend on the size of the user's.
         command.env("RHLS_COSIM_STACK_PADDING", " ".repeat(1 << 16));

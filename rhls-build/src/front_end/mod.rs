@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::settings::KernelSettings;
 use crate::error::{IoContext, Result};
+use crate::project::Flags;
 
 /// What to compile.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,6 +27,18 @@ pub struct Sources {
     pub include_dirs: Vec<PathBuf>,
     /// As for `-D`: `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// What a project adds to those for some of the files.
+    #[serde(skip)]
+    pub flags: BTreeMap<PathBuf, Flags>,
+    /// That of a project. It is compiled only with `stubs`.
+    #[serde(skip)]
+    pub test_bench: TestBench,
+    /// Files that have had a say in these options.
+    #[serde(skip)]
+    pub also_read: Vec<PathBuf>,
+    /// Whether the sources are to run natively too.
+    #[serde(skip)]
+    pub wants_software: bool,
     /// Functions that are kernels although the source does not mark them.
     pub tops: Vec<String>,
     /// Whether the kernels that are marked, but not in `tops`, are left out.
@@ -45,6 +58,17 @@ pub struct Sources {
     pub settings: BTreeMap<String, KernelSettings>,
 }
 
+/// The program that a project tests its kernel with.
+#[derive(Clone, Debug, Default)]
+pub struct TestBench {
+    pub(crate) files: Vec<PathBuf>,
+    /// Files and folders, which it expects to find copies of where it runs.
+    pub(crate) data: Vec<PathBuf>,
+    /// Where it runs, unless that is the current folder.
+    pub(crate) folder: Option<PathBuf>,
+    pub(crate) arguments: Vec<String>,
+}
+
 impl Sources {
     /// Whether a kernel of this name belongs in [`Program::kernels`].
     pub(crate) fn wants(&self, kernel: &str) -> bool {
@@ -62,6 +86,8 @@ pub fn kernel_name(top: &str) -> &str {
 pub struct Program {
     /// Not yet optimised. They hold each kernel's entry function.
     pub modules: Vec<LlvmModule>,
+    /// What takes the place of the modules of these names in software, if the sources tell that from hardware.
+    pub(crate) software: Vec<LlvmModule>,
     /// The marked kernels and those in [`Sources::tops`]. There may be none.
     pub kernels: Vec<Kernel>,
     /// What the bindings must know about the Rust kernels.
@@ -80,7 +106,14 @@ impl Program {
         self.kernels.iter().find(|kernel| kernel.name == kernel_name(top))
     }
 
+    /// The modules as they run natively.
+    pub fn native_modules(&self) -> Vec<LlvmModule> {
+        let is_shared = |module: &&LlvmModule| self.software.iter().all(|own| own.name != module.name);
+        self.software.iter().chain(self.modules.iter().filter(is_shared)).cloned().collect()
+    }
+
     fn append(&mut self, other: Program) {
+        self.software.extend(other.software);
         self.modules.extend(other.modules);
         self.kernels.extend(other.kernels);
         self.rust.extend(other.rust);
@@ -105,6 +138,8 @@ pub enum Language {
     Rust,
     /// `.v`: modules that stand in for functions.
     Verilog,
+    /// `.tcl`, `.cfg`: names the sources and their options.
+    VitisProject,
 }
 
 impl Language {
@@ -119,8 +154,9 @@ impl Language {
             "ll" | "bc" => Ok(Self::LlvmIr),
             "rs" => Ok(Self::Rust),
             "v" => Ok(Self::Verilog),
+            "tcl" | "cfg" => Ok(Self::VitisProject),
             _ => Err(Diagnostic::error(format!("cannot tell the language of `{}`", file.display()))
-                .help("give files that end in .c, .cpp, .cc, .cxx, .cl, .rs, .ll, .bc or .v; headers are found with -I")
+                .help("give files that end in .c, .cpp, .cc, .cxx, .cl, .rs, .ll, .bc, .v, .tcl or .cfg; headers are found with -I")
                 .into()),
         }
     }
@@ -143,13 +179,15 @@ pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
     crate::tools::load_llvm()?;
     std::fs::create_dir_all(work_dir).cannot("create", work_dir)?;
     let [mut for_clang, mut llvm_ir, mut rust, mut verilog] = [const { Vec::new() }; 4];
-    for file in &sources.files {
+    for file in sources.files.iter().chain(sources.test_bench.files.iter().filter(|_| sources.stubs)) {
         std::fs::File::open(file).cannot("read", file)?;
         match Language::of(file)? {
             Language::C | Language::Cpp | Language::OpenCl => for_clang.push(file.as_path()),
             Language::LlvmIr => llvm_ir.push(file.as_path()),
             Language::Rust => rust.push(file.as_path()),
             Language::Verilog => verilog.push(file.as_path()),
+            // Its files are in the list.
+            Language::VitisProject => {}
         }
     }
 
@@ -167,7 +205,7 @@ pub fn translate(sources: &Sources, work_dir: &Path) -> Result<Program> {
         let text = String::from_utf8_lossy(&crate::files::read(file)?).into_owned();
         program.modules.push(rhls_compiler::modules::verilog_module(&file.display().to_string(), &text));
     }
-    program.files_read.extend(sources.files.iter().cloned());
+    program.files_read.extend(sources.files.iter().chain(&sources.also_read).cloned());
     program.files_read.sort();
     program.files_read.dedup();
     program.functions.extend(program.kernels.iter().map(|kernel| kernel.name.clone()));

@@ -7,9 +7,9 @@ use rhls_compiler::{Diagnostic, Diagnostics, Limits, Options, Span};
 use super::{Program, Sources};
 
 /// What the file says about one kernel.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct KernelSettings {
-    pub(crate) span: Span,
+    pub(crate) span: Option<Span>,
     pub(crate) budget: Option<f64>,
     pub(crate) limits: Limits,
     /// The fewest slots of its streams, by name.

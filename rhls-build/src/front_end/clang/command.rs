@@ -11,6 +11,7 @@ use super::libclang::{Cursor, Unit};
 use super::signature;
 use crate::error::Result;
 use crate::front_end::{Language, Sources};
+use crate::project::Flags;
 use crate::target::LlvmTarget;
 use crate::tools::clang::Installed;
 use crate::{files, tools};
@@ -78,6 +79,15 @@ const CPP: &[&str] = &[
 ];
 
 const OPENCL: &[&str] = &["-cl-std=CL2.0", "-cl-fp32-correctly-rounded-divide-sqrt", "-Wno-psabi"];
+
+pub(super) const HARDWARE_MACRO: &str = "__SYNTHESIS__";
+
+/// What a file is compiled for. Only the hardware has [`HARDWARE_MACRO`].
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum View {
+    Hardware,
+    Software,
+}
 
 /// clang, set up for one set of sources.
 pub(super) struct Clang {
@@ -152,7 +162,8 @@ impl Clang {
 
     /// The data layout that this clang lays its types out by.
     fn data_layout(&self) -> Result<String> {
-        let empty = tools::stdout(command(&self.arguments(Language::C)).args(["-S", "-emit-llvm", "-o", "-", "-"]))?;
+        let arguments = self.arguments(Language::C, View::Software, &Flags::default());
+        let empty = tools::stdout(command(&arguments).args(["-S", "-emit-llvm", "-o", "-", "-"]))?;
         let stated = empty.lines().find_map(|line| line.strip_prefix("target datalayout = ")).unwrap_or_default();
         let layout = stated.trim_matches('"');
         // On x86, clang 18 states this alignment but gives a `_BitInt` that of an `i64`.
@@ -166,7 +177,7 @@ impl Clang {
     }
 
     /// The program and its options for `language`. The input comes last.
-    pub(super) fn arguments(&self, language: Language) -> Vec<OsString> {
+    pub(super) fn arguments(&self, language: Language, view: View, own: &Flags) -> Vec<OsString> {
         let mut arguments = match language {
             Language::Cpp => self.common_arguments(&[CPP, &["-x", "c++"]]),
             Language::OpenCl => {
@@ -176,6 +187,9 @@ impl Clang {
             }
             _ => self.common_arguments(&[C, &["-x", "c"]]),
         };
+        arguments.extend((view == View::Hardware).then(|| format!("-D{HARDWARE_MACRO}").into()));
+        arguments.extend(own.include_dirs.iter().flat_map(|folder| ["-I".into(), operand(folder).into()]));
+        arguments.extend(own.defines.iter().flat_map(|define| ["-D".into(), define.into()]));
         arguments.extend(self.defines.iter().cloned());
         arguments
     }

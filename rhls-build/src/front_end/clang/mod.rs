@@ -9,6 +9,7 @@ mod command;
 mod direct_ports;
 mod libclang;
 mod opencl;
+mod overlay;
 mod pragma;
 mod preprocessed;
 mod select;
@@ -20,9 +21,11 @@ mod types;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Diagnostic, LlvmModule};
+use tempfile::TempDir;
 
-use self::command::{Clang, command};
+use self::command::{Clang, HARDWARE_MACRO, View, command};
 use self::libclang::{Cursor, Unit};
 use super::{Language, Program, Sources};
 use crate::error::{Error, IoContext, Result};
@@ -37,32 +40,115 @@ struct Source {
     unit: Unit,
     /// Whether it or one of its headers may hold `#pragma HLS`. Only then is it worth preprocessing apart.
     may_have_pragmas: bool,
+    /// `arguments` may name files in it.
+    _overlay: TempDir,
 }
 
 pub(super) fn translate(paths: &[&Path], sources: &Sources, work_dir: &Path) -> Result<Program> {
     let clang = Clang::new(sources, work_dir)?;
+    let mut program = translate_as(View::Hardware, paths, &clang, sources, work_dir)?;
+    if sources.wants_software && tells_views_apart(&program.files_read)? {
+        let software = translate_as(View::Software, paths, &clang, sources, work_dir)?;
+        check_signatures(&program.kernels, &software.kernels)?;
+        program.files_read.extend(software.files_read);
+        program.functions.extend(software.functions);
+        program.software = software.modules;
+    }
+    Ok(program)
+}
+
+fn tells_views_apart(files: &[PathBuf]) -> Result<bool> {
+    for file in files {
+        if pragma::words(&files::read(file)?).any(|word| word == HARDWARE_MACRO.as_bytes()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The hardware gets the very bytes that the software passes.
+fn check_signatures(in_hardware: &[Kernel], in_software: &[Kernel]) -> Result<(), Diagnostic> {
+    let shape = |kernel: &Kernel| {
+        let arguments: Vec<_> = kernel.arguments.iter().map(|it| (it.ty.clone(), it.passing)).collect();
+        (kernel.name.clone(), arguments, kernel.result.clone())
+    };
+    let differs = |kernel: &&Kernel| in_software.iter().all(|other| shape(other) != shape(kernel));
+    let Some(kernel) = in_hardware.iter().find(differs) else { return Ok(()) };
+    Err(Diagnostic::error(format!("software has no `{}` with the types that the hardware has", kernel.name))
+        .at(kernel.span.clone(), format!("this is the kernel under `{HARDWARE_MACRO}`"))
+        .help(format!("declare it alike with and without that macro, or pass `-D{HARDWARE_MACRO}` for both")))
+}
+
+fn translate_as(view: View, paths: &[&Path], clang: &Clang, sources: &Sources, work_dir: &Path) -> Result<Program> {
     let mut program = Program::default();
-    let parsed = paths.iter().map(|path| parse(path, &clang, sources, &mut program)).collect::<Result<Vec<_>>>()?;
+    let (mut parsed, mut only_software) = (Vec::new(), Vec::new());
+    for path in paths {
+        let mut parse_as = |view| parse(path, view, clang, sources, work_dir, &mut program);
+        match parse_as(view) {
+            Ok(source) => parsed.push(source),
+            // A test bench may use what the kernel's headers hide from the hardware.
+            Err(error) if view == View::Hardware => {
+                let source = parse_as(View::Software).ok();
+                only_software.push(source.filter(|source| select::is_test_bench(source, sources)).ok_or(error)?);
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    // Of two copies of an inline function, linking keeps the earlier.
+    parsed.extend(only_software);
     let chosen = select::kernels(&parsed, &sources.tops, &mut program.functions)?;
     for (source, functions) in parsed.iter().zip(chosen) {
         let ending = ending(source, &functions, sources, &mut program)?;
-        let bytes = compile(source, &ending, &clang, work_dir, &mut program.warnings)?;
+        let bytes = compile(source, &ending, clang, work_dir, &mut program.warnings)?;
         program.modules.push(clang.finish(LlvmModule { name: source.path.display().to_string(), bytes })?);
     }
     Ok(program)
 }
 
-fn parse(path: &Path, clang: &Clang, sources: &Sources, program: &mut Program) -> Result<Source> {
-    let (path, language) = (command::operand(path), Language::of(path)?);
-    let mut arguments = clang.arguments(language);
-    arguments.push(path.clone().into());
-    let in_clangs_words = |otherwise| tools::run(command(&arguments).arg("-fsyntax-only")).err().unwrap_or(otherwise);
+/// Parses with rhls's headers in place of any copies of Xilinx's, and adds the options for that to `arguments`.
+fn parse_without_copies(arguments: &mut Vec<OsString>, scratch: &Path) -> Result<Unit> {
+    let (plain, mut replacements) = (arguments.clone(), Vec::new());
+    loop {
+        let unit = Unit::parse(arguments).map_err(|error| in_clangs_words(arguments, error))?;
+        let known = replacements.len();
+        for file in unit.files() {
+            if replacements.iter().all(|(other, _)| *other != file) {
+                replacements.extend(overlay::in_place_of_copy(&file).map(|contents| (file, contents)));
+            }
+        }
+        if replacements.len() == known {
+            return Ok(unit);
+        }
+        *arguments = [&plain[..], &overlay::options(&replacements, scratch)?].concat();
+    }
+}
 
-    let unit = Unit::parse(&arguments).map_err(in_clangs_words)?;
+fn in_clangs_words(arguments: &[OsString], otherwise: Error) -> Error {
+    tools::run(command(arguments).arg("-fsyntax-only")).err().unwrap_or(otherwise)
+}
+
+fn parse(
+    path: &Path,
+    view: View,
+    clang: &Clang,
+    sources: &Sources,
+    work_dir: &Path,
+    program: &mut Program,
+) -> Result<Source> {
+    let (flags, language) = (sources.flags.get(path).cloned().unwrap_or_default(), Language::of(path)?);
+    let path = command::operand(path);
+    let mut arguments = clang.arguments(language, view, &flags);
+    arguments.push(path.clone().into());
+    let scratch = tempfile::tempdir_in(work_dir).cannot("create a folder in", work_dir)?;
+    let unit = parse_without_copies(&mut arguments, scratch.path())?;
+
     let mut warnings = Vec::new();
     for complaint in unit.complaints() {
         if complaint.is_error {
-            return Err(in_clangs_words(Diagnostic::error(complaint.message).at(complaint.span, "").into()));
+            return Err(in_clangs_words(
+                &arguments,
+                Diagnostic::error(complaint.message).at(complaint.span, "").into(),
+            ));
         }
         // The headers of rhls warn of a call in the only way that they can.
         let own = complaint.message.split_once(" is deprecated: ").map(|it| it.1).filter(|it| it.starts_with("rhls "));
@@ -77,12 +163,13 @@ fn parse(path: &Path, clang: &Clang, sources: &Sources, program: &mut Program) -
 
     clang.check_locals(&unit)?;
 
-    let mut may_have_pragmas = sources.defines.iter().any(|define| pragma::may_be_in(define.as_bytes()));
-    for file in unit.files() {
+    let mut may_have_pragmas =
+        sources.defines.iter().chain(&flags.defines).any(|define| pragma::may_be_in(define.as_bytes()));
+    for file in unit.files().into_iter().filter(|file| overlay::in_place_of_copy(file).is_none()) {
         may_have_pragmas = may_have_pragmas || pragma::may_be_in(&files::read(&file)?);
         program.files_read.push(file);
     }
-    Ok(Source { path, language, arguments, unit, may_have_pragmas })
+    Ok(Source { path, language, arguments, unit, may_have_pragmas, _overlay: scratch })
 }
 
 /// What rhls adds to a source file.
@@ -141,7 +228,9 @@ fn compile(
     let mut arguments = source.arguments.clone();
     arguments.extend(ending.options.iter().map(Into::into));
     if !ending.text.is_empty() {
-        arguments.extend(["-ivfsoverlay".into(), overlay(&source.path, &ending.text, scratch.path())?.into()]);
+        // Two line ends, in case the last line is continued.
+        let extended = [&files::read(&source.path)?, b"\n\n".as_slice(), ending.text.as_bytes()].concat();
+        arguments.extend(overlay::options(&[(source.path.clone(), extended)], scratch.path())?);
     }
     if source.may_have_pragmas {
         let after = clang.arguments_after_preprocessing(source.language);
@@ -155,21 +244,4 @@ fn compile(
 /// Runs the command line `arguments` for its bitcode. libclang has given the warnings already.
 fn bitcode(arguments: &[OsString]) -> Result<Vec<u8>> {
     Ok(tools::run(command(arguments).args(["-w", "-c", "-emit-llvm", "-o", "-"]))?.stdout)
-}
-
-/// Writes a file system overlay in which `path` has `ending` appended. Unlike a copy of the file, it leaves names,
-/// lines and the search for headers as they are.
-fn overlay(path: &Path, ending: &str, scratch: &Path) -> Result<PathBuf> {
-    let absolute = |path: &Path| {
-        let absolute = std::path::absolute(path).cannot("find", path)?.into_os_string();
-        absolute.into_string().map_err(|path| Error::new(format!("the path `{}` is not UTF-8", path.display())))
-    };
-    let (extended, overlay) = (scratch.join("extended"), scratch.join("overlay.json"));
-    // Two line ends, in case the last line is continued.
-    files::write(&extended, [&files::read(path)?, b"\n\n".as_slice(), ending.as_bytes()].concat())?;
-    let file =
-        serde_json::json!({ "type": "file", "name": absolute(path)?, "external-contents": absolute(&extended)? });
-    let description = serde_json::json!({ "version": 0, "use-external-names": false, "roots": [file] });
-    files::write(&overlay, description.to_string())?;
-    Ok(overlay)
 }

@@ -21,7 +21,7 @@ use crate::{files, tools};
 /// Stands between the expressions whose macros are expanded together.
 const SEPARATOR: &str = "__rhls_next";
 
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
 }
 

@@ -6,6 +6,7 @@ use super::libclang::Cursor;
 use super::signature::{KERNEL_ANNOTATION, functions, qualified_name};
 use super::{Source, pragma};
 use crate::error::Result;
+use crate::front_end::{Sources, kernel_name};
 
 /// A function's definition.
 struct Definition<'a> {
@@ -51,6 +52,15 @@ pub(super) fn kernels<'a>(
         }
     }
     Ok(kernels)
+}
+
+/// Whether `source` has a `main` or is a project's test bench, and has no kernel.
+pub(super) fn is_test_bench(source: &Source, sources: &Sources) -> bool {
+    let defined: Vec<Cursor> = functions(source.unit.root()).into_iter().filter(|it| it.is_definition()).collect();
+    let defines = |name: &str| defined.iter().any(|function| function.name() == name);
+    let has_kernel = defined.iter().any(|function| function.has_annotation(KERNEL_ANNOTATION))
+        || sources.tops.iter().any(|top| defines(kernel_name(top)));
+    !has_kernel && (defines("main") || sources.test_bench.files.contains(&source.path))
 }
 
 fn is_same_place(first: Cursor, second: Cursor) -> bool {

@@ -2,7 +2,7 @@
 
 use inkwell::context::Context;
 
-use super::{internalize, object, rust, unset};
+use super::{internalize, object, rust, shared_variable, unset};
 use crate::base::Diagnostics;
 use crate::llvm::api::{Linkage, ModuleExt, Value};
 use crate::llvm::legalize::{link_program, make_native, reachable};
@@ -32,7 +32,7 @@ pub fn alone(modules: &[LlvmModule], kernel: &Kernel, interface: &Interface) -> 
     let entry = module.function(&kernel.entry).expect("the compiler found the entry");
     export(entry, "rhls_native_entry");
     for (index, shared) in interface.globals.iter().enumerate() {
-        let variable = module.variable(&shared.symbol).expect("linking gives the same symbols again");
+        let variable = shared_variable(&module, shared, kernel)?;
         if variable.is_declaration() && variable.content_type().is_sized() {
             variable.set_initializer(Some(variable.content_type().zero()));
         }

@@ -19,7 +19,7 @@ use super::runtime::streams;
 use crate::base::{Diagnostic, Diagnostics};
 use crate::llvm::api::{Builder, Linkage, ModuleExt, Opcode, Value};
 use crate::spec::LlvmModule;
-use crate::spec::interface::Interface;
+use crate::spec::interface::{Interface, SharedGlobal};
 use crate::spec::signature::Kernel;
 
 /// The functions that the co-simulator defines for the program, and its names for them.
@@ -82,7 +82,9 @@ pub fn intercept(
     internalize(&module);
     connect_services(&module);
     stub::call_with_slots(&module, entry, "__rhls_cosim_native");
-    list_variables(&module, interface, in_kernel.iter().copied().filter(|global| has_storage(*global)), &private);
+    let shared = interface.globals.iter().map(|global| shared_variable(&module, global, kernel));
+    let shared = shared.collect::<Result<Vec<_>, _>>()?;
+    list_variables(&module, &shared, in_kernel.iter().copied().filter(|global| has_storage(*global)), &private);
     let model = module.new_variable(symbols.model, module.int(8));
     module.new_variable("__rhls_cosim_model", module.pointer()).set_initializer(Some(model));
     let flag = module.int(8).int(has_volatile.into());
@@ -90,6 +92,17 @@ pub fn intercept(
     module.run("globaldce");
     assert_eq!(module.fault(), None, "interception broke the module");
     object::unoptimized(&module)
+}
+
+/// The software's variable for a port of the hardware. Only `__SYNTHESIS__` can have hidden or changed it.
+fn shared_variable(module: &Module<'_>, global: &SharedGlobal, kernel: &Kernel) -> Result<Value, Diagnostic> {
+    let is_large_enough =
+        |it: &Value| it.is_declaration() || module.layout().size(it.content_type()) >= global.ty.size();
+    module.variable(&global.symbol).filter(is_large_enough).ok_or_else(|| {
+        Diagnostic::error(format!("software has no `{}` like the one that the hardware shares with it", global.symbol))
+            .at(kernel.span.clone(), "this kernel uses it")
+            .help("define it alike with and without `__SYNTHESIS__`")
+    })
 }
 
 /// Points the program's calls of [`SERVICES`] at the co-simulator.
@@ -150,12 +163,11 @@ fn internalize(module: &Module<'_>) {
 }
 
 /// Defines the function that tells the co-simulator where the kernel's variables are, and which are shared or private.
-fn list_variables(module: &Module<'_>, interface: &Interface, all: impl Iterator<Item = Value>, private: &[Value]) {
+fn list_variables(module: &Module<'_>, shared: &[Value], all: impl Iterator<Item = Value>, private: &[Value]) {
     let function = module.new_function("__rhls_cosim_list_variables", module.void().function(&[], false));
     let builder = Builder::at_end(function.add_block());
     let address = |variable| builder.pointer_cast(variable, module.pointer());
-    for shared in &interface.globals {
-        let variable = module.variable(&shared.symbol).expect("linking gives the same symbols again");
+    for &variable in shared {
         call_runtime(module, &builder, "__rhls_cosim_shared", &[address(variable)]);
     }
     let bytes = |variable: Value| module.int(64).int(module.layout().size(variable.content_type()) as i64);

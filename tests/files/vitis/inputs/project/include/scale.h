@@ -1,0 +1,1 @@
+void scale(const int in[32], int out[32]);

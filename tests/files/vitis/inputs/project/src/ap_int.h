@@ -1,0 +1,1 @@
+#error "a copy beside the source must give way to the header of rhls"
