@@ -9,6 +9,7 @@
 #endif
 
 #include "ap_int.h"
+#include "hls_stream.h"
 
 #define AXIS_ENABLE_DATA 0b00000001
 #define AXIS_ENABLE_DEST 0b00000010

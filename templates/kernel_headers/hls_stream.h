@@ -2,59 +2,75 @@
 #ifndef RHLS_HLS_STREAM_H
 #define RHLS_HLS_STREAM_H
 
+// Vitis's header brings these in, and test benches count on them. A target without a C++ library has no test bench.
+#if __has_include(<string>)
+#include <stdlib.h>
+
+#include <array>
+#include <cstring>
+#include <iostream>
+#include <limits>
+#include <queue>
+#include <sstream>
+#include <string>
+#endif
+
 #include "rhls.h"
 
 namespace hls {
 
-// A stream that holds at least DEPTH values in hardware, and any number in software.
-template <class T, int DEPTH = 0>
-class stream : public stream<T, 0> {
+// A stream that holds at least `_Depth` values in hardware, and any number in software.
+template <class _Element, int _Depth = 0>
+class stream : public stream<_Element, 0> {
 public:
-    constexpr stream(const char * = nullptr) : stream<T, 0>(typename stream<T, 0>::slots{DEPTH}) {}
+    constexpr stream(const char * = nullptr) : stream<_Element, 0>(typename stream<_Element, 0>::slots{_Depth}) {}
 };
 
-template <class T>
-class stream<T, 0> {
+template <class _Element>
+class stream<_Element, 0> {
 public:
-    using value_type = T;
+    using value_type = _Element;
 
     constexpr stream(const char * = nullptr) : stream(slots{0}) {}
     stream(const stream &) = delete;
     stream &operator=(const stream &) = delete;
 
-    void write(const T &value) {
+    void write(const _Element &value) {
         bytes copy = *reinterpret_cast<const bytes *>(__builtin_addressof(value));
-        __rhls_stream_write(&__rhls_queue, &copy, sizeof(T));
+        __rhls_stream_write(&__rhls_queue, &copy, sizeof(_Element));
     }
 
-    T read() {
+    _Element read() {
         bytes copy;
-        __rhls_stream_read(&__rhls_queue, &copy, sizeof(T));
-        return *reinterpret_cast<T *>(&copy);
+        __rhls_stream_read(&__rhls_queue, &copy, sizeof(_Element));
+        return *reinterpret_cast<_Element *>(&copy);
     }
 
-    void read(T &value) { value = read(); }
-    void operator<<(const T &value) { write(value); }
-    void operator>>(T &value) { read(value); }
+    void read(_Element &value) { value = read(); }
+    void operator<<(const _Element &value) { write(value); }
+    void operator>>(_Element &value) { read(value); }
 
     bool empty() const { return __rhls_stream_empty(&__rhls_queue); }
     // Only an argument or a stream between processes can be full, and only in hardware.
     bool full() const { return __rhls_stream_full(&__rhls_queue); }
 
-    bool read_nb(T &value) {
+    bool read_nb(_Element &value) {
         if (empty()) return false;
         read(value);
         return true;
     }
 
-    bool write_nb(const T &value) {
+    bool write_nb(const _Element &value) {
         if (full()) return false;
         write(value);
         return true;
     }
 
+    bool exist() const { return !empty(); }
+    void set_name(const char *) {}
+
     // A kernel cannot ask this of an argument.
-    __SIZE_TYPE__ size() const { return __rhls_stream_length(&__rhls_queue, sizeof(T)); }
+    __SIZE_TYPE__ size() const { return __rhls_stream_length(&__rhls_queue, sizeof(_Element)); }
 
 protected:
     struct slots {
@@ -66,12 +82,12 @@ protected:
     }
 
 private:
-    struct alignas(T) [[gnu::may_alias]] bytes {
-        unsigned char all[sizeof(T)];
+    struct alignas(_Element) [[gnu::may_alias]] bytes {
+        unsigned char all[sizeof(_Element)];
     };
 
     struct __rhls_queue __rhls_queue;
-    T *__rhls_element;
+    _Element *__rhls_element;
 };
 
 }  // namespace hls
