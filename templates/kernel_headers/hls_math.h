@@ -1,19 +1,18 @@
-// The mathematical functions under the names that Vitis HLS gives them, for `float` and `double`.
+// The mathematical functions under the names that Vitis HLS gives them. Those of integers and fixed point are
+// in `rhls/fixed_math.h`.
 #ifndef RHLS_HLS_MATH_H
 #define RHLS_HLS_MATH_H
 
 #include "ap_fixed.h"
+#include "rhls/fixed_math.h"
+#include "utils/x_hls_utils.h"
 
 namespace hls {
 
-// Vitis computes on integers and fixed point in their own types, so `hls::sqrt(10)` is 3 there. Going by way of
-// `double` would give other values.
 #define RHLS_FUNCTION(name)                                                                              \
     template <class... _T> requires(__rhls::Real<_T> || ...) RHLS_OPERATOR auto name(_T... __operands) { \
         return std::name(__operands...);                                                                 \
     }                                                                                                    \
-    template <class... _T> requires(!(__rhls::Real<_T> || ...)) void name(_T...) __attribute__((         \
-        unavailable("rhls has this function only for `float` and `double`: convert the argument")));     \
     using ::name##f;
 RHLS_FUNCTION(acos) RHLS_FUNCTION(asin) RHLS_FUNCTION(atan) RHLS_FUNCTION(atan2) RHLS_FUNCTION(cbrt)
 RHLS_FUNCTION(ceil) RHLS_FUNCTION(copysign) RHLS_FUNCTION(cos) RHLS_FUNCTION(cosh) RHLS_FUNCTION(erf)
@@ -22,9 +21,30 @@ RHLS_FUNCTION(fma) RHLS_FUNCTION(fmax) RHLS_FUNCTION(fmin) RHLS_FUNCTION(fmod) R
 RHLS_FUNCTION(ldexp) RHLS_FUNCTION(log) RHLS_FUNCTION(log10) RHLS_FUNCTION(log1p) RHLS_FUNCTION(log2)
 RHLS_FUNCTION(pow) RHLS_FUNCTION(rint) RHLS_FUNCTION(round) RHLS_FUNCTION(sin) RHLS_FUNCTION(sinh)
 RHLS_FUNCTION(sqrt) RHLS_FUNCTION(tan) RHLS_FUNCTION(tanh) RHLS_FUNCTION(trunc)
+RHLS_FUNCTION(acosh) RHLS_FUNCTION(asinh) RHLS_FUNCTION(atanh) RHLS_FUNCTION(erfc) RHLS_FUNCTION(fdim)
+RHLS_FUNCTION(frexp) RHLS_FUNCTION(lgamma) RHLS_FUNCTION(lrint) RHLS_FUNCTION(lround) RHLS_FUNCTION(modf)
+RHLS_FUNCTION(nearbyint) RHLS_FUNCTION(nextafter) RHLS_FUNCTION(remainder) RHLS_FUNCTION(scalbn) RHLS_FUNCTION(tgamma)
 #undef RHLS_FUNCTION
-using std::isfinite, std::isinf, std::isnan, std::signbit;
+using std::isfinite, std::isinf, std::isnan;
 
+// Vitis computes on integers and fixed point in their own types, so going by way of `double` would give other values.
+#define RHLS_REFUSED(name)                                                                               \
+    template <__rhls::Operand _T, class... _U> requires(!(__rhls::Real<_U> || ...)) void name(_T, _U...) \
+        __attribute__((unavailable("rhls has this function only for `float` and `double`: convert the argument")));
+RHLS_REFUSED(erf) RHLS_REFUSED(erfc) RHLS_REFUSED(frexp) RHLS_REFUSED(lgamma) RHLS_REFUSED(remainder) RHLS_REFUSED(tgamma)
+#undef RHLS_REFUSED
+
+template <class _T> RHLS_OPERATOR _T max(_T __a, _T __b) { return __a > __b ? __a : __b; }
+template <class _T> RHLS_OPERATOR _T min(_T __a, _T __b) { return __a < __b ? __a : __b; }
+
+template <__rhls::Real _T> RHLS_OPERATOR bool signbit(_T __x) { return std::signbit(__x); }
+template <__rhls::Real _T> RHLS_OPERATOR void sincos(_T __x, _T* __sine, _T* __cosine) {
+    *__sine = hls::sin(__x);
+    *__cosine = hls::cos(__x);
+}
+RHLS_OPERATOR float recipf(float __x) { return 1 / __x; }
+[[gnu::always_inline, gnu::nodebug]] inline float rsqrtf(float __x) { return 1 / sqrtf(__x); }
+[[gnu::always_inline, gnu::nodebug]] inline void sincosf(float __x, float* __sine, float* __cosine) { sincos(__x, __sine, __cosine); }
 template <__rhls::Real _T> RHLS_OPERATOR _T recip(_T __x) { return 1 / __x; }
 template <__rhls::Real _T> RHLS_OPERATOR _T rsqrt(_T __x) { return 1 / sqrt(__x); }
 template <__rhls::Real _T> RHLS_OPERATOR _T abs(_T __x) { return std::abs(__x); }
@@ -34,6 +54,7 @@ template <__rhls::Ours _T> RHLS_OPERATOR _T abs(const _T& __x) {
     _T __size = __x < 0 ? _T(-__x) : __x;
     return __size < 0 ? _T(0) : __size;
 }
+template <__rhls::Operand _T> RHLS_OPERATOR auto fabs(const _T& __x) { return hls::abs(__rhls::math::plain(__x)); }
 
 }  // namespace hls
 

@@ -71,7 +71,10 @@ pub const HEADERS: &[(&str, &str)] = embed![
     "rhls.h",
     "rhls/arithmetic.h",
     "rhls/complex.h",
+    "rhls/constants.h",
     "rhls/convert.h",
+    "rhls/elementary.h",
+    "rhls/fixed_math.h",
     "rhls/number.h",
     "rhls/operators.h",
     "rhls/parse.h",
@@ -80,4 +83,5 @@ pub const HEADERS: &[(&str, &str)] = embed![
     "rhls/queue.h",
     "rhls/selection.h",
     "rhls_opencl.h",
+    "utils/x_hls_utils.h",
 ];

@@ -1,6 +1,6 @@
 // These are the values that the headers of Vitis give.
 // RUN: cargo rhls cosim %s --top kernel --clock-mhz 25
-// RUN: not cargo rhls synth %s --top root -DROOT -o %t 2>&1 | FileCheck %s
+// RUN: not cargo rhls synth %s --top error -DREFUSED -o %t 2>&1 | FileCheck %s
 #include <hls_math.h>
 #include <hls_vector.h>
 
@@ -11,9 +11,9 @@ int kernel(const lanes &a, const lanes &b, ap_int<4> small, float &sum) {
     return (b <= a) + 2 * (b >= a) + 4 * (a <= a) + 8 * hls::abs(small).to_int();
 }
 
-#ifdef ROOT
+#ifdef REFUSED
 // CHECK: only for `float` and `double`: convert the argument
-float root(int x) { return hls::sqrt(x); }
+float error(int x) { return hls::erf(x); }
 #endif
 
 int main() {
