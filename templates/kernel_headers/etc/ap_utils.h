@@ -8,4 +8,9 @@ static inline void ap_wait_n(int __cycles) {
     for (int __cycle = 0; __cycle < __cycles; __cycle++) ap_wait();
 }
 
+#define ap_wait_until(condition) \
+    do {                         \
+        ap_wait();               \
+    } while (!(condition))
+
 #endif
