@@ -4,14 +4,27 @@
 #define RHLS_HLS_MATH_H
 
 #include "ap_fixed.h"
+#include "hls_half.h"
 #include "rhls/fixed_math.h"
 #include "utils/x_hls_utils.h"
+
+// A function of `half` is that of `float`, rounded.
+namespace __rhls {
+template <class _T> RHLS_OPERATOR auto widened(_T __x) {
+    if constexpr (__is_same(_T, half)) return float(__x);
+    else return __x;
+}
+template <class... _Operands, class _T> RHLS_OPERATOR auto narrowed(_T __x) {
+    if constexpr ((__is_same(_Operands, half) || ...) && __is_same(_T, float) && !(__is_same(_Operands, float) || ...)) return half(__x);
+    else return __x;
+}
+}  // namespace __rhls
 
 namespace hls {
 
 #define RHLS_FUNCTION(name)                                                                              \
     template <class... _T> requires(__rhls::Real<_T> || ...) RHLS_OPERATOR auto name(_T... __operands) { \
-        return std::name(__operands...);                                                                 \
+        return __rhls::narrowed<_T...>(std::name(__rhls::widened(__operands)...));                       \
     }                                                                                                    \
     using ::name##f;
 RHLS_FUNCTION(acos) RHLS_FUNCTION(asin) RHLS_FUNCTION(atan) RHLS_FUNCTION(atan2) RHLS_FUNCTION(cbrt)
@@ -26,6 +39,9 @@ RHLS_FUNCTION(frexp) RHLS_FUNCTION(lgamma) RHLS_FUNCTION(lrint) RHLS_FUNCTION(lr
 RHLS_FUNCTION(nearbyint) RHLS_FUNCTION(nextafter) RHLS_FUNCTION(remainder) RHLS_FUNCTION(scalbn) RHLS_FUNCTION(tgamma)
 #undef RHLS_FUNCTION
 using std::isfinite, std::isinf, std::isnan;
+RHLS_OPERATOR bool isfinite(half __x) { return __builtin_isfinite(__x); }
+RHLS_OPERATOR bool isinf(half __x) { return __builtin_isinf(__x); }
+RHLS_OPERATOR bool isnan(half __x) { return __builtin_isnan(__x); }
 
 // Vitis computes on integers and fixed point in their own types, so going by way of `double` would give other values.
 #define RHLS_REFUSED(name)                                                                               \
@@ -37,7 +53,7 @@ RHLS_REFUSED(erf) RHLS_REFUSED(erfc) RHLS_REFUSED(frexp) RHLS_REFUSED(lgamma) RH
 template <class _T> RHLS_OPERATOR _T max(_T __a, _T __b) { return __a > __b ? __a : __b; }
 template <class _T> RHLS_OPERATOR _T min(_T __a, _T __b) { return __a < __b ? __a : __b; }
 
-template <__rhls::Real _T> RHLS_OPERATOR bool signbit(_T __x) { return std::signbit(__x); }
+template <__rhls::Real _T> RHLS_OPERATOR bool signbit(_T __x) { return std::signbit(__rhls::widened(__x)); }
 template <__rhls::Real _T> RHLS_OPERATOR void sincos(_T __x, _T* __sine, _T* __cosine) {
     *__sine = hls::sin(__x);
     *__cosine = hls::cos(__x);
@@ -47,7 +63,7 @@ RHLS_OPERATOR float recipf(float __x) { return 1 / __x; }
 [[gnu::always_inline, gnu::nodebug]] inline void sincosf(float __x, float* __sine, float* __cosine) { sincos(__x, __sine, __cosine); }
 template <__rhls::Real _T> RHLS_OPERATOR _T recip(_T __x) { return 1 / __x; }
 template <__rhls::Real _T> RHLS_OPERATOR _T rsqrt(_T __x) { return 1 / sqrt(__x); }
-template <__rhls::Real _T> RHLS_OPERATOR _T abs(_T __x) { return std::abs(__x); }
+template <__rhls::Real _T> RHLS_OPERATOR _T abs(_T __x) { return std::abs(__rhls::widened(__x)); }
 template <class _T> requires(__is_integral(_T)) RHLS_OPERATOR _T abs(_T __x) { return __x < 0 ? _T(-__x) : __x; }
 // Vitis clears the sign bit of the negation, which makes 0 of the most negative number.
 template <__rhls::Ours _T> RHLS_OPERATOR _T abs(const _T& __x) {

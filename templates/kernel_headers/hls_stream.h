@@ -3,7 +3,7 @@
 #define RHLS_HLS_STREAM_H
 
 // Vitis's header brings these in, and test benches count on them. A target without a C++ library has no test bench.
-#if __has_include(<string>)
+#if __has_include(<string>) && !defined __RHLS_FEW_INCLUDES
 #include <stdlib.h>
 
 #include <array>

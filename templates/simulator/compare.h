@@ -12,7 +12,9 @@
 namespace rhls {
 
 // What the native kernel stored. `rhls-compiler` passes these numbers; a float's is its size.
-enum Stored : uint8_t { NOTHING = 0, BYTES = 1, SCALAR = 2, FLOAT32 = 4, FLOAT64 = 8 };
+enum Stored : uint8_t { NOTHING = 0, BYTES = 1, FLOAT16 = 2, SCALAR = 3, FLOAT32 = 4, FLOAT64 = 8 };
+
+inline bool is_float(unsigned stored) { return stored == FLOAT16 || stored == FLOAT32 || stored == FLOAT64; }
 
 struct NativeWrite {
     // The value before the call.
@@ -48,7 +50,7 @@ public:
     std::string text() const {
         char text[64];
         if (is_float()) {
-            std::snprintf(text, sizeof text, "%.*g", bits_ == 32 ? 9 : 17, number());
+            std::snprintf(text, sizeof text, "%.*g", bits_ <= 32 ? 9 : 17, number());
             return text + (" (" + hex(words_[0]) + ")");
         }
         if (bits_ <= 64 && kind_ == Type::UNSIGNED) return std::to_string(words_[0]);
@@ -61,9 +63,17 @@ public:
     }
 
 private:
-    bool is_float() const { return kind_ == Type::FLOAT && (bits_ == 32 || bits_ == 64); }
+    bool is_float() const { return kind_ == Type::FLOAT && (bits_ == 16 || bits_ == 32 || bits_ == 64); }
+
+    static double value_of_half(uint64_t bits) {
+        int exponent = bits >> 10 & 31, fraction = bits & 1023;
+        double finite = exponent ? std::ldexp(1024 + fraction, exponent - 25) : std::ldexp(fraction, -24);
+        double magnitude = exponent < 31 ? finite : fraction ? NAN : INFINITY;
+        return bits >> 15 ? -magnitude : magnitude;
+    }
 
     double number() const {
+        if (bits_ == 16) return value_of_half(words_[0]);
         float narrow;
         double wide;
         std::memcpy(&narrow, words_.data(), sizeof narrow);
@@ -215,7 +225,7 @@ private:
 
     std::optional<Scalar> stored_float(uintptr_t address) const {
         NativeWrite write = native_.get(address);
-        if (write.stored != FLOAT32 && write.stored != FLOAT64) return std::nullopt;
+        if (!is_float(write.stored)) return std::nullopt;
         uintptr_t start = address - write.position;
         return Scalar{"*(" + hex(start) + ")", Type::FLOAT, start, 0, uint32_t(write.stored * 8)};
     }

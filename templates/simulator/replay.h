@@ -33,8 +33,8 @@ public:
         std::vector<uint8_t> hardware(count);
         if (!claim(address, hardware, true)) return;
         uintptr_t start = reinterpret_cast<uintptr_t>(from);
-        bool is_float = stored == count && (stored == FLOAT32 || stored == FLOAT64);
-        Scalar whole{"", is_float ? Type::FLOAT : count == sizeof(void*) ? Type::POINTER : Type::OPAQUE, start, 0, uint32_t(8 * count)};
+        bool is_number = stored == count && is_float(stored);
+        Scalar whole{"", is_number ? Type::FLOAT : count == sizeof(void*) ? Type::POINTER : Type::OPAQUE, start, 0, uint32_t(8 * count)};
         if (first_disagreement({whole}, [&](uintptr_t at) { return hardware[at - start]; })) {
             add_fault({Fault::VALUE, address, true, hardware, {from, from + count}});
         }

@@ -63,6 +63,7 @@ pub const HEADERS: &[(&str, &str)] = embed![
     "hls_burst_maxi.h",
     "hls_directio.h",
     "hls_fence.h",
+    "hls_half.h",
     "hls_math.h",
     "hls_np_channel.h",
     "hls_print.h",

@@ -71,6 +71,8 @@ fn fill(bytes: &mut [u8], offset: u64, ty: &Type, number: &mut impl FnMut() -> u
     match ty {
         Type::Bool => put(&[number() as u8 & 1]),
         Type::Int { bits, signed, .. } => put(&[number().min((1 << (bits - u32::from(*signed)).min(7)) - 1) as u8]),
+        // A number between 1 and 2.
+        Type::Float { bits: 16 } => put(&(0x3c00 | number() as u16 & 0x3ff).to_le_bytes()),
         Type::Float { bits: 32 } => put(&(number() as f32 / 8.0).to_le_bytes()),
         Type::Float { .. } => put(&(number() as f64 / 8.0).to_le_bytes()),
         Type::Array { element, length } if element.size() > 0 => {

@@ -27,6 +27,8 @@ impl CTypes {
     pub(super) fn name(&mut self, ty: &Type, place: &str) -> TokenStream {
         match ty {
             Type::Bool => quote!(bool),
+            // Stable Rust has no `f16`.
+            Type::Float { bits: 16 } => quote!(u16),
             Type::Float { bits } => primitive("f", u64::from(*bits)),
             Type::Int { bits, signed, size }
                 if *size == u64::from(bits.next_power_of_two().max(8) / 8) && *size <= 16 =>

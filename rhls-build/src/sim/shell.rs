@@ -172,11 +172,16 @@ impl View {
             None => format!("{inside}{}", if is_input { "ready" } else { "valid" }),
         };
         self.assign(&moves, &format!("{offers} && {agrees}"));
+        let start = |signal: &Signal| signal.port_offset.unwrap_or(0);
         if is_input {
-            signals.iter().for_each(|it| self.drive(&it.port, &format!("{whole}[{} +: {}]", it.offset, it.bits)));
+            for signals in signals.chunk_by(|left, right| left.port == right.port) {
+                let term = |it: &Signal| format!("{whole}[{} +: {}] << {}", it.offset, it.bits, start(it));
+                self.drive(&signals[0].port, &signals.iter().map(term).collect::<Vec<_>>().join(" | "));
+            }
         } else {
-            let terms =
-                signals.iter().map(|it| format!(" | {}[0 +: {}] << {}", self.pin(&it.port), it.bits, it.offset));
+            let terms = signals
+                .iter()
+                .map(|it| format!(" | {}[{} +: {}] << {}", self.pin(&it.port), start(it), it.bits, it.offset));
             self.assign(&whole, &format!("{width}'d0{}", terms.collect::<String>()));
         }
         StreamPort { direction: *direction, data, possible, strobe, tested: *tested, pending: None }

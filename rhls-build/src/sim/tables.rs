@@ -5,6 +5,7 @@
 use std::fmt::Write;
 
 use rhls_compiler::interface::{Bus, Connection, Direction, Hardware, Interface, Processes, TrapSite};
+use rhls_compiler::shell::Adapter;
 use rhls_compiler::signature::{Field, Kernel, Passing, Type};
 
 use super::shell::View;
@@ -44,7 +45,19 @@ pub(super) fn tables(kernel: &Kernel, top: &Interface, class: &str, symbol: &str
 
     let mut connections = Vec::new();
     for (argument, connection) in kernel.arguments.iter().zip(&interface.arguments) {
-        connections.push(tables.connection(connection, &argument.ty, argument.passing, argument.may_alias));
+        let is_one_value = match &connection.hardware {
+            Hardware::Wires { .. } => true,
+            Hardware::Adapter(Adapter::Handshake { is_array, .. }) => !is_array,
+            _ => false,
+        };
+        let (ty, passing) = match argument.passing {
+            // Wires carry the whole array.
+            Passing::Array(length) if is_one_value => {
+                (Type::Array { element: Box::new(argument.ty.clone()), length }, Passing::Reference)
+            }
+            passing => (argument.ty.clone(), passing),
+        };
+        connections.push(tables.connection(connection, &ty, passing, argument.may_alias));
     }
     for global in &interface.globals {
         let (element, passing) = match &global.ty {

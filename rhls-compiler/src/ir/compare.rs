@@ -67,6 +67,8 @@ fn invent(ty: &Type, bytes: &mut [u8], seed: &mut u32) {
     match ty {
         Type::Bool | Type::Int { bits: 0..5, .. } => bytes[0] = small & 1,
         Type::Int { .. } | Type::Opaque { .. } => bytes[0] = small,
+        // Numbers about 1.
+        Type::Float { bits: 16 } => bytes.copy_from_slice(&(0x3c00 + 37 * i16::from(small)).to_le_bytes()),
         Type::Float { bits: 32 } => bytes.copy_from_slice(&(f32::from(small) / 3.0).to_le_bytes()),
         Type::Float { .. } => bytes.copy_from_slice(&(f64::from(small) / 3.0).to_le_bytes()),
         Type::Pointer { .. } => {}

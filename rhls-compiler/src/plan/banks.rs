@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cranelift_entity::SecondaryMap;
 
 use super::frequency::Frequencies;
-use super::thresholds::{LEAST_SAVING_BY_BANKS, MOST_BLOCKS, MOST_CYCLIC_BANKS};
+use super::thresholds::{LEAST_SAVING_BY_BANKS, MOST_BLOCKS, MOST_CYCLIC_BANKS, MOST_FIELDS};
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Banking, Graph, Memory, MemoryId, MemoryKind};
 use crate::spec::economy::Store;
@@ -61,7 +61,10 @@ impl Ram<'_> {
         if economy.has_plain_accesses || economy.stores_in == Some(Store::Luts) {
             return asked;
         }
-        asked.or_else(|| self.blocks()).or_else(|| self.most_banks_of_any_loop(Self::cyclic_if_profitable))
+        asked
+            .or_else(|| self.fields())
+            .or_else(|| self.blocks())
+            .or_else(|| self.most_banks_of_any_loop(Self::cyclic_if_profitable))
     }
 
     fn most_banks_of_any_loop(&self, wanted: fn(&Self, &RegionAccesses) -> Option<Banking>) -> Option<Banking> {
@@ -130,6 +133,18 @@ impl Ram<'_> {
         let slowed_regions = self.regions.iter().filter(|region| region.accesses.iter().any(is_slowed));
         let loss: f64 = slowed_regions.map(|region| region.frequency).sum();
         (gain - loss >= LEAST_SAVING_BY_BANKS).then_some(banking)
+    }
+
+    /// A bank for each word of a struct, if a loop needs more ports and each access is of a known field.
+    fn fields(&self) -> Option<Banking> {
+        let element_bytes = *self.graph.tables.objects[self.memory.object].strides.last()?;
+        let words = element_bytes / u64::from(self.memory.width / 8);
+        let banking = Banking { run: 1, count: u32::try_from(words).ok()? };
+        let is_short_of_ports = |it: &RegionAccesses| self.graph.is_loop(it.region) && self.cycles(&it.accesses) > 1;
+        let is_known = |access: &Value| self.locator.bank(banking, *access).is_some();
+        let suits = !self.memory.is_outside() && !self.memory.is_bound && (2..=MOST_FIELDS).contains(&words);
+        let all_known = || self.regions.iter().flat_map(|region| &region.accesses).all(is_known);
+        (suits && self.regions.iter().any(is_short_of_ports) && all_known()).then_some(banking)
     }
 
     /// Banks for a block RAM that is several tables in one, which the busiest region reads side by side.

@@ -110,6 +110,7 @@ pub(super) const STORAGE: Storage = Storage {
     most_indexed_registers: 4,
     // Of 32 bits each, more would take most of the flip-flops of any device.
     most_registers: 1024,
+    most_stated_registers: 16384,
     // Beyond this, the multiplexers in front of the ports cost more than a counter.
     longest_unrolled_copy: 16,
     // A value on ports has all its words at hand at once, so its copy is only wires.
@@ -217,3 +218,6 @@ pub(super) const ENDLESS_TRIPS: u64 = 1 << 62;
 
 /// From the end of one stage of a call to the next one's start, with the start of each process in the first call, at the most.
 pub(crate) const CYCLES_OF_HANDOVER: u64 = 10;
+
+/// An array of larger structs does not get a bank for each of their words.
+pub(super) const MOST_FIELDS: u64 = 32;

@@ -213,6 +213,9 @@ pub struct Signal {
     pub offset: u32,
     /// How many.
     pub bits: u32,
+    /// Where they start in the port, if that carries several members.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub port_offset: Option<u32>,
 }
 
 impl Adapter {

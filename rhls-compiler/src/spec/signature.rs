@@ -170,7 +170,40 @@ pub struct Field {
     pub ty: Type,
 }
 
+/// A number in a struct or an array.
+pub(crate) struct Leaf<'a> {
+    pub(crate) ty: &'a Type,
+    /// In bits.
+    pub(crate) offset: u32,
+    pub(crate) bits: u32,
+}
+
 impl Type {
+    /// In the order of their addresses.
+    pub(crate) fn leaves(&self) -> Vec<Leaf<'_>> {
+        let mut leaves = Vec::new();
+        self.add_leaves(0, &mut leaves);
+        leaves
+    }
+
+    fn add_leaves<'a>(&'a self, offset: u32, leaves: &mut Vec<Leaf<'a>>) {
+        match self {
+            Type::Struct { fields, .. } => {
+                for Field { ty, bit_offset, bit_field, .. } in fields {
+                    let offset = offset + *bit_offset as u32;
+                    match *bit_field {
+                        Some(bits) => leaves.push(Leaf { ty, offset, bits }),
+                        None => ty.add_leaves(offset, leaves),
+                    }
+                }
+            }
+            Type::Array { element, length } => {
+                (0..*length).for_each(|at| element.add_leaves(offset + (at * element.size() * 8) as u32, leaves));
+            }
+            ty => leaves.push(Leaf { ty, offset, bits: ty.port_width() as u32 }),
+        }
+    }
+
     /// What a struct with one member wraps; any other type itself.
     pub fn unwrapped(&self) -> &Type {
         match self {

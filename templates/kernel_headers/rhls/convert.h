@@ -71,7 +71,9 @@ template <Real _T> using BitsOf = std::conditional_t<sizeof(_T) == 4, unsigned, 
 // A number that rounds and overflows in a format of `_W` bits as the real number `__x` does: two more fraction bits,
 // the lower set if anything was lost, and a top bit set if anything was lost there.
 template <int _W, int _F, Real _T> RHLS_OPERATOR auto from_real(_T __x) {
-    if constexpr (sizeof(_T) != 4 && sizeof(_T) != 8) {
+    if constexpr (sizeof(_T) == 2) {
+        return from_real<_W, _F>(float(__x));
+    } else if constexpr (sizeof(_T) != 4 && sizeof(_T) != 8) {
         return from_real<_W, _F>(double(__x));
     } else {
         constexpr int __size = 8 * sizeof(_T), __digits = __size == 32 ? 23 : 52, __bias = __size == 32 ? 127 : 1023;
@@ -112,6 +114,8 @@ template <Real _T, class _V> RHLS_OPERATOR _T to_real(_V __x) {
     _T __whole = _T(__x.raw);
     if constexpr (_V::fraction == 0) {
         return __whole;
+    } else if constexpr (__size == 16) {
+        return _T(to_real<std::conditional_t<(_V::width > 24), double, float>>(__x));
     } else if constexpr (__size <= 64 && _V::width <= __range && _V::fraction <= __range && _V::whole <= __range) {
         // The result is a normal number, so an adder on the exponent does for a multiplier.
         constexpr auto __step = BitsOf<_T>(_V::fraction) << (__size == 32 ? 23 : 52);

@@ -45,6 +45,9 @@ const FOR_THE_COMPILER: &[&str] = &[
     // As on x86. Other targets would end `_BitInt`, and so `ap_int`, at 128 bits.
     "-Xclang",
     "-fexperimental-max-bitint-width=8388608",
+    // Vitis rounds after each operation on `half`.
+    "-Xclang",
+    "-ffloat16-excess-precision=none",
     // An older clang lacks some of the warnings that are turned off.
     "-Wno-unknown-warning-option",
 ];

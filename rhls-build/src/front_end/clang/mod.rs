@@ -140,7 +140,14 @@ fn parse(
     let mut arguments = clang.arguments(language, view, &flags);
     arguments.push(path.clone().into());
     let scratch = tempfile::tempdir_in(work_dir).cannot("create a folder in", work_dir)?;
-    let unit = parse_without_copies(&mut arguments, scratch.path())?;
+    // The standard headers that `hls_stream.h` brings take longer than most kernels, so they come only if they are missed.
+    let all_includes = arguments.clone();
+    arguments.push("-D__RHLS_FEW_INCLUDES".into());
+    let mut unit = parse_without_copies(&mut arguments, scratch.path())?;
+    if language == Language::Cpp && unit.complaints().iter().any(|complaint| complaint.is_error) {
+        arguments = all_includes;
+        unit = parse_without_copies(&mut arguments, scratch.path())?;
+    }
 
     let mut warnings = Vec::new();
     for complaint in unit.complaints() {

@@ -91,7 +91,10 @@ pub(super) fn compile(
             Ok(marker) => calls.push(Call { number, pragma, marker, condition }),
             // It is part of the signature.
             Err(_) if super::alias::options(&pragma).is_some() => {}
-            Err(warning) => warnings.push(warning.at(pragma.span, "ignored")),
+            Err(_) => {
+                let marker = Marker::unparsed(directive.unwrap_or(&pragma.text));
+                calls.push(Call { number, pragma, marker, condition });
+            }
         }
     }
     expand_macros(&mut calls, arguments, scratch)?;

@@ -88,8 +88,8 @@ pub(super) fn value(ty: libclang::Type) -> Result<Type, Unsupported> {
         CXType_Bool => Type::Bool,
         CXType_Char_U..=CXType_UInt128 => integer(false),
         CXType_Char_S..=CXType_Int128 => integer(true),
-        CXType_Float | CXType_Double => Type::Float { bits: size as u32 * 8 },
-        CXType_LongDouble | CXType_Float128 | CXType_Half | CXType_Float16 | CXType_BFloat16 | CXType_Ibm128 => {
+        CXType_Float16 | CXType_Float | CXType_Double => Type::Float { bits: size as u32 * 8 },
+        CXType_LongDouble | CXType_Float128 | CXType_Half | CXType_BFloat16 | CXType_Ibm128 => {
             return Err(unsupported("use `float` or `double`"));
         }
         CXType_Pointer | CXType_NullPtr => Type::Pointer { size },

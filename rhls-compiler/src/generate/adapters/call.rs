@@ -67,7 +67,8 @@ impl CallNets {
 /// Gives the error port, if there is one.
 pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, outer: &mut Interface) -> Option<String> {
     let waits_for_adapters = !top.supplied.is_empty() || !top.drained.is_empty();
-    let is_direct = plan.control.is_none() && plan.protocol != Protocol::Chain && !waits_for_adapters;
+    let is_direct =
+        plan.control.is_none() && plan.protocol != Protocol::Chain && !waits_for_adapters || plan.starts_when_valid();
     if is_direct {
         connect_directly(top);
     } else {
@@ -102,7 +103,10 @@ pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, outer: &mut Interface) -
 /// Nothing comes between, so the calls of a pipelined kernel still overlap.
 fn connect_directly(top: &mut Top<'_>) {
     top.feed("ap_rst", top.net.reset());
-    top.feed("ap_start", top.call.start);
+    let supplied = top.net.all(&top.supplied);
+    let begins = top.net.and(top.call.start, supplied);
+    top.net.assign(top.call.begins, begins);
+    top.feed("ap_start", begins);
     for (port, status) in top.call.status() {
         let of_core = top.inner(port);
         top.net.assign(status, of_core);

@@ -3,7 +3,7 @@
 use super::lane::Element;
 use super::top::{Top, is_signed};
 use crate::base::Diagnostic;
-use crate::base::bits::index_width;
+use crate::base::bits::{Bits, index_width};
 use crate::netlist::adapter::{AdapterModule, Sequence};
 use crate::netlist::names::Names;
 use crate::plan::ports::{Member, Plan};
@@ -87,6 +87,29 @@ fn take(top: &mut Top<'_>, mode: Handshake, port: &str) -> Lane {
         .output("value", top.inner(port));
     top.net.add_instance(input.received_by(take));
     input.lane
+}
+
+/// An `ap_vld` input of a pipelined kernel. A call has the value that is valid as it starts, or else the last that was.
+pub(super) fn take_directly(top: &mut Top<'_>, port: &str) -> Adapter {
+    let (mode, scope, width) = (Handshake::Valid, top.scope("input"), top.width(port));
+    let input = mode.input(top, &scope, port, Element { bits: width, stored: width, signed: false });
+    let (call, net) = (top.call, &mut top.net);
+    // From the second cycle of a call to its `ap_ready`, the value must stay.
+    let is_in_use = net.reset_register(&format!("{scope}is_in_use"), Bits::zero(1));
+    let is_open = net.not(is_in_use);
+    net.assign(input.ready, is_open);
+    let arrives = net.and(input.valid, is_open);
+    let is_kept = net.reset_register(&format!("{scope}is_kept"), Bits::zero(1));
+    let has_value = net.or(arrives, is_kept);
+    let (always, stays, goes_on) =
+        (net.flag(true), net.and_not(has_value, call.ready), net.and_not(call.begins, call.ready));
+    net.drive(is_kept, always, stays);
+    net.drive(is_in_use, always, goes_on);
+    let kept = net.delayed(&format!("{scope}kept"), arrives, input.data);
+    let value = net.select(arrives, input.data, kept);
+    top.feed(port, value);
+    top.supplied.push(has_value);
+    Adapter::Handshake { mode: mode.name().to_owned(), is_array: false, input: Some(input.lane), output: None }
 }
 
 fn give(top: &mut Top<'_>, member: &Member<'_>, mode: Handshake, port: &str, stores: &str) -> Lane {

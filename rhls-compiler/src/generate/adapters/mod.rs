@@ -73,6 +73,9 @@ impl Plan<'_> {
                     let is_awaited = self.protocol != Protocol::Free && !core.calls_overlap;
                     stream::build(&mut top, member, mode, port, is_awaited)
                 }
+                (Treatment::Handshake(_), Hardware::Wires { input: Some(port), .. }) if self.starts_when_valid() => {
+                    handshake::take_directly(&mut top, port)
+                }
                 (Treatment::Handshake(mode), hardware) => {
                     handshake::check_fences(self, member, hardware, core)?;
                     handshake::build(&mut top, member, mode, hardware)

@@ -7,11 +7,11 @@ use crate::netlist::Instance;
 use crate::netlist::adapter::AdapterModule;
 use crate::netlist::names::Names;
 use crate::plan::ports::Member;
-use crate::spec::directive::RegisterMode;
 use crate::spec::directive::interface::Handshake;
+use crate::spec::directive::{Packing, RegisterMode, packing};
 use crate::spec::interface::{Direction, StreamPort};
 use crate::spec::shell::{Adapter, Lane, Signal};
-use crate::spec::signature::Type;
+use crate::spec::signature::{Leaf, Type};
 
 /// The members of Vitis's `ap_axiu`. Each becomes the signal of that name.
 const SIGNALS: [&str; 7] = ["data", "keep", "strb", "user", "last", "id", "dest"];
@@ -20,6 +20,7 @@ const SIGNALS: [&str; 7] = ["data", "keep", "strb", "user", "last", "id", "dest"
 struct Part<'a> {
     signal: Signal,
     ty: &'a Type,
+    /// Its share of the port.
     port_width: u32,
 }
 
@@ -64,20 +65,44 @@ fn side_channels<'a>(name: &str, element: &'a Type) -> Option<Vec<Part<'a>>> {
         let port = format!("{name}_T{}", field.name.to_uppercase());
         let bits = field.bit_field.unwrap_or(ty.port_width() as u32);
         let port_width = if field.name == "data" { Handshake::Axis.data_width(bits) } else { bits };
-        parts.push(Part { signal: Signal { port, offset: field.bit_offset as u32, bits }, ty, port_width });
+        parts.push(Part {
+            signal: Signal { port, offset: field.bit_offset as u32, bits, port_offset: None },
+            ty,
+            port_width,
+        });
     }
     if parts.is_empty() { None } else { Some(parts) }
 }
 
-/// The signals that carry an `element` of `width` bits.
-fn parts<'a>(name: &str, element: &'a Type, width: u32, mode: Handshake, lane: &Lane) -> Vec<Part<'a>> {
-    match side_channels(name, element) {
-        Some(parts) if mode == Handshake::Axis => parts,
-        _ => {
-            let signal = Signal { port: lane.data.clone(), offset: 0, bits: width };
-            vec![Part { signal, ty: element, port_width: mode.data_width(width) }]
-        }
+/// The members of `element`, one after another in the data port.
+fn packed<'a>(element: &'a Type, packing: Packing, mode: Handshake, lane: &Lane) -> Vec<Part<'a>> {
+    let (mut parts, mut used) = (Vec::new(), 0);
+    for Leaf { ty, offset, bits } in element.leaves().into_iter().filter(|leaf| leaf.bits > 0) {
+        let signal = Signal { port: lane.data.clone(), offset, bits, port_offset: Some(used) };
+        parts.push(Part { signal, ty, port_width: packing.width(bits) });
+        used += packing.width(bits);
     }
+    if let Some(last) = parts.last_mut() {
+        last.port_width += mode.data_width(used) - used;
+    }
+    parts
+}
+
+/// The signals that carry an element of `member`, which has `width` bits.
+fn parts<'a>(name: &str, member: &Member<'a>, width: u32, mode: Handshake, lane: &Lane) -> Vec<Part<'a>> {
+    if let Some(parts) = side_channels(name, member.ty).filter(|_| mode == Handshake::Axis) {
+        return parts;
+    }
+    let packed = packing(&member.object.directives).map(|packing| packed(member.ty, packing, mode, lane));
+    packed.filter(|parts| !parts.is_empty()).unwrap_or_else(|| {
+        let signal = Signal { port: lane.data.clone(), offset: 0, bits: width, port_offset: None };
+        vec![Part { signal, ty: member.ty, port_width: mode.data_width(width) }]
+    })
+}
+
+/// The parts of each port.
+fn by_port<'a, 'b>(parts: &'a [Part<'b>]) -> impl Iterator<Item = &'a [Part<'b>]> {
+    parts.chunk_by(|left, right| left.signal.port == right.signal.port)
 }
 
 /// `is_awaited` says whether a call ends only when its last output has been taken.
@@ -91,7 +116,7 @@ pub(super) fn build(
     let name = Names::default().exact(&member.object.name);
     let width = top.width(&port.data);
     let lane = mode.ports(&name, port.direction);
-    let parts = parts(&name, member.ty, width, mode, &lane);
+    let parts = parts(&name, member, width, mode, &lane);
 
     // A test bench knows the nets of this scope by name.
     let scope = format!("stream__{}__", parts[0].signal.port);
@@ -190,26 +215,32 @@ fn show(top: &mut Top<'_>, port: Option<&str>, signal: Net) {
     }
 }
 
-/// Adds an input for each part, and makes the element out of them.
+/// Adds the inputs of the parts, and makes the element out of them.
 fn join(top: &mut Top<'_>, parts: &[Part<'_>], width: u32) -> Net {
     let net = &mut top.net;
     let mut element = net.int(width, 0);
-    for Part { signal, ty, port_width } in parts {
-        let input = net.stated_input(&signal.port, *port_width);
-        let low = net.resize(input, signal.bits);
-        // A bit-field has no storage beyond its bits.
-        let stored = if u64::from(signal.bits) == ty.port_width() { ty.size() as u32 * 8 } else { signal.bits };
-        let widened = net.extend(is_signed(ty), low, stored.min(width - signal.offset));
-        element = net.insert(element, signal.offset, widened);
+    for parts in by_port(parts) {
+        let input = net.stated_input(&parts[0].signal.port, parts.iter().map(|part| part.port_width).sum());
+        for Part { signal, ty, .. } in parts {
+            let low = net.extract(input, signal.port_offset.unwrap_or(0), signal.bits);
+            // A bit-field has no storage beyond its bits.
+            let stored = if u64::from(signal.bits) == ty.port_width() { ty.size() as u32 * 8 } else { signal.bits };
+            let widened = net.extend(is_signed(ty), low, stored.min(width - signal.offset));
+            element = net.insert(element, signal.offset, widened);
+        }
     }
     element
 }
 
-/// Adds an output for each part of `element`.
+/// Adds the outputs that show the parts of `element`.
 fn split(top: &mut Top<'_>, element: Net, parts: &[Part<'_>]) {
-    for Part { signal, ty, port_width } in parts {
-        let low = top.net.extract(element, signal.offset, signal.bits);
-        let shown = top.net.extend(is_signed(ty), low, *port_width);
-        top.net.stated_output(&signal.port, shown);
+    for parts in by_port(parts) {
+        let mut shown = Vec::new();
+        for Part { signal, ty, port_width } in parts {
+            let low = top.net.extract(element, signal.offset, signal.bits);
+            shown.push(top.net.extend(is_signed(ty), low, *port_width));
+        }
+        let shown = top.net.concat(&shown);
+        top.net.stated_output(&parts[0].signal.port, shown);
     }
 }

@@ -39,9 +39,10 @@ impl Ty {
         (self.kind() == TyKind::LLVMIntegerTypeKind).then(|| unsafe { LLVMGetIntTypeWidth(self.0) })
     }
 
-    /// 32 for `float` and 64 for `double`.
+    /// 16 for `half`, 32 for `float` and 64 for `double`.
     pub(crate) fn float_bits(self) -> Option<u32> {
         match self.kind() {
+            TyKind::LLVMHalfTypeKind => Some(16),
             TyKind::LLVMFloatTypeKind => Some(32),
             TyKind::LLVMDoubleTypeKind => Some(64),
             _ => None,

@@ -13,7 +13,8 @@ use crate::llvm::legalize::is_allocation;
 enum Stored {
     /// May include padding.
     Bytes = 1,
-    Scalar = 2,
+    Float16 = 2,
+    Scalar = 3,
     Float32 = 4,
     Float64 = 8,
 }
@@ -139,6 +140,7 @@ fn stored_bytes(module: &Module<'_>, ty: Ty) -> u64 {
 fn stored(ty: Ty) -> Stored {
     match (ty.kind(), ty.sequence()) {
         (_, Some((element, _))) => stored(element),
+        (TyKind::LLVMHalfTypeKind, _) => Stored::Float16,
         (TyKind::LLVMFloatTypeKind, _) => Stored::Float32,
         (TyKind::LLVMDoubleTypeKind, _) => Stored::Float64,
         (TyKind::LLVMStructTypeKind, _) => Stored::Bytes,

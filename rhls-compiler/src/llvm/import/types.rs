@@ -47,7 +47,9 @@ pub(super) fn of_llvm(layout: Layout, ty: Ty) -> Type {
         return Type::Array { element: Box::new(of_llvm(layout, element)), length };
     }
     match ty.kind() {
-        TyKind::LLVMFloatTypeKind | TyKind::LLVMDoubleTypeKind => Type::Float { bits: size as u32 * 8 },
+        TyKind::LLVMHalfTypeKind | TyKind::LLVMFloatTypeKind | TyKind::LLVMDoubleTypeKind => {
+            Type::Float { bits: size as u32 * 8 }
+        }
         TyKind::LLVMPointerTypeKind => Type::Pointer { size },
         TyKind::LLVMStructTypeKind if ty.is_sized() => {
             let field = |(index, part)| Field {
@@ -132,7 +134,7 @@ fn scalar(node: Node, size: u64) -> Option<Type> {
     let bits = field("dataSize: ").and_then(|bits| bits.parse().ok()).unwrap_or(size as u32 * 8);
     match field("encoding: DW_ATE_")? {
         "boolean" if size == 1 => Some(Type::Bool),
-        "float" if size == 4 || size == 8 => Some(Type::Float { bits }),
+        "float" if [2, 4, 8].contains(&size) => Some(Type::Float { bits }),
         "signed" | "signed_char" => Some(Type::Int { bits, signed: true, size }),
         "unsigned" | "unsigned_char" | "UTF" => Some(Type::Int { bits, signed: false, size }),
         _ => None,

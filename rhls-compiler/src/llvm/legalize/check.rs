@@ -88,7 +88,7 @@ fn objection(module: &Module<'_>, instruction: Value) -> Option<(String, &'stati
         use TyKind::*;
         matches!(
             value.ty().kind(),
-            LLVMHalfTypeKind | LLVMBFloatTypeKind | LLVMX86_FP80TypeKind | LLVMFP128TypeKind | LLVMPPC_FP128TypeKind
+            LLVMBFloatTypeKind | LLVMX86_FP80TypeKind | LLVMFP128TypeKind | LLVMPPC_FP128TypeKind
         )
     };
     if let Some(value) = instruction.operands().into_iter().chain([instruction]).find(is_odd_float) {

@@ -10,6 +10,7 @@ mod counters;
 
 mod directives;
 pub(crate) mod escape;
+mod evaluate;
 mod exceptions;
 pub(crate) mod globals;
 mod hints;
@@ -26,6 +27,7 @@ mod recursion;
 mod registers;
 pub(crate) mod shifts;
 pub(crate) mod stream_names;
+mod tables;
 pub(crate) mod traps;
 mod trip_count;
 mod tuning;
@@ -294,7 +296,13 @@ fn optimize(
     variant: &Variant,
 ) -> Result<(), Diagnostics> {
     let copying = if variant.keeps_arrays { Copying::LEAST } else { Copying::USUAL };
+    let members = directives.find_members(module);
     inline::run(module, inline::Extent::Certain, copying)?;
+    directives.separate(module, &members);
+    // All of a kernel with no arguments may be constant, and is still meant to be hardware.
+    let has_inputs = !kernel.arguments.is_empty() && kernel.name != "main";
+    let fills_tables = options.optimize && has_inputs && !evaluate::is_evaluation(kernel);
+    let mut refused = tables::Refused::new();
     let mut budget = if variant.keeps_arrays { 0 } else { tuning::register_budget(options.device) };
     let mut rounds = 0;
     loop {
@@ -306,6 +314,9 @@ fn optimize(
         }
         pipeline::simplify(module, options.optimize);
         library::rewrite(module);
+        if fills_tables && tables::precompute(module, &mut refused) {
+            pipeline::simplify(module, true);
+        }
         directives.pipeline_rounds(module, entry);
         processes::unroll_spawning_loops(module, entry);
         let expand = || -> Result<bool, Diagnostic> {

@@ -28,6 +28,9 @@ pub(super) const FUNCTION_IN_CYCLE: u64 = 1500;
 /// Without a directive, a loop of more iterations is not unrolled.
 pub(super) const SMALL_TRIP_COUNT: u64 = 16;
 
+/// A loop of more iterations keeps its own `pipeline`, although it is inside another.
+pub(super) const OVERRULED_TRIP_COUNT: u64 = 256;
+
 /// Loops of up to [`REGISTER_TRIP_COUNT`] iterations are unrolled, and functions inlined, if that puts an array of no
 /// more bytes in registers.
 pub(super) const REGISTER_ARRAY_BYTES: u64 = 128;

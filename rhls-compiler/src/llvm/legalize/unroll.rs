@@ -8,7 +8,7 @@ use inkwell::module::Module;
 
 use super::directives::{Directives, is_pinned};
 use super::limits::Room;
-use super::tuning::{Copying, SMALL_TRIP_COUNT, UNROLL_LIMIT, cost};
+use super::tuning::{Copying, OVERRULED_TRIP_COUNT, SMALL_TRIP_COUNT, UNROLL_LIMIT, cost};
 use super::{escape, globals, indirect, trip_count};
 use crate::base::{Diagnostic, Span};
 use crate::llvm::api::cfg::{Loop, Loops};
@@ -65,6 +65,15 @@ pub(crate) fn is_pipeline(function: Value) -> bool {
 pub(super) fn is_left_to_us(target: &Loop) -> bool {
     requested(target).is_none_or(|factor| factor == 0)
         && !(target.has(PIPELINE) || target.has(DISABLE) || is_pinned(target))
+}
+
+/// Leaves all loops as they are from now on.
+pub(super) fn forget_requests(module: &Module<'_>) {
+    module.definitions().into_iter().for_each(|function| function.remove_tag(PIPELINE));
+    for target in Loops::in_module(module) {
+        target.remove("rhls.");
+        target.remove(PREFIX);
+    }
 }
 
 /// Records an `unroll` directive.
@@ -188,6 +197,17 @@ fn is_small(module: &Module<'_>, loops: &Loops, target: &Loop, copying: Copying)
             .is_some_and(|trips| trips * body() <= copying.whole_loop)
 }
 
+/// Whether `target` has a `pipeline` or a factor of its own, but is in a pipeline, which can have no loop inside.
+fn is_overruled(module: &Module<'_>, function: Value, loops: &Loops, target: &Loop) -> bool {
+    let is_in_pipeline = is_pipeline(function) || loops.around(target.header).skip(1).any(|it| it.has(PIPELINE));
+    let would_stay = target.has(PIPELINE) || requested(target).is_some_and(|factor| factor > 1);
+    let is_long = || {
+        let layout = module.layout();
+        trip_count::is_constant(layout, target) && trip_count::up_to(layout, target, OVERRULED_TRIP_COUNT).is_none()
+    };
+    would_stay && is_in_pipeline && !is_long()
+}
+
 /// Unrolls completely the loops that are asked for, and those that `automatic` finds small. Says whether any was.
 pub(crate) fn completely(module: &Module<'_>, automatic: Option<Copying>) -> Result<bool, Diagnostic> {
     let (mut changed, mut room) = (false, Room::of(module));
@@ -197,6 +217,7 @@ pub(crate) fn completely(module: &Module<'_>, automatic: Option<Copying>) -> Res
         for target in &loops.all {
             let factor = requested(target);
             let wanted = match factor {
+                _ if is_overruled(module, function, &loops, target) => true,
                 Some(factor) => factor == 0,
                 None if target.has(PIPELINE) || target.has(DISABLE) => false,
                 None if is_in_pipeline(function, &loops, target.header) => true,

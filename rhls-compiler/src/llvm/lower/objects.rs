@@ -7,8 +7,9 @@ use crate::base::logic::Value;
 use crate::ir::{Aliasing, Object, ObjectId, Op, Origin, Owner};
 use crate::llvm::api::{self, ModuleExt, Slot, debug};
 use crate::llvm::legalize::Prepared;
-use crate::spec::directive::Request;
-use crate::spec::signature::{Kernel, Passing, Type};
+use crate::spec::directive::interface::asks_for_wires;
+use crate::spec::directive::{Directive, Request};
+use crate::spec::signature::{Argument, Kernel, Passing, Type};
 
 impl Lowering<'_> {
     fn add_object(
@@ -19,9 +20,12 @@ impl Lowering<'_> {
         size: Option<u64>,
         origin: Origin,
     ) -> ObjectId {
-        let about_it = self.directives.iter().filter(|attached| attached.variable == Some(source));
-        let directives = about_it.map(|attached| attached.directive.clone());
-        let directives = directives.filter(|it| !matches!(it.request, Request::Dependence { .. })).collect();
+        let directives = self.directives_of(source);
+        let stated_name = |directive: &Directive| match &directive.request {
+            Request::Interface { tuning, .. } => tuning.name.clone(),
+            _ => None,
+        };
+        let name = directives.iter().rev().find_map(stated_name).unwrap_or(name);
         let strides = match &origin {
             Origin::Outside { ty, passing, .. } => {
                 let nested = std::iter::successors(Some(ty), |ty| {
@@ -42,6 +46,23 @@ impl Lowering<'_> {
         object
     }
 
+    fn directives_of(&self, variable: api::Value) -> Vec<Directive> {
+        let about_it = self.directives.iter().filter(|attached| attached.variable == Some(variable));
+        let directives = about_it.map(|attached| attached.directive.clone());
+        directives.filter(|it| !matches!(it.request, Request::Dependence { .. })).collect()
+    }
+
+    /// The type of `argument` and how it is passed. An array whose elements all have wires is one value.
+    fn shape_of(&self, argument: &Argument, parameter: api::Value) -> (Type, Passing) {
+        let Passing::Array(length) = argument.passing else { return (argument.ty.clone(), argument.passing) };
+        let whole = Type::Array { element: Box::new(argument.ty.clone()), length };
+        if asks_for_wires(&self.directives_of(parameter), &whole) {
+            (whole, Passing::Reference)
+        } else {
+            (argument.ty.clone(), argument.passing)
+        }
+    }
+
     fn strides(&self, array: api::Ty) -> Vec<u64> {
         let nested = std::iter::successors(array.sequence(), |(element, _)| element.sequence());
         nested.map(|(element, _)| self.layout.size(element)).collect()
@@ -50,12 +71,14 @@ impl Lowering<'_> {
     /// The arguments, the result and the shared globals, in that order.
     pub(super) fn add_outside_objects(&mut self, prepared: &Prepared<'_>, kernel: &Kernel, entry: api::Value) {
         let parameters = entry.parameters();
+        let shapes: Vec<_> =
+            kernel.arguments.iter().zip(&parameters).map(|(it, source)| self.shape_of(it, *source)).collect();
         let mut add = |source, name: &str, span: &Option<Span>, size, origin| {
             let object = self.add_object(source, name.to_owned(), span.clone(), size, origin);
             self.objects.insert(source, object);
         };
-        for (index, argument) in kernel.arguments.iter().enumerate() {
-            let (ty, passing, aliasing) = (argument.ty.clone(), argument.passing, prepared.aliasing[index]);
+        for (index, (argument, (ty, passing))) in kernel.arguments.iter().zip(shapes).enumerate() {
+            let aliasing = prepared.aliasing[index];
             let size = match passing {
                 Passing::Value | Passing::Reference => Some(ty.size()),
                 Passing::Array(length) => Some(ty.size().saturating_mul(length)),

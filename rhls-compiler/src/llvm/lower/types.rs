@@ -27,7 +27,11 @@ pub(super) fn holds_pointer(ty: Ty) -> bool {
     ty.is_pointer() || ty.parts().into_iter().any(holds_pointer)
 }
 
-/// The format of a float of `width` bits. Preparing refuses all but these two.
+/// The format of a float of `width` bits. Preparing refuses all but these.
 pub(super) fn format(width: u32) -> Format {
-    if width == 32 { Format::SINGLE } else { Format::DOUBLE }
+    match width {
+        16 => Format::HALF,
+        32 => Format::SINGLE,
+        _ => Format::DOUBLE,
+    }
 }

@@ -25,6 +25,11 @@ enum Piece {
     Unsigned,
     Float,
     Double,
+    /// An `ap_int` or an `ap_uint`, by its address. Its storage is already extended.
+    Stored {
+        bits: u32,
+        is_signed: bool,
+    },
 }
 
 fn is_of_library(function: Value) -> bool {
@@ -86,6 +91,9 @@ pub(crate) fn rewrite(module: &Module<'_>) -> Option<Diagnostic> {
 fn piece(call: Value) -> Option<Piece> {
     let symbol = call.called().name();
     let [_stream, value] = call.arguments()[..] else { return None };
+    if let Some(integer) = stored_integer(&symbol) {
+        return Some(integer);
+    }
     Some(match OPERATORS.iter().find_map(|start| symbol.strip_prefix(start))? {
         "PKc" => Piece::Text,
         "c" | "a" | "h" => Piece::Character,
@@ -99,6 +107,18 @@ fn piece(call: Value) -> Option<Piece> {
     })
 }
 
+/// What the `operator<<` of rhls's headers with this `symbol` prints, if that is an integer of up to 64 bits.
+fn stored_integer(symbol: &str) -> Option<Piece> {
+    let arguments = symbol.strip_prefix("_ZN6__rhlslsISt11char_traitsIcE")?;
+    // A newer clang adds the concept.
+    let arguments = arguments.trim_start_matches("TkNS_4OursE");
+    let (signed, unsigned) = (arguments.split_once("6ap_intILi"), arguments.split_once("7ap_uintILi"));
+    let (before, rest) = signed.or(unsigned)?;
+    let width: u32 = rest.split_once('E')?.0.parse().ok()?;
+    let bits = width.next_power_of_two().max(8);
+    (before.is_empty() && bits <= 64).then_some(Piece::Stored { bits, is_signed: signed.is_some() })
+}
+
 fn print(module: &Module<'_>, call: Value) {
     let (builder, value) = (Builder::before(call), call.operand(1));
     let (format, value) = match piece(call).expect("all have been looked at") {
@@ -110,6 +130,10 @@ fn print(module: &Module<'_>, call: Value) {
         Piece::Unsigned => ("%llu", Some(builder.resize(value, module.int(64), false))),
         Piece::Float => ("%g", Some(builder.cast(Opcode::LLVMFPExt, value, module.double()))),
         Piece::Double => ("%g", Some(value)),
+        Piece::Stored { bits, is_signed } => {
+            let number = builder.resize(builder.load(module.int(bits), value), module.int(64), is_signed);
+            (if is_signed { "%lld" } else { "%llu" }, Some(number))
+        }
     };
     let printf = library::printf(module).expect("it has been looked for");
     builder.call(printf, &[builder.string(format)].into_iter().chain(value).collect::<Vec<_>>());

@@ -46,11 +46,15 @@ pub(crate) fn localize(module: &Module<'_>) -> bool {
     for call in calls(is_allocation).filter(|call| call.ty().is_pointer()) {
         let size = call.arguments().iter().try_fold(1u64, |size, factor| size.checked_mul(factor.unsigned()?));
         let Some(size) = size else { continue };
-        let uses = Uses::of(call);
+        let rounding = call.users().into_iter().find_map(Rounding::starting_at);
+        let uses = rounding.as_ref().map_or_else(|| Uses::of(call), |rounding| rounding.uses(call));
         if uses.escapes || uses.is_stream || uses.returned_from.contains(&call.function()) || is_repeated(call) {
             continue;
         }
         let local = local(call, module.int(8).array(size), ALIGNMENT);
+        if let Some(rounding) = rounding {
+            rounding.skip(local);
+        }
         if call.called().name() == "calloc" {
             Builder::before(call).memset(local, module.int(8).zero(), module.int(64).int(size as i64));
         }
@@ -66,6 +70,44 @@ pub(crate) fn localize(module: &Module<'_>) -> bool {
         changed |= hoist_arrays(function);
     }
     changed
+}
+
+/// `(address + alignment - 1) & -alignment`, by which MLIR aligns a block. A local can simply have that alignment.
+struct Rounding {
+    /// From the address as an integer to the result as a pointer.
+    steps: [Value; 4],
+    alignment: u32,
+}
+
+impl Rounding {
+    fn starting_at(address: Value) -> Option<Self> {
+        let only_user = |value: Value, opcode| match value.users()[..] {
+            [user] if user.is(opcode) => Some(user),
+            _ => None,
+        };
+        let sum = only_user(Some(address).filter(|it| it.is(Opcode::LLVMPtrToInt))?, Opcode::LLVMAdd)?;
+        let masked = only_user(sum, Opcode::LLVMAnd)?;
+        let result = only_user(masked, Opcode::LLVMIntToPtr)?;
+        let alignment = u32::try_from(sum.operand(1).unsigned()?).ok()?.checked_add(1)?;
+        let is_exact = alignment.is_power_of_two() && masked.operand(1).signed()? == -i64::from(alignment);
+        is_exact.then_some(Self { steps: [address, sum, masked, result], alignment })
+    }
+
+    /// Those of the result. `block` escapes if anything else is done with it but to release it.
+    fn uses(&self, block: Value) -> Uses {
+        let [address, .., result] = self.steps;
+        let is_known = |user: Value| user == address || user.callee().is_some_and(|it| is_release(&it.name()));
+        let mut uses = Uses::of(result);
+        uses.escapes |= !block.users().into_iter().all(is_known);
+        uses
+    }
+
+    fn skip(self, local: Value) {
+        let [address, sum, masked, result] = self.steps;
+        local.set_alignment(self.alignment.max(ALIGNMENT));
+        result.replace(local);
+        [masked, sum, address].into_iter().for_each(Value::erase);
+    }
 }
 
 fn is_repeated(instruction: Value) -> bool {

@@ -45,7 +45,7 @@ pub(crate) fn is_libm(module: &Module<'_>) -> bool {
 }
 
 fn suffix(ty: Ty) -> Option<&'static str> {
-    ty.float_bits().map(|bits| if bits == 32 { "f" } else { "" })
+    ty.float_bits().filter(|bits| *bits > 16).map(|bits| if bits == 32 { "f" } else { "" })
 }
 
 /// The name, without any `f`, of the math function that a declaration may be, and its float type.

@@ -26,6 +26,7 @@ pub(crate) struct Format {
 }
 
 impl Format {
+    pub(crate) const HALF: Self = Self { exponent: 5, fraction: 10 };
     pub(crate) const SINGLE: Self = Self { exponent: 8, fraction: 23 };
     pub(crate) const DOUBLE: Self = Self { exponent: 11, fraction: 52 };
 

@@ -9,10 +9,11 @@ use indexmap::IndexMap;
 pub(super) use self::timing::set_latencies;
 pub(crate) use self::timing::surroundings;
 use crate::base::Diagnostic;
+use crate::base::logic::Scope;
 use crate::ir::{Exposure, Graph, MemoryId, Object, ObjectId, Op, Origin, Output, Owner};
 use crate::netlist::names::Names;
 use crate::spec::directive::interface::{Handshake, InterfaceRequest, Mode};
-use crate::spec::directive::{InterfaceMode, Ledger, Offset};
+use crate::spec::directive::{InterfaceMode, Ledger, Offset, Request};
 use crate::spec::shell::{Family, Protocol};
 use crate::spec::signature::{Passing, Type};
 
@@ -263,7 +264,26 @@ impl<'a> Plan<'a> {
 
     /// Whether a pipelined core gets a call as often as it can take one.
     pub(crate) fn keeps_pipeline_full(&self) -> bool {
-        self.protocol == Protocol::Free && self.lets_calls_overlap()
+        self.protocol == Protocol::Free && self.lets_calls_overlap() || self.starts_when_valid()
+    }
+
+    /// Whether it is a pipelined kernel with no adapter but `ap_vld` on inputs, which then only hold its start back.
+    pub(crate) fn starts_when_valid(&self) -> bool {
+        let graph = self.graph;
+        let is_direct = |member: &Member<'_>| match member.treatment {
+            Treatment::Plain => true,
+            Treatment::Handshake(Handshake::Valid) => {
+                let is_stored = graph.outputs.iter().any(|(output, _)| *output == Output::Value(member.id));
+                member.exposure == Exposure::Wires && !is_stored
+            }
+            _ => false,
+        };
+        let mut stated = graph.regions[Scope::TOP].facts.directives.iter().map(|stated| &stated.directive.request);
+        stated.any(|request| matches!(request, Request::Pipeline { off: false, .. }))
+            && self.protocol == Protocol::Handshake
+            && self.control.is_none()
+            && self.routings.is_empty()
+            && self.members.iter().all(is_direct)
     }
 
     pub(crate) fn uses_axi(&self) -> bool {

@@ -5,8 +5,8 @@ use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, Op, Stated};
 use crate::operator::Operator;
 use crate::plan::ports;
-use crate::schedule::Schedule;
 use crate::schedule::requests::{most_units, stated};
+use crate::schedule::{Cause, Schedule};
 use crate::spec::directive::{Directive, Ledger, Operation, OperatorStyle, Request};
 use crate::transform::process::decouple::missed_buffers;
 
@@ -84,7 +84,7 @@ impl Settler<'_> {
             Some(pipeline) => unmet(
                 directive,
                 format!("cannot reach II={wanted}, only II={}; the limit is {limit}", pipeline.interval),
-                "lower the clock, partition the array, or state a `dependence`; or request the II that is reached",
+                &format!("{}; or request the II that is reached", remedy_for(body.blame.map(|it| it.cause))),
             ),
             None => unmet(
                 directive,
@@ -170,6 +170,15 @@ impl Settler<'_> {
                 ledger.met(directive);
             }
         }
+    }
+}
+
+fn remedy_for(cause: Option<Cause>) -> &'static str {
+    match cause {
+        Some(Cause::Variable) => "lower the clock, do less between one value and the next, or feed an older one back",
+        Some(Cause::Memory) => "lower the clock, or state a `dependence` if the iterations never meet",
+        Some(Cause::Exit) => "lower the clock, or end the loop by a counter",
+        Some(Cause::Resource) | None => "partition an array, widen a stream's values, or allow more units",
     }
 }
 

@@ -4,8 +4,8 @@
 
 use super::settings::Settings;
 use super::{
-    Hazard, InterfaceMode, Layout, MemoryStyle, Offset, Operation, OperatorStyle, RegisterMode, Request, Split,
-    StorageType, Tuning, UnknownStorage, did_you_mean,
+    Hazard, InterfaceMode, Layout, MemoryStyle, Offset, Operation, OperatorStyle, Packing, RegisterMode, Request,
+    Split, StorageType, Tuning, UnknownStorage, did_you_mean,
 };
 use crate::spec::Schedule;
 
@@ -56,6 +56,27 @@ pub(super) const GRAMMARS: &[Grammar] = &[
     },
     Grammar { name: "array_partition", keys: SPLIT, meaning: |set| split(set).map(Request::ArrayPartition) },
     Grammar { name: "array_reshape", keys: SPLIT, meaning: |set| split(set).map(Request::ArrayReshape) },
+    Grammar {
+        name: "aggregate",
+        keys: &[("variable", Variable), ("compact", Choice(&["bit", "byte", "none", "auto"]))],
+        meaning: |set| {
+            set.required("variable")?;
+            Ok(Request::Aggregate(set.word("compact").and_then(|word| Packing::from_word(&word))))
+        },
+    },
+    Grammar {
+        name: "data_pack",
+        keys: &[("variable", Variable), ("field_level", Flag)],
+        meaning: |set| {
+            set.required("variable")?;
+            Ok(Request::Aggregate(Some(if set.flag("field_level") { Packing::Bytes } else { Packing::Bits })))
+        },
+    },
+    Grammar {
+        name: "disaggregate",
+        keys: &[("variable", Variable)],
+        meaning: |set| set.required("variable").map(|_| Request::Disaggregate),
+    },
     Grammar {
         name: "inline",
         keys: &[("off", Flag), ("recursive", Flag), ("self", Flag)],
@@ -210,14 +231,11 @@ pub(super) const GRAMMARS: &[Grammar] = &[
 
 /// Vitis directives that rhls has no counterpart of.
 pub(super) const UNSUPPORTED: &[&str] = &[
-    "aggregate",
     "alias",
     "array_map",
     "array_stencil",
     "cache",
     "clock",
-    "data_pack",
-    "disaggregate",
     "expression_balance",
     "function_instantiate",
     "loop_merge",
@@ -261,8 +279,9 @@ fn unroll(set: &mut Settings) -> Result<Request, String> {
 fn interface(set: &mut Settings) -> Result<Request, String> {
     let mode = set.word("mode").and_then(|word| InterfaceMode::from_word(&word));
     let port = if mode.is_none() { Some(set.required("port")?) } else { set.name("port") };
-    if set.name("name").is_some_and(|name| Some(name) != port) {
-        set.refuse("name", "the ports keep the argument's name");
+    let mut name = set.name("name").filter(|name| Some(name) != port.as_ref());
+    if name.take_if(|_| port.as_deref().is_none_or(|port| port == "return" || port.contains(','))).is_some() {
+        set.refuse("name", "only the ports of one argument can have another name");
     }
     if set.name("storage_impl").is_some() {
         set.refuse("storage_impl", "synthesis chooses what a buffer on the control bus is made of");
@@ -280,6 +299,7 @@ fn interface(set: &mut Settings) -> Result<Request, String> {
         writes_outstanding: set.up_to("num_write_outstanding", 256)?,
         register_mode: register_mode(set, mode),
         is_direct: false,
+        name,
     };
     if tuning.width.is_some_and(|bits| !bits.is_power_of_two()) {
         return Err("`max_widen_bitwidth` must be a power of two".to_owned());

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Directive, InterfaceMode, Offset, RegisterMode, Request, StorageType, UnknownStorage};
 use crate::spec::shell::{Family, Protocol};
+use crate::spec::signature::Type;
 
 /// The options of an `interface` directive that tune a port or a bus.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +35,9 @@ pub struct Tuning {
     /// Which signals of an AXI4-Stream port pass through registers.
     #[serde(default)]
     pub register_mode: Option<RegisterMode>,
+    /// What its ports are named after, in place of the argument.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// Whether the argument is a direct port of `hls_directio.h`: a stream whose protocol may lack signals.
     #[serde(default)]
     pub is_direct: bool,
@@ -120,6 +124,16 @@ impl<'a> InterfaceRequest<'a> {
     pub(crate) fn mode(&self) -> Option<InterfaceMode> {
         self.other.map(|mode| mode.kind)
     }
+}
+
+/// Whether `directives` partition an array of type `ty` completely, and give it a mode that is for one value.
+pub(crate) fn asks_for_wires(directives: &[Directive], ty: &Type) -> bool {
+    use InterfaceMode::{Acknowledge, OutputValid, Stable, Valid, Wires};
+    let nested =
+        std::iter::successors(Some(ty), |ty| if let Type::Array { element, .. } = ty { Some(element) } else { None });
+    let (dimensions, request) = (nested.count() as u32 - 1, InterfaceRequest::of(directives));
+    let is_for_one_value = matches!(request.mode(), Some(Wires | Stable | Valid | Acknowledge | OutputValid));
+    dimensions > 0 && is_for_one_value && request.slave.is_none() && super::partition_completely(directives, dimensions)
 }
 
 /// A protocol under which values pass one at a time.

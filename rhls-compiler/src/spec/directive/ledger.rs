@@ -121,6 +121,7 @@ fn keys(request: &Request) -> Vec<Key> {
                 writes_outstanding,
                 register_mode,
                 is_direct: _,
+                name: _,
             } = &**tuning;
             vec![
                 (Key::Depth, depth.is_some()),

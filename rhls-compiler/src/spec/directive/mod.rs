@@ -18,7 +18,7 @@ pub use parse::Marker;
 pub use parse::{did_you_mean, nearest};
 pub(crate) use words::Key;
 pub use words::{
-    InterfaceMode, MemoryStyle, Offset, Operation, OperatorStyle, RegisterMode, StorageType, UnknownStorage,
+    InterfaceMode, MemoryStyle, Offset, Operation, OperatorStyle, Packing, RegisterMode, StorageType, UnknownStorage,
 };
 
 use crate::base::{Diagnostic, Span};
@@ -92,6 +92,10 @@ pub enum Request {
     ArrayPartition(Split),
     /// Put several elements of an array in one word.
     ArrayReshape(Split),
+    /// Keep a struct in one word, without its padding if a packing is given.
+    Aggregate(Option<Packing>),
+    /// Keep the members of a struct apart.
+    Disaggregate,
     /// Copy a function into its callers.
     Inline {
         /// Keep it apart instead.
@@ -228,6 +232,27 @@ pub enum Hazard {
     WriteAfterWrite,
 }
 
+/// The packing that the last `aggregate` among `directives` asks for.
+pub(crate) fn packing(directives: &[Directive]) -> Option<Packing> {
+    directives.iter().rev().find_map(|it| if let Request::Aggregate(packing) = it.request { packing } else { None })
+}
+
+/// Whether `directives` make each element of an array with so many `dimensions` stand alone.
+pub(crate) fn partition_completely(directives: &[Directive], dimensions: u32) -> bool {
+    let is_complete_in = |dimension: u32| {
+        directives.iter().any(|directive| match directive.request {
+            Request::ArrayPartition(split) | Request::ArrayReshape(split) => {
+                split.layout == Layout::Complete && [dimension, ALL_DIMENSIONS].contains(&split.dimension)
+            }
+            _ => false,
+        })
+    };
+    (1..=dimensions.max(1)).all(is_complete_in)
+}
+
+/// The `dim` of a directive that means all of them. The outermost is 1.
+pub(crate) const ALL_DIMENSIONS: u32 = 0;
+
 impl Directive {
     /// Makes what it says of iterations true of a loop that does `factor` of them in one. Fails if nothing can be.
     pub(crate) fn restate_unrolled(&mut self, factor: u32) -> Result<(), Diagnostic> {
@@ -288,6 +313,8 @@ impl Request {
             Request::Unroll { .. } => "unroll",
             Request::ArrayPartition(_) => "array_partition",
             Request::ArrayReshape(_) => "array_reshape",
+            Request::Aggregate(_) => "aggregate",
+            Request::Disaggregate => "disaggregate",
             Request::Inline { .. } => "inline",
             Request::Dependence { .. } => "dependence",
             Request::LoopFlatten { .. } => "loop_flatten",

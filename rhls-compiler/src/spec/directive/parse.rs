@@ -25,7 +25,7 @@ impl Marker {
         let (grammar, mut settings) = read(text)?;
         let mut marker = Self {
             text: grammar.name.to_owned(),
-            variable: settings.name("variable"),
+            variable: settings.name("variable").filter(|name| !name.contains(',')),
             integers: Vec::new(),
             is_top: grammar.name == "top",
         };
@@ -38,6 +38,11 @@ impl Marker {
             }
         }
         Ok(marker)
+    }
+
+    /// One for a `text` that cannot be parsed. The compiler warns of it, if a kernel reaches it.
+    pub fn unparsed(text: &str) -> Self {
+        Self { text: text.to_owned(), variable: None, integers: Vec::new(), is_top: false }
     }
 }
 
@@ -93,8 +98,17 @@ fn read(text: &str) -> Result<(&'static Grammar, Settings), Diagnostic> {
         });
     };
     let mut settings = Settings::new(grammar.name);
-    for word in words {
-        let (key, value) = setting(grammar, &word)?;
+    let mut words = words.peekable();
+    while let Some(word) = words.next() {
+        let (key, mut value) = setting(grammar, &word)?;
+        // In `port=a,b` the comma joins names, and in `port=a,register` it parts options.
+        let is_listed = |word: &String| {
+            let follows_comma = text.split(',').skip(1).any(|rest| rest.trim_start().starts_with(word));
+            follows_comma && !word.contains('=') && setting(grammar, word).is_err()
+        };
+        while let Some(name) = words.next_if(|word| ["port", "variable"].contains(&key) && is_listed(word)) {
+            value += &format!(",{name}");
+        }
         if settings.has(key) {
             return Err(malformed(grammar, &format!("`{key}` is given twice")));
         }

@@ -119,6 +119,14 @@ impl fmt::Display for UnknownStorage {
 }
 
 words! {
+    /// What each member of a struct on a port is padded to.
+    pub enum Packing {
+        Bits = "bit",
+        Bytes = "byte",
+    }
+}
+
+words! {
     /// What a memory is made of.
     pub enum MemoryStyle {
         BlockRam = "bram",
@@ -237,5 +245,12 @@ impl fmt::Display for Offset {
             Self::Off => f.write_str("off"),
             Self::Address(address) => write!(f, "{address:#x}"),
         }
+    }
+}
+
+impl Packing {
+    /// The bits that a member of `bits` takes.
+    pub(crate) fn width(self, bits: u32) -> u32 {
+        if self == Self::Bytes { bits.next_multiple_of(8) } else { bits }
     }
 }

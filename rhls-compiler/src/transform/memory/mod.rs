@@ -43,6 +43,8 @@ pub(crate) struct Storage {
     pub(crate) most_indexed_registers: u64,
     /// For one whose indices are all constant.
     pub(crate) most_registers: u64,
+    /// The same for an array that a directive partitions completely.
+    pub(crate) most_stated_registers: u64,
     pub(crate) longest_unrolled_copy: u64,
     /// For a copy from or to a value on ports.
     pub(crate) longest_unrolled_copy_on_ports: u64,

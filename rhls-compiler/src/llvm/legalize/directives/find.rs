@@ -18,6 +18,7 @@ const CLANG_COUNT: &str = "llvm.loop.unroll.count";
 const CLANG_FULL: [&str; 2] = ["llvm.loop.unroll.full", "llvm.loop.unroll.enable"];
 
 /// A directive, and where it stands.
+#[derive(Clone)]
 pub(super) struct Site {
     pub(super) directive: Directive,
     pub(super) function: Value,
@@ -78,7 +79,7 @@ impl Code<'_, '_> {
                 Err(warning) => found.push(Err(warning)),
             }
         }
-        found
+        found.into_iter().flat_map(for_each_variable).collect()
     }
 
     fn functions(&self) -> Vec<Value> {
@@ -135,6 +136,15 @@ impl Code<'_, '_> {
         found.retain(|function| Loops::of(*function).all.iter().any(is_there));
         if found.is_empty() { vec![self.top] } else { found }
     }
+}
+
+/// A site for each name in a list such as `port=a,b`.
+fn for_each_variable(found: Result<Site, Diagnostic>) -> Vec<Result<Site, Diagnostic>> {
+    let Some((site, names)) = found.as_ref().ok().and_then(|it| Some((it, it.directive.variable.as_ref()?))) else {
+        return vec![found];
+    };
+    let named = |name: &str| Directive { variable: Some(name.to_owned()), ..site.directive.clone() };
+    names.split(',').map(|name| Ok(Site { directive: named(name), ..site.clone() })).collect()
 }
 
 fn site_of(placed: &Placed, function: Value) -> Result<Site, Diagnostic> {

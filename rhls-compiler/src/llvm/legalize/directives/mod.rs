@@ -5,6 +5,7 @@
 //! What is decided here is settled here, and the graph's phases get the rest.
 
 mod find;
+mod members;
 mod named;
 mod promises;
 mod read;
@@ -33,6 +34,8 @@ pub(super) const RIVAL: &str = "__rhls_rival";
 const NUMBER: &str = "rhls.directive";
 /// The loop property of a loop that a directive wants to remain a loop.
 const PINNED: &str = "rhls.pinned";
+/// That of a loop with any directive but `unroll`.
+const SHAPED: &str = "rhls.shaped";
 
 /// A directive that is left for lowering to honour, or to warn of.
 #[derive(Clone, Debug)]
@@ -100,6 +103,11 @@ pub(super) struct Directives {
 
 pub(super) fn is_pinned(target: &Loop) -> bool {
     target.has(PINNED)
+}
+
+/// Whether a directive other than `unroll` is about this loop.
+pub(super) fn is_shaped(target: &Loop) -> bool {
+    target.has(SHAPED)
 }
 
 /// Whether a directive is about this local variable.
@@ -297,6 +305,7 @@ impl Entry {
             Request::Unroll { .. } | Request::LoopFlatten { off: false } => Some(Ok(())),
             // Registers are as partitioned as can be.
             Request::ArrayPartition(_) | Request::ArrayReshape(_) if no_variable => Some(Ok(())),
+            Request::Aggregate(_) | Request::Disaggregate if no_variable => Some(Ok(())),
             _ if no_scope && self.extent == Extent::Loop => {
                 ignored("its loop was unrolled or optimised away", "remove it, or keep the loop with `unroll off`")
             }

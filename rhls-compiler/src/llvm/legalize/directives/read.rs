@@ -5,7 +5,7 @@ use inkwell::module::Module;
 use super::find::{Code, Site};
 use super::named::unknown;
 use super::promises::PROMISED;
-use super::{ANCHOR, Directives, Entry, Extent, NUMBER, PINNED, is_called, mark, tie};
+use super::{ANCHOR, Directives, Entry, Extent, NUMBER, PINNED, SHAPED, is_called, mark, tie};
 use crate::base::Diagnostic;
 use crate::ir::Lines;
 use crate::llvm::api::cfg::Loops;
@@ -168,7 +168,12 @@ impl Reader<'_, '_> {
         }
         let extent = self.extent(site);
         match (extent, &site.in_loop) {
-            (Extent::Loop, Some(target)) => target.add(NUMBER, Some(self.code.module.int(32).int(number as i64))),
+            (Extent::Loop, Some(target)) => {
+                target.add(NUMBER, Some(self.code.module.int(32).int(number as i64)));
+                if !matches!(directive.request, Request::Unroll { .. }) {
+                    target.add(SHAPED, None);
+                }
+            }
             (Extent::Function, _) => {
                 let earlier = site.function.tag(Slot::Function, NUMBER).unwrap_or_default();
                 site.function.set_tag(NUMBER, &format!("{earlier} {number}"));
@@ -228,6 +233,8 @@ impl Reader<'_, '_> {
         match site.directive.request {
             Request::ArrayPartition(_)
             | Request::ArrayReshape(_)
+            | Request::Aggregate(_)
+            | Request::Disaggregate
             | Request::BindStorage { .. }
             | Request::Stream { .. }
             | Request::BindOp { .. } => Extent::Anywhere,

@@ -1,30 +1,19 @@
 //! Runs the constructors of the kernel's globals at compile time, so that hardware starts with the values of `main`.
 //!
-//! The constructors become a kernel of their own, which the graph's interpreter runs. One that cannot, because it reads
-//! a file or keeps an address, is left as software, and what it writes is then a port.
+//! One that cannot run then, because it reads a file or keeps an address, is left as software. What it writes is a port.
 
 use indexmap::IndexSet;
-use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::{is_mutable, reachable};
 use crate::base::Diagnostic;
-use crate::ir::interpret::Interpreter;
-use crate::llvm::api::{Builder, Layout, Linkage, ModuleExt, Opcode, Ty, Value, debug};
+use crate::llvm::api::{Builder, Linkage, ModuleExt, Opcode, Value, debug};
 use crate::llvm::legalize::escape::Uses;
-use crate::llvm::legalize::pointees::Pointees;
-use crate::llvm::legalize::{Variant, hints, legalize};
-use crate::llvm::lower;
+use crate::llvm::legalize::{evaluate, hints};
 use crate::llvm::runtime::streams;
 use crate::spec::directive::MARKER;
-use crate::spec::signature::{Argument, Kernel, Passing, Type};
-use crate::spec::{LlvmModule, Options};
 
 const LIST: &str = "llvm.global_ctors";
-const ENTRY: &str = "__rhls_construct";
-/// Of all loops together. It bounds the time that a constructor which never ends can take.
-const MOST_ITERATIONS: u64 = 1 << 22;
-const RECURSION_DEPTH: u32 = 64;
 
 /// The functions that run before `main`, in order: for C++, one for each variable.
 fn listed(module: &Module<'_>) -> Vec<Value> {
@@ -176,95 +165,20 @@ impl<'ctx> Constructors<'ctx> {
         if needed.is_empty() {
             return Some(needed);
         }
-        let contents = interpret(self.program(&needed, variables)?, &self.kernel(variables))?;
+        let copy = self.module.clone();
+        let constructor = |symbol: &String| copy.function(symbol).filter(|function| function.parameters().is_empty());
+        let functions: Vec<Value> = needed.iter().map(constructor).collect::<Option<_>>()?;
+        let outputs: Vec<Value> = variables.iter().map(|it| copy.variable(&it.name())).collect::<Option<_>>()?;
+        let contents = evaluate::contents_after(&copy, &functions, &outputs, true)?;
         let mut values = Vec::new();
         for (variable, bytes) in variables.iter().zip(contents) {
-            values.push(constant(self.module.layout(), variable.content_type(), &bytes)?);
+            values.push(evaluate::constant(self.module.layout(), variable.content_type(), &bytes)?);
         }
         for (variable, value) in variables.iter().zip(values) {
             variable.set_initializer(Some(value));
         }
         Some(needed)
     }
-
-    /// A module whose entry calls `constructors`, and copies each of `variables` to an argument.
-    fn program(&self, constructors: &[String], variables: &[Value]) -> Option<LlvmModule> {
-        let module = self.module.clone();
-        for global in module.globals().into_iter().filter(|global| !global.is_declaration()) {
-            global.set_linkage(Linkage::LLVMInternalLinkage);
-        }
-        let entry = module.new_function(ENTRY, module.void().function(&vec![module.pointer(); variables.len()], false));
-        let builder = Builder::at_end(entry.add_block());
-        for symbol in constructors {
-            let constructor = module.function(symbol).filter(|function| function.parameters().is_empty())?;
-            builder.call(constructor, &[]).copy_abi(constructor);
-        }
-        for (variable, argument) in variables.iter().zip(entry.parameters()) {
-            let bytes = module.int(64).int(module.layout().size(variable.content_type()) as i64);
-            builder.copy(argument, module.variable(&variable.name())?, bytes, false);
-        }
-        builder.ret(None);
-        module.run("globaldce");
-        Some(LlvmModule { name: ENTRY.to_owned(), bytes: module.bitcode() })
-    }
-
-    fn kernel(&self, variables: &[Value]) -> Kernel {
-        let argument = |variable: &Value| Argument {
-            passing: Passing::Array(self.module.layout().size(variable.content_type())),
-            read_only: false,
-            ..Argument::range_size(variable.name(), Type::Int { bits: 8, signed: false, size: 1 }, None)
-        };
-        Kernel {
-            name: ENTRY.to_owned(),
-            entry: ENTRY.to_owned(),
-            symbol: Some(ENTRY.to_owned()),
-            arguments: variables.iter().map(argument).collect(),
-            result: None,
-            span: None,
-            directives: Vec::new(),
-        }
-    }
-}
-
-/// What a call of `kernel` leaves in its arguments, if it needs nothing from outside and ends well.
-fn interpret(program: LlvmModule, kernel: &Kernel) -> Option<Vec<Vec<u8>>> {
-    let context = Context::create();
-    let options = Options { recursion_depth: Some(RECURSION_DEPTH), ..Options::default() };
-    let prepared = legalize(&context, &[program], kernel, &options, &Variant::default()).ok()?;
-    // The interpreter's addresses mean nothing in the hardware.
-    let pointees = Pointees::of(&prepared.module);
-    let holds_address = |argument: Value| !pointees.loaded(argument, false).is_empty();
-    if !prepared.shared.is_empty() || prepared.module.function(ENTRY)?.parameters().into_iter().any(holds_address) {
-        return None;
-    }
-    let graph = lower(&prepared, kernel).ok()?;
-    crate::ir::layout::Layout::of(&graph).ok()?;
-    let outside = graph.tables.objects.values().take(kernel.arguments.len());
-    let arguments = outside.map(|object| vec![0; object.size.unwrap_or(0) as usize]).collect();
-    let observed = Interpreter::new(&graph, MOST_ITERATIONS).call(arguments).ok()?;
-    (observed.trap == 0).then_some(observed.objects)
-}
-
-/// The constant of type `ty` that memory holds as `bytes`. There is none for an address.
-fn constant(layout: Layout, ty: Ty, bytes: &[u8]) -> Option<Value> {
-    let bytes = &bytes[..layout.size(ty) as usize];
-    if bytes.iter().all(|byte| *byte == 0) {
-        return Some(ty.zero());
-    }
-    if ty.int_bits().is_some() || ty.float_bits().is_some() {
-        return Some(ty.number(bytes));
-    }
-    let mut members = Vec::new();
-    if let Some((element, length)) = ty.sequence() {
-        for index in 0..length {
-            members.push(constant(layout, element, &bytes[(index * layout.size(element)) as usize..])?);
-        }
-    } else {
-        for (index, field) in ty.parts().into_iter().enumerate() {
-            members.push(constant(layout, field, &bytes[layout.field_offset(ty, index) as usize..])?);
-        }
-    }
-    (!members.is_empty()).then(|| ty.aggregate(&members))
 }
 
 /// Replaces the locks around the initialisation of a function's static. Hardware has one thread.

@@ -11,7 +11,7 @@ use inkwell::module::Module;
 
 pub(crate) use self::clone::clone_for_direct_callers;
 pub(crate) use self::number::number_functions;
-use super::escape::is_live;
+use super::escape::{self, Uses, is_live};
 use super::traps;
 use crate::base::{Diagnostic, Diagnostics};
 use crate::llvm::api::{Builder, IntPredicate, Layout, Linkage, ModuleExt, Opcode, Value, constant, debug};
@@ -71,7 +71,7 @@ pub(crate) fn choose_targets(module: &Module<'_>) -> bool {
     let calls = module.instructions().into_iter().filter(|call| call.is(Opcode::LLVMCall) && is_indirect_call(*call));
     let choices: Vec<(Value, Vec<Value>)> = calls.map(|call| (call, targets(module.layout(), call, &taken))).collect();
     let mut changed = false;
-    for (call, targets) in choices.into_iter().filter(|(_, targets)| !targets.is_empty()) {
+    for (call, targets) in choices.into_iter().filter(|(call, targets)| !targets.is_empty() || is_null(call.called())) {
         let arguments = [vec![call.called()], call.arguments()].concat();
         let chooser = chooser(module, &arguments, call, &targets);
         let direct = Builder::before(call).call(chooser, &arguments);
@@ -88,6 +88,23 @@ pub(crate) fn choose_targets(module: &Module<'_>) -> bool {
             .for_each(Value::delete);
     }
     changed
+}
+
+/// Whether `pointer` is loaded from the kernel's own memory, where no address is ever put.
+fn is_null(pointer: Value) -> bool {
+    let holds_none = |object: Value| {
+        let uses = Uses::of(object);
+        let stores_none = |writer: &Value| match writer.opcode() {
+            Some(Opcode::LLVMStore) => {
+                let value = writer.operand(0);
+                value.is_null() || value.ty().int_bits().is_some_and(|bits| bits <= 32)
+            }
+            _ => writer.is_transfer() && writer.operand(1).is_null(),
+        };
+        let starts_empty = !object.is_variable() || object.initializer().is_some_and(Value::is_null);
+        escape::is_own(object) && starts_empty && !uses.escapes && uses.writers.iter().all(stores_none)
+    };
+    pointer.is(Opcode::LLVMLoad) && escape::objects(pointer.operand(0)).into_iter().all(holds_none)
 }
 
 /// The name of a [`chooser`], and of its comparisons.

@@ -85,6 +85,19 @@ fn divide(graph: &mut Graph, dividend: Value, divisor: u64) -> Division {
     Division { quotient: graph.resize(both, width), remainder: graph.above(both, dividend_width) }
 }
 
+/// The low `width` bits of the quotient, if there is no remainder.
+///
+/// An odd divisor has an inverse modulo a power of two: 3 * 171 is 1 modulo 256, so 12 * 171 is 4 there.
+pub(super) fn divide_exactly(graph: &mut Graph, dividend: Value, divisor: u32, width: u32) -> Value {
+    let twos = divisor.trailing_zeros();
+    let odd = u64::from(divisor >> twos);
+    // Each step of Newton's method doubles the bits that are right.
+    let inverse = (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))));
+    let dividend = graph.resize(dividend, width + twos);
+    let (multiple, inverse) = (graph.above(dividend, twos), graph.int(width, inverse & ((1 << width) - 1)));
+    graph.mul(multiple, inverse)
+}
+
 /// The bank `number` of `whole`.
 pub(super) fn bank(graph: &Graph, whole: &Memory, banking: Banking, number: u64) -> Memory {
     let depth = bank_depth(whole.depth, banking.count, banking.run);

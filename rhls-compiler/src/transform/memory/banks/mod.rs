@@ -115,6 +115,10 @@ fn position(graph: &mut Graph, banking: Banking, bank: &Memory, index: Value, kn
         let within_bank = graph.add_int(index, -i128::from(start));
         position.index = graph.resize(within_bank, bank.address_width());
     }
+    if banking.run == 1 && !bank.is_outside() && !banking.count.is_power_of_two() {
+        let start_of_round = graph.add_int(index, -i128::from(number));
+        position.index = mapping::divide_exactly(graph, start_of_round, banking.count, bank.address_width());
+    }
     position.bank = graph.int_like(position.bank, number);
     position
 }

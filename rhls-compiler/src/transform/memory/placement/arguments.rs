@@ -5,7 +5,7 @@ use crate::analysis::points_to::Target;
 use crate::ir::{Aliasing, Origin, Owner};
 use crate::spec::Arrays;
 use crate::spec::directive::InterfaceMode::{AxiMaster, ByteRam, MemoryPort, Ram, WishboneMaster};
-use crate::spec::directive::interface::InterfaceRequest;
+use crate::spec::directive::interface::{InterfaceRequest, asks_for_wires};
 use crate::spec::signature::{Passing, Type};
 use crate::transform::memory::accesses::Use;
 
@@ -74,6 +74,9 @@ fn by_declaration_and_uses(context: &Context, subject: Subject) -> Choice {
 
         // What directives ask for.
         _ if wants_memory_port => PortKind::Memory.because("a directive asks for a bus"),
+        Passing::Reference if asks_for_wires(&object.directives, ty) => {
+            PortKind::Wires.because("directives partition it completely")
+        }
         _ if wants_sequence && is_one_value => PortKind::Wires.because("only its first element is used"),
         _ if wants_sequence && is_one_way => PortKind::Sequence.because("a directive asks for its elements in order"),
         Passing::Pointer if stated_bytes.is_some_and(|bytes| bytes > largest_ram) => {

@@ -6,15 +6,16 @@ use crate::base::Diagnostic;
 use crate::device::Resources;
 use crate::ir::{Banking, Exposure, Memory, MemoryKind, Object, Origin, Porting};
 use crate::spec::directive::interface::InterfaceRequest;
-use crate::spec::directive::{Directive, InterfaceMode, Key, Layout, Ledger, MemoryStyle, Request, Split, StorageType};
+use crate::spec::directive::{
+    ALL_DIMENSIONS, Directive, InterfaceMode, Key, Layout, Ledger, MemoryStyle, Packing, Request, Split, StorageType,
+    partition_completely,
+};
 use crate::spec::signature::Passing;
 use crate::transform::memory::accesses::Use;
 
 const MOST_BANKS: u64 = 256;
 /// In bits, once an array is reshaped.
 const WIDEST_WORD: u32 = 4096;
-/// The `dim` of a directive that means all of them. The outermost is 1.
-const ALL_DIMENSIONS: u32 = 0;
 const ASK_FOR_RAM: &str = "remove it, or ask for a RAM with `interface ap_memory` and a `depth`";
 const SMALLER_FACTOR: &str = "write `cyclic` or `block` with a smaller `factor`";
 
@@ -28,21 +29,9 @@ fn refuse<T>(cause: impl Into<String>, remedy: impl Into<String>) -> Result<T, R
     Err(Refusal { cause: cause.into(), remedy: remedy.into() })
 }
 
-fn split(directive: &Directive) -> Option<Split> {
-    match directive.request {
-        Request::ArrayPartition(split) | Request::ArrayReshape(split) => Some(split),
-        _ => None,
-    }
-}
-
 /// Whether every element is to stand alone.
 pub(super) fn is_completely_partitioned(object: &Object) -> bool {
-    let is_complete_in = |dimension: u32| {
-        let mut splits = object.directives.iter().filter_map(split);
-        splits.any(|it| it.layout == Layout::Complete && (it.dimension == dimension || it.dimension == ALL_DIMENSIONS))
-    };
-    let dimensions = object.strides.len().max(1) as u32;
-    (1..=dimensions).all(is_complete_in)
+    partition_completely(&object.directives, object.strides.len() as u32)
 }
 
 pub(super) fn binds_storage(object: &Object) -> bool {
@@ -58,6 +47,11 @@ pub(super) fn shape(object: &Object, uses: &[Use], resources: Resources, memory:
                 // A buffer on the control bus keeps its banks apart, which nothing outside can tell.
                 let is_buffer = InterfaceRequest::of(&object.directives).slave.is_some();
                 set_banks(object, memory, *split, !is_buffer)
+            }
+            Request::Aggregate(_) | Request::Disaggregate => {
+                let is_buffer = InterfaceRequest::of(&object.directives).slave.is_some();
+                let is_one_word = directive.request != Request::Disaggregate && memory.is_outside() && !is_buffer;
+                set_fields(object, memory, is_one_word)
             }
             // The caller has chosen that memory, and the directive only describes it.
             Request::BindStorage { .. } if memory.is_outside() => Ok(()),
@@ -95,6 +89,23 @@ fn set_banks(object: &Object, memory: &mut Memory, split: Split, is_reshaped: bo
     }
     memory.banking = Some(banking);
     memory.is_reshaped = is_reshaped;
+    Ok(())
+}
+
+/// Lets all words of a struct be accessed in one cycle: as one wide word, or in a bank each.
+fn set_fields(object: &Object, memory: &mut Memory, is_one_word: bool) -> Result<(), Refusal> {
+    let words = object.strides.last().map_or(0, |bytes| bytes / u64::from(memory.width / 8));
+    let is_partitioned = |it: &Directive| matches!(it.request, Request::ArrayPartition(_) | Request::ArrayReshape(_));
+    if words <= 1 {
+        return Ok(());
+    }
+    if object.directives.iter().any(is_partitioned) {
+        return refuse("an array is split along one dimension only", "remove it, or the other directive");
+    }
+    if words > MOST_BANKS || words * u64::from(memory.width) > WIDEST_WORD.into() {
+        return refuse(format!("an element of `{}` has too many words", object.name), "make its members arrays");
+    }
+    (memory.banking, memory.is_reshaped) = (Some(Banking { run: 1, count: words as u32 }), is_one_word);
     Ok(())
 }
 
@@ -171,6 +182,17 @@ pub(super) fn settle(object: &Object, home: Option<&Home>, ledger: &mut Ledger) 
             }
             // Registers and wires are as partitioned as can be.
             (Request::ArrayPartition(_) | Request::ArrayReshape(_), _) => Ok(()),
+            (Request::Aggregate(_) | Request::Disaggregate, None) => Ok(()),
+            (Request::Aggregate(Some(_)), Some(Exposure::Stream)) if has_adapter(object) => Ok(()),
+            (Request::Aggregate(Some(packing)), Some(_)) if has_padding(object, *packing) => {
+                let cause = format!("the ports of `{name}` have the layout that it has in memory");
+                Err(directive.ignored(&cause, "pass it in a stream under `axis` or `ap_hs`"))
+            }
+            (Request::Aggregate(_), Some(Exposure::Wires | Exposure::Stream | Exposure::Ram(_))) => Ok(()),
+            (Request::Disaggregate, Some(Exposure::Ram(_))) => Ok(()),
+            (Request::Aggregate(_) | Request::Disaggregate, Some(exposure)) => {
+                Err(has_other_ports(directive, object, exposure).help("remove it, or pass each member by itself"))
+            }
             (Request::BindStorage { .. }, Some(Exposure::Ram(_))) => Ok(()),
             (Request::BindStorage { .. }, Some(exposure)) => {
                 Err(has_other_ports(directive, object, exposure).help(ASK_FOR_RAM))
@@ -199,6 +221,16 @@ pub(super) fn settle(object: &Object, home: Option<&Home>, ledger: &mut Ledger) 
         };
         ledger.settle(directive, outcome);
     }
+}
+
+fn has_adapter(stream: &Object) -> bool {
+    InterfaceRequest::of(&stream.directives).other.is_some_and(|it| it.is_handshake() && it.kind != InterfaceMode::Fifo)
+}
+
+fn has_padding(object: &Object, packing: Packing) -> bool {
+    let Origin::Outside { ty, .. } = &object.origin else { return false };
+    let element = ty.innermost();
+    element.leaves().iter().map(|leaf| u64::from(packing.width(leaf.bits))).sum::<u64>() != element.port_width()
 }
 
 /// Whether `depth` states the extent of a pointer, or repeats that of an array, in rows or in elements.

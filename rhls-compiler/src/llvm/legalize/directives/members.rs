@@ -1,0 +1,218 @@
+//! Makes a variable of its own of each member array that a directive is about, since a memory has just one shape.
+//!
+//! ```text
+//! struct { int count; int row[4][512]; } lines;    =>    struct { int count; ... } lines;  int lines.row[4][512];
+//! ```
+//!
+//! This must happen before LLVM has turned the members' addresses into plain offsets.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use inkwell::module::Module;
+
+use super::{ANCHOR, Directives};
+use crate::llvm::api::{Builder, Layout, Linkage, ModuleExt, Opcode, Ty, TyKind, Value, debug};
+use crate::llvm::legalize::escape::{self, is_live};
+use crate::llvm::legalize::inline::Policy;
+use crate::spec::directive::Request;
+
+/// The type of the member that each such directive names, by the directive's number.
+pub(crate) struct Members(HashMap<u64, Ty>);
+
+impl Directives {
+    /// Also has the functions inlined that get the address of a struct with such a member.
+    pub(crate) fn find_members(&self, module: &Module<'_>) -> Members {
+        let mut members = HashMap::new();
+        for anchor in module.calls_of(ANCHOR) {
+            let Some(number) = anchor.operand(0).unsigned() else { continue };
+            let request = &self.entries[number as usize].directive.request;
+            let shapes_memory =
+                matches!(request, Request::ArrayPartition(_) | Request::ArrayReshape(_) | Request::BindStorage { .. });
+            if let Some(ty) = field_type(anchor.operand(1)).filter(|ty| shapes_memory && ty.sequence().is_some()) {
+                members.insert(number, ty);
+                escape::objects(anchor.operand(1)).into_iter().filter(|it| escape::is_own(*it)).for_each(inline_users);
+            }
+        }
+        Members(members)
+    }
+
+    /// Separates those of `members` whose structs are used only in ways that can be followed.
+    pub(crate) fn separate(&self, module: &Module<'_>, Members(members): &Members) {
+        for anchor in module.calls_of(ANCHOR) {
+            let Some(number) = anchor.operand(0).unsigned().filter(|it| members.contains_key(it)) else { continue };
+            let (ty, (whole, offset)) = (members[&number], module.layout().split(anchor.operand(1)));
+            if !escape::is_own(whole) || type_of(whole) == ty {
+                continue;
+            }
+            let bytes = offset..offset + module.layout().size(ty) as i64;
+            let mut split = Split { layout: module.layout(), bytes, uses: Vec::new(), copies: Vec::new() };
+            if split.follow(whole, 0).is_some() {
+                let name = self.entries[number as usize].directive.variable.as_deref().unwrap_or_default();
+                let name = name.rsplit(['.', '>']).next().unwrap_or(name);
+                let Some(member) = new_variable(module, whole, offset, ty, name) else { continue };
+                split.apply(module, member);
+            }
+        }
+    }
+}
+
+fn type_of(object: Value) -> Ty {
+    if object.is_variable() { object.content_type() } else { object.allocated_type() }
+}
+
+/// What `address` points at, if it selects a field of a struct.
+fn field_type(address: Value) -> Option<Ty> {
+    let ty = address.is(Opcode::LLVMGetElementPtr).then(|| address.indexed_type())?;
+    let [_, _, field] = address.operands()[..] else { return None };
+    (ty.kind() == TyKind::LLVMStructTypeKind).then(|| Some(ty.parts()[field.unsigned()? as usize]))?
+}
+
+fn inline_users(object: Value) {
+    let mut pointers = IndexSet::from([object]);
+    for next in 0.. {
+        let Some(&pointer) = pointers.get_index(next) else { break };
+        for user in pointer.users() {
+            if let Some(callee) = user.callee().filter(|callee| !callee.is_declaration()) {
+                if Policy::of(callee).is_none() {
+                    Policy::Always.set(callee);
+                }
+                let passed = callee.parameters().into_iter().zip(user.arguments());
+                pointers.extend(passed.filter(|(_, argument)| *argument == pointer).map(|(inner, _)| inner));
+            } else if user.is(Opcode::LLVMGetElementPtr) {
+                pointers.insert(user);
+            }
+        }
+    }
+}
+
+/// One for the member of type `ty` at `offset` in `whole`, with its initial value.
+fn new_variable(module: &Module<'_>, whole: Value, offset: i64, ty: Ty, name: &str) -> Option<Value> {
+    if !whole.is_variable() {
+        let local = whole.function().add_local(ty);
+        local.set_name(name);
+        return Some(local);
+    }
+    let initial = initial_value(module.layout(), whole.initializer()?, offset as u64, ty)?;
+    let variable = module.new_variable(&format!("{}_{name}", debug::source_name(whole)), ty);
+    variable.set_initializer(Some(initial));
+    variable.set_linkage(whole.is_local().then_some(Linkage::LLVMInternalLinkage)?);
+    Some(variable)
+}
+
+fn initial_value(layout: Layout, value: Value, offset: u64, ty: Ty) -> Option<Value> {
+    if value.is_null() {
+        return Some(ty.zero());
+    }
+    if value.ty() == ty && offset == 0 {
+        return Some(value);
+    }
+    let field = (0..value.ty().parts().len()).rfind(|field| layout.field_offset(value.ty(), *field) <= offset)?;
+    initial_value(layout, value.element(field)?, offset - layout.field_offset(value.ty(), field), ty)
+}
+
+/// An address in the struct, as an operand of one user.
+struct Use {
+    user: Value,
+    operand: usize,
+    offset: i64,
+}
+
+struct Split {
+    layout: Layout,
+    /// Those of the member.
+    bytes: Range<i64>,
+    /// Those that are of the member alone.
+    uses: Vec<Use>,
+    /// The `memset`s and `memcpy`s that cover it and more.
+    copies: Vec<Use>,
+}
+
+impl Split {
+    /// Sorts the uses of `address`, which is that of a struct at `offset`. None if one may reach the member and more.
+    fn follow(&mut self, address: Value, offset: i64) -> Option<()> {
+        for user in address.users().into_iter().filter(|user| is_live(*user)) {
+            let operand = user.operands().iter().position(|operand| *operand == address)?;
+            let this = Use { user, operand, offset };
+            match user.opcode()? {
+                Opcode::LLVMGetElementPtr => self.follow_element(address, this)?,
+                Opcode::LLVMLoad => self.sort(this, self.size(user.ty()))?,
+                Opcode::LLVMStore if operand == 1 => self.sort(this, self.size(user.operand(0).ty()))?,
+                Opcode::LLVMCall if user.is_transfer() && user.operand(0) != user.operand(1) => {
+                    let length = user.operand(2).signed()?;
+                    if offset <= self.bytes.start && self.bytes.end <= offset + length {
+                        self.copies.push(this);
+                    } else {
+                        self.sort(this, length)?;
+                    }
+                }
+                Opcode::LLVMCall if user.callee()?.name() == ANCHOR => self.sort(this, 1)?,
+                Opcode::LLVMCall if user.callee()?.name().starts_with("llvm.lifetime.") => {}
+                _ => return None,
+            }
+        }
+        Some(())
+    }
+
+    fn follow_element(&mut self, address: Value, this: Use) -> Option<()> {
+        let (user, indexed) = (this.user, this.user.indexed_type());
+        let ((base, start), (own_base, own_offset)) = (self.layout.split(user), self.layout.split(address));
+        let offset = (base == own_base).then_some(this.offset + start - own_offset);
+        match (field_type(user), offset) {
+            // A constant has no operand to change, so its users are sorted.
+            (_, Some(offset)) if user.is_constant() => self.follow(user, offset),
+            (Some(field), Some(offset)) if !self.overlaps(offset, self.size(field)) => Some(()),
+            (Some(field), Some(offset)) if self.bytes == (offset..offset + self.size(field)) => {
+                self.uses.push(this);
+                Some(())
+            }
+            (Some(_), Some(offset)) => self.follow(user, offset),
+            // The address of a first member is that of its struct.
+            _ if indexed.sequence().is_some() && user.operand(1).is_null() && user.is_instruction() => {
+                self.sort(this, self.size(indexed))
+            }
+            _ => None,
+        }
+    }
+
+    fn size(&self, ty: Ty) -> i64 {
+        self.layout.size(ty) as i64
+    }
+
+    fn overlaps(&self, offset: i64, length: i64) -> bool {
+        offset < self.bytes.end && self.bytes.start < offset + length
+    }
+
+    /// `this` reaches `length` bytes.
+    fn sort(&mut self, this: Use, length: i64) -> Option<()> {
+        if self.overlaps(this.offset, length) {
+            (self.bytes.start <= this.offset && this.offset + length <= self.bytes.end).then_some(())?;
+            self.uses.push(this);
+        }
+        Some(())
+    }
+
+    fn apply(self, module: &Module<'_>, member: Value) {
+        let at =
+            |builder: &Builder, base, offset: i64| builder.element(module.int(8), base, module.int(64).int(offset));
+        for Use { user, operand, offset } in self.uses {
+            if field_type(user).is_some() {
+                user.replace(member);
+            } else {
+                user.set_operand(operand, at(&Builder::before(user), member, offset - self.bytes.start));
+            }
+        }
+        let size = module.int(64).int(self.bytes.end - self.bytes.start);
+        for Use { user, operand, offset } in self.copies {
+            let builder = Builder::after(user);
+            if !user.operand(1).ty().is_pointer() {
+                builder.memset(member, user.operand(1), size);
+                continue;
+            }
+            let other = at(&builder, user.operand(1 - operand), self.bytes.start - offset);
+            let (to, from) = if operand == 0 { (member, other) } else { (other, member) };
+            builder.copy(to, from, size, false);
+        }
+    }
+}
