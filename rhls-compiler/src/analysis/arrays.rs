@@ -65,10 +65,10 @@ fn around_all(graph: &Graph, nodes: &[Value]) -> Vec<Scope> {
     candidates.filter(|region| nodes.iter().all(|node| is_inside(graph, *node, *region))).collect()
 }
 
-fn rehearse(graph: &Graph, touches: &[Touch], focus: Scope, observer: &mut impl Observer) {
+fn rehearse(graph: &Graph, touches: &[Touch], focus: Scope, iterations: u64, observer: &mut impl Observer) {
     let effects: Vec<Value> = touches.iter().map(|touch| touch.node).collect();
     let values: Vec<Value> = touches.iter().flat_map(|touch| touch.length.into_iter().chain([touch.address])).collect();
-    rehearsal::run(graph, &Script { effects: &effects, values: &values, focus, iterations: MOST_ITERATIONS }, observer);
+    rehearsal::run(graph, &Script { effects: &effects, values: &values, focus, iterations }, observer);
 }
 
 fn size_of(graph: &Graph, object: ObjectId) -> Option<usize> {
@@ -113,7 +113,7 @@ pub(crate) fn check_order(graph: &Graph, object: ObjectId, touches: &[Touch]) ->
     let nodes: Vec<Value> = touches.iter().map(|touch| touch.node).collect();
     for focus in around_all(graph, &nodes) {
         let mut queue = Queue { graph, object, unread: VecDeque::new(), is_unread: vec![false; size], obstacle: None };
-        rehearse(graph, touches, focus, &mut queue);
+        rehearse(graph, touches, focus, MOST_ITERATIONS, &mut queue);
         let left_over = queue.unread.front().map(|&(_, access)| Obstacle { disorder: Disorder::Unread, access });
         match queue.obstacle.or(left_over) {
             Some(found) => obstacle = found,
@@ -171,11 +171,19 @@ pub(crate) fn renewing_loop(graph: &Graph, object: ObjectId, touches: &[Touch]) 
     let has_stages = |region: &Scope| graph.repeats(*region) && graph.entered_from(*region).count() > 1;
     around_all(graph, &reads).into_iter().filter(has_stages).find(|&focus| {
         let touches: Vec<Touch> = touches.iter().copied().filter(|it| is_inside(graph, it.node, focus)).collect();
-        let is_written = vec![false; size];
-        let mut cover = Cover { graph, object, touches: &touches, is_written, unwritten: size, reads_old: false };
-        rehearse(graph, &touches, focus, &mut cover);
-        !cover.reads_old
+        !Cover::of(graph, object, size, &touches, focus, MOST_ITERATIONS).reads_old
     })
+}
+
+/// The fill that `touches` start with, if each byte is written again before it is read.
+pub(crate) fn needless_fill(graph: &Graph, object: ObjectId, touches: &[Touch]) -> Option<Value> {
+    let (fill, others) = touches.split_first()?;
+    let size =
+        size_of(graph, object).filter(|_| matches!(graph.other(fill.node), Some(Op::Fill { volatile: false, .. })))?;
+    let focus = graph[fill.node].scope;
+    touches.iter().all(|touch| touch.is_exclusive && is_inside(graph, touch.node, focus)).then_some(())?;
+    // A loop that covers the array has no more iterations than that has bytes.
+    (!Cover::of(graph, object, size, others, focus, size as u64).reads_old).then_some(fill.node)
 }
 
 /// Follows which bytes an iteration is sure to have written.
@@ -189,7 +197,21 @@ struct Cover<'a> {
     reads_old: bool,
 }
 
-impl Cover<'_> {
+impl<'a> Cover<'a> {
+    fn of(
+        graph: &'a Graph,
+        object: ObjectId,
+        size: usize,
+        touches: &'a [Touch],
+        focus: Scope,
+        iterations: u64,
+    ) -> Self {
+        let mut cover =
+            Self { graph, object, touches, is_written: vec![false; size], unwritten: size, reads_old: false };
+        rehearse(graph, touches, focus, iterations, &mut cover);
+        cover
+    }
+
     fn bytes(&mut self, known: &Known, touch: Touch) -> Option<&mut [bool]> {
         let offset = known.offset_in(self.object, touch.address)? as usize;
         let length = match touch.length {

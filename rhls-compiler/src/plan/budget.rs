@@ -6,7 +6,9 @@
 use super::manager::{Manager, Snapshot};
 use super::nests::{self, Amount, Baseline, Failure, Outcome, fusion};
 use super::overlap::has_same_ports;
-use super::passes::{ACCUMULATE_PRODUCTS, ADD_LANES, COUNT_LOOPS, DISTRIBUTE, EXPECT_TRIPS, FUSE, MERGE_FILLS};
+use super::passes::{
+    ACCUMULATE_PRODUCTS, ADD_LANES, COUNT_LOOPS, DISTRIBUTE, DROP_FILLS, EXPECT_TRIPS, FUSE, MERGE_FILLS,
+};
 use super::thresholds::{LEAST_GAIN, LEAST_GAIN_BY_LANES, weighed_cycles};
 use super::{baseline, changes};
 use crate::base::Diagnostics;
@@ -75,6 +77,7 @@ fn improve(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Resul
     let is_expecting = manager.run(&EXPECT_TRIPS)? || is_counting;
     let apart = manager.save();
     manager.repeat(&MERGE_FILLS)?;
+    manager.run(&DROP_FILLS)?;
     let fused = manager.run(&FUSE)?.then(|| manager.save());
     let left_alone = nests::all_left_alone(&apart.graph);
     if let (None, Some(nests)) = (&fused, &left_alone) {

@@ -21,6 +21,7 @@ pub(crate) const ALL: &[Pass] = &[
     COUNT_LOOPS,
     EXPECT_TRIPS,
     MERGE_FILLS,
+    DROP_FILLS,
     FUSE,
     DISTRIBUTE,
     ADD_LANES,
@@ -97,6 +98,9 @@ pub(crate) const EXPECT_TRIPS: Pass =
 
 pub(crate) const MERGE_FILLS: Pass =
     Pass { name: "merge-fills", takes: Addressing::Bytes, run: |graph, _| Ok(memory::fills::merge(graph)) };
+
+pub(crate) const DROP_FILLS: Pass =
+    Pass { name: "drop-fills", takes: Addressing::Bytes, run: |graph, _| Ok(memory::fills::drop_overwritten(graph)) };
 
 pub(crate) const FUSE: Pass =
     Pass { name: "fuse", takes: Addressing::Bytes, run: |graph, context| Ok(nests::fusion::run(graph, context)) };

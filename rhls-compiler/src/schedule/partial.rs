@@ -147,13 +147,22 @@ impl<'a> PartialSchedule<'a> {
 
     /// Two accesses of one iteration can use one port if their guards, which then steer it, never both hold.
     fn can_share(&self, job: usize, start: u32, other: usize) -> bool {
-        let graph = self.model.graph;
-        let node = self.order.node(job);
-        let other_node = self.order.node(other);
-        self.start(other) == start
-            && needs_guard(graph, node)
+        self.start(other) == start && self.are_exclusive(job, other)
+    }
+
+    fn are_exclusive(&self, job: usize, other: usize) -> bool {
+        let (graph, node, other_node) = (self.model.graph, self.order.node(job), self.order.node(other));
+        needs_guard(graph, node)
             && needs_guard(graph, other_node)
-            && self.model.demand.are_exclusive(self.model.graph, node, other_node)
+            && self.model.demand.are_exclusive(graph, node, other_node)
+    }
+
+    /// The users of a port that keep `job` from it in `step` only because they start sooner.
+    pub(super) fn exclusive_rivals(&self, job: usize, step: u32) -> Vec<usize> {
+        let cost = &self.costs[job];
+        let users = |resource: &Resource| Vec::from_iter(self.reservations.users(*resource, step, cost.occupancy));
+        let could_share = |other: &usize| self.start(*other) < step && self.are_exclusive(job, *other);
+        cost.resources.iter().map(users).find(|users| users.iter().all(could_share)).unwrap_or_default()
     }
 
     pub(super) fn slots_by_node(&self) -> HashMap<Value, Slot> {

@@ -70,6 +70,27 @@ struct LowerBounds {
     raises: Vec<u32>,
 }
 
+/// A job that has found its resources taken.
+struct Unplaced {
+    job: usize,
+    /// The first in which it could start.
+    step: u32,
+    /// Earlier users of them that it could share with, if they started in that step too.
+    rivals: Vec<usize>,
+}
+
+impl Unplaced {
+    /// Holds the rivals back for the next round, if there are any.
+    fn delay_rivals(self, bounds: &mut LowerBounds) -> Result<(), Limit> {
+        for &rival in &self.rivals {
+            bounds.earliest[rival] = bounds.earliest[rival].not_before(self.step);
+            bounds.raises[rival] += 1;
+        }
+        let may_work = !self.rivals.is_empty() && self.rivals.iter().all(|rival| bounds.raises[*rival] <= MOST_RAISES);
+        if may_work { Ok(()) } else { Err(Limit::Resource(self.job)) }
+    }
+}
+
 impl<'a> Relaxation<'a> {
     pub(super) fn new(
         scheduler: &'a ModuloScheduler<'a>,
@@ -91,7 +112,13 @@ impl<'a> Relaxation<'a> {
         let jobs = self.order.jobs.len();
         let mut bounds = LowerBounds { earliest: vec![Arrival::default(); jobs], raises: vec![0; jobs] };
         loop {
-            let iteration = self.schedule_iteration(&bounds)?;
+            let iteration = match self.schedule_iteration(&bounds) {
+                Ok(iteration) => iteration,
+                Err(unplaced) => {
+                    unplaced.delay_rivals(&mut bounds)?;
+                    continue;
+                }
+            };
 
             let mut constraints = VecDeque::new();
             self.wait_for_variables(&iteration, &mut constraints);
@@ -111,7 +138,7 @@ impl<'a> Relaxation<'a> {
         Waits { model: self.model, order: self.order, schedule: &iteration.schedule, interval: self.interval }
     }
 
-    fn schedule_iteration(&self, bounds: &LowerBounds) -> Result<Iteration<'_>, Limit> {
+    fn schedule_iteration(&self, bounds: &LowerBounds) -> Result<Iteration<'_>, Unplaced> {
         let schedule = self.list_schedule(bounds)?;
         let region = &self.model.graph.regions[self.order.region];
         let mut updates = Vec::new();
@@ -124,7 +151,7 @@ impl<'a> Relaxation<'a> {
         Ok(Iteration { schedule, updates, exit })
     }
 
-    fn list_schedule(&self, bounds: &LowerBounds) -> Result<PartialSchedule<'_>, Limit> {
+    fn list_schedule(&self, bounds: &LowerBounds) -> Result<PartialSchedule<'_>, Unplaced> {
         let mut schedule = PartialSchedule::new(self.model, self.order, &self.costs, Some(self.interval));
         for &job in &self.scheduler.by_priority {
             if !schedule.needs_slot(job) {
@@ -136,7 +163,11 @@ impl<'a> Relaxation<'a> {
             let mut steps = earliest.step..earliest.step + self.interval;
             let is_placed = steps.any(|step| schedule.try_place(job, earliest.not_before(step)));
             if !is_placed {
-                return Err(Limit::Resource(job));
+                return Err(Unplaced {
+                    job,
+                    step: earliest.step,
+                    rivals: schedule.exclusive_rivals(job, earliest.step),
+                });
             }
         }
         Ok(schedule)

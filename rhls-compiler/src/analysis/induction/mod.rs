@@ -8,6 +8,7 @@ mod exit;
 mod simulation;
 mod sums;
 mod update;
+mod wrapping;
 
 pub(crate) use comparison::{Bound, Comparison, comparisons};
 pub(crate) use exit::{Test, only_test, tests};
@@ -15,6 +16,7 @@ pub(crate) use simulation::{Simulated, simulate};
 pub(crate) use sums::{split_constant, terms};
 
 use self::update::Update;
+pub(super) use self::wrapping::by_running;
 use super::range::Ranges;
 use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
@@ -81,6 +83,7 @@ pub(super) fn analyse(graph: &Graph, ranges: &Ranges, scope: Scope) -> Induction
     let mut variables = Vec::new();
     for variable in operands::loop_variables(graph, scope) {
         let mut range = range_by_steps(graph, ranges, variable, trip_count);
+        range.intervals.extend(wrapping::by_limit(graph, variable));
         for (test, limit) in tests.iter().zip(&limits) {
             if let Some(limit) = limit
                 && test.counter.variable == range.variable

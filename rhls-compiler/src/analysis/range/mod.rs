@@ -57,6 +57,7 @@ impl Ranges {
         for sweep in 0..SWEEPS {
             if sweep == SWEEPS - 1 {
                 ranges.bound_recurrences(graph);
+                ranges.run_short_loops(graph);
             }
             ranges.update_memories(graph);
             ranges.sweep(graph, Scope::TOP);
@@ -99,6 +100,15 @@ impl Ranges {
         }
         for id in graph.tables.memories.keys() {
             self.memories[id] = self.memories[id].tighter(Interval::full(false, significant.memories[id].bits));
+        }
+    }
+
+    fn run_short_loops(&mut self, graph: &Graph) {
+        for body in graph.live_regions() {
+            let Some(trips) = self.trip_counts[body] else { continue };
+            for (variable, interval) in induction::by_running(graph, body, trips) {
+                self.improve(graph, variable, interval);
+            }
         }
     }
 

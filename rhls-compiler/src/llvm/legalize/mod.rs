@@ -20,6 +20,7 @@ pub(crate) mod inline;
 mod lifetimes;
 mod limits;
 pub(crate) mod min_max;
+mod never_null;
 mod ordering;
 pub(crate) mod pipeline;
 mod pointees;
@@ -313,6 +314,9 @@ fn optimize(
             pipeline::join_iterators(module);
         }
         pipeline::simplify(module, options.optimize);
+        if options.optimize && kernel.is_rust() && never_null::fold_tests(module) {
+            pipeline::simplify(module, true);
+        }
         library::rewrite(module);
         if fills_tables && tables::precompute(module, &mut refused) {
             pipeline::simplify(module, true);

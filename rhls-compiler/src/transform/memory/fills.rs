@@ -3,16 +3,19 @@
 //! ```text
 //! for (i = 0; i < 8; i++) memset(a + 16 * i, 0, 16);    =>    memset(a, 0, 128);
 //! ```
+//!
+//! Also drops the fill of a local array that is all written again before it is read, as Rust has to write one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use crate::analysis::induction;
 use crate::analysis::linear::Footprints;
 use crate::analysis::range::Ranges;
+use crate::analysis::{arrays, induction};
 use crate::base::logic::{Scope, Value};
 use crate::ir::form::AtomId;
 use crate::ir::rebuild::{Finals, Splice};
-use crate::ir::{Graph, Op, Rebuilder, Rewrite, operands, rebuild};
+use crate::ir::{Graph, Op, Origin, Rebuilder, Rewrite, operands, rebuild};
+use crate::transform::process::arrays::Dropping;
 
 /// None if there is no such loop.
 pub(crate) fn merge(graph: &Graph) -> Option<Graph> {
@@ -30,6 +33,15 @@ pub(crate) fn merge(graph: &Graph) -> Option<Graph> {
         }
     }
     (!lengths.is_empty()).then(|| rebuild(graph, &mut Merging { lengths }))
+}
+
+/// None if there is no such fill.
+pub(crate) fn drop_overwritten(graph: &Graph) -> Option<Graph> {
+    graph.operations().find(|(_, op)| matches!(op, Op::Fill { .. }))?;
+    let touches = arrays::touches(graph);
+    let locals = touches.iter().filter(|(id, _)| matches!(graph.tables.objects[*id].origin, Origin::Local));
+    let dead: HashSet<Value> = locals.filter_map(|(id, touches)| arrays::needless_fill(graph, id, touches)).collect();
+    (!dead.is_empty()).then(|| rebuild(graph, &mut Dropping { dead }))
 }
 
 /// The fill that is all that the loop `body` does.

@@ -132,8 +132,8 @@ pub(crate) fn find_buffers(graph: &Graph) -> Option<Graph> {
     Some(rebuild(&marked, &mut Dropping { dead }))
 }
 
-struct Dropping {
-    dead: HashSet<Value>,
+pub(crate) struct Dropping {
+    pub(crate) dead: HashSet<Value>,
 }
 
 impl Rewrite for Dropping {

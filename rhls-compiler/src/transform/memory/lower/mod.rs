@@ -25,6 +25,7 @@ use crate::analysis::linear::Footprints;
 use crate::analysis::points_to::{PointsTo, Target, Targets};
 use crate::analysis::range::Ranges;
 use crate::base::bits::Bits;
+use crate::base::interval::Interval;
 use crate::base::logic::{Scope, Value};
 use crate::ir::layout::Layout;
 use crate::ir::operands::{self, ByteOperands};
@@ -182,7 +183,9 @@ impl Lowering<'_> {
             let distance = i128::from(number * u64::from(part_bytes)) - base;
             let footprint =
                 footprint.as_ref().map(|whole| graph.tables.footprints.push(Arc::new(whole.moved(distance))));
-            parts.push(Part { guard, index, lane, is_aligned, enables, width: part_bytes * 8, footprint });
+            let bytes = access.offsets.add(Interval::exactly((number * u64::from(part_bytes)).into()));
+            let reach = bytes.shifted_right(word_bytes.ilog2());
+            parts.push(Part { guard, index, reach, lane, is_aligned, enables, width: part_bytes * 8, footprint });
         }
         parts
     }

@@ -1,6 +1,9 @@
 //! Loads and stores the part of an access that lies within one word.
 
+use std::ops::Range;
+
 use crate::base::bits::{Bits, index_width};
+use crate::base::interval::Interval;
 use crate::base::logic::Value;
 use crate::ir::{FootprintId, Graph, MemoryId, MemoryKind, Op};
 use crate::transform::memory::accesses::Use;
@@ -43,6 +46,8 @@ impl Geometry {
 pub(super) struct Part {
     pub(super) guard: Value,
     pub(super) index: Value,
+    /// The words that the index may be.
+    pub(super) reach: Interval,
     pub(super) lane: Value,
     /// Whether the address is as aligned as the source says.
     pub(super) is_aligned: Value,
@@ -72,7 +77,10 @@ impl Part {
                     return graph.int(self.width, 0);
                 }
                 let words: Vec<Value> = candidates.iter().map(|it| graph.read_register(it.register)).collect();
-                graph.choose(self.index, &words)
+                let among_them = graph.add_int(self.index, -(self.reach_in(registers).start as i128));
+                let width = index_width(words.len() as u64).min(graph.width(self.index));
+                let among_them = graph.resize(among_them, width);
+                graph.choose(among_them, &words)
             }
             Home::Wires(_) | Home::Handshake(_) => unreachable!("{WHOLE}"),
         };
@@ -147,7 +155,14 @@ impl Part {
                 None => Vec::new(),
             };
         }
-        let numbered = registers.iter().zip(0..);
-        numbered.map(|(&register, at)| Candidate { register, is_chosen: graph.eq_int(self.index, at) }).collect()
+        let candidate =
+            |at: usize| Candidate { register: registers[at], is_chosen: graph.eq_int(self.index, at as u64) };
+        self.reach_in(registers).map(candidate).collect()
+    }
+
+    /// All of `registers` if the index may leave them, since it then wraps around.
+    fn reach_in(&self, registers: &[MemoryId]) -> Range<usize> {
+        let is_within = self.reach.low >= 0 && self.reach.high < registers.len() as i128;
+        if is_within { self.reach.low as usize..self.reach.high as usize + 1 } else { 0..registers.len() }
     }
 }
