@@ -280,6 +280,7 @@ fn prepare(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     }
     manager.run(&passes::FORWARD_TEMPORARIES)?;
     manager.run(&passes::DROP_FILLS)?;
+    manager.run(&passes::SPLIT_FIELDS)?;
     manager.run(&passes::QUEUE_ARRAYS)?;
     manager.run(&passes::FIND_BUFFERS)?;
     manager.run(&passes::POOL_ARRAYS)?;

@@ -60,7 +60,7 @@ public:
 
     // Each row gets a RAM, so that a whole column is read in one cycle.
     LineBuffer() {
-#pragma HLS array_partition variable = val block factor = _Rows dim = 1
+#pragma HLS array_partition variable = val complete dim = 1
     }
 
     RHLS_OPERATOR _Pixel& getval(int __row, int __column) { return val[__row][__column & (__stride - 1)]; }

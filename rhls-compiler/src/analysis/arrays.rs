@@ -21,9 +21,9 @@ pub(crate) struct Touch {
     pub(crate) is_write: bool,
     /// Whether it can be of no other object.
     pub(crate) is_exclusive: bool,
-    address: Value,
+    pub(crate) address: Value,
     /// That of a copy or a fill.
-    length: Option<Value>,
+    pub(crate) length: Option<Value>,
 }
 
 /// What may touch each of the kernel's own objects, in program order.

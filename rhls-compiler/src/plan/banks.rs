@@ -137,8 +137,8 @@ impl Ram<'_> {
 
     /// A bank for each word of a struct, if a loop needs more ports and each access is of a known field.
     fn fields(&self) -> Option<Banking> {
-        let element_bytes = *self.graph.tables.objects[self.memory.object].strides.last()?;
-        let words = element_bytes / u64::from(self.memory.width / 8);
+        let object = &self.graph.tables.objects[self.memory.object];
+        let words = (object.strides.last()? * self.memory.depth).checked_div(object.size?)?;
         let banking = Banking { run: 1, count: u32::try_from(words).ok()? };
         let is_short_of_ports = |it: &RegionAccesses| self.graph.is_loop(it.region) && self.cycles(&it.accesses) > 1;
         let is_known = |access: &Value| self.locator.bank(banking, *access).is_some();

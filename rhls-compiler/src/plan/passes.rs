@@ -22,6 +22,7 @@ pub(crate) const ALL: &[Pass] = &[
     EXPECT_TRIPS,
     MERGE_FILLS,
     DROP_FILLS,
+    SPLIT_FIELDS,
     FUSE,
     DISTRIBUTE,
     ADD_LANES,
@@ -101,6 +102,9 @@ pub(crate) const MERGE_FILLS: Pass =
 
 pub(crate) const DROP_FILLS: Pass =
     Pass { name: "drop-fills", takes: Addressing::Bytes, run: |graph, _| Ok(memory::fills::drop_overwritten(graph)) };
+
+pub(crate) const SPLIT_FIELDS: Pass =
+    Pass { name: "split-fields", takes: Addressing::Bytes, run: |graph, _| Ok(memory::fields::split(graph)) };
 
 pub(crate) const FUSE: Pass =
     Pass { name: "fuse", takes: Addressing::Bytes, run: |graph, context| Ok(nests::fusion::run(graph, context)) };

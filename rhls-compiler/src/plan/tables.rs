@@ -14,6 +14,8 @@ use crate::device::{Area, LUT_BITS, Prices, RamShape, Reading};
 use crate::ir::{Graph, Memory, MemoryId, MemoryKind, Op, operands};
 use crate::spec::Options;
 use crate::spec::economy::Store;
+use crate::schedule::requests::stated_interval;
+use crate::transform::memory::replicas;
 use crate::transform::memory::tables::Kinds;
 
 pub(super) fn choose(graph: &Graph) -> Kinds {
@@ -47,6 +49,9 @@ pub(super) fn choose(graph: &Graph) -> Kinds {
 
 /// Copies the block ROMs that loops wait for, as far as the budget has room for them.
 pub(super) fn copy(graph: &Graph, options: &Options) -> Option<Graph> {
+    if let Some(copied) = copy_for_pipelined_kernel(graph) {
+        return Some(copied);
+    }
     if options.budget == 0.0 {
         return None;
     }
@@ -67,6 +72,14 @@ pub(super) fn copy(graph: &Graph, options: &Options) -> Option<Graph> {
             && area.luts as f64 <= room(capacity.luts, most.luts) * SHARE_OF_LUTS_FOR_TABLES
     };
     trials::attempt_within(graph, &trials::COPY_TABLES, options, fits)
+}
+
+/// With as many copies as the interval needs that a directive states for a kernel with no loop.
+fn copy_for_pipelined_kernel(graph: &Graph) -> Option<Graph> {
+    let interval = stated_interval(graph, Scope::TOP).filter(|_| graph.entered_from(Scope::TOP).next().is_none())?;
+    let copies = replicas::wanted(graph, Scope::TOP).div_ceil(interval as usize);
+    let effort = u64::from(copies.next_power_of_two().ilog2());
+    (copies > 1).then(|| replicas::apply(graph, &[(Scope::TOP, effort)].into()))
 }
 
 /// Synthesis builds a small ROM of LUTs, once for each port.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::thresholds;
 use crate::base::logic::Scope;
 use crate::ir::{Facts, Graph, Region};
+use crate::schedule::requests::states_interval;
 use crate::schedule::{Body, Pipeline, Schedule};
 use crate::spec::Options;
 use crate::spec::directive::{Directive, Request};
@@ -143,7 +144,8 @@ fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, merged: &
     let [inner_facts, outer_facts] = [inner, outer].map(|region| &graph.regions[region].facts);
     let (before, steps) = (schedule.body(inner), schedule.body(outer).len());
     // A longer interval would lose without limit in a loop that runs longer than was guessed.
-    let Some(before) = before.pipeline().filter(|it| after.interval <= it.interval || inner_facts.is_counted) else {
+    let may_slow = inner_facts.is_counted && !states_interval(graph, inner);
+    let Some(before) = before.pipeline().filter(|it| after.interval <= it.interval || may_slow) else {
         return 1.0;
     };
     if asks_for_flattening(inner_facts).is_some() && after.interval <= before.interval && merged.pause == 0 {

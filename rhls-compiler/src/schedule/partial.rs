@@ -1,7 +1,7 @@
 //! A schedule in the making. List scheduling puts jobs, one at a time, in the first step that has their operands, time
 //! for their logic and a free resource.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use smallvec::SmallVec;
 
@@ -155,6 +155,18 @@ impl<'a> PartialSchedule<'a> {
         needs_guard(graph, node)
             && needs_guard(graph, other_node)
             && self.model.demand.are_exclusive(graph, node, other_node)
+    }
+
+    /// The steps from `first` on in which a user of a port of `job` starts that excludes it.
+    pub(super) fn steps_to_share(&self, job: usize, first: u32) -> BTreeSet<u32> {
+        let cost = &self.costs[job];
+        let users =
+            cost.resources.iter().flat_map(|resource| self.reservations.users(*resource, first, cost.occupancy));
+        users
+            .filter(|other| self.are_exclusive(job, *other))
+            .map(|other| self.start(other))
+            .filter(|it| *it >= first)
+            .collect()
     }
 
     /// The users of a port that keep `job` from it in `step` only because they start sooner.

@@ -160,8 +160,13 @@ impl<'a> Relaxation<'a> {
             }
             let earliest = schedule.earliest_start(job, bounds.earliest[job]);
             // The reservations repeat after one interval, so a longer search would find nothing new.
-            let mut steps = earliest.step..earliest.step + self.interval;
-            let is_placed = steps.any(|step| schedule.try_place(job, earliest.not_before(step)));
+            // But the job may join an exclusive access in a later step.
+            let end = earliest.step + self.interval;
+            let is_placed = (earliest.step..end).any(|step| schedule.try_place(job, earliest.not_before(step)))
+                || schedule
+                    .steps_to_share(job, end)
+                    .into_iter()
+                    .any(|it| schedule.try_place(job, earliest.not_before(it)));
             if !is_placed {
                 return Err(Unplaced {
                     job,

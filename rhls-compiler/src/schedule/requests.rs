@@ -78,7 +78,14 @@ pub(super) fn most_units_by_economy(graph: &Graph, region: Scope) -> u32 {
 }
 
 pub(crate) fn states_interval(graph: &Graph, region: Scope) -> bool {
-    matches!(pipelining(graph, region), Some(Pipelining::Interval(_)))
+    stated_interval(graph, region).is_some()
+}
+
+pub(crate) fn stated_interval(graph: &Graph, region: Scope) -> Option<u32> {
+    match pipelining(graph, region)? {
+        Pipelining::Interval(interval) => Some(interval),
+        Pipelining::Off => None,
+    }
 }
 
 /// The cycles that `bind_op` directives give to operations.

@@ -281,6 +281,12 @@ impl<'unit> Cursor<'unit> {
         call!(clang_CXXMethod_isVirtual(self.0) | clang_isVirtualBase(self.0)) != 0
     }
 
+    /// Whether it is a function template, or a member of a class template.
+    pub(super) fn is_template(self) -> bool {
+        let parent = Self::valid(call!(clang_getCursorSemanticParent(self.0)));
+        self.kind() == CXCursor_FunctionTemplate || parent.is_some_and(|it| it.kind() == CXCursor_ClassTemplate)
+    }
+
     /// The template that this is an instance of.
     pub(super) fn template(self) -> Option<Self> {
         Self::valid(call!(clang_getSpecializedCursorTemplate(self.0)))

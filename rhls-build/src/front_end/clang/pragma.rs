@@ -27,7 +27,7 @@ pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// Whether a file could contribute to a `#pragma HLS`, directly or through a macro.
 pub(super) fn may_be_in(text: &[u8]) -> bool {
-    words(text).any(|word| word.eq_ignore_ascii_case(b"HLS"))
+    words(text).any(|word| word.eq_ignore_ascii_case(b"HLS") || word == b"AP")
 }
 
 fn preprocess(arguments: &[OsString], options: &[&str]) -> Result<Vec<u8>> {
@@ -141,7 +141,9 @@ fn unreachable(source: &Source, calls: &[Call], module: &LlvmModule) -> Result<V
         if places.directives.iter().any(is_same_line) {
             continue;
         }
-        if functions(source.unit.root()).iter().filter(|function| function.contains(&pragma.span)).any(is_compiled) {
+        // In a template, the code may be for other arguments.
+        let is_around = |function: &&Cursor| function.contains(&pragma.span) && !function.is_template();
+        if functions(source.unit.root()).iter().filter(is_around).any(is_compiled) {
             warnings.push(
                 Diagnostic::warning("this directive is in code that can never run")
                     .at(pragma.span.clone(), "ignored")

@@ -26,12 +26,12 @@ pub(super) enum Place {
     BeforeBrace(usize),
 }
 
-/// What follows `#pragma HLS`, if `line` is such a pragma.
+/// What follows `#pragma HLS`, or its older spelling `#pragma AP`, if `line` is such a pragma.
 pub(super) fn pragma_text(line: &[u8]) -> Option<String> {
     let rest = String::from_utf8_lossy(line.trim_ascii_start().strip_prefix(b"#pragma")?);
     let rest = rest.trim();
     let (name, text) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-    name.eq_ignore_ascii_case("HLS").then(|| text.trim().to_owned())
+    (name.eq_ignore_ascii_case("HLS") || name == "AP").then(|| text.trim().to_owned())
 }
 
 pub(super) fn pragmas(text: &[u8]) -> Vec<Pragma> {

@@ -21,6 +21,7 @@ mod lifetimes;
 mod limits;
 pub(crate) mod min_max;
 mod never_null;
+mod odd_widths;
 mod ordering;
 pub(crate) mod pipeline;
 mod pointees;
@@ -314,7 +315,7 @@ fn optimize(
             pipeline::join_iterators(module);
         }
         pipeline::simplify(module, options.optimize);
-        if options.optimize && kernel.is_rust() && never_null::fold_tests(module) {
+        if options.optimize && (odd_widths::widen(module) | (kernel.is_rust() && never_null::fold_tests(module))) {
             pipeline::simplify(module, true);
         }
         library::rewrite(module);

@@ -11,6 +11,7 @@ pub(crate) mod beats;
 pub(crate) mod choices;
 mod copies;
 pub(crate) mod dead_stores;
+pub(crate) mod fields;
 pub(crate) mod fills;
 pub(crate) mod forward;
 mod leaks;

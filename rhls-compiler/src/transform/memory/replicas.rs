@@ -16,6 +16,12 @@ pub(crate) fn suits(graph: &Graph, region: Scope, effort: u64) -> bool {
     tables(graph, region).any(|(memory, loads)| loads.len() > graph.tables.memories[memory].ports() << (effort - 1))
 }
 
+/// The copies with which `region` could make all its loads of any table in one cycle.
+pub(crate) fn wanted(graph: &Graph, region: Scope) -> usize {
+    let copies = tables(graph, region).map(|(memory, loads)| loads.len().div_ceil(graph.tables.memories[memory].ports()));
+    copies.max().unwrap_or(1)
+}
+
 /// Each loop gets at most two to the power of its effort. The loops use the same copies.
 pub(crate) fn apply(graph: &Graph, efforts: &Efforts) -> Graph {
     let mut numbers = HashMap::new();

@@ -15,9 +15,9 @@ use std::collections::{HashMap, HashSet};
 use crate::analysis::arrays::{self, Disorder, Obstacle, Touch};
 use crate::base::logic::{Scope, Value};
 use crate::ir::{
-    Channel, ChannelId, ChannelKind, Graph, Object, ObjectId, Op, Origin, Rebuilder, Rewrite, operands, rebuild,
+    Channel, ChannelId, ChannelKind, Graph, Object, ObjectId, Op, Origin, Rebuilder, Rewrite, Tables, operands, rebuild,
 };
-use crate::spec::directive::{Directive, Key, Request};
+use crate::spec::directive::{Directive, Key, Ledger, Request};
 
 fn is_stream_directive(directive: &Directive) -> bool {
     matches!(directive.request, Request::Stream { .. })
@@ -32,11 +32,14 @@ pub(crate) fn make_queues(graph: &Graph) -> Option<Graph> {
         return None;
     }
     let touches = arrays::touches(graph);
+    let wanted: Vec<ObjectId> = wanted.into_iter().filter(|id| !touches[*id].is_empty()).collect();
+    let graph = &with_every_read(&without_unread(graph, &wanted), &wanted);
+    let touches = arrays::touches(graph);
     let mut settled = graph.clone();
     let mut channels = HashMap::new();
     for id in wanted.into_iter().filter(|id| !touches[*id].is_empty()) {
         let tables = &mut settled.tables;
-        let directives: Vec<_> = tables.objects[id].directives.extract_if(.., |it| is_stream_directive(it)).collect();
+        let directives = take_directives(&mut tables.objects[id]);
         if let Err(refusal) = check(graph, id, &touches[id]) {
             for directive in &directives {
                 let warning = directive.ignored(&format!("`{}` {}", objects[id].name, refusal.cause), refusal.remedy);
@@ -45,10 +48,7 @@ pub(crate) fn make_queues(graph: &Graph) -> Option<Graph> {
             }
             continue;
         }
-        for directive in &directives {
-            tables.ledger.met(directive);
-            tables.ledger.met_options(directive, &[Key::Depth]);
-        }
+        directives.iter().for_each(|directive| meet(directive, &mut tables.ledger));
         let channel = tables.channels.push(Channel {
             name: objects[id].name.clone(),
             kind: ChannelKind::Local,
@@ -58,6 +58,64 @@ pub(crate) fn make_queues(graph: &Graph) -> Option<Graph> {
         channels.extend(touches[id].iter().map(|touch| (touch.node, channel)));
     }
     Some(rebuild(&settled, &mut Queueing { channels }))
+}
+
+/// Removes those of `arrays` that nothing reads, as may be so for a member of a struct, and then those that only fed them.
+fn without_unread(graph: &Graph, arrays: &[ObjectId]) -> Graph {
+    let mut graph = graph.clone();
+    loop {
+        let (touches, mut dead) = (arrays::touches(&graph), HashSet::new());
+        for &array in arrays {
+            let is_dead = |touch: &Touch| touch.is_write && touch.is_exclusive && touch.length.is_none();
+            if touches[array].iter().all(is_dead) {
+                dead.extend(touches[array].iter().map(|touch| touch.node));
+                let Tables { objects, ledger, .. } = &mut graph.tables;
+                take_directives(&mut objects[array]).iter().for_each(|directive| meet(directive, ledger));
+            }
+        }
+        if dead.is_empty() {
+            return graph;
+        }
+        graph = rebuild(&graph, &mut Dropping { dead });
+    }
+}
+
+/// LLVM moves a read to where its value is used, but a queue needs each element taken.
+///
+/// So the only read of one of `arrays` loses its condition, if the array is out of order with that.
+fn with_every_read(graph: &Graph, arrays: &[ObjectId]) -> Graph {
+    let (touches, mut reads) = (arrays::touches(graph), HashSet::new());
+    for &array in arrays {
+        let [read] = Vec::from_iter(touches[array].iter().filter(|touch| !touch.is_write))[..] else { continue };
+        let is_conditional = read.is_exclusive && read.length.is_none() && !graph.is_ones(operands::guard(graph, read.node));
+        if is_conditional && check(graph, array, &touches[array]).is_err() {
+            reads.insert(read.node);
+        }
+    }
+    rebuild(graph, &mut Unguarding { reads })
+}
+
+struct Unguarding {
+    reads: HashSet<Value>,
+}
+
+impl Rewrite for Unguarding {
+    fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
+        if !self.reads.contains(&node) {
+            return rebuilder.copy(node);
+        }
+        let (always, address) = (rebuilder.new.flag(true), rebuilder.value(operands::address(rebuilder.old, node)));
+        rebuilder.copy_with(node, [always, address].into_iter().collect())
+    }
+}
+
+fn take_directives(array: &mut Object) -> Vec<Directive> {
+    array.directives.extract_if(.., |it| is_stream_directive(it)).collect()
+}
+
+fn meet(directive: &Directive, ledger: &mut Ledger) {
+    ledger.met(directive);
+    ledger.met_options(directive, &[Key::Depth]);
 }
 
 struct Refusal {

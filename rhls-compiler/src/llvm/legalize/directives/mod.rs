@@ -11,6 +11,8 @@ mod promises;
 mod read;
 mod rounds;
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use inkwell::module::Module;
 
@@ -272,7 +274,24 @@ impl Directives {
                 }));
             }
         }
+        pool_instances(&mut self.rations);
         attached
+    }
+}
+
+/// Lets the instances of a template share all the units that each of them allows, since they have the same lines.
+fn pool_instances(rations: &mut [Ration]) {
+    let mut sums = BTreeMap::<Option<Span>, u32>::new();
+    for Ration { directive, .. } in &*rations {
+        if let Request::Allocation { limit, .. } = directive.request {
+            let sum = sums.entry(directive.span.clone()).or_default();
+            *sum = sum.saturating_add(limit);
+        }
+    }
+    for Ration { directive, .. } in rations {
+        if let Request::Allocation { limit, .. } = &mut directive.request {
+            *limit = sums[&directive.span];
+        }
     }
 }
 
