@@ -39,7 +39,7 @@ template <int _W, int _I, bool _S, ap_q_mode _Q, ap_o_mode _O, int _N> struct ap
     RHLS_OPERATOR __rhls::Value<_W, _S, _W - _I> __value() const { return {this->__get()}; }
     RHLS_OPERATOR __rhls::Value<_W, _S, _W - _I> __value() const volatile { return {__rhls::wrap<_W, _S>(this->V)}; }
     RHLS_CONVERSIONS
-    template <class _T> requires(std::is_arithmetic_v<_T>) RHLS_OPERATOR operator _T() const {
+    template <class _T> requires(std::is_arithmetic_v<_T> || __rhls::Real<_T>) RHLS_OPERATOR operator _T() const {
         if constexpr (__is_same(_T, long double)) return to_double();
         else return __rhls::to_c<_T>(__value());
     }

@@ -12,9 +12,9 @@ use crate::base::bits::Bits;
 use crate::base::logic::Scope;
 use crate::device::{Area, LUT_BITS, Prices, RamShape, Reading};
 use crate::ir::{Graph, Memory, MemoryId, MemoryKind, Op, operands};
+use crate::schedule::requests::stated_interval;
 use crate::spec::Options;
 use crate::spec::economy::Store;
-use crate::schedule::requests::stated_interval;
 use crate::transform::memory::replicas;
 use crate::transform::memory::tables::Kinds;
 

@@ -11,6 +11,8 @@ use crate::ir::{Graph, Op};
 pub(super) enum Limit {
     /// The job found its resource taken in every step.
     Resource(usize),
+    /// It could share that with an exclusive access, if both could start in one step.
+    Sharing(usize),
     /// The job waits for an earlier iteration: for its value, its access or its exit test.
     Variable(usize),
     Memory(usize),
@@ -23,7 +25,7 @@ impl Limit {
     /// `body`, with this as the reason that it is no faster.
     pub(super) fn blame(self, model: &Model, order: &Order, body: Body) -> Body {
         let (cause, job) = match self {
-            Limit::Resource(job) | Limit::Wait(job) => (Cause::Resource, job),
+            Limit::Resource(job) | Limit::Sharing(job) | Limit::Wait(job) => (Cause::Resource, job),
             Limit::Variable(job) => (Cause::Variable, job),
             Limit::Memory(job) => (Cause::Memory, job),
             Limit::Exit(job) => (Cause::Exit, job),
@@ -37,7 +39,7 @@ impl Limit {
         let place = place(graph, node);
         let has_fence = graph.regions[graph[node].scope].nodes.iter().any(|other| graph.is_fence(*other));
         match self {
-            Limit::Resource(_) => match model.cost_with_least_area(node).resources.first() {
+            Limit::Resource(_) | Limit::Sharing(_) => match model.cost_with_least_area(node).resources.first() {
                 Some(Resource::Unit(kind, _)) if model.rations.contains_key(&node) => {
                     format!("the units `{}` that the directives of an inlined function allow", kind.operator)
                 }

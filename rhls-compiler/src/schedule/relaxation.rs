@@ -82,12 +82,17 @@ struct Unplaced {
 impl Unplaced {
     /// Holds the rivals back for the next round, if there are any.
     fn delay_rivals(self, bounds: &mut LowerBounds) -> Result<(), Limit> {
-        for &rival in &self.rivals {
+        if self.rivals.is_empty() {
+            return Err(Limit::Resource(self.job));
+        }
+        for rival in self.rivals {
             bounds.earliest[rival] = bounds.earliest[rival].not_before(self.step);
             bounds.raises[rival] += 1;
+            if bounds.raises[rival] > MOST_RAISES {
+                return Err(Limit::Sharing(self.job));
+            }
         }
-        let may_work = !self.rivals.is_empty() && self.rivals.iter().all(|rival| bounds.raises[*rival] <= MOST_RAISES);
-        if may_work { Ok(()) } else { Err(Limit::Resource(self.job)) }
+        Ok(())
     }
 }
 

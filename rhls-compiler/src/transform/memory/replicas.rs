@@ -18,7 +18,8 @@ pub(crate) fn suits(graph: &Graph, region: Scope, effort: u64) -> bool {
 
 /// The copies with which `region` could make all its loads of any table in one cycle.
 pub(crate) fn wanted(graph: &Graph, region: Scope) -> usize {
-    let copies = tables(graph, region).map(|(memory, loads)| loads.len().div_ceil(graph.tables.memories[memory].ports()));
+    let copies =
+        tables(graph, region).map(|(memory, loads)| loads.len().div_ceil(graph.tables.memories[memory].ports()));
     copies.max().unwrap_or(1)
 }
 

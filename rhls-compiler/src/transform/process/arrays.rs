@@ -87,7 +87,8 @@ fn with_every_read(graph: &Graph, arrays: &[ObjectId]) -> Graph {
     let (touches, mut reads) = (arrays::touches(graph), HashSet::new());
     for &array in arrays {
         let [read] = Vec::from_iter(touches[array].iter().filter(|touch| !touch.is_write))[..] else { continue };
-        let is_conditional = read.is_exclusive && read.length.is_none() && !graph.is_ones(operands::guard(graph, read.node));
+        let is_conditional =
+            read.is_exclusive && read.length.is_none() && !graph.is_ones(operands::guard(graph, read.node));
         if is_conditional && check(graph, array, &touches[array]).is_err() {
             reads.insert(read.node);
         }

@@ -18,13 +18,16 @@ use crate::llvm::legalize::escape::{self, is_live};
 use crate::llvm::legalize::inline::Policy;
 use crate::spec::directive::Request;
 
+/// `ptr(ptr, i64 bytes)`: marks the address of a first member, which inlining would make that of its struct.
+const FIRST: &str = "__rhls_first_member";
+
 /// The type of the member that each such directive names, by the directive's number.
 pub(crate) struct Members(HashMap<u64, Ty>);
 
 impl Directives {
     /// Also has the functions inlined that get the address of a struct with such a member.
     pub(crate) fn find_members(&self, module: &Module<'_>) -> Members {
-        let mut members = HashMap::new();
+        let (mut members, mut structs) = (HashMap::new(), IndexSet::new());
         for anchor in module.calls_of(ANCHOR) {
             let Some(number) = anchor.operand(0).unsigned() else { continue };
             let request = &self.entries[number as usize].directive.request;
@@ -32,9 +35,10 @@ impl Directives {
                 matches!(request, Request::ArrayPartition(_) | Request::ArrayReshape(_) | Request::BindStorage { .. });
             if let Some(ty) = field_type(anchor.operand(1)).filter(|ty| shapes_memory && ty.sequence().is_some()) {
                 members.insert(number, ty);
-                escape::objects(anchor.operand(1)).into_iter().filter(|it| escape::is_own(*it)).for_each(inline_users);
+                structs.extend(escape::objects(anchor.operand(1)).into_iter().filter(|it| escape::is_own(*it)));
             }
         }
+        prepare_users(module, structs);
         Members(members)
     }
 
@@ -42,7 +46,9 @@ impl Directives {
     pub(crate) fn separate(&self, module: &Module<'_>, Members(members): &Members) {
         for anchor in module.calls_of(ANCHOR) {
             let Some(number) = anchor.operand(0).unsigned().filter(|it| members.contains_key(it)) else { continue };
-            let (ty, (whole, offset)) = (members[&number], module.layout().split(anchor.operand(1)));
+            let address =
+                Some(anchor.operand(1)).filter(|it| is_first(*it)).map_or(anchor.operand(1), |it| it.operand(0));
+            let (ty, (whole, offset)) = (members[&number], module.layout().split(address));
             if !escape::is_own(whole) || type_of(whole) == ty {
                 continue;
             }
@@ -55,6 +61,7 @@ impl Directives {
                 split.apply(module, member);
             }
         }
+        module.calls_of(FIRST).for_each(|marker| marker.replace(marker.operand(0)));
     }
 }
 
@@ -69,8 +76,12 @@ fn field_type(address: Value) -> Option<Ty> {
     (ty.kind() == TyKind::LLVMStructTypeKind).then(|| Some(ty.parts()[field.unsigned()? as usize]))?
 }
 
-fn inline_users(object: Value) {
-    let mut pointers = IndexSet::from([object]);
+fn is_first(address: Value) -> bool {
+    address.callee().is_some_and(|callee| callee.name() == FIRST)
+}
+
+/// Has the functions inlined that get one of `pointers`, and marks the first members.
+fn prepare_users(module: &Module<'_>, mut pointers: IndexSet<Value>) {
     for next in 0.. {
         let Some(&pointer) = pointers.get_index(next) else { break };
         for user in pointer.users() {
@@ -84,6 +95,15 @@ fn inline_users(object: Value) {
                 pointers.insert(user);
             }
         }
+    }
+    for pointer in pointers.into_iter().filter(|it| it.is_instruction() && it.ty() == module.pointer()) {
+        let is_marked = |ty: &Ty| ty.sequence().is_some() && pointer.operands()[1..].iter().all(|it| it.is_null());
+        let Some(ty) = field_type(pointer).filter(is_marked) else { continue };
+        let function = module.declared(FIRST, module.pointer().function(&[module.pointer(), module.int(64)], false));
+        let marker =
+            Builder::after(pointer).call(function, &[pointer, module.int(64).int(module.layout().size(ty) as i64)]);
+        pointer.replace_uses(marker);
+        marker.set_operand(0, pointer);
     }
 }
 
@@ -147,6 +167,7 @@ impl Split {
                         self.sort(this, length)?;
                     }
                 }
+                Opcode::LLVMCall if is_first(user) => self.sort(this, user.operand(1).signed()?)?,
                 Opcode::LLVMCall if user.callee()?.name() == ANCHOR => self.sort(this, 1)?,
                 Opcode::LLVMCall if user.callee()?.name().starts_with("llvm.lifetime.") => {}
                 _ => return None,
@@ -163,12 +184,13 @@ impl Split {
             // A constant has no operand to change, so its users are sorted.
             (_, Some(offset)) if user.is_constant() => self.follow(user, offset),
             (Some(field), Some(offset)) if !self.overlaps(offset, self.size(field)) => Some(()),
+            (Some(_), Some(offset)) if user.users().into_iter().any(is_first) => self.follow(user, offset),
             (Some(field), Some(offset)) if self.bytes == (offset..offset + self.size(field)) => {
                 self.uses.push(this);
                 Some(())
             }
             (Some(_), Some(offset)) => self.follow(user, offset),
-            // The address of a first member is that of its struct.
+            // That of a global's first member is the global itself.
             _ if indexed.sequence().is_some() && user.operand(1).is_null() && user.is_instruction() => {
                 self.sort(this, self.size(indexed))
             }
