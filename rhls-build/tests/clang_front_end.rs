@@ -319,9 +319,9 @@ fn a_pragma_that_cannot_be_used_is_a_warning_at_its_line() {
     let warnings = program(&[("k.c", source)], None).unwrap().warnings;
     let mut lines: Vec<u32> = warnings.iter().map(|warning| warning.labels[0].0.line).collect();
     lines.sort();
-    assert_eq!(lines, [1, 3, 4, 5], "{warnings:?}");
-    // The compiler looks for a variable without an address by its name.
-    assert_eq!(run_natively(&[("k.c", source)]), "array_partition variable=misspelt\nlatency max=4\n");
+    assert_eq!(lines, [1, 4, 5], "{warnings:?}");
+    // The compiler warns of an unknown directive that a kernel reaches, and looks for a variable without an address by its name.
+    assert_eq!(run_natively(&[("k.c", source)]), "pipelin\narray_partition variable=misspelt\nlatency max=4\n");
 }
 
 #[test]

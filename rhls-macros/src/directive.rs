@@ -51,6 +51,12 @@ const WORD_OPTIONS: &[&str] = &[
 /// The text by which the compiler knows a marker of [`announcements`].
 const ANNOUNCEMENT: &str = "(written)";
 
+/// Those that a statement can have, for the loop that is hidden in its chain of iterators.
+const OF_CHAINS: &[&str] = &["loop_flatten", "loop_tripcount", "pipeline", "unroll"];
+/// What the text of such a directive starts with, and the marker that ends its statement.
+const CHAIN: &str = "(chain) ";
+const END_OF_CHAIN: &str = "(end)";
+
 /// Replaces each directive on the function, its parameters, its loops and its `let` statements.
 pub(crate) fn lower(function: &mut Function) -> Result<()> {
     let mut statements = markers(&mut function.attributes, None)?;
@@ -101,12 +107,20 @@ fn is_directive(attribute: &Attribute) -> bool {
 
 /// Takes the directives out of `attributes`. `subject` is the variable that they stand on.
 fn markers(attributes: &mut Vec<Attribute>, subject: Option<&Ident>) -> Result<TokenStream> {
-    attributes.extract_if(.., |attribute| is_directive(attribute)).map(|found| marker(&found, subject)).collect()
+    attributes.extract_if(.., |attribute| is_directive(attribute)).map(|found| marker(&found, subject, "")).collect()
 }
 
-fn marker(attribute: &Attribute, subject: Option<&Ident>) -> Result<TokenStream> {
+/// Takes the directives about a loop out of the `attributes` of a statement.
+fn markers_of_chain(attributes: &mut Vec<Attribute>) -> Result<TokenStream> {
+    let is_of_chain = |it: &mut Attribute| {
+        is_directive(it) && it.path.last().is_some_and(|name| OF_CHAINS.contains(&name.to_string().as_str()))
+    };
+    attributes.extract_if(.., is_of_chain).map(|found| marker(&found, None, CHAIN)).collect()
+}
+
+fn marker(attribute: &Attribute, subject: Option<&Ident>, prefix: &str) -> Result<TokenStream> {
     let name = attribute.path.last().expect("a directive has a name");
-    let mut text = name.to_string();
+    let mut text = format!("{prefix}{name}");
     let mut subject = subject.cloned();
     let mut integers = Vec::new();
     for option in split_at_commas(&attribute.arguments) {
@@ -167,11 +181,25 @@ fn walk(mut tokens: &[TokenTree]) -> Result<TokenStream> {
         let (end, replaced) = if let Some(end) = loop_body(statement) {
             let block = as_group(&statement[end], Delimiter::Brace).expect("a loop's body is a block");
             (end, TokenTree::from(prepend(markers(&mut found, None)?, block)?).tokens())
-        } else if let Some((name, end)) = let_statement(statement) {
-            (end, code!("; $markers", markers = markers(&mut found, Some(&name))?))
         } else {
-            let message = "a directive goes on a function, a parameter, a loop, or a `let` of one variable";
-            return Err(Error::new(span, message));
+            let misplaced = || {
+                Error::new(
+                    span,
+                    "a directive goes on a function, a parameter, a loop, or a `let` of one variable; one about a loop also on a statement with `;`",
+                )
+            };
+            let end = end_of_statement(statement).ok_or_else(misplaced)?;
+            let of_chain = markers_of_chain(&mut found)?;
+            let name = let_name(statement);
+            if name.is_none() && found.iter().any(is_directive) {
+                return Err(misplaced());
+            }
+            let mut after = markers(&mut found, name.as_ref())?;
+            if !of_chain.is_empty() {
+                after.extend(code!("::rhls::__directive!($text, []);", text = END_OF_CHAIN.to_owned()));
+            }
+            output.extend(of_chain);
+            (end, code!("; $after", after))
         };
         output.extend([found.tokens(), walk(&statement[..end])?, replaced]);
         tokens = &statement[end + 1..];
@@ -179,11 +207,18 @@ fn walk(mut tokens: &[TokenTree]) -> Result<TokenStream> {
     Ok(output)
 }
 
-/// If `tokens` start with `let name`: the name, and the index of the semicolon.
-fn let_statement(tokens: &[TokenTree]) -> Option<(Ident, usize)> {
+/// The name, if `tokens` start with `let name`.
+fn let_name(tokens: &[TokenTree]) -> Option<Ident> {
     let pattern_end = tokens.iter().position(|token| matches!(token, TokenTree::Punct(_)))?;
-    let name = variable(tokens.get(1..pattern_end).filter(|_| is_word(&tokens[0], "let"))?)?;
-    Some((name, tokens.iter().position(|token| is_punct(token, ';'))?))
+    variable(tokens.get(1..pattern_end).filter(|_| is_word(&tokens[0], "let"))?)
+}
+
+/// The index of the semicolon, unless `tokens` start with a statement that needs none.
+fn end_of_statement(tokens: &[TokenTree]) -> Option<usize> {
+    let first = tokens.first()?;
+    let has_block = ["if", "match", "unsafe"].iter().any(|word| is_word(first, word))
+        || as_group(first, Delimiter::Brace).is_some();
+    tokens.iter().position(|token| is_punct(token, ';')).filter(|_| !has_block)
 }
 
 /// If `tokens` start with a loop: the index of its body, which is the first block that its header has no use for.

@@ -16,7 +16,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::settings::KernelSettings;
 use crate::error::{IoContext, Result};
-use crate::project::Flags;
 
 /// What to compile.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -56,6 +55,20 @@ pub struct Sources {
     /// What `rhls.toml` says about each kernel.
     #[serde(skip)]
     pub settings: BTreeMap<String, KernelSettings>,
+}
+
+/// The options that a project gives to one source file.
+#[derive(Clone, Debug, Default)]
+pub struct Flags {
+    pub(crate) include_dirs: Vec<PathBuf>,
+    pub(crate) defines: Vec<String>,
+}
+
+impl Flags {
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.include_dirs.extend(other.include_dirs);
+        self.defines.extend(other.defines);
+    }
 }
 
 /// The program that a project tests its kernel with.

@@ -1,28 +1,14 @@
 //! The compiler flags that a project gives to a file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rhls_compiler::{Diagnostic, Span};
-use serde::{Deserialize, Serialize};
 
 use super::{Project, resolve};
+use crate::front_end::Flags;
 
 /// The dialect is rhls's own, and the others change only what a compiler says or how fast the software is.
 const WITHOUT_EFFECT: [&str; 7] = ["-std=", "--std=", "-O", "-g", "-W", "-w", "-fdiagnostics"];
-
-/// Those of one source file.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Flags {
-    pub(crate) include_dirs: Vec<PathBuf>,
-    pub(crate) defines: Vec<String>,
-}
-
-impl Flags {
-    pub(super) fn extend(&mut self, other: Self) {
-        self.include_dirs.extend(other.include_dirs);
-        self.defines.extend(other.defines);
-    }
-}
 
 /// The words of `text`, as a shell has them.
 pub(super) fn split(text: &str, span: &Span) -> Result<Vec<String>, Diagnostic> {

@@ -11,10 +11,9 @@ use std::path::{Path, PathBuf};
 use rhls_compiler::directive::Placed;
 use rhls_compiler::{Device, Diagnostic, Options, Span};
 
-pub(crate) use self::flags::Flags;
 use crate::config::check_clock;
 use crate::error::{IoContext, Result};
-use crate::front_end::{KernelSettings, Language, Sources, TestBench, kernel_name};
+use crate::front_end::{Flags, KernelSettings, Language, Sources, TestBench, kernel_name};
 
 /// As deep as Vitis's own folder for a simulation, since test benches climb out of that with `..`.
 const RUN_FOLDER: &str = "target/rhls/csim/build";

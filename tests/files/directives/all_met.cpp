@@ -212,3 +212,17 @@ void deep_enough(const int in[64], int out[64]) {
     }
     for (int i = 0; i < 64; i++) out[i] = values.read() - total / 64;
 }
+
+struct Triple {
+    int x, y, z;
+};
+
+void structs(const Triple in[64], Triple out[64]) {
+#pragma HLS top
+#pragma HLS aggregate variable=in compact=byte
+#pragma HLS disaggregate variable=out
+    for (int i = 0; i < 64; i++) {
+#pragma HLS pipeline II=1
+        out[i] = {in[i].y, in[i].z + 1, in[i].x};
+    }
+}

@@ -154,9 +154,8 @@ void plain_ports(const int a[64], const int b[64], int n, int m, int k, int *out
 // CHECK-DAG: {{^}}[[@LINE+2]]: `bundle` of the `interface`
 // CHECK-DAG: {{^}}[[@LINE+1]]: `offset` of the `interface`
 #pragma HLS interface ap_memory port=b bundle=left offset=slave
-// CHECK-DAG: {{^}}[[@LINE+2]]: `name` of the `interface`
 // CHECK-DAG: {{^}}[[@LINE+1]]: `storage_impl` of the `interface`
-#pragma HLS interface port=b name=other storage_impl=bram
+#pragma HLS interface port=b storage_impl=bram
 // CHECK-DAG: {{^}}[[@LINE+2]]: `storage_type` of the `interface`
 // CHECK-DAG: {{^}}[[@LINE+1]]: `latency` of the `interface`
 #pragma HLS interface port=n storage_type=ram_1p latency=2
@@ -167,9 +166,10 @@ void plain_ports(const int a[64], const int b[64], int n, int m, int k, int *out
 // CHECK-DAG: {{^}}[[@LINE+2]]: `max_widen_bitwidth` of the
 // CHECK-DAG: {{^}}[[@LINE+1]]: `register_mode` of the
 #pragma HLS interface ap_none port=out max_widen_bitwidth=64 register_mode=off
+// CHECK-DAG: {{^}}[[@LINE+3]]: `name` of the `interface`
 // CHECK-DAG: {{^}}[[@LINE+2]]: `register` of the `interface`
 // CHECK-DAG: {{^}}[[@LINE+1]]: `autorestart` of the
-#pragma HLS interface ap_ctrl_hs port=return register autorestart
+#pragma HLS interface ap_ctrl_hs port=return register autorestart name=other
     *out = a[n & 63] + b[m & 63] + k;
 }
 
@@ -328,4 +328,18 @@ void one_slot_short(const int in[64], int out[64]) {
         total += in[i];
     }
     for (int i = 0; i < 64; i++) out[i] = values.read() - total / 64;
+}
+
+struct Padded {
+    char tag;
+    int value;
+};
+
+int structs(Padded one, Padded other) {
+#pragma HLS top
+// CHECK-DAG: {{^}}[[@LINE+1]]: the `aggregate` directive has no effect: the ports of `one` have the layout
+#pragma HLS aggregate variable=one compact=bit
+// CHECK-DAG: {{^}}[[@LINE+1]]: the `disaggregate` directive is not met: `other` has plain wires
+#pragma HLS disaggregate variable=other
+    return one.value + other.tag;
 }

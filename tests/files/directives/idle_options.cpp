@@ -15,7 +15,7 @@ void unmet(const int from[64], int to[64]) {
 // CHECK-DAG: warning: `disable_start_propagation` of the `dataflow` directive has no effect
 #pragma HLS dataflow disable_start_propagation
 // CHECK-DAG: warning: `name` of the `interface` directive has no effect
-#pragma HLS interface ap_memory port=from name=source
+#pragma HLS interface ap_ctrl_hs port=return name=source
     hls::stream<int> words;
 // CHECK-DAG: warning: `type` of the `stream` directive has no effect
 #pragma HLS stream variable=words type=pipo depth=4

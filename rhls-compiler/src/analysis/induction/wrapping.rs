@@ -117,11 +117,15 @@ mod tests {
     /// The ranges of the column and the row, if the column starts at `first` and the loop goes on while `again`.
     fn ranges(first: u32, again: &str) -> Vec<Interval> {
         let text = format!(
-            "function kernel () {{
+            "object o0 (name: \"x\")
+             memory m0 (name: \"x\", object: \"o0\", kind: ram_port, width: 32, depth: 2)
+             function kernel () {{
                each: 0 = loop(r1) 1'd1, 32'd{first}, 32'd0, 32'd0 () {{
                  column: 32 = variable
                  row: 32 = variable
                  step: 32 = variable
+                 both: 32 = xor column, row
+                 shown: 0 = store(m0) 1'd1, 1'd0, 1'd1, both
                  further: 32 = add column, 32'd1
                  wraps: 1 = eq further, 32'd12
                  next_column: 32 = select wraps, 32'd0, further

@@ -228,8 +228,10 @@ impl<'a> Parser<'a> {
     }
 
     fn operation(&self, line: &mut Line<'a>) -> Result<Kind<Op>, String> {
-        const WITH_IDS: [&str; 11] =
-            ["call", "input", "base", "push", "pop", "test", "clear", "lookup", "load", "store", "fetch"];
+        const WITH_IDS: [&str; 13] = [
+            "call", "input", "base", "push", "pop", "empty", "full", "size", "clear", "lookup", "load", "store",
+            "fetch",
+        ];
         if WITH_IDS.contains(&line.peek()) {
             return self.operation_with_ids(line).map(Kind::Other);
         }

@@ -87,6 +87,11 @@ pub(crate) fn is_rust_std(symbol: &str) -> bool {
     path.is_some_and(|path| ["4core", "5alloc", "3std"].iter().any(|name| path.starts_with(name)))
 }
 
+/// Whether a call of `function` is a trap.
+pub(super) fn stops(function: Value) -> bool {
+    classify(function).is_some()
+}
+
 fn classify(function: Value) -> Option<(&'static str, Text)> {
     let name = function.name();
     if let Some((_, cause, text)) = C_STOPS.iter().find(|(symbol, ..)| *symbol == name) {

@@ -11,6 +11,17 @@ use crate::spec::directive::interface::asks_for_wires;
 use crate::spec::directive::{Directive, Request};
 use crate::spec::signature::{Argument, Kernel, Passing, Type};
 
+/// That of a global. One that a compiler has made for a literal has none in the source.
+fn name_of(variable: api::Value) -> String {
+    let name = debug::source_name(variable);
+    if let Some((_, initialized)) = name.strip_prefix("__const.").and_then(|rest| rest.split_once('.')) {
+        return initialized.to_owned();
+    }
+    let is_literal =
+        ["anon.", "alloc_", "constinit", ".str", "switch.table"].iter().any(|start| name.starts_with(start));
+    if is_literal && variable.debug_node().is_none() || name.is_empty() { "constants".to_owned() } else { name }
+}
+
 impl Lowering<'_> {
     fn add_object(
         &mut self,
@@ -119,8 +130,7 @@ impl Lowering<'_> {
         let initializer = source.is_variable().then(|| source.initializer())??;
         let size = self.layout.size(initializer.ty());
         // The initialiser may lead back to the variable, so the object comes first.
-        let object =
-            self.add_object(source, debug::source_name(source), debug::span(source), Some(size), Origin::Local);
+        let object = self.add_object(source, name_of(source), debug::span(source), Some(size), Origin::Local);
         self.objects.insert(source, object);
         let symbol = (source.is_read_only() || !source.is_local()).then(|| source.name());
         self.graph.tables.objects[object].origin = self.initial_contents(initializer, symbol);
@@ -133,7 +143,12 @@ impl Lowering<'_> {
     }
 
     fn add_temporary(&mut self, frame: &Frame, source: api::Value, size: u64) -> ObjectId {
-        let stem = || source.name().split('.').next().filter(|stem| !stem.is_empty()).unwrap_or("local").to_owned();
+        // rustc's temporaries are `_2` and the like, and clang's are `ref.tmp`, `agg.tmp` or `retval`.
+        let is_temporary = |stem: &&str| {
+            ["ref", "agg", "retval"].contains(stem)
+                || stem.trim_start_matches('_').chars().all(|it| it.is_ascii_digit())
+        };
+        let stem = || source.name().split('.').next().filter(|stem| !is_temporary(stem)).unwrap_or("local").to_owned();
         let name = frame.names.get(&source).cloned().unwrap_or_else(stem);
         let span = source.users().into_iter().filter_map(debug::span).min();
         self.add_object(source, name, span, Some(size), Origin::Local)

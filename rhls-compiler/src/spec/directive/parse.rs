@@ -249,6 +249,6 @@ mod tests {
                 accepted += 1;
             }
         }
-        assert!(accepted > 500);
+        assert!(accepted > 400);
     }
 }

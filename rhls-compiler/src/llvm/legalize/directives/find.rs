@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 use inkwell::module::Module;
 
-use super::is_called;
 use super::named::{find_loop, unknown};
+use super::{chains, is_called};
 use crate::base::{Diagnostic, Span};
 use crate::llvm::api::cfg::{Loop, Loops};
 use crate::llvm::api::{ModuleExt, Value, constant, debug};
@@ -56,6 +56,8 @@ impl Code<'_, '_> {
     pub(super) fn directives(&self) -> Vec<Result<Site, Diagnostic>> {
         let (announcements, markers): (HashSet<Value>, HashSet<Value>) =
             self.module.calls_of(MARKER).partition(|marker| self.text(*marker).as_deref() == Some(ANNOUNCEMENT));
+        let (ends, markers): (HashSet<Value>, HashSet<Value>) =
+            markers.into_iter().partition(|marker| self.text(*marker).as_deref() == Some(chains::END));
         let compiled: HashSet<Span> = markers.iter().copied().filter_map(debug::span).collect();
         let mut found = Vec::new();
         for function in self.functions() {
@@ -63,7 +65,12 @@ impl Code<'_, '_> {
             found.extend(loops.all.iter().filter_map(|target| clangs_pragma(function, target)).map(Ok));
             for instruction in function.instructions() {
                 if markers.contains(&instruction) {
-                    found.push(self.marker(instruction, &loops));
+                    match self.marker(instruction, &loops) {
+                        Ok(site) if self.text(instruction).is_some_and(|text| text.starts_with(chains::CHAIN)) => {
+                            found.extend(sites_in_chain(&site, &ends));
+                        }
+                        site => found.push(site),
+                    }
                 } else if announcements.contains(&instruction)
                     && let Some(span) = debug::span(instruction)
                     && !compiled.contains(&span)
@@ -110,7 +117,7 @@ impl Code<'_, '_> {
             text = text.replacen('?', &value.to_string(), 1);
         }
         Ok(Site {
-            directive: Directive::parse(&text, span)?,
+            directive: Directive::parse(text.trim_start_matches(chains::CHAIN), span)?,
             function: marker.function(),
             in_loop: loops.around(marker.block()).next().cloned(),
             before: marker,
@@ -136,6 +143,20 @@ impl Code<'_, '_> {
         found.retain(|function| Loops::of(*function).all.iter().any(is_there));
         if found.is_empty() { vec![self.top] } else { found }
     }
+}
+
+/// The loops of the statement that the directive of `site` stands on.
+fn sites_in_chain(site: &Site, ends: &HashSet<Value>) -> Vec<Result<Site, Diagnostic>> {
+    let in_loop = |target: Loop| {
+        let (function, before) = (target.header.function(), target.header.terminator());
+        Ok(Site { function, before, in_loop: Some(target), ..site.clone() })
+    };
+    let sites: Vec<_> = chains::loops(site.before, ends).into_iter().map(in_loop).collect();
+    if sites.is_empty() {
+        let remedy = "put it on the statement that consumes the iterator, as `sum` or `for_each` does";
+        return vec![Err(site.directive.ignored("this statement has no loop", remedy))];
+    }
+    sites
 }
 
 /// A site for each name in a list such as `port=a,b`.

@@ -4,6 +4,7 @@
 //! numbered, and its number is left on its loop, function or variable, where [`Directives::collect`] finds it afterwards.
 //! What is decided here is settled here, and the graph's phases get the rest.
 
+mod chains;
 mod find;
 mod members;
 mod named;
