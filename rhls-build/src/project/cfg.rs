@@ -62,7 +62,9 @@ impl Reader<'_> {
             "syn.file_cflags" | "tb.file_cflags" => {
                 let (file, text) = value.split_once(',').unwrap_or((value, ""));
                 let (file, flags) = (self.path(file), self.project.read_flags(text, self.folder, span)?);
-                self.project.flags.entry(file).or_default().extend(flags);
+                if key == "syn.file_cflags" || !self.project.design.contains(&file) {
+                    self.project.flags.entry(file).or_default().extend(flags);
+                }
             }
             "csim.argv" | "cosim.argv" => self.project.set_arguments(value, span)?,
             _ if OF_THE_FLOW.iter().any(|start| key.starts_with(start)) => {}

@@ -96,20 +96,30 @@ impl Project {
     }
 
     fn add_file(&mut self, path: PathBuf, role: Role, flags: Flags, span: &Span) -> Result<(), Diagnostic> {
-        if !path.exists() {
+        let is_source = Language::of(&path).is_ok_and(|it| it != Language::VitisProject) && !path.is_dir();
+        if is_source && !path.exists() {
             return Err(
                 Diagnostic::error(format!("`{}` does not exist", path.display())).at(span.clone(), "added here")
             );
         }
-        let is_source = Language::of(&path).is_ok_and(|it| it != Language::VitisProject) && !path.is_dir();
-        let is_known = self.design.contains(&path) || self.test_bench.files.contains(&path);
         match role {
             // Headers are found where they are.
-            Role::Design if !is_source => {}
+            Role::Design if !is_source => return Ok(()),
+            Role::TestBench if !path.exists() => {
+                let warning = Diagnostic::warning(format!("`{}` does not exist", path.display()));
+                self.directives.push(Err(warning.at(span.clone(), "added here")));
+            }
             Role::TestBench if !is_source => self.test_bench.data.push(path.clone()),
-            _ if is_known => {}
-            Role::Design => self.design.push(path.clone()),
-            Role::TestBench => self.test_bench.files.push(path.clone()),
+            // A file in both roles is compiled as the design has it.
+            Role::TestBench if self.design.contains(&path) => return Ok(()),
+            Role::TestBench if !self.test_bench.files.contains(&path) => self.test_bench.files.push(path.clone()),
+            Role::Design if !self.design.contains(&path) => {
+                if self.test_bench.files.extract_if(.., |file| *file == path).count() > 0 {
+                    self.flags.remove(&path);
+                }
+                self.design.push(path.clone());
+            }
+            Role::Design | Role::TestBench => {}
         }
         self.flags.entry(path).or_default().extend(flags);
         Ok(())

@@ -64,6 +64,9 @@ fn follow(command: &Command, project: &mut Project) -> Result<()> {
             if let Some(arguments) = command.option("-argv") {
                 project.set_arguments(arguments, span)?;
             }
+            if command.option("-ldflags").is_some() {
+                project.ignore("-ldflags", span);
+            }
         }
         _ => match name.strip_prefix("set_directive_") {
             Some(directive) => project.add_directive(directive, Words::of_command(words), span),

@@ -9,7 +9,7 @@
 #[rhls::kernel]
 pub fn chains(a: &[i8; 256], b: &[i8; 256], out: &mut [i32; 256]) {
     #[unroll(factor = 8)]
-    let dot: i32 = a.iter().zip(b).map(|(&x, &y)| i32::from(x) * i32::from(y)).sum();
+    let dot: i32 = a.iter().zip(b.iter().rev()).map(|(&x, &y)| i32::from(x) * i32::from(y)).sum();
     let largest = a.iter().fold(dot, |most, &x| most.max(x.into()));
     #[unroll]
     let scale = largest + 1;

@@ -8,19 +8,20 @@
 #include <hls_video.h>
 
 struct Slope {
-    ap_fixed<32, 13> across, down, unused;
+    ap_fixed<32, 13> across, down;
+    char unused;
 };
 
 void kernel(const int in[16][32], int out[16][32]) {
 #pragma HLS dataflow
-    static Slope slopes[16][32];
+    Slope slopes[16][32];
 #pragma HLS stream variable=slopes
     hls::LineBuffer<3, 32, Slope> lines;
     for (int row = 0; row < 16; row++) {
         for (int column = 0; column < 32; column++) {
 #pragma HLS pipeline II=1
             lines.shift_pixels_up(column);
-            lines.insert_bottom_row({in[row][column], row, column}, column);
+            lines.insert_bottom_row({in[row][column], row, char(column)}, column);
             Slope slope = lines(2, column);
             // The sum has 65 bits, which clang passes through memory.
             if (row >= 2) slope.across += lines(0, column).across * lines(1, column).down;

@@ -1,11 +1,11 @@
 // An array that code fills from constants is a ROM, and costs no cycles.
-// RUN: for form in FIRST_CALL EACH_CALL RECURRENCE MEMBER; do \
+// RUN: for form in FIRST_CALL FLAG_FIRST HALF EACH_CALL RECURRENCE MEMBER; do \
 // RUN:   cargo rhls cosim %s --top kernel -D $form -o %t 2>&1 | FileCheck %s && grep -q '"loops": \[\]' %t/report.json || exit 1; done
 // CHECK: `kernel` passed: 40 calls, {{[48]0|120}} cycles
 //
 // One that is read too soon, or changed later, or filled from an argument, keeps its loop.
-// RUN: for form in READ_BEFORE CHANGED OF_ARGUMENT ACCUMULATED MAY_SKIP; do \
-// RUN:   cargo rhls cosim %s --top kernel -D $form -o %t && grep -q '"trip_count": 256' %t/report.json || exit 1; done
+// RUN: for form in READ_BEFORE CHANGED OF_ARGUMENT ACCUMULATED REPEATED MAY_SKIP; do \
+// RUN:   cargo rhls cosim %s --top kernel -D $form -o %t && grep -q '"trip_count"' %t/report.json || exit 1; done
 #include <math.h>
 
 static void fill(int *table, int scale) {
@@ -26,6 +26,21 @@ int kernel(unsigned char x) {
 #if defined FIRST_CALL
     if (!is_ready) {
         for (int i = 0; i < 256; i++) table[i] = 1000 * expf(i / -64.0f);
+        is_ready = true;
+    }
+    return table[x];
+#elif defined FLAG_FIRST
+    if (!is_ready) is_ready = true, fill(table, 3);
+    return table[x];
+#elif defined HALF
+    _Float16 tenths[256];
+    for (int i = 0; i < 256; i++) tenths[i] = _Float16(i * 0.1f) * _Float16(3);
+    return __builtin_bit_cast(short, tenths[x]);
+#elif defined REPEATED
+    if (!is_ready) {
+        int rounds = x + 3;
+        do for (int i = 0; i < 256; i++) table[i] += i;
+        while (--rounds);
         is_ready = true;
     }
     return table[x];

@@ -81,21 +81,20 @@ fn check_signatures(in_hardware: &[Kernel], in_software: &[Kernel]) -> Result<()
 
 fn translate_as(view: View, paths: &[&Path], clang: &Clang, sources: &Sources, work_dir: &Path) -> Result<Program> {
     let mut program = Program::default();
-    let (mut parsed, mut only_software) = (Vec::new(), Vec::new());
+    let mut parsed = Vec::new();
     for path in paths {
         let mut parse_as = |view| parse(path, view, clang, sources, work_dir, &mut program);
         match parse_as(view) {
             Ok(source) => parsed.push(source),
-            // A test bench may use what the kernel's headers hide from the hardware.
+            // A test bench may use what the kernel's headers hide from the hardware, which then takes nothing from it.
             Err(error) if view == View::Hardware => {
-                let source = parse_as(View::Software).ok();
-                only_software.push(source.filter(|source| select::is_test_bench(source, sources)).ok_or(error)?);
+                if !parse_as(View::Software).is_ok_and(|source| select::is_test_bench(&source, sources)) {
+                    return Err(error);
+                }
             }
             Err(error) => return Err(error),
         }
     }
-    // Of two copies of an inline function, linking keeps the earlier.
-    parsed.extend(only_software);
     let chosen = select::kernels(&parsed, &sources.tops, &mut program.functions)?;
     for (source, functions) in parsed.iter().zip(chosen) {
         let ending = ending(source, &functions, sources, &mut program)?;

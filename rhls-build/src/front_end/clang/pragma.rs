@@ -28,6 +28,7 @@ pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// Whether a file could contribute to a `#pragma HLS`, directly or through a macro.
 pub(super) fn may_be_in(text: &[u8]) -> bool {
     words(text).any(|word| word.eq_ignore_ascii_case(b"HLS") || word == b"AP")
+        || text.windows(10).any(|it| it.eq_ignore_ascii_case(b"pragma ap "))
 }
 
 fn preprocess(arguments: &[OsString], options: &[&str]) -> Result<Vec<u8>> {

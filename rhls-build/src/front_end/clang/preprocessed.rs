@@ -31,7 +31,7 @@ pub(super) fn pragma_text(line: &[u8]) -> Option<String> {
     let rest = String::from_utf8_lossy(line.trim_ascii_start().strip_prefix(b"#pragma")?);
     let rest = rest.trim();
     let (name, text) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-    (name.eq_ignore_ascii_case("HLS") || name == "AP").then(|| text.trim().to_owned())
+    (name.eq_ignore_ascii_case("HLS") || name.eq_ignore_ascii_case("AP")).then(|| text.trim().to_owned())
 }
 
 pub(super) fn pragmas(text: &[u8]) -> Vec<Pragma> {

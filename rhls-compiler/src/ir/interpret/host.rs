@@ -31,20 +31,24 @@ pub(super) fn operate(operator: Operator, operands: &[&Bits]) -> Bits {
         Operator::Multiply { signed, .. } | Operator::MultiplyInSteps { signed, .. } => {
             return Bits::signed(width, integer(signed, operands[0]) * integer(signed, operands[1]));
         }
+        // The host has no half precision.
+        _ if width == 16 || operands[0].width() == 16 => return by_circuit(operator, operands),
         Operator::FloatAdd(_) => float(operands[0]) + float(operands[1]),
         Operator::FloatMultiply(..) => float(operands[0]) * float(operands[1]),
         Operator::FloatDivide(_) => float(operands[0]) / float(operands[1]),
         Operator::FloatRoot(_) => float(operands[0]).sqrt(),
         Operator::FloatConvert { .. } => float(operands[0]),
-        _ => {
-            let mut logic = Logic::<Operand>::default();
-            let constants: Vec<_> = operands.iter().map(|bits| logic.constant((*bits).clone())).collect();
-            let result = operator.build(&mut logic, &constants);
-            return logic.bits(result).expect("constants fold").clone();
-        }
+        _ => return by_circuit(operator, operands),
     };
     let number = if number.is_nan() { f64::NAN } else { number };
     if width == 32 { Bits::new(32, (number as f32).to_bits()) } else { Bits::new(64, number.to_bits()) }
+}
+
+fn by_circuit(operator: Operator, operands: &[&Bits]) -> Bits {
+    let mut logic = Logic::<Operand>::default();
+    let constants: Vec<_> = operands.iter().map(|bits| logic.constant((*bits).clone())).collect();
+    let result = operator.build(&mut logic, &constants);
+    logic.bits(result).expect("constants fold").clone()
 }
 
 pub(super) fn print(pieces: &[Piece], values: &[&Bits]) -> Vec<u8> {

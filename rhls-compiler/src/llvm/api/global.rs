@@ -17,6 +17,11 @@ impl Value {
         Ty(unsafe { LLVMGlobalGetValueType(self.0) })
     }
 
+    /// The type of the contents of a variable or an `alloca`.
+    pub(crate) fn object_type(self) -> Ty {
+        if self.is_variable() { self.content_type() } else { self.allocated_type() }
+    }
+
     pub(crate) fn linkage(self) -> Linkage {
         unsafe { LLVMGetLinkage(self.0) }
     }

@@ -17,6 +17,9 @@ fn name_of(variable: api::Value) -> String {
     if let Some((_, initialized)) = name.strip_prefix("__const.").and_then(|rest| rest.split_once('.')) {
         return initialized.to_owned();
     }
+    if name.starts_with("_ZGV") {
+        return "is_constructed".to_owned();
+    }
     let is_literal =
         ["anon.", "alloc_", "constinit", ".str", "switch.table"].iter().any(|start| name.starts_with(start));
     if is_literal && variable.debug_node().is_none() || name.is_empty() { "constants".to_owned() } else { name }

@@ -16,6 +16,8 @@ use crate::spec::directive::Request;
 
 /// An element is cut into no more.
 const MOST_FIELDS: usize = 32;
+/// A larger element is no record, and a copy of it no single access.
+const LARGEST_ELEMENT: u64 = 512;
 /// A smaller array is split only for a directive.
 const FEWEST_BYTES: u64 = 256;
 /// How many operations an address is followed through.
@@ -101,7 +103,9 @@ struct Field {
 
 /// None if no array gains by it.
 pub(crate) fn split(graph: &Graph) -> Option<Graph> {
-    let has_structs = |object: &Object| object.owner().is_none() && object.strides.last().is_some_and(|it| *it > 2);
+    let has_structs = |object: &Object| {
+        object.owner().is_none() && object.strides.last().is_some_and(|it| (3..=LARGEST_ELEMENT).contains(it))
+    };
     graph.tables.objects.values().find(|object| has_structs(object))?;
     let mut new = graph.clone();
     let mut splitting = Splitting { places: HashMap::new(), fields: BTreeMap::new() };
@@ -111,10 +115,13 @@ pub(crate) fn split(graph: &Graph) -> Option<Graph> {
         let cuts: BTreeSet<u64> = places.iter().flat_map(|place| [place.bytes.start, place.bytes.end]).collect();
         let cuts = Vec::from_iter(cuts);
         if (2..=MOST_FIELDS).contains(&cuts.len().saturating_sub(1)) && gains(graph, id, touches) {
-            let fields = cuts.windows(2).map(|ends| add_field(&mut new, id, ends[0]..ends[1])).collect();
+            let is_used = |ends: &&[u64]| places.iter().any(|place| place.bytes.contains(&ends[0]));
+            let fields =
+                cuts.windows(2).filter(is_used).map(|ends| add_field(&mut new, id, ends[0]..ends[1])).collect();
             splitting.fields.insert(id, fields);
             splitting.places.extend(touches.iter().map(|touch| (touch.node, touch.is_write)).zip(places));
             new.tables.objects[id].directives.clear();
+            new.regions.values_mut().for_each(|region| region.facts.fresh.retain(|object| *object != id));
         }
     }
     (!splitting.fields.is_empty()).then(|| rebuild(&new, &mut splitting))
@@ -151,7 +158,7 @@ fn gains(graph: &Graph, id: ObjectId, touches: &[Touch]) -> bool {
     // Another variant of the kernel may share a static that has its symbol.
     let can_split = match &object.origin {
         Origin::Static { pointers, symbol, .. } => pointers.is_empty() && symbol.is_none(),
-        _ => !graph.regions.values().any(|region| region.facts.fresh.contains(&id)),
+        _ => true,
     };
     let is_bound = object.directives.iter().any(|it| matches!(it.request, Request::BindStorage { .. }));
     let is_one_word = matches!(stride(graph, id), 4 | 8);
@@ -186,7 +193,11 @@ fn add_field(graph: &mut Graph, id: ObjectId, bytes: Range<u64>) -> Field {
         origin,
         ..whole.clone()
     };
-    Field { object: graph.tables.objects.push(field), bytes }
+    let object = graph.tables.objects.push(field);
+    for region in graph.regions.values_mut().filter(|region| region.facts.fresh.contains(&id)) {
+        region.facts.fresh.push(object);
+    }
+    Field { object, bytes }
 }
 
 struct Splitting {

@@ -15,7 +15,6 @@ use crate::base::logic::{Scope, Value};
 use crate::ir::form::AtomId;
 use crate::ir::rebuild::{Finals, Splice};
 use crate::ir::{Graph, Op, Origin, Rebuilder, Rewrite, operands, rebuild};
-use crate::transform::process::arrays::Dropping;
 
 /// None if there is no such loop.
 pub(crate) fn merge(graph: &Graph) -> Option<Graph> {
@@ -42,6 +41,19 @@ pub(crate) fn drop_overwritten(graph: &Graph) -> Option<Graph> {
     let locals = touches.iter().filter(|(id, _)| matches!(graph.tables.objects[*id].origin, Origin::Local));
     let dead: HashSet<Value> = locals.filter_map(|(id, touches)| arrays::needless_fill(graph, id, touches)).collect();
     (!dead.is_empty()).then(|| rebuild(graph, &mut Dropping { dead }))
+}
+
+/// Leaves out writes that nothing reads.
+pub(crate) struct Dropping {
+    pub(crate) dead: HashSet<Value>,
+}
+
+impl Rewrite for Dropping {
+    fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
+        // The source of a copy may be `volatile`.
+        let is_watched = matches!(rebuilder.old.other(node), Some(Op::Copy { volatile: true, .. }));
+        if self.dead.contains(&node) && !is_watched { rebuilder.new.int(0, 0) } else { rebuilder.copy(node) }
+    }
 }
 
 /// The fill that is all that the loop `body` does.

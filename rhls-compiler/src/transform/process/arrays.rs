@@ -18,6 +18,7 @@ use crate::ir::{
     Channel, ChannelId, ChannelKind, Graph, Object, ObjectId, Op, Origin, Rebuilder, Rewrite, Tables, operands, rebuild,
 };
 use crate::spec::directive::{Directive, Key, Ledger, Request};
+use crate::transform::memory::fills::Dropping;
 
 fn is_stream_directive(directive: &Directive) -> bool {
     matches!(directive.request, Request::Stream { .. })
@@ -189,16 +190,4 @@ pub(crate) fn find_buffers(graph: &Graph) -> Option<Graph> {
         dead.extend(touches[id].iter().map(|touch| touch.node).filter(|node| !arrays::is_inside(graph, *node, nest)));
     }
     Some(rebuild(&marked, &mut Dropping { dead }))
-}
-
-pub(crate) struct Dropping {
-    pub(crate) dead: HashSet<Value>,
-}
-
-impl Rewrite for Dropping {
-    fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
-        // The source of a copy may be `volatile`.
-        let is_watched = matches!(rebuilder.old.other(node), Some(Op::Copy { volatile: true, .. }));
-        if self.dead.contains(&node) && !is_watched { rebuilder.new.int(0, 0) } else { rebuilder.copy(node) }
-    }
 }

@@ -1,6 +1,7 @@
 //! Finds the loops that a Rust statement has in its iterators, such as that of `sum` in `a.iter().zip(b).sum()`.
 //!
-//! Its directives stand in front of it, and another marker follows it. The loops are the outermost that the calls between lead to.
+//! Its directives stand in front of it, and another marker follows it. The loops are those of the first functions
+//! with any that the calls between lead to.
 
 use std::collections::HashSet;
 
@@ -36,7 +37,8 @@ pub(super) fn loops(marker: Value, ends: &HashSet<Value>) -> Vec<Loop> {
             continue;
         }
         let inside = Loops::of(callee);
-        found.extend(inside.all.iter().filter(|it| inside.around(it.header).count() == 1).cloned());
+        // `zip` goes through its items in an inner loop, and may have to repeat that.
+        found.extend(inside.all.iter().filter(|it| it.is_innermost).cloned());
         pending.extend(CallGraph::calls(callee).filter(|call| inside.around(call.block()).next().is_none()));
     }
     found

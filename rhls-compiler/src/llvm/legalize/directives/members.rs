@@ -49,7 +49,7 @@ impl Directives {
             let address =
                 Some(anchor.operand(1)).filter(|it| is_first(*it)).map_or(anchor.operand(1), |it| it.operand(0));
             let (ty, (whole, offset)) = (members[&number], module.layout().split(address));
-            if !escape::is_own(whole) || type_of(whole) == ty {
+            if !escape::is_own(whole) || whole.object_type() == ty {
                 continue;
             }
             let bytes = offset..offset + module.layout().size(ty) as i64;
@@ -63,10 +63,6 @@ impl Directives {
         }
         module.calls_of(FIRST).for_each(|marker| marker.replace(marker.operand(0)));
     }
-}
-
-fn type_of(object: Value) -> Ty {
-    if object.is_variable() { object.content_type() } else { object.allocated_type() }
 }
 
 /// What `address` points at, if it selects a field of a struct.
@@ -114,22 +110,44 @@ fn new_variable(module: &Module<'_>, whole: Value, offset: i64, ty: Ty, name: &s
         local.set_name(name);
         return Some(local);
     }
-    let initial = initial_value(module.layout(), whole.initializer()?, offset as u64, ty)?;
+    let initial = initial_value(module.layout(), whole.initializer().filter(|_| whole.is_local())?, offset as u64, ty)?;
     let variable = module.new_variable(&format!("{}_{name}", debug::source_name(whole)), ty);
     variable.set_initializer(Some(initial));
-    variable.set_linkage(whole.is_local().then_some(Linkage::LLVMInternalLinkage)?);
+    variable.set_linkage(Linkage::LLVMInternalLinkage);
     Some(variable)
 }
 
+/// The part of `value` at `offset`. clang gives an array that is initialised in part a type of its own, which may do too.
 fn initial_value(layout: Layout, value: Value, offset: u64, ty: Ty) -> Option<Value> {
+    if offset + layout.size(ty) > layout.size(value.ty()) {
+        return None;
+    }
     if value.is_null() {
         return Some(ty.zero());
     }
-    if value.ty() == ty && offset == 0 {
+    if value.ty() == ty {
         return Some(value);
+    }
+    if value.ty().kind() != TyKind::LLVMStructTypeKind {
+        return None;
+    }
+    if let Some((element, _)) = ty.sequence().filter(|_| layout.size(value.ty()) == layout.size(ty)) {
+        let parts = (0..value.ty().parts().len()).map(|field| elements(value.element(field)?, element));
+        if let Some(parts) = parts.collect::<Option<Vec<_>>>() {
+            return Some(element.array_of(&parts.concat())).filter(|array| array.ty() == ty);
+        }
     }
     let field = (0..value.ty().parts().len()).rfind(|field| layout.field_offset(value.ty(), *field) <= offset)?;
     initial_value(layout, value.element(field)?, offset - layout.field_offset(value.ty(), field), ty)
+}
+
+/// `value` as a list, if it is an `element` or an array of those.
+fn elements(value: Value, element: Ty) -> Option<Vec<Value>> {
+    match value.ty().sequence() {
+        _ if value.ty() == element => Some(vec![value]),
+        Some((own, length)) if own == element => (0..length as usize).map(|index| value.element(index)).collect(),
+        _ => None,
+    }
 }
 
 /// An address in the struct, as an operand of one user.
@@ -161,7 +179,8 @@ impl Split {
                 Opcode::LLVMStore if operand == 1 => self.sort(this, self.size(user.operand(0).ty()))?,
                 Opcode::LLVMCall if user.is_transfer() && user.operand(0) != user.operand(1) => {
                     let length = user.operand(2).signed()?;
-                    if offset <= self.bytes.start && self.bytes.end <= offset + length {
+                    let is_covered = offset <= self.bytes.start && self.bytes.end <= offset + length;
+                    if is_covered && self.bytes != (offset..offset + length) {
                         self.copies.push(this);
                     } else {
                         self.sort(this, length)?;
@@ -209,7 +228,9 @@ impl Split {
     /// `this` reaches `length` bytes.
     fn sort(&mut self, this: Use, length: i64) -> Option<()> {
         if self.overlaps(this.offset, length) {
-            (self.bytes.start <= this.offset && this.offset + length <= self.bytes.end).then_some(())?;
+            if this.offset < self.bytes.start || this.offset + length > self.bytes.end {
+                return None;
+            }
             self.uses.push(this);
         }
         Some(())
@@ -232,9 +253,12 @@ impl Split {
                 builder.memset(member, user.operand(1), size);
                 continue;
             }
-            let other = at(&builder, user.operand(1 - operand), self.bytes.start - offset);
-            let (to, from) = if operand == 0 { (member, other) } else { (other, member) };
-            builder.copy(to, from, size, false);
+            let (to, from, distance) = (user.operand(0), user.operand(1), self.bytes.start - offset);
+            if operand == 0 {
+                builder.copy(member, at(&builder, from, distance), size, false);
+            } else {
+                builder.copy(at(&builder, to, distance), member, size, false);
+            }
         }
     }
 }

@@ -38,39 +38,49 @@ impl Guard {
         })
     }
 
+    pub(super) fn has(&self, code: &Code, block: Block) -> bool {
+        code.dominators.dominates(self.body, block)
+    }
+
     /// Whether the body has run by the time of `instruction`.
     pub(super) fn precedes(&self, code: &Code, instruction: Value) -> bool {
         let block = instruction.block();
-        block != self.test
-            && code.dominators.dominates(self.test, block)
-            && !code.dominators.dominates(self.body, block)
+        block != self.test && code.dominators.dominates(self.test, block) && !self.has(code, block)
     }
 
     /// The only store to the flag, if the test leads to the body just when that is still clear.
     fn setting_of_flag(&self) -> Option<Value> {
-        let (load, is_negated) = tested_load(self.test.condition()?)?;
+        let Test { load, is_negated } = tested_load(self.test.condition()?)?;
         let (flag, ways) = (load.operand(0), self.test.successors());
         let is_flag = is_mutable(flag) && flag.is_local() && flag.initializer()?.is_null();
         let is_fresh = load.block() == self.test && ways[0] != ways[1];
-        (is_flag && is_fresh && ways[usize::from(!is_negated)] == self.body).then_some(())?;
+        let if_clear = if is_negated { ways[0] } else { ways[1] };
+        if !is_flag || !is_fresh || if_clear != self.body {
+            return None;
+        }
         let mut others = flag.users().into_iter().filter(|user| is_live(*user) && !user.is(Opcode::LLVMLoad));
         let store = others.next().filter(|store| store.is(Opcode::LLVMStore) && others.next().is_none())?;
         (store.operand(0).unsigned() == Some(1)).then_some(store)
     }
 }
 
-/// The load that `condition` is true for if it gives 1, and false for if it gives 0; or the reverse if it is negated.
-fn tested_load(condition: Value) -> Option<(Value, bool)> {
+/// A condition that holds if `load` gives 1 and fails if it gives 0; or the reverse.
+struct Test {
+    load: Value,
+    is_negated: bool,
+}
+
+fn tested_load(condition: Value) -> Option<Test> {
     use Opcode::*;
     match condition.opcode()? {
-        LLVMLoad => Some((condition, false)),
+        LLVMLoad => Some(Test { load: condition, is_negated: false }),
         LLVMTrunc | LLVMZExt => tested_load(condition.operand(0)),
         LLVMAnd if condition.operand(1).unsigned() == Some(1) => tested_load(condition.operand(0)),
         LLVMICmp if condition.operand(1).is_null() => {
-            let (load, is_negated) = tested_load(condition.operand(0))?;
+            let test = tested_load(condition.operand(0))?;
             match condition.int_predicate() {
-                IntPredicate::LLVMIntEQ => Some((load, !is_negated)),
-                IntPredicate::LLVMIntNE => Some((load, is_negated)),
+                IntPredicate::LLVMIntEQ => Some(Test { is_negated: !test.is_negated, ..test }),
+                IntPredicate::LLVMIntNE => Some(test),
                 _ => None,
             }
         }

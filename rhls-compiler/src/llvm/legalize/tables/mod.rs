@@ -25,6 +25,7 @@ use self::uses::Mentions;
 use super::directives::ANCHOR;
 use super::tuning::SMALL_TRIP_COUNT;
 use super::{evaluate, is_mutable, unroll};
+use crate::llvm::api::cfg::Loop;
 use crate::llvm::api::{Block, Builder, Linkage, ModuleExt, Opcode, Value, debug};
 
 /// The arrays that an evaluation has failed for, so that it is not tried again.
@@ -100,12 +101,16 @@ impl Fill {
     }
 
     /// Whether the steps always leave the same contents, and all other reads come after them.
+    ///
+    /// `t[i] = i` does so however often it runs. `t[i] += i` does only if it runs once on a new array: on a local outside
+    /// any loop, or under a guard with no loop between the two.
     fn is_final(&self, code: &Code) -> bool {
         let guard = Guard::around(code, &self.steps);
-        let is_repeated = self.steps.iter().any(|step| code.is_in_outer_loop(step));
+        let repeats = |around: &Loop| guard.as_ref().is_none_or(|guard| guard.has(code, around.header));
+        let is_repeated = self.steps.iter().any(|step| code.outer_loops(step).any(repeats));
         self.arrays.iter().all(|(array, mentions)| {
             let (own_reads, reads): (Vec<Value>, Vec<Value>) = mentions.reads.iter().partition(|it| self.has(**it));
-            let starts_afresh = guard.is_some() || !array.is_variable() && !is_repeated;
+            let starts_afresh = !is_repeated && (guard.is_some() || !array.is_variable());
             // A local does not keep what an earlier call has put there.
             let guard = guard.as_ref().filter(|_| array.is_variable());
             let is_scratch = || reads.is_empty() && !array.is_variable() && mentions.is_renewed_in(&self.steps);
@@ -131,13 +136,25 @@ fn contents(module: &Module<'_>, fill: &Fill) -> Option<Vec<Value>> {
 
     let end = function.add_block();
     Builder::at_end(end).ret(Some(function.result_type()).filter(|ty| !ty.is_void()).map(|ty| ty.zero()));
-    let last = fill.steps.last()?.end();
-    for (block, next) in ways_to(last, &original.blocks()) {
+    // Each step dominates the last, so every way there leads through all.
+    let last = fill.steps.last()?;
+    for (block, next) in ways_to(last.start().block(), &original.blocks()) {
         if !fill.has(block.terminator()) {
             steer(&copy, blocks[&block], blocks[&next]);
         }
     }
-    steer(&copy, blocks[&last], end);
+    match last.exit() {
+        Some(exit) => {
+            for branch in
+                last.instructions().into_iter().map(|it| twins[&it]).filter(|it| *it == it.block().terminator())
+            {
+                if let Some(position) = branch.operands().iter().position(|it| *it == blocks[&exit].value()) {
+                    branch.set_operand(position, end.value());
+                }
+            }
+        }
+        None => steer(&copy, blocks[&last.start().block()], end),
+    }
     let kept: HashSet<Value> = fill.steps.iter().flat_map(Step::instructions_and_operands).collect();
     let is_needless = |it: &Value| !kept.contains(it) && !it.is(Opcode::LLVMAlloca) && *it != it.block().terminator();
     original.instructions().iter().filter(|it| is_needless(it)).for_each(|it| twins[it].erase());
@@ -147,7 +164,7 @@ fn contents(module: &Module<'_>, fill: &Fill) -> Option<Vec<Value>> {
 
     let variables: Vec<Value> = fill.arrays.keys().map(|array| as_variable(&copy, twins[array])).collect();
     let contents = evaluate::contents_after(&copy, &[function], &variables, false)?;
-    let types = fill.arrays.keys().map(|array| uses::type_of(*array));
+    let types = fill.arrays.keys().map(|array| array.object_type());
     types.zip(contents).map(|(ty, bytes)| evaluate::constant(module.layout(), ty, &bytes)).collect()
 }
 
@@ -182,7 +199,9 @@ fn install(module: &Module<'_>, fill: &Fill, contents: &[Value]) {
 fn ways_to(goal: Block, blocks: &[Block]) -> IndexMap<Block, Block> {
     let mut predecessors = HashMap::<Block, IndexSet<Block>>::new();
     for &block in blocks {
-        block.successors().into_iter().for_each(|next| _ = predecessors.entry(next).or_default().insert(block));
+        for next in block.successors() {
+            predecessors.entry(next).or_default().insert(block);
+        }
     }
     let (mut ways, mut pending) = (IndexMap::new(), VecDeque::from([goal]));
     while let Some(next) = pending.pop_front() {

@@ -48,8 +48,10 @@ impl Code {
         let around: Vec<&Loop> = self.loops.around(write.block()).collect();
         let of_loop = around.into_iter().rev().find_map(|target| {
             // A directive is about a loop in hardware.
-            let inside = self.loops.all.iter().filter(|inner| target.blocks.contains(&inner.header));
-            inside.clone().all(|inner| unroll::is_left_to_us(inner) && !directives::is_shaped(inner)).then_some(())?;
+            let mut inside = self.loops.all.iter().filter(|inner| target.blocks.contains(&inner.header));
+            if inside.any(|inner| !unroll::is_left_to_us(inner) || directives::is_shaped(inner)) {
+                return None;
+            }
             Step::closed(Extent::Loop(target.clone(), only_exit(target)?))
         });
         of_loop.or_else(|| Step::closed(Extent::Instruction(write)))
@@ -70,8 +72,8 @@ impl Code {
         !step.has(instruction) && self.dominators.dominates(start.block(), block)
     }
 
-    pub(super) fn is_in_outer_loop(&self, step: &Step) -> bool {
-        self.loops.around(step.start().block()).any(|around| !step.has(around.header.terminator()))
+    pub(super) fn outer_loops(&self, step: &Step) -> impl Iterator<Item = &Loop> {
+        self.loops.around(step.start().block()).filter(|around| !step.has(around.header.terminator()))
     }
 
     /// Whether `test` holds for `instruction`, or for each call in this function that can lead to it.
@@ -104,9 +106,9 @@ fn only_exit(target: &Loop) -> Option<Block> {
     exits.next().filter(|_| exits.next().is_none())
 }
 
-/// Whether a call of `function` can do nothing but compute, trap, and use what it is passed.
-fn is_self_contained(function: Value) -> bool {
-    reachable(vec![function], &[]).into_iter().all(|global| {
+/// Whether `root` leads only to constants, and to functions that do nothing but compute, trap, and use what they are passed.
+fn is_self_contained(root: Value) -> bool {
+    reachable(vec![root], &[]).into_iter().all(|global| {
         if global.is_variable() {
             return global.is_read_only() && !global.is_declaration();
         }
@@ -127,7 +129,7 @@ impl Step {
         }
         // A value that leads only to a trap's message is as good as unused.
         let is_used_outside = |it: &Value| it.users().into_iter().any(|user| !step.has(user) && !is_trap(user.block()));
-        let calls_out = |it: &Value| it.is_call() && !it.callee().is_some_and(is_self_contained);
+        let calls_out = |it: &Value| it.is_call() && it.callee().is_none();
         let is_open = |it: &Value| it.is_volatile() || it.is_atomic() || is_used_outside(it) || calls_out(it);
         (!instructions.iter().any(is_open)).then_some(step)
     }
@@ -137,14 +139,18 @@ impl Step {
         for operand in user.operands() {
             if operand.is(Opcode::LLVMAlloca) || is_mutable(operand) {
                 self.arrays.insert(operand);
-            } else if operand.is_parameter() || operand.is_variable() && operand.is_declaration() {
+            } else if operand.is_parameter() {
                 return None;
-            } else if operand.is_variable() {
-                (operand.is_read_only() && is_self_contained(operand)).then_some(())?;
-            } else if operand.is_constant() && !operand.is_function() {
+            } else if operand.is_variable() || operand.is_function() {
+                if !is_self_contained(operand) {
+                    return None;
+                }
+            } else if operand.is_constant() {
                 self.add_operands(operand)?;
             } else if operand.is_instruction() && !self.has(operand) && self.operands.insert(operand) {
-                matches!(operand.opcode()?, Opcode::LLVMGetElementPtr | Opcode::LLVMPtrToInt).then_some(())?;
+                if !matches!(operand.opcode()?, Opcode::LLVMGetElementPtr | Opcode::LLVMPtrToInt) {
+                    return None;
+                }
                 self.add_operands(operand)?;
             }
         }
@@ -158,12 +164,9 @@ impl Step {
         }
     }
 
-    /// A block by whose end it has run.
-    pub(super) fn end(&self) -> Block {
-        match &self.extent {
-            Extent::Instruction(instruction) => instruction.block(),
-            Extent::Loop(_, exit) => *exit,
-        }
+    /// The block that it leaves to, if it is a loop.
+    pub(super) fn exit(&self) -> Option<Block> {
+        if let Extent::Loop(_, exit) = self.extent { Some(exit) } else { None }
     }
 
     pub(super) fn has(&self, instruction: Value) -> bool {

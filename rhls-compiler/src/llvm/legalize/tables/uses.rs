@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::steps::Step;
-use crate::llvm::api::{Opcode, Ty, Value};
+use crate::llvm::api::{Opcode, Value};
 use crate::llvm::legalize::directives::ANCHOR;
 use crate::llvm::legalize::escape::{Uses, is_live};
 
@@ -15,10 +15,6 @@ pub(super) struct Mentions {
     lifetimes: Vec<Value>,
 }
 
-pub(super) fn type_of(array: Value) -> Ty {
-    if array.is_variable() { array.content_type() } else { array.allocated_type() }
-}
-
 pub(super) fn is_lifetime(instruction: Value) -> bool {
     instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime."))
 }
@@ -27,7 +23,9 @@ impl Mentions {
     /// None if the address goes where it cannot be followed, or others may watch the accesses.
     pub(super) fn of(array: Value) -> Option<Self> {
         let is_plain = if array.is_variable() { array.is_local() } else { array.operand(0).unsigned() == Some(1) };
-        is_plain.then_some(())?;
+        if !is_plain {
+            return None;
+        }
         let (mut this, mut pointers) = (Self::default(), IndexSet::from([array]));
         for next in 0.. {
             let Some(&pointer) = pointers.get_index(next) else { break };
@@ -50,8 +48,7 @@ impl Mentions {
             LLVMStore if user.operand(0) != pointer => _ = self.writes.insert(user),
             LLVMCall if is_lifetime(user) => self.lifetimes.push(user),
             LLVMCall if user.is_transfer() => {
-                self.writes.extend((user.operand(0) == pointer).then_some(user));
-                self.reads.extend((user.operand(1) == pointer).then_some(user));
+                self.note(user, user.operand(1) == pointer, user.operand(0) == pointer);
             }
             LLVMCall if user.callee()?.name() == ANCHOR => {}
             LLVMCall => {
@@ -61,15 +58,25 @@ impl Mentions {
                 for (position, _) in user.arguments().iter().enumerate().filter(|(_, it)| **it == pointer) {
                     let uses = Uses::of(*parameters.get(position)?);
                     let is_watched = uses.readers.iter().chain(&uses.writers).any(|access| access.is_volatile());
-                    (!uses.escapes && !uses.is_stream && !is_watched).then_some(())?;
-                    self.reads.extend((!uses.readers.is_empty()).then_some(user));
-                    self.writes.extend((!uses.writers.is_empty()).then_some(user));
+                    if uses.escapes || uses.is_stream || is_watched {
+                        return None;
+                    }
+                    self.note(user, !uses.readers.is_empty(), !uses.writers.is_empty());
                 }
                 return Some(user.ty().is_pointer());
             }
             _ => return None,
         }
         Some(false)
+    }
+
+    fn note(&mut self, call: Value, reads: bool, writes: bool) {
+        if reads {
+            self.reads.insert(call);
+        }
+        if writes {
+            self.writes.insert(call);
+        }
     }
 
     /// Whether it is a temporary that starts anew inside one of `steps`.
