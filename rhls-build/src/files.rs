@@ -30,16 +30,17 @@ pub(crate) fn update(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Copies a file, or a folder with all that is in it, into `folder`.
 pub(crate) fn copy_into(path: &Path, folder: &Path) -> Result<()> {
-    let (path, folder) = (path.canonicalize().cannot("read", path)?, folder.canonicalize().cannot("find", folder)?);
-    // A folder that holds the copy would never end.
-    let Some(name) = path.file_name().filter(|_| !folder.starts_with(&path)) else { return Ok(()) };
+    let (target, folder) = (path.canonicalize().cannot("read", path)?, folder.canonicalize().cannot("find", folder)?);
+    // A link keeps its own name. A folder that holds the copy would never end.
+    let name = path.file_name().or(target.file_name());
+    let Some(name) = name.filter(|_| !folder.starts_with(&target)) else { return Ok(()) };
     let copy = folder.join(name);
     if !path.is_dir() {
-        return write(&copy, read(&path)?);
+        return write(&copy, read(path)?);
     }
     std::fs::create_dir_all(&copy).cannot("create", &copy)?;
-    for entry in std::fs::read_dir(&path).cannot("read", &path)? {
-        copy_into(&entry.cannot("read", &path)?.path(), &copy)?;
+    for entry in std::fs::read_dir(path).cannot("read", path)? {
+        copy_into(&entry.cannot("read", path)?.path(), &copy)?;
     }
     Ok(())
 }

@@ -20,6 +20,9 @@ namespace eval ::rhls {
     }
 
     proc record {args} {
+        # Later settings are for another synthesis.
+        set is_of_test [expr {[lindex $args 0] in {source csim_design cosim_design} || "-tb" in $args}]
+        if {$::rhls::is_synthesized && !$is_of_test} return
         puts -nonewline $::rhls::records "[join [concat [place] [list [pwd]] $args] \x1f]\x1e"
     }
 

@@ -14,6 +14,10 @@
 // REPORT: "trip_count": 16
 // REPORT-NEXT: "ii": 2
 //
+// A copy of a header may be in a folder that is searched, and test data may be a link.
+// RUN: (cd "my project" && mv src/ap_int.h include && mv test/input.txt set1.txt && ln -s ../set1.txt test/input.txt)
+// RUN: rm -r "my project/target" && cargo rhls cosim "my project/run_hls.tcl"
+//
 // The command line overrides the project, also one saved on Windows.
 // RUN: (printf '\xef\xbb\xbf'; sed 's/$/\r/' "my project/run_hls.tcl") > "my project/windows.tcl"
 // RUN: cargo rhls synth "my project/windows.tcl" --clock-mhz 50 -o %t | grep '50 MHz'

@@ -82,6 +82,9 @@ const CPP: &[&str] = &[
 
 const OPENCL: &[&str] = &["-cl-std=CL2.0", "-cl-fp32-correctly-rounded-divide-sqrt", "-Wno-psabi"];
 
+/// Where rhls's headers are written. No folder of a project is expected to have this name.
+pub(super) const HEADER_FOLDER: &str = "rhls-kernel-headers";
+
 pub(super) const HARDWARE_MACRO: &str = "__SYNTHESIS__";
 
 /// What a file is compiled for. Only the hardware has [`HARDWARE_MACRO`].
@@ -103,7 +106,7 @@ pub(super) struct Clang {
 impl Clang {
     /// Finds clang and writes out the headers of rhls.
     pub(super) fn new(sources: &Sources, work_dir: &Path) -> Result<Self> {
-        let (installed, headers) = (Installed::best()?, work_dir.join("include"));
+        let (installed, headers) = (Installed::best()?, work_dir.join(HEADER_FOLDER));
         for (name, text) in rhls_templates::HEADERS {
             files::write(&headers.join(name), text)?;
         }

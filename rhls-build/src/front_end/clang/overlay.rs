@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::command::HEADER_FOLDER;
 use crate::error::{Error, IoContext, Result};
 use crate::files;
 
@@ -30,6 +31,6 @@ pub(super) fn in_place_of_copy(file: &Path) -> Option<Vec<u8>> {
     let is_of_vitis = |name: &&str| ["ap_", "hls_", "utils/", "etc/"].iter().any(|start| name.starts_with(start));
     let name =
         rhls_templates::HEADERS.iter().map(|(name, _)| *name).filter(is_of_vitis).find(|it| file.ends_with(it))?;
-    // Only rhls's own folder has `rhls` in it.
-    Some(format!("#include <rhls/../{name}>\n").into_bytes())
+    // The bare name would find the copy again, if its folder is searched.
+    Some(format!("#include <../{HEADER_FOLDER}/{name}>\n").into_bytes())
 }

@@ -13,6 +13,8 @@ source directives.tcl
 csim_design -argv "input.txt result.txt"
 csynth_design
 
-# Only the first solution counts.
+# Only the first synthesis counts.
+create_clock -period 10
+csynth_design
 open_solution slower
 create_clock -period 20
