@@ -279,6 +279,8 @@ fn prepare(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
         manager.run(&passes::FOLD_SHIFTS)?;
     }
     manager.run(&passes::FORWARD_TEMPORARIES)?;
+    manager.run(&passes::REMOVE_FIRST_FLAGS)?;
+    manager.repeat(&passes::FORWARD_FILLS)?;
     manager.run(&passes::DROP_FILLS)?;
     manager.run(&passes::SPLIT_FIELDS)?;
     manager.run(&passes::QUEUE_ARRAYS)?;
@@ -306,6 +308,7 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     for pass in [
         PROMOTE_REGISTERS,
         DROP_STORES,
+        MERGE_ACCESSES,
         FORWARD_LOADS,
         FOLD_TABLES,
         SPACE_ROTATIONS,

@@ -175,15 +175,19 @@ pub(crate) fn renewing_loop(graph: &Graph, object: ObjectId, touches: &[Touch]) 
     })
 }
 
-/// The fill that `touches` start with, if each byte is written again before it is read.
-pub(crate) fn needless_fill(graph: &Graph, object: ObjectId, touches: &[Touch]) -> Option<Value> {
-    let (fill, others) = touches.split_first()?;
-    let size =
-        size_of(graph, object).filter(|_| matches!(graph.other(fill.node), Some(Op::Fill { volatile: false, .. })))?;
-    let focus = graph[fill.node].scope;
-    touches.iter().all(|touch| touch.is_exclusive && is_inside(graph, touch.node, focus)).then_some(())?;
-    // A loop that covers the array has no more iterations than that has bytes.
-    (!Cover::of(graph, object, size, others, focus, size as u64).reads_old).then_some(fill.node)
+/// The fills that `touches` start with, if each byte is written again before it is read.
+pub(crate) fn needless_fills(graph: &Graph, object: ObjectId, touches: &[Touch]) -> Vec<Value> {
+    let (Some(size), Some(first)) = (size_of(graph, object), touches.first()) else { return Vec::new() };
+    let focus = graph[first.node].scope;
+    let is_fill = |touch: &&Touch| {
+        graph[touch.node].scope == focus && matches!(graph.other(touch.node), Some(Op::Fill { volatile: false, .. }))
+    };
+    let (fills, others) = touches.split_at(touches.iter().take_while(is_fill).count());
+    let are_needless = !fills.is_empty()
+        && touches.iter().all(|touch| touch.is_exclusive && is_inside(graph, touch.node, focus))
+        // A loop that covers the array has no more iterations than that has bytes.
+        && !Cover::of(graph, object, size, others, focus, size as u64).reads_old;
+    fills.iter().filter(|_| are_needless).map(|fill| fill.node).collect()
 }
 
 /// Follows which bytes an iteration is sure to have written.

@@ -174,6 +174,8 @@ pub(crate) struct Memory {
     pub(crate) latency: u32,
     /// For a bus behind an AXI master, the cycles that a read waits for others to join its burst.
     pub(crate) gather: u32,
+    /// For the bus of a sequence of structs, the size of one. A word is then a struct and padding, and an index its number.
+    pub(crate) element_bytes: Option<u32>,
     /// Whether it is a RAM of the caller's that is addressed in bytes.
     pub(crate) is_byte_addressed: bool,
     /// Whether it has an access that is not proved to stay within it.
@@ -275,6 +277,7 @@ impl Memory {
             porting: Porting::TrueDual,
             latency: 1,
             gather: 0,
+            element_bytes: None,
             is_byte_addressed: false,
             may_overrun: false,
             banking,

@@ -13,6 +13,7 @@ pub(crate) const ALL: &[Pass] = &[
     SPLIT_CHOICES,
     INLINE,
     FOLD_SHIFTS,
+    REMOVE_FIRST_FLAGS,
     FORWARD_TEMPORARIES,
     QUEUE_ARRAYS,
     FIND_BUFFERS,
@@ -21,6 +22,7 @@ pub(crate) const ALL: &[Pass] = &[
     COUNT_LOOPS,
     EXPECT_TRIPS,
     MERGE_FILLS,
+    FORWARD_FILLS,
     DROP_FILLS,
     SPLIT_FIELDS,
     FUSE,
@@ -34,6 +36,7 @@ pub(crate) const ALL: &[Pass] = &[
     LOWER_MEMORY,
     PROMOTE_REGISTERS,
     DROP_STORES,
+    MERGE_ACCESSES,
     FORWARD_LOADS,
     FOLD_TABLES,
     SPACE_ROTATIONS,
@@ -100,6 +103,12 @@ pub(crate) const EXPECT_TRIPS: Pass =
 pub(crate) const MERGE_FILLS: Pass =
     Pass { name: "merge-fills", takes: Addressing::Bytes, run: |graph, _| Ok(memory::fills::merge(graph)) };
 
+pub(crate) const REMOVE_FIRST_FLAGS: Pass =
+    Pass { name: "remove-first-flags", takes: Addressing::Bytes, run: |graph, _| Ok(nest::first_flag::remove(graph)) };
+
+pub(crate) const FORWARD_FILLS: Pass =
+    Pass { name: "forward-fills", takes: Addressing::Bytes, run: |graph, _| Ok(memory::fills::forward(graph)) };
+
 pub(crate) const DROP_FILLS: Pass =
     Pass { name: "drop-fills", takes: Addressing::Bytes, run: |graph, _| Ok(memory::fills::drop_overwritten(graph)) };
 
@@ -162,6 +171,9 @@ pub(crate) const DROP_STORES: Pass = Pass {
     takes: Addressing::Words,
     run: |graph, _| Ok(memory::dead_stores::drop_overwritten(graph)),
 };
+
+pub(crate) const MERGE_ACCESSES: Pass =
+    Pass { name: "merge-accesses", takes: Addressing::Words, run: |graph, _| Ok(memory::merge::run(graph)) };
 
 pub(crate) const FORWARD_LOADS: Pass =
     Pass { name: "forward-loads", takes: Addressing::Words, run: |graph, _| Ok(Some(memory::forward::run(graph))) };

@@ -4,6 +4,7 @@ use super::model::Model;
 use super::order::Order;
 use super::{Blame, Body, Cause, Resource};
 use crate::base::logic::Value;
+use crate::ir::operands;
 use crate::ir::{Graph, Op};
 
 /// Why an interval is too short.
@@ -53,7 +54,14 @@ impl Limit {
             },
             Limit::Variable(_) => match &graph[node].name {
                 Some(name) => format!("the recurrence through `{name}`"),
-                None => "the recurrence through a variable".to_owned(),
+                None => {
+                    let region = graph[node].scope;
+                    let updated = operands::loop_variables(graph, region).find(|it| it.variable == node);
+                    match updated.and_then(|it| graph[it.next].span.as_ref()) {
+                        Some(span) => format!("the recurrence through what line {} computes", span.line),
+                        None => "the recurrence through a variable".to_owned(),
+                    }
+                }
             },
             Limit::Memory(_) if graph.is_volatile(node) => format!("the order of the volatile accesses of {place}"),
             Limit::Memory(_) if has_fence && graph.obeys_fences(node) => "a fence".to_owned(),

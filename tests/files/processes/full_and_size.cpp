@@ -11,17 +11,17 @@ using Words = hls::stream<unsigned>;
 
 static void pass(Words &from, Words &to) { to.write(from.read()); }
 
-static void add_four(Words &from, Words &to) {
-    if (from.size() < 4) return;
+static void add_twenty(Words &from, Words &to) {
+    if (from.size() < 20) return;
     unsigned sum = 0;
-    for (int i = 0; i < 4; i++) sum += from.read();
+    for (int i = 0; i < 20; i++) sum += from.read();
     to.write(sum);
 }
 
-// The last two values stay in the queue, and `add_four` never waits for more.
+// The queue gets the depth that is waited for. The last two values stay in it, and `add_twenty` never waits for more.
 void blocks(Words &in, Words &out) {
-    hls_thread_local hls::stream<unsigned, 4> between;
-    hls_thread_local hls::task first(pass, in, between), second(add_four, between, out);
+    hls_thread_local Words between;
+    hls_thread_local hls::task first(pass, in, between), second(add_twenty, between, out);
 }
 
 static void cube(Words &from, Words &to) {
@@ -51,7 +51,7 @@ int main() {
     for (unsigned i = 0; i < 202; i++) in.write(i);
 #ifdef BLOCKS
     blocks(in, out);
-    return out.size() != 50;
+    return out.size() != 10;
 #else
     careful(in, out);
     return out.size() != 202;

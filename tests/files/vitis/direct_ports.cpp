@@ -9,7 +9,10 @@
 // CHECK-DAG: input wire [31:0] bare
 // CHECK-DAG: sum_ap_vld
 // CHECK-DAG: output wire [15:0] level
+// RUN: cargo rhls synth %s --top pair -o %t && grep 'input wire both_1_ap_vld' %t/pair.v
 #include <hls_directio.h>
+
+int pair(hls::ap_vld<int> both[2]) { return both[0].read() - both[1].read(); }
 
 void mix(hls::ap_hs<int> &both, hls::ap_vld<int> &strobed, hls::ap_ack<int> &acknowledged, hls::ap_none<int> &bare,
          hls::ap_vld<int> &sum, hls::ap_none<short> &level) {

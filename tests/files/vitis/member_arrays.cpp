@@ -13,6 +13,8 @@ int kernel(int x, Line *copy) {
     static Line few = {1, {0, 5, 7}}, many = {2, {1, 2, 3, 4, 5, 6, 7, 8, 9}};
 #pragma HLS array_partition variable=few.row cyclic factor=2
 #pragma HLS array_partition variable=many.row cyclic factor=2
+    // The same again is no conflict.
+#pragma HLS array_partition variable=many.row cyclic factor=2
     few.row[x & 63] += many.row[x / 3 & 63]++ + few.count++;
     *copy = few;
     return few.row[(x + 1) & 63];

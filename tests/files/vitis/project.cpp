@@ -18,6 +18,10 @@
 // RUN: (cd "my project" && mv src/ap_int.h include && mv test/input.txt set1.txt && ln -s ../set1.txt test/input.txt)
 // RUN: rm -r "my project/target" && cargo rhls cosim "my project/run_hls.tcl"
 //
+// One that is not the vendor's gives way too, but not in silence.
+// RUN: sed -i 1d "my project/include/ap_int.h"
+// RUN: cargo rhls synth "my project/run_hls.tcl" -o %t 2>&1 | grep 'warning: rhls uses its own header in place of .*ap_int.h'
+//
 // The command line overrides the project, also one saved on Windows.
 // RUN: (printf '\xef\xbb\xbf'; sed 's/$/\r/' "my project/run_hls.tcl") > "my project/windows.tcl"
 // RUN: cargo rhls synth "my project/windows.tcl" --clock-mhz 50 -o %t | grep '50 MHz'

@@ -4,7 +4,7 @@
 // CHECK: `kernel` passed: 40 calls, {{[48]0|120}} cycles
 //
 // One that is read too soon, or changed later, or filled from an argument, keeps its loop.
-// RUN: for form in READ_BEFORE CHANGED OF_ARGUMENT ACCUMULATED REPEATED MAY_SKIP; do \
+// RUN: for form in READ_BEFORE CHANGED OF_ARGUMENT ACCUMULATED REPEATED TWO_STARTS MAY_SKIP; do \
 // RUN:   cargo rhls cosim %s --top kernel -D $form -o %t && grep -q '"trip_count"' %t/report.json || exit 1; done
 #include <math.h>
 
@@ -70,6 +70,12 @@ int kernel(unsigned char x) {
 #elif defined ACCUMULATED
     for (int i = 0; i < 256; i++) table[i] += i;
     return table[x];
+#elif defined TWO_STARTS
+    int local[256], i = 0, step = 1;
+    if (x & 1) step = 5;
+    do local[i] = step++;
+    while (++i < 256);
+    return local[x];
 #elif defined MAY_SKIP
     if (!is_ready) {
         is_ready = true;

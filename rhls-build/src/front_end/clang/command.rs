@@ -68,7 +68,6 @@ const C: &[&str] = &[
 
 const CPP: &[&str] = &[
     "-std=gnu++20",
-    "-fno-rtti",
     "-fno-strict-return",
     "-Wno-register",
     "-Wno-deprecated-volatile",
@@ -92,6 +91,13 @@ pub(super) const HARDWARE_MACRO: &str = "__SYNTHESIS__";
 pub(super) enum View {
     Hardware,
     Software,
+}
+
+impl View {
+    /// Only a test bench may ask for the type of an object.
+    fn options(self, language: Language) -> impl Iterator<Item = &'static str> {
+        (self == Self::Hardware && language == Language::Cpp).then_some("-fno-rtti").into_iter()
+    }
 }
 
 /// clang, set up for one set of sources.
@@ -193,6 +199,7 @@ impl Clang {
             _ => self.common_arguments(&[C, &["-x", "c"]]),
         };
         arguments.extend((view == View::Hardware).then(|| format!("-D{HARDWARE_MACRO}").into()));
+        arguments.extend(view.options(language).map(Into::into));
         arguments.extend(own.include_dirs.iter().flat_map(|folder| ["-I".into(), operand(folder).into()]));
         arguments.extend(own.defines.iter().flat_map(|define| ["-D".into(), define.into()]));
         arguments.extend(self.defines.iter().cloned());
@@ -200,13 +207,15 @@ impl Clang {
     }
 
     /// The program and its options for the output of `clang -E`.
-    pub(super) fn arguments_after_preprocessing(&self, language: Language) -> Vec<OsString> {
-        self.common_arguments(match language {
+    pub(super) fn arguments_after_preprocessing(&self, language: Language, view: View) -> Vec<OsString> {
+        let mut arguments = self.common_arguments(match language {
             Language::Cpp => &[CPP, &["-x", "c++-cpp-output"]],
             // An older clang has no `cl-cpp-output`. Without the user's macros, preprocessing again changes nothing.
             Language::OpenCl => &[OPENCL, &["-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins", "-x", "cl"]],
             _ => &[C, &["-x", "cpp-output"]],
-        })
+        });
+        arguments.extend(view.options(language).map(Into::into));
+        arguments
     }
 }
 

@@ -1,16 +1,20 @@
 //! Gives each parameter whose type is one of `hls_directio.h` the protocol that the type names.
 
-use clang_sys::CXType_Record;
 use rhls_compiler::directive::{Directive, Placed, Request};
 
-use super::libclang::Cursor;
+use super::libclang::{Cursor, Type};
+use super::stream_parts;
 
 /// In the order of `hls::mode`.
 const MODES: [&str; 4] = ["ap_hs", "ap_vld", "ap_ack", "ap_none"];
 
-/// The directive that the type of the parameter `declaration` stands for, if it does.
-pub(super) fn directive(declaration: Cursor, name: &str) -> Option<Placed> {
-    let port = Some(declaration.ty().canonical().pointee()).filter(|port| port.kind() == CXType_Record)?;
+/// The directives that the type of the parameter `declaration` stands for.
+pub(super) fn directives(declaration: Cursor, name: &str) -> Vec<Placed> {
+    let streams = stream_parts::streams_of(declaration, name).unwrap_or_default();
+    streams.iter().filter_map(|stream| directive(stream.ty, &stream.name, declaration)).collect()
+}
+
+fn directive(port: Type, name: &str, declaration: Cursor) -> Option<Placed> {
     let spelling = port.unqualified().spelling();
     let arguments = spelling.strip_prefix("hls::directio<")?.strip_suffix('>')?;
     // clang leaves out the default mode.

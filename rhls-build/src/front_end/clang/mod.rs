@@ -35,6 +35,7 @@ use crate::{files, tools};
 struct Source {
     path: PathBuf,
     language: Language,
+    view: View,
     /// The command line that compiles it, all but the action.
     arguments: Vec<OsString>,
     unit: Unit,
@@ -47,7 +48,8 @@ struct Source {
 pub(super) fn translate(paths: &[&Path], sources: &Sources, work_dir: &Path) -> Result<Program> {
     let clang = Clang::new(sources, work_dir)?;
     let mut program = translate_as(View::Hardware, paths, &clang, sources, work_dir)?;
-    if sources.wants_software && tells_views_apart(&program.files_read)? {
+    let lacks_test_bench = program.modules.len() < paths.len();
+    if sources.wants_software && (lacks_test_bench || tells_views_apart(&program.files_read)?) {
         let software = translate_as(View::Software, paths, &clang, sources, work_dir)?;
         check_signatures(&program.kernels, &software.kernels)?;
         program.files_read.extend(software.files_read);
@@ -160,6 +162,9 @@ fn parse(
         let own = complaint.message.split_once(" is deprecated: ").map(|it| it.1).filter(|it| it.starts_with("rhls "));
         warnings.push(Diagnostic::warning(own.unwrap_or(&complaint.message)).at(complaint.span, ""));
     }
+    for file in unit.files().into_iter().filter(|file| overlay::is_named_as_vitis(file)) {
+        warnings.extend(overlay::warn_unless_copy(&file)?);
+    }
     for warning in warnings {
         // Several files may include one header.
         if !program.warnings.contains(&warning) {
@@ -171,11 +176,11 @@ fn parse(
 
     let mut may_have_pragmas =
         sources.defines.iter().chain(&flags.defines).any(|define| pragma::may_be_in(define.as_bytes()));
-    for file in unit.files().into_iter().filter(|file| overlay::in_place_of_copy(file).is_none()) {
+    for file in unit.files().into_iter().filter(|file| !overlay::is_named_as_vitis(file)) {
         may_have_pragmas = may_have_pragmas || pragma::may_be_in(&files::read(&file)?);
         program.files_read.push(file);
     }
-    Ok(Source { path, language, arguments, unit, may_have_pragmas, _overlay: scratch })
+    Ok(Source { path, language, view, arguments, unit, may_have_pragmas, _overlay: scratch })
 }
 
 /// What rhls adds to a source file.
@@ -239,7 +244,7 @@ fn compile(
         arguments.extend(overlay::options(&[(source.path.clone(), extended)], scratch.path())?);
     }
     if source.may_have_pragmas {
-        let after = clang.arguments_after_preprocessing(source.language);
+        let after = clang.arguments_after_preprocessing(source.language, source.view);
         if let Some(bitcode) = pragma::compile(source, &arguments, &after, scratch.path(), warnings)? {
             return Ok(bitcode);
         }

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use rhls_compiler::Diagnostic;
+
 use super::command::HEADER_FOLDER;
 use crate::error::{Error, IoContext, Result};
 use crate::files;
@@ -33,4 +35,19 @@ pub(super) fn in_place_of_copy(file: &Path) -> Option<Vec<u8>> {
         rhls_templates::HEADERS.iter().map(|(name, _)| *name).filter(is_of_vitis).find(|it| file.ends_with(it))?;
     // The bare name would find the copy again, if its folder is searched.
     Some(format!("#include <../{HEADER_FOLDER}/{name}>\n").into_bytes())
+}
+
+pub(super) fn is_named_as_vitis(file: &Path) -> bool {
+    in_place_of_copy(file).is_some()
+}
+
+/// A warning that `file` is replaced, unless it is rhls's own or bears the vendor's name.
+pub(super) fn warn_unless_copy(file: &Path) -> Result<Option<Diagnostic>> {
+    if file.iter().any(|folder| folder == HEADER_FOLDER) {
+        return Ok(None);
+    }
+    let text = String::from_utf8_lossy(&files::read(file)?).to_lowercase();
+    let is_copy = ["xilinx", "advanced micro devices"].iter().any(|vendor| text.contains(vendor));
+    let warning = Diagnostic::warning(format!("rhls uses its own header in place of `{}`", file.display()));
+    Ok((!is_copy).then(|| warning.help("if that file is no copy of Vitis's header of that name, rename it")))
 }

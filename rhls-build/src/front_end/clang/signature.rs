@@ -75,7 +75,7 @@ pub(super) fn kernel(function: Cursor) -> Result<Kernel, Diagnostics> {
     for (index, declaration) in function.arguments().into_iter().enumerate() {
         let span = declaration.span();
         let name = Some(declaration.name()).filter(|name| !name.is_empty()).unwrap_or(format!("unnamed_{index}"));
-        directives.extend(direct_ports::directive(declaration, &name));
+        directives.extend(direct_ports::directives(declaration, &name));
         match arguments_of(declaration, name) {
             Ok(described) => arguments.extend(described),
             Err(Unsupported { what, remedy }) => errors

@@ -14,22 +14,15 @@ use super::types::{self, Unsupported};
 /// Each has ports, and a longer array is more likely a mistake.
 const MOST_STREAMS: u64 = 4096;
 
-struct Stream<'unit> {
-    name: String,
+pub(super) struct Stream<'unit> {
+    pub(super) name: String,
+    pub(super) ty: Type<'unit>,
     element: Type<'unit>,
 }
 
 /// The arguments for the parameter `declaration`. None if it is one stream, or has anything but streams.
 pub(super) fn split(declaration: Cursor, name: &str) -> Option<Result<Vec<Argument>, Unsupported>> {
-    let ty = declaration.ty().canonical();
-    let whole = match ty.kind() {
-        CXType_ConstantArray => ty,
-        CXType_Pointer | CXType_LValueReference | CXType_RValueReference => ty.pointee(),
-        _ => return None,
-    };
-    if types::streamed(whole).is_some() {
-        return None;
-    }
+    let streams = streams_of(declaration, name).filter(|streams| streams[0].name != name || streams.len() > 1)?;
     let argument = |(index, stream): (usize, Stream)| {
         Ok(Argument {
             name: stream.name,
@@ -41,7 +34,17 @@ pub(super) fn split(declaration: Cursor, name: &str) -> Option<Result<Vec<Argume
             part: Some(Part { parameter: name.to_owned(), index }),
         })
     };
-    Some(streams_in(whole, name)?.into_iter().enumerate().map(argument).collect())
+    Some(streams.into_iter().enumerate().map(argument).collect())
+}
+
+/// None if the parameter `declaration` has anything but streams.
+pub(super) fn streams_of<'unit>(declaration: Cursor<'unit>, name: &str) -> Option<Vec<Stream<'unit>>> {
+    let ty = declaration.ty().canonical();
+    match ty.kind() {
+        CXType_ConstantArray => streams_in(ty, name),
+        CXType_Pointer | CXType_LValueReference | CXType_RValueReference => streams_in(ty.pointee(), name),
+        _ => None,
+    }
 }
 
 /// The streams that make up all of `ty`, with no gap between them.
@@ -49,8 +52,10 @@ fn streams_in<'unit>(ty: Type<'unit>, name: &str) -> Option<Vec<Stream<'unit>>> 
     let ty = ty.canonical();
     let mut streams = Vec::new();
     if let Some(element) = types::streamed(ty) {
-        let is_plain = ty.unqualified().spelling().starts_with("hls::stream<") || ty.bases()?.is_empty();
-        streams.extend(is_plain.then(|| Stream { name: name.to_owned(), element }));
+        let spelling = ty.unqualified().spelling();
+        let is_plain =
+            ["hls::stream<", "hls::directio<"].iter().any(|it| spelling.starts_with(it)) || ty.bases()?.is_empty();
+        streams.extend(is_plain.then(|| Stream { name: name.to_owned(), ty, element }));
     } else if ty.kind() == CXType_ConstantArray {
         for index in 0..ty.length().filter(|length| *length <= MOST_STREAMS)? {
             streams.extend(streams_in(ty.element(), &format!("{name}_{index}"))?);

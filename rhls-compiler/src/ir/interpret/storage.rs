@@ -152,16 +152,18 @@ impl<'a> Storage<'a> {
         let split = self.graph.tables.memories.values().find_map(|whole| {
             Some((whole.banks.iter().position(|bank| *bank == id)? as u64, whole.banking?, u64::from(whole.width / 8)))
         });
-        let base = if memory.kind == MemoryKind::Bus { 0 } else { self.layout.base(memory.object) as u64 };
+        let has_addresses = memory.kind == MemoryKind::Bus && memory.element_bytes.is_none();
+        let base = if has_addresses { 0 } else { self.layout.base(memory.object) as u64 };
+        let pitch = memory.element_bytes.unwrap_or(memory.width / 8);
         let offset = |at: u64| match split {
             // The lanes of a reshaped memory count as the banks after its own.
             Some((bank, Banking { run, count }, bytes)) => {
                 ((index / run * u64::from(count) + bank + at / bytes) * run + index % run) * bytes + at % bytes
             }
-            None => index.wrapping_mul(u64::from(memory.width / 8)).wrapping_add(at),
+            None => index.wrapping_mul(pitch.into()).wrapping_add(at),
         };
         let mut word = stored.map_or_else(|| garbage(memory.width), Bits::clone).to_bytes();
-        for (byte, at) in word.iter_mut().zip(0..).filter(|(_, at)| strobes.bit(at % strobes.width())) {
+        for (byte, at) in word.iter_mut().zip(0..pitch).filter(|(_, at)| strobes.bit(at % strobes.width())) {
             let place = &mut self.at(base.wrapping_add(offset(at.into())), 1)?[0];
             if stored.is_some() { *place = *byte } else { *byte = *place }
         }

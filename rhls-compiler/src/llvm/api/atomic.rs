@@ -15,6 +15,11 @@ impl Value {
         self.callee().is_some_and(|callee| callee.is_intrinsic() && is_transfer(callee))
     }
 
+    /// Whether it is a call that marks where the contents of a local start or cease to matter.
+    pub(crate) fn is_lifetime_marker(self) -> bool {
+        self.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime."))
+    }
+
     pub(crate) fn is_volatile(self) -> bool {
         if self.is_transfer() {
             return !self.operand(VOLATILE_ARGUMENT).is_null();

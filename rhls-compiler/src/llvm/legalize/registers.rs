@@ -92,7 +92,7 @@ fn accesses(array: Value) -> Option<Vec<(Value, Value)>> {
                 Some(LLVMStore) if user.operand(0) != pointer => found.push((user, pointer)),
                 Some(LLVMICmp) => {}
                 Some(LLVMCall) => match user.callee()? {
-                    callee if callee.name().starts_with("llvm.lifetime.") => {}
+                    _ if user.is_lifetime_marker() => {}
                     callee if callee.name().starts_with("llvm.mem") && user.operand(2).is_constant() => {
                         found.push((user, pointer));
                     }

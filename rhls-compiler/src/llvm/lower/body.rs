@@ -57,7 +57,14 @@ impl Lowering<'_> {
 
     fn define(&mut self, frame: &mut Frame, source: api::Value, value: Value) {
         if let Some(name) = frame.names.get(&source).filter(|_| self.graph.bits(value).is_none()) {
-            self.graph.name(value, name.as_str());
+            // rustc's name for the state of any `for`.
+            let of_loop = self.graph.regions[self.graph.scope]
+                .facts
+                .span
+                .as_ref()
+                .filter(|_| name.trim_end_matches(char::is_numeric) == "iter");
+            let name = of_loop.map_or_else(|| name.clone(), |span| format!("counter_of_line{}", span.line));
+            self.graph.name(value, name);
         }
         frame.values.insert(source, value);
     }

@@ -2,6 +2,7 @@
 //!
 //! A use whose address is no constant place is left to `chosen`, which needs the whole graph.
 
+mod awaited;
 mod balance;
 mod chosen;
 mod names;
@@ -153,6 +154,7 @@ impl Streams {
             graph.tables.between_processes = super::processes::channels_between(&graph);
         }
         let mut graph = program_order::answer(&graph).unwrap_or(graph);
+        awaited::make_room(&mut graph);
         self.number_namesakes(&mut graph);
         self.settle_directives(&mut graph);
         self.check_directions(&graph);

@@ -10,7 +10,7 @@ use super::did_you_mean;
 macro_rules! words {
     ($(#[$comment:meta])* $visibility:vis enum $name:ident { $($variant:ident = $word:literal,)* }) => {
         $(#[$comment])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         $visibility enum $name {
             $(#[doc = concat!("`", $word, "`")] $variant,)*
         }

@@ -9,8 +9,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
+use super::element::Address;
 use crate::analysis::arrays::{self, Touch};
-use crate::base::logic::{Pure, Value};
+use crate::base::logic::Value;
 use crate::ir::{Access, Graph, Object, ObjectId, Op, Origin, Rebuilder, Rewrite, operands, rebuild};
 use crate::spec::directive::Request;
 
@@ -20,71 +21,6 @@ const MOST_FIELDS: usize = 32;
 const LARGEST_ELEMENT: u64 = 512;
 /// A smaller array is split only for a directive.
 const FEWEST_BYTES: u64 = 256;
-/// How many operations an address is followed through.
-const DEEPEST: u32 = 24;
-
-/// An address as `base + element * stride + offset`, in which the element is a sum.
-#[derive(Clone, Default)]
-struct Address {
-    terms: Vec<(Value, i128)>,
-    constant: i128,
-}
-
-impl Address {
-    /// With the bytes from the start of its object. None unless it is built from that by offsets alone.
-    fn of(graph: &Graph, address: Value) -> Option<Self> {
-        let mut this = Self::default();
-        let mut pointer = address;
-        while let (Some(Op::Offset), &[inner, distance]) = (graph.other(pointer), &graph[pointer].inputs[..]) {
-            this.add(graph, distance, 1, DEEPEST)?;
-            pointer = inner;
-        }
-        matches!(graph.other(pointer), Some(Op::Base(_))).then_some(this)
-    }
-
-    fn add(&mut self, graph: &Graph, value: Value, factor: i128, depth: u32) -> Option<()> {
-        let number = |value: Value| i128::try_from(graph.bits(value)?.to_signed()).ok();
-        match (graph.pure(value).filter(|_| depth > 0), &graph[value].inputs[..]) {
-            _ if let Some(number) = number(value) => {
-                self.constant = self.constant.checked_add(number.checked_mul(factor)?)?
-            }
-            (Some(Pure::Add), &[left, right]) => {
-                self.add(graph, left, factor, depth - 1)?;
-                self.add(graph, right, factor, depth - 1)?;
-            }
-            (Some(Pure::Mul), &[left, right]) if let Some(number) = number(right) => {
-                self.add(graph, left, factor.checked_mul(number)?, depth - 1)?;
-            }
-            (Some(Pure::Concat), &[zeros, upper]) if graph.is_zero(zeros) && graph.width(zeros) < 64 => {
-                self.add(graph, upper, factor.checked_mul(1 << graph.width(zeros))?, depth - 1)?;
-            }
-            _ => self.terms.push((value, factor)),
-        }
-        Some(())
-    }
-
-    /// Whether each term moves it by whole elements.
-    fn keeps_to(&self, graph: &Graph, stride: u64) -> bool {
-        let step = |(value, factor): &(Value, i128)| factor.checked_mul(1 << graph.trailing_zeros(*value).min(32));
-        self.terms.iter().all(|term| step(term).is_some_and(|step| step % i128::from(stride) == 0))
-    }
-
-    /// Builds the number of the element.
-    fn element(&self, rebuilder: &mut Rebuilder, stride: u64) -> Value {
-        let (width, stride) = (rebuilder.old.tables.pointer_width, i128::from(stride));
-        let mut sum = rebuilder.new.int(width, self.constant.div_euclid(stride));
-        for &(value, factor) in &self.terms {
-            // The factors of two that the coefficient lacks are zeros of the value.
-            let shift = stride.trailing_zeros().saturating_sub(factor.trailing_zeros());
-            let (value, graph) = (rebuilder.value(value), &mut rebuilder.new);
-            let upper = graph.above(value, shift);
-            let (upper, factor) = (graph.extend(true, upper, width), graph.int(width, (factor << shift) / stride));
-            let term = graph.mul(upper, factor);
-            sum = graph.add(sum, term);
-        }
-        sum
-    }
-}
 
 /// One side of an access.
 #[derive(Clone)]
@@ -138,9 +74,8 @@ fn place(graph: &Graph, object: ObjectId, touch: &Touch) -> Option<Place> {
         Op::Copy { volatile, .. } | Op::Fill { volatile, .. } => !volatile,
         _ => false,
     };
-    let address =
-        Address::of(graph, touch.address).filter(|it| is_plain && touch.is_exclusive && it.keeps_to(graph, stride))?;
-    let start = address.constant.rem_euclid(stride.into()) as u64;
+    let address = Address::of(graph, touch.address, stride).filter(|_| is_plain && touch.is_exclusive)?;
+    let start = address.offset(stride);
     let length = match touch.length {
         Some(length) => graph.bits(length)?.saturated(),
         None => operands::size(graph, touch.node).into(),

@@ -4,10 +4,12 @@
 //! for (i = 0; i < 8; i++) memset(a + 16 * i, 0, 16);    =>    memset(a, 0, 128);
 //! ```
 //!
-//! Also drops the fill of a local array that is all written again before it is read, as Rust has to write one.
+//! Also makes a fill of each copy from a local that is only ever filled, which is how Rust clears a third dimension. And it
+//! drops the fill of a local array that is all written again before it is read, as Rust has to write one.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use crate::analysis::arrays::Touch;
 use crate::analysis::linear::Footprints;
 use crate::analysis::range::Ranges;
 use crate::analysis::{arrays, induction};
@@ -34,12 +36,60 @@ pub(crate) fn merge(graph: &Graph) -> Option<Graph> {
     (!lengths.is_empty()).then(|| rebuild(graph, &mut Merging { lengths }))
 }
 
+/// None if there is no such local.
+pub(crate) fn forward(graph: &Graph) -> Option<Graph> {
+    graph.operations().find(|(_, op)| matches!(op, Op::Fill { .. }))?;
+    let mut forwarding = Forwarding { bytes: HashMap::new(), dropping: Dropping { dead: HashSet::new() } };
+    for (id, touches) in arrays::touches(graph).iter() {
+        let (writes, reads): (Vec<&Touch>, Vec<&Touch>) = touches.iter().partition(|touch| touch.is_write);
+        let Some(byte) = writes.first().and_then(|first| constant_byte(graph, first.node)) else { continue };
+        let is_copy = |read: &&Touch| matches!(graph.other(read.node), Some(Op::Copy { volatile: false, .. }));
+        if matches!(graph.tables.objects[id].origin, Origin::Local)
+            && touches.iter().all(|touch| touch.is_exclusive)
+            && writes.iter().all(|write| constant_byte(graph, write.node) == Some(byte))
+            && reads.iter().all(is_copy)
+        {
+            forwarding.bytes.extend(reads.iter().map(|read| (read.node, byte)));
+            forwarding.dropping.dead.extend(writes.iter().map(|write| write.node));
+        }
+    }
+    (!forwarding.bytes.is_empty()).then(|| rebuild(graph, &mut forwarding))
+}
+
+/// What `write` fills memory with, if it does.
+fn constant_byte(graph: &Graph, write: Value) -> Option<u64> {
+    match (graph.other(write), &graph[write].inputs[..]) {
+        (Some(Op::Fill { volatile: false, .. }), &[_guard, _address, byte, _length]) => {
+            Some(graph.bits(byte)?.saturated())
+        }
+        _ => None,
+    }
+}
+
+struct Forwarding {
+    /// By copy.
+    bytes: HashMap<Value, u64>,
+    dropping: Dropping,
+}
+
+impl Rewrite for Forwarding {
+    fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
+        let (Some(&byte), Some(&Op::Copy { align, .. }), &[guard, destination, _source, length]) =
+            (self.bytes.get(&node), rebuilder.old.other(node), &rebuilder.inputs(node)[..])
+        else {
+            return self.dropping.node(rebuilder, node);
+        };
+        let byte = rebuilder.new.int(8, byte);
+        rebuilder.new.unique(Op::Fill { align, volatile: false }, 0, &[guard, destination, byte, length])
+    }
+}
+
 /// None if there is no such fill.
 pub(crate) fn drop_overwritten(graph: &Graph) -> Option<Graph> {
     graph.operations().find(|(_, op)| matches!(op, Op::Fill { .. }))?;
     let touches = arrays::touches(graph);
     let locals = touches.iter().filter(|(id, _)| matches!(graph.tables.objects[*id].origin, Origin::Local));
-    let dead: HashSet<Value> = locals.filter_map(|(id, touches)| arrays::needless_fill(graph, id, touches)).collect();
+    let dead: HashSet<Value> = locals.flat_map(|(id, touches)| arrays::needless_fills(graph, id, touches)).collect();
     (!dead.is_empty()).then(|| rebuild(graph, &mut Dropping { dead }))
 }
 

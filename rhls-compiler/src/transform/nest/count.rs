@@ -9,13 +9,31 @@ use std::collections::BTreeMap;
 use super::counted::CountedLoop;
 use super::location::add_multiple;
 use crate::analysis::induction::Simulated;
+use crate::analysis::range::Ranges;
 use crate::base::logic::{Scope, Value};
 use crate::ir::operands::{self, LoopVariable};
 use crate::ir::rebuild::{Finals, Splice};
 use crate::ir::{Graph, Rebuilder, Rewrite, rebuild};
 
 pub(crate) fn apply(graph: &Graph, loops: &BTreeMap<Scope, Simulated>) -> Graph {
-    rebuild(graph, &mut Counting { loops, finals: &Finals::of(graph) })
+    let counted = rebuild(graph, &mut Counting { loops, finals: &Finals::of(graph) });
+    rebuild(&counted, &mut Deciding { ranges: Ranges::of_bytes(&counted) })
+}
+
+/// Folds the tests that the new counters settle. Those that were part of an exit would stay as guards.
+struct Deciding {
+    ranges: Ranges,
+}
+
+impl Rewrite for Deciding {
+    fn node(&mut self, rebuilder: &mut Rebuilder, node: Value) -> Value {
+        let old = rebuilder.old;
+        let is_test = old.width(node) == 1 && old.pure(node).is_some();
+        match is_test.then(|| self.ranges.read(old, false, node).single()).flatten() {
+            Some(answer) => rebuilder.new.int(1, answer),
+            None => rebuilder.copy(node),
+        }
+    }
 }
 
 struct Counting<'a> {

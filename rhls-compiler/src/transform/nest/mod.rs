@@ -3,6 +3,7 @@
 pub(crate) mod count;
 mod counted;
 pub(crate) mod distribute;
+pub(crate) mod first_flag;
 pub(crate) mod flatten;
 pub(crate) mod fuse;
 pub(crate) mod lanes;

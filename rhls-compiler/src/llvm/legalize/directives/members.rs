@@ -163,7 +163,7 @@ struct Split {
     bytes: Range<i64>,
     /// Those that are of the member alone.
     uses: Vec<Use>,
-    /// The `memset`s and `memcpy`s that cover it and more.
+    /// The `memset`s and `memcpy`s that cover it and more, and are cut in three.
     copies: Vec<Use>,
 }
 
@@ -180,7 +180,7 @@ impl Split {
                 Opcode::LLVMCall if user.is_transfer() && user.operand(0) != user.operand(1) => {
                     let length = user.operand(2).signed()?;
                     let is_covered = offset <= self.bytes.start && self.bytes.end <= offset + length;
-                    if is_covered && self.bytes != (offset..offset + length) {
+                    if is_covered && self.bytes != (offset..offset + length) && !user.is_volatile() {
                         self.copies.push(this);
                     } else {
                         self.sort(this, length)?;
@@ -188,7 +188,7 @@ impl Split {
                 }
                 Opcode::LLVMCall if is_first(user) => self.sort(this, user.operand(1).signed()?)?,
                 Opcode::LLVMCall if user.callee()?.name() == ANCHOR => self.sort(this, 1)?,
-                Opcode::LLVMCall if user.callee()?.name().starts_with("llvm.lifetime.") => {}
+                Opcode::LLVMCall if user.is_lifetime_marker() => {}
                 _ => return None,
             }
         }
@@ -246,19 +246,25 @@ impl Split {
                 user.set_operand(operand, at(&Builder::before(user), member, offset - self.bytes.start));
             }
         }
-        let size = module.int(64).int(self.bytes.end - self.bytes.start);
         for Use { user, operand, offset } in self.copies {
-            let builder = Builder::after(user);
-            if !user.operand(1).ty().is_pointer() {
-                builder.memset(member, user.operand(1), size);
-                continue;
+            let (builder, length) = (Builder::before(user), user.operand(2).signed().expect("it is a constant"));
+            let (start, end) = (self.bytes.start - offset, self.bytes.end - offset);
+            for part in [0..start, start..end, end..length].into_iter().filter(|part| !part.is_empty()) {
+                let mut operands = [user.operand(0), user.operand(1)];
+                for pointer in operands.iter_mut().filter(|it| it.ty().is_pointer()) {
+                    *pointer = at(&builder, *pointer, part.start);
+                }
+                if part.start == start {
+                    operands[operand] = member;
+                }
+                let ([to, from], size) = (operands, module.int(64).int(part.end - part.start));
+                if from.ty().is_pointer() {
+                    builder.copy(to, from, size, false)
+                } else {
+                    builder.memset(to, from, size)
+                }
             }
-            let (to, from, distance) = (user.operand(0), user.operand(1), self.bytes.start - offset);
-            if operand == 0 {
-                builder.copy(member, at(&builder, from, distance), size, false);
-            } else {
-                builder.copy(at(&builder, to, distance), member, size, false);
-            }
+            user.erase();
         }
     }
 }

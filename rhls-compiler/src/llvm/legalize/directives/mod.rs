@@ -282,16 +282,16 @@ impl Directives {
 
 /// Lets the instances of a template share all the units that each of them allows, since they have the same lines.
 fn pool_instances(rations: &mut [Ration]) {
-    let mut sums = BTreeMap::<Option<Span>, u32>::new();
+    let mut sums = BTreeMap::<_, u32>::new();
     for Ration { directive, .. } in &*rations {
-        if let Request::Allocation { limit, .. } = directive.request {
-            let sum = sums.entry(directive.span.clone()).or_default();
+        if let Request::Allocation { operation, limit } = directive.request {
+            let sum = sums.entry((directive.span.clone(), operation)).or_default();
             *sum = sum.saturating_add(limit);
         }
     }
     for Ration { directive, .. } in rations {
-        if let Request::Allocation { limit, .. } = &mut directive.request {
-            *limit = sums[&directive.span];
+        if let Request::Allocation { operation, limit } = &mut directive.request {
+            *limit = sums[&(directive.span.clone(), *operation)];
         }
     }
 }

@@ -78,7 +78,7 @@ pub(super) fn replace_calls(module: &Module<'_>, function: Value, depth: u32) {
 /// Removes what an instruction claims about the memory of one activation.
 fn forget_activation(instruction: Value) {
     ["noalias", "alias.scope"].into_iter().for_each(|name| instruction.set_metadata(name, None));
-    if instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime.")) {
+    if instruction.is_lifetime_marker() {
         instruction.erase();
     } else if instruction.is(Opcode::LLVMCall) {
         instruction.clear_tail();

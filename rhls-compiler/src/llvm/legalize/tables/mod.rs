@@ -178,7 +178,7 @@ fn as_variable(module: &Module<'_>, array: Value) -> Value {
     variable.set_initializer(Some(array.allocated_type().zero()));
     variable.set_linkage(Linkage::LLVMInternalLinkage);
     variable.set_alignment(array.alignment());
-    array.users().into_iter().filter(|user| uses::is_lifetime(*user)).for_each(Value::erase);
+    array.users().into_iter().filter(|user| user.is_lifetime_marker()).for_each(Value::erase);
     array.replace(variable);
     variable
 }

@@ -52,7 +52,7 @@ impl Code {
             if inside.any(|inner| !unroll::is_left_to_us(inner) || directives::is_shaped(inner)) {
                 return None;
             }
-            Step::closed(Extent::Loop(target.clone(), only_exit(target)?))
+            has_one_start(target).then(|| Step::closed(Extent::Loop(target.clone(), only_exit(target)?)))?
         });
         of_loop.or_else(|| Step::closed(Extent::Instruction(write)))
     }
@@ -97,6 +97,12 @@ impl Code {
 
 pub(super) fn is_trap(block: Block) -> bool {
     block.terminator().is(Opcode::LLVMUnreachable)
+}
+
+/// Whether one edge leads into `target`. Each of two could give its variables other first values.
+fn has_one_start(target: &Loop) -> bool {
+    let outside = target.header.terminator().function().blocks().into_iter().filter(|it| !target.blocks.contains(it));
+    outside.filter(|block| block.successors().contains(&target.header)).count() == 1
 }
 
 /// The block that `target` leaves to, if there is just one way out that is no trap.

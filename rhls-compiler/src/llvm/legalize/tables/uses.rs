@@ -15,10 +15,6 @@ pub(super) struct Mentions {
     lifetimes: Vec<Value>,
 }
 
-pub(super) fn is_lifetime(instruction: Value) -> bool {
-    instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime."))
-}
-
 impl Mentions {
     /// None if the address goes where it cannot be followed, or others may watch the accesses.
     pub(super) fn of(array: Value) -> Option<Self> {
@@ -46,7 +42,7 @@ impl Mentions {
             LLVMICmp => {}
             LLVMLoad => _ = self.reads.insert(user),
             LLVMStore if user.operand(0) != pointer => _ = self.writes.insert(user),
-            LLVMCall if is_lifetime(user) => self.lifetimes.push(user),
+            LLVMCall if user.is_lifetime_marker() => self.lifetimes.push(user),
             LLVMCall if user.is_transfer() => {
                 self.note(user, user.operand(1) == pointer, user.operand(0) == pointer);
             }

@@ -55,7 +55,7 @@ impl Uses {
                 is_first_only(&user.arguments()).then_some(())?;
                 let size = QUEUE_WORDS as i64 * i64::from(module.layout().pointer_bytes());
                 self.streams.push(offset..offset + size);
-            } else if !user.callee()?.name().starts_with("llvm.lifetime.") {
+            } else if !user.is_lifetime_marker() {
                 return None;
             }
         }

@@ -10,6 +10,7 @@
 //!                          x = one_hot in_a, xa, in_b, xb
 //! ```
 
+mod element;
 mod live;
 mod misalignment;
 mod part;
@@ -17,6 +18,7 @@ mod wire_copies;
 
 use std::sync::Arc;
 
+use self::element::Member;
 use self::misalignment::PortAccess;
 use self::part::{Geometry, Part};
 use super::accesses::Use;
@@ -119,6 +121,9 @@ impl Lowering<'_> {
                 let whole = live::receive(&mut rebuilder.new, channel, guard);
                 live::bytes_of(&mut rebuilder.new, whole, access)
             }
+            Home::Memory(port) if let Some(member) = Member::of(rebuilder, &mut self.footprints, port, access) => {
+                member.load(&mut rebuilder.new, guard)
+            }
             Home::Registers(_) | Home::Memory(_) => {
                 let parts = self.parts(rebuilder, access, from, guard);
                 let values: Vec<Value> = parts.iter().map(|part| part.load(&mut rebuilder.new, &from.home)).collect();
@@ -131,6 +136,9 @@ impl Lowering<'_> {
         match to.home {
             Home::Wires(wires) => live::write(&mut rebuilder.new, wires, guard, live::first_byte(access), data),
             Home::Handshake(channel) => live::send(&mut rebuilder.new, channel, guard, data),
+            Home::Memory(port) if let Some(member) = Member::of(rebuilder, &mut self.footprints, port, access) => {
+                member.store(&mut rebuilder.new, guard, data);
+            }
             Home::Registers(_) | Home::Memory(_) => {
                 let parts = self.parts(rebuilder, access, to, guard);
                 let graph = &mut rebuilder.new;

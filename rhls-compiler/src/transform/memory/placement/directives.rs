@@ -77,8 +77,9 @@ pub(super) fn shape(object: &Object, uses: &[Use], resources: Resources, memory:
 
 fn set_banks(object: &Object, memory: &mut Memory, split: Split, is_reshaped: bool) -> Result<(), Refusal> {
     if memory.banking.is_some() {
-        if is_completely_partitioned(object) {
-            // The first directive has already split every dimension.
+        // Each function that is passed the array may state the same.
+        let is_repeated = is_reshaped == memory.is_reshaped && banking(object, memory, split)? == memory.banking;
+        if is_repeated || is_completely_partitioned(object) {
             return Ok(());
         }
         return refuse("an array is split along one dimension only", "choose one `dim`, or write `complete dim=0`");

@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 use cranelift_entity::EntityRef;
 use petgraph::unionfind::UnionFind;
 
-use super::{Context, Home, Placement};
+use super::{Context, Home, LARGEST_ON_WIRES, Placement};
 use crate::analysis::points_to::{Target, may_alias, may_be_in_world};
 use crate::ir::operands;
 use crate::ir::{Exposure, Memory, MemoryKind, ObjectId, Origin};
+use crate::spec::signature::Type;
+use crate::transform::memory::accesses::Use;
+use crate::transform::memory::element::Address;
 use crate::transform::memory::real_addresses::follows_pointers;
 
 impl Placement {
@@ -28,7 +31,11 @@ impl Placement {
             Target::Object(object) => (object, self.tables.objects[object].name.clone()),
             _ => (ObjectId::new(0), "memory".to_owned()),
         };
+        let is_sequence = places == [Target::Object(first)] && self.tables.objects[first].is_sequence;
+        let element_bytes = if is_sequence { whole_element(context, first) } else { None };
+        let word_bytes = element_bytes.map_or(word_bytes, u32::next_power_of_two);
         let mut port = Memory::new(name, first, MemoryKind::Bus, word_bytes * 8, 0);
+        port.element_bytes = element_bytes;
         port.strobes = word_bytes;
         port.is_volatile = places.iter().flat_map(|place| context.accesses.of(*place)).any(|it| it.volatile);
         let port = self.tables.memories.push(port);
@@ -40,6 +47,18 @@ impl Placement {
             }
         }
     }
+}
+
+/// The size of the structs in the array `id`, if each access is of a known part of one.
+fn whole_element(context: &Context, id: ObjectId) -> Option<u32> {
+    let graph = context.graph;
+    let Origin::Outside { ty, .. } = &graph.tables.objects[id].origin else { return None };
+    let Type::Struct { size: size @ 2..=LARGEST_ON_WIRES, .. } = *ty.innermost() else { return None };
+    let is_of_member = |access: &Use| {
+        let address = Address::of(graph, operands::address(graph, access.node), size);
+        !access.volatile && address.is_some_and(|address| address.offset(size) + access.size <= size)
+    };
+    context.accesses.of(Target::Object(id)).iter().all(is_of_member).then_some(size as u32)
 }
 
 /// `on_ports`, partitioned into the places that must share a port.
