@@ -363,6 +363,7 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     manager.repeat(&WRAP_STAGES)?;
     manager.run(&CAPTURE_VALUES)?;
     plan::processes::check(manager.graph())?;
+    manager.run(&SPLIT_SLOW)?;
     manager.run(&SIZE_QUEUES)?;
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod prices;
 mod ram;
 mod table;
+pub(crate) mod tiling;
 pub(crate) mod timing;
 pub(crate) mod work;
 

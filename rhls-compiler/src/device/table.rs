@@ -43,6 +43,10 @@ impl Table {
         &self.circuits[kind][&size]
     }
 
+    pub(super) fn has(&self, kind: &str) -> bool {
+        self.circuits.contains_key(kind)
+    }
+
     pub(super) fn curve(&self, kind: &str, figure: impl Fn(&Entry) -> f64) -> Curve {
         let point = |(size, entry): (&u32, &Entry)| Point { size: f64::from(*size), figure: figure(entry) };
         Curve(self.circuits[kind].iter().map(point).collect())

@@ -36,6 +36,43 @@ pub(crate) struct Timing {
     lut_ram: Delays,
     lut_rom: Delays,
     multiplier: Delay,
+    inner_registers: Option<InnerRegisters>,
+}
+
+/// The delays at the registers inside hard blocks, on a device where rhls instantiates those.
+#[derive(Clone, Copy)]
+struct InnerRegisters {
+    /// Through a multiplier to its output register.
+    product_setup: Delay,
+    /// To or from any other register of a DSP block, which is further than a flip-flop.
+    product_hop: Delay,
+    ram_output: Delay,
+}
+
+/// A product on one DSP block, with registers inside that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BlockProduct {
+    pub(crate) is_signed: bool,
+    /// It always has the output register.
+    pub(crate) has_input_registers: bool,
+}
+
+impl BlockProduct {
+    /// The product `node` with so many registers. None unless it is one, and its factors fit a block.
+    pub(crate) fn of<E: Extension>(logic: &Logic<E>, node: Value, registers: u32) -> Option<Self> {
+        let factors: [Value; 2] = logic.operands(node, &Pure::Mul).filter(|_| registers > 0)?;
+        let is_unsigned = factors.iter().all(|factor| logic.unsigned_width(*factor) <= TILE);
+        let fits = is_unsigned || factors.iter().all(|factor| logic.signed_width(*factor) <= TILE);
+        fits.then_some(Self { is_signed: !is_unsigned, has_input_registers: registers > 1 })
+    }
+}
+
+/// The time of an operation that has registers inside it.
+#[derive(Clone, Copy)]
+pub(crate) struct Registered {
+    pub(crate) setup: Delay,
+    pub(crate) latency: u32,
+    pub(crate) output: Delay,
 }
 
 impl Timing {
@@ -60,6 +97,11 @@ impl Timing {
             lut_ram: curve("lut_ram"),
             lut_rom: curve("lut_rom"),
             multiplier: curve("multiply").at(TILE),
+            inner_registers: table.has("block_product").then(|| InnerRegisters {
+                product_setup: curve("block_product").at(1),
+                product_hop: curve("block_product").at(2),
+                ram_output: curve("registered_block_ram").at(0),
+            }),
         }
     }
 
@@ -71,6 +113,29 @@ impl Timing {
     /// The part of the margin that a recurrence may use. Its few paths are the ones that the placer keeps shortest.
     pub(crate) fn leeway(&self) -> Delay {
         self.margin * 4 / 5
+    }
+
+    /// Whether the combinational `node` overruns a cycle even by itself. A product has registers of its own for that.
+    pub(crate) fn is_too_slow<E: Extension>(&self, logic: &Logic<E>, node: Value) -> bool {
+        logic.pure(node) != Some(&Pure::Mul) && self.logic(logic, node) > self.budget() + self.leeway() / 2
+    }
+
+    /// The time of `node` on a DSP block's own registers. None unless it is a product that is too slow without those.
+    ///
+    /// It gets the input registers too if it needs them, or if `is_urgent` is false and they give it more room.
+    pub(crate) fn product<E: Extension>(&self, logic: &Logic<E>, node: Value, is_urgent: bool) -> Option<Registered> {
+        let InnerRegisters { product_setup, product_hop, .. } = self.inner_registers?;
+        BlockProduct::of(logic, node, 1).filter(|_| self.multiplier > self.budget())?;
+        let room = if is_urgent { self.budget() + self.leeway() / 2 } else { self.budget().saturating_sub(self.lut) };
+        let (setup, latency) = if product_setup <= room { (product_setup, 1) } else { (product_hop, 2) };
+        Some(Registered { setup, latency, output: product_hop })
+    }
+
+    /// The time of a read of a block RAM through its output register. None unless it is too slow without that.
+    pub(crate) fn registered_read(&self) -> Option<Registered> {
+        let output = self.inner_registers?.ram_output;
+        let is_needed = self.block_ram + self.ram_setup() > self.budget() + self.leeway();
+        is_needed.then_some(Registered { setup: self.ram_setup(), latency: 2, output })
     }
 
     /// A function of this many bits.

@@ -8,6 +8,7 @@ use super::scheduled::ScheduledGraph;
 use super::scheduled::operand::FIRST_ARGUMENT;
 use super::units::Units;
 use crate::base::logic::{Kind, Value};
+use crate::device::timing::BlockProduct;
 use crate::ir::{Op, Piece};
 use crate::netlist::Purpose;
 
@@ -55,6 +56,11 @@ fn build_node(
     let op = match &graph[node].kind {
         Kind::Pure(op) => {
             let operands = circuit.operands(node);
+            if let Some(block) = BlockProduct::of(graph, node, graph.finish(node) - graph.start(node)) {
+                // One enable does for both registers, since a frozen step freezes those before it.
+                let enable = circuit.states.may_enter(&mut circuit.net, graph[node].scope, graph.start(node) + 1);
+                return Some(circuit.net.block_product(block, enable, [operands[0], operands[1]], width));
+            }
             return Some(circuit.net.apply(op, width, &operands));
         }
         Kind::Other(op) => op,

@@ -62,10 +62,10 @@ impl<'a> Ring<'a> {
             width: net.width(arrival.word),
             depth: self.depth(),
             contents: None,
-            writes: vec![RamWrite { enables: arrival.valid, address: write_address, data: arrival.word }],
+            writes: vec![RamWrite { enables: arrival.valid, address: write_address, data: arrival.word, word: None }],
         };
         let ram = net.rams.push(ram);
-        let enable = if style == Style::Block { Some(net.flag(true)) } else { None };
+        let enable = if matches!(style, Style::Block | Style::RegisteredBlock) { Some(net.flag(true)) } else { None };
         net.read(ram, read_address, enable)
     }
 

@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 
 use crate::base::Span;
 use crate::base::logic::{Scope, Value};
-use crate::ir::{Graph, Op};
+use crate::ir::{Graph, MemoryId, Op};
 use crate::operator::unit::Unit;
 use crate::schedule::{Body, Control, Pipeline, Resource, Schedule, UnitKind};
 
@@ -112,6 +112,11 @@ impl<'a> ScheduledGraph<'a> {
     /// Whether `value` is built again at each use, and so has neither a step nor a register.
     pub(crate) fn is_rematerialized(&self, value: Value) -> bool {
         self.schedule.rematerialized.contains(value)
+    }
+
+    /// Whether the reads of `memory` pass its output register.
+    pub(crate) fn is_registered(&self, memory: MemoryId) -> bool {
+        self.schedule.registered_rams.contains(memory)
     }
 
     pub(crate) fn as_final(&self, value: Value) -> Option<Final> {

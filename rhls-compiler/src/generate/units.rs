@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::Net;
 use super::circuit::Circuit;
 use crate::base::logic::{Kind, Scope, Value};
+use crate::device::timing::BlockProduct;
 use crate::netlist::Netlist;
 use crate::operator::Operator;
 use crate::operator::unit::{Operand, Stages, Unit};
@@ -94,7 +95,7 @@ impl Controls {
             // The registers keep what they have while the user that has reached them is stalled.
             let mut stalls = Vec::new();
             for &user in users {
-                stalls.push(circuit.states.is_stalled(&mut circuit.net, graph[user].scope, graph.start(user) + cycle));
+                stalls.push(circuit.states.is_frozen(&mut circuit.net, graph[user].scope, graph.start(user) + cycle));
             }
             let is_stalled = circuit.net.any(&stalls);
             enables.push(circuit.net.and_not(run, is_stalled));
@@ -153,7 +154,13 @@ impl UnitCopy<'_> {
         }
         let node = &self.stages.logic[value];
         let is_computed_now = cycle == self.stages.cycle_of(value);
+        let registers = self.stages.inner_registers[value];
         let built = match &node.kind {
+            _ if is_computed_now && let Some(block) = BlockProduct::of(&self.stages.logic, value, registers) => {
+                let start = cycle - registers;
+                let factors = [0, 1].map(|at| self.value_in(net, node.inputs[at], start));
+                net.block_product(block, self.enables[start as usize], factors, node.width)
+            }
             Kind::Pure(op) if op.is_wiring() || is_computed_now => {
                 let inputs: Vec<Net> = node.inputs.iter().map(|input| self.value_in(net, *input, cycle)).collect();
                 net.apply(op, node.width, &inputs)

@@ -3,6 +3,7 @@
 //! A netlist is a module, and the whole design is the netlist of the top one. Each net's span is its origin in the source.
 
 pub(crate) mod adapter;
+pub(crate) mod cells;
 mod clocked;
 mod dsp_registers;
 mod expression;
@@ -25,6 +26,7 @@ use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 
 use crate::base::bits::Bits;
 use crate::base::logic::{Extension, Logic, Scope, Value};
+use crate::device::timing::BlockProduct;
 use crate::ir::Piece;
 use crate::spec::interface::{Direction, Port};
 pub(crate) use instance::{Definition, Instance, InstanceId};
@@ -53,8 +55,10 @@ pub(crate) enum Leaf {
     },
     /// The word of a RAM at an address, within the cycle.
     Read(RamId),
-    /// Likewise in the cycle after an enable, which is its second input.
+    /// Likewise in the cycle after an enable, which is its second input; after two, from a [`Style::RegisteredBlock`].
     LateRead(RamId),
+    /// The output of a DSP block. The inputs are the enable of its registers, and the factors.
+    Product(BlockProduct),
     /// The last port of an instance of the user's own module. The inputs are its other ports.
     UserModule(Arc<str>),
 }
@@ -67,6 +71,8 @@ impl Extension for Leaf {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Style {
     Block,
+    /// Blocks with their output registers.
+    RegisteredBlock,
     Lut,
     Logic,
 }
@@ -86,6 +92,8 @@ pub(crate) struct RamWrite {
     pub(crate) enables: Value,
     pub(crate) address: Value,
     pub(crate) data: Value,
+    /// The read that is made through the same port.
+    pub(crate) word: Option<Value>,
 }
 
 /// Text that a simulator prints in a cycle when `enable` is high.

@@ -8,7 +8,7 @@ use cranelift_entity::EntitySet;
 use super::clocked::Clocked;
 use super::expression::{Expressions, join, range, slice};
 use super::live::Live;
-use super::{Connection, Definition, Instance, Leaf, Netlist, ram, write};
+use super::{Connection, Definition, Instance, Leaf, Netlist, Style, cells, ram, write};
 use crate::base::logic::{Scope, Value};
 use crate::spec::Device;
 use crate::spec::interface::Direction;
@@ -73,6 +73,7 @@ impl<'a> ModuleWriter<'a> {
         let typed = match netlist.other(net).filter(|_| drives) {
             Some(Leaf::Register { power_up: Some(value), .. }) => format!("reg {named} = {value}"),
             Some(Leaf::Setting(value)) => format!("reg {named} = 1'b{}", u8::from(*value)),
+            Some(Leaf::LateRead(ram)) if netlist.rams[*ram].style == Style::RegisteredBlock => format!("wire {named}"),
             Some(Leaf::Register { .. } | Leaf::LateRead(_)) => format!("reg {named}"),
             _ => format!("wire {named}"),
         };
@@ -112,6 +113,15 @@ impl<'a> ModuleWriter<'a> {
                     let (ram, address) = (expressions.ram_name(*ram), expressions.whole(inputs[0]));
                     writeln!(text, "  assign {name} = {ram}[{address}];")
                 }
+                Some(Leaf::Product(block)) => {
+                    let mut ports = vec![expressions.operand(netlist.clock())];
+                    ports.extend(inputs.iter().map(|input| expressions.whole(*input)));
+                    let (module, instance) = (cells::product_module(netlist), format!("{name}_inst"));
+                    let parameters =
+                        [block.is_signed, block.has_input_registers].map(|it| format!("1'b{}", u8::from(it)));
+                    writeln!(text, "  {module} #({}) {instance} ({}, {name});", parameters.join(", "), ports.join(", "))
+                }
+                Some(Leaf::LateRead(ram)) if netlist.rams[*ram].style == Style::RegisteredBlock => Ok(()),
                 Some(Leaf::LateRead(ram)) => {
                     let (ram, address) = (expressions.ram_name(*ram), expressions.whole(inputs[0]));
                     let enable = expressions.whole(inputs[1]);
@@ -136,7 +146,12 @@ impl<'a> ModuleWriter<'a> {
         clocked.write(text, expressions);
         text.push_str(&late_reads);
         for (id, ram) in &netlist.rams {
-            if design.live.rams.contains(id) && ram.scope == module {
+            if !design.live.rams.contains(id) || ram.scope != module {
+                continue;
+            }
+            if ram.style == Style::RegisteredBlock {
+                cells::block_ram::write(text, expressions, design.live, id, design.device);
+            } else {
                 let name = expressions.ram_name(id);
                 ram::declare(declarations, ram, &name, &mut expressions.names, design.device);
                 ram::write_ports(text, expressions, ram, &name);

@@ -18,7 +18,7 @@ const PACKED_BITS: u32 = 4096;
 pub(super) fn declare(text: &mut String, ram: &Ram, name: &str, names: &mut Names, device: Device) {
     let attribute = match ram.style {
         // The schedule never reads a word in the cycle that writes it.
-        Style::Block => "(* no_rw_check *) ",
+        Style::Block | Style::RegisteredBlock => "(* no_rw_check *) ",
         Style::Lut if device.resources().has_lut_ram() => "(* ram_style = \"distributed\" *) ",
         // Yosys fails if it is asked for a kind of RAM that the device lacks.
         Style::Lut => "",

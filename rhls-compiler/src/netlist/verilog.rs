@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::expression::{join, range};
 use super::live::Live;
 use super::module::{Design, ModuleWriter};
-use super::{Definition, Netlist, adapter, dsp_registers};
+use super::{Definition, Netlist, adapter, cells, dsp_registers};
 use crate::base::logic::{Pure, Scope, Value};
 use crate::spec::Device;
 use crate::spec::interface::{Direction, Port};
@@ -89,11 +89,12 @@ fn own_modules(netlist: &Netlist, device: Device) -> String {
     let mut used = top.own().to_vec();
     used.extend(crossing.iter().filter(|net| netlist[**net].scope != Scope::TOP));
     let ports: Vec<String> = netlist.ports().iter().map(port).collect();
-    let mut text = format!("\nmodule {} {}", netlist.module_name(), top.finish(&ports, &used));
+    let mut text = cells::preamble(netlist, &live);
+    let _ = write!(text, "\nmodule {} {}", netlist.module_name(), top.finish(&ports, &used));
     for (definition, name) in definitions {
         let _ = write!(text, "\nmodule {name} {definition}");
     }
-    text
+    text + &cells::product_definition(netlist, &live)
 }
 
 fn port(port: &Port) -> String {

@@ -5,6 +5,7 @@ pub(crate) mod float;
 pub(crate) mod multiply;
 pub(crate) mod pair;
 mod shift_and_add;
+pub(crate) mod split;
 pub(crate) mod unit;
 
 use std::fmt;

@@ -1,10 +1,12 @@
 //! Cuts an operator's logic into clock cycles.
 
+use std::collections::HashMap;
+
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use super::Operator;
-use crate::base::logic::{Extension, Logic, Value};
-use crate::device::timing::{Delay, Timing};
+use super::{Operator, split};
+use crate::base::logic::{Extension, Kind, Logic, Value};
+use crate::device::timing::{Delay, Registered, Timing};
 
 /// More steps a cycle buy little time for much area.
 const MOST_STEPS_A_CYCLE: u32 = 8;
@@ -37,6 +39,8 @@ pub(crate) struct Stages {
     /// The nodes that the outputs depend on.
     pub(crate) used: EntitySet<Value>,
     times: SecondaryMap<Value, Time>,
+    /// For a product, how many registers of its DSP block it passes.
+    pub(crate) inner_registers: SecondaryMap<Value, u32>,
     /// The cycle of the outputs.
     pub(crate) latency: u32,
     /// The depth of the logic in the first cycle.
@@ -53,9 +57,10 @@ impl Stages {
         head_start: Delay,
         build: impl FnOnce(&mut Logic<Operand>, Vec<Value>) -> Vec<Value>,
     ) -> Self {
-        let mut logic = Logic::default();
-        let inputs = widths.iter().enumerate().map(|(at, width)| logic.shared(Operand(at), *width, &[])).collect();
-        let outputs = build(&mut logic, inputs);
+        let mut whole = Logic::default();
+        let inputs = widths.iter().enumerate().map(|(at, width)| whole.shared(Operand(at), *width, &[])).collect();
+        let outputs = build(&mut whole, inputs);
+        let (logic, outputs) = with_slow_nodes_split(&whole, &outputs, timing);
         let mut used = EntitySet::new();
         used.extend(outputs.iter().copied());
         for value in logic.values().rev() {
@@ -64,9 +69,11 @@ impl Stages {
             }
         }
         let (mut times, mut first) = (SecondaryMap::<Value, Time>::new(), 0);
+        let mut inner_registers = SecondaryMap::new();
         for value in logic.values().filter(|value| used.contains(*value)) {
             let start = logic[value].inputs.iter().map(|input| times[*input]).max().unwrap_or_default();
-            let delay = timing.logic(&logic, value);
+            let product = timing.product(&logic, value, false);
+            let delay = product.map_or(timing.logic(&logic, value), |product| product.setup);
             let room = timing.budget().saturating_sub(if start.cycle == 0 { head_start } else { 0 });
             times[value] = if start.delay > 0 && delay > 0 && start.delay + delay > room {
                 Time { cycle: start.cycle + 1, delay }
@@ -76,9 +83,13 @@ impl Stages {
             if times[value].cycle == 0 {
                 first = first.max(times[value].delay);
             }
+            if let Some(Registered { latency, output, .. }) = product {
+                inner_registers[value] = latency;
+                times[value] = Time { cycle: times[value].cycle + latency, delay: output };
+            }
         }
         let end = outputs.iter().map(|output| times[*output]).max().expect("an operator has a result");
-        Self { logic, outputs, used, times, latency: end.cycle, first, last: end.delay }
+        Self { logic, outputs, used, times, inner_registers, latency: end.cycle, first, last: end.delay }
     }
 
     /// The cycle that computes `value`.
@@ -96,6 +107,21 @@ impl Stages {
     fn widths(&self) -> Vec<u32> {
         self.outputs.iter().map(|output| self.logic.width(*output)).collect()
     }
+}
+
+/// A copy of `whole`, and of its `outputs`, in which no node is too slow for a cycle.
+fn with_slow_nodes_split(whole: &Logic<Operand>, outputs: &[Value], timing: &Timing) -> (Logic<Operand>, Vec<Value>) {
+    let (mut logic, mut copies) = (Logic::default(), HashMap::new());
+    for value in whole.values() {
+        let node = &whole[value];
+        let inputs: Vec<Value> = node.inputs.iter().map(|input| copies[input]).collect();
+        let copy = match &node.kind {
+            Kind::Pure(op) => split::apply(&mut logic, timing, op, node.width, &inputs),
+            Kind::Other(operand) => logic.shared(operand.clone(), node.width, &[]),
+        };
+        copies.insert(value, copy);
+    }
+    (logic, outputs.iter().map(|output| copies[output]).collect())
 }
 
 /// The hardware of one operator at one clock.

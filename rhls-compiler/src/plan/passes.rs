@@ -5,6 +5,7 @@ use super::trials::{self, attempt};
 use super::{
     banks, depths, inline, nests, outer_pipelines, pools, ports, products, roll, stages, tables, thresholds, unroll,
 };
+use crate::device::timing::Timing;
 use crate::ir::Graph;
 use crate::spec::{Options, Schedule};
 use crate::transform::{memory, nest, pipeline, process, scalar};
@@ -61,6 +62,7 @@ pub(crate) const ALL: &[Pass] = &[
     FETCH_INTO_CHANNELS,
     WRAP_STAGES,
     CAPTURE_VALUES,
+    SPLIT_SLOW,
     SIZE_QUEUES,
 ];
 
@@ -295,6 +297,12 @@ pub(crate) const WRAP_STAGES: Pass =
 
 pub(crate) const CAPTURE_VALUES: Pass =
     Pass { name: "capture-values", takes: Addressing::Words, run: |graph, _| Ok(process::captures::run(graph)) };
+
+pub(crate) const SPLIT_SLOW: Pass = Pass {
+    name: "split-slow",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(scalar::split::run(graph, &Timing::new(context.options))),
+};
 
 pub(crate) const SIZE_QUEUES: Pass = Pass {
     name: "size-queues",

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::model::Model;
 use super::{Resource, UnitKind, requests};
 use crate::base::logic::{Pure, Value};
-use crate::device::timing::Delay;
+use crate::device::timing::{Delay, Registered};
 use crate::ir::{Graph, Memory, MemoryId, MemoryKind, Op, Porting};
 
 #[derive(Clone, Default)]
@@ -36,6 +36,11 @@ impl Cost {
     fn combinational(delay: Delay) -> Self {
         Self { input_delay: delay, ..Self::default() }
     }
+
+    /// With a hard block behind it.
+    pub(super) fn with(self, block: Registered) -> Self {
+        Self { input_delay: self.input_delay + block.setup, latency: block.latency, output_delay: block.output, ..self }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,6 +69,9 @@ impl Model<'_> {
         let Self { graph, timing, .. } = self;
         if self.rematerialized.contains(node) {
             return Cost::combinational(self.own_delay[node]);
+        }
+        if let Some(product) = timing.product(graph, node, true) {
+            return Cost::default().with(product);
         }
         let Some(op) = graph.other(node) else { return Cost::combinational(timing.logic(graph, node)) };
         match *op {
@@ -134,6 +142,11 @@ impl Model<'_> {
                 cost.input_delay += timing.control();
                 cost.latency = memory.latency;
                 cost.output_delay = timing.lut_ram(16) + timing.mux(2);
+            }
+            MemoryKind::BlockRam
+                if let Some(read) = timing.registered_read().filter(|_| self.registered_rams.contains(id)) =>
+            {
+                return cost.with(read);
             }
             MemoryKind::BlockRam => {
                 cost.input_delay += timing.ram_setup();

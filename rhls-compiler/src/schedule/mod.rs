@@ -189,6 +189,8 @@ pub(crate) struct Schedule {
     /// The rematerialized nodes: so cheap that they are built again at each use, and so have no slot.
     pub(crate) rematerialized: EntitySet<Value>,
     pub(crate) units: IndexMap<UnitKind, Unit>,
+    /// The block RAMs whose reads take a second cycle, in the block's output register.
+    pub(crate) registered_rams: EntitySet<MemoryId>,
     /// The loops that run beside the code after them. One step starts each, and a later one waits for it.
     pub(crate) tasks: EntitySet<Scope>,
 }
@@ -234,5 +236,6 @@ pub(crate) fn run(graph: &Graph, regions: impl Iterator<Item = Scope>, options: 
         requests::pad(graph, region, &mut body);
         bodies[region] = Some(body);
     }
-    Schedule { bodies, rematerialized: model.rematerialized, units: model.units, tasks: model.tasks }
+    let Model { rematerialized, units, registered_rams, tasks, .. } = model;
+    Schedule { bodies, rematerialized, units, registered_rams, tasks }
 }

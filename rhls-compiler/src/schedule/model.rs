@@ -11,9 +11,11 @@ use super::{Policy, UnitKind, requests, tasks};
 use crate::analysis::demand::Demand;
 use crate::analysis::overlap::Reach;
 use crate::base::logic::{Pure, Scope, Value};
+use crate::device::tiling::DEEPEST_TILED;
 use crate::device::timing::{Delay, Timing};
+use crate::device::{Prices, RamShape, Reading};
 use crate::ir::operands::{guard, initial_values, site_of_final, word_index};
-use crate::ir::{Graph, MemoryId, Op, Region};
+use crate::ir::{Graph, MemoryId, MemoryKind, Op, Region};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
 use crate::spec::{Options, Schedule as Mode};
@@ -41,6 +43,8 @@ pub(super) struct Model<'a> {
     pub(super) access_counts: SecondaryMap<MemoryId, usize>,
     pub(super) operator_counts: HashMap<Operator, usize>,
     pub(super) units: IndexMap<UnitKind, Unit>,
+    /// The block RAMs that are read through their output registers.
+    pub(super) registered_rams: EntitySet<MemoryId>,
     /// The latencies that directives ask for.
     pub(super) min_latencies: HashMap<Value, u32>,
     /// The most units that some operations may choose from.
@@ -51,9 +55,11 @@ impl<'a> Model<'a> {
     pub(super) fn new(graph: &'a Graph, options: &Options, policy: Policy) -> Self {
         let reach = Reach::of(graph);
         let demand = Demand::of(graph);
+        let timing = Timing::new(options);
         let mut model = Self {
             graph,
-            timing: Timing::new(options),
+            registered_rams: registered_rams(graph, &timing, options),
+            timing,
             tasks: tasks::find(graph, &reach, &demand, options.schedule, policy),
             policy,
             demand,
@@ -195,6 +201,34 @@ impl<'a> Model<'a> {
         let takes_cycles = self.units[&UnitKind::own(operator)].latency() > 0;
         UnitKind::of(operator, iterative && takes_cycles)
     }
+}
+
+/// Those that need the register at this clock, and that synthesis would make of blocks too.
+fn registered_rams(graph: &Graph, timing: &Timing, options: &Options) -> EntitySet<MemoryId> {
+    let mut registered = EntitySet::new();
+    if timing.registered_read().is_none() {
+        return registered;
+    }
+    let (prices, memories) = (Prices::of(options.device), &graph.tables.memories);
+    let mut ports = SecondaryMap::<MemoryId, [u32; 2]>::new();
+    for (node, op) in graph.operations() {
+        if let Some(id) = op.memory() {
+            ports[memories[id].writer.unwrap_or(id)][usize::from(graph.is_store(node))] += 1;
+        }
+    }
+    for (id, memory) in memories.iter().filter(|(_, it)| it.kind == MemoryKind::BlockRam && it.depth <= DEEPEST_TILED) {
+        let [readers, writers] = ports[memory.writer.unwrap_or(id)].map(|accesses| accesses.min(2));
+        let shape = RamShape {
+            writers,
+            readers,
+            writing_readers: (readers + writers).saturating_sub(2),
+            ..RamShape::simple(memory.depth, memory.width, Reading::NextCycle)
+        };
+        if prices.ram_of_cells(shape).is_some_and(|area| area.brams > 0) {
+            registered.insert(id);
+        }
+    }
+    registered
 }
 
 /// Whether `node` is the `and` or the `or` of two conditions.

@@ -189,8 +189,12 @@ impl<'a> ModuloScheduler<'a> {
             uses[&kind].div_ceil(jobs_per_unit)
         };
         let mut costs = Vec::new();
-        for job in &self.order.jobs {
+        for (job, &is_on_recurrence) in self.order.jobs.iter().zip(&self.is_on_recurrence) {
             let mut cost = model.cost(job.node, variant.iterative, copies);
+            // Off a recurrence, one more stage costs a single cycle of the whole loop.
+            if let Some(product) = model.timing.product(model.graph, job.node, is_on_recurrence) {
+                cost = Cost { input_delay: 0, ..cost }.with(product);
+            }
             if variant.is_dynamic
                 && let Some(&Resource::Port(bus, _)) = cost.resources.first()
                 && waits::rare_request_share(model, job.node).is_some()

@@ -197,8 +197,8 @@ impl Waits<'_> {
     /// Whether the hardware of a job of several cycles can hold its result while the iteration waits.
     fn keeps_result(&self, job: usize, slot: &Slot) -> bool {
         match slot.resource {
-            // The user's own module has one enable for all its registers.
-            None => false,
+            // The user's own module has one enable for all its registers, whichever steps those are in.
+            None => self.model.graph.pure(self.order.node(job)).is_some(),
             // The answers of a memory port wait in a queue.
             Some(_) if is_on_bus(self.model.graph, self.order.node(job)) => true,
             Some(Resource::Unit(kind, _)) if kind.iterative => false,

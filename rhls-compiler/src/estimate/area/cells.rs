@@ -9,10 +9,13 @@ use super::gates::{Bit, Gate, GateId, ZERO};
 use super::{AreaByLine, cover};
 use crate::base::logic::Value;
 use crate::device::{Area, Chain, Prices, RamShape, Reading};
+use crate::netlist::cells::block_ram;
+use crate::netlist::live::Live;
 use crate::netlist::{Leaf, Ram, RamId, RamWrite, Style};
 
 /// Adds the area of all that `outputs` depend on.
-pub(super) fn add(level: &mut BitLevel, prices: &Prices, outputs: &[Value], lines: &mut AreaByLine) {
+pub(super) fn add(level: &mut BitLevel, live: &Live, prices: &Prices, outputs: &[Value], lines: &mut AreaByLine) {
+    let netlist = level.netlist;
     let mut search = Search {
         level,
         prices,
@@ -45,6 +48,9 @@ pub(super) fn add(level: &mut BitLevel, prices: &Prices, outputs: &[Value], line
     for (&id, readers) in &search.readers {
         let reader = readers.iter().min().expect("it was found by a reader");
         search.by_net[*reader] += match search.level.roms.get(&id) {
+            _ if netlist.rams[id].style == Style::RegisteredBlock => {
+                Area { brams: block_ram::tiling(netlist, live, id).blocks.len() as u64, ..Area::default() }
+            }
             Some(rom) => rom.area(),
             None => ram_area(search.level, &search.level.netlist.rams[id], readers, prices),
         };
@@ -123,7 +129,10 @@ impl Search<'_, '_> {
                 self.need_net(enable);
             }
             (Some(&(Leaf::Read(ram) | Leaf::LateRead(ram))), _) => self.need_read(ram, net),
-            (Some(_), inputs) => {
+            (Some(leaf), inputs) => {
+                if matches!(leaf, Leaf::Product(_)) {
+                    self.by_net[net].dsps = 1;
+                }
                 for &input in inputs {
                     self.need_net(input);
                 }

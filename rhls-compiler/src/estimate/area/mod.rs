@@ -49,5 +49,5 @@ fn add_module(netlist: &Netlist, prices: &Prices, lines: &mut AreaByLine) {
             }
         }
     }
-    cells::add(&mut level, prices, &outputs, lines);
+    cells::add(&mut level, &live, prices, &outputs, lines);
 }

@@ -19,7 +19,7 @@ fn prerequisites(netlist: &Netlist, net: Value) -> &[Value] {
     match netlist.other(net) {
         None | Some(Leaf::Wire | Leaf::Read(_)) => &netlist[net].inputs,
         Some(Leaf::Register { .. }) => &netlist[net].inputs[1..2],
-        Some(Leaf::Input(_) | Leaf::Setting(_) | Leaf::LateRead(_) | Leaf::UserModule(_)) => &[],
+        Some(Leaf::Input(_) | Leaf::Setting(_) | Leaf::LateRead(_) | Leaf::Product(_) | Leaf::UserModule(_)) => &[],
     }
 }
 

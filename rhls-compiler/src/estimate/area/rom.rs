@@ -39,6 +39,7 @@ impl Rom {
         for net in netlist.values().filter(|net| live.nets.contains(*net)) {
             if let Some(&(Leaf::Read(id) | Leaf::LateRead(id))) = netlist.other(net)
                 && netlist.rams[id].writes.is_empty()
+                && netlist.rams[id].style != Style::RegisteredBlock
             {
                 *readers.entry(id).or_default() += 1;
             }

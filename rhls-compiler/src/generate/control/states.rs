@@ -115,10 +115,20 @@ impl States {
 
     /// High while an iteration stays in `step`, although its task runs.
     pub(crate) fn is_stalled(&self, net: &mut Netlist, region: Scope, step: u32) -> Net {
-        match self.regions[&region].sections.iter().find(|section| step <= section.cut()) {
-            Some(section) => net.and(self.valid(region, step), section.frozen()),
-            None => net.flag(false),
-        }
+        let is_frozen = self.is_frozen(net, region, step);
+        if net.is_zero(is_frozen) { is_frozen } else { net.and(self.valid(region, step), is_frozen) }
+    }
+
+    /// High while `step` would keep an iteration, whether or not it has one.
+    pub(crate) fn is_frozen(&self, net: &mut Netlist, region: Scope, step: u32) -> Net {
+        let section = self.regions[&region].sections.iter().find(|section| step <= section.cut());
+        section.map_or_else(|| net.flag(false), Section::frozen)
+    }
+
+    /// High unless the registers that lead to `step` must keep what they have.
+    pub(crate) fn may_enter(&self, net: &mut Netlist, region: Scope, step: u32) -> Net {
+        let is_frozen = self.is_frozen(net, region, step);
+        net.and_not(self.regions[&region].run, is_frozen)
     }
 
     /// Makes the iteration at `cut` wait while `condition` is high.

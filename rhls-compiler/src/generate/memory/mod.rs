@@ -149,7 +149,7 @@ impl Memories {
     }
 
     /// The netlist's RAM for `id`, which is added at its first use.
-    fn ram(&mut self, net: &mut Netlist, graph: &Graph, id: MemoryId) -> RamId {
+    fn ram(&mut self, net: &mut Netlist, graph: &ScheduledGraph, id: MemoryId) -> RamId {
         let id = graph.tables.memories[id].writer.unwrap_or(id);
         *self.rams.entry(id).or_insert_with(|| add_ram(net, graph, id))
     }
@@ -161,10 +161,11 @@ fn may_be_overtaken(graph: &ScheduledGraph, node: Value) -> bool {
     pipeline.cuts.last().is_some_and(|last_cut| graph.start(node) < *last_cut)
 }
 
-fn add_ram(net: &mut Netlist, graph: &Graph, id: MemoryId) -> RamId {
+fn add_ram(net: &mut Netlist, graph: &ScheduledGraph, id: MemoryId) -> RamId {
     let memory = &graph.tables.memories[id];
     let is_written = || graph.operations().any(|(_, op)| matches!(op, Op::Store(target, _) if *target == id));
     let style = match memory.kind {
+        MemoryKind::BlockRam if graph.is_registered(id) => Style::RegisteredBlock,
         MemoryKind::BlockRam => Style::Block,
         MemoryKind::LutRam if is_written() => Style::Lut,
         _ => Style::Logic,
@@ -195,6 +196,14 @@ fn build_ram_port(circuit: &mut Circuit, memory: &Memory, ram: RamId, port: &Por
     }
     let address = circuit.net.one_hot(memory.address_width(), &addresses);
 
+    let enable = match circuit.net.rams[ram].style {
+        Style::Block => Some(read_enable(circuit, all)),
+        Style::RegisteredBlock => Some(port_enable(circuit, all, restoring.as_ref().map(|it| it.enable))),
+        Style::Lut | Style::Logic => None,
+    };
+    let word = circuit.net.read(ram, address, enable);
+    circuit.net.assign(port.word, word);
+
     if !stores.is_empty() {
         let mut words = circuit.multiplexer_arms(stores, DATA, memory.width);
         if let Some(restoring) = &restoring {
@@ -206,12 +215,8 @@ fn build_ram_port(circuit: &mut Circuit, memory: &Memory, ram: RamId, port: &Por
             let whole_word = circuit.net.extend(true, restoring.enable, memory.strobes);
             enables = circuit.net.or(enables, whole_word);
         }
-        circuit.net.rams[ram].writes.push(RamWrite { enables, address, data });
+        circuit.net.rams[ram].writes.push(RamWrite { enables, address, data, word: Some(word) });
     }
-
-    let enable = if memory.kind == MemoryKind::BlockRam { Some(read_enable(circuit, all)) } else { None };
-    let word = circuit.net.read(ram, address, enable);
-    circuit.net.assign(port.word, word);
 }
 
 /// One write enable for each strobe of the memory.
@@ -224,9 +229,21 @@ fn write_enables(circuit: &mut Circuit, stores: &[Value], strobes: u32) -> Net {
 
 /// A RAM must keep its word while the task or the iteration that read it waits.
 fn read_enable(circuit: &mut Circuit, accesses: &[Value]) -> Net {
-    let can_stall = accesses.iter().any(|access| circuit.states.can_stall(circuit.graph[*access].scope));
-    if circuit.tasks.count() == 1 && !can_stall {
-        return circuit.tasks.run(Scope::TOP);
+    if all_wait_together(circuit, accesses) { circuit.tasks.run(Scope::TOP) } else { circuit.any_advances(accesses, 0) }
+}
+
+/// The one enable of a port with an output register: of its writes, and of both cycles of its reads.
+fn port_enable(circuit: &mut Circuit, accesses: &[Value], sweeps: Option<Net>) -> Net {
+    let mut reasons = Vec::from_iter(sweeps);
+    reasons.push(read_enable(circuit, accesses));
+    if !all_wait_together(circuit, accesses) {
+        let loads: Vec<Value> = accesses.iter().copied().filter(|access| !circuit.graph.is_store(*access)).collect();
+        reasons.push(circuit.any_advances(&loads, 1));
     }
-    circuit.any_advances(accesses, 0)
+    circuit.net.any(&reasons)
+}
+
+fn all_wait_together(circuit: &Circuit, accesses: &[Value]) -> bool {
+    let can_stall = accesses.iter().any(|access| circuit.states.can_stall(circuit.graph[*access].scope));
+    circuit.tasks.count() == 1 && !can_stall
 }

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use cranelift_entity::EntitySet;
 use indexmap::IndexMap;
 
 use super::sharing::RegisterBinding;
+use super::variables::live_out;
 use crate::base::logic::Value;
 use crate::generate::Net;
 use crate::generate::control::States;
@@ -39,6 +41,7 @@ struct SharedRegister {
 pub(super) struct Registers<'a> {
     graph: &'a ScheduledGraph<'a>,
     binding: RegisterBinding,
+    live_out: EntitySet<Value>,
     built: HashMap<Link, Net>,
     shared: IndexMap<SharedKey, SharedRegister>,
     sources: IndexMap<Value, Source>,
@@ -46,7 +49,14 @@ pub(super) struct Registers<'a> {
 
 impl<'a> Registers<'a> {
     pub(super) fn new(graph: &'a ScheduledGraph<'a>, binding: RegisterBinding) -> Self {
-        Self { graph, binding, built: HashMap::new(), shared: IndexMap::new(), sources: IndexMap::new() }
+        Self {
+            graph,
+            binding,
+            live_out: live_out(graph),
+            built: HashMap::new(),
+            shared: IndexMap::new(),
+            sources: IndexMap::new(),
+        }
     }
 
     /// For each value that has a register.
@@ -66,11 +76,21 @@ impl<'a> Registers<'a> {
         }
         let register = match self.binding.group_of(link.value) {
             Some(group) => self.share(net, group, enable, source),
-            None => net.delayed(&format!("{}_r", self.graph.name_of(link.value)), enable, source),
+            None => {
+                let enable = if self.is_passing(link.value) { states.may_enter(net, region, step + 1) } else { enable };
+                net.delayed(&format!("{}_r", self.graph.name_of(link.value)), enable, source)
+            }
         };
         self.sources.entry(link.value).or_insert(Source { wire: source, state: states.completes(region, step) });
         self.built.insert(link, register);
         register
+    }
+
+    /// Whether the registers of `value` need to keep it for one step only. They then take anything while no iteration
+    /// comes, which spares a wide enable for each step.
+    fn is_passing(&self, value: Value) -> bool {
+        let pipeline = self.graph.pipeline(self.graph[value].scope);
+        pipeline.is_some_and(|pipeline| pipeline.interval == 1) && !self.live_out.contains(value)
     }
 
     /// The register of `group` behind `source`, which is also to be loaded when `enable` is high.

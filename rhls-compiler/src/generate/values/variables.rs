@@ -112,8 +112,8 @@ fn back_edge_write(circuit: &mut Circuit, tokens: &Tokens, variable: Value, next
 }
 
 /// The values that are read straight from their registers after their region has ended.
-fn live_out(graph: &ScheduledGraph) -> EntitySet<Value> {
-    let mut pending = Vec::new();
+pub(super) fn live_out(graph: &ScheduledGraph) -> EntitySet<Value> {
+    let mut pending: Vec<Value> = graph.outputs.iter().map(|(_, value)| *value).collect();
     for (node, _) in graph.operations() {
         if let Some(Final { inner, .. }) = graph.as_final(node) {
             pending.push(inner);

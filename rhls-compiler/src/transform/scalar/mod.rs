@@ -8,3 +8,4 @@ pub(crate) mod products;
 pub(crate) mod reorder;
 pub(crate) mod rewire;
 pub(crate) mod shifts;
+pub(crate) mod split;
