@@ -57,6 +57,23 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     let warnings = [source.warnings, warnings, schedule.warnings(&graph), unmet, over_device].concat();
     let warnings = Diagnostics::distinct(warnings);
 
+    if std::env::var_os("STA").is_some() {
+        let timing = crate::device::timing::Timing::new(options);
+        let p = estimate::timing::critical_path(&netlist, lines.total(), &timing, options.device);
+        eprintln!(
+            "STA {:.1} {}",
+            timing.mhz_of(p.delay),
+            p.nets
+                .iter()
+                .filter_map(|(n, v)| n[*v]
+                    .name
+                    .as_deref()
+                    .map(str::to_owned)
+                    .or(n.pure(*v).filter(|o| !o.is_wiring()).map(|o| format!("{o:?}"))))
+                .collect::<Vec<_>>()
+                .join(" ")
+        );
+    }
     let mut dumps = Vec::new();
     for &stage in &options.emit {
         let text = match stage {
@@ -218,7 +235,7 @@ impl Sources<'_> {
     ) -> Result<Hardware, Diagnostics> {
         let Self { modules, kernel, terms: Terms { options, .. } } = *self;
         let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
-        let core = generate::run(graph, schedule, &name, &profile.probes, options.device);
+        let core = generate::run(graph, schedule, &name, &profile.probes, options);
         let module = match buses {
             Some(buses) => {
                 let source = adapters::Source { modules, kernel, device: options.device, core: core.netlist };

@@ -1,7 +1,7 @@
 //! How long logic takes on the device, routing included.
 
 use super::table::{Curve, Table};
-use super::{Family, TILE};
+use super::{Area, Family, TILE};
 use crate::base::bits::index_width;
 use crate::base::logic::{Extension, Logic, Pure, Value};
 use crate::spec::Options;
@@ -11,6 +11,13 @@ pub(crate) type Delay = u32;
 
 /// The share of the period that is kept back, beside one level of LUTs.
 const MARGIN: f64 = 0.06;
+
+/// A net with about this many loads is slower by a level of LUTs.
+const LOADS_IN_A_LEVEL: f64 = 400.0;
+/// In a design of this many LUTs, a hard block is further away by a level of LUTs.
+const CELLS_IN_A_LEVEL: f64 = 5_000.0;
+/// Each further block spreads a design out as this many LUTs do.
+const CELLS_BESIDE_BLOCK: u64 = 150;
 
 /// The delay that one kind of circuit adds to a path, by its size.
 struct Delays(Curve);
@@ -24,6 +31,8 @@ impl Delays {
 pub(crate) struct Timing {
     /// The period, less the time from one flip-flop straight to another.
     available: Delay,
+    /// That time.
+    hop: Delay,
     /// What is kept back of that for the longer wires of a whole design.
     margin: Delay,
     /// One level of LUTs.
@@ -88,6 +97,7 @@ impl Timing {
         let (period, lut) = (1e6 / options.clock_mhz, curve("lut_levels").at(1));
         Self {
             available: (period - hop * 1e3) as Delay,
+            hop: (hop * 1e3) as Delay,
             margin: lut + (period * MARGIN) as Delay,
             lut,
             block_ram: curve("block_ram").at(0),
@@ -117,7 +127,9 @@ impl Timing {
 
     /// Whether the combinational `node` overruns a cycle even by itself. A product has registers of its own for that.
     pub(crate) fn is_too_slow<E: Extension>(&self, logic: &Logic<E>, node: Value) -> bool {
-        logic.pure(node) != Some(&Pure::Mul) && self.logic(logic, node) > self.budget() + self.leeway() / 2
+        // A carry chain has no wires that a whole design could make longer.
+        let room = self.budget() + if self.ripple(logic, node) > 0 { self.leeway() / 2 } else { 0 };
+        logic.pure(node) != Some(&Pure::Mul) && self.logic(logic, node) > room
     }
 
     /// The time of `node` on a DSP block's own registers. None unless it is a product that is too slow without those.
@@ -136,6 +148,48 @@ impl Timing {
         let output = self.inner_registers?.ram_output;
         let is_needed = self.block_ram + self.ram_setup() > self.budget() + self.leeway();
         is_needed.then_some(Registered { setup: self.ram_setup(), latency: 2, output })
+    }
+
+    /// The period, less the time from one flip-flop straight to another.
+    pub(crate) fn available(&self) -> Delay {
+        self.available
+    }
+
+    /// The clock that a path of this `delay` allows.
+    pub(crate) fn mhz_of(&self, delay: Delay) -> f64 {
+        1e6 / f64::from(self.hop + delay)
+    }
+
+    /// Each level of LUTs in a whole design.
+    pub(crate) fn level(&self) -> Delay {
+        self.lut
+    }
+
+    /// What a net's wires add if it has so many `loads`. They lie in a square, whose side grows with the root.
+    pub(crate) fn fan_out(&self, loads: u32) -> Delay {
+        (f64::from(self.lut) * (f64::from(loads).sqrt() - 3.0).max(0.0) / LOADS_IN_A_LEVEL.sqrt()) as Delay
+    }
+
+    /// The most loads of a net that takes no more than a quarter of a cycle.
+    pub(crate) fn most_loads(&self) -> u32 {
+        (LOADS_IN_A_LEVEL * (f64::from(self.available / 4) / f64::from(self.lut)).powi(2)).max(LOADS_IN_A_LEVEL / 2.0)
+            as u32
+    }
+
+    /// What the wires to a hard block add in a design of this `area`, since the blocks stand in a few rows.
+    pub(crate) fn distance_to_block(&self, area: Area) -> Delay {
+        let cells = area.luts + CELLS_BESIDE_BLOCK * (area.dsps + area.brams).saturating_sub(1);
+        (f64::from(self.lut) * (cells as f64 / CELLS_IN_A_LEVEL).sqrt()) as Delay
+    }
+
+    /// To or from a register inside a hard block.
+    pub(crate) fn block_hop(&self) -> Delay {
+        self.inner_registers.map_or(0, |inner| inner.product_hop)
+    }
+
+    /// Through a multiplier to its output register.
+    pub(crate) fn product_setup(&self) -> Delay {
+        self.inner_registers.map_or(self.multiplier, |inner| inner.product_setup)
     }
 
     /// A function of this many bits.

@@ -46,7 +46,7 @@ impl Circuit<'_> {
 
     /// `signal`, in a cycle in which the task of `region` runs.
     pub(crate) fn while_running(&mut self, region: Scope, signal: Net) -> Net {
-        self.net.and(signal, self.tasks.run(region))
+        self.net.and(signal, self.tasks.run_in(region))
     }
 
     /// The net that holds `value` at `moment`. At any other, it may hold another value.
@@ -150,14 +150,14 @@ impl Circuit<'_> {
 
     /// High when any of `effects` happens in a cycle in which its task runs.
     pub(crate) fn any_commits(&mut self, effects: &[Value]) -> Net {
-        let mut by_task: IndexMap<Scope, Vec<Value>> = IndexMap::new();
+        let mut by_enable: IndexMap<Net, Vec<Value>> = IndexMap::new();
         for &effect in effects {
-            by_task.entry(self.graph.task_of(self.graph[effect].scope)).or_default().push(effect);
+            by_enable.entry(self.tasks.run_in(self.graph[effect].scope)).or_default().push(effect);
         }
         let mut each = Vec::new();
-        for (task, effects) in by_task {
+        for (enable, effects) in by_enable {
             let happens = self.any_happens(&effects);
-            each.push(self.while_running(task, happens));
+            each.push(self.net.and(happens, enable));
         }
         self.net.any(&each)
     }
@@ -197,6 +197,6 @@ impl Circuit<'_> {
     /// Keeps the call from ending while `is_pending`. Gives when it does.
     pub(crate) fn delay_return(&mut self, is_pending: Net) -> Net {
         let is_returning = self.states.kernel_returns();
-        self.tasks.wait_while(&mut self.net, Scope::TOP, is_returning, is_pending)
+        self.tasks.wait_between_loops(&mut self.net, Scope::TOP, is_returning, is_pending)
     }
 }

@@ -23,13 +23,15 @@ mod values;
 
 pub(crate) use self::probes::{Event, Probe};
 use crate::base::logic::{Scope, Value};
+use crate::device::timing::Timing;
 use crate::estimate::area;
-use crate::ir::Graph;
+use crate::estimate::timing::longest_stall;
+use crate::ir::{Graph, Op};
 use crate::netlist::Netlist;
 use crate::plan::thresholds;
 use crate::schedule::Schedule;
-use crate::spec::Device;
 use crate::spec::interface::Interface;
+use crate::spec::{Device, Options};
 use channels::Channels;
 use circuit::Circuit;
 use control::{States, Tasks, Waits, hazards, machine, polling};
@@ -50,13 +52,42 @@ pub(crate) struct Module {
     pub(crate) interface: Interface,
 }
 
+/// How a full channel stops the task that fills it.
+#[derive(Clone, Copy, PartialEq)]
+enum Stalls {
+    /// In the same cycle.
+    Direct,
+    /// Through registers, with queues for what comes meanwhile.
+    Registered,
+}
+
+/// Builds the circuit with direct stalls. If that misses the clock, it keeps one with registered stalls if that is faster.
+pub(crate) fn run(graph: &Graph, schedule: &Schedule, name: &str, probes: &[Probe], options: &Options) -> Module {
+    let (device, timing) = (options.device, Timing::new(options));
+    let with = |stalls| {
+        let mut module = smallest(&ScheduledGraph::new(graph, schedule, stalls), name, probes, device);
+        module.netlist.copy_enables(timing.most_loads());
+        module
+    };
+    let direct = with(Stalls::Direct);
+    if !graph.operations().any(|(_, op)| matches!(op, Op::Push(_))) {
+        return direct;
+    }
+    let delay = |module: &Module| longest_stall(&module.netlist, &timing, device);
+    let directly = delay(&direct);
+    if directly <= timing.budget() {
+        return direct;
+    }
+    let registered = with(Stalls::Registered);
+    if delay(&registered) + timing.lut / 2 < directly { registered } else { direct }
+}
+
 /// Builds the circuit with a register for each value, then with shared registers, and keeps the better.
-pub(crate) fn run(graph: &Graph, schedule: &Schedule, name: &str, probes: &[Probe], device: Device) -> Module {
-    let graph = ScheduledGraph::new(graph, schedule);
-    let unshared = build(&graph, name, probes, RegisterBinding::default());
+fn smallest(graph: &ScheduledGraph, name: &str, probes: &[Probe], device: Device) -> Module {
+    let unshared = build(graph, name, probes, RegisterBinding::default());
     let binding = unshared.circuit.values.bind_registers();
     if !binding.is_empty() {
-        let shared = build(&graph, name, probes, binding);
+        let shared = build(graph, name, probes, binding);
         if thresholds::sharing_pays(area(&unshared.circuit.net, device), area(&shared.circuit.net, device)) {
             return Module { netlist: shared.circuit.net, interface: shared.interface };
         }

@@ -1,6 +1,6 @@
 //! First-in, first-out queues, as rings in a RAM.
 
-use super::Net;
+use super::{Net, flags};
 use crate::base::bits::{Bits, index_width};
 use crate::base::logic::Scope;
 use crate::netlist::{Netlist, Ram, RamWrite, Style};
@@ -24,6 +24,12 @@ pub(crate) struct Front {
     pub(crate) is_empty: Net,
 }
 
+/// How full a queue is, in registers.
+pub(crate) struct Level {
+    pub(crate) count: Net,
+    pub(crate) has_any: Net,
+}
+
 impl<'a> Ring<'a> {
     pub(crate) fn new(name: &'a str, depth: u64) -> Self {
         Self { name, address_width: index_width(depth) }
@@ -44,6 +50,19 @@ impl<'a> Ring<'a> {
         let next = net.add_int(pointer, 1);
         net.drive(pointer, moves, next);
         pointer
+    }
+
+    pub(crate) fn level(&self, net: &mut Netlist, arrives: Net, leaves: Net) -> Level {
+        let (count, has_any) = (self.pointer(net, "count"), flags::declare(net, &format!("{}_has_any", self.name)));
+        let changes = net.xor(arrives, leaves);
+        let (more, fewer) = (net.add_int(count, 1), net.add_int(count, -1));
+        let next = net.select(arrives, more, fewer);
+        net.drive(count, changes, next);
+        let is_last = net.eq_int(count, 1);
+        let empties = net.and_not(is_last, arrives);
+        let stays = net.not(empties);
+        net.drive(has_any, changes, stays);
+        Level { count, has_any }
     }
 
     /// The address of the slot that `pointer` points to.

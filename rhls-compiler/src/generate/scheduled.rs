@@ -4,6 +4,8 @@ use std::ops::Deref;
 
 use cranelift_entity::SecondaryMap;
 
+use super::Stalls;
+use super::channels::slack;
 use crate::base::Span;
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Graph, MemoryId, Op};
@@ -40,6 +42,7 @@ pub(crate) struct ScheduledGraph<'a> {
     graph: &'a Graph,
     schedule: &'a Schedule,
     task_of: SecondaryMap<Scope, Scope>,
+    has_slack: bool,
 }
 
 impl Deref for ScheduledGraph<'_> {
@@ -51,13 +54,19 @@ impl Deref for ScheduledGraph<'_> {
 }
 
 impl<'a> ScheduledGraph<'a> {
-    pub(crate) fn new(graph: &'a Graph, schedule: &'a Schedule) -> Self {
+    pub(super) fn new(graph: &'a Graph, schedule: &'a Schedule, stalls: Stalls) -> Self {
         let mut task_of = SecondaryMap::new();
         for region in graph.live_regions() {
             let is_task = region == Scope::TOP || schedule.tasks.contains(region);
             task_of[region] = if is_task { region } else { task_of[graph.regions[region].parent] };
         }
-        Self { graph, schedule, task_of }
+        let this = Self { graph, schedule, task_of, has_slack: false };
+        Self { has_slack: stalls == Stalls::Registered && slack::is_allowed(&this), ..this }
+    }
+
+    /// Whether tasks may learn late that a channel is full.
+    pub(crate) fn has_slack(&self) -> bool {
+        self.has_slack
     }
 
     pub(crate) fn body(&self, region: Scope) -> &Body {

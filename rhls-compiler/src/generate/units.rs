@@ -87,7 +87,8 @@ struct Controls {
 impl Controls {
     fn build(circuit: &mut Circuit, unit: &Unit, task: Scope, users: &[Value]) -> Self {
         let graph = circuit.graph;
-        let run = circuit.tasks.run(task);
+        let of_users: Vec<Net> = users.iter().map(|user| circuit.tasks.run_in(graph[*user].scope)).collect();
+        let run = if of_users.iter().all(|run| *run == of_users[0]) { of_users[0] } else { circuit.tasks.run(task) };
         let starts: Vec<Net> = users.iter().map(|user| circuit.starts(*user)).collect();
         let start = circuit.net.any(&starts);
         let mut enables = Vec::new();

@@ -33,7 +33,7 @@ impl Clocked {
     }
 
     /// One block for the registers that have a reset, and one for the others.
-    pub(super) fn write(mut self, text: &mut String, expressions: &mut Expressions) {
+    pub(super) fn write(mut self, text: &mut String, expressions: &mut Expressions, attribute: &str) {
         let netlist = expressions.netlist;
         self.groups.sort_by_key(|group, _| group.overrides);
         for has_reset in [true, false] {
@@ -41,7 +41,7 @@ impl Clocked {
             if groups.peek().is_none() {
                 continue;
             }
-            text.push_str("\n  always @(posedge ap_clk) begin\n");
+            let _ = writeln!(text, "\n  {attribute}always @(posedge ap_clk) begin");
             for (&Group { condition, .. }, assignments) in groups {
                 let _ = match &assignments[..] {
                     _ if netlist.is_ones(condition) => writeln!(text, "    {}", assignments.join("\n    ")),

@@ -5,6 +5,7 @@
 pub(crate) mod adapter;
 pub(crate) mod cells;
 mod clocked;
+mod copies;
 mod dsp_registers;
 mod expression;
 mod flip_flops;
@@ -12,6 +13,7 @@ mod instance;
 pub(crate) mod live;
 mod module;
 pub(crate) mod names;
+pub(crate) mod order;
 mod ram;
 mod text;
 pub(crate) mod verilog;
@@ -140,6 +142,8 @@ pub(crate) struct Netlist {
     /// Of each wire that is the output of one.
     driving_instances: HashMap<Value, InstanceId>,
     exactly_named: EntitySet<Value>,
+    /// The registers that synthesis must not merge with their equals.
+    copies: EntitySet<Value>,
     /// The nets that a test bench reaches by name.
     watched: Vec<Value>,
     pub(crate) prints: Vec<Print>,
@@ -188,6 +192,7 @@ impl Netlist {
             instances: PrimaryMap::new(),
             driving_instances: HashMap::new(),
             exactly_named: EntitySet::new(),
+            copies: EntitySet::new(),
             watched: Vec::new(),
             prints: Vec::new(),
             restart: None,

@@ -90,7 +90,7 @@ impl<'a> ModuleWriter<'a> {
     fn write_statements(&mut self) {
         let Self { design, module, own, expressions, declarations, statements: text } = self;
         let (netlist, module) = (design.netlist, *module);
-        let (mut clocked, mut late_reads) = (Clocked::default(), String::new());
+        let (mut clocked, mut copies, mut late_reads) = (Clocked::default(), Clocked::default(), String::new());
         for &net in own.iter() {
             let (name, inputs) = (expressions.name(net), &netlist[net].inputs);
             let _ = match netlist.other(net) {
@@ -128,7 +128,8 @@ impl<'a> ModuleWriter<'a> {
                     writeln!(late_reads, "  always @(posedge ap_clk) if ({enable}) {name} <= {ram}[{address}];")
                 }
                 Some(Leaf::Register { power_up, resets }) => {
-                    clocked.add(expressions, &name, inputs, power_up.as_ref().filter(|_| *resets));
+                    let block = if netlist.copies.contains(net) { &mut copies } else { &mut clocked };
+                    block.add(expressions, &name, inputs, power_up.as_ref().filter(|_| *resets));
                     Ok(())
                 }
             };
@@ -143,7 +144,8 @@ impl<'a> ModuleWriter<'a> {
         }
 
         let before_clocked = text.len();
-        clocked.write(text, expressions);
+        clocked.write(text, expressions, "");
+        copies.write(text, expressions, "(* keep *) ");
         text.push_str(&late_reads);
         for (id, ram) in &netlist.rams {
             if !design.live.rams.contains(id) || ram.scope != module {

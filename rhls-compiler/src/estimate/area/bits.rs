@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use cranelift_entity::SecondaryMap;
 
 use super::gates::{Bit, Gate, Gates, ONE, ZERO};
-use super::order::{self, Step};
 use super::rom::Rom;
 use crate::base::logic::{Kind, Pure, Value};
 use crate::device::Prices;
 use crate::netlist::live::Live;
+use crate::netlist::order::{self, Step};
 use crate::netlist::{Leaf, Netlist, RamId};
 
 /// The operands of a cell that does arithmetic, without the bits that it does not need.

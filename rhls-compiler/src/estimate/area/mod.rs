@@ -9,7 +9,6 @@ mod cells;
 mod cover;
 mod gates;
 mod lines;
-mod order;
 mod rom;
 
 use self::bits::BitLevel;

@@ -1,6 +1,7 @@
 //! Builds each channel as a queue, or as the ports of a stream argument. A task waits while one is empty or full.
 
 mod queue;
+pub(super) mod slack;
 mod stream;
 
 use indexmap::IndexMap;

@@ -7,7 +7,7 @@
 //!     oldest <= readable <= written <= reserved
 //! ```
 
-use super::{Channels, Inlet, Users};
+use super::{Channels, Inlet, Users, slack};
 use crate::base::logic::Value;
 use crate::generate::circuit::Circuit;
 use crate::generate::ring::{Arrival, Ring};
@@ -98,7 +98,12 @@ pub(super) fn build(
         net.assign(head, word);
     }
     let status = status(net, &ring, &read, &write);
-    make_users_wait(circuit, users, &ring, &status);
+    if slack::suits(graph, channel, users) {
+        slack::stop_when_crowded(circuit, users, &ring, status.taken);
+    } else {
+        make_fills_wait(circuit, users, status.is_full);
+    }
+    make_readers_wait(circuit, users, &ring, &status);
 
     if channel.is_own() {
         let occupancy = circuit.net.sub(read.after_fill, read.after_pop);
@@ -118,7 +123,8 @@ fn slots(graph: &ScheduledGraph, channel: &Channel, users: &Users) -> u64 {
     }
     let spare: u64 = users.fills.iter().chain(&users.pops).map(|user| skew(graph, *user)).sum();
     let promised = users.tests.iter().map(|test| promised_pushes(graph, *test, users)).max().unwrap_or(0);
-    channel.slots + spare + promised
+    let slots = channel.slots + spare + promised;
+    if slack::suits(graph, channel, users) { (slots + slack::SLOTS).max(slack::LEAST_DEPTH) } else { slots }
 }
 
 /// How many pushes the earlier iterations of a pipeline may still have to make when `test` looks for room.
@@ -189,12 +195,15 @@ fn status(net: &mut Netlist, ring: &Ring, read: &ReadEnd, write: &WriteEnd) -> S
     Status { is_empty, is_full, is_drained, size, taken }
 }
 
-fn make_users_wait(circuit: &mut Circuit, users: &Users, ring: &Ring, status: &Status) {
-    let graph = circuit.graph;
+fn make_fills_wait(circuit: &mut Circuit, users: &Users, is_full: Net) {
     for &fill in &users.fills {
-        let waits = circuit.stop_task_at(fill, status.is_full);
-        circuit.waits.note_channel(graph, fill, waits, "full");
+        let waits = circuit.stop_task_at(fill, is_full);
+        circuit.waits.note_channel(circuit.graph, fill, waits, "full");
     }
+}
+
+fn make_readers_wait(circuit: &mut Circuit, users: &Users, ring: &Ring, status: &Status) {
+    let graph = circuit.graph;
     for &pop in &users.pops {
         let waits = circuit.stall_at(pop, status.is_empty);
         circuit.waits.note_channel(graph, pop, waits, "empty");

@@ -1,9 +1,10 @@
 //! Builds the ports of stream arguments, under the names that Vitis gives to those of `ap_fifo`.
 
-use super::{Channels, Users};
+use super::{Channels, Users, slack};
 use crate::base::logic::Value;
 use crate::generate::circuit::Circuit;
 use crate::generate::probes::{PROBE, text};
+use crate::generate::ring::Arrival;
 use crate::generate::scheduled::operand::PUSHED;
 use crate::generate::{Net, fences, flags};
 use crate::ir::{Channel, ChannelId, ChannelKind, ObjectId, Origin};
@@ -30,7 +31,7 @@ pub(super) fn build(
     let Origin::Outside { ty, .. } = &graph.tables.objects[object].origin else { unreachable!("an argument") };
     let added = match channel.kind {
         ChannelKind::Input(_) => add_input(circuit, channels, id, ty, &users.pops),
-        _ => add_output(circuit, channel, ty, &users.fills),
+        _ => add_output(circuit, channel, ty, users),
     };
 
     let is_blocked = circuit.net.not(added.is_possible);
@@ -39,7 +40,7 @@ pub(super) fn build(
         circuit.waits.note_channel(graph, pop, waits, "empty");
         circuit.waits.note_input(waits);
     }
-    for &push in &users.fills {
+    for &push in users.fills.iter().filter(|_| !slack::suits(graph, channel, users)) {
         circuit.stop_task_at(push, is_blocked);
     }
     for &test in &users.tests {
@@ -65,13 +66,18 @@ fn add_input(circuit: &mut Circuit, channels: &mut Channels, id: ChannelId, ty: 
     Added { port, is_possible }
 }
 
-fn add_output(circuit: &mut Circuit, channel: &Channel, ty: &Type, pushes: &[Value]) -> Added {
+fn add_output(circuit: &mut Circuit, channel: &Channel, ty: &Type, users: &Users) -> Added {
     let name = |suffix: &str| format!("{}_{suffix}", channel.name);
-    let value = circuit.multiplex(pushes, PUSHED, ty.port_width() as u32);
-    let writes = circuit.any_commits(pushes);
+    let word = circuit.multiplex(&users.fills, PUSHED, ty.port_width() as u32);
+    let mut leaving = Arrival { word, valid: circuit.any_commits(&users.fills) };
+    let value = circuit.net.wire(&channel.name, ty.port_width() as u32);
     let data = circuit.net.output(&name("din"), value);
     let (is_possible, possible) = circuit.net.input(&name("full_n"), 1);
-    let strobe = circuit.net.output(&name("write"), writes);
+    if slack::suits(circuit.graph, channel, users) {
+        leaving = slack::before_port(circuit, channel, users, leaving, is_possible);
+    }
+    circuit.net.assign(value, leaving.word);
+    let strobe = circuit.net.output(&name("write"), leaving.valid);
     let port = StreamPort { direction: Direction::Output, data, possible, strobe, tested: false, pending: None };
     Added { port, is_possible }
 }

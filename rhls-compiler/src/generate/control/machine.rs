@@ -106,7 +106,9 @@ fn drive_step(circuit: &mut Circuit, region: Scope, step: u32, token: Net) {
         stays = circuit.net.and_not(stays, is_cancelled);
     }
     let next = circuit.net.or(token, stays);
-    circuit.net.drive(circuit.states.valid(region, step), circuit.tasks.run(region), next);
+    // The first step is entered from outside the region.
+    let enable = if step == 0 { circuit.tasks.run(region) } else { circuit.tasks.run_in(region) };
+    circuit.net.drive(circuit.states.valid(region, step), enable, next);
 }
 
 /// Leads the token from each loop or call that enters `region` to its first step, and back when it ends.
@@ -166,7 +168,7 @@ fn fork_and_join(circuit: &mut Circuit, site: Value, exit: Net) -> Net {
     circuit.net.drive(busy, changes, starts);
 
     let joins = circuit.states.completes(parent, graph.finish(site));
-    let parent_waits = circuit.tasks.wait_while(&mut circuit.net, parent, joins, busy);
+    let parent_waits = circuit.tasks.wait_between_loops(&mut circuit.net, parent, joins, busy);
     circuit.waits.note_blocked(graph.task_of(parent), parent_waits);
     starts
 }

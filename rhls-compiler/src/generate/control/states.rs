@@ -54,7 +54,7 @@ impl States {
                 Some(pipeline) if !pipeline.cuts.is_empty() => declare_sections(net, pipeline, &name, &mut steps),
                 _ => Vec::new(),
             };
-            states.regions.insert(region, RegionStates { module, run: tasks.run(region), steps, sections });
+            states.regions.insert(region, RegionStates { module, run: tasks.run_in(region), steps, sections });
         }
         states
     }

@@ -5,6 +5,7 @@
 
 use indexmap::IndexMap;
 
+use crate::base::bits::Bits;
 use crate::base::logic::{Scope, Value};
 use crate::generate::scheduled::ScheduledGraph;
 use crate::generate::{Net, flags};
@@ -20,8 +21,14 @@ pub(crate) struct Tasks<'a> {
 struct Task {
     run: Net,
     supplied: Net,
+    flows: Net,
     busy: Net,
-    /// The conditions for `supplied`.
+    /// A register that falls a cycle after any of these is high.
+    unhindered: Option<Net>,
+    hindrances: Vec<Net>,
+    /// The conditions for `supplied` that can fail only while none of its loops is running.
+    needs_between_loops: Vec<Net>,
+    /// The other conditions for `supplied`.
     needs: Vec<Net>,
     /// The further conditions for `run`, which may depend on `supplied`.
     late_needs: Vec<Net>,
@@ -39,7 +46,20 @@ impl<'a> Tasks<'a> {
             let run = if may_wait { net.wire("run", 1) } else { always };
             let supplied = if may_wait { net.wire("supplied", 1) } else { always };
             let busy = if region == Scope::TOP { always } else { flags::declare(net, "busy") };
-            tasks.insert(region, Task { run, supplied, busy, needs: Vec::new(), late_needs: Vec::new() });
+            let flows = if may_wait { net.wire("flows", 1) } else { always };
+            let [hindrances, needs_between_loops, needs, late_needs] = Default::default();
+            let task = Task {
+                run,
+                supplied,
+                flows,
+                busy,
+                unhindered: None,
+                hindrances,
+                needs_between_loops,
+                needs,
+                late_needs,
+            };
+            tasks.insert(region, task);
         }
         Self { graph, tasks }
     }
@@ -66,6 +86,12 @@ impl<'a> Tasks<'a> {
         self.task(region).run
     }
 
+    /// An enable that is as good as `run` in `region`. In a pipelined loop it has fewer causes.
+    pub(crate) fn run_in(&self, region: Scope) -> Net {
+        let is_pipelined_loop = region != Scope::TOP && self.graph.pipeline(region).is_some();
+        if is_pipelined_loop { self.task(region).flows } else { self.task(region).run }
+    }
+
     /// High if all that the task needs in this cycle is there. Its requests may depend on that.
     pub(crate) fn supplied(&self, region: Scope) -> Net {
         self.task(region).supplied
@@ -82,6 +108,22 @@ impl<'a> Tasks<'a> {
         let goes_on = net.not(waits);
         self.task_mut(region).needs.push(goes_on);
         waits
+    }
+
+    /// As [`Self::wait_while`], in a step of a list: to join another task, or to return.
+    pub(crate) fn wait_between_loops(&mut self, net: &mut Netlist, region: Scope, wants: Net, missing: Net) -> Net {
+        let waits = net.and(wants, missing);
+        let goes_on = net.not(waits);
+        self.task_mut(region).needs_between_loops.push(goes_on);
+        waits
+    }
+
+    /// Stops the task in each cycle after `hindrance` is high. Gives when it is stopped for such a reason.
+    pub(crate) fn stop_after(&mut self, net: &mut Netlist, region: Scope, hindrance: Net) -> Net {
+        let task = self.task_mut(region);
+        task.hindrances.push(hindrance);
+        let unhindered = *task.unhindered.get_or_insert_with(|| net.reset_register("unhindered", Bits::ones(1)));
+        net.not(unhindered)
     }
 
     /// Stops the task unless `condition` is high, but does not hold back its requests.
@@ -121,10 +163,18 @@ impl<'a> Tasks<'a> {
             if never_waits {
                 continue;
             }
-            let is_supplied = net.all(&task.needs);
-            task.late_needs.push(is_supplied);
-            let runs = net.all(&task.late_needs);
+            if let Some(unhindered) = task.unhindered {
+                let is_hindered = net.any(&task.hindrances);
+                let next = net.not(is_hindered);
+                flags::drive_always(net, unhindered, next);
+                task.needs.push(unhindered);
+            }
+            let [in_loops, between_loops, late] =
+                [&task.needs, &task.needs_between_loops, &task.late_needs].map(|needs| net.all(needs));
+            let (is_supplied, flows) = (net.and(in_loops, between_loops), net.and(in_loops, late));
+            let runs = net.and(flows, between_loops);
             net.assign(task.supplied, is_supplied);
+            net.assign(task.flows, flows);
             net.assign(task.run, runs);
         }
     }

@@ -60,7 +60,7 @@ fn drive_variable(circuit: &mut Circuit, tokens: &Tokens, region: Scope, positio
     } else {
         let each: Vec<Net> = writes.iter().map(|write| write.when).collect();
         let is_written = circuit.net.any(&each);
-        circuit.while_running(region, is_written)
+        circuit.net.and(is_written, circuit.tasks.run(region))
     };
     let arms: Vec<(Net, Net)> = writes.iter().map(|write| (write.when, write.value)).collect();
     let value = circuit.net.one_hot(graph.width(variable), &arms);

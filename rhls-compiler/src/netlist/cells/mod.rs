@@ -24,7 +24,7 @@ impl Netlist {
         width: u32,
     ) -> Value {
         let [left, right] = factors.map(|factor| self.extend(block.is_signed, factor, TILE));
-        let product = self.shared(Leaf::Product(block), 2 * TILE, &[enable, left, right]);
+        let product = self.unique(Leaf::Product(block), 2 * TILE, &[enable, left, right]);
         self.name(product, "product");
         self.extend(block.is_signed, product, width)
     }

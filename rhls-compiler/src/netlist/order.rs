@@ -5,14 +5,14 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
+use super::live::Live;
+use super::{Leaf, Netlist};
 use crate::base::logic::Value;
-use crate::netlist::live::Live;
-use crate::netlist::{Leaf, Netlist};
 
-pub(super) struct Step {
-    pub(super) net: Value,
+pub(crate) struct Step {
+    pub(crate) net: Value,
     /// Whether it comes before what drives it, to open a circle.
-    pub(super) is_early: bool,
+    pub(crate) is_early: bool,
 }
 
 fn prerequisites(netlist: &Netlist, net: Value) -> &[Value] {
@@ -23,7 +23,7 @@ fn prerequisites(netlist: &Netlist, net: Value) -> &[Value] {
     }
 }
 
-pub(super) fn of(netlist: &Netlist, live: &Live) -> Vec<Step> {
+pub(crate) fn of(netlist: &Netlist, live: &Live) -> Vec<Step> {
     let nets = || netlist.values().filter(|net| live.nets.contains(*net));
     let mut missing = SecondaryMap::<Value, usize>::new();
     let mut readers = SecondaryMap::<Value, Vec<Value>>::new();
