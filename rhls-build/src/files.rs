@@ -57,3 +57,12 @@ pub fn remove(path: &Path) -> Result<()> {
 pub fn scratch() -> Result<TempDir> {
     TempDir::with_prefix("rhls-").cannot("create a folder in", &std::env::temp_dir())
 }
+
+/// Copies the files of the folder `from`, which has no other folder in it.
+pub fn copy_files(from: &Path, to: &Path) -> Result<()> {
+    for entry in std::fs::read_dir(from).cannot("read", from)? {
+        let entry = entry.cannot("read", from)?;
+        write(&to.join(entry.file_name()), read(&entry.path())?)?;
+    }
+    Ok(())
+}

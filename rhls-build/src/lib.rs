@@ -18,6 +18,8 @@ mod cargo;
 
 mod libm;
 
+mod closure;
+
 mod front_end;
 
 mod config;
@@ -46,17 +48,18 @@ pub use sim::Waveforms;
 pub mod internal {
     pub use crate::build::{DEFAULT_MAX_CYCLES, Job, Request};
     pub use crate::cache::user_cache;
+    pub use crate::closure::Closure;
     pub use crate::config::{FILE_NAME, check_budget, check_clock, explain_unknown_name};
     pub use crate::cosim::{Cosimulation, Outcome, Progress};
     pub use crate::error::{IoContext, Result};
     pub use crate::export::{ENDINGS as EXPORT_ENDINGS, files as exports};
-    pub use crate::files::{read, remove, scratch, write};
+    pub use crate::files::{copy_files, read, remove, scratch, write};
     pub use crate::front_end::ir::read_module;
     pub use crate::front_end::rust::{RustOptions, current_package};
     pub use crate::front_end::{
         KernelSettings, Language, Program, Sources, hook_symbol, kernel_name, stub_symbol, translate,
     };
-    pub use crate::implement::{Family, Flow, Measurement};
+    pub use crate::implement::{Family, Flow, Implementation, Measurement, Stretch, gather_verilog};
     pub use crate::libm::supply_libm;
     pub use crate::parallel::in_parallel;
     pub use crate::sim::{check_fst, compiler_version, fst_installation};

@@ -12,7 +12,8 @@ use crate::generate::{self, adapters};
 use crate::ir::{self, Graph};
 use crate::llvm::api::debug;
 use crate::llvm::{self, Variant};
-use crate::netlist::verilog;
+use crate::netlist::origin::Origins;
+use crate::netlist::verilog::{self, Printed};
 use crate::plan::budget::Phases;
 use crate::plan::calls::Overlapped;
 use crate::plan::fit::{self, Terms};
@@ -33,6 +34,8 @@ use crate::spec::{LlvmModule, Options, Stage};
 pub struct Design {
     /// Self-contained Verilog-2005.
     pub verilog: String,
+    /// What its nets stand for.
+    pub origins: Origins,
     /// The contents of `report.json`.
     pub report: Report,
     /// What the user should know, although it did not stop the compiler.
@@ -54,12 +57,13 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     let excess = fit::explain_excess(&kernel.name, &graph, &lines, options);
     let (errors, over_device) = excess.into_iter().partition(|message| message.severity == Severity::Error);
     Diagnostics::check(errors)?;
-    let warnings = [source.warnings, warnings, schedule.warnings(&graph), unmet, over_device].concat();
+    let too_fast = Vec::from_iter(plan::clock::check(&kernel.name, &netlist, &schedule.timing, options));
+    let warnings = [source.warnings, warnings, schedule.warnings(&graph), unmet, over_device, too_fast].concat();
     let warnings = Diagnostics::distinct(warnings);
 
     if std::env::var_os("STA").is_some() {
-        let timing = crate::device::timing::Timing::new(options);
-        let p = estimate::timing::critical_path(&netlist, lines.total(), &timing, options.device);
+        let timing = schedule.timing.clone();
+        let p = estimate::timing::critical_path(&netlist, &timing, options.device);
         eprintln!(
             "STA {:.1} {}",
             timing.mhz_of(p.delay),
@@ -86,7 +90,8 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
         dumps.push((stage, text));
     }
 
-    let verilog = verilog::print(&netlist, options.device) + &graph.tables.verilog;
+    let Printed { text, origins } = verilog::print(&netlist, options.device);
+    let verilog = text + &graph.tables.verilog;
     let mut report = summary::report(&kernel.name, &graph, &schedule, nests, interface, lines.total(), options);
     if let Some(overlapped) = &overlapped {
         summary::restate(&mut report, overlapped);
@@ -95,7 +100,7 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
         let functions = insight::by_function(&lines, &source.functions);
         insight::of(&graph, &schedule, &profile, functions)
     });
-    Ok(Design { verilog, report, warnings, dumps, insight })
+    Ok(Design { verilog, origins, report, warnings, dumps, insight })
 }
 
 /// Each graph under a line that names the pass it went into, in the form that LLVM's `split-file` takes apart.
@@ -235,10 +240,10 @@ impl Sources<'_> {
     ) -> Result<Hardware, Diagnostics> {
         let Self { modules, kernel, terms: Terms { options, .. } } = *self;
         let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
-        let core = generate::run(graph, schedule, &name, &profile.probes, options);
+        let core = generate::run(graph, schedule, &name, &profile.probes, options.device);
         let module = match buses {
             Some(buses) => {
-                let source = adapters::Source { modules, kernel, device: options.device, core: core.netlist };
+                let source = adapters::Source { modules, kernel, device: options.device, schedule, core: core.netlist };
                 buses.wrap(source, &core.interface)?
             }
             None => core,

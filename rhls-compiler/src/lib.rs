@@ -35,8 +35,13 @@ pub mod report;
 mod driver;
 
 pub use base::{Diagnostic, Diagnostics, Severity, Span};
+#[doc(hidden)]
+pub use device::timing::{ECP5_BLOCK_RAM_NS, ECP5_PRODUCT_NS};
 pub use driver::{Design, compile, pass_names, run_passes};
 pub use llvm::api::target::ModuleTarget;
 pub use llvm::host;
 pub use llvm::import::{extract, modules, old_clang};
-pub use spec::{Arrays, Device, Limits, LlvmModule, Options, Schedule, Stage, directive, interface, shell, signature};
+pub use netlist::origin::{Origin, Origins};
+pub use spec::{
+    Arrays, Corrections, Device, Limits, LlvmModule, Options, Schedule, Stage, directive, interface, shell, signature,
+};

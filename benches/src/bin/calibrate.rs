@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use clap::Parser;
-use rhls_build::internal::{Family, Flow, Result, Tool, scratch, write};
+use rhls_build::internal::{Family, Flow, Implementation, Result, Tool, scratch, write};
 use rhls_compiler::Device;
 use serde::Serialize;
 
@@ -102,6 +102,32 @@ fn memories() -> Vec<Circuit> {
     circuits
 }
 
+fn is_cell(kind: &str) -> bool {
+    ["block_product", "registered_block_ram"].contains(&kind)
+}
+
+/// The hard blocks of an ECP5 with their inner registers. A product's size is the number of those.
+fn cells(family: Family) -> Vec<Circuit> {
+    if family != Family::Ecp5 {
+        return Vec::new();
+    }
+    let pins = |bus: &str, net: &str, bits: std::ops::Range<u32>| -> String {
+        bits.clone().map(|pin| format!(", .{bus}{pin}({net}[{}])", pin - bits.start)).collect()
+    };
+    let product = |registers, clock: &str| {
+        let parameters = format!(r#".REG_INPUTA_CLK("{clock}"), .REG_INPUTB_CLK("{clock}"), .REG_OUTPUT_CLK("CLK0")"#);
+        let pins = pins("A", "a", 0..18) + &pins("B", "b", 0..18) + &pins("P", "y", 0..36);
+        (
+            "block_product",
+            registers,
+            module([18, 18, 36], &format!("MULT18X18D #({parameters}) block(.CLK0(clk){pins});")),
+        )
+    };
+    let pins = pins("ADA", "a", 4..14) + &pins("DIA", "b", 0..18) + &pins("DOA", "y", 0..18);
+    let ram = format!(r#"DP16KD #(.REGMODE_A("OUTREG"), .REGMODE_B("OUTREG")) block(.CLKA(clk), .WEA(s){pins});"#);
+    vec![product(1, "NONE"), product(2, "CLK0"), ("registered_block_ram", 1024, module([10, 18, 18], &ram))]
+}
+
 fn main() -> Result<()> {
     let Arguments { device } = Arguments::parse();
     let family = Family::of(device)?;
@@ -114,11 +140,13 @@ fn main() -> Result<()> {
     let mut table = Table { device, tools, circuits: BTreeMap::new() };
 
     let levels = [1, 2, 4, 8].map(|levels| lut_levels(family, levels));
-    for (kind, size, verilog) in levels.into_iter().chain(memories()).chain(operators()) {
+    for (kind, size, verilog) in levels.into_iter().chain(memories()).chain(operators()).chain(cells(family)) {
         // A clock that nothing reaches keeps the placer trying.
-        let flow = Flow { top: "probe", clock_port: "clk", device, clock_mhz: 1000.0, seed: 1 };
-        let measurement = flow.measure(&verilog, scratch()?.path())?;
+        let flow = Flow { top: "probe", clock_port: "clk", device, clock_mhz: 1000.0, seeds: &[1], origins: None };
+        let Implementation { measurement, critical_path, .. } = flow.implement(&verilog, scratch()?.path())?;
         let ns = match measurement.fmax_mhz {
+            // The ways to and from a registered block are wanted, and not the limit that lies inside it.
+            Some(_) if is_cell(kind) => critical_path.last().map_or(0.0, |last| (last.ns * 1e3).round() / 1e3),
             Some(mhz) => (1e6 / mhz).round() / 1e3,
             None => flow.unrouted_delay(&verilog, scratch()?.path())?,
         };

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use minijinja::context;
-use rhls_build::internal::{Cosimulation, Flow, Outcome, Program, Result, remove, scratch, write};
+use rhls_build::internal::{Cosimulation, Outcome, Program, Result, remove, scratch, write};
 use rhls_compiler::signature::Kernel;
 use rhls_compiler::{Design, Diagnostic, Severity};
 use serde_json::json;
@@ -77,9 +77,11 @@ impl Report {
             advice::add(&mut profile.parts, &job, &program, kernel, &design);
         }
         let (device, clock_mhz) = (report.device, report.clock_mhz);
-        let flow = Flow { top: &report.interface.module, clock_port: "ap_clk", device, clock_mhz, seed: 1 };
-        let measure = || implement::measure(&flow, design.verilog.as_bytes(), work.path());
+        let measure = || implement::of_design(&design, &[implement::stored_seed(&job, &kernel.name)], work.path());
         let measured = self.implement.then(measure).transpose()?;
+        if let Some(measured) = &measured {
+            implement::warn_if_missed(&report.interface.module, measured, clock_mhz, true);
+        }
 
         let (calls, cycles) = outcome.as_ref().map(|outcome| (outcome.calls, outcome.cycles)).unzip();
         let stages = stages::of(&profile.parts, cycles.unwrap_or(0));

@@ -11,6 +11,7 @@ use rhls_compiler::{Arrays, Device, Diagnostic, Schedule};
 
 pub use self::request::{DEFAULT_MAX_CYCLES, Job, Request};
 use crate::cargo;
+use crate::closure::Closure;
 use crate::error::{Error, IoContext, Result};
 use crate::front_end::{Program, translate};
 use crate::sim::{Toolkit, Waveforms};
@@ -228,6 +229,7 @@ impl Build {
     fn build(&self, name: &str, cargo: &cargo::Environment, output: &Path) -> Result<()> {
         let mut request = self.request.clone();
         cargo.watch_if_present(&request.config_path())?;
+        cargo.watch_if_present(&Closure::path(&request.config_path()))?;
         request.cargo_target = Some(cargo.target.clone()).filter(|target| target != HOST);
         let mut job = request.job()?;
 

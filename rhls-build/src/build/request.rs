@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use rhls_compiler::{Arrays, Device, Options, Schedule};
 use serde::{Deserialize, Serialize};
 
+use crate::closure::Closure;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::front_end::Sources;
@@ -64,6 +65,8 @@ impl Request {
         if let Some(project) = project {
             project.add_to(&mut sources)?;
         }
+
+        sources.closures = Closure::load(&Closure::path(&path))?;
 
         sources.target = sources.target.or(self.cargo_target.clone());
         options.target = target::check(sources.target.as_deref(), &sources.files)?;

@@ -15,6 +15,7 @@ use rhls_compiler::{Diagnostic, Limits, LlvmModule};
 use serde::{Deserialize, Serialize};
 
 pub use self::settings::KernelSettings;
+use crate::closure::Closure;
 use crate::error::{IoContext, Result};
 
 /// What to compile.
@@ -55,6 +56,9 @@ pub struct Sources {
     /// What `rhls.toml` says about each kernel.
     #[serde(skip)]
     pub settings: BTreeMap<String, KernelSettings>,
+    /// The contents of `rhls-timing.toml`.
+    #[serde(skip)]
+    pub closures: Vec<Closure>,
 }
 
 /// The options that a project gives to one source file.

@@ -5,6 +5,7 @@ use rhls_compiler::signature::{Kernel, Passing};
 use rhls_compiler::{Diagnostic, Diagnostics, Limits, Options, Span};
 
 use super::{Program, Sources};
+use crate::closure::Closure;
 
 /// What the file says about one kernel.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +29,20 @@ impl Sources {
         let own_limits = self.settings.get(&kernel.name).map(|settings| settings.limits).unwrap_or_default();
         let mut depths = self.settings.get(&kernel.name).map(|settings| settings.depths.clone()).unwrap_or_default();
         depths.extend(options.depths.clone());
-        Options { budget, depths, limits: self.limits.or(own_limits).or(options.limits), ..options.clone() }
+        let corrections =
+            self.closure_of(&kernel.name, options).map(|closure| closure.corrections.clone()).unwrap_or_default();
+        Options {
+            budget,
+            depths,
+            corrections,
+            limits: self.limits.or(own_limits).or(options.limits),
+            ..options.clone()
+        }
+    }
+
+    /// What `impl --close` has learnt of `kernel`, for the device and the clock of `options`.
+    pub fn closure_of(&self, kernel: &str, options: &Options) -> Option<&Closure> {
+        self.closures.iter().find(|closure| closure.is_for(kernel, options))
     }
 }
 

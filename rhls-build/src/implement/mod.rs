@@ -2,19 +2,26 @@
 
 mod netlist;
 mod part;
+mod paths;
+mod sources;
 mod unrouted;
+mod untimed;
 
 use std::path::Path;
 
-use rhls_compiler::{Device, Diagnostic};
+use rhls_compiler::{Device, Diagnostic, Origins};
 use serde::Serialize;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
 
 use self::netlist::Netlist;
 pub use self::part::Family;
 use self::part::{Part, Placer};
+pub use self::paths::Stretch;
+use self::paths::{Finder, Late, Report};
+pub use self::sources::gather as gather_verilog;
 use crate::error::{Error, Result};
 use crate::files;
+use crate::parallel::in_parallel;
 use crate::tools::{Tool, run};
 
 /// How to implement a module.
@@ -28,8 +35,10 @@ pub struct Flow<'a> {
     pub device: Device,
     /// What placement and routing aim for.
     pub clock_mhz: f64,
-    /// The placer's seed.
-    pub seed: u32,
+    /// The placer runs with each of these at once, and the best result counts. There is at least one.
+    pub seeds: &'a [u32],
+    /// What the nets stand for, if rhls has written the module.
+    pub origins: Option<&'a Origins>,
 }
 
 /// What a module takes of an FPGA, and how fast it runs.
@@ -47,30 +56,55 @@ pub struct Measurement {
     pub fmax_mhz: Option<f64>,
 }
 
+/// A module after place and route.
+#[derive(Clone, Debug, Serialize)]
+pub struct Implementation {
+    /// Its area and its clock.
+    #[serde(flatten)]
+    pub measurement: Measurement,
+    /// The placer's.
+    pub seed: u32,
+    /// The slowest path that nextpnr times.
+    pub critical_path: Vec<Stretch>,
+    /// The hard block that allows a lower clock than that path, if one does.
+    pub limited_by: Option<&'static str>,
+    /// The highest clock that its hard blocks allow, wherever they are placed.
+    #[serde(skip)]
+    pub block_mhz: Option<f64>,
+    /// The ends of all paths that miss the clock.
+    #[serde(skip)]
+    pub late: Vec<Late>,
+}
+
 impl Flow<'_> {
     /// Implements `verilog`, and leaves the netlist and the tools' logs in `folder`.
     ///
     /// A path through a port counts as if a flip-flop stood right outside it. Those flip-flops are added after
     /// synthesis, so they neither change the module's logic nor count in its area.
-    pub fn measure(&self, verilog: impl AsRef<[u8]>, folder: &Path) -> Result<Measurement> {
+    pub fn implement(&self, verilog: impl AsRef<[u8]>, folder: &Path) -> Result<Implementation> {
         let part = Part::of(self.device)?;
         // Synthesis can take minutes, so a missing placer is reported first.
         part.placer.as_ref().map(|placer| placer.tool.find()).transpose()?;
 
         let netlist = self.synthesize(verilog.as_ref(), &part, folder)?;
-        let mut measurement = part.family.area(netlist.cell_types());
-        if let Some(placer) = &part.placer {
-            let surrounded = netlist.between_flip_flops(self.clock_port, &placer.flip_flop)?;
-            files::write(&folder.join("surrounded.json"), surrounded.to_string())?;
-            let report = self.place_and_route(placer, folder)?;
-            let log = String::from_utf8_lossy(&files::read(&folder.join("nextpnr.log"))?).into_owned();
-            let unreadable = || Error::new("cannot find the area and the clock in nextpnr's report");
-            measurement.luts = (placer.luts)(&report, &log).ok_or_else(unreadable)?;
-            let clocks = report["fmax"].as_object().into_iter().flat_map(|clocks| clocks.values());
-            let slowest = clocks.filter_map(|clock| clock["achieved"].as_f64()).reduce(f64::min);
-            measurement.fmax_mhz = Some((slowest.ok_or_else(unreadable)? * 100.0).round() / 100.0);
-        }
-        Ok(measurement)
+        let unrouted = Implementation {
+            measurement: part.family.area(netlist.cell_types()),
+            seed: self.seeds[0],
+            critical_path: Vec::new(),
+            limited_by: None,
+            block_mhz: None,
+            late: Vec::new(),
+        };
+        let Some(placer) = &part.placer else { return Ok(unrouted) };
+        let surrounded = netlist.between_flip_flops(self.clock_port, &placer.flip_flop)?;
+        files::write(&folder.join("surrounded.json"), surrounded.to_string())?;
+
+        let route = |seed: &u32| {
+            self.place_and_route(placer, &netlist, Implementation { seed: *seed, ..unrouted.clone() }, folder)
+        };
+        let routed = in_parallel(self.seeds, self.seeds.len(), route).into_iter().collect::<Result<Vec<_>>>()?;
+        let fmax = |it: &Implementation| it.measurement.fmax_mhz.unwrap_or_default();
+        Ok(routed.into_iter().rev().max_by(|left, right| fmax(left).total_cmp(&fmax(right))).expect("there is a seed"))
     }
 
     // The WebAssembly builds of both tools see only paths below their working folder.
@@ -90,16 +124,43 @@ impl Flow<'_> {
         Netlist::new(read_json(&folder.join("netlist.json"))?, self.top)
     }
 
-    fn place_and_route(&self, placer: &Placer, folder: &Path) -> Result<Value> {
+    /// Completes `unrouted`.
+    fn place_and_route(
+        &self,
+        placer: &Placer,
+        netlist: &Netlist,
+        unrouted: Implementation,
+        folder: &Path,
+    ) -> Result<Implementation> {
+        let Implementation { mut measurement, seed, .. } = unrouted;
+        let stem = if self.seeds.len() == 1 { "nextpnr".to_owned() } else { format!("nextpnr-{seed}") };
+        let (log, report) = (format!("{stem}.log"), format!("{stem}.json"));
         let mut command = placer.tool.command()?;
-        command.current_dir(folder).args(placer.options).args(["--json", "surrounded.json", "--timing-allow-fail"]);
-        command.args(["--freq", &self.clock_mhz.to_string(), "--seed", &self.seed.to_string()]);
-        run(command.args(["--quiet", "--log", "nextpnr.log", "--report", "nextpnr.json"]))?;
-        read_json(&folder.join("nextpnr.json"))
+        command.current_dir(folder).args(&placer.options).args(["--json", "surrounded.json", "--timing-allow-fail"]);
+        command.args(["--freq", &self.clock_mhz.to_string(), "--seed", &seed.to_string()]);
+        run(command.args(["--quiet", "--log", &log, "--report", &report, "--detailed-timing-report"]))?;
+        let report: Report = read_json(&folder.join(report))?;
+        let log = String::from_utf8_lossy(&files::read(&folder.join(log))?).into_owned();
+
+        let unreadable = || Error::new("cannot find the area and the clock in nextpnr's report");
+        let timed_mhz = report.fmax_mhz().ok_or_else(unreadable)?;
+        let block = untimed::slowest(netlist, &report.arrivals()).filter(|block| 1e3 / block.ns < timed_mhz);
+        let mhz = block.as_ref().map_or(timed_mhz, |block| 1e3 / block.ns);
+        measurement.luts = (placer.luts)(&report.utilization, &log).ok_or_else(unreadable)?;
+        measurement.fmax_mhz = Some((mhz * 100.0).round() / 100.0);
+        let finder = Finder::new(netlist, self.origins);
+        Ok(Implementation {
+            measurement,
+            seed,
+            critical_path: report.critical_path(&finder),
+            limited_by: block.map(|block| block.cause),
+            block_mhz: untimed::slowest(netlist, &Default::default()).map(|block| 1e3 / block.ns),
+            late: report.late(&finder, 1e3 / self.clock_mhz),
+        })
     }
 }
 
-fn read_json(path: &Path) -> Result<Value> {
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_slice(&files::read(path)?)
         .map_err(|error| Error::new(format!("cannot read `{}`: {error}", path.display())))
 }

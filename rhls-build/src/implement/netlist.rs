@@ -8,6 +8,9 @@ use serde_json::{Map, Value, json};
 use super::part::FlipFlop;
 use crate::error::{Error, Result};
 
+/// What the names that Yosys makes up have in them.
+const CELL_NAMES: [&str; 6] = ["_LUT4_", "_CCU2C_", "_TRELLIS_", "_SB_", "_MULT18X18D_", "_DP16KD_"];
+
 /// One flat module whose cells are the FPGA's.
 pub(super) struct Netlist {
     name: String,
@@ -45,12 +48,42 @@ impl Netlist {
         members(&self.module["cells"]).filter_map(|(_, cell)| cell["type"].as_str())
     }
 
+    pub(super) fn cells(&self) -> impl Iterator<Item = (&str, &Value)> {
+        members(&self.module["cells"]).map(|(name, cell)| (name.as_str(), cell))
+    }
+
+    /// The wires that the Verilog declares, each with its nets. Yosys names others after the cells beside them.
+    pub(super) fn declared_wires(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = u64>)> {
+        let is_declared = |(name, wire): &(&String, &Value)| {
+            let is_from_design = wire["attributes"]["src"].as_str().is_some_and(|file| file.contains("design.v"));
+            is_from_design && wire["hide_name"] == 0 && !CELL_NAMES.iter().any(|cell| name.contains(cell))
+        };
+        members(&self.module["netnames"]).filter(is_declared).map(|(name, wire)| (name.as_str(), nets(wire)))
+    }
+
+    /// The net that nextpnr calls `sum[3]`, or `carry`.
+    pub(super) fn bit_of(&self, name: &str) -> Option<u64> {
+        let indexed = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
+        let (wire, index) = indexed.and_then(|(wire, index)| Some((wire, index.parse().ok()?))).unwrap_or((name, 0u64));
+        let wire = &self.module["netnames"][wire];
+        wire["bits"][index.checked_sub(wire["offset"].as_u64().unwrap_or(0))? as usize].as_u64()
+    }
+
+    /// The nets that a cell drives. nextpnr adds to the name of one that it splits or packs.
+    pub(super) fn outputs_of(&self, name: &str) -> impl Iterator<Item = u64> {
+        let stems = [Some(name), name.rsplit_once('$').map(|it| it.0), name.rsplit_once('_').map(|it| it.0)];
+        let cell = stems.into_iter().flatten().find_map(|stem| self.module["cells"].get(stem)).unwrap_or(&Value::Null);
+        let outputs = members(&cell["connections"]).filter(|(port, _)| cell["port_directions"][port] == "output");
+        outputs.flat_map(|(_, bits)| bits.as_array().into_iter().flatten().filter_map(Value::as_u64))
+    }
+
     /// A design in which flip-flops drive each input and load each output, and whose only port is the clock.
     ///
     /// nextpnr does not time paths from and to ports. A flip-flop that feeds itself needs no pin, and can be placed
     /// anywhere.
-    pub(super) fn between_flip_flops(mut self, clock_port: &str, flip_flop: &FlipFlop) -> Result<Value> {
-        let ports = self.module["ports"].take();
+    pub(super) fn between_flip_flops(&self, clock_port: &str, flip_flop: &FlipFlop) -> Result<Value> {
+        let mut module = self.module.clone();
+        let ports = module["ports"].take();
         let Some(clock) = nets(&ports[clock_port]).next() else {
             let message = format!("`{}` has no port `{clock_port}`", self.name);
             return Err(Diagnostic::error(message).help("name its clock with `--clock-port`").into());
@@ -66,14 +99,14 @@ impl Netlist {
         let FlipFlop { cell, clock: clock_pin, data, parameters } = *flip_flop;
         let parameters: Map<_, _> = parameters.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
         for (from, to) in drivers.chain(loads) {
-            self.module["cells"][format!("$outside${to}")] = json!({
+            module["cells"][format!("$outside${to}")] = json!({
                 "type": cell,
                 "parameters": parameters,
                 "port_directions": { clock_pin: "input", data: "input", "Q": "output" },
                 "connections": { clock_pin: [clock], data: [from], "Q": [to] },
             });
         }
-        self.module["ports"] = json!({ clock_port: ports[clock_port] });
-        Ok(json!({ "modules": { self.name: self.module } }))
+        module["ports"] = json!({ clock_port: ports[clock_port] });
+        Ok(json!({ "modules": { &self.name: module } }))
     }
 }

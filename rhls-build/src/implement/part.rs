@@ -28,9 +28,9 @@ pub(super) struct Part {
 /// nextpnr, for one part.
 pub(super) struct Placer {
     pub(super) tool: Tool,
-    pub(super) options: &'static [&'static str],
+    pub(super) options: Vec<&'static str>,
     pub(super) flip_flop: FlipFlop,
-    /// Reads the number of LUTs from the report and the log.
+    /// Reads the number of LUTs from the report's `utilization` and the log.
     pub(super) luts: fn(&Value, &str) -> Option<u64>,
 }
 
@@ -45,9 +45,9 @@ pub(super) struct FlipFlop {
 impl Part {
     pub(super) fn of(device: Device) -> Result<Self> {
         Ok(match device {
-            Device::Ecp5_25k => Self::ecp5(&["--25k", "--package", "CABGA381", "--out-of-context"]),
-            Device::Ecp5_45k => Self::ecp5(&["--45k", "--package", "CABGA381", "--out-of-context"]),
-            Device::Ecp5_85k => Self::ecp5(&["--85k", "--package", "CABGA381", "--out-of-context"]),
+            Device::Ecp5_25k => Self::ecp5("--25k"),
+            Device::Ecp5_45k => Self::ecp5("--45k"),
+            Device::Ecp5_85k => Self::ecp5("--85k"),
             Device::Ice40Hx8k => Self::ice40("synth_ice40", &["--hx8k", "--package", "ct256"]),
             Device::Ice40Up5k => Self::ice40("synth_ice40 -dsp", &["--up5k", "--package", "sg48"]),
             Device::Xc7 => {
@@ -58,11 +58,13 @@ impl Part {
         })
     }
 
-    fn ecp5(options: &'static [&'static str]) -> Self {
+    fn ecp5(size: &'static str) -> Self {
+        // With its usual weight of 10, the placer leaves logic far from the hard blocks that it is waiting for.
+        let options = vec![size, "--package", "CABGA381", "--out-of-context", "--placer-heap-timingweight", "40"];
         // Yosys adds a space to a string that could be read as bits.
         let parameters = &[("CEMUX", "1 "), ("GSR", "DISABLED")];
         let flip_flop = FlipFlop { cell: "TRELLIS_FF", clock: "CLK", data: "DI", parameters };
-        let luts = |report: &Value, _: &str| report["utilization"]["TRELLIS_COMB"]["used"].as_u64();
+        let luts = |utilization: &Value, _: &str| utilization["TRELLIS_COMB"]["used"].as_u64();
         let placer = Placer { tool: Tool::NextpnrEcp5, options, flip_flop, luts };
         // With wider functions to choose from, Yosys spends up to twice the LUTs on depth that routing then loses.
         Self { family: Family::Ecp5, synthesis: "synth_ecp5 -nowidelut", placer: Some(placer) }
@@ -71,14 +73,14 @@ impl Part {
     fn ice40(synthesis: &'static str, options: &'static [&'static str]) -> Self {
         let flip_flop = FlipFlop { cell: "SB_DFF", clock: "C", data: "D", parameters: &[] };
         // A logic cell is a LUT, a carry and a flip-flop.
-        let luts = |report: &Value, log: &str| {
+        let luts = |utilization: &Value, log: &str| {
             let count = log.split_once(" LCs used as DFF only")?.0.rsplit(' ').next()?.parse().ok()?;
-            report["utilization"]["ICESTORM_LC"]["used"].as_u64()?.checked_sub(count)
+            utilization["ICESTORM_LC"]["used"].as_u64()?.checked_sub(count)
         };
         Self {
             family: Family::Ice40,
             synthesis,
-            placer: Some(Placer { tool: Tool::NextpnrIce40, options, flip_flop, luts }),
+            placer: Some(Placer { tool: Tool::NextpnrIce40, options: options.to_vec(), flip_flop, luts }),
         }
     }
 }

@@ -114,7 +114,12 @@ impl Tool {
         if self == Tool::Clang {
             return Ok(clang::Installed::best()?.program.clone());
         }
-        let usual = || self.facts().programs.iter().find_map(|program| which::which(program).ok());
+        let usual = || {
+            let installed: Vec<PathBuf> = self.facts().programs.iter().filter_map(|it| which::which(it).ok()).collect();
+            let current =
+                installed.iter().find(|it| self == Tool::Yosys && installed.len() > 1 && is_current_yosys(it));
+            current.or(installed.first()).cloned()
+        };
         let missing = || Diagnostic::error(format!("cannot find `{}`", self.name())).help(self.remedy()).into();
         self.stated()?.or_else(usual).ok_or_else(missing)
     }
@@ -143,6 +148,14 @@ impl Tool {
         };
         Ok(line.unwrap_or_default().to_owned())
     }
+}
+
+/// Whether `program` maps for timing, as Yosys does from 0.36 on.
+fn is_current_yosys(program: &Path) -> bool {
+    let version = stdout(Command::new(program).arg("-V")).unwrap_or_default();
+    let numbers: Vec<u32> =
+        version.split(|letter: char| !letter.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect();
+    numbers[..] >= [0, 36][..]
 }
 
 /// Runs `command` to its end and captures its output. If it fails, the error quotes what it printed.

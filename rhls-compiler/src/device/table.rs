@@ -20,8 +20,10 @@ pub(super) struct Entry {
 }
 
 /// One figure of one kind of circuit, by its size.
+#[derive(Clone)]
 pub(super) struct Curve(Vec<Point>);
 
+#[derive(Clone)]
 struct Point {
     size: f64,
     figure: f64,

@@ -9,6 +9,11 @@ use crate::spec::Options;
 /// Picoseconds.
 pub(crate) type Delay = u32;
 
+/// The shortest cycle of an ECP5's block RAM: twice the shortest pulse in Project Trellis's database, at speed grade 6.
+pub const ECP5_BLOCK_RAM_NS: f64 = 2.0 * 2.359;
+/// From the factors of its DSP block to the output register, in the same database.
+pub const ECP5_PRODUCT_NS: f64 = 3.486;
+
 /// The share of the period that is kept back, beside one level of LUTs.
 const MARGIN: f64 = 0.06;
 
@@ -20,6 +25,7 @@ const CELLS_IN_A_LEVEL: f64 = 5_000.0;
 const CELLS_BESIDE_BLOCK: u64 = 150;
 
 /// The delay that one kind of circuit adds to a path, by its size.
+#[derive(Clone)]
 struct Delays(Curve);
 
 impl Delays {
@@ -28,6 +34,7 @@ impl Delays {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Timing {
     /// The period, less the time from one flip-flop straight to another.
     available: Delay,
@@ -35,6 +42,8 @@ pub(crate) struct Timing {
     hop: Delay,
     /// What is kept back of that for the longer wires of a whole design.
     margin: Delay,
+    /// What the size of the design adds to each way to or from a hard block.
+    pub(crate) distance: Delay,
     /// One level of LUTs.
     pub(crate) lut: Delay,
     /// How much later a block RAM's data comes than a flip-flop's.
@@ -96,9 +105,10 @@ impl Timing {
         let curve = |kind: &str| Delays(table.curve(kind, |entry| (entry.ns - hop) * 1e3));
         let (period, lut) = (1e6 / options.clock_mhz, curve("lut_levels").at(1));
         Self {
-            available: (period - hop * 1e3) as Delay,
+            available: ((period - hop * 1e3) as Delay).saturating_sub(options.corrections.margin_ps),
             hop: (hop * 1e3) as Delay,
             margin: lut + (period * MARGIN) as Delay,
+            distance: 0,
             lut,
             block_ram: curve("block_ram").at(0),
             add: curve("add"),
@@ -115,6 +125,22 @@ impl Timing {
         }
     }
 
+    /// For a design of about this `area`. Its hard blocks are further away, and its longest wires longer.
+    pub(crate) fn at_size(self, area: Area) -> Self {
+        let distance = self.distance_to_block(area).saturating_sub(self.lut / 2);
+        Self { distance, margin: self.margin + distance, ..self }
+    }
+
+    /// For logic that has turned out to be slower by `delay`.
+    pub(crate) fn tightened(&self, delay: Delay) -> Self {
+        Self { available: self.available.saturating_sub(delay), ..self.clone() }
+    }
+
+    /// Whether a path of this `delay` to or from so many hard `blocks` fits a cycle that has nothing else.
+    fn fits_alone(&self, delay: Delay, blocks: u32) -> bool {
+        delay + blocks * self.distance + self.lut <= self.available
+    }
+
     /// The time in a cycle that is left for logic.
     pub(crate) fn budget(&self) -> Delay {
         self.available.saturating_sub(self.margin)
@@ -122,7 +148,8 @@ impl Timing {
 
     /// The part of the margin that a recurrence may use. Its few paths are the ones that the placer keeps shortest.
     pub(crate) fn leeway(&self) -> Delay {
-        self.margin * 4 / 5
+        // In a short cycle one long wire weighs more, so more is kept back.
+        (self.margin * 4 / 5).min((self.hop + self.available) * 2 / 15)
     }
 
     /// Whether the combinational `node` overruns a cycle even by itself. A product has registers of its own for that.
@@ -137,7 +164,7 @@ impl Timing {
     /// It gets the input registers too if it needs them, or if `is_urgent` is false and they give it more room.
     pub(crate) fn product<E: Extension>(&self, logic: &Logic<E>, node: Value, is_urgent: bool) -> Option<Registered> {
         let InnerRegisters { product_setup, product_hop, .. } = self.inner_registers?;
-        BlockProduct::of(logic, node, 1).filter(|_| self.multiplier > self.budget())?;
+        BlockProduct::of(logic, node, 1).filter(|_| !self.fits_alone(self.multiplier + self.lut, 2))?;
         let room = if is_urgent { self.budget() + self.leeway() / 2 } else { self.budget().saturating_sub(self.lut) };
         let (setup, latency) = if product_setup <= room { (product_setup, 1) } else { (product_hop, 2) };
         Some(Registered { setup, latency, output: product_hop })
@@ -145,24 +172,14 @@ impl Timing {
 
     /// The time of a read of a block RAM through its output register. None unless it is too slow without that.
     pub(crate) fn registered_read(&self) -> Option<Registered> {
-        let output = self.inner_registers?.ram_output;
-        let is_needed = self.block_ram + self.ram_setup() > self.budget() + self.leeway();
+        let output = self.inner_registers?.ram_output + self.ram_setup();
+        let is_needed = !self.fits_alone(self.block_ram, 1);
         is_needed.then_some(Registered { setup: self.ram_setup(), latency: 2, output })
-    }
-
-    /// The period, less the time from one flip-flop straight to another.
-    pub(crate) fn available(&self) -> Delay {
-        self.available
     }
 
     /// The clock that a path of this `delay` allows.
     pub(crate) fn mhz_of(&self, delay: Delay) -> f64 {
         1e6 / f64::from(self.hop + delay)
-    }
-
-    /// Each level of LUTs in a whole design.
-    pub(crate) fn level(&self) -> Delay {
-        self.lut
     }
 
     /// What a net's wires add if it has so many `loads`. They lie in a square, whose side grows with the root.
@@ -177,7 +194,7 @@ impl Timing {
     }
 
     /// What the wires to a hard block add in a design of this `area`, since the blocks stand in a few rows.
-    pub(crate) fn distance_to_block(&self, area: Area) -> Delay {
+    fn distance_to_block(&self, area: Area) -> Delay {
         let cells = area.luts + CELLS_BESIDE_BLOCK * (area.dsps + area.brams).saturating_sub(1);
         (f64::from(self.lut) * (cells as f64 / CELLS_IN_A_LEVEL).sqrt()) as Delay
     }
@@ -185,6 +202,13 @@ impl Timing {
     /// To or from a register inside a hard block.
     pub(crate) fn block_hop(&self) -> Delay {
         self.inner_registers.map_or(0, |inner| inner.product_hop)
+    }
+
+    /// The slower of the kinds of hard block that a design has, and the highest clock that its inside allows.
+    pub(crate) fn slowest_block(&self, has_block_ram: bool, has_product: bool) -> Option<(&'static str, f64)> {
+        self.inner_registers?;
+        let ram = has_block_ram.then_some(("a block RAM", 1e3 / ECP5_BLOCK_RAM_NS));
+        ram.or(has_product.then_some(("a DSP block", 1e3 / ECP5_PRODUCT_NS)))
     }
 
     /// Through a multiplier to its output register.
@@ -260,7 +284,9 @@ impl Timing {
             }
             Pure::Mul => {
                 let widest = node.inputs.iter().map(|it| logic.signed_width(*it).min(logic.unsigned_width(*it))).max();
-                self.multiplier + self.add.at(node.width) * (widest.unwrap_or(0).saturating_sub(1) / TILE)
+                self.multiplier
+                    + self.distance
+                    + self.add.at(node.width) * (widest.unwrap_or(0).saturating_sub(1) / TILE)
             }
         }
     }

@@ -2,16 +2,21 @@
 //!
 //! The scheduler sees only the operations. This finds what the state machine, the stalls and the sharing add to them.
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::SecondaryMap;
 
 use crate::base::logic::{Kind, Pure, Value};
 use crate::device::timing::{Delay, Timing};
-use crate::device::{Area, Prices, RamShape, Reading};
+use crate::device::{Prices, RamShape, Reading};
 use crate::netlist::live::Live;
 use crate::netlist::order::{self, Step};
 use crate::netlist::{Definition, Leaf, Netlist, RamId, Style};
 use crate::spec::Device;
 use crate::spec::interface::Direction;
+
+/// Gates that are a function of more nets are timed by their structure alone.
+const LARGEST_SUPPORT: usize = 6;
 
 /// The slowest way through a design in one cycle.
 #[derive(Default)]
@@ -20,23 +25,38 @@ pub(crate) struct Path<'a> {
     pub(crate) delay: Delay,
     /// From where it starts, to the register that it ends in if there is one.
     pub(crate) nets: Vec<(&'a Netlist, Value)>,
+    /// Whether the design has such blocks anywhere.
+    pub(crate) has_block_ram: bool,
+    pub(crate) has_product: bool,
 }
 
-/// That of `netlist`, which takes `area`, and of the netlists inside it.
-pub(crate) fn critical_path<'a>(netlist: &'a Netlist, area: Area, timing: &Timing, device: Device) -> Path<'a> {
-    let (analysis, live) = Analysis::of(netlist, timing, device, timing.distance_to_block(area));
-    let own = analysis.ends(&live).into_iter().map(|end| (analysis.settles(end.net) + end.setup, end));
-    let own = own.max_by_key(|(delay, _)| *delay).map(|(delay, end)| Path { delay, nets: analysis.way_to(&end) });
-    let inner = netlist.instances.values().filter_map(|instance| match &instance.definition {
-        Definition::Netlist(inner) => Some(critical_path(inner, area, timing, device)),
-        Definition::Adapter(_) => None,
-    });
-    own.into_iter().chain(inner).max_by_key(|path| path.delay).unwrap_or_default()
+/// That of `netlist` and of the netlists inside it.
+pub(crate) fn critical_path<'a>(netlist: &'a Netlist, timing: &Timing, device: Device) -> Path<'a> {
+    let (analysis, live) = Analysis::of(netlist, timing, device);
+    let mut path = Path {
+        has_block_ram: live.rams.iter().any(|ram| netlist.rams[ram].style == Style::RegisteredBlock),
+        has_product: live.nets.iter().any(|net| matches!(netlist.other(net), Some(Leaf::Product(_)))),
+        ..Path::default()
+    };
+    let delay = |end: &End| analysis.settles(end.net) + end.setup;
+    if let Some(end) = analysis.ends(&live).into_iter().max_by_key(delay) {
+        (path.delay, path.nets) = (delay(&end), analysis.way_to(&end));
+    }
+    for instance in netlist.instances.values() {
+        let Definition::Netlist(inner) = &instance.definition else { continue };
+        let inner = critical_path(inner, timing, device);
+        path.has_block_ram |= inner.has_block_ram;
+        path.has_product |= inner.has_product;
+        if inner.delay > path.delay {
+            (path.delay, path.nets) = (inner.delay, inner.nets);
+        }
+    }
+    path
 }
 
 /// The delay of the slowest enable of a register.
 pub(crate) fn longest_stall(netlist: &Netlist, timing: &Timing, device: Device) -> Delay {
-    let (analysis, live) = Analysis::of(netlist, timing, device, 0);
+    let (analysis, live) = Analysis::of(netlist, timing, device);
     let registers =
         live.nets.iter().filter(|net| matches!(netlist.other(*net), Some(Leaf::Register { .. } | Leaf::Product(_))));
     registers.map(|register| analysis.settles(netlist[register].inputs[0])).max().unwrap_or(0)
@@ -66,6 +86,10 @@ fn is_wiring(netlist: &Netlist, net: Value) -> bool {
     netlist.pure(net).is_some_and(|op| op.is_wiring() || *op == Pure::Not) || netlist.other(net) == Some(&Leaf::Wire)
 }
 
+fn is_gate(netlist: &Netlist, net: Value) -> bool {
+    matches!(netlist.pure(net), Some(Pure::And | Pure::Or | Pure::Xor | Pure::Select | Pure::OneHot | Pure::Eq))
+}
+
 #[derive(Clone, Copy, Default)]
 struct Arrival {
     delay: Delay,
@@ -89,19 +113,21 @@ struct Analysis<'a, 't> {
     netlist: &'a Netlist,
     timing: &'t Timing,
     prices: Prices,
-    /// From the logic to a hard block, or back.
-    distance: Delay,
     loads: SecondaryMap<Value, u32>,
     arrivals: SecondaryMap<Value, Arrival>,
+    /// For gates and wiring, the other nets that they are a function of. None if those are many.
+    supports: SecondaryMap<Value, Option<BTreeSet<Value>>>,
 }
 
 impl<'a, 't> Analysis<'a, 't> {
-    fn of(netlist: &'a Netlist, timing: &'t Timing, device: Device, distance: Delay) -> (Self, Live) {
+    fn of(netlist: &'a Netlist, timing: &'t Timing, device: Device) -> (Self, Live) {
         let live = Live::of(netlist);
         let steps = order::of(netlist, &live);
         let (prices, loads) = (Prices::of(device), loads(netlist, &steps));
-        let mut analysis = Self { netlist, timing, prices, distance, loads, arrivals: SecondaryMap::new() };
+        let mut analysis =
+            Self { netlist, timing, prices, loads, arrivals: SecondaryMap::new(), supports: SecondaryMap::new() };
         for step in &steps {
+            analysis.supports[step.net] = analysis.support(step.net);
             analysis.arrivals[step.net] = analysis.arrival(step.net);
         }
         (analysis, live)
@@ -113,8 +139,19 @@ impl<'a, 't> Analysis<'a, 't> {
         if is_of_gates { delay.max(self.timing.lut) } else { delay }
     }
 
+    fn support(&self, net: Value) -> Option<BTreeSet<Value>> {
+        if !is_wiring(self.netlist, net) && !is_gate(self.netlist, net) {
+            return Some(BTreeSet::from([net]));
+        }
+        let mut support = BTreeSet::new();
+        for &input in &self.netlist[net].inputs {
+            support.extend(self.supports[input].as_ref()?);
+        }
+        Some(support).filter(|support| support.len() <= LARGEST_SUPPORT)
+    }
+
     fn arrival(&self, net: Value) -> Arrival {
-        let Self { netlist, timing, distance, .. } = *self;
+        let (netlist, timing, distance) = (self.netlist, self.timing, self.timing.distance);
         let inputs = &netlist[net].inputs;
         let latest = inputs.iter().copied().max_by_key(|input| self.settles(*input));
         if is_wiring(netlist, net) {
@@ -126,10 +163,10 @@ impl<'a, 't> Analysis<'a, 't> {
         let through = |delay: Delay| Arrival { delay: start + delay, latest, ..Arrival::default() };
         let launched = |delay: Delay| Arrival { delay, ..Arrival::default() };
         let mut arrival = match &netlist[net].kind {
-            Kind::Pure(Pure::And | Pure::Or | Pure::Xor | Pure::Select | Pure::OneHot | Pure::Eq) => {
+            _ if is_gate(netlist, net) => {
                 Arrival { delay: self.through_gates(net), is_of_gates: true, latest, ripple: 0 }
             }
-            Kind::Pure(Pure::Mul) => through(timing.logic(netlist, net) + 2 * distance),
+            Kind::Pure(Pure::Mul) => through(timing.logic(netlist, net) + distance),
             Kind::Pure(_) => {
                 let (delay, ripple) = (timing.logic(netlist, net), timing.ripple(netlist, net));
                 let overlap = latest.map_or(0, |input| self.arrivals[input].ripple.min(ripple));
@@ -153,17 +190,24 @@ impl<'a, 't> Analysis<'a, 't> {
     /// Synthesis builds gates as a tree of LUTs in which late inputs have short ways. One with `n` inputs that come at
     /// once has `log4(n)` levels, so an input that comes a level later counts as four.
     fn through_gates(&self, net: Value) -> Delay {
-        let (netlist, level) = (self.netlist, f64::from(self.timing.level()));
-        let inputs = netlist[net].inputs.iter().filter(|input| netlist.bits(**input).is_none());
-        let (mut weight, mut last) = (0.0, 0);
-        for &input in inputs {
-            let bits = if netlist.pure(net) == Some(&Pure::Eq) { netlist.width(input) } else { 1 };
-            weight += f64::from(bits) * 4f64.powf(f64::from(self.arrivals[input].delay) / level);
-            last = last.max(self.arrivals[input].delay);
+        let (netlist, level) = (self.netlist, f64::from(self.timing.lut));
+        let tree = |inputs: &mut dyn Iterator<Item = (Value, u32)>| {
+            let weights =
+                inputs.map(|(input, bits)| f64::from(bits) * 4f64.powf(f64::from(self.arrivals[input].delay) / level));
+            (level * weights.sum::<f64>().max(1.0).log(4.0)) as Delay
+        };
+        let inputs = || netlist[net].inputs.iter().copied().filter(|input| netlist.bits(*input).is_none());
+        let bits = |input: Value| if netlist.pure(net) == Some(&Pure::Eq) { netlist.width(input) } else { 1 };
+        let mut delay = tree(&mut inputs().map(|input| (input, bits(input))));
+        if netlist.width(net) > 1 {
+            // A chain of gates on whole words stays one, since a tree would be larger.
+            delay =
+                delay.max(inputs().map(|input| self.arrivals[input].delay).max().unwrap_or(0) + self.timing.lut / 2);
         }
-        // A chain of gates on whole words stays one, since a tree would be larger.
-        let least = if netlist.width(net) > 1 { last + self.timing.level() / 2 } else { last };
-        least.max((level * weight.max(1.0).log(4.0)) as Delay)
+        // In a CRC the same few bits come by many ways, and count only once.
+        let of_support =
+            |support: &BTreeSet<Value>| tree(&mut support.iter().map(|source| (*source, netlist.width(*source))));
+        self.supports[net].as_ref().map_or(delay, |support| delay.min(of_support(support) + self.timing.lut / 2))
     }
 
     fn is_of_blocks(&self, id: RamId) -> bool {
@@ -174,7 +218,7 @@ impl<'a, 't> Analysis<'a, 't> {
     }
 
     fn ends(&self, live: &Live) -> Vec<End> {
-        let Self { netlist, timing, distance, .. } = *self;
+        let (netlist, timing, distance) = (self.netlist, self.timing, self.timing.distance);
         let mut ends = Vec::new();
         for register in live.nets.iter() {
             let setup = match netlist.other(register) {

@@ -23,15 +23,14 @@ mod values;
 
 pub(crate) use self::probes::{Event, Probe};
 use crate::base::logic::{Scope, Value};
-use crate::device::timing::Timing;
 use crate::estimate::area;
 use crate::estimate::timing::longest_stall;
 use crate::ir::{Graph, Op};
 use crate::netlist::Netlist;
 use crate::plan::thresholds;
 use crate::schedule::Schedule;
+use crate::spec::Device;
 use crate::spec::interface::Interface;
-use crate::spec::{Device, Options};
 use channels::Channels;
 use circuit::Circuit;
 use control::{States, Tasks, Waits, hazards, machine, polling};
@@ -62,8 +61,8 @@ enum Stalls {
 }
 
 /// Builds the circuit with direct stalls. If that misses the clock, it keeps one with registered stalls if that is faster.
-pub(crate) fn run(graph: &Graph, schedule: &Schedule, name: &str, probes: &[Probe], options: &Options) -> Module {
-    let (device, timing) = (options.device, Timing::new(options));
+pub(crate) fn run(graph: &Graph, schedule: &Schedule, name: &str, probes: &[Probe], device: Device) -> Module {
+    let timing = &schedule.timing;
     let with = |stalls| {
         let mut module = smallest(&ScheduledGraph::new(graph, schedule, stalls), name, probes, device);
         module.netlist.copy_enables(timing.most_loads());
@@ -73,7 +72,7 @@ pub(crate) fn run(graph: &Graph, schedule: &Schedule, name: &str, probes: &[Prob
     if !graph.operations().any(|(_, op)| matches!(op, Op::Push(_))) {
         return direct;
     }
-    let delay = |module: &Module| longest_stall(&module.netlist, &timing, device);
+    let delay = |module: &Module| longest_stall(&module.netlist, timing, device);
     let directly = delay(&direct);
     if directly <= timing.budget() {
         return direct;

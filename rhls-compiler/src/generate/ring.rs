@@ -93,6 +93,14 @@ impl<'a> Ring<'a> {
         let head = self.counter(net, "head", leaves);
         let tail = self.counter(net, "tail", arrival.valid);
         let word = self.storage(net, Style::Lut, arrival, tail, head);
-        Front { word, is_empty: net.eq(head, tail) }
+
+        // A register, since it may stop a task.
+        let has_any = flags::declare(net, &format!("{}_has_any", self.name));
+        let (changes, past_head) = (net.xor(arrival.valid, leaves), net.add_int(head, 1));
+        let is_last = net.eq(past_head, tail);
+        let empties = net.and_not(is_last, arrival.valid);
+        let stays = net.not(empties);
+        net.drive(has_any, changes, stays);
+        Front { word, is_empty: net.not(has_any) }
     }
 }

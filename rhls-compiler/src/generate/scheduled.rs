@@ -128,6 +128,11 @@ impl<'a> ScheduledGraph<'a> {
         self.schedule.registered_rams.contains(memory)
     }
 
+    /// Whether the clock is too fast for a block RAM without its output register.
+    pub(crate) fn registers_reads(&self) -> bool {
+        self.schedule.timing.registered_read().is_some()
+    }
+
     pub(crate) fn as_final(&self, value: Value) -> Option<Final> {
         if self.other(value) != Some(&Op::Final) {
             return None;

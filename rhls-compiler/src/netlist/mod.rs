@@ -14,6 +14,7 @@ pub(crate) mod live;
 mod module;
 pub(crate) mod names;
 pub(crate) mod order;
+pub(crate) mod origin;
 mod ram;
 mod text;
 pub(crate) mod verilog;

@@ -8,6 +8,7 @@ use cranelift_entity::EntitySet;
 use super::clocked::Clocked;
 use super::expression::{Expressions, join, range, slice};
 use super::live::Live;
+use super::origin::Origins;
 use super::{Connection, Definition, Instance, Leaf, Netlist, Style, cells, ram, write};
 use crate::base::logic::{Scope, Value};
 use crate::spec::Device;
@@ -81,10 +82,17 @@ impl<'a> ModuleWriter<'a> {
         [attribute, direction, Some(&typed)].into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    pub(super) fn instantiate(&mut self, definition: &str, connections: &str) {
+    /// Those of the nets that it drives, by their names.
+    pub(super) fn origins(&mut self) -> Origins {
+        self.own.iter().map(|net| (self.expressions.name(*net), self.design.netlist.origin(*net))).collect()
+    }
+
+    /// Gives the name of the instance.
+    pub(super) fn instantiate(&mut self, definition: &str, connections: &str) -> String {
         // Linters object if a net inside has the instance's name. Those all end in a number.
         let instance = self.expressions.names.numbered_with_ending(definition, "_inst");
         let _ = writeln!(self.statements, "  {definition} {instance} (\n      {connections});");
+        instance
     }
 
     fn write_statements(&mut self) {

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use super::expression::{join, range};
 use super::live::Live;
 use super::module::{Design, ModuleWriter};
+use super::origin::{Origin, Origins};
 use super::{Definition, Netlist, adapter, cells, dsp_registers};
 use crate::base::logic::{Pure, Scope, Value};
 use crate::spec::Device;
@@ -17,22 +18,37 @@ use crate::spec::interface::{Direction, Port};
 /// How many one-bit gates are written into one expression.
 const MOST_GATES: u32 = 6;
 
-pub(crate) fn print(netlist: &Netlist, device: Device) -> String {
+pub(crate) struct Printed {
+    pub(crate) text: String,
+    /// What each of its nets stands for.
+    pub(crate) origins: Origins,
+}
+
+pub(crate) fn print(netlist: &Netlist, device: Device) -> Printed {
     let version = env!("CARGO_PKG_VERSION");
     let header =
         format!("// Written by rhls {version}.\n`default_nettype none\n/* verilator lint_off DECLFILENAME */\n");
-    format!("{header}{}\n`default_nettype wire\n", definitions(netlist, device))
+    let mut origins = Origins::new();
+    let definitions = definitions(netlist, device, "", &mut origins);
+    Printed { text: format!("{header}{definitions}\n`default_nettype wire\n"), origins }
 }
 
-fn definitions(netlist: &Netlist, device: Device) -> String {
+/// `path` leads to the instance of `netlist`.
+fn definitions(netlist: &Netlist, device: Device, path: &str, origins: &mut Origins) -> String {
     let (mut text, mut adapters) = (String::new(), Vec::new());
     for instance in netlist.instances.values() {
         match &instance.definition {
-            Definition::Netlist(inner) => text += &definitions(inner, device),
-            Definition::Adapter(adapter) => adapters.push(adapter.name()),
+            Definition::Netlist(inner) => {
+                text += &definitions(inner, device, &format!("{path}{}.", instance.name), origins)
+            }
+            Definition::Adapter(adapter) => {
+                let origin = Origin { name: "a bus adapter".to_owned(), span: instance.origin.clone() };
+                origins.insert(format!("{path}{}", instance.name), origin);
+                adapters.push(adapter.name());
+            }
         }
     }
-    let own = own_modules(netlist, device);
+    let own = own_modules(netlist, device, path, origins);
     if netlist.instances.is_empty() {
         return own;
     }
@@ -45,7 +61,7 @@ fn definitions(netlist: &Netlist, device: Device) -> String {
 }
 
 /// The module itself, and one definition for each set of its scopes that are equal.
-fn own_modules(netlist: &Netlist, device: Device) -> String {
+fn own_modules(netlist: &Netlist, device: Device, path: &str, origins: &mut Origins) -> String {
     let live = Live::of(netlist);
     let declared = nets_to_declare(netlist, &live);
     let kept_registers = if device == Device::Ice40Up5k { dsp_registers::to_keep(netlist) } else { HashSet::new() };
@@ -82,9 +98,12 @@ fn own_modules(netlist: &Netlist, device: Device) -> String {
         }
         used.extend(inputs);
         let own_name = &netlist.modules[module].name;
+        let own_origins = inner.origins();
         let definition = *definitions.entry(inner.finish(&ports, &used)).or_insert(own_name);
-        top.instantiate(definition, &join(&connections, ", "));
+        let instance = top.instantiate(definition, &join(&connections, ", "));
+        origins.extend(own_origins.into_iter().map(|(name, origin)| (format!("{path}{instance}.{name}"), origin)));
     }
+    origins.extend(top.origins().into_iter().map(|(name, origin)| (format!("{path}{name}"), origin)));
 
     let mut used = top.own().to_vec();
     used.extend(crossing.iter().filter(|net| netlist[**net].scope != Scope::TOP));

@@ -5,6 +5,7 @@ mod baseline;
 pub(crate) mod budget;
 pub(crate) mod calls;
 mod changes;
+pub(crate) mod clock;
 mod depths;
 pub(crate) mod effect;
 pub(crate) mod endless;

@@ -221,3 +221,7 @@ pub(crate) const CYCLES_OF_HANDOVER: u64 = 10;
 
 /// An array of larger structs does not get a bank for each of their words.
 pub(super) const MOST_FIELDS: u64 = 32;
+
+/// The netlist's timing is on the hopeful side, and rarely 15% short of what a router reaches. So a design whose estimate
+/// is below this share of the clock is said to miss it.
+pub(super) const SURELY_MISSED: f64 = 0.85;

@@ -92,7 +92,7 @@ impl Model<'_> {
             Op::Push(channel) => self.channel_cost(Resource::Push(channel)),
             // The value is there whenever the guard is known.
             Op::Pop(channel) => {
-                let is_deep = graph.tables.channels[channel].is_deep();
+                let is_deep = graph.tables.channels[channel].is_deep() && timing.registered_read().is_none();
                 let output_delay = if is_deep { timing.block_ram } else { timing.lut_ram(32) };
                 Cost { output_delay, ..self.channel_cost(Resource::Pop(channel)) }
             }

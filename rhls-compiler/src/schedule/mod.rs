@@ -40,6 +40,7 @@ use serde::Serialize;
 use crate::analysis::demand::Cube;
 use crate::base::Diagnostic;
 use crate::base::logic::{Scope, Value};
+use crate::device::timing::Timing;
 use crate::ir::{ChannelId, Graph, MemoryId};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
@@ -186,6 +187,8 @@ impl Body {
 
 pub(crate) struct Schedule {
     bodies: SecondaryMap<Scope, Option<Body>>,
+    /// The delays that it was made for.
+    pub(crate) timing: Timing,
     /// The rematerialized nodes: so cheap that they are built again at each use, and so have no slot.
     pub(crate) rematerialized: EntitySet<Value>,
     pub(crate) units: IndexMap<UnitKind, Unit>,
@@ -236,6 +239,6 @@ pub(crate) fn run(graph: &Graph, regions: impl Iterator<Item = Scope>, options: 
         requests::pad(graph, region, &mut body);
         bodies[region] = Some(body);
     }
-    let Model { rematerialized, units, registered_rams, tasks, .. } = model;
-    Schedule { bodies, rematerialized, units, registered_rams, tasks }
+    let Model { timing, rematerialized, units, registered_rams, tasks, .. } = model;
+    Schedule { bodies, timing, rematerialized, units, registered_rams, tasks }
 }

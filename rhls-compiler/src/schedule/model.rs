@@ -13,12 +13,12 @@ use crate::analysis::overlap::Reach;
 use crate::base::logic::{Pure, Scope, Value};
 use crate::device::tiling::DEEPEST_TILED;
 use crate::device::timing::{Delay, Timing};
-use crate::device::{Prices, RamShape, Reading};
+use crate::device::{Area, Prices, RamShape, Reading};
 use crate::ir::operands::{guard, initial_values, site_of_final, word_index};
 use crate::ir::{Graph, MemoryId, MemoryKind, Op, Region};
 use crate::operator::Operator;
 use crate::operator::unit::Unit;
-use crate::spec::{Options, Schedule as Mode};
+use crate::spec::{Corrections, Options, Schedule as Mode};
 
 /// A condition of more terms than this gets a register.
 const MOST_REMATERIALIZED_TERMS: u32 = 16;
@@ -55,7 +55,7 @@ impl<'a> Model<'a> {
     pub(super) fn new(graph: &'a Graph, options: &Options, policy: Policy) -> Self {
         let reach = Reach::of(graph);
         let demand = Demand::of(graph);
-        let timing = Timing::new(options);
+        let timing = Timing::new(options).at_size(rough_area(graph));
         let mut model = Self {
             graph,
             registered_rams: registered_rams(graph, &timing, options),
@@ -81,7 +81,8 @@ impl<'a> Model<'a> {
         model.find_rematerialized(&live);
         model.require_slack_at_region_ends();
         model.propagate_slack(&live);
-        model.count_operations();
+        model.correct(&live, &options.corrections);
+        model.count_operations(&options.corrections);
         model
     }
 
@@ -150,9 +151,44 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// Counts the users of each memory and operator, and builds the units that the operators may get.
-    fn count_operations(&mut self) {
+    /// Makes results settle sooner where a router has found them late. A path that ends in a memory is known by the line
+    /// that declares that, and one that ends in the state machine by the line of its loop.
+    fn correct(&mut self, live: &[Value], corrections: &Corrections) {
+        if corrections.lines_ps.is_empty() {
+            return;
+        }
         let graph = self.graph;
+        let mut sooner = SecondaryMap::<Value, Delay>::new();
+        for region in graph.live_regions().map(|region| &graph.regions[region]) {
+            for (&variable, &next) in region.variables.iter().zip(&region.next) {
+                sooner[next] = sooner[next].max(corrections.of(graph[variable].span.as_ref()));
+            }
+        }
+        for &node in live.iter().rev() {
+            let of_loop = graph.regions[graph[node].scope].facts.span.as_ref().filter(|_| graph.width(node) == 1);
+            sooner[node] = sooner[node].max(corrections.of(graph[node].span.as_ref())).max(corrections.of(of_loop));
+            self.required_slack[node] += sooner[node];
+
+            let object =
+                graph.memory_of(node).and_then(|memory| graph.tables.objects.get(graph.tables.memories[memory].object));
+            let of_memory = corrections.of(object.and_then(|object| object.span.as_ref()));
+            let passed_on = if self.rematerialized.contains(node) { sooner[node] } else { of_memory };
+            for &input in &graph[node].inputs {
+                sooner[input] = sooner[input].max(passed_on);
+            }
+        }
+    }
+
+    /// Counts the users of each memory and operator, and builds the units that the operators may get.
+    fn count_operations(&mut self, corrections: &Corrections) {
+        let graph = self.graph;
+        let mut slower_by = HashMap::<Operator, Delay>::new();
+        for (node, op) in graph.operations() {
+            if let Op::Operator(operator) = *op {
+                let most = slower_by.entry(operator).or_default();
+                *most = corrections.of(graph[node].span.as_ref()).max(*most);
+            }
+        }
         for (node, op) in graph.operations() {
             if let Some(memory) = op.memory() {
                 self.access_counts[memory] += 1;
@@ -164,7 +200,10 @@ impl<'a> Model<'a> {
                 || requests::most_units(graph, graph[node].scope, operator) < u32::MAX;
             for kind in [UnitKind::of(operator, false), UnitKind::of(operator, true)] {
                 let build = if kind.iterative { Unit::compact } else { Unit::pipelined };
-                let unit = self.units.entry(kind).or_insert_with(|| build(operator, &self.timing));
+                let unit = self
+                    .units
+                    .entry(kind)
+                    .or_insert_with(|| build(operator, &self.timing.tightened(slower_by[&operator])));
                 if must_share && matches!(operator, Operator::Multiply { .. }) {
                     unit.make_sharable();
                 }
@@ -201,6 +240,34 @@ impl<'a> Model<'a> {
         let takes_cycles = self.units[&UnitKind::own(operator)].latency() > 0;
         UnitKind::of(operator, iterative && takes_cycles)
     }
+}
+
+/// Enough to tell a small design from a large one: a LUT for each bit of logic, and units as if none were shared by more
+/// than a few operations.
+fn rough_area(graph: &Graph) -> Area {
+    const USERS_OF_A_UNIT: u64 = 4;
+    const LUTS_FOR_BIT_OF_UNIT: u64 = 16;
+    let mut area = Area::default();
+    let mut users = HashMap::<Operator, u64>::new();
+    for node in graph.live_regions().flat_map(|region| &graph.regions[region].nodes) {
+        match (graph.pure(*node), graph.other(*node)) {
+            (Some(Pure::Mul), _) => area.dsps += 1,
+            (Some(_), _) if !is_free(graph, *node) => area.luts += u64::from(graph.width(*node)),
+            (_, Some(&Op::Operator(operator))) => *users.entry(operator).or_default() += 1,
+            _ => {}
+        }
+    }
+    for (operator, users) in users {
+        let unit = Area {
+            dsps: operator.dsp_blocks() as u64,
+            ..Area::luts(LUTS_FOR_BIT_OF_UNIT * u64::from(operator.width()))
+        };
+        area += unit * users.div_ceil(USERS_OF_A_UNIT);
+    }
+    let memories = graph.tables.memories.values();
+    area.brams =
+        memories.filter(|memory| memory.kind == MemoryKind::BlockRam && memory.banks.is_empty()).count() as u64;
+    area
 }
 
 /// Those that need the register at this clock, and that synthesis would make of blocks too.

@@ -1,5 +1,6 @@
 //! The compiler's inputs and outputs, as data.
 
+mod corrections;
 pub mod directive;
 pub(crate) mod economy;
 pub mod interface;
@@ -10,6 +11,7 @@ mod options;
 pub mod shell;
 pub mod signature;
 
+pub use corrections::Corrections;
 pub use limits::Limits;
 pub use llvm_module::LlvmModule;
 pub use options::{Arrays, Device, Options, Schedule, Stage};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Limits;
+use super::{Corrections, Limits};
 
 /// How to compile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub struct Options {
     pub limits: Limits,
     /// The fewest slots of the streams of these names.
     pub depths: BTreeMap<String, u64>,
+    /// What placing and routing the kernel has taught.
+    pub corrections: Corrections,
     /// The triple that the modules were compiled for, which the report states.
     pub target: String,
     /// When operations are ordered.
@@ -50,6 +52,7 @@ impl Default for Options {
             budget: 25.0,
             limits: Limits::default(),
             depths: BTreeMap::new(),
+            corrections: Corrections::default(),
             target: String::new(),
             schedule: Schedule::Auto,
             memory_latency: 1,

@@ -105,8 +105,9 @@ impl Parts<'_> {
 
     fn axi_master(&self, master: Master) -> Area {
         let burst = master.address_bits - master.beat_bytes.ilog2() + LENGTH;
-        let beats = self.0.multiplexer(master.writers.into(), 9 * master.beat_bytes + 1);
-        self.turns(master.readers, burst) + self.turns(master.writers, burst) + beats
+        let beats = self.0.multiplexer(master.writers.into(), 9 * master.beat_bytes);
+        let beat_counter = if master.writers > 0 { self.counter(LENGTH) } else { Area::default() };
+        self.turns(master.readers, burst) + self.turns(master.writers, burst) + beats + beat_counter
     }
 
     fn wishbone_master(&self, master: Master) -> Area {
@@ -124,15 +125,16 @@ impl Parts<'_> {
         if bursts.writes {
             area += self.history(client) + self.axi_writer(client, bursts);
         }
-        if bursts.reads && bursts.writes {
+        let orders = u64::from(bursts.reads_wait) + u64::from(bursts.writes_wait);
+        if orders > 0 {
             let numbers = self.0.lut_ram(RamShape::simple(256, NUMBER, Reading::FromRegister));
-            let rival = self.slice(NUMBER, true, true) + self.0.multiplexer(2, NUMBER);
-            area += numbers * 2 + rival + self.counter(NUMBER) * 4 + self.0.adder(NUMBER) * 4;
+            let rival = self.slice(NUMBER, true, true) + self.0.multiplexer(orders, NUMBER);
+            area += (numbers + (self.counter(NUMBER) + self.0.adder(NUMBER)) * 2) * orders + rival;
         }
         area
     }
 
-    /// Without the numbers, which only a port that both reads and writes needs.
+    /// Without the numbers, which only a port that keeps an order needs.
     fn history(&self, client: Client) -> Area {
         let in_page = 12 - client.beat_bytes.ilog2();
         registers(beat_address(client)) + self.equal(beat_address(client)) + self.equal(in_page) + self.0.adder(in_page)
@@ -141,7 +143,7 @@ impl Parts<'_> {
     /// What the reader and the writer both have, to gather a burst and to offer it.
     fn bursts(&self, client: Client) -> Area {
         let in_flight = self.counter(IN_FLIGHT) + self.0.adder(IN_FLIGHT);
-        let queue = self.fifo(beat_address(client) + LENGTH, 2);
+        let queue = self.slice(beat_address(client) + LENGTH, true, true);
         registers(beat_address(client)) + self.counter(LENGTH) + in_flight + queue + self.control(18)
     }
 
@@ -154,10 +156,11 @@ impl Parts<'_> {
 
     fn axi_writer(&self, client: Client, bursts: Bursts) -> Area {
         let address_bits = |most: u32| most.next_power_of_two().ilog2() + 1;
-        let beat = 9 * client.beat_bytes + 1;
+        let beat = 9 * client.beat_bytes;
         let queues = self.fifo(beat, address_bits(bursts.longest_write))
-            + self.fifo(NUMBER, address_bits(bursts.writes_outstanding));
-        let numbers = (self.counter(NUMBER) + self.0.adder(NUMBER)) * 2 + registers(NUMBER) + self.equal(NUMBER);
+            + self.fifo(if bursts.reads_wait { NUMBER } else { 0 }, address_bits(bursts.writes_outstanding));
+        let counts = 1 + u64::from(bursts.reads_wait);
+        let numbers = (self.counter(NUMBER) + self.0.adder(NUMBER)) * counts + self.equal(NUMBER);
         self.bursts(client) + queues + numbers + registers(beat + 8) + self.control(2 * client.beat_bytes + 14)
     }
 

@@ -21,7 +21,7 @@ pub(crate) fn id(plan: &Plan<'_>, source: &Source<'_>, outer: &Interface) -> u32
         let adapter = if let Hardware::Adapter(adapter) = &connection.hardware { Some(adapter) } else { None };
         adapters.push((&connection.name, adapter));
     }
-    let circuits = [&verilog::print(&source.core, source.device), &*plan.graph.tables.verilog].map(anonymous);
+    let circuits = [&verilog::print(&source.core, source.device).text, &*plan.graph.tables.verilog].map(anonymous);
     let kernel = source.kernel;
     let facts = (&kernel.name, types, adapters, &kernel.result, plan.protocol, outer.trap_sites.len(), circuits);
     let text = serde_json::to_vec(&facts).expect("it is plain data");

@@ -8,7 +8,9 @@ use crate::generate::Net;
 use crate::ir::{Exposure, MemoryId};
 use crate::netlist::Instance;
 use crate::netlist::adapter::{self, AdapterModule, Bursts};
+use crate::plan::ports::hazards::Hazards;
 use crate::plan::ports::{Member, Plan, Treatment};
+use crate::schedule::Schedule;
 use crate::spec::interface::Direction::{self, Input, Output};
 use crate::spec::interface::{Bus, Hardware, Interface};
 use crate::spec::shell::{Client, Family, Master};
@@ -46,10 +48,11 @@ pub(super) struct Masters {
 struct CorePort<'a> {
     memory: MemoryId,
     bus: &'a Bus,
+    hazards: Hazards,
 }
 
 /// The ports that stay as they are go in `plain`.
-pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, plain: &mut Vec<Bus>) -> Masters {
+pub(super) fn build(plan: &Plan<'_>, schedule: &Schedule, top: &mut Top<'_>, plain: &mut Vec<Bus>) -> Masters {
     let core = top.core;
     let mut bundles: IndexMap<(Family, &str), Vec<CorePort<'_>>> = IndexMap::new();
     let mut routes = Vec::new();
@@ -66,7 +69,7 @@ pub(super) fn build(plan: &Plan<'_>, top: &mut Top<'_>, plain: &mut Vec<Bus>) ->
             let master = entry.index();
             let clients = entry.or_default();
             routes.push(Route::Client { master, client: clients.len() });
-            clients.push(CorePort { memory, bus });
+            clients.push(CorePort { memory, bus, hazards: Hazards::of(plan.graph, schedule, memory) });
         } else if member.is_some_and(|member| matches!(member.treatment, Treatment::Handshake(_))) {
             routes.push(Route::Sequence);
         } else {
@@ -223,6 +226,8 @@ fn bursts(plan: &Plan<'_>, client: &CorePort<'_>, beat_bytes: u32) -> Bursts {
     Bursts {
         reads: client.bus.read.is_some(),
         writes: client.bus.write.is_some(),
+        reads_wait: client.hazards.read_after_write,
+        writes_wait: client.hazards.write_after_read,
         longest_read: routing.read_burst(),
         longest_write: routing.write_burst(),
         gather: memory.gather,
@@ -247,7 +252,7 @@ fn links(family: Family, shape: adapter::Master) -> Vec<Link> {
         Family::Axi => vec![
             Signals(Input, 1, "read_asks read_room write_asks"),
             Signals(Input, address + 12, "read_burst write_burst"),
-            Signals(Input, 9 * beat + 1, "write_beat"),
+            Signals(Input, 9 * beat, "write_beat"),
             Signals(Output, 1, "read_granted arrives write_granted beat_taken confirmed"),
         ],
         Family::Wishbone => vec![

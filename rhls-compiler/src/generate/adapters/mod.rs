@@ -23,6 +23,7 @@ use super::Module;
 use crate::base::Diagnostic;
 use crate::netlist::Netlist;
 use crate::plan::ports::{Plan, Treatment};
+use crate::schedule::Schedule;
 use crate::spec::interface::{Hardware, Interface};
 use crate::spec::shell::{Adapter, Address, Protocol, Shell};
 use crate::spec::signature::Kernel;
@@ -33,6 +34,7 @@ pub(crate) struct Source<'a> {
     pub(crate) modules: &'a [LlvmModule],
     pub(crate) kernel: &'a Kernel,
     pub(crate) device: Device,
+    pub(crate) schedule: &'a Schedule,
     pub(crate) core: Netlist,
 }
 
@@ -51,7 +53,7 @@ impl Plan<'_> {
         let mut top = Top::new(net, core);
         let mut registers = Registers::new(self, &mut top, kernel)?;
         let mut outer = Interface { module: top.net.module_name().to_owned(), buses: Vec::new(), ..core.clone() };
-        let Masters { masters, routes } = masters::build(self, &mut top, &mut outer.buses);
+        let Masters { masters, routes } = masters::build(self, source.schedule, &mut top, &mut outer.buses);
 
         for (index, (connection, member)) in outer.connections_mut().zip(&self.members).enumerate() {
             top.net.span = member.object.span.clone().or(kernel.span.clone());

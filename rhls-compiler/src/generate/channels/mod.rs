@@ -1,5 +1,6 @@
 //! Builds each channel as a queue, or as the ports of a stream argument. A task waits while one is empty or full.
 
+mod front;
 mod queue;
 pub(super) mod slack;
 mod stream;

@@ -7,6 +7,7 @@
 //!     oldest <= readable <= written <= reserved
 //! ```
 
+use super::front::{Ends, Head, Split};
 use super::{Channels, Inlet, Users, slack};
 use crate::base::logic::Value;
 use crate::generate::circuit::Circuit;
@@ -35,9 +36,6 @@ struct WriteEnd {
 /// The end at which words are taken.
 struct ReadEnd {
     oldest: Net,
-    readable: Net,
-    /// What the RAM is asked for.
-    address: Net,
     /// `oldest` after this cycle's pop.
     after_pop: Net,
     /// `reserved` after this cycle's fill.
@@ -52,12 +50,13 @@ struct Events {
 }
 
 struct Status {
+    depth: u64,
     /// No word can be taken now.
     is_empty: Net,
     is_full: Net,
     /// It is empty, and no word is on its way either.
     is_drained: Net,
-    /// The words that can be taken now.
+    /// The words that can be taken one after another from now on.
     size: Net,
     /// The slots that are not free.
     taken: Net,
@@ -72,8 +71,11 @@ pub(super) fn build(
 ) -> BuiltQueue {
     let graph = circuit.graph;
     let channel = &graph.tables.channels[id];
-    let ring = Ring::new(&channel.name, slots(graph, channel, users));
-    let style = if channel.is_deep() || ring.depth() > DEEPEST_QUEUE_IN_LUTS { Style::Block } else { Style::Lut };
+    let slots = slots(graph, channel, users);
+    let is_in_block = channel.is_deep() || slots.next_power_of_two() > DEEPEST_QUEUE_IN_LUTS;
+    let split = (is_in_block && channel.width > 0).then(|| Split::of(slots, graph.registers_reads())).flatten();
+    let ring = Ring::new(&channel.name, split.map_or(slots, Split::depth));
+    let depth = split.map_or(ring.depth(), Split::depth);
     let is_fetched = users.fills.first().is_some_and(|fill| matches!(graph.other(*fill), Some(Op::Fetch(..))));
 
     let filled = circuit.any_commits(&users.fills);
@@ -86,30 +88,34 @@ pub(super) fn build(
         WriteEnd { arrival: Arrival { valid: filled, word }, written: reserved, reserved }
     };
     let mut cleared = circuit.any_commits(&users.clears);
-    let head = channels.head(circuit, id);
+    let head_wire = channels.head(circuit, id);
 
     let net = &mut circuit.net;
     if channel.kind == ChannelKind::Local {
         cleared = net.or(cleared, done);
     }
-    let read = read_end(net, &ring, style, &write, &Events { filled, popped, cleared });
-    if channel.width > 0 {
-        let word = ring.storage(net, style, write.arrival, write.written, read.address);
-        net.assign(head, word);
-    }
-    let status = status(net, &ring, &read, &write);
+    let events = Events { filled, popped, cleared };
+    let read = read_end(net, &ring, &write, &events);
+    let head = match split {
+        Some(split) => {
+            let ends = Ends { written: write.written, oldest: read.oldest, cleared, after_clear: read.after_fill };
+            split.build(net, &channel.name, &ring, write.arrival, &ends)
+        }
+        None => plain_head(net, &ring, if is_in_block { Style::Block } else { Style::Lut }, &write, &read, cleared),
+    };
+    net.assign(head_wire, head.word);
+    let status = status(net, &channel.name, depth, read.oldest, &write, &head, &events);
     if slack::suits(graph, channel, users) {
-        slack::stop_when_crowded(circuit, users, &ring, status.taken);
+        slack::stop_when_crowded(circuit, users, depth, status.taken);
     } else {
         make_fills_wait(circuit, users, status.is_full);
     }
-    make_readers_wait(circuit, users, &ring, &status);
+    make_readers_wait(circuit, users, &status);
 
     if channel.is_own() {
         let occupancy = circuit.net.sub(read.after_fill, read.after_pop);
         probes::report_occupancy(&mut circuit.net, channels.next_queue_number(), filled, occupancy);
     }
-    let depth = ring.depth();
     BuiltQueue {
         description: Queue { name: channel.name.clone(), added: !channel.is_own(), width: channel.width, depth },
         inlet: is_fetched.then_some(Inlet { arrival: write.arrival, depth }),
@@ -167,7 +173,7 @@ fn fetching_end(circuit: &mut Circuit, channel: &Channel, ring: &Ring, reserved:
     WriteEnd { arrival: Arrival { valid, word }, written, reserved }
 }
 
-fn read_end(net: &mut Netlist, ring: &Ring, style: Style, write: &WriteEnd, events: &Events) -> ReadEnd {
+fn read_end(net: &mut Netlist, ring: &Ring, write: &WriteEnd, events: &Events) -> ReadEnd {
     let oldest = ring.pointer(net, "oldest");
     let past_oldest = net.add_int(oldest, 1);
     let past_reserved = net.add_int(write.reserved, 1);
@@ -175,24 +181,55 @@ fn read_end(net: &mut Netlist, ring: &Ring, style: Style, write: &WriteEnd, even
     let after_fill = net.select(events.filled, past_reserved, write.reserved);
     let next_oldest = net.select(events.cleared, after_fill, after_pop);
     flags::drive_always(net, oldest, next_oldest);
+    ReadEnd { oldest, after_pop, after_fill }
+}
+
+/// The words in one RAM.
+fn plain_head(net: &mut Netlist, ring: &Ring, style: Style, write: &WriteEnd, read: &ReadEnd, cleared: Net) -> Head {
+    let storage = |net: &mut Netlist, address| match net.width(write.arrival.word) {
+        0 => write.arrival.word,
+        _ => ring.storage(net, style, write.arrival, write.written, address),
+    };
     if style != Style::Block {
-        return ReadEnd { oldest, readable: write.written, address: oldest, after_pop, after_fill };
+        return Head { word: storage(net, read.oldest), readable: write.written, arrives: write.arrival.valid };
     }
     // The RAM gives a word two cycles after it is written.
     let readable = ring.pointer(net, "seen");
-    let next_readable = net.select(events.cleared, after_fill, write.written);
+    let next_readable = net.select(cleared, read.after_fill, write.written);
     flags::drive_always(net, readable, next_readable);
-    ReadEnd { oldest, readable, address: after_pop, after_pop, after_fill }
+    let stays = net.and_not(write.arrival.valid, cleared);
+    Head { word: storage(net, read.after_pop), readable, arrives: flags::delayed(net, "arrives", stays) }
 }
 
-fn status(net: &mut Netlist, ring: &Ring, read: &ReadEnd, write: &WriteEnd) -> Status {
-    let is_empty = net.eq(read.oldest, read.readable);
-    let one_lap_on = net.add_int(read.oldest, ring.depth());
-    let is_full = net.eq(write.reserved, one_lap_on);
-    let is_drained = net.eq(read.oldest, write.reserved);
-    let size = net.sub(read.readable, read.oldest);
-    let taken = net.sub(write.reserved, read.oldest);
-    Status { is_empty, is_full, is_drained, size, taken }
+/// The two flags that stop tasks are registers, since each leads on to a wide enable.
+fn status(
+    net: &mut Netlist,
+    name: &str,
+    depth: u64,
+    oldest: Net,
+    write: &WriteEnd,
+    head: &Head,
+    events: &Events,
+) -> Status {
+    let [has_any, is_full] = ["has_any", "is_full"].map(|role| flags::declare(net, &format!("{name}_{role}")));
+    let past_oldest = net.add_int(oldest, 1);
+    let is_last = net.eq(past_oldest, head.readable);
+    let empties = net.and(events.popped, is_last);
+    let remains = net.and_not(has_any, empties);
+    let will_have_any = net.or(remains, head.arrives);
+    let next = net.and_not(will_have_any, events.cleared);
+    flags::drive_always(net, has_any, next);
+
+    let taken = net.sub(write.reserved, oldest);
+    let has_one_slot = net.eq_int(taken, depth - 1);
+    let fills_up = net.and(events.filled, has_one_slot);
+    let (will_be_full, is_relieved) = (net.or(is_full, fills_up), net.or(events.popped, events.cleared));
+    let next = net.and_not(will_be_full, is_relieved);
+    flags::drive_always(net, is_full, next);
+
+    let (is_empty, is_drained) = (net.not(has_any), net.eq(oldest, write.reserved));
+    let written = net.sub(write.written, oldest);
+    Status { depth, is_empty, is_full, is_drained, size: net.select_int(is_empty, 0, written), taken }
 }
 
 fn make_fills_wait(circuit: &mut Circuit, users: &Users, is_full: Net) {
@@ -202,7 +239,7 @@ fn make_fills_wait(circuit: &mut Circuit, users: &Users, is_full: Net) {
     }
 }
 
-fn make_readers_wait(circuit: &mut Circuit, users: &Users, ring: &Ring, status: &Status) {
+fn make_readers_wait(circuit: &mut Circuit, users: &Users, status: &Status) {
     let graph = circuit.graph;
     for &pop in &users.pops {
         let waits = circuit.stall_at(pop, status.is_empty);
@@ -210,7 +247,7 @@ fn make_readers_wait(circuit: &mut Circuit, users: &Users, ring: &Ring, status: 
     }
     for &test in &users.tests {
         if graph.is_poll(test) {
-            let answer = answer_poll(circuit, test, users, ring, status);
+            let answer = answer_poll(circuit, test, users, status);
             super::stream::answer_test(circuit, test, answer);
             continue;
         }
@@ -223,7 +260,7 @@ fn make_readers_wait(circuit: &mut Circuit, users: &Users, ring: &Ring, status: 
     }
 }
 
-fn answer_poll(circuit: &mut Circuit, poll: Value, users: &Users, ring: &Ring, status: &Status) -> Net {
+fn answer_poll(circuit: &mut Circuit, poll: Value, users: &Users, status: &Status) -> Net {
     let Circuit { graph, net, .. } = circuit;
     let Some(&Op::Test(_, question)) = graph.other(poll) else { unreachable!("a poll is a test") };
     match question {
@@ -235,7 +272,7 @@ fn answer_poll(circuit: &mut Circuit, poll: Value, users: &Users, ring: &Ring, s
             net.resize(if is_writer { status.taken } else { status.size }, question.width())
         }
         Question::Full => {
-            let usable = net.int_like(status.taken, ring.depth() - promised_pushes(graph, poll, users));
+            let usable = net.int_like(status.taken, status.depth - promised_pushes(graph, poll, users));
             let has_room = net.ult(status.taken, usable);
             net.not(has_room)
         }

@@ -35,10 +35,10 @@ pub(crate) fn is_allowed(graph: &ScheduledGraph) -> bool {
     graph.pipeline(Scope::TOP).is_none() && graph.tables.completion.is_none() && !graph.operations().any(is_ordered)
 }
 
-/// Stops the task of the `users` that fill `ring` soon after that is crowded. `taken` counts its slots that are not free.
-pub(super) fn stop_when_crowded(circuit: &mut Circuit, users: &Users, ring: &Ring, taken: Net) {
+/// Stops the task of the `users` that fill a queue soon after that is crowded. `taken` counts its slots that are not free.
+pub(super) fn stop_when_crowded(circuit: &mut Circuit, users: &Users, depth: u64, taken: Net) {
     let (graph, push, net) = (circuit.graph, users.fills[0], &mut circuit.net);
-    let most = net.int_like(taken, ring.depth() - SLOTS);
+    let most = net.int_like(taken, depth - SLOTS);
     let is_crowded = net.ult(most, taken);
     let was_crowded = flags::delayed(net, "crowded", is_crowded);
     let is_stopped = circuit.tasks.stop_after(net, graph[push].scope, was_crowded);
@@ -62,7 +62,7 @@ pub(super) fn before_port(
     let is_taken = net.and(level.has_any, takes);
     net.assign(leaves, is_taken);
 
-    stop_when_crowded(circuit, users, &ring, level.count);
+    stop_when_crowded(circuit, users, LEAST_DEPTH, level.count);
     circuit.delay_return(level.has_any);
     circuit.waits.note_answer(level.has_any);
     Arrival { valid: leaves, word }

@@ -32,6 +32,8 @@ struct Task {
     needs: Vec<Net>,
     /// The further conditions for `run`, which may depend on `supplied`.
     late_needs: Vec<Net>,
+    /// Such conditions that can fail only in the kernel's last step.
+    needs_to_return: Vec<Net>,
 }
 
 impl<'a> Tasks<'a> {
@@ -47,7 +49,7 @@ impl<'a> Tasks<'a> {
             let supplied = if may_wait { net.wire("supplied", 1) } else { always };
             let busy = if region == Scope::TOP { always } else { flags::declare(net, "busy") };
             let flows = if may_wait { net.wire("flows", 1) } else { always };
-            let [hindrances, needs_between_loops, needs, late_needs] = Default::default();
+            let [hindrances, needs_between_loops, needs, late_needs, needs_to_return] = Default::default();
             let task = Task {
                 run,
                 supplied,
@@ -58,6 +60,7 @@ impl<'a> Tasks<'a> {
                 needs_between_loops,
                 needs,
                 late_needs,
+                needs_to_return,
             };
             tasks.insert(region, task);
         }
@@ -131,6 +134,11 @@ impl<'a> Tasks<'a> {
         self.task_mut(region).late_needs.push(condition);
     }
 
+    /// As [`Self::run_only_if`], for a `condition` that is high in all steps but the kernel's last.
+    pub(crate) fn return_only_if(&mut self, condition: Net) {
+        self.task_mut(Scope::TOP).needs_to_return.push(condition);
+    }
+
     /// High while any of `others` is in a task that runs beside `node`.
     pub(crate) fn runs_beside(&self, net: &mut Netlist, others: &[Value], node: Value) -> Net {
         let own = self.enclosing(node);
@@ -172,7 +180,8 @@ impl<'a> Tasks<'a> {
             let [in_loops, between_loops, late] =
                 [&task.needs, &task.needs_between_loops, &task.late_needs].map(|needs| net.all(needs));
             let (is_supplied, flows) = (net.and(in_loops, between_loops), net.and(in_loops, late));
-            let runs = net.and(flows, between_loops);
+            let may_return = net.all(&task.needs_to_return);
+            let runs = net.all(&[flows, between_loops, may_return]);
             net.assign(task.supplied, is_supplied);
             net.assign(task.flows, flows);
             net.assign(task.run, runs);

@@ -4,9 +4,9 @@
 pub(crate) mod alignment;
 pub(crate) mod overlap;
 
-use super::Net;
 use super::circuit::Circuit;
 use super::scheduled::operand::TRAP_SITE;
+use super::{Net, flags};
 use crate::base::bits::{Bits, index_width};
 use crate::base::logic::Value;
 use crate::ir::{Graph, Op};
@@ -101,7 +101,9 @@ impl Traps {
         let has_trapped = net.nonzero(abort.site);
         let is_first_trap = net.and_not(traps, has_trapped);
         net.drive(abort.site, is_first_trap, site);
-        let ends = net.and_not(has_trapped, is_busy);
+        // A register, since it leads to every other. Like those, it resets itself.
+        let may_end = net.and_not(has_trapped, is_busy);
+        let ends = flags::delayed(net, "aborts", may_end);
         net.assign(abort.ends, ends);
 
         circuit.waits.note_answer(has_trapped);

@@ -1,7 +1,8 @@
 // Takes the requests of one of the core's memory ports to AXI's read and write channels. Those keep no order between
-// them, so a request waits while one of the other kind is under way for the same word.
+// them, so a request waits while one of the other kind is under way for the same word: a read if READS_WAIT, and a write
+// if WRITES_WAIT. Otherwise the core never makes such a request.
 module rhls__axi_port #(
-  parameter ADDRESS = 32, WORD = 4, BEAT = 4, parameter [0:0] READS = 1, WRITES = 1,
+  parameter ADDRESS = 32, WORD = 4, BEAT = 4, parameter [0:0] READS = 1, WRITES = 1, READS_WAIT = 1, WRITES_WAIT = 1,
   parameter READ_BURST = 16, WRITE_BURST = 16, GATHER = 15, READS_OUTSTANDING = 16, WRITES_OUTSTANDING = 16,
   parameter WORD_BITS = 5, BEAT_BITS = 1
 ) (
@@ -17,7 +18,7 @@ module rhls__axi_port #(
   input wire read_granted, arrives, is_last, write_granted, beat_taken, confirmed,
   output wire [ADDRESS+11:0] read_burst, write_burst,
   input wire [8*BEAT-1:0] read_beat,
-  output wire [9*BEAT:0] write_beat
+  output wire [9*BEAT-1:0] write_beat
 );
   localparam SIZE = $clog2(BEAT);
   assign {read_burst[ADDRESS+8 +: 4], write_burst[ADDRESS+8 +: 4]} = {2{1'b0, SIZE[2:0]}};
@@ -36,9 +37,9 @@ module rhls__axi_port #(
     if (request_ready) {new_address, new_payload} <= {request_address, strobe, write_data};
     if (rst) is_new <= 0;
   end
-  rhls__history #(ADDRESS, WORD, BEAT) of_reads (
+  rhls__history #(ADDRESS, WORD, BEAT, WRITES_WAIT) of_reads (
     clk, rst, new_address, is_new && has_room && !new_write, repeats[0], follows[0], numbers[11:0]);
-  rhls__history #(ADDRESS, WORD, BEAT) of_writes (
+  rhls__history #(ADDRESS, WORD, BEAT, READS_WAIT) of_writes (
     clk, rst, new_address, is_new && has_room && new_write, repeats[1], follows[1], numbers[23:12]);
 
   wire valid, is_write, same_beat, next_beat, can_read, can_write, reader_idle, writer_idle, answers;
@@ -68,7 +69,7 @@ module rhls__axi_port #(
       assign {can_read, answers, read_valid, read_data, read_asks, read_burst[ADDRESS+7:0]} = 0;
     end
     if (WRITES) begin : writing
-      rhls__axi_writer #(ADDRESS, WORD, BEAT, WRITE_BURST, WRITES_OUTSTANDING) writer (
+      rhls__axi_writer #(ADDRESS, WORD, BEAT, WRITE_BURST, WRITES_OUTSTANDING, READS_WAIT) writer (
         clk, rst, writes, same_beat, next_beat, read_waits, address, word, bytes, can_write, writer_idle,
         writes_issued, writes_retired, !answers, write_done, write_asks, write_granted, write_burst[ADDRESS+7:0],
         beat_taken, write_beat, confirmed);
@@ -86,7 +87,8 @@ module rhls__axi_port #(
       // The rival is under way if it has been issued and not retired. At most 2048 of a kind are.
       wire [11:0] read_lead = rival - reads_retired, read_lag = reads_issued + ~rival;
       wire [11:0] write_lead = rival - writes_retired, write_lag = writes_issued + ~rival;
-      assign {after_read, after_write} = ~{read_lead[11] || read_lag[11], write_lead[11] || write_lag[11]};
+      assign after_read = WRITES_WAIT && !read_lead[11] && !read_lag[11];
+      assign after_write = READS_WAIT && !write_lead[11] && !write_lag[11];
     end else begin : no_ordering
       assign {after_read, after_write} = 0;
     end

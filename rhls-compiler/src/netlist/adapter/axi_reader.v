@@ -16,28 +16,30 @@ module rhls__axi_reader #(
   input wire [8*BEAT-1:0] beat,
   output wire beat_room
 );
-  localparam LOW = $clog2(BEAT), MOST = BURST - 1;
+  localparam LOW = $clog2(BEAT), MOST = BURST - 1, COUNTED = $clog2(OUTSTANDING + 1);
   reg open = 0;
   reg [ADDRESS-1:LOW] first;
   reg [7:0] length, age;
-  reg [8:0] in_flight = 0;
+  // These follow from `length` and `age`, but much depends on them.
+  reg is_longest, is_due;
+  reg [COUNTED-1:0] in_flight = 0;
   wire burst_room, lane_room, has_burst, has_lane, has_beat, is_fresh;
   wire [LOW-1:0] lane;
   wire [8*BEAT-1:0] oldest;
 
-  wire is_due = age == GATHER[7:0];
   wire repeats = open && !is_due && same_beat;
-  wire follows = open && !is_due && next_beat && length != MOST[7:0];
+  wire follows = open && !is_due && next_beat && !is_longest;
   wire opens = push && !repeats && !follows;
   wire closes = open && (opens || is_due && burst_room);
+  wire ends = arrives && is_last;
 
   assign room = burst_room && lane_room;
   assign idle = !has_lane;
   assign answers = has_lane && (has_beat || !is_fresh);
-  assign burst_valid = has_burst && in_flight != OUTSTANDING[8:0];
+  assign burst_valid = has_burst && in_flight != OUTSTANDING[COUNTED-1:0];
 
-  rhls__fifo #(ADDRESS - LOW + 8, 2) bursts (
-    clk, rst, closes, {first, length}, burst_room, burst_taken, {burst[ADDRESS+7:LOW+8], burst[7:0]}, has_burst);
+  rhls__slice #(ADDRESS - LOW + 8) bursts (
+    clk, rst, closes, burst_room, {first, length}, has_burst, burst_taken, {burst[ADDRESS+7:LOW+8], burst[7:0]});
   assign burst[LOW+7:8] = 0;
   rhls__fifo #(LOW + 1, WORD_BITS) lanes (
     clk, rst, push, {!repeats, address[LOW-1:0]}, lane_room, answers, {is_fresh, lane}, has_lane);
@@ -49,10 +51,10 @@ module rhls__axi_reader #(
 
   always @(posedge clk) begin
     open <= opens || open && !closes;
-    if (!is_due) age <= age + 1'b1;
-    if (push && follows) length <= length + 1'b1;
-    if (opens) {first, length, age} <= {address[ADDRESS-1:LOW], 16'b0};
-    in_flight <= in_flight + {8'b0, burst_taken} - {8'b0, arrives && is_last};
+    if (!is_due) {is_due, age} <= {age == GATHER[7:0] - 1'b1, age + 1'b1};
+    if (push && follows) {is_longest, length} <= {length == MOST[7:0] - 1'b1, length + 1'b1};
+    if (opens) {first, is_longest, is_due, length, age} <= {address[ADDRESS-1:LOW], BURST == 1, GATHER == 0, 16'b0};
+    if (burst_taken != ends) in_flight <= ends ? in_flight - 1'b1 : in_flight + 1'b1;
     read_valid <= answers;
     if (answers) held_lane <= {{(32 - LOW){1'b0}}, lane};
     if (answers && is_fresh) held <= oldest;

@@ -13,7 +13,7 @@ module rhls__axi_volatile_port #(parameter ADDRESS = 32, WORD = 4, BEAT = 4) (
   input wire read_granted, arrives, is_last, write_granted, beat_taken, confirmed,
   output wire [ADDRESS+11:0] read_burst, write_burst,
   input wire [8*BEAT-1:0] read_beat,
-  output wire [9*BEAT:0] write_beat
+  output wire [9*BEAT-1:0] write_beat
 );
   reg busy = 0, asks = 0, is_write = 0, has_read = 0, has_written = 0;
   reg [ADDRESS-1:0] address;
@@ -38,7 +38,7 @@ module rhls__axi_volatile_port #(parameter ADDRESS = 32, WORD = 4, BEAT = 4) (
   assign {read_asks, write_asks} = {asks && !is_write, asks && is_write};
   assign read_burst = {1'b1, size, address[ADDRESS-1:7], address[6:0] | block, 8'b0};
   assign write_burst = read_burst;
-  assign write_beat = {1'b1, selects, {(BEAT / WORD){word}}};
+  assign write_beat = {selects, {(BEAT / WORD){word}}};
   // An error response halts the call in time for the core not to see it as an answer.
   assign {read_valid, write_done} = halted ? 2'b0 : {has_read, has_written};
 

@@ -3,23 +3,24 @@ module rhls__fifo #(parameter WIDTH = 1, BITS = 1) (
   input wire clk, rst,
   input wire push,
   input wire [WIDTH-1:0] in,
-  output wire room,
+  output reg room = 1,
   input wire pop,
   output wire [WIDTH-1:0] out,
-  output wire valid
+  output reg valid = 0
 );
   (* ram_style = "distributed" *) reg [WIDTH-1:0] words [0:(1 << BITS) - 1];
   // Only if `head` has no value at power-up can Yosys move it into a block RAM, on a device that has no other.
-  reg [BITS:0] head, tail;
+  reg [BITS-1:0] head, tail;
+  wire [BITS-1:0] next_head = head + 1'b1, next_tail = tail + 1'b1;
 
-  assign valid = head != tail;
-  assign room = head != {~tail[BITS], tail[BITS-1:0]};
-  assign out = words[head[BITS-1:0]];
+  assign out = words[head];
 
-  always @(posedge clk) if (push) words[tail[BITS-1:0]] <= in;
+  always @(posedge clk) if (push) words[tail] <= in;
   always @(posedge clk) begin
-    if (push) tail <= tail + 1'b1;
-    if (pop) head <= head + 1'b1;
-    if (rst) {head, tail} <= 0;
+    if (push) tail <= next_tail;
+    if (pop) head <= next_head;
+    // Both flags are registers, since much depends on them.
+    if (push != pop) {valid, room} <= {push || next_head != tail, pop || next_tail != head};
+    if (rst) {head, tail, valid, room} <= {{(2 * BITS + 1){1'b0}}, 1'b1};
   end
 endmodule

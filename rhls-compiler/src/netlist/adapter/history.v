@@ -1,5 +1,5 @@
 // What a request has to do with the earlier ones of one kind, reads or writes.
-module rhls__history #(parameter ADDRESS = 32, WORD = 4, BEAT = 4) (
+module rhls__history #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, parameter [0:0] HAS_NUMBERS = 1) (
   input wire clk, rst,
   input wire [ADDRESS-1:0] address,
   // The request is of that kind, and moves on.
@@ -11,20 +11,25 @@ module rhls__history #(parameter ADDRESS = 32, WORD = 4, BEAT = 4) (
 );
   localparam LOW = $clog2(BEAT);
   reg [ADDRESS-1:LOW] last = 0;
-  reg [11:0] count = 0;
-  (* ram_style = "distributed" *) reg [11:0] numbers [0:255];
-  wire [7:0] slot = address[$clog2(WORD) +: 8];
   wire same_page = address[ADDRESS-1:12] == last[ADDRESS-1:12];
 
   assign repeats = same_page && address[11:LOW] == last[11:LOW];
   assign follows = same_page && address[11:LOW] == last[11:LOW] + 1'b1 && ~&last[11:LOW];
-  assign number = numbers[slot];
+  always @(posedge clk) if (records) last <= address[ADDRESS-1:LOW];
 
-  integer each;
-  initial for (each = 0; each < 256; each = each + 1) numbers[each] = 12'hfff;
-  always @(posedge clk) if (records) numbers[slot] <= count;
-  always @(posedge clk) begin
-    if (records) {last, count} <= {address[ADDRESS-1:LOW], count + 1'b1};
-    if (rst) count <= 0;
-  end
+  generate
+    if (HAS_NUMBERS) begin : numbering
+      reg [11:0] count = 0;
+      (* ram_style = "distributed" *) reg [11:0] numbers [0:255];
+      wire [7:0] slot = address[$clog2(WORD) +: 8];
+      assign number = numbers[slot];
+
+      integer each;
+      initial for (each = 0; each < 256; each = each + 1) numbers[each] = 12'hfff;
+      always @(posedge clk) if (records) numbers[slot] <= count;
+      always @(posedge clk) if (rst) count <= 0; else if (records) count <= count + 1'b1;
+    end else begin : no_numbering
+      assign number = 0;
+    end
+  endgenerate
 endmodule

@@ -64,6 +64,9 @@ pub(crate) struct Client {
 pub(crate) struct Bursts {
     pub(crate) reads: bool,
     pub(crate) writes: bool,
+    /// Whether a read must wait for a write of its word that is under way, and a write for a read.
+    pub(crate) reads_wait: bool,
+    pub(crate) writes_wait: bool,
     /// In beats.
     pub(crate) longest_read: u32,
     pub(crate) longest_write: u32,
@@ -196,10 +199,12 @@ impl Client {
 }
 
 impl Bursts {
-    fn parameters(self) -> [Parameter; 9] {
+    fn parameters(self) -> [Parameter; 11] {
         [
             flag("READS", self.reads),
             flag("WRITES", self.writes),
+            flag("READS_WAIT", self.reads_wait),
+            flag("WRITES_WAIT", self.writes_wait),
             number("READ_BURST", self.longest_read),
             number("WRITE_BURST", self.longest_write),
             number("GATHER", self.gather),

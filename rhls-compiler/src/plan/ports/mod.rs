@@ -1,6 +1,7 @@
 //! Decides from the `interface` directives which adapter each argument gets, and settles those directives.
 
 pub(crate) mod beats;
+pub(crate) mod hazards;
 mod outcomes;
 mod timing;
 

@@ -10,14 +10,12 @@ mod writes;
 use indexmap::IndexMap;
 
 use super::Memories;
-use crate::base::bits::{Bits, index_width};
 use crate::base::logic::{Scope, Value};
 use crate::generate::channels::Channels;
 use crate::generate::circuit::Circuit;
 use crate::generate::traps::{Traps, alignment};
 use crate::generate::{Net, fences};
 use crate::ir::{MemoryId, MemoryKind};
-use crate::netlist::Netlist;
 use crate::spec::interface::Bus;
 use clients::Client;
 
@@ -112,24 +110,18 @@ fn build_bus(
     alignment::check(circuit, traps, id, has_request, is_misaligned);
 
     // The answers.
-    let mut is_answered = write_side.is_acknowledged;
-    let mut most_outstanding = writes::most_outstanding(memory);
+    let mut is_unanswered = write_side.is_unanswered;
     let mut read = None;
     if let Some(read_side) = reads::build(circuit, channels, memory, &clients, request) {
-        is_answered = circuit.net.or(is_answered, read_side.arrives);
-        most_outstanding += read_side.most_outstanding;
+        is_unanswered = circuit.net.or(is_unanswered, read_side.is_unanswered);
         read = Some(read_side.description);
     }
 
     // Fences and aborts wait for all of them.
     let waiting = fences::waiting_for_bus(graph, id);
-    if traps.can_abort() || !waiting.is_empty() {
-        let is_unanswered =
-            any_outstanding(&mut circuit.net, &name("unanswered"), taken, is_answered, most_outstanding);
-        fences::wait_for_answers(circuit, &waiting, &all_accesses(&clients), is_unanswered);
-        traps.delay_abort(valid);
-        traps.delay_abort(is_unanswered);
-    }
+    fences::wait_for_answers(circuit, &waiting, &all_accesses(&clients), is_unanswered);
+    traps.delay_abort(valid);
+    traps.delay_abort(is_unanswered);
 
     let description = Bus {
         word_bytes,
@@ -152,15 +144,4 @@ fn all_accesses(clients: &[Client]) -> Vec<Value> {
         accesses.extend(&client.accesses.stores);
     }
     accesses
-}
-
-/// High while any of at most `most` requests has yet to be answered.
-fn any_outstanding(net: &mut Netlist, name: &str, taken: Net, answered: Net, most: u64) -> Net {
-    let count = net.reset_register(name, Bits::zero(index_width(most + 1)));
-    let changes = net.xor(taken, answered);
-    let more = net.add_int(count, 1);
-    let fewer = net.add_int(count, -1);
-    let next = net.select(taken, more, fewer);
-    net.drive(count, changes, next);
-    net.nonzero(count)
 }

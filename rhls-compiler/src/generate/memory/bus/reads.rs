@@ -17,9 +17,8 @@ use crate::spec::interface::BusRead;
 
 pub(super) struct ReadSide {
     pub(super) description: BusRead,
-    /// High when a word comes.
-    pub(super) arrives: Net,
-    pub(super) most_outstanding: u64,
+    /// High while any read has yet to be answered.
+    pub(super) is_unanswered: Net,
 }
 
 /// Where the answers to some of the reads go.
@@ -56,7 +55,8 @@ pub(super) fn build(
     let is_issued = net.and_not(request.taken, request.writes);
     let owners = name("owners");
     route(net, &Ring::new(&owners, most_outstanding), &readers, is_issued, Arrival { valid: arrives, word });
-    Some(ReadSide { description: BusRead { read_valid, read_data }, arrives, most_outstanding })
+    let is_unanswered = Ring::new(&name("unanswered"), most_outstanding).level(net, is_issued, arrives).has_any;
+    Some(ReadSide { description: BusRead { read_valid, read_data }, is_unanswered })
 }
 
 /// One for each channel that is fetched into, and one for each wire that loads get their word on.

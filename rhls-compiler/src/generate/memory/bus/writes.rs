@@ -3,7 +3,6 @@
 use super::Request;
 use super::clients::Client;
 use crate::base::bits::{Bits, index_width};
-use crate::base::logic::Scope;
 use crate::generate::Net;
 use crate::generate::circuit::Circuit;
 use crate::generate::scheduled::operand::DATA;
@@ -15,12 +14,13 @@ pub(super) struct WriteSide {
     pub(super) description: Option<BusWrite>,
     /// High while no more writes can be counted.
     pub(super) is_full: Net,
-    pub(super) is_acknowledged: Net,
+    /// High while any has yet to be acknowledged.
+    pub(super) is_unanswered: Net,
 }
 
 /// How many writes may be unacknowledged. An AXI master, which always plans for 8 cycles or more, answers whole bursts
 /// at once.
-pub(super) fn most_outstanding(port: &Memory) -> u64 {
+fn most_outstanding(port: &Memory) -> u64 {
     if port.latency < 8 { 32 } else { 4096 }
 }
 
@@ -32,7 +32,7 @@ pub(super) fn build(circuit: &mut Circuit, memory: &Memory, clients: &[Client], 
         words.push((client.granted, circuit.multiplex(&client.accesses.stores, DATA, memory.width)));
     }
     if words.is_empty() {
-        return WriteSide { description: None, is_full: never, is_acknowledged: never };
+        return WriteSide { description: None, is_full: never, is_unanswered: never };
     }
 
     let net = &mut circuit.net;
@@ -41,11 +41,12 @@ pub(super) fn build(circuit: &mut Circuit, memory: &Memory, clients: &[Client], 
     let write_data = net.output(&name("write_data"), data);
     let (is_acknowledged, write_done) = net.input(&name("write_done"), 1);
     let is_issued = net.and(request.taken, request.writes);
-    let is_full = count_writes(circuit, &name("unacknowledged"), most_outstanding(memory), is_issued, is_acknowledged);
-    WriteSide { description: Some(BusWrite { write, write_data, write_done }), is_full, is_acknowledged }
+    let count = count_writes(circuit, &name("unacknowledged"), most_outstanding(memory), is_issued, is_acknowledged);
+    let (is_full, is_unanswered) = (circuit.net.sign(count), circuit.net.nonzero(count));
+    WriteSide { description: Some(BusWrite { write, write_data, write_done }), is_full, is_unanswered }
 }
 
-/// Keeps the kernel's last step waiting for all acknowledgements. Gives whether no more writes can be counted.
+/// Keeps the kernel's last step waiting for all acknowledgements. Gives how many are due.
 fn count_writes(circuit: &mut Circuit, name: &str, most: u64, is_issued: Net, is_acknowledged: Net) -> Net {
     let net = &mut circuit.net;
     let width = index_width(most) + 1;
@@ -62,6 +63,6 @@ fn count_writes(circuit: &mut Circuit, name: &str, most: u64, is_issued: Net, is
     let is_drained = net.eq(count, acknowledged_now);
     let is_not_returning = net.not(circuit.states.kernel_returns());
     let may_go_on = net.or(is_not_returning, is_drained);
-    circuit.tasks.run_only_if(Scope::TOP, may_go_on);
-    net.sign(count)
+    circuit.tasks.return_only_if(may_go_on);
+    count
 }
