@@ -46,6 +46,11 @@ public:
         const uint8_t* first = static_cast<const uint8_t*>(region.address);
         if (is_queue(connection_)) bytes_.assign(first, first + region.bytes);
         oldest_ = unread_at_gap_ = 0;
+        // The program may itself have taken the value that the last call left on show.
+        if (is_queue(connection_) && !is_output() && possible_.high()) {
+            possible_.set(!bytes_.empty());
+            if (!bytes_.empty()) data_.drive(bytes_.data(), connection_.type->size);
+        }
         if (has_long_gaps()) gaps_.begin_call();
     }
 

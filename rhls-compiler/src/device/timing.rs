@@ -19,6 +19,8 @@ const MARGIN: f64 = 0.06;
 
 /// A net with about this many loads is slower by a level of LUTs.
 const LOADS_IN_A_LEVEL: f64 = 400.0;
+/// In a large design, more loads than these may lie far apart.
+const NEIGHBOURING_LOADS: u32 = 128;
 /// In a design of this many LUTs, a hard block is further away by a level of LUTs.
 const CELLS_IN_A_LEVEL: f64 = 5_000.0;
 /// Each further block spreads a design out as this many LUTs do.
@@ -189,6 +191,9 @@ impl Timing {
 
     /// The most loads of a net that takes no more than a quarter of a cycle.
     pub(crate) fn most_loads(&self) -> u32 {
+        if self.distance > self.available / 8 {
+            return NEIGHBOURING_LOADS;
+        }
         (LOADS_IN_A_LEVEL * (f64::from(self.available / 4) / f64::from(self.lut)).powi(2)).max(LOADS_IN_A_LEVEL / 2.0)
             as u32
     }
@@ -226,9 +231,25 @@ impl Timing {
         if inputs < 2 { 0 } else { self.gate(2 * inputs as u32) }
     }
 
+    /// From the state machine, over select lines with many loads, through the multiplexers before a shared unit.
+    pub(crate) fn operand_choice(&self) -> Delay {
+        self.mux(3) + self.lut * 2 / 3
+    }
+
+    /// What the wires add if a word goes to so many DSP blocks. In a large design those lie far apart.
+    pub(crate) fn broadcast(&self, blocks: u32) -> Delay {
+        let delay = f64::from(self.distance) * (f64::from(blocks).sqrt() - 2.0).max(0.0);
+        (delay as Delay).min(self.budget() / 2)
+    }
+
     /// From a condition, through the state machine, to the enable of a wide register.
     pub(crate) fn control(&self) -> Delay {
         2 * self.lut
+    }
+
+    /// Whether a cycle may be too short for a port's handshake to reach the enables of a whole pipeline.
+    pub(crate) fn is_short_for_stalls(&self) -> bool {
+        self.budget() < 3 * self.control()
     }
 
     /// A RAM is further away than a flip-flop.

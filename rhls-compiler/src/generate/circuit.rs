@@ -197,6 +197,6 @@ impl Circuit<'_> {
     /// Keeps the call from ending while `is_pending`. Gives when it does.
     pub(crate) fn delay_return(&mut self, is_pending: Net) -> Net {
         let is_returning = self.states.kernel_returns();
-        self.tasks.wait_between_loops(&mut self.net, Scope::TOP, is_returning, is_pending)
+        self.tasks.wait_while(&mut self.net, Scope::TOP, is_returning, is_pending)
     }
 }

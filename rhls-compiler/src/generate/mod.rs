@@ -65,7 +65,7 @@ pub(crate) fn run(graph: &Graph, schedule: &Schedule, name: &str, probes: &[Prob
     let timing = &schedule.timing;
     let with = |stalls| {
         let mut module = smallest(&ScheduledGraph::new(graph, schedule, stalls), name, probes, device);
-        module.netlist.copy_enables(timing.most_loads());
+        module.netlist.copy_controls(timing.most_loads());
         module
     };
     let direct = with(Stalls::Direct);

@@ -1,38 +1,54 @@
-//! Copies the flip-flops that enable very many others, so that the placer can put each copy among its loads.
+//! Copies the flip-flops that steer very many bits, so that the placer can put each copy among its loads.
 
 use indexmap::IndexMap;
 
 use super::{Leaf, Netlist};
-use crate::base::logic::Value;
+use crate::base::logic::{Kind, Pure, Value};
+
+/// An input that steers all bits of a net: the enable of a register, or a select line of a multiplexer.
+#[derive(Clone, Copy)]
+struct Load {
+    net: Value,
+    position: usize,
+}
 
 impl Netlist {
-    /// Gives each register that is an enable a copy for every `most_loads` flip-flops beyond the first such.
+    /// Gives each register that steers more than `most_loads` bits a copy for every so many.
     ///
-    /// Registers that were made one after another are near each other in the source, so those share a copy.
-    pub(crate) fn copy_enables(&mut self, most_loads: u32) {
-        let mut loads = IndexMap::<Value, Vec<Value>>::new();
-        for net in
-            self.values().filter(|net| matches!(self.other(*net), Some(Leaf::Register { .. } | Leaf::Product(_))))
-        {
-            let Some(enable) = self[net].inputs.first().map(|enable| self.behind_wires(*enable)) else { continue };
-            if matches!(self.other(enable), Some(Leaf::Register { .. })) {
-                loads.entry(enable).or_default().push(net);
+    /// Nets that were made one after another are near each other in the source, so those share a copy.
+    pub(crate) fn copy_controls(&mut self, most_loads: u32) {
+        let mut loads = IndexMap::<Value, Vec<Load>>::new();
+        for net in self.values() {
+            for position in self.steering_positions(net) {
+                let control = self.behind_wires(self[net].inputs[position]);
+                if matches!(self.other(control), Some(Leaf::Register { .. })) {
+                    loads.entry(control).or_default().push(Load { net, position });
+                }
             }
         }
-        for (enable, registers) in loads {
-            if registers.iter().map(|register| self.width(*register)).sum::<u32>() <= most_loads {
+        for (control, loads) in loads {
+            if loads.iter().map(|load| self.width(load.net)).sum::<u32>() <= most_loads {
                 continue;
             }
-            let (mut copy, mut load) = (self.copy_of(enable), 0);
-            for register in registers {
-                if load >= most_loads {
-                    (copy, load) = (self.copy_of(enable), 0);
+            let (mut copy, mut bits) = (self.copy_of(control), 0);
+            for Load { net, position } in loads {
+                if bits >= most_loads {
+                    (copy, bits) = (self.copy_of(control), 0);
                 }
-                load += self.width(register);
-                let mut inputs = self[register].inputs.clone();
-                inputs[0] = copy;
-                self.set_inputs(register, inputs);
+                bits += self.width(net);
+                let mut inputs = self[net].inputs.clone();
+                inputs[position] = copy;
+                self.set_inputs(net, inputs);
             }
+        }
+    }
+
+    fn steering_positions(&self, net: Value) -> Vec<usize> {
+        let inputs = self[net].inputs.len();
+        match self[net].kind {
+            Kind::Other(Leaf::Register { .. } | Leaf::Product(_)) | Kind::Pure(Pure::Select) if inputs > 0 => vec![0],
+            Kind::Pure(Pure::OneHot) => (0..inputs).step_by(2).collect(),
+            _ => Vec::new(),
         }
     }
 

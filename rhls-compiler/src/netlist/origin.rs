@@ -48,10 +48,11 @@ fn without_endings(name: &str) -> &str {
 
 /// What the generator's own signal of this `name` is, if it is one.
 fn own_signal(name: &str) -> Option<&'static str> {
+    let name = name.strip_suffix("_copy").unwrap_or(name);
     let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
     match stem {
         "t" | "shared" | "stage" => Some("a register"),
-        "run" | "flows" | "supplied" | "unhindered" | "unhindered_copy" => Some("the stall signal"),
+        "run" | "flows" | "supplied" | "unhindered" => Some("the stall signal"),
         _ if stem != name && stem.ends_with("_frozen") => Some("the stall signal"),
         _ if stem != name && stem.ends_with("_step") => Some("the state machine"),
         _ => None,

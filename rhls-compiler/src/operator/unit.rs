@@ -142,7 +142,7 @@ impl Unit {
     /// Takes new operands in every cycle.
     pub(crate) fn pipelined(operator: Operator, timing: &Timing) -> Self {
         let build = |logic: &mut _, operands: Vec<_>| vec![operator.build(logic, &operands)];
-        let begin = Stages::cut(timing, &operator.operand_widths(), timing.mux(3), build);
+        let begin = Stages::cut(timing, &operator.operand_widths(), timing.operand_choice(), build);
         let mut unit = Self { begin, iteration: None };
         // A product on DSP blocks is an operator only so that it can be shared.
         if matches!(operator, Operator::Multiply { tile: Some(_), .. }) {
@@ -164,7 +164,7 @@ impl Unit {
             return Self::pipelined(operator, timing);
         }
         let begin = |spare: u32| {
-            Stages::cut(timing, &operator.operand_widths(), timing.mux(3), |logic, operands| {
+            Stages::cut(timing, &operator.operand_widths(), timing.operand_choice(), |logic, operands| {
                 let mut state = operator.begin(logic, &operands);
                 operator.step(logic, &mut state, spare);
                 state

@@ -7,6 +7,7 @@ use super::{Resource, UnitKind, requests};
 use crate::base::logic::{Pure, Value};
 use crate::device::timing::{Delay, Registered};
 use crate::ir::{Graph, Memory, MemoryId, MemoryKind, Op, Porting};
+use crate::operator::Operator;
 
 #[derive(Clone, Default)]
 pub(super) struct Cost {
@@ -71,9 +72,11 @@ impl Model<'_> {
             return Cost::combinational(self.own_delay[node]);
         }
         if let Some(product) = timing.product(graph, node, true) {
-            return Cost::default().with(product);
+            return Cost::combinational(self.broadcast_to(node)).with(product);
         }
-        let Some(op) = graph.other(node) else { return Cost::combinational(timing.logic(graph, node)) };
+        let Some(op) = graph.other(node) else {
+            return Cost::combinational(timing.logic(graph, node));
+        };
         match *op {
             Op::Lookup(table) => Cost::combinational(timing.lookup(graph.tables.memories[table].depth)),
             Op::Load(memory, _) => self.read_cost(memory),
@@ -101,6 +104,12 @@ impl Model<'_> {
         }
     }
 
+    /// The wires that bring a factor to the DSP blocks of `product`, and to others.
+    pub(super) fn broadcast_to(&self, product: Value) -> Delay {
+        let factors = &self.graph[product].inputs;
+        self.timing.broadcast(factors.iter().map(|factor| self.broadcasts[*factor]).max().unwrap_or(0))
+    }
+
     fn unit_cost(&self, node: Value, kind: UnitKind, copies: u32) -> Cost {
         let operator = kind.operator;
         let unit = &self.units[&kind];
@@ -114,8 +123,9 @@ impl Model<'_> {
             0
         };
         let mux_inputs = if shared_units > 0 { self.operator_counts[&operator].min(4) } else { 0 };
+        let wires = if matches!(operator, Operator::Multiply { .. }) { self.broadcast_to(node) } else { 0 };
         Cost {
-            input_delay: unit.setup() + self.timing.mux(mux_inputs),
+            input_delay: wires + unit.setup() + self.timing.mux(mux_inputs),
             latency: unit.latency(),
             output_delay: unit.output_delay(),
             occupancy: unit.interval(),

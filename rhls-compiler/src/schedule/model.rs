@@ -40,6 +40,8 @@ pub(super) struct Model<'a> {
     pub(super) delay_from_registers: SecondaryMap<Value, Delay>,
     /// The time that a result must leave in its cycle for the state machine and for variables' multiplexers.
     pub(super) required_slack: SecondaryMap<Value, Delay>,
+    /// For each value, the most users of any word that it is made of in plain logic, itself included.
+    pub(super) broadcasts: SecondaryMap<Value, u32>,
     pub(super) access_counts: SecondaryMap<MemoryId, usize>,
     pub(super) operator_counts: HashMap<Operator, usize>,
     pub(super) units: IndexMap<UnitKind, Unit>,
@@ -69,6 +71,7 @@ impl<'a> Model<'a> {
             own_delay: SecondaryMap::new(),
             delay_from_registers: SecondaryMap::new(),
             required_slack: SecondaryMap::new(),
+            broadcasts: SecondaryMap::new(),
             access_counts: SecondaryMap::new(),
             operator_counts: HashMap::new(),
             units: IndexMap::new(),
@@ -79,6 +82,7 @@ impl<'a> Model<'a> {
             graph.live_regions().flat_map(|region| graph.regions[region].nodes.clone()).collect();
         live.sort_unstable();
         model.find_rematerialized(&live);
+        model.find_broadcasts(&live);
         model.require_slack_at_region_ends();
         model.propagate_slack(&live);
         model.correct(&live, &options.corrections);
@@ -108,6 +112,20 @@ impl<'a> Model<'a> {
             self.rematerialized.insert(node);
             self.own_delay[node] = self.timing.gate(own_terms) - self.timing.gate(input_terms);
             self.delay_from_registers[node] = input_delay + self.own_delay[node];
+        }
+    }
+
+    fn find_broadcasts(&mut self, live: &[Value]) {
+        let graph = self.graph;
+        for &node in live.iter().filter(|node| !self.rematerialized.contains(**node)) {
+            for &word in graph[node].inputs.iter().filter(|it| graph.width(**it) > 1 && graph.bits(**it).is_none()) {
+                self.broadcasts[word] += 1;
+            }
+        }
+        for &node in live.iter().filter(|node| graph.pure(**node).is_some_and(|op| *op != Pure::Mul)) {
+            for &input in &graph[node].inputs {
+                self.broadcasts[node] = self.broadcasts[node].max(self.broadcasts[input]);
+            }
         }
     }
 

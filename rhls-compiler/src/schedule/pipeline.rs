@@ -193,7 +193,7 @@ impl<'a> ModuloScheduler<'a> {
             let mut cost = model.cost(job.node, variant.iterative, copies);
             // Off a recurrence, one more stage costs a single cycle of the whole loop.
             if let Some(product) = model.timing.product(model.graph, job.node, is_on_recurrence) {
-                cost = Cost { input_delay: 0, ..cost }.with(product);
+                cost = Cost { input_delay: model.broadcast_to(job.node), ..cost }.with(product);
             }
             if variant.is_dynamic
                 && let Some(&Resource::Port(bus, _)) = cost.resources.first()

@@ -16,8 +16,8 @@ use super::reasons::add_reason;
 use super::{Body, Control, Slot, Step, UnitKind};
 use crate::analysis::demand::{Cube, Literal, both, implies};
 use crate::base::logic::{Scope, Value};
+use crate::ir::Op;
 use crate::ir::operands::{guard, site_of_final};
-use crate::ir::{Graph, Op};
 use crate::operator::Operator;
 
 /// How many steps are searched for one that suits.
@@ -51,16 +51,21 @@ pub(super) fn schedule(model: &Model, order: &Order) -> Body {
             Part::Join(jobs) => scheduler.add_join(&jobs),
         }
     }
-    if order.region == Scope::TOP && has_effect_that_outlasts_its_step(model.graph) {
+    if order.region == Scope::TOP && has_effect_that_outlasts_its_step(model) {
         // Here the module waits for its last requests to be answered.
         scheduler.steps.push(Step::unconditional());
     }
     Body { warnings, ..scheduler.finish() }
 }
 
-fn has_effect_that_outlasts_its_step(graph: &Graph) -> bool {
+fn has_effect_that_outlasts_its_step(model: &Model) -> bool {
+    let graph = model.graph;
+    let may_queue_outputs = model.timing.is_short_for_stalls() && graph.tables.completion.is_none();
     graph.operations().any(|(node, op)| match op {
         Op::Store(..) => is_on_bus(graph, node),
+        Op::Push(channel) => {
+            may_queue_outputs && graph.tables.channels[*channel].port().is_some() && graph.is_loop(graph[node].scope)
+        }
         Op::Fetch(..) | Op::Abort => true,
         _ => false,
     })

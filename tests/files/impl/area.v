@@ -1,6 +1,6 @@
 // Xilinx parts need only Yosys.
 // RUN: cargo rhls impl %s --top mac --device xc7 --json | FileCheck %s
-// CHECK: "brams":1,{{.*}}"dsps":1,"ffs":4,"fmax_mhz":null,"luts":4,
+// CHECK: "brams":1,{{.*}}"dsps":1,"ffs":4,"fmax_mhz":null,{{.*}}"luts":4,
 
 // RUN: not cargo rhls impl %s --top 'mac; help' --device xc7 2>&1 | FileCheck %s --check-prefix NAME
 // NAME: not a plain Verilog identifier

@@ -9,8 +9,8 @@
 // SPENT: The budget is spent. Twice as much might save
 // RUN: cargo rhls synth %s --top product -o %t/usual | FileCheck %s --check-prefix USUAL
 // USUAL: budget.c:{{[0-9]+ +3[0-9] }}
-// RUN: grep -E '^ *(input|output) ' %t/none/product.v > %t/none/ports
-// RUN: grep -E '^ *(input|output) ' %t/usual/product.v | diff - %t/none/ports
+// RUN: sed -n '/^module product (/,/^);/p' %t/none/product.v > %t/none/ports
+// RUN: sed -n '/^module product (/,/^);/p' %t/usual/product.v | diff - %t/none/ports
 // RUN: cargo rhls cosim %s --top product --stall-seed 1
 // RUN: cargo rhls cosim %s --top product --arrays memory --memory-latency 5 --stall-seed 1
 

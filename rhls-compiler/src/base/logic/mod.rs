@@ -159,7 +159,7 @@ impl<E: Extension> Logic<E> {
         self.nodes[value].name = name;
     }
 
-    /// Replaces the inputs of a node made by [`Self::unique`].
+    /// Replaces the inputs of a node: of one made by [`Self::unique`], or with others that have the same values.
     pub(crate) fn set_inputs(&mut self, value: Value, inputs: Inputs) {
         self.nodes[value].inputs = inputs;
     }

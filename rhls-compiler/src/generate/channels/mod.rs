@@ -20,6 +20,7 @@ pub(crate) struct Channels {
     inlets: IndexMap<ChannelId, Inlet>,
     ports: IndexMap<ObjectId, StreamPort>,
     queues: Vec<Queue>,
+    controls: queue::Controls,
 }
 
 /// Wires for a memory port to drive with its answers.

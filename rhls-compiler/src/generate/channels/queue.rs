@@ -7,6 +7,8 @@
 //!     oldest <= readable <= written <= reserved
 //! ```
 
+use std::collections::HashMap;
+
 use super::front::{Ends, Head, Split};
 use super::{Channels, Inlet, Users, slack};
 use crate::base::logic::Value;
@@ -34,6 +36,7 @@ struct WriteEnd {
 }
 
 /// The end at which words are taken.
+#[derive(Clone, Copy)]
 struct ReadEnd {
     oldest: Net,
     /// `oldest` after this cycle's pop.
@@ -43,12 +46,26 @@ struct ReadEnd {
 }
 
 /// What happens to the queue in a cycle.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Events {
     filled: Net,
     popped: Net,
     cleared: Net,
 }
 
+/// The pointers and flags of each queue in LUTs that is not fetched into, by its events and its depth. The queues of an
+/// array's banks are filled and emptied together, and so need them only once.
+#[derive(Default)]
+pub(super) struct Controls(HashMap<(Events, u64), Control>);
+
+#[derive(Clone, Copy)]
+struct Control {
+    reserved: Net,
+    read: ReadEnd,
+    status: Status,
+}
+
+#[derive(Clone, Copy)]
 struct Status {
     depth: u64,
     /// No word can be taken now.
@@ -80,22 +97,25 @@ pub(super) fn build(
 
     let filled = circuit.any_commits(&users.fills);
     let popped = circuit.any_commits(&users.pops);
-    let reserved = ring.counter(&mut circuit.net, "end", filled);
+    let mut cleared = circuit.any_commits(&users.clears);
+    if channel.kind == ChannelKind::Local {
+        cleared = circuit.net.or(cleared, done);
+    }
+    let events = Events { filled, popped, cleared };
+    let is_plain = !is_in_block && !is_fetched;
+    let twin = channels.controls.0.get(&(events, depth)).copied().filter(|_| is_plain);
+
+    let reserved = twin.map_or_else(|| ring.counter(&mut circuit.net, "end", filled), |twin| twin.reserved);
     let write = if is_fetched {
         fetching_end(circuit, channel, &ring, reserved, &users.clears)
     } else {
         let word = circuit.multiplex(&users.fills, PUSHED, channel.width);
         WriteEnd { arrival: Arrival { valid: filled, word }, written: reserved, reserved }
     };
-    let mut cleared = circuit.any_commits(&users.clears);
     let head_wire = channels.head(circuit, id);
 
     let net = &mut circuit.net;
-    if channel.kind == ChannelKind::Local {
-        cleared = net.or(cleared, done);
-    }
-    let events = Events { filled, popped, cleared };
-    let read = read_end(net, &ring, &write, &events);
+    let read = twin.map_or_else(|| read_end(net, &ring, &write, &events), |twin| twin.read);
     let head = match split {
         Some(split) => {
             let ends = Ends { written: write.written, oldest: read.oldest, cleared, after_clear: read.after_fill };
@@ -104,7 +124,11 @@ pub(super) fn build(
         None => plain_head(net, &ring, if is_in_block { Style::Block } else { Style::Lut }, &write, &read, cleared),
     };
     net.assign(head_wire, head.word);
-    let status = status(net, &channel.name, depth, read.oldest, &write, &head, &events);
+    let own_status = || status(net, &channel.name, depth, read.oldest, &write, &head, &events);
+    let status = twin.map_or_else(own_status, |twin| twin.status);
+    if is_plain {
+        channels.controls.0.insert((events, depth), Control { reserved, read, status });
+    }
     if slack::suits(graph, channel, users) {
         slack::stop_when_crowded(circuit, users, depth, status.taken);
     } else {

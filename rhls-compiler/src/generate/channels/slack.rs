@@ -25,8 +25,15 @@ pub(super) fn suits(graph: &ScheduledGraph, channel: &Channel, users: &Users) ->
         |fill: &Net| matches!(graph.other(*fill), Some(Op::Push(_))) && graph.task_of(graph[*fill].scope) == task;
     graph.has_slack()
         && !matches!(channel.kind, ChannelKind::Turns(_))
+        && (channel.port().is_none() || ends_with_empty_step(graph))
         && users.fills.iter().all(is_plain)
         && users.tests.iter().all(|test| graph.task_of(graph[*test].scope) != task)
+}
+
+/// Whether the kernel's last step does nothing, so that it can wait there for the queues of its ports.
+fn ends_with_empty_step(graph: &ScheduledGraph) -> bool {
+    let body = graph.body(Scope::TOP);
+    body.slots.values().all(|slot| slot.finish + 1 < body.len())
 }
 
 /// Whether nothing in the kernel relies on a value having left when its push is over.
@@ -63,7 +70,10 @@ pub(super) fn before_port(
     net.assign(leaves, is_taken);
 
     stop_when_crowded(circuit, users, LEAST_DEPTH, level.count);
-    circuit.delay_return(level.has_any);
+    let is_last = circuit.net.eq_int(level.count, 1);
+    let empties = circuit.net.and(is_last, takes);
+    let keeps_any = circuit.net.and_not(level.has_any, empties);
+    circuit.delay_return(keeps_any);
     circuit.waits.note_answer(level.has_any);
     Arrival { valid: leaves, word }
 }

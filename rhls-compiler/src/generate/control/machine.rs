@@ -168,7 +168,7 @@ fn fork_and_join(circuit: &mut Circuit, site: Value, exit: Net) -> Net {
     circuit.net.drive(busy, changes, starts);
 
     let joins = circuit.states.completes(parent, graph.finish(site));
-    let parent_waits = circuit.tasks.wait_between_loops(&mut circuit.net, parent, joins, busy);
+    let parent_waits = circuit.tasks.wait_while(&mut circuit.net, parent, joins, busy);
     circuit.waits.note_blocked(graph.task_of(parent), parent_waits);
     starts
 }

@@ -3,7 +3,7 @@
 //! One signal, `run`, enables all the registers of a task. It falls while a memory port, a channel or another task keeps
 //! it waiting.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::base::bits::Bits;
 use crate::base::logic::{Scope, Value};
@@ -16,24 +16,28 @@ use crate::netlist::Netlist;
 pub(crate) struct Tasks<'a> {
     graph: &'a ScheduledGraph<'a>,
     tasks: IndexMap<Scope, Task>,
+    /// The enable of each pipelined loop that may wait.
+    flows: IndexMap<Scope, Net>,
 }
 
 struct Task {
     run: Net,
     supplied: Net,
-    flows: Net,
     busy: Net,
     /// A register that falls a cycle after any of these is high.
     unhindered: Option<Net>,
     hindrances: Vec<Net>,
-    /// The conditions for `supplied` that can fail only while none of its loops is running.
-    needs_between_loops: Vec<Net>,
-    /// The other conditions for `supplied`.
-    needs: Vec<Net>,
-    /// The further conditions for `run`, which may depend on `supplied`.
-    late_needs: Vec<Net>,
-    /// Such conditions that can fail only in the kernel's last step.
-    needs_to_return: Vec<Net>,
+    needs: IndexSet<Need>,
+}
+
+/// A condition for a task to run.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Need {
+    is_met: Net,
+    /// The region in whose steps it can fail. None if it can anywhere.
+    region: Option<Scope>,
+    /// Whether it holds back the task's requests too.
+    is_supply: bool,
 }
 
 impl<'a> Tasks<'a> {
@@ -43,28 +47,20 @@ impl<'a> Tasks<'a> {
         let may_wait = !graph.tables.channels.is_empty() || graph.has_forks() || can_abort || uses_bus;
 
         let always = net.flag(true);
-        let mut tasks = IndexMap::new();
-        for region in graph.live_regions().filter(|region| graph.task_of(*region) == *region) {
-            let run = if may_wait { net.wire("run", 1) } else { always };
-            let supplied = if may_wait { net.wire("supplied", 1) } else { always };
-            let busy = if region == Scope::TOP { always } else { flags::declare(net, "busy") };
-            let flows = if may_wait { net.wire("flows", 1) } else { always };
-            let [hindrances, needs_between_loops, needs, late_needs, needs_to_return] = Default::default();
-            let task = Task {
-                run,
-                supplied,
-                flows,
-                busy,
-                unhindered: None,
-                hindrances,
-                needs_between_loops,
-                needs,
-                late_needs,
-                needs_to_return,
-            };
-            tasks.insert(region, task);
+        let (mut tasks, mut flows) = (IndexMap::new(), IndexMap::new());
+        for region in graph.live_regions() {
+            if graph.task_of(region) == region {
+                let run = if may_wait { net.wire("run", 1) } else { always };
+                let supplied = if may_wait { net.wire("supplied", 1) } else { always };
+                let busy = if region == Scope::TOP { always } else { flags::declare(net, "busy") };
+                let (hindrances, needs) = Default::default();
+                tasks.insert(region, Task { run, supplied, busy, unhindered: None, hindrances, needs });
+            }
+            if may_wait && region != Scope::TOP && graph.pipeline(region).is_some() {
+                flows.insert(region, net.wire("flows", 1));
+            }
         }
-        Self { graph, tasks }
+        Self { graph, tasks, flows }
     }
 
     fn task(&self, region: Scope) -> &Task {
@@ -89,10 +85,9 @@ impl<'a> Tasks<'a> {
         self.task(region).run
     }
 
-    /// An enable that is as good as `run` in `region`. In a pipelined loop it has fewer causes.
+    /// An enable that is as good as `run` in `region`. In a pipelined loop it has only that loop's causes.
     pub(crate) fn run_in(&self, region: Scope) -> Net {
-        let is_pipelined_loop = region != Scope::TOP && self.graph.pipeline(region).is_some();
-        if is_pipelined_loop { self.task(region).flows } else { self.task(region).run }
+        self.flows.get(&region).copied().unwrap_or(self.task(region).run)
     }
 
     /// High if all that the task needs in this cycle is there. Its requests may depend on that.
@@ -105,20 +100,19 @@ impl<'a> Tasks<'a> {
         self.task(region).busy
     }
 
-    /// Stops the task while it `wants` something that is `missing`, and gives the condition for that.
+    /// Stops the task while a step of `region` `wants` something that is `missing`, and gives the condition for that.
     pub(crate) fn wait_while(&mut self, net: &mut Netlist, region: Scope, wants: Net, missing: Net) -> Net {
         let waits = net.and(wants, missing);
-        let goes_on = net.not(waits);
-        self.task_mut(region).needs.push(goes_on);
+        let need = Need { is_met: net.not(waits), region: Some(region), is_supply: true };
+        self.task_mut(region).needs.insert(need);
         waits
     }
 
-    /// As [`Self::wait_while`], in a step of a list: to join another task, or to return.
-    pub(crate) fn wait_between_loops(&mut self, net: &mut Netlist, region: Scope, wants: Net, missing: Net) -> Net {
-        let waits = net.and(wants, missing);
-        let goes_on = net.not(waits);
-        self.task_mut(region).needs_between_loops.push(goes_on);
-        waits
+    /// Stops all tasks, wherever they are, unless `condition` is high.
+    pub(crate) fn all_run_only_if(&mut self, condition: Net) {
+        for task in self.tasks.values_mut() {
+            task.needs.insert(Need { is_met: condition, region: None, is_supply: true });
+        }
     }
 
     /// Stops the task in each cycle after `hindrance` is high. Gives when it is stopped for such a reason.
@@ -129,14 +123,9 @@ impl<'a> Tasks<'a> {
         net.not(unhindered)
     }
 
-    /// Stops the task unless `condition` is high, but does not hold back its requests.
+    /// Stops the task unless `condition` is high, but does not hold back its requests. It can be low only in `region`.
     pub(crate) fn run_only_if(&mut self, region: Scope, condition: Net) {
-        self.task_mut(region).late_needs.push(condition);
-    }
-
-    /// As [`Self::run_only_if`], for a `condition` that is high in all steps but the kernel's last.
-    pub(crate) fn return_only_if(&mut self, condition: Net) {
-        self.task_mut(Scope::TOP).needs_to_return.push(condition);
+        self.task_mut(region).needs.insert(Need { is_met: condition, region: Some(region), is_supply: false });
     }
 
     /// High while any of `others` is in a task that runs beside `node`.
@@ -175,16 +164,22 @@ impl<'a> Tasks<'a> {
                 let is_hindered = net.any(&task.hindrances);
                 let next = net.not(is_hindered);
                 flags::drive_always(net, unhindered, next);
-                task.needs.push(unhindered);
+                task.needs.insert(Need { is_met: unhindered, region: None, is_supply: true });
             }
-            let [in_loops, between_loops, late] =
-                [&task.needs, &task.needs_between_loops, &task.late_needs].map(|needs| net.all(needs));
-            let (is_supplied, flows) = (net.and(in_loops, between_loops), net.and(in_loops, late));
-            let may_return = net.all(&task.needs_to_return);
-            let runs = net.all(&[flows, between_loops, may_return]);
+            let (is_supplied, runs) = (task.all_met(net, |need| need.is_supply), task.all_met(net, |_| true));
             net.assign(task.supplied, is_supplied);
-            net.assign(task.flows, flows);
             net.assign(task.run, runs);
         }
+        for (&region, &wire) in &self.flows {
+            let flows = self.task(region).all_met(net, |need| need.region.is_none_or(|its| its == region));
+            net.assign(wire, flows);
+        }
+    }
+}
+
+impl Task {
+    fn all_met(&self, net: &mut Netlist, counts: impl Fn(&Need) -> bool) -> Net {
+        let each: Vec<Net> = self.needs.iter().filter(|need| counts(need)).map(|need| need.is_met).collect();
+        net.all(&each)
     }
 }

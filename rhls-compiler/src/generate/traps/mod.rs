@@ -107,10 +107,7 @@ impl Traps {
         net.assign(abort.ends, ends);
 
         circuit.waits.note_answer(has_trapped);
-        let always = net.flag(true);
-        for task in circuit.tasks.all() {
-            circuit.tasks.wait_while(net, task, always, has_trapped);
-        }
+        circuit.tasks.all_run_only_if(net.not(has_trapped));
     }
 
     /// The site that a call ends with: that of an abort, or else the one that the graph has `returned`.

@@ -77,7 +77,12 @@ impl<'a> Registers<'a> {
         let register = match self.binding.group_of(link.value) {
             Some(group) => self.share(net, group, enable, source),
             None => {
-                let enable = if self.is_passing(link.value) { states.may_enter(net, region, step + 1) } else { enable };
+                let enable = match self.graph.pipeline(region) {
+                    // Nothing reads the old value in this step, so it does no harm to load it in each cycle of a wait.
+                    None => states.completes(region, step),
+                    Some(_) if self.is_passing(link.value) => states.may_enter(net, region, step + 1),
+                    Some(_) => enable,
+                };
                 net.delayed(&format!("{}_r", self.graph.name_of(link.value)), enable, source)
             }
         };

@@ -57,6 +57,13 @@ fn drive_variable(circuit: &mut Circuit, tokens: &Tokens, region: Scope, positio
             each.push(circuit.while_running(writer, write.when));
         }
         circuit.net.any(&each)
+    } else if graph.is_loop(region) && graph.regions[region].sites.len() == 1 {
+        // The register is free until the loop runs, so it does no harm to initialize it in each cycle of a wait.
+        let mut each = Vec::new();
+        for write in &writes {
+            each.push(if write.when == initializes { write.when } else { circuit.while_running(region, write.when) });
+        }
+        circuit.net.any(&each)
     } else {
         let each: Vec<Net> = writes.iter().map(|write| write.when).collect();
         let is_written = circuit.net.any(&each);

@@ -31,7 +31,7 @@ module rhls__axi_port #(
   wire has_room;
   wire [1:0] repeats, follows;
   wire [23:0] numbers;
-  assign request_ready = has_room || !is_new;
+  assign request_ready = has_room;
   always @(posedge clk) begin
     if (request_ready) {is_new, new_write} <= {request_valid, write};
     if (request_ready) {new_address, new_payload} <= {request_address, strobe, write_data};

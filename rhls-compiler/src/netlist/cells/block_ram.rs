@@ -100,6 +100,12 @@ fn write_cell(
             ".CLK{side}(ap_clk), .RST{side}(1'b0), .CS{side}0(1'b0), .CS{side}1(1'b0), .CS{side}2(1'b0)"
         ));
         let unused = Port { word: None, write: None };
+        // In the widest form the output registers of both sides hold the one word that is read.
+        let reader = if is_widest { sides[1] } else { port };
+        let word = reader.and_then(|port| port.word);
+        let output_enable =
+            word.map_or("1'b0".to_owned(), |word| expressions.whole(expressions.netlist[word].inputs[1]));
+        pins.push(format!(".OCE{side}({output_enable})"));
         pins.extend(control_pins(expressions, side, port.unwrap_or(&unused), tiling, bytes));
         pins.extend(data_pins(expressions, side, port.unwrap_or(&unused), is_widest, bytes));
     }
@@ -124,8 +130,7 @@ fn control_pins(
     let writes = if byte_enables.is_empty() { "1'b0".to_owned() } else { byte_enables.join(" | ") };
     // The enable of a port that reads is also high whenever that writes.
     let enable = port.word.map_or(writes.clone(), |word| expressions.whole(netlist[word].inputs[1]));
-    let mut pins =
-        vec![format!(".CE{side}({enable})"), format!(".OCE{side}({enable})"), format!(".WE{side}({writes})")];
+    let mut pins = vec![format!(".CE{side}({enable})"), format!(".WE{side}({writes})")];
 
     // The address pins below a word of several bytes are their enables.
     let mut address_pins = if tiling.block_width >= DATA_PINS { byte_enables } else { Vec::new() };

@@ -1,6 +1,8 @@
 //! The tasks that take turns on a memory port, and the arbiter between them.
 
-use crate::base::logic::Scope;
+use indexmap::IndexMap;
+
+use crate::base::logic::{Scope, Value};
 use crate::generate::circuit::Circuit;
 use crate::generate::memory::Accesses;
 use crate::generate::scheduled::operand::{INDEX, STROBES};
@@ -13,6 +15,8 @@ pub(super) struct Client<'a> {
     pub(super) accesses: &'a Accesses,
     /// Will be high while the port carries its request.
     pub(super) granted: Net,
+    /// Will be high while the port would carry one, if it had one. That is known sooner.
+    has_turn: Net,
     /// High while it has a request to make.
     asks: Net,
     pub(super) index: Net,
@@ -31,6 +35,7 @@ impl<'a> Client<'a> {
         let wants = circuit.any_happens(&accesses.all);
         let net = &mut circuit.net;
         let granted = net.wire(&format!("{}_granted", memory.name), 1);
+        let has_turn = net.wire(&format!("{}_turn", memory.name), 1);
 
         // A request that is taken while the task waits for something else must not be made again.
         let was_sent = flags::declare(net, &format!("{}_sent", memory.name));
@@ -38,17 +43,26 @@ impl<'a> Client<'a> {
         let is_sent = net.or(was_sent, is_taken);
         let stays_sent = net.and_not(is_sent, circuit.tasks.run(task));
         let is_unsent = net.and_not(wants, was_sent);
-        let is_idle = net.not(wants);
         flags::drive_always(net, was_sent, stays_sent);
-        let may_go_on = net.or(is_idle, is_sent);
-        circuit.tasks.run_only_if(task, may_go_on);
         let asks = net.and(is_unsent, circuit.tasks.supplied(task));
+
+        let would_be_taken = net.and(has_turn, ready);
+        let would_be_sent = net.or(was_sent, would_be_taken);
+        let mut by_region = IndexMap::<Scope, Vec<Value>>::new();
+        for &access in &accesses.all {
+            by_region.entry(circuit.graph[access].scope).or_default().push(access);
+        }
+        for (region, accesses) in by_region {
+            let wants = circuit.any_happens(&accesses);
+            let waits = circuit.net.and_not(wants, would_be_sent);
+            circuit.tasks.run_only_if(region, circuit.net.not(waits));
+        }
 
         let word_bytes = memory.width / 8;
         let index_width = circuit.graph.tables.pointer_width - word_bytes.ilog2();
         let index = circuit.multiplex(&accesses.all, INDEX, index_width);
         let strobes = circuit.multiplex(&accesses.all, STROBES, word_bytes);
-        Self { task, accesses, granted, asks, index, strobes }
+        Self { task, accesses, granted, has_turn, asks, index, strobes }
     }
 }
 
@@ -76,6 +90,10 @@ pub(super) fn arbitrate(circuit: &mut Circuit, clients: &[Client], ready: Net, i
         let asks = net.and_not(client.asks, is_closed);
         let wins = net.and_not(asks, is_claimed);
         let granted = net.or(holds, wins);
+        let is_barred = net.or(is_claimed, is_closed);
+        let would_win = net.not(is_barred);
+        let has_turn = net.or(holds, would_win);
+        net.assign(client.has_turn, has_turn);
         is_claimed = net.or(is_claimed, asks);
         net.assign(client.granted, granted);
         if must_hold {

@@ -117,25 +117,27 @@ fn queue_answers(circuit: &mut Circuit, memory: &Memory, task: Scope, loads: &[V
     let width = circuit.net.width(result);
     let arrival = Arrival { valid: circuit.net.wire("arrives", 1), word: circuit.net.wire(&name, width) };
 
-    let mut needing = Vec::new();
+    let mut needing = IndexMap::<Scope, Vec<Net>>::new();
     let mut taking = Vec::new();
     for &load in loads {
         let region = graph[load].scope;
         let finish = graph.finish(load);
         let guard = circuit.value_at(operands::guard(graph, load), Moment::During(region, finish));
-        needing.push(circuit.net.and(circuit.states.valid(region, finish), guard));
+        needing.entry(region).or_default().push(circuit.net.and(circuit.states.valid(region, finish), guard));
         taking.push(circuit.net.and(circuit.states.completes(region, finish), guard));
     }
 
     let net = &mut circuit.net;
-    let is_needed = net.any(&needing);
     let is_taken = net.any(&taking);
     let leaves = net.and(is_taken, circuit.tasks.run(task));
     let queued = Ring::new(&name, depth).build(net, arrival, leaves);
     let is_missing = net.and_not(queued.is_empty, arrival.valid);
     let oldest = net.select(queued.is_empty, arrival.word, queued.word);
     net.assign(result, oldest);
-    let waits = circuit.tasks.wait_while(net, task, is_needed, is_missing);
-    circuit.waits.note_answer(waits);
+    for (region, steps) in needing {
+        let is_needed = net.any(&steps);
+        let waits = circuit.tasks.wait_while(net, region, is_needed, is_missing);
+        circuit.waits.note_answer(waits);
+    }
     Inlet { arrival, depth }
 }

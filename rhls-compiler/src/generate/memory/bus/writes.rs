@@ -3,6 +3,7 @@
 use super::Request;
 use super::clients::Client;
 use crate::base::bits::{Bits, index_width};
+use crate::base::logic::Scope;
 use crate::generate::Net;
 use crate::generate::circuit::Circuit;
 use crate::generate::scheduled::operand::DATA;
@@ -63,6 +64,6 @@ fn count_writes(circuit: &mut Circuit, name: &str, most: u64, is_issued: Net, is
     let is_drained = net.eq(count, acknowledged_now);
     let is_not_returning = net.not(circuit.states.kernel_returns());
     let may_go_on = net.or(is_not_returning, is_drained);
-    circuit.tasks.return_only_if(may_go_on);
+    circuit.tasks.run_only_if(Scope::TOP, may_go_on);
     count
 }
