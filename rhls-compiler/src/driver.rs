@@ -61,23 +61,6 @@ pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Re
     let warnings = [source.warnings, warnings, schedule.warnings(&graph), unmet, over_device, too_fast].concat();
     let warnings = Diagnostics::distinct(warnings);
 
-    if std::env::var_os("STA").is_some() {
-        let timing = schedule.timing.clone();
-        let p = estimate::timing::critical_path(&netlist, &timing, options.device);
-        eprintln!(
-            "STA {:.1} {}",
-            timing.mhz_of(p.delay),
-            p.nets
-                .iter()
-                .filter_map(|(n, v)| n[*v]
-                    .name
-                    .as_deref()
-                    .map(str::to_owned)
-                    .or(n.pure(*v).filter(|o| !o.is_wiring()).map(|o| format!("{o:?}"))))
-                .collect::<Vec<_>>()
-                .join(" ")
-        );
-    }
     let mut dumps = Vec::new();
     for &stage in &options.emit {
         let text = match stage {

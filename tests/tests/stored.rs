@@ -54,3 +54,16 @@ fn settings_of_version_1_still_apply() {
     assert_eq!(report["arguments"][0]["hardware"]["banks"], 2);
     assert_eq!(report["buses"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn timing_of_version_1_still_applies() {
+    let steps = |clock_mhz: &str| {
+        let output = tempfile::tempdir().unwrap();
+        let mut synth = cargo_rhls();
+        synth.current_dir(folder()).args(["synth", "kernels.c", "--top", "plain", "--device", "ecp5-25k", "-o"]);
+        rhls_tests::run(synth.arg(output.path()).args(["--clock-mhz", clock_mhz])).unwrap();
+        fs::read_to_string(output.path().join("plain.v")).unwrap().matches("_step").count()
+    };
+    // The file keeps most of each cycle back at one of these clocks.
+    assert!(steps("50") > steps("51"));
+}
