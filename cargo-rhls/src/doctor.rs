@@ -47,7 +47,7 @@ const fn optional(need: Need, purpose: &'static str) -> Row {
     Row { need, purpose, is_required: false, after: &[] }
 }
 
-const ROWS: [Row; 11] = [
+const ROWS: [Row; 13] = [
     required(Need::Program(Tool::Rustc), "every kernel"),
     required(Need::Llvm, "every kernel"),
     required(Need::Program(Tool::Cargo), "Rust kernels"),
@@ -58,6 +58,8 @@ const ROWS: [Row; 11] = [
     optional(Need::Program(Tool::Yosys), "impl"),
     optional(Need::Program(Tool::NextpnrEcp5), "impl on ECP5"),
     optional(Need::Program(Tool::NextpnrIce40), "impl on iCE40"),
+    optional(Need::Program(Tool::NextpnrGowin), "impl on Gowin"),
+    optional(Need::Program(Tool::Loader), "board --load"),
     optional(Need::Program(Tool::Tcl), "Vitis's Tcl scripts"),
 ];
 

@@ -1,5 +1,6 @@
 //! The `cargo rhls` command.
 
+mod board;
 mod config_file;
 mod cosim;
 mod depths;
@@ -31,6 +32,7 @@ enum Command {
     Synth(synth::Synth),
     Cosim(cosim::Cosim),
     Impl(implement::Impl),
+    Board(board::Board),
     Report(report::Report),
     Explore(explore::Explore),
     Opt(opt::Opt),
@@ -44,6 +46,7 @@ impl Command {
             Command::Synth(command) => command.run(),
             Command::Cosim(command) => command.run(),
             Command::Impl(command) => command.run(),
+            Command::Board(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Explore(command) => command.run(),
             Command::Opt(command) => command.run(),

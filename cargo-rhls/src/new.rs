@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use rhls_build::internal::{Result, Tool, read, run, write};
 use rhls_compiler::Diagnostic;
-use rhls_templates::new_packages::{C, FIRMWARE, RUST, STREAM};
+use rhls_templates::new_packages::{BOARD, C, FIRMWARE, RUST, STREAM};
 
 use crate::print;
 
@@ -36,6 +36,8 @@ enum Template {
     Stream,
     /// A `no_std` library that calls a kernel through its driver
     Firmware,
+    /// Two kernels, and a program that calls them on a board
+    Board,
 }
 
 impl New {
@@ -55,17 +57,22 @@ impl New {
             Template::C => C,
             Template::Stream => STREAM,
             Template::Firmware => FIRMWARE,
+            Template::Board => BOARD,
         };
-        files.iter().try_for_each(|(path, text)| write(&self.folder.join(path), text))?;
+        let manifest = self.folder.join("Cargo.toml");
+        let created = String::from_utf8_lossy(&read(&manifest)?).into_owned();
+        let package: toml::Table = created.parse().expect("Cargo has just written it");
+        let library = package["package"]["name"].as_str().unwrap_or_default().replace('-', "_");
+        files.iter().try_for_each(|(path, text)| write(&self.folder.join(path), text.replace("PACKAGE", &library)))?;
 
         let (rhls, build) = (self.source("rhls"), self.source("rhls-build"));
+        let features = if matches!(self.template, Template::Board) { r#", features = ["serial"]"# } else { "" };
         let dependencies = format!(
-            "[dependencies]\nrhls = {{ {rhls} }}\n\n\
+            "[dependencies]\nrhls = {{ {rhls}{features} }}\n\n\
              [dev-dependencies]\nrhls = {{ {rhls}, features = [\"sim\"] }}\n\n\
              [build-dependencies]\nrhls-build = {{ {build} }}"
         );
-        let manifest = self.folder.join("Cargo.toml");
-        write(&manifest, String::from_utf8_lossy(&read(&manifest)?).replacen("[dependencies]", &dependencies, 1))?;
+        write(&manifest, created.replacen("[dependencies]", &dependencies, 1))?;
 
         let ignored = self.folder.join(".gitignore");
         if ignored.exists() {

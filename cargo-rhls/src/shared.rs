@@ -42,10 +42,10 @@ pub(crate) struct Shared {
     defines: Vec<String>,
     /// The clock to plan for [default: 100]
     #[arg(long, value_name = "F", value_parser = clock)]
-    clock_mhz: Option<f64>,
-    /// The FPGA to plan for: ecp5-25k, ecp5-45k, ecp5-85k, ice40-hx8k, ice40-up5k or xc7 [default: ecp5-85k]
+    pub(crate) clock_mhz: Option<f64>,
+    /// The FPGA to plan for: ecp5-25k, ecp5-45k, ecp5-85k, gw1nr-9, gw2ar-18, ice40-hx8k, ice40-up5k or xc7 [default: ecp5-85k]
     #[arg(long, value_name = "D", value_parser = named::<Device>)]
-    device: Option<Device>,
+    pub(crate) device: Option<Device>,
     /// How much of the device the kernels may fill to gain speed; 0 adds no lane and no buffer [default: 25]
     #[arg(long, value_name = "PERCENT", value_parser = budget)]
     budget: Option<f64>,

@@ -22,7 +22,7 @@ const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const LOCKS: u128 = 256;
 
 /// The first 128 bits of the BLAKE3 hash of `inputs`.
-pub(crate) fn digest(inputs: impl Hash) -> u128 {
+pub fn digest(inputs: impl Hash) -> u128 {
     let mut hasher = Blake3(blake3::Hasher::new());
     inputs.hash(&mut hasher);
     u128::from_le_bytes(*hasher.0.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))

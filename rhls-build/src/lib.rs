@@ -46,8 +46,9 @@ pub use sim::Waveforms;
 /// What `cargo-rhls` needs. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::bindings::kernel_id;
     pub use crate::build::{DEFAULT_MAX_CYCLES, Job, Request};
-    pub use crate::cache::user_cache;
+    pub use crate::cache::{digest, user_cache};
     pub use crate::closure::Closure;
     pub use crate::config::{FILE_NAME, check_budget, check_clock, explain_unknown_name};
     pub use crate::cosim::{Cosimulation, Outcome, Progress};
@@ -59,10 +60,10 @@ pub mod internal {
     pub use crate::front_end::{
         KernelSettings, Language, Program, Sources, hook_symbol, kernel_name, stub_symbol, translate,
     };
-    pub use crate::implement::{Family, Flow, Implementation, Measurement, Stretch, gather_verilog};
+    pub use crate::implement::{Family, Flow, Implementation, Measurement, Pin, Pinout, Stretch, gather_verilog};
     pub use crate::libm::supply_libm;
     pub use crate::parallel::in_parallel;
-    pub use crate::sim::{check_fst, compiler_version, fst_installation};
+    pub use crate::sim::{build_program, check_fst, compiler_version, fst_installation};
     pub use crate::target::{HOST, is_host};
     pub use crate::tools::clang::has_any_clang;
     pub use crate::tools::{Tool, load_llvm, run, stdout};

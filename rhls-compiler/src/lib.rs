@@ -38,6 +38,8 @@ pub use base::{Diagnostic, Diagnostics, Severity, Span};
 #[doc(hidden)]
 pub use device::timing::{ECP5_BLOCK_RAM_NS, ECP5_PRODUCT_NS};
 pub use driver::{Design, compile, pass_names, run_passes};
+#[doc(hidden)]
+pub use generate::adapters::identity::anonymous as anonymous_verilog;
 pub use llvm::api::target::ModuleTarget;
 pub use llvm::host;
 pub use llvm::import::{extract, modules, old_clang};

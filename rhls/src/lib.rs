@@ -1,13 +1,16 @@
 //! What kernels, their tests and firmware import from rhls, the high-level synthesis tool for Cargo.
 //!
 //! Mark a function with [`kernel`], name its file to `rhls_build::Build` in `build.rs`, and bring in the result with
-//! [`include_kernels!`]. The crate is `no_std`; the feature `sim` adds the module `sim`, which runs the Verilog.
+//! [`include_kernels!`]. The crate is `no_std`; the feature `sim` adds the module `sim`, which runs the Verilog. The
+//! features `board` and `serial` add the module `board`, which calls kernels over a link.
 
 #![no_std]
 
-#[cfg(all(feature = "sim", not(rhls_synthesis)))]
+#[cfg(all(feature = "serial", not(rhls_synthesis)))]
 extern crate std;
 
+#[cfg(all(feature = "board", not(rhls_synthesis)))]
+pub mod board;
 mod describe;
 #[cfg(not(rhls_synthesis))]
 pub mod driver;
@@ -103,4 +106,20 @@ pub mod __private {
         pub use crate::entry::stream;
         pub use crate::entry::{borrow, give_back, read, slice, write};
     }
+}
+
+/// The items of the bindings that need the feature `board`.
+#[cfg(feature = "board")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __board {
+    ($($item:item)*) => { $($item)* };
+}
+
+/// The items of the bindings that need the feature `board`.
+#[cfg(not(feature = "board"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __board {
+    ($($item:item)*) => {};
 }

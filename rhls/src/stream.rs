@@ -103,7 +103,12 @@ impl<T: Copy> Stream<T> {
     /// The values, the oldest first.
     #[cfg(all(feature = "sim", not(rhls_synthesis)))]
     pub(crate) fn to_vec(&self) -> std::vec::Vec<T> {
-        self.0.values().collect()
+        self.waiting().iter().copied().collect()
+    }
+
+    #[cfg(all(feature = "board", not(target_os = "none"), not(rhls_synthesis)))]
+    pub(crate) fn waiting(&self) -> &software::Values<T> {
+        self.0.waiting()
     }
 }
 

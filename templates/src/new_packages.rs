@@ -30,3 +30,11 @@ pub const FIRMWARE: Files = &[
     ("build.rs", include_str!("../new_packages/rust/build.rs")),
     ("src/lib.rs", include_str!("../new_packages/firmware/lib.rs")),
 ];
+
+/// Two kernels, and a program that calls them on a board.
+pub const BOARD: Files = &[
+    ("src/kernels.rs", include_str!("../new_packages/board/kernels.rs")),
+    ("build.rs", include_str!("../new_packages/rust/build.rs")),
+    ("src/lib.rs", include_str!("../new_packages/board/lib.rs")),
+    ("src/main.rs", include_str!("../new_packages/board/main.rs")),
+];

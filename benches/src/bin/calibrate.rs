@@ -66,6 +66,7 @@ fn operators() -> Vec<Circuit> {
 fn lut_levels(family: Family, levels: u32) -> Circuit {
     let (cell, inputs, output) = match family {
         Family::Ecp5 => ("LUT4 #(.INIT(16'h6996))", ["A", "B", "C", "D"], "Z"),
+        Family::Gowin => ("LUT4 #(.INIT(16'h6996))", ["I0", "I1", "I2", "I3"], "F"),
         Family::Ice40 => ("SB_LUT4 #(.LUT_INIT(16'h6996))", ["I0", "I1", "I2", "I3"], "O"),
         Family::Xc7 => ("LUT4 #(.INIT(16'h6996))", ["I0", "I1", "I2", "I3"], "O"),
     };
@@ -133,6 +134,7 @@ fn main() -> Result<()> {
     let family = Family::of(device)?;
     let tools: &[Tool] = match family {
         Family::Ecp5 => &[Tool::Yosys, Tool::NextpnrEcp5],
+        Family::Gowin => &[Tool::Yosys, Tool::NextpnrGowin],
         Family::Ice40 => &[Tool::Yosys, Tool::NextpnrIce40],
         Family::Xc7 => &[Tool::Yosys],
     };

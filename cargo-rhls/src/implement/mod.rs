@@ -114,7 +114,7 @@ pub(crate) fn warn_if_missed(top: &str, implementation: &Implementation, clock_m
     false
 }
 
-fn in_words(top: String, implementation: &Implementation) -> String {
+pub(crate) fn in_words(top: String, implementation: &Implementation) -> String {
     let Measurement { luts, ffs, dsps, brams, fmax_mhz } = implementation.measurement;
     let fmax = fmax_mhz.map_or("not measured".to_owned(), |fmax| format!("{fmax} MHz"));
     let row = [top, luts.to_string(), ffs.to_string(), dsps.to_string(), brams.to_string(), fmax];

@@ -1,9 +1,9 @@
-//! Writes the driver of a kernel that has a control bus, and the trait that it shares with the other versions.
+//! Writes the driver of a kernel that has a control bus.
 
 use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::quote;
 use rhls_compiler::Diagnostic;
-use rhls_compiler::interface::{Hardware, Interface, TrapSite};
+use rhls_compiler::interface::{Hardware, Interface};
 use rhls_compiler::shell::{Adapter, Address, Window};
 use rhls_compiler::signature::{Kernel, Passing, Type};
 
@@ -11,7 +11,6 @@ use super::Binding;
 use super::c_types::{CTypes, is_natural};
 use super::live::{self, Register};
 use super::methods::Source;
-use super::names::Names;
 use super::signature::{Form, Parameter, Signature};
 use crate::front_end::rust::description::{Description, Layout, Shape};
 
@@ -70,6 +69,13 @@ pub(crate) fn check(
         }
     }
     Ok(Some(id))
+}
+
+/// A driver that can implement its kernel's trait.
+pub(super) struct Driver {
+    /// Its type over the platform `__P`, and any `where` clause.
+    pub(super) implementor: TokenStream,
+    pub(super) signature: Signature,
 }
 
 /// What a call does with its arguments: before the start, during the call, and after it.
@@ -222,10 +228,7 @@ impl Binding<'_> {
     fn driver_with(&self, simulator: &Ident, driver: &Ident, id: u32, methods: &TokenStream) -> TokenStream {
         let control = self.interface.shell.as_ref().and_then(|shell| shell.control.as_ref()).expect("checked before");
         let pointer_bytes = number(control.layout.as_ref().expect("the compiler states it").pointer_bytes.into());
-        let traps = self.interface.trap_sites.iter().map(|TrapSite { message, span }| {
-            let (file, line) = span.as_ref().map_or(("", 0), |span| (&*span.file, span.line));
-            quote!(::rhls::driver::Trap { message: #message, file: #file, line: #line })
-        });
+        let traps = super::traits::traps(&self.interface.trap_sites);
         let into_driver = self.simulation.as_ref().map(|_| {
             quote! {
                 impl #simulator {
@@ -238,20 +241,20 @@ impl Binding<'_> {
         });
         let about = format!(" Reaches the kernel `{}` over its control bus.", self.kernel.name);
         quote! {
-            ::rhls::__driver!(struct #driver, #about, #pointer_bytes, #id, &[#(#traps),*]);
+            ::rhls::__driver!(struct #driver, #about, #pointer_bytes, #id, #traps);
             impl<__P: ::rhls::driver::Platform> #driver<__P> { #methods }
             #into_driver
         }
     }
 
     /// `simulator` is the kernel's own struct.
-    pub(super) fn driver(&self, simulator: &Ident, mut signature: Signature, types: &mut CTypes) -> TokenStream {
-        let Ok(Some(id)) = check(self.kernel, self.rust, &self.interface) else { return TokenStream::new() };
-        let label = &self.kernel.name;
-        let [driver, shared] = ["driver", "kernel"].map(|suffix| types.names.of_type(&format!("{label}_{suffix}")));
+    pub(super) fn driver(&self, simulator: &Ident, types: &mut CTypes) -> (TokenStream, Option<Driver>) {
+        let Ok(Some(id)) = check(self.kernel, self.rust, &self.interface) else { return (TokenStream::new(), None) };
+        let mut signature = self.signature(types);
+        let driver = types.names.of_type(&format!("{}_driver", self.kernel.name));
         let shell = self.interface.shell.as_ref().expect("checked before");
         if !shell.is_commanded() {
-            return self.driver_with(simulator, &driver, id, &self.registers(&signature));
+            return (self.driver_with(simulator, &driver, id, &self.registers(&signature)), None);
         }
         let has_streams = self.kernel.arguments.iter().any(|argument| argument.passing == Passing::Stream);
         let Steps { uploads, loans, downloads, checks, accessors, outputs } = self.steps(&mut signature, types);
@@ -271,7 +274,6 @@ impl Binding<'_> {
 
         // The function has other parameters than a driver that leaves its streams out.
         let source = signature.rust.as_ref().filter(|_| !has_streams).map(|rust| Source::new(&signature, rust));
-        let (generics, bound) = source.as_ref().map(|it| (&it.generics, &it.bound)).unzip();
         // As for the simulator, a kernel whose types all have names can be called where its source is unknown.
         let inferred = signature.rust.as_ref().map_or(&[][..], |rust| &rust.type_parameters);
         let own = source.as_ref().filter(|_| !inferred.is_empty());
@@ -283,11 +285,9 @@ impl Binding<'_> {
         };
 
         let names: Vec<&Ident> = signature.parameters.iter().map(|it| &it.name).collect();
-        let [plain, borrowed] = [quote!(), quote!('a)].map(|lifetime| {
-            let types = signature.parameters.iter().map(|parameter| parameter.type_for(&lifetime));
-            quote!((&#lifetime mut self, #(#names: #types),*))
-        });
-        let (platform, error) = (quote!(::rhls::driver::Platform), quote!(::rhls::driver::Error));
+        let borrowed_types = signature.parameters.iter().map(|parameter| parameter.type_for(&quote!('a)));
+        let borrowed = quote!((&'a mut self, #(#names: #borrowed_types),*));
+        let error = quote!(::rhls::driver::Error);
         let start = quote! {
             start<'a #own_generics> #borrowed
                 -> ::core::result::Result<impl ::rhls::driver::Call<__P, Output = #result> + 'a, #error> #own_bound
@@ -343,45 +343,6 @@ impl Binding<'_> {
             }
         });
         let own_items = self.driver_with(simulator, &driver, id, &quote!(#calls #run #accessors));
-        if has_streams {
-            return own_items;
-        }
-
-        let method = Names::default().of_parameter(label);
-        let head = quote!(fn #method #generics #plain -> ::core::result::Result<#result, Self::Error> #bound);
-        let software = source.as_ref().map(|Source { function, .. }| {
-            quote! {
-                impl #shared for ::rhls::driver::Software {
-                    type Error = ::core::convert::Infallible;
-                    #head { ::core::result::Result::Ok(#function(#(#names),*)) }
-                }
-            }
-        });
-        let simulated = self.simulation.as_ref().map(|_| {
-            quote! {
-                impl #shared for #simulator {
-                    type Error = ::rhls::sim::Error;
-                    #head { self.call(#(#names),*).map(|run| run.value) }
-                }
-            }
-        });
-        let about_trait =
-            format!(" The kernel `{label}`, wherever it runs: in software, in the simulator or behind its driver.");
-        quote! {
-            #own_items
-            #[doc = #about_trait]
-            pub trait #shared {
-                /// Why a call can fail.
-                type Error: ::core::fmt::Debug;
-                /// Calls it.
-                #head;
-            }
-            impl<__P: #platform> #shared for #driver<__P> #confined {
-                type Error = #error;
-                #head { self.call(#(#names),*) }
-            }
-            #software
-            #simulated
-        }
+        (own_items, (!has_streams).then(|| Driver { implementor: quote!(#driver<__P> #confined), signature }))
     }
 }

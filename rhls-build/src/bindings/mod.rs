@@ -6,6 +6,7 @@ mod live;
 mod methods;
 mod names;
 mod signature;
+mod traits;
 
 use std::path::PathBuf;
 
@@ -15,6 +16,7 @@ use rhls_compiler::Span;
 use rhls_compiler::interface::{Interface, TrapSite};
 use rhls_compiler::signature::Kernel;
 
+use crate::cache::digest;
 use crate::front_end::rust::description::Description;
 use c_types::CTypes;
 use names::Names;
@@ -26,6 +28,8 @@ pub(crate) struct Binding<'a> {
     /// Present if it is written in Rust.
     pub(crate) rust: Option<&'a Description>,
     pub(crate) interface: Interface,
+    /// Its [`kernel_id`].
+    pub(crate) id: u64,
     pub(crate) verilog_path: PathBuf,
     pub(crate) report_path: PathBuf,
     pub(crate) simulation: Option<Simulation>,
@@ -35,6 +39,8 @@ pub(crate) struct Binding<'a> {
 pub(crate) struct Simulation {
     pub(crate) symbol: String,
     pub(crate) native: Option<Native>,
+    /// Whether a call can depend on earlier ones.
+    pub(crate) has_state: bool,
     pub(crate) max_cycles: u64,
     pub(crate) memory_latency: u32,
 }
@@ -59,7 +65,8 @@ pub(crate) fn generate(bindings: &[Binding<'_>], link: Option<&Link>) -> String 
     let mut types = CTypes::new(names);
     let mut items: TokenStream = bindings.iter().zip(&structs).map(|(it, name)| it.items(name, &mut types)).collect();
     for (binding, name) in bindings.iter().zip(&structs) {
-        items.extend(binding.driver(name, binding.signature(&mut types), &mut types));
+        let (driver_items, driver) = binding.driver(name, &mut types);
+        items.extend([driver_items, binding.traits(name, driver, &mut types)]);
     }
     items.extend(types.definitions());
     if let Some(Link { library, system_libraries }) = link {
@@ -67,10 +74,7 @@ pub(crate) fn generate(bindings: &[Binding<'_>], link: Option<&Link>) -> String 
         items.extend(quote!(::rhls::__foreign!(link #library #(#system_libraries)*);));
     }
     let mut file: syn::File = syn::parse2(items).expect("the bindings are valid Rust");
-    // A crate uses what it likes of the bindings, and its lints are not about them.
-    let allow: syn::Attribute = syn::parse_quote! {
-        #[allow(dead_code, non_snake_case, unreachable_pub, unused, clippy::all, clippy::pedantic, clippy::restriction)]
-    };
+    let allow = allow_lints();
     for item in &mut file.items {
         match item {
             syn::Item::Struct(item) => item.attrs.push(allow.clone()),
@@ -80,6 +84,20 @@ pub(crate) fn generate(bindings: &[Binding<'_>], link: Option<&Link>) -> String 
         }
     }
     format!("// Written by rhls-build.\n\n{}", prettyplease::unparse(&file))
+}
+
+/// A crate uses what it likes of the bindings, and its lints are not about them.
+fn allow_lints() -> syn::Attribute {
+    syn::parse_quote! {
+        #[allow(dead_code, non_snake_case, unreachable_pub, unused, clippy::all, clippy::pedantic, clippy::restriction)]
+    }
+}
+
+/// What a program and a board know a kernel by: a hash of its signature, and of the circuit that the program is built with.
+pub fn kernel_id(kernel: &Kernel, verilog: &str, interface: &Interface) -> u64 {
+    let arguments: Vec<_> = kernel.arguments.iter().map(|argument| (&argument.ty, argument.passing)).collect();
+    let signature = serde_json::to_string(&(&kernel.name, arguments, &kernel.result)).expect("it is plain data");
+    digest((signature, interface.trap_sites.len() as u64, rhls_compiler::anonymous_verilog(verilog))) as u64
 }
 
 impl Binding<'_> {
@@ -146,7 +164,7 @@ impl Binding<'_> {
         }
     }
 
-    fn model(&self, Simulation { symbol, native, max_cycles, memory_latency }: &Simulation) -> TokenStream {
+    fn model(&self, Simulation { symbol, native, has_state, max_cycles, memory_latency }: &Simulation) -> TokenStream {
         let (name, symbol) = (&self.kernel.name, format_ident!("{symbol}"));
         let program = native.as_ref().map(|native| native.program.to_string_lossy()).unwrap_or_default();
         let is_concurrent = self.interface.is_concurrent();
@@ -158,6 +176,10 @@ impl Binding<'_> {
             }
             None => quote!(::core::option::Option::None),
         });
+        let on_board = match self.has_traits() {
+            true => quote!(::core::option::Option::Some(Self::on_board())),
+            false => quote!(::core::option::Option::None),
+        };
         quote! {
             ::rhls::sim::__private::Model {
                 name: #name,
@@ -167,6 +189,8 @@ impl Binding<'_> {
                 native_program: #program,
                 is_concurrent: #is_concurrent,
                 tested_streams: #tested_streams,
+                has_state: #has_state,
+                on_board: #on_board,
                 memory_latency: #memory_latency,
                 max_cycles: #max_cycles,
             }

@@ -113,21 +113,21 @@ impl<'a> Builder<'a> {
         let model =
             self.toolkit.as_ref().map(|toolkit| toolkit.model(kernel, &report.interface, &verilog)).transpose()?;
         let simulation = |model: &Model| {
-            let needs_program = rust.is_none()
-                || report.interface.is_concurrent()
-                || !report.interface.globals.is_empty()
-                || host::has_statics(&modules, kernel)?;
+            let has_state = report.interface.is_concurrent() || host::has_statics(&modules, kernel)?;
+            let needs_program = rust.is_none() || has_state || !report.interface.globals.is_empty();
             let native = needs_program.then(|| self.native(&modules, kernel, &report, path("native"), path("globals")));
             let Job { max_cycles, options, .. } = self.job;
             Result::<_>::Ok(Simulation {
                 symbol: model.symbol.clone(),
                 native: native.transpose()?,
+                has_state,
                 max_cycles: max_cycles.unwrap_or(DEFAULT_MAX_CYCLES),
                 memory_latency: options.memory_latency,
             })
         };
         let simulation = model.as_ref().map(simulation).transpose()?;
-        let binding = Binding { kernel, rust, interface: report.interface, verilog_path, report_path, simulation };
+        let id = bindings::kernel_id(kernel, &verilog, &report.interface);
+        let binding = Binding { kernel, rust, interface: report.interface, id, verilog_path, report_path, simulation };
         Ok(Built { binding, model, warnings })
     }
 

@@ -1,5 +1,7 @@
 //! Measures a Verilog module's area and clock with Yosys and nextpnr.
 
+mod bitstream;
+mod gowin;
 mod netlist;
 mod part;
 mod paths;
@@ -13,9 +15,10 @@ use rhls_compiler::{Device, Diagnostic, Origins};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::bitstream::{Pin, Pinout};
 use self::netlist::Netlist;
 pub use self::part::Family;
-use self::part::{Part, Placer};
+use self::part::{Clock, Part, Placer};
 pub use self::paths::Stretch;
 use self::paths::{Finder, Late, Report};
 pub use self::sources::gather as gather_verilog;
@@ -76,6 +79,13 @@ pub struct Implementation {
     pub late: Vec<Late>,
 }
 
+impl Implementation {
+    fn unrouted(part: &Part, netlist: &Netlist, seed: u32) -> Self {
+        let measurement = part.family.area(netlist.cell_types());
+        Self { measurement, seed, critical_path: Vec::new(), limited_by: None, block_mhz: None, late: Vec::new() }
+    }
+}
+
 impl Flow<'_> {
     /// Implements `verilog`, and leaves the netlist and the tools' logs in `folder`.
     ///
@@ -86,21 +96,26 @@ impl Flow<'_> {
         // Synthesis can take minutes, so a missing placer is reported first.
         part.placer.as_ref().map(|placer| placer.tool.find()).transpose()?;
 
-        let netlist = self.synthesize(verilog.as_ref(), &part, folder)?;
-        let unrouted = Implementation {
-            measurement: part.family.area(netlist.cell_types()),
-            seed: self.seeds[0],
-            critical_path: Vec::new(),
-            limited_by: None,
-            block_mhz: None,
-            late: Vec::new(),
-        };
-        let Some(placer) = &part.placer else { return Ok(unrouted) };
-        let surrounded = netlist.between_flip_flops(self.clock_port, &placer.flip_flop)?;
+        let without_pins = if part.family == Family::Gowin { " -noiopads" } else { "" };
+        let netlist = self.synthesize(verilog.as_ref(), &format!("{}{without_pins}", part.synthesis), folder)?;
+        let Some(placer) = &part.placer else { return Ok(Implementation::unrouted(&part, &netlist, self.seeds[0])) };
+        let mut surrounded = netlist.between_flip_flops(self.clock_port, &placer.flip_flop, placer.clock)?;
+        if part.family == Family::Gowin {
+            gowin::show_all_paths(&mut surrounded["modules"][self.top]);
+        }
         files::write(&folder.join("surrounded.json"), surrounded.to_string())?;
+        let mut options = [&["--json", "surrounded.json"][..], &placer.package].concat();
+        match placer.clock {
+            Clock::Inside => options.push("--out-of-context"),
+            Clock::AnyPin => {}
+            Clock::Pin(pin) => {
+                files::write(&folder.join("clock.cst"), format!("IO_LOC \"{}\" {pin};\n", self.clock_port))?;
+                options.extend(["--vopt", "cst=clock.cst"]);
+            }
+        }
 
         let route = |seed: &u32| {
-            self.place_and_route(placer, &netlist, Implementation { seed: *seed, ..unrouted.clone() }, folder)
+            self.place_and_route(placer, &options, &netlist, Implementation::unrouted(&part, &netlist, *seed), folder)
         };
         let routed = in_parallel(self.seeds, self.seeds.len(), route).into_iter().collect::<Result<Vec<_>>>()?;
         let fmax = |it: &Implementation| it.measurement.fmax_mhz.unwrap_or_default();
@@ -108,7 +123,7 @@ impl Flow<'_> {
     }
 
     // The WebAssembly builds of both tools see only paths below their working folder.
-    fn synthesize(&self, verilog: &[u8], part: &Part, folder: &Path) -> Result<Netlist> {
+    fn synthesize(&self, verilog: &[u8], synthesis: &str, folder: &Path) -> Result<Netlist> {
         // The name goes into a Yosys script.
         if self.top.is_empty() || !self.top.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
             let message = format!("`{}` is not a plain Verilog identifier", self.top);
@@ -116,7 +131,7 @@ impl Flow<'_> {
         }
         files::write(&folder.join("design.v"), verilog)?;
         // Yosys gives each flip-flop with a low reset an inverter of its own, and maps each to a LUT unless they are merged.
-        let synthesis = format!("{} -top {}", part.synthesis, self.top);
+        let synthesis = format!("{synthesis} -top {}", self.top);
         let script = format!(
             "read_verilog design.v; {synthesis} -run :map_luts; opt_merge; {synthesis} -run map_luts:; write_json netlist.json"
         );
@@ -128,6 +143,7 @@ impl Flow<'_> {
     fn place_and_route(
         &self,
         placer: &Placer,
+        options: &[&str],
         netlist: &Netlist,
         unrouted: Implementation,
         folder: &Path,
@@ -136,7 +152,7 @@ impl Flow<'_> {
         let stem = if self.seeds.len() == 1 { "nextpnr".to_owned() } else { format!("nextpnr-{seed}") };
         let (log, report) = (format!("{stem}.log"), format!("{stem}.json"));
         let mut command = placer.tool.command()?;
-        command.current_dir(folder).args(&placer.options).args(["--json", "surrounded.json", "--timing-allow-fail"]);
+        command.current_dir(folder).args(&placer.options).args(options).arg("--timing-allow-fail");
         command.args(["--freq", &self.clock_mhz.to_string(), "--seed", &seed.to_string()]);
         run(command.args(["--quiet", "--log", &log, "--report", &report, "--detailed-timing-report"]))?;
         let report: Report = read_json(&folder.join(report))?;
@@ -146,7 +162,9 @@ impl Flow<'_> {
         let timed_mhz = report.fmax_mhz().ok_or_else(unreadable)?;
         let block = untimed::slowest(netlist, &report.arrivals()).filter(|block| 1e3 / block.ns < timed_mhz);
         let mhz = block.as_ref().map_or(timed_mhz, |block| 1e3 / block.ns);
-        measurement.luts = (placer.luts)(&report.utilization, &log).ok_or_else(unreadable)?;
+        if let Some(count) = placer.luts {
+            measurement.luts = count(&report.utilization, &log).ok_or_else(unreadable)?;
+        }
         measurement.fmax_mhz = Some((mhz * 100.0).round() / 100.0);
         let finder = Finder::new(netlist, self.origins);
         Ok(Implementation {

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use rhls_compiler::Diagnostic;
 use serde_json::{Map, Value, json};
 
-use super::part::FlipFlop;
+use super::part::{Clock, FlipFlop};
 use crate::error::{Error, Result};
 
 /// What the names that Yosys makes up have in them.
-const CELL_NAMES: [&str; 6] = ["_LUT4_", "_CCU2C_", "_TRELLIS_", "_SB_", "_MULT18X18D_", "_DP16KD_"];
+const CELL_NAMES: [&str; 8] = ["_LUT", "_ALU_", "_DFF", "_CCU2C_", "_TRELLIS_", "_SB_", "_MULT18X18D_", "_DP16KD_"];
 
 /// One flat module whose cells are the FPGA's.
 pub(super) struct Netlist {
@@ -81,7 +81,7 @@ impl Netlist {
     ///
     /// nextpnr does not time paths from and to ports. A flip-flop that feeds itself needs no pin, and can be placed
     /// anywhere.
-    pub(super) fn between_flip_flops(&self, clock_port: &str, flip_flop: &FlipFlop) -> Result<Value> {
+    pub(super) fn between_flip_flops(&self, clock_port: &str, flip_flop: &FlipFlop, way_in: Clock) -> Result<Value> {
         let mut module = self.module.clone();
         let ports = module["ports"].take();
         let Some(clock) = nets(&ports[clock_port]).next() else {
@@ -94,7 +94,7 @@ impl Netlist {
         };
         let unused = members(&self.module["netnames"]).flat_map(|(_, wire)| nets(wire)).max().unwrap_or(clock) + 1;
         let drivers = nets_of("input").into_iter().map(|net| (net, net));
-        let loads = nets_of("output").into_iter().zip(unused..);
+        let loads = nets_of("output").into_iter().zip(unused + 1..);
 
         let FlipFlop { cell, clock: clock_pin, data, parameters } = *flip_flop;
         let parameters: Map<_, _> = parameters.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
@@ -107,6 +107,15 @@ impl Netlist {
             });
         }
         module["ports"] = json!({ clock_port: ports[clock_port] });
+        if let Clock::Pin(_) = way_in {
+            module["ports"][clock_port]["bits"] = json!([unused]);
+            module["netnames"][clock_port]["bits"] = json!([unused]);
+            module["cells"]["$outside$clock"] = json!({
+                "type": "IBUF",
+                "port_directions": { "I": "input", "O": "output" },
+                "connections": { "I": [unused], "O": [clock] },
+            });
+        }
         Ok(json!({ "modules": { &self.name: module } }))
     }
 }

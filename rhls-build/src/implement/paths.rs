@@ -45,6 +45,9 @@ struct Clock {
 
 #[derive(Deserialize)]
 struct Path {
+    /// The edges of the clock at its ends, or `<async>` at a pin.
+    from: String,
+    to: String,
     path: Vec<Segment>,
 }
 
@@ -132,8 +135,8 @@ impl Report {
     /// The longest path. Logic that synthesis has left no name for counts for the next net that has one.
     pub(super) fn critical_path(&self, finder: &Finder) -> Vec<Stretch> {
         let length = |path: &&Path| path.path.iter().map(|segment| segment.delay).sum::<f64>();
-        let Some(longest) = self.critical_paths.iter().max_by(|left, right| length(left).total_cmp(&length(right)))
-        else {
+        let clocked = self.critical_paths.iter().filter(|path| path.from != "<async>" && path.to != "<async>");
+        let Some(longest) = clocked.max_by(|left, right| length(left).total_cmp(&length(right))) else {
             return Vec::new();
         };
         let (mut stretches, mut ns, mut wires_ns) = (Vec::<Stretch>::new(), 0.0, 0.0);

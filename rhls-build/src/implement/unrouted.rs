@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Flow;
-use super::part::{FlipFlop, Part};
+use super::part::{Clock, FlipFlop, Part};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::tools::{Tool, run};
@@ -17,8 +17,8 @@ const IN_SLICE: [&str; 3] = ["LUT", "MUXF", "CARRY"];
 impl Flow<'_> {
     /// The nanoseconds of the longest path through `verilog`, from a flip-flop to a flip-flop.
     pub fn unrouted_delay(&self, verilog: impl AsRef<[u8]>, folder: &Path) -> Result<f64> {
-        let netlist = self.synthesize(verilog.as_ref(), &Part::of(self.device)?, folder)?;
-        let surrounded = netlist.between_flip_flops(self.clock_port, &FLIP_FLOP)?;
+        let netlist = self.synthesize(verilog.as_ref(), Part::of(self.device)?.synthesis, folder)?;
+        let surrounded = netlist.between_flip_flops(self.clock_port, &FLIP_FLOP, Clock::Inside)?;
         files::write(&folder.join("surrounded.json"), surrounded.to_string())?;
         let script = "read_json surrounded.json; hierarchy -auto-top; read_verilog -lib -specify +/xilinx/cells_sim.v; hierarchy; sta";
         run(Tool::Yosys.command()?.current_dir(folder).args(["-q", "-l", "sta.log", "-p", script]))?;

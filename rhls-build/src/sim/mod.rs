@@ -73,7 +73,7 @@ impl Toolkit {
     pub(crate) fn model(&self, kernel: &Kernel, interface: &Interface, verilog: impl AsRef<[u8]>) -> Result<Model> {
         let verilog = verilog.as_ref();
         let wrapper = tables::wrapper(kernel, interface);
-        let flags = self.verilator_flags();
+        let flags = [self.verilator_flags(tables::WRAPPER), vec!["-DRHLS_PROBES"]].concat();
         let unnamed_tables = tables::tables(kernel, interface, "", "");
         let key = digest((self.identity, verilog, &wrapper, unnamed_tables, &flags));
         let (class, symbol) = (format!("V{key:032x}"), format!("rhls_model_{key:032x}"));
@@ -135,8 +135,8 @@ impl Toolkit {
         Command::new(self.compiler.path())
     }
 
-    fn verilator_flags(&self) -> Vec<&'static str> {
-        let mut flags = vec!["--cc", "--Mdir", ".", "--top-module", tables::WRAPPER, "--no-timing", "-DRHLS_PROBES"];
+    fn verilator_flags<'a>(&self, top: &'a str) -> Vec<&'a str> {
+        let mut flags = vec!["--cc", "--Mdir", ".", "--top-module", top, "--no-timing"];
         flags.extend(["-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-assign", "unique", "--x-initial", "unique"]);
         // The compiler takes much more than twice as long over a function that is twice as long.
         flags.extend(["--output-split-cfuncs", "2000", "--output-split", "0"]);
@@ -190,6 +190,30 @@ impl Toolkit {
         })?;
         Ok(folder.join(OBJECT))
     }
+}
+
+/// Builds `executable` from `main`, which is C++ that drives the module `top` of `verilog` as the class `Vtop`.
+pub fn build_program(verilog: &[u8], top: &str, main: &str, executable: &Path) -> Result<()> {
+    let toolkit = Toolkit::new(&crate::cache::user_cache()?, Some(Waveforms::Off))?;
+    let (header, runtime) = (toolkit.precompiled_header()?, toolkit.object("runtime.cpp", "-O1")?);
+    let folder = toolkit.cache.entry("program", digest((toolkit.identity, verilog, top, main)), |folder| {
+        let work = folder.join("work");
+        files::write(&work.join("design.v"), verilog)?;
+        let mut verilator = Tool::Verilator.command()?;
+        verilator.current_dir(&work).args(toolkit.verilator_flags(top)).args(["-DSYNTHESIS", "--prefix", "Vtop"]);
+        run(verilator.arg("design.v"))?;
+
+        let (unit, object) = (work.join("unit.cpp"), work.join(OBJECT));
+        files::write(&unit, includes(&work)? + main)?;
+        run(toolkit.compile().arg("-include").arg(&header).arg("-c").arg(&unit).arg("-o").arg(&object))?;
+        let mut link = toolkit.compiler.to_command();
+        link.arg(&object).arg(&runtime).args(toolkit.system_libraries().iter().map(|name| format!("-l{name}")));
+        run(link.args(["-pthread", "-o"]).arg(folder.join("program")))?;
+        std::fs::remove_dir_all(&work).cannot("remove", &work)
+    })?;
+    // A program that is running cannot be overwritten.
+    files::remove(executable)?;
+    std::fs::copy(folder.join("program"), executable).cannot("write", executable).map(drop)
 }
 
 /// The stream arguments whose `empty` or `full` the kernel asks for, as in "`a` or `b`", if there are any.

@@ -88,6 +88,7 @@ impl Mul<u64> for Area {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Family {
     Ecp5,
+    Gowin,
     Ice40,
     Xc7,
 }
@@ -126,7 +127,7 @@ impl Options {
         Area {
             luts,
             // A part with more LUTs has more flip-flops too.
-            ffs: luts.max(cells).saturating_mul(whole.ffs / whole.luts),
+            ffs: luts.max(cells).saturating_mul(whole.ffs) / whole.luts,
             dsps: limits.dsps.unwrap_or(whole.dsps),
             brams: limits.brams.unwrap_or(whole.brams),
         }
@@ -146,6 +147,9 @@ impl Device {
             Device::Ecp5_25k => (24_288, 24_288, 28, 56),
             Device::Ecp5_45k => (43_848, 43_848, 72, 108),
             Device::Ecp5_85k => (83_640, 83_640, 156, 208),
+            // No open tool knows the delays of their DSP blocks, so those are left unused.
+            Device::Gw1nr9 => (8_640, 6_480, 0, 26),
+            Device::Gw2ar18 => (20_736, 15_552, 0, 46),
             Device::Ice40Hx8k => (7_680, 7_680, 0, 32),
             Device::Ice40Up5k => (5_280, 5_280, 8, 30),
             Device::Xc7 => (63_400, 126_800, 240, 270),
@@ -169,12 +173,13 @@ impl Device {
 
     /// Whether each flip-flop takes the LUT in front of it too.
     pub(crate) fn has_joint_cells(self) -> bool {
-        self.family() == Family::Ice40
+        matches!(self.family(), Family::Gowin | Family::Ice40)
     }
 
     fn family(self) -> Family {
         match self {
             Self::Ecp5_25k | Self::Ecp5_45k | Self::Ecp5_85k => Family::Ecp5,
+            Self::Gw1nr9 | Self::Gw2ar18 => Family::Gowin,
             Self::Ice40Hx8k | Self::Ice40Up5k => Family::Ice40,
             Self::Xc7 => Family::Xc7,
         }

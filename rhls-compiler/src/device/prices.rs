@@ -56,6 +56,7 @@ impl Prices {
         let (family, table) = (device.family(), Table::of(device));
         let (lut_inputs, chain, narrowest_chain, constants) = match family {
             Family::Ecp5 => (4, Chain::Inverts, 5, 2),
+            Family::Gowin => (4, Chain::Inverts, 3, 0),
             Family::Ice40 => (4, Chain::Adds, 3, 2),
             Family::Xc7 => (6, Chain::FollowsLut, 3, 0),
         };
@@ -158,7 +159,7 @@ impl Multiplier {
             sums,
         };
         match family {
-            Family::Ecp5 => square(18, 1, false),
+            Family::Ecp5 | Family::Gowin => square(18, 1, false),
             Family::Ice40 => square(16, 11, true),
             Family::Xc7 => Self { factors: [25, 18], is_signed_only: true, ..square(18, 9, true) },
         }

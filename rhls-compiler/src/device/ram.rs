@@ -157,7 +157,7 @@ fn lut_cells(family: Family) -> Vec<Cell> {
         area: Area::luts(luts),
     };
     match family {
-        Family::Ecp5 => vec![cell(16, 4, 4.0, 6)],
+        Family::Ecp5 | Family::Gowin => vec![cell(16, 4, 4.0, 6)],
         Family::Ice40 => Vec::new(),
         Family::Xc7 => vec![cell(32, 6, 8.0, 4), cell(64, 3, 8.0, 4)],
     }
@@ -185,7 +185,7 @@ fn block_cells(family: Family) -> Vec<Cell> {
         area: Area { brams: 1, ..Area::default() },
     };
     match family {
-        Family::Ecp5 => shapes(1, 128.0).collect(),
+        Family::Ecp5 | Family::Gowin => shapes(1, 128.0).collect(),
         Family::Ice40 => [2, 4, 8, 16].map(of_ice40).into(),
         Family::Xc7 => shapes(1, 129.0).chain(shapes(2, 257.0)).collect(),
     }

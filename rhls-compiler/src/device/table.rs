@@ -34,6 +34,8 @@ impl Table {
         let text = match device {
             // The ECP5 parts have the same cells.
             Device::Ecp5_25k | Device::Ecp5_45k | Device::Ecp5_85k => include_str!("ecp5-85k.json"),
+            Device::Gw1nr9 => include_str!("gw1nr-9.json"),
+            Device::Gw2ar18 => include_str!("gw2ar-18.json"),
             Device::Xc7 => include_str!("xc7.json"),
             Device::Ice40Hx8k => include_str!("ice40-hx8k.json"),
             Device::Ice40Up5k => include_str!("ice40-up5k.json"),

@@ -100,8 +100,8 @@ impl Timing {
         let table = Table::of(options.device);
         let levels = |count: u32| table.entry("lut_levels", count).ns;
         let hop = match options.device.family() {
-            // Each of its flip-flops is behind a LUT, so the measured hop hides a level of logic.
-            Family::Ice40 => levels(1) - (levels(8) - levels(1)) / 7.0,
+            // Each of their flip-flops is behind a LUT, so the measured hop hides a level of logic.
+            Family::Gowin | Family::Ice40 => levels(1) - (levels(8) - levels(1)) / 7.0,
             Family::Ecp5 | Family::Xc7 => table.entry("hop", 32).ns,
         };
         let curve = |kind: &str| Delays(table.curve(kind, |entry| (entry.ns - hop) * 1e3));

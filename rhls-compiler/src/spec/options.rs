@@ -80,6 +80,12 @@ pub enum Device {
     /// Lattice LFE5U-85F.
     #[serde(rename = "ecp5-85k")]
     Ecp5_85k,
+    /// Gowin GW1NR-9C.
+    #[serde(rename = "gw1nr-9")]
+    Gw1nr9,
+    /// Gowin GW2AR-18C.
+    #[serde(rename = "gw2ar-18")]
+    Gw2ar18,
     /// Lattice iCE40 HX8K, which has no multipliers.
     #[serde(rename = "ice40-hx8k")]
     Ice40Hx8k,

@@ -2,23 +2,11 @@
 
 use core::task::Poll;
 
+use super::control::{self, ABORT, CONTINUE, CONTROL, DONE, ENABLES, GLOBAL_ENABLE, IDLE, PENDING, START};
 use super::device::Device;
 use super::repair::repair_all;
 use super::{Buffer, Error, Platform};
 use crate::Value;
-
-const CONTROL: u32 = 0x0;
-const GLOBAL_ENABLE: u32 = 0x4;
-const ENABLES: u32 = 0x8;
-const PENDING: u32 = 0xc;
-
-const START: u32 = 1 << 0;
-const DONE: u32 = 1 << 1;
-const IDLE: u32 = 1 << 2;
-const CONTINUE: u32 = 1 << 4;
-const ABORT: u32 = 1 << 10;
-const BUS_ERROR: u32 = 1 << 11;
-const ABORTED: u32 = 1 << 13;
 
 /// A call that has started. It borrows its arguments; dropping it aborts it, and waits until the hardware has stopped.
 #[must_use = "dropping a call aborts it"]
@@ -143,12 +131,8 @@ impl<P: Platform> Device<P> {
 
     /// What the `status` of a call that has ended says went wrong.
     fn error_in(&self, status: u32) -> Option<Error> {
-        match (status >> 16) as usize {
-            _ if status & DONE == 0 || status & ABORTED != 0 => Some(Error::Interrupted),
-            _ if status & BUS_ERROR != 0 => Some(Error::Bus),
-            0 => None,
-            site => Some(self.traps.get(site - 1).map_or(Error::WrongInterface, Error::Trap)),
-        }
+        let trap = |site: u32| self.traps.get(site as usize - 1).map_or(Error::WrongInterface, Error::Trap);
+        control::trap_site(status).map_or_else(Some, |site| site.map(trap))
     }
 
     fn status(&mut self) -> u32 {

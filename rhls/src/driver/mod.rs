@@ -4,6 +4,7 @@
 //! [`Mmio`] in an FPGA, or the simulated bus in a test.
 
 mod call;
+pub(crate) mod control;
 mod device;
 mod platform;
 mod repair;
@@ -13,7 +14,7 @@ use core::fmt;
 pub use call::Call;
 pub use platform::{Buffer, Confined, Mmio, Platform};
 
-/// Implements the trait of each Rust kernel that has a driver, by calling the function itself.
+/// Implements the trait of each kernel by calling the function itself. For a kernel in C that needs the feature `sim`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Software;
 
@@ -27,7 +28,7 @@ pub enum Error {
     Busy,
     /// A buffer that the kernel writes overlaps another.
     Overlap,
-    /// A buffer is shorter than the kernel's array, or the kernel's master cannot address it.
+    /// A buffer is shorter than the kernel's array, the kernel's master cannot address it, or a board has no room for it.
     UnsuitableBuffer,
     /// The kernel panicked, or failed an assertion.
     Trap(&'static Trap),
@@ -39,6 +40,8 @@ pub enum Error {
     Interrupted,
     /// The kernel produced bits that are no value of their type.
     InvalidValue,
+    /// A board does not answer, or too much of what it says is damaged. The call has been made once, or not at all.
+    Link,
 }
 
 /// A place where a kernel can stop early.
@@ -58,13 +61,14 @@ impl fmt::Display for Error {
             Self::WrongInterface => "the bitstream was not built from this version of the kernel",
             Self::Busy => "the kernel is already running",
             Self::Overlap => "a buffer that the kernel writes overlaps another",
-            Self::UnsuitableBuffer => "a buffer is too short, or out of the kernel's reach",
+            Self::UnsuitableBuffer => "a buffer is too short, or too long for the kernel's memory, or out of its reach",
             Self::Trap(Trap { message, file: "", .. }) => message,
             Self::Trap(Trap { message, file, line }) => return write!(f, "{message} at {file}:{line}"),
             Self::Timeout => "the kernel did not finish in time",
             Self::Bus => "the memory gave an error response",
             Self::Interrupted => "the kernel was reset or aborted",
             Self::InvalidValue => "the kernel produced an invalid value",
+            Self::Link => "the link gives no sound answer; check the cable, the bitstream and the baud rate",
         })
     }
 }

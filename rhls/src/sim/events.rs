@@ -26,6 +26,10 @@ struct Change {
 }
 
 impl Events {
+    pub(super) fn is_empty(&self) -> bool {
+        self.reset_cycle.is_none() && !self.has_changes()
+    }
+
     pub(super) fn add_change<T: Value>(&mut self, cycle: u64, name: &str, values: &[T]) {
         let place = self.changes.partition_point(|change| change.cycle <= cycle);
         self.changes.insert(place, Change { cycle, name: name.into(), values: Region::of(&Region::RESULT, values) });

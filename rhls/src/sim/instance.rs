@@ -7,6 +7,7 @@ use std::string::String;
 use std::vec::Vec;
 use std::{eprintln, format, mem, print};
 
+use super::board::{self, Failure, Lease};
 use super::compare::first_difference;
 use super::events::Events;
 use super::hardware::{Hardware, Settings};
@@ -32,6 +33,10 @@ pub struct Model {
     pub is_concurrent: bool,
     /// The streams whose `empty` or `full` the kernel asks for, as part of a sentence; empty if there are none.
     pub tested_streams: &'static str,
+    /// Whether a call can depend on earlier ones.
+    pub has_state: bool,
+    /// How a board knows it. None if it can be on no board.
+    pub on_board: Option<&'static crate::board::__private::Kernel>,
     /// The default.
     pub memory_latency: u32,
     /// The default.
@@ -49,6 +54,9 @@ pub struct Instance {
     regions: Vec<Region>,
     result: Region,
     hardware: Option<Hardware>,
+    /// Whether its calls go to the board of `RHLS_BOARD`.
+    uses_board: bool,
+    lease: Option<Lease>,
     native: Option<Process>,
     /// Calls of the hardware, less calls of the native version.
     lead: i64,
@@ -68,8 +76,10 @@ impl Instance {
             settings: Settings { memory_latency: model.memory_latency, stall_seed: None, waveform: None },
             regions: model.roles.iter().map(Region::new).collect(),
             result: Region::new(&Region::RESULT),
+            uses_board: board::is_named(),
             model,
             hardware: None,
+            lease: None,
             native: None,
             lead: 0,
             events: Events::default(),
@@ -79,9 +89,9 @@ impl Instance {
         }
     }
 
-    /// The settings for the next call, before which the instance is reset.
+    /// The settings for the next call, before which the instance is reset. Only the simulator has any.
     pub fn configure(&mut self) -> &mut Settings {
-        self.hardware = None;
+        (self.hardware, self.uses_board) = (None, false);
         self.reset();
         &mut self.settings
     }
@@ -92,6 +102,7 @@ impl Instance {
             hardware.reset();
             self.was_reset = true;
         }
+        self.was_reset |= self.lease.take().is_some();
         (self.native, self.lead) = (None, 0);
     }
 
@@ -149,6 +160,10 @@ impl Instance {
     /// As for [`Instance::call`].
     unsafe fn run_hardware<R: Value>(&mut self, lent: &[abi::Region]) -> Result<u64, Error> {
         let events = mem::take(&mut self.events);
+        if self.uses_board {
+            self.result.reserve(&R::LAYOUT, R::LAYOUT.size);
+            return self.run_on_board(&events);
+        }
         let changes = events.changes(&self.regions, lent).map_err(|cause| self.error(ErrorKind::Setup, cause))?;
         let call = abi::Call {
             regions: lent.as_ptr(),
@@ -186,6 +201,25 @@ impl Instance {
         }
         let site = self.model.trap_sites.get((trap_site as usize).wrapping_sub(1));
         Err(Error { location: site.copied().flatten(), ..self.error(kind, message + &self.note) })
+    }
+
+    fn run_on_board(&mut self, events: &Events) -> Result<u64, Error> {
+        let Some(kernel) = self.model.on_board else {
+            return Err(self.error(ErrorKind::Setup, "it shares globals with software, so it cannot run on a board"));
+        };
+        if !events.is_empty() {
+            return Err(self.error(ErrorKind::Setup, "`reset_at` and `change_at` need the simulator, and not a board"));
+        }
+        let lease = self.lease.get_or_insert_with(|| Lease::new(self.model.has_state));
+        let outcome = lease.call(kernel, self.regions.iter_mut().chain([&mut self.result]).collect(), self.max_cycles);
+        self.lead += 1;
+        outcome.map_err(|Failure { kind, message, trap }| {
+            if kind != ErrorKind::Trap {
+                self.reset();
+            }
+            let site = trap.and_then(|trap| kernel.traps.iter().position(|other| std::ptr::eq(trap, other)));
+            Error { location: site.and_then(|site| self.model.trap_sites[site]), ..self.error(kind, message) }
+        })
     }
 
     fn finish<R: Value>(&self, cycles: u64) -> Result<Run<R>, Error> {

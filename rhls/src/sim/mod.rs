@@ -4,6 +4,7 @@
 //! [`Error`]. Hardware and native C only ever see copies of the arguments, so neither can harm the caller's memory.
 
 mod abi;
+mod board;
 mod bus;
 mod compare;
 mod error;
@@ -67,6 +68,7 @@ sequences!([T]; [T; N], const N; Vec<T>; Box<[T]>;);
 #[doc(hidden)]
 pub mod __private {
     pub use std::path::Path;
+    pub use std::thread_local;
 
     pub use super::abi::{Region, Simulator};
     pub use super::instance::{Instance, Model};

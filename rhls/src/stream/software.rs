@@ -4,7 +4,7 @@
 extern crate alloc;
 
 #[cfg(not(target_os = "none"))]
-type Values<T> = alloc::collections::VecDeque<T>;
+pub(crate) type Values<T> = alloc::collections::VecDeque<T>;
 
 /// Firmware must link without an allocator, even if its kernels' source has streams.
 #[cfg(target_os = "none")]
@@ -57,8 +57,8 @@ impl<T: Copy> Queue<T> {
         false
     }
 
-    #[cfg(feature = "sim")]
-    pub(super) fn values(&self) -> impl Iterator<Item = T> {
-        self.0.iter().copied()
+    #[cfg(all(feature = "board", not(target_os = "none")))]
+    pub(super) fn waiting(&self) -> &Values<T> {
+        &self.0
     }
 }

@@ -38,7 +38,7 @@ fn fnv1a(bytes: &[u8]) -> u32 {
 
 /// `verilog` without comments, strings and spacing, and with its names numbered as they appear. Those may come from
 /// paths, lines and symbols, which differ between builds of one circuit.
-fn anonymous(verilog: &str) -> String {
+pub fn anonymous(verilog: &str) -> String {
     let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || "_$'".contains(letter);
     let mut numbers = HashMap::new();
     let mut text = String::new();

@@ -8,7 +8,7 @@ mod call;
 mod control;
 mod free;
 mod handshake;
-mod identity;
+pub(crate) mod identity;
 mod lane;
 mod map;
 mod masters;

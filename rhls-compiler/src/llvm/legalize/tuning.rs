@@ -41,8 +41,8 @@ pub(super) fn register_budget(device: Device) -> u64 {
     match device {
         Device::Ecp5_85k | Device::Xc7 => 2400,
         Device::Ecp5_45k => 1200,
-        Device::Ecp5_25k => 600,
-        Device::Ice40Hx8k | Device::Ice40Up5k => 100,
+        Device::Ecp5_25k | Device::Gw2ar18 => 600,
+        Device::Gw1nr9 | Device::Ice40Hx8k | Device::Ice40Up5k => 100,
     }
 }
 

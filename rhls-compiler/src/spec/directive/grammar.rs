@@ -299,6 +299,7 @@ fn interface(set: &mut Settings) -> Result<Request, String> {
         writes_outstanding: set.up_to("num_write_outstanding", 256)?,
         register_mode: register_mode(set, mode),
         is_direct: false,
+        is_imposed: false,
         name,
     };
     if tuning.width.is_some_and(|bits| !bits.is_power_of_two()) {

@@ -41,6 +41,10 @@ pub struct Tuning {
     /// Whether the argument is a direct port of `hls_directio.h`: a stream whose protocol may lack signals.
     #[serde(default)]
     pub is_direct: bool,
+    /// Whether the system that the kernel is built into asks for it. The kernel's other `interface` directives then
+    /// describe ports that it does not have, and are left out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_imposed: bool,
 }
 
 /// One `interface` directive that names a mode.

@@ -122,6 +122,7 @@ fn keys(request: &Request) -> Vec<Key> {
                 register_mode,
                 is_direct: _,
                 name: _,
+                is_imposed: _,
             } = &**tuning;
             vec![
                 (Key::Depth, depth.is_some()),

@@ -42,8 +42,10 @@ pub(crate) fn read(
     let code = Code { module, kernel, top, reached: globals::reachable(vec![entry], &[]) };
     let mut directives = Directives::default();
     let mut sites = Vec::new();
+    let has_imposed_ports = kernel.directives.iter().any(|placed| is_imposed(&placed.directive) == Some(true));
     for found in code.directives() {
         match found {
+            Ok(site) if has_imposed_ports && is_imposed(&site.directive) == Some(false) => {}
             Ok(mut site) => {
                 directives.ledger.enter(&mut site.directive);
                 sites.push(site);
@@ -63,6 +65,11 @@ pub(crate) fn read(
     reader.note_copies_in_pipelines(&sites);
     module.calls_of(MARKER).for_each(Value::erase);
     reader.directives
+}
+
+/// None unless it is an `interface` directive.
+fn is_imposed(directive: &Directive) -> Option<bool> {
+    if let Request::Interface { tuning, .. } = &directive.request { Some(tuning.is_imposed) } else { None }
 }
 
 impl Reader<'_, '_> {

@@ -1,0 +1,85 @@
+//! What a board says about each of its kernels. `cargo rhls board` writes it, and `docs/boards.md` has the format.
+
+use super::frames::words;
+
+/// "rhl", and the version of the format.
+const MAGIC: u32 = 0x7268_6c01;
+pub(super) const ENTRY_BYTES: usize = 6 * 4;
+pub(super) const PLACE_BYTES: usize = 4 * 4;
+
+/// Where the entry of the kernel `id` is, if the board has one.
+pub(super) fn entry_address(id: u64) -> u32 {
+    1 << 28 | (id as u32 & 0x3_ffff) << 10
+}
+
+/// The word that says which of the program's traps the board's `site` is, counted from 1. None if it has no word.
+pub(super) fn trap_address(id: u64, site: u32) -> Option<u32> {
+    (site < 768).then(|| entry_address(id) + 256 + site)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    /// The address of the kernel's control bus.
+    pub(super) control: u32,
+    pub(super) never_returns: bool,
+    /// Whether it goes on serving its streams between calls.
+    pub(super) is_lasting: bool,
+    pub(super) memory_bytes: u32,
+}
+
+impl Entry {
+    /// None unless it is that of the kernel `id`.
+    pub(super) fn read(bytes: &[u8], id: u64) -> Option<Self> {
+        let [magic, low, high, control, flags, memory_bytes] = words(bytes);
+        let entry = Self { control, never_returns: flags & 1 != 0, is_lasting: flags & 2 != 0, memory_bytes };
+        (magic == MAGIC && u64::from(high) << 32 | u64::from(low) == id).then_some(entry)
+    }
+
+    /// The address of the circuit that counts the kernel's cycles, and resets it.
+    pub(super) fn watch(self) -> u32 {
+        self.control + (1 << 21)
+    }
+}
+
+/// Where an argument goes.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Place {
+    Nowhere,
+    /// Registers or a buffer. The word after the output may say whether the call has stored it.
+    Window {
+        input: Option<u32>,
+        output: Option<u32>,
+        bytes: usize,
+        has_flag: bool,
+        is_signed: bool,
+    },
+    /// The board's memory, at the address that is written to a register of so many `words`.
+    Memory {
+        register: u32,
+        words: usize,
+    },
+    /// A queue, of elements of so many bytes.
+    InputStream {
+        address: u32,
+        size: usize,
+    },
+    OutputStream {
+        address: u32,
+        size: usize,
+    },
+}
+
+impl Place {
+    pub(super) fn read(bytes: &[u8]) -> Self {
+        let [kind, input, output, bytes] = words(bytes);
+        let (bytes, stated) = (bytes as usize, |address: u32| (address != 0).then_some(address));
+        let (has_flag, is_signed) = (kind & 0x100 != 0, kind & 0x200 != 0);
+        match kind & 0xff {
+            1 => Self::Window { input: stated(input), output: stated(output), bytes, has_flag, is_signed },
+            2 => Self::Memory { register: input, words: bytes / 4 },
+            3 => Self::InputStream { address: input, size: bytes },
+            4 => Self::OutputStream { address: output, size: bytes },
+            _ => Self::Nowhere,
+        }
+    }
+}
