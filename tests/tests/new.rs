@@ -36,7 +36,7 @@ fn each_template_passes_its_test_with_the_packaged_crates() {
     }
     fs::write(workspace.join("Cargo.toml"), manifest).unwrap();
 
-    for template in ["rust", "c", "stream", "firmware"] {
+    for template in ["rust", "c", "stream", "firmware", "board"] {
         run(cargo_rhls().args(["new", template, "--template", template]).current_dir(workspace));
         let path = workspace.join(template).join("Cargo.toml");
         let mut manifest = fs::read_to_string(&path).unwrap();
@@ -50,9 +50,34 @@ fn each_template_passes_its_test_with_the_packaged_crates() {
     // These versions have been downloaded.
     fs::copy(checkout.join("Cargo.lock"), workspace.join("Cargo.lock")).unwrap();
     let printed = run(cargo("test", workspace).arg("--lib"));
-    assert_eq!(printed.matches("hardware_agrees_with_software ... ok").count(), 4, "{printed}");
+    assert_eq!(printed.matches("hardware_agrees_with_software ... ok").count(), 5, "{printed}");
 
+    the_board_template_reaches_a_board(&workspace.join("board"), &target);
     commands_follow_the_build_script(workspace, &target);
+}
+
+/// The steps of the README, for the smallest board.
+fn the_board_template_reaches_a_board(package: &Path, target: &Path) {
+    let board = |option: &str| {
+        let mut command = cargo_rhls();
+        command.args(["board", "--board", "icebreaker", "-o", "out", option]).current_dir(package);
+        run(command.env("CARGO_TARGET_DIR", target).env("CARGO_NET_OFFLINE", "true"))
+    };
+    let printed = board("--json");
+    let figures: serde_json::Value = serde_json::from_str(printed.lines().last().unwrap()).unwrap();
+    assert!(figures["fmax_mhz"].as_f64().unwrap() >= figures["clock_mhz"].as_f64().unwrap(), "{printed}");
+    assert!(package.join(figures["bitstream"].as_str().unwrap()).metadata().unwrap().len() > 100_000);
+    assert!(board("--json").contains("The design has not changed."));
+
+    for form in ["--virtual", "--virtual=netlist"] {
+        board(form);
+        for link in ["virtual", "virtual-spi"] {
+            let mut test = Command::new(env!("CARGO"));
+            test.args(["test", "--offline", "--lib"]).current_dir(package).env("CARGO_TARGET_DIR", target);
+            let printed = run(test.env("RHLS_BOARD", format!("{link}:out/virtual-board")));
+            assert!(printed.contains("hardware_agrees_with_software ... ok"), "{printed}");
+        }
+    }
 }
 
 /// With no file named, they compile what `build.rs` does, and as it does.

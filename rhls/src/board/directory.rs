@@ -1,4 +1,4 @@
-//! What a board says about each of its kernels. `cargo rhls board` writes it, and `docs/boards.md` has the format.
+//! What a board says about each of its kernels. `board/directory.rs` of `cargo-rhls` writes it.
 
 use super::frames::words;
 
