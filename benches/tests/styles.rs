@@ -16,7 +16,7 @@ fn cost(program: &str, style: &str) -> [f64; 2] {
     let folder = rhls_build::internal::scratch().unwrap();
     let mut command = rhls_tests::cargo_rhls();
     command.args(["cosim", "--json", "--top", style, &format!("-DSTYLE={style}"), "-o"]).arg(folder.path());
-    let run = rhls_tests::json(command.args([file(program, "rs"), file(program, "c")])).unwrap();
+    let run: Value = rhls_tests::json(command.args([file(program, "rs"), file(program, "c")])).unwrap();
     let report: Value = serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap();
     [&run["cycles"], &report["estimated_area"]["luts"]].map(|figure| figure.as_f64().unwrap())
 }

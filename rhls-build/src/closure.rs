@@ -13,7 +13,7 @@ const FILE_NAME: &str = "rhls-timing.toml";
 /// The newest format that this release reads.
 const VERSION: u32 = 1;
 
-/// How one kernel has come nearest to one clock on one device.
+/// How one kernel has met one clock on one device.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Closure {

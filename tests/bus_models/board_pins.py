@@ -21,13 +21,14 @@ KINDS = {"led": ["user_led_n", "led_n", "user_led"], "button": ["user_btn_n", "b
 def published(module: str) -> tuple[dict[str, str], dict[str, str]]:
     """The location of each signal and of each pin of a connector, and the standard that is stated for a location."""
     source = importlib.import_module(f"litex_boards.platforms.{module}")
-    locations, standards = {}, {}
+    locations: dict[str, str] = {}
+    standards: dict[str, str] = {}
     for name, number, *parts in getattr(source, "_io", None) or source._io_common:
         signals = [(f"{name}{number}.{it.name}", it.constraints + parts) for it in parts if isinstance(it, Subsignal)]
         for signal, constraints in signals or [(f"{name}{number}", parts)]:
             location = next(it.identifiers[0] for it in constraints if isinstance(it, Pins))
             locations[signal] = location
-            standards |= {location: it.name for it in constraints if isinstance(it, IOStandard)}
+            standards.update((location, it.name) for it in constraints if isinstance(it, IOStandard))
     for connector, pins in getattr(source, "_connectors", []):
         locations |= {f"{connector}.{at}": pin for at, pin in enumerate(pins.split())}
     return locations, standards

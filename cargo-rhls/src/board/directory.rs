@@ -21,6 +21,7 @@ const INPUT_STREAM: u32 = 3;
 const OUTPUT_STREAM: u32 = 4;
 const HAS_FLAG: u32 = 0x100;
 const IS_SIGNED: u32 = 0x200;
+const IS_KEPT: u32 = 0x400;
 
 /// One that is not zero.
 #[derive(Serialize)]
@@ -73,11 +74,12 @@ fn places(member: &Member, wiring: &Wiring, control: u32) -> Vec<[u32; 4]> {
     for (position, (argument, connection)) in kernel.arguments.iter().zip(&interface.arguments).enumerate() {
         let queue = wiring.queues.iter().zip(1..).find(|(queue, _)| queue.argument == position);
         places.push(match (&connection.hardware, queue) {
-            (&Hardware::Adapter(Adapter::Registers { input, output, .. }), _) => {
-                registers(&argument.ty, input, output, HAS_FLAG)
+            (&Hardware::Adapter(Adapter::Registers { input, output, live }), _) => {
+                let kept = if live || output.is_some() { 0 } else { IS_KEPT };
+                registers(&argument.ty, input, output, HAS_FLAG | kept)
             }
-            (&Hardware::Adapter(Adapter::Buffer { window, is_written, .. }), _) => [
-                WINDOW,
+            (&Hardware::Adapter(Adapter::Buffer { window, is_written, volatile }), _) => [
+                if is_written || volatile { WINDOW } else { WINDOW | IS_KEPT },
                 address(Some(window)),
                 address(is_written.then_some(window)),
                 window.bytes.min(extent(argument)),

@@ -1,5 +1,7 @@
 //! Arguments that are tied to pins with `--pin`.
 
+use std::collections::HashSet;
+
 use rhls_compiler::Diagnostic;
 use rhls_compiler::directive::did_you_mean;
 use rhls_compiler::signature::Kernel;
@@ -45,7 +47,11 @@ pub(super) fn check(ties: &[Tie], kernels: &[&Kernel]) -> Result<(), Diagnostic>
                 .help("list its pins in one option"));
         }
     }
-    if ties.iter().map(|tie| tie.pins.len()).sum::<usize>() > MOST_PINS {
+    let mut pins = HashSet::new();
+    if let Some(pin) = ties.iter().flat_map(|tie| &tie.pins).find(|pin| !pins.insert(*pin)) {
+        return Err(Diagnostic::error(format!("the pin `{pin}` is used twice")).help("give each signal its own"));
+    }
+    if pins.len() > MOST_PINS {
         return Err(Diagnostic::error(format!("at most {MOST_PINS} pins can be tied to arguments")));
     }
     Ok(())

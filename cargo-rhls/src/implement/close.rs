@@ -54,11 +54,13 @@ pub(super) fn run(
             let error = Diagnostic::error("`--close` needs a router, and nextpnr has none for this device");
             return Err(error.help("leave a margin in `--clock-mhz`").into());
         }
+        let cycles = attempt.design.report.latency.map(|cycles| format!(", and at most {cycles} cycles"));
         eprintln!(
-            "Round {round}: {} MHz of {}, with seed {}",
+            "Round {round}: {} MHz of {}, with seed {}{}",
             attempt.fmax_mhz(),
             options.clock_mhz,
-            attempt.implementation.seed
+            attempt.implementation.seed,
+            cycles.unwrap_or_default()
         );
         Ok((attempt, work))
     };
@@ -85,6 +87,10 @@ pub(super) fn run(
     best.design.warnings.retain(|warning| !first_warnings.contains(warning));
     warn(&best.design.warnings);
     copy_files(files.path(), folder)?;
+    // Later builds would pay in cycles for a clock that they still miss.
+    if best.fmax_mhz() < options.clock_mhz {
+        return Ok(best.implementation);
+    }
     let (path, Options { device, clock_mhz, .. }) = (Closure::path(&job.config), options);
     let (seed, corrections) = (best.implementation.seed, best.corrections);
     Closure { kernel: kernel.name.clone(), device, clock_mhz, seed, corrections }.save(&path)?;

@@ -36,13 +36,23 @@ pub fn triples(input: &mut Stream<u8>, output: &mut Stream<[u8; 3]>, count: u16)
     }
 }
 
-/// Gives the difference of each sample from the one before, for ever.
+/// Counts for ever.
 #[rhls::kernel]
-pub fn differences(input: &mut Stream<i16>, output: &mut Stream<i16>) {
+pub fn count(output: &mut Stream<u8>) {
+    let mut next = 0_u8;
+    loop {
+        output.write(next);
+        next = next.wrapping_add(1);
+    }
+}
+
+/// Gives the difference of each sample from the one before, plus `offset`, for ever.
+#[rhls::kernel]
+pub fn differences(input: &mut Stream<i16>, output: &mut Stream<i16>, offset: i16) {
     let mut last = 0;
     loop {
         let sample = input.read();
-        output.write(sample.wrapping_sub(last));
+        output.write(sample.wrapping_sub(last).wrapping_add(offset));
         last = sample;
     }
 }

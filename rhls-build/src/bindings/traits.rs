@@ -153,7 +153,7 @@ impl Binding<'_> {
                 pub trait #waiting {
                     /// Why a call can fail.
                     type Error: ::core::fmt::Debug;
-                    /// Calls it. If the future is dropped, the board's next call stops this one.
+                    /// Calls it. If the future is dropped, the kernel may be reset by a later call.
                     fn #future;
                 }
                 #needs_heap

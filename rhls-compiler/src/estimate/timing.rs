@@ -121,7 +121,7 @@ struct Analysis<'a, 't> {
 
 impl<'a, 't> Analysis<'a, 't> {
     fn of(netlist: &'a Netlist, timing: &'t Timing, device: Device) -> (Self, Live) {
-        let live = Live::of(netlist);
+        let live = Live::in_hardware(netlist);
         let steps = order::of(netlist, &live);
         let (prices, loads) = (Prices::of(device), loads(netlist, &steps));
         let mut analysis =

@@ -30,16 +30,24 @@ fn unextended(netlist: &Netlist, net: Value) -> Value {
 
 impl Live {
     pub(crate) fn of(netlist: &Netlist) -> Self {
+        let printed = netlist.prints.iter().flat_map(|print| print.values.iter().chain([&print.enable]));
+        Self::with(netlist, netlist.watched.iter().chain(printed).copied().collect())
+    }
+
+    /// Without what only a simulator sees.
+    pub(crate) fn in_hardware(netlist: &Netlist) -> Self {
+        Self::with(netlist, Vec::new())
+    }
+
+    fn with(netlist: &Netlist, mut pending: Vec<Value>) -> Self {
         let mut live = Self {
             nets: EntitySet::new(),
             rams: EntitySet::new(),
             uses: SecondaryMap::new(),
             chained: EntitySet::new(),
         };
-        let mut pending = netlist.watched.clone();
         let of_instances = netlist.instances.values().flat_map(|instance| &instance.connections);
         pending.extend(netlist.ports.values().chain(of_instances).map(|connection| connection.net));
-        pending.extend(netlist.prints.iter().flat_map(|print| print.values.iter().chain([&print.enable])));
         while let Some(net) = pending.pop() {
             live.uses[net] += 1;
             if !live.nets.insert(net) {

@@ -32,6 +32,9 @@ impl Netlist {
             (Kind::Other(Leaf::Read(ram) | Leaf::LateRead(ram)), _) => format!("the memory `{}`", self.rams[*ram].name),
             (Kind::Other(Leaf::Product(_)), _) => "a DSP block".to_owned(),
             (Kind::Other(_), Some(name)) if let Some(own) = own_signal(name) => own.to_owned(),
+            (Kind::Other(Leaf::Register { resets: true, .. }), Some(name)) if let Some(queue) = queue_of(name) => {
+                format!("the queue of `{queue}`")
+            }
             (_, Some(name)) => format!("`{name}`"),
             (Kind::Pure(op), None) => operation(op).to_owned(),
             (Kind::Other(_), None) => "a register".to_owned(),
@@ -57,6 +60,13 @@ fn own_signal(name: &str) -> Option<&'static str> {
         _ if stem != name && stem.ends_with("_step") => Some("the state machine"),
         _ => None,
     }
+}
+
+/// The stream or the port that a pointer or a flag of this `name` belongs to, if it is one.
+fn queue_of(name: &str) -> Option<&str> {
+    const ROLES: [&str; 9] = ["_count", "_end", "_has_any", "_head", "_is_full", "_moved", "_oldest", "_seen", "_tail"];
+    let queue = ROLES.iter().find_map(|role| name.strip_suffix(role))?;
+    Some(["_answers", "_owners"].iter().find_map(|kind| queue.strip_suffix(kind)).unwrap_or(queue))
 }
 
 fn operation(op: &Pure) -> &'static str {

@@ -24,12 +24,13 @@ pub(crate) fn check(kernel: &str, netlist: &Netlist, timing: &Timing, options: &
             "`{kernel}` cannot meet {clock} MHz, but at most about {most:.0}; the limit is {cause}"
         ))
     };
+    let is_too_slow = mhz < SURELY_MISSED * options.clock_mhz;
     if let Some((block, most)) = timing.slowest_block(path.has_block_ram, path.has_product)
-        && most < options.clock_mhz.min(mhz)
+        && most < if is_too_slow { mhz } else { options.clock_mhz }
     {
         return Some(cannot(most, format!("the inside of {block}")).help("lower the clock"));
     }
-    if mhz >= SURELY_MISSED * options.clock_mhz {
+    if !is_too_slow {
         return None;
     }
     let cause = match start.name == end.name && first.1 == last.1 {

@@ -1,10 +1,12 @@
 //! One call of a kernel on a board: its arguments go there, its streams are served, and its results come back.
 
+use crc::{CRC_64_XZ, Crc, NoTable};
+
 use super::argument::Argument;
 use super::directory::{ENTRY_BYTES, Entry, PLACE_BYTES, Place, entry_address, trap_address};
 use super::frames::MOST_BYTES;
 use super::{Board, Link};
-use crate::driver::control::{self, DONE, START};
+use crate::driver::control::{self, DONE, GLOBAL_ENABLE, START};
 use crate::driver::{Error, Trap};
 
 /// The bytes that the queue of a stream holds.
@@ -12,13 +14,16 @@ const QUEUE_BYTES: usize = 1024;
 /// Of each argument in the board's memory. None is at address 0.
 const ALIGNMENT: usize = 64;
 
-/// What a write of a kernel's watch asks for. Either stops any kernel that an earlier call has left running.
+/// What a write of a kernel's watch asks for. The first two stop any kernel that an earlier call has left running.
 const BEGIN: u32 = 0;
 const RESET: u32 = 1;
+/// A lasting kernel is reset by the next call, unless this has ended the last.
+const FINISH: u32 = 2;
 /// The flags of the watch.
 const IS_RUNNING: u32 = 1;
 const IS_QUIET: u32 = 2;
 
+static CHECKSUM: Crc<u64, NoTable> = Crc::<u64, NoTable>::new(&CRC_64_XZ);
 static UNKNOWN_TRAP: Trap = Trap { message: "the kernel has trapped", file: "", line: 0 };
 
 /// What a program knows of a kernel.
@@ -53,11 +58,14 @@ impl<L: Link> Board<L> {
     pub async fn call(&mut self, kernel: &Kernel, slots: &mut [Slot<'_>]) -> Result<(), Error> {
         let entry = self.find(kernel, slots).await?;
         allocate(entry, slots)?;
+        if entry.never_returns && self.changes_kept_values(slots).await? {
+            self.frames.write_words(entry.watch(), &[RESET]).await?;
+        }
         self.frames.write_words(entry.watch(), &[BEGIN]).await?;
         let [first_cycle, flags] = self.frames.read_words(entry.watch()).await?;
-        let [status, _, _, pending] = self.frames.read_words(entry.control).await?;
-        // The watch knows that a call has ended from the kernel's interrupt.
-        self.frames.write_words(entry.control + 1, &[1, 1, pending]).await?;
+        let [status, _id, _enables, pending] = self.frames.read_words(entry.control).await?;
+        // The watch learns of a call's end from the interrupt. This enables that, and toggles off what is pending.
+        self.frames.write_words(entry.control + GLOBAL_ENABLE / 4, &[1, 1, pending]).await?;
         if entry.never_returns && status & DONE != 0 {
             self.check(kernel, status).await?;
         }
@@ -76,6 +84,9 @@ impl<L: Link> Board<L> {
         }
         for slot in slots {
             self.download(entry, slot).await?;
+        }
+        if entry.is_lasting {
+            self.frames.write_words(entry.watch(), &[FINISH]).await?;
         }
         Ok(())
     }
@@ -99,6 +110,29 @@ impl<L: Link> Board<L> {
             slot.place = Place::read(place);
         }
         Entry::read(entry, kernel.id).ok_or(Error::WrongInterface)
+    }
+
+    /// Whether the call has other values than those that a running kernel took as it started. Both are read back, since a
+    /// register may have fewer bits than its value.
+    async fn changes_kept_values(&mut self, slots: &mut [Slot<'_>]) -> Result<bool, Error> {
+        for slot in slots {
+            if let Place::Window { input: Some(address), bytes, is_kept: true, .. } = slot.place {
+                let before = self.checksum(address, bytes).await?;
+                self.send(slot, address, bytes).await?;
+                if self.checksum(address, bytes).await? != before {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    async fn checksum(&mut self, address: u32, bytes: usize) -> Result<u64, Error> {
+        let mut digest = CHECKSUM.digest();
+        for at in (0..bytes).step_by(MOST_BYTES) {
+            digest.update(self.frames.read(address + at as u32 / 4, MOST_BYTES.min(bytes - at)).await?);
+        }
+        Ok(digest.finalize())
     }
 
     /// Fails unless `status` is that of a call that has returned.
@@ -169,6 +203,8 @@ impl<L: Link> Board<L> {
 
     /// Moves the values of the streams until the call has ended. The watch was at `cycle` when that began.
     async fn serve(&mut self, entry: Entry, slots: &mut [Slot<'_>], mut cycle: u32) -> Result<(), Error> {
+        // The wait for a long input is the link's time, and not the kernel's.
+        let mut last_input = 0;
         self.cycles = 0;
         loop {
             let [now, flags] = self.frames.read_words(entry.watch()).await?;
@@ -185,7 +221,9 @@ impl<L: Link> Board<L> {
             for slot in &mut *slots {
                 has_moved |= match slot.place {
                     Place::InputStream { address, size } if entry.is_lasting || !has_returned => {
-                        self.fill(slot, address, size).await?
+                        let has_sent = self.fill(slot, address, size).await?;
+                        last_input = if has_sent { self.cycles } else { last_input };
+                        has_sent
                     }
                     Place::OutputStream { address, size } => self.drain(slot, address, size).await?,
                     _ => false,
@@ -194,7 +232,7 @@ impl<L: Link> Board<L> {
             if has_ended && !has_moved {
                 return Ok(());
             }
-            if self.cycles > self.max_cycles && !has_ended {
+            if self.cycles - last_input > self.max_cycles && (entry.is_lasting || !has_ended) {
                 self.frames.write_words(entry.watch(), &[RESET]).await?;
                 return Err(Error::Timeout);
             }

@@ -7,14 +7,29 @@ const MAGIC: u32 = 0x7268_6c01;
 pub(super) const ENTRY_BYTES: usize = 6 * 4;
 pub(super) const PLACE_BYTES: usize = 4 * 4;
 
+const DIRECTORY: u32 = 1 << 28;
+const MOST_ENTRIES: u32 = 1 << 18;
+const ENTRY_WORDS: u32 = 1024;
+const FIRST_TRAP: u32 = 256;
+const WATCH: u32 = 1 << 21;
+
+/// The kinds of place, and their flags.
+const WINDOW: u8 = 1;
+const MEMORY: u8 = 2;
+const INPUT_STREAM: u8 = 3;
+const OUTPUT_STREAM: u8 = 4;
+const HAS_FLAG: u32 = 0x100;
+const IS_SIGNED: u32 = 0x200;
+const IS_KEPT: u32 = 0x400;
+
 /// Where the entry of the kernel `id` is, if the board has one.
 pub(super) fn entry_address(id: u64) -> u32 {
-    1 << 28 | (id as u32 & 0x3_ffff) << 10
+    DIRECTORY + id as u32 % MOST_ENTRIES * ENTRY_WORDS
 }
 
 /// The word that says which of the program's traps the board's `site` is, counted from 1. None if it has no word.
 pub(super) fn trap_address(id: u64, site: u32) -> Option<u32> {
-    (site < 768).then(|| entry_address(id) + 256 + site)
+    (FIRST_TRAP + site < ENTRY_WORDS).then(|| entry_address(id) + FIRST_TRAP + site)
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +52,7 @@ impl Entry {
 
     /// The address of the circuit that counts the kernel's cycles, and resets it.
     pub(super) fn watch(self) -> u32 {
-        self.control + (1 << 21)
+        self.control + WATCH
     }
 }
 
@@ -52,6 +67,8 @@ pub(super) enum Place {
         bytes: usize,
         has_flag: bool,
         is_signed: bool,
+        /// Whether the kernel counts on the input to stay as it was at its start.
+        is_kept: bool,
     },
     /// The board's memory, at the address that is written to a register of so many `words`.
     Memory {
@@ -73,12 +90,14 @@ impl Place {
     pub(super) fn read(bytes: &[u8]) -> Self {
         let [kind, input, output, bytes] = words(bytes);
         let (bytes, stated) = (bytes as usize, |address: u32| (address != 0).then_some(address));
-        let (has_flag, is_signed) = (kind & 0x100 != 0, kind & 0x200 != 0);
-        match kind & 0xff {
-            1 => Self::Window { input: stated(input), output: stated(output), bytes, has_flag, is_signed },
-            2 => Self::Memory { register: input, words: bytes / 4 },
-            3 => Self::InputStream { address: input, size: bytes },
-            4 => Self::OutputStream { address: output, size: bytes },
+        let [has_flag, is_signed, is_kept] = [HAS_FLAG, IS_SIGNED, IS_KEPT].map(|flag| kind & flag != 0);
+        match kind as u8 {
+            WINDOW => {
+                Self::Window { input: stated(input), output: stated(output), bytes, has_flag, is_signed, is_kept }
+            }
+            MEMORY => Self::Memory { register: input, words: bytes / 4 },
+            INPUT_STREAM => Self::InputStream { address: input, size: bytes },
+            OUTPUT_STREAM => Self::OutputStream { address: output, size: bytes },
             _ => Self::Nowhere,
         }
     }

@@ -39,7 +39,7 @@ impl<L: Link> Board<L> {
         Self { frames: Frames::new(link), max_cycles: DEFAULT_MAX_CYCLES, cycles: 0 }
     }
 
-    /// Makes a call fail once it has taken this many of the board's cycles. The default is 200 million.
+    /// Makes a call fail once it has taken this many of the board's cycles since its last input. The default is 200 million.
     #[must_use]
     pub fn max_cycles(mut self, cycles: u64) -> Self {
         self.max_cycles = cycles;

@@ -38,7 +38,9 @@ struct Process {
 impl VirtualBoard {
     /// Starts `program`, which is `virtual-board` in the folder of `cargo rhls board --virtual`.
     pub fn start(program: impl AsRef<Path>) -> io::Result<Self> {
-        let mut child = Command::new(program.as_ref()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        // A bare name would be sought on the `PATH`.
+        let mut child =
+            Command::new(std::path::absolute(program)?).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (commands, answers) = child.stdin.take().zip(child.stdout.take()).expect("both are pipes");
         let mut process = Process { child, commands, answers: BufReader::new(answers) };
         let mut line = String::new();

@@ -58,10 +58,12 @@ pub struct Trap {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::WrongInterface => "the bitstream was not built from this version of the kernel",
+            Self::WrongInterface => "the bitstream lacks this kernel, or was built from another version of it",
             Self::Busy => "the kernel is already running",
             Self::Overlap => "a buffer that the kernel writes overlaps another",
-            Self::UnsuitableBuffer => "a buffer is too short, or too long for the kernel's memory, or out of its reach",
+            Self::UnsuitableBuffer => {
+                "a buffer is too short, out of the kernel's reach, or too long for a board's `--memory-kib`"
+            }
             Self::Trap(Trap { message, file: "", .. }) => message,
             Self::Trap(Trap { message, file, line }) => return write!(f, "{message} at {file}:{line}"),
             Self::Timeout => "the kernel did not finish in time",

@@ -100,10 +100,11 @@ impl Lease {
         if self.has_state {
             state.keepers.insert(self.number, this_thread);
         }
-        let is_new_caller = state.callers.insert(kernel.id, self.number) != Some(self.number);
+        let is_new_caller = state.callers.get(&kernel.id) != Some(&self.number);
         if is_new_caller && self.has_state && self.has_called {
             return Err(Failure::setup("the board has one copy of it, and another instance has used that since"));
         }
+        state.callers.insert(kernel.id, self.number);
         self.has_called = true;
 
         let connection = match &mut state.connection {

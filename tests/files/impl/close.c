@@ -16,7 +16,7 @@
 
 // No round can make a block RAM faster, and no clock above its own is reported.
 // RUN: cd %t && not cargo rhls impl %s --top stored --device ecp5-25k --clock-mhz 400 --close > out 2>&1
-// RUN: FileCheck %s --check-prefix BLOCK --implicit-check-not 'Round 2' < %t/out
+// RUN: FileCheck %s --check-prefix BLOCK --implicit-check-not 'Round 2' --implicit-check-not Wrote < %t/out
 // BLOCK: warning: `stored` reaches 211.95 MHz, not the 400 asked for
 // BLOCK: help: a block RAM allows no more
 #include <stdint.h>

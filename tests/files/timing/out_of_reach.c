@@ -1,7 +1,8 @@
 // `synth` says what rules a clock out, and says nothing of one that may be met.
 
 // RUN: cargo rhls synth %s --top stored --clock-mhz 230 -o %t 2>&1 | FileCheck %s --check-prefix BLOCK
-// BLOCK: warning: `stored` cannot meet 230 MHz, but at most about 212; the limit is the inside of a block RAM
+// RUN: cargo rhls synth %s --top stored --clock-mhz 215 -o %t 2>&1 | FileCheck %s --check-prefix BLOCK
+// BLOCK: warning: `stored` cannot meet {{215|230}} MHz, but at most about 212; the limit is the inside of a block RAM
 
 // RUN: cargo rhls synth %s --top total --clock-mhz 600 -o %t 2>&1 | FileCheck %s --check-prefix LOGIC
 // LOGIC: warning: `total` cannot meet 600 MHz, but at most about {{[0-9]+}}; the limit is the {{recurrence through|way from}}

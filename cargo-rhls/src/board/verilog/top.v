@@ -32,7 +32,8 @@ module rhls__board (
   // Whatever has no signal of its own for that answers in the second cycle.
   reg is_second = 0;
   always @(posedge clk) is_second <= asks && !ends;
-  wire any_begins = asks && is_write && !is_second && address[29:28] == 2 && address[21] && address[20:11] == 0;
+  wire commands = asks && is_write && !is_second && address[29:28] == 2 && address[21] && address[20:11] == 0;
+  wire any_begins = commands && !write_data[1];
 
   reg [31:0] directory;
   always @(posedge clk) case (address[27:0])
@@ -108,7 +109,7 @@ module rhls__board (
 {%- endfor %}
 {%- if kernel.control %}
   rhls__watch #({{ 1 if kernel.never_returns else 0 }}, {{ 1 if kernel.is_lasting else 0 }}) {{ k }}_watch (
-    clk, rst, any_begins, {{ k }}_begins, {{ k }}_begins && write_data[0],
+    clk, rst, any_begins, {{ k }}_begins, {{ k }}_begins && write_data[0], commands && {{ k }}_is_asked && write_data[1],
     {{ k }}_control && is_write && !is_second && address[20:0] == 0 && write_data[0], {{ k }}_interrupt,
     {% for queue in kernel.queues %}{{ k }}_queue{{ loop.index }}_strobe || {{ k }}_queue{{ loop.index }}_ends && address[10:8] != 0 || {% endfor %}1'b0,
     address[0], {{ k }}_watched, {{ k }}_rst, {{ k }}_empties, {{ k }}_is_running);

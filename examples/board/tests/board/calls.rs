@@ -1,6 +1,8 @@
 //! Each kind of argument, over both links.
 
-use board_example::hw::{DifferencesKernel, OnesKernel, ShiftKernel, SwapKernel, TallyKernel, TriplesKernel};
+use board_example::hw::{
+    CountKernel, DifferencesKernel, OnesKernel, ShiftKernel, SwapKernel, TallyKernel, TriplesKernel,
+};
 use board_example::{hw, kernels};
 use rhls::Stream;
 use rhls::board::{BlockingLink, Board, Spi, VirtualBoard};
@@ -48,9 +50,11 @@ fn calls_each_kernel<L: BlockingLink>(mut board: Board<L>) {
     let expected: Vec<u8> = (0..2403).map(|at| at as u8).collect();
     assert_eq!((drained(&mut output).concat(), drained(&mut input)), (expected, vec![99, 100]));
 
-    for (samples, expected) in [([5, 3, -4], [5, -2, -7]), ([0, 0, 9], [4, 0, 9])] {
+    // It goes on while its offset is the same, and starts again with another.
+    let calls = [([5, 3, -4], -1, [4, -3, -8]), ([0, 0, 9], -1, [3, -1, 8]), ([1, 2, 4], 100, [101, 101, 102])];
+    for (samples, offset, expected) in calls {
         let mut output = Stream::new();
-        board.differences(&mut samples.into_iter().collect(), &mut output).unwrap();
+        board.differences(&mut samples.into_iter().collect(), &mut output, offset).unwrap();
         assert_eq!(drained(&mut output), expected);
     }
 }
@@ -80,6 +84,7 @@ fn a_call_that_cannot_be_made_leaves_the_board_ready() {
     assert_eq!(board.shift(&mut vec![0; 20_000], 1), Err(Error::UnsuitableBuffer));
     assert_eq!(board.triples(&mut Stream::new(), &mut Stream::new(), 1), Err(Error::Timeout));
     assert_eq!(board.ones(&[0; 4], 40_000), Err(Error::Timeout));
+    assert_eq!(board.count(&mut Stream::new()), Err(Error::Timeout));
     assert_eq!(board.ones(&[3; 4], 4), Ok(8));
     assert_eq!(board.max_cycles(1_000_000).ones(&[0; 4], 40_000), Err(Error::Bus));
 }

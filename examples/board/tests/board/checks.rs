@@ -20,7 +20,7 @@ fn plain_streams() -> Result<(), Error> {
     hw::Triples::new().check(&mut (0..7).collect(), &mut Stream::new(), 2)?;
     let mut differences = hw::Differences::new();
     for _ in 0..2 {
-        differences.check(&mut [4, 9].into_iter().collect(), &mut Stream::new())?;
+        differences.check(&mut [4, 9].into_iter().collect(), &mut Stream::new(), 1)?;
     }
     Ok(())
 }

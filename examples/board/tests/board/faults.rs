@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use board_example::hw::{OnesKernel, ShiftKernel, TallyKernel};
+use board_example::hw::{DifferencesKernel, OnesKernel, ShiftKernel, TallyKernel};
+use rhls::Stream;
 use rhls::board::{BlockingLink, Board, Link, Spi, VirtualSpi};
 use rhls::driver::Error;
 
@@ -142,6 +143,20 @@ fn a_board_that_is_unplugged_or_restarted_during_a_call_gives_an_error() {
     assert_eq!(board.ones(&[1], 1), Ok(1));
     drop(simulation);
     assert_eq!(board.ones(&[1], 1), Err(Error::Link));
+}
+
+#[test]
+fn a_kernel_that_runs_for_ever_keeps_nothing_of_a_call_that_has_failed() {
+    let simulation = power_on();
+    for sends_left in 2..12 {
+        let (mut input, mut output) = ([5, 3, 9].into_iter().collect(), Stream::new());
+        let mut unplugged = Board::new(Moved { links: [Some(Spi(simulation.spi())), None], sends_left });
+        assert_eq!(unplugged.differences(&mut input, &mut Stream::new(), 0), Err(Error::Link));
+        // The last sample leaves it as it was at first.
+        input.write(0);
+        Board::new(Spi(simulation.spi())).differences(&mut input, &mut output, 0).unwrap();
+        assert_eq!(Vec::from_iter(std::iter::from_fn(|| output.try_read())), [5, -2, 6, -9]);
+    }
 }
 
 /// Of all bytes in either direction, those of the slice. On SPI that includes the time of each wait.

@@ -35,6 +35,8 @@ pub(super) struct Head {
     pub(super) readable: Net,
     /// High when `readable` advances.
     pub(super) arrives: Net,
+    /// High while a word is on its way to the reader.
+    pub(super) is_moving: Net,
 }
 
 impl Split {
@@ -65,10 +67,11 @@ impl Split {
 
         let style = if self.is_registered { Style::RegisteredBlock } else { Style::Block };
         let word = Ring::new(name, self.block).storage(net, style, arrival, ends.written, moved);
-        let mut arrives = moves;
+        let (mut arrives, mut is_moving) = (moves, moves);
         for _ in 0..=u32::from(self.is_registered) {
             let goes_on = net.and_not(arrives, ends.cleared);
             arrives = flags::delayed(net, &format!("{name}_moving"), goes_on);
+            is_moving = net.or(is_moving, arrives);
         }
         for (pointer, advances) in [(moved, moves), (readable, arrives)] {
             let (following, changes) = (net.add_int(pointer, 1), net.or(advances, ends.cleared));
@@ -82,6 +85,6 @@ impl Split {
             readable,
             ends.oldest,
         );
-        Head { word, readable, arrives }
+        Head { word, readable, arrives, is_moving }
     }
 }

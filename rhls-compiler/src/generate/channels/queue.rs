@@ -135,6 +135,7 @@ pub(super) fn build(
         make_fills_wait(circuit, users, status.is_full);
     }
     make_readers_wait(circuit, users, &status);
+    circuit.waits.note_answer(head.is_moving);
 
     if channel.is_own() {
         let occupancy = circuit.net.sub(read.after_fill, read.after_pop);
@@ -215,14 +216,16 @@ fn plain_head(net: &mut Netlist, ring: &Ring, style: Style, write: &WriteEnd, re
         _ => ring.storage(net, style, write.arrival, write.written, address),
     };
     if style != Style::Block {
-        return Head { word: storage(net, read.oldest), readable: write.written, arrives: write.arrival.valid };
+        let (readable, arrives, is_moving) = (write.written, write.arrival.valid, net.flag(false));
+        return Head { word: storage(net, read.oldest), readable, arrives, is_moving };
     }
     // The RAM gives a word two cycles after it is written.
     let readable = ring.pointer(net, "seen");
     let next_readable = net.select(cleared, read.after_fill, write.written);
     flags::drive_always(net, readable, next_readable);
     let stays = net.and_not(write.arrival.valid, cleared);
-    Head { word: storage(net, read.after_pop), readable, arrives: flags::delayed(net, "arrives", stays) }
+    let arrives = flags::delayed(net, "arrives", stays);
+    Head { word: storage(net, read.after_pop), readable, arrives, is_moving: arrives }
 }
 
 /// The two flags that stop tasks are registers, since each leads on to a wide enable.

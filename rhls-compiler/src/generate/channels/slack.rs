@@ -39,7 +39,13 @@ fn ends_with_empty_step(graph: &ScheduledGraph) -> bool {
 /// Whether nothing in the kernel relies on a value having left when its push is over.
 pub(crate) fn is_allowed(graph: &ScheduledGraph) -> bool {
     let is_ordered = |(node, op): (Net, &Op)| *op == Op::Abort || graph.is_fence(node) || graph.is_volatile(node);
-    graph.pipeline(Scope::TOP).is_none() && graph.tables.completion.is_none() && !graph.operations().any(is_ordered)
+    let tables = &graph.tables;
+    let has_checks = !tables.alignment_checks.is_empty() || !tables.overlap_checks.is_empty();
+    let has_port = tables.channels.values().any(|channel| channel.port().is_some());
+    graph.pipeline(Scope::TOP).is_none()
+        && tables.completion.is_none()
+        && !(has_checks && has_port)
+        && !graph.operations().any(is_ordered)
 }
 
 /// Stops the task of the `users` that fill a queue soon after that is crowded. `taken` counts its slots that are not free.

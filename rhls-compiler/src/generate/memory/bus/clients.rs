@@ -108,5 +108,5 @@ pub(super) fn arbitrate(circuit: &mut Circuit, clients: &[Client], ready: Net, i
 fn may_withdraw(circuit: &Circuit) -> bool {
     let graph = circuit.graph;
     let has_ordered_access = graph.operations().any(|(node, _)| graph.is_fence(node) || graph.is_volatile(node));
-    circuit.states.any_can_stall() || (circuit.tasks.count() > 1 && has_ordered_access)
+    circuit.states.any_can_stall() || graph.has_slack() || (circuit.tasks.count() > 1 && has_ordered_access)
 }
