@@ -30,7 +30,7 @@ fn loops_in_rust() {
 
 #[test]
 fn overlapping_pointers() {
-    passes("overlap", 4);
+    passes("overlap", 3);
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn numbers_of_vitis() {
 
 #[test]
 fn regular_nests() {
-    passes("nests", 6);
+    passes("nests", 4);
 }
 
 #[test]

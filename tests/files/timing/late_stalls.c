@@ -56,7 +56,7 @@ void copied(Values *in, Values *out, uint8_t *lows) {
 uint64_t passed(int count) {
 #pragma HLS dataflow
     Values between;
-#pragma HLS stream variable=between depth=600
+    rhls_open(&between, 600);
     uint64_t sum = 0;
     for (int at = 0; at < count; at++) rhls_write(&between, 7 * at);
     for (int at = 0; at < count; at++) sum ^= rhls_read(&between);
