@@ -9,7 +9,8 @@ use rhls_tests::{replay, succeeds};
 const CONFIGURATIONS: [(&str, &[&str]); 2] =
     [("ram", &[]), ("stalled_memory", &["--arrays", "memory", "--memory-latency", "10", "--stall-seed", "1"])];
 
-const NO_LATCH: &str = "read_verilog -DRHLS_PORTABLE kernel.v; hierarchy -check -top kernel; proc; select -assert-none t:$*latch*";
+const NO_LATCH: &str =
+    "read_verilog -DRHLS_PORTABLE kernel.v; hierarchy -check -top kernel; proc; select -assert-none t:$*latch*";
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();

@@ -156,13 +156,11 @@ impl Flow<'_> {
             return Err(Error::new("only for an iCE40 does Yosys have models of all the cells"));
         }
         self.synthesize(verilog.as_bytes(), part.synthesis, folder)?;
-        let script = format!(
-            "read_json netlist.json; delete =A:blackbox =A:whitebox; \
-             read_verilog -defer -DNO_ICE40_DEFAULT_ASSIGNMENTS +/ice40/cells_sim.v; \
-             hierarchy -top {}; proc; flatten -wb; opt_clean -purge; splitnets; write_verilog -noattr mapped.v",
-            self.top
-        );
-        run(Tool::Yosys.command()?.current_dir(folder).args(["-q", "-p", &script]))?;
-        files::read(&folder.join("mapped.v"))
+        // The models stay as they are written, since Yosys takes minutes to elaborate those of the memories.
+        let script = "read_json netlist.json; delete =A:blackbox =A:whitebox; splitnets; write_verilog -noattr mapped.v; \
+                      write_file cells.v +/ice40/cells_sim.v; write_file -a cells.v +/simcells.v";
+        run(Tool::Yosys.command()?.current_dir(folder).args(["-q", "-p", script]))?;
+        let (cells, mapped) = (files::read(&folder.join("cells.v"))?, files::read(&folder.join("mapped.v"))?);
+        Ok([b"`define NO_ICE40_DEFAULT_ASSIGNMENTS\n".to_vec(), cells, mapped].concat())
     }
 }

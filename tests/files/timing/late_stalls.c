@@ -8,7 +8,7 @@
 
 // A request for memory stays until it is taken, although the task may stop meanwhile.
 // RUN: cargo rhls cosim %s --top copied --clock-mhz 200 --arrays memory --stall-seed 3 -o %t/fast
-// RUN: grep -q unhindered %t/fast/copied.v
+// RUN: grep -q unhindered %t/fast/copied.v && grep -q holds_port %t/fast/copied.v
 
 // A word that is on its way through a block RAM is no deadlock, and the simulator's probe of a queue limits no clock.
 // RUN: cargo rhls cosim %s --top passed --clock-mhz 250 2>&1 | not grep highest_fill
@@ -45,11 +45,18 @@ int counted(Values *in, Values *out, int count) {
 }
 
 void copied(Values *in, Values *out, uint8_t *lows) {
+#pragma HLS dataflow
+    Values between;
+    rhls_open(&between, 2);
     for (int at = 0; at < 300; at++) {
-        uint64_t value = stirred(rhls_read(in));
+        uint64_t value = rhls_read(in);
         lows[at] = value;
-        rhls_write(out, value);
-        rhls_write(out, ~value);
+        rhls_write(&between, value);
+    }
+    uint64_t value = 0;
+    for (int at = 0; at < 1200; at++) {
+        if (at % 4 == 0) value = rhls_read(&between);
+        rhls_write(out, stirred(value + at));
     }
 }
 
