@@ -23,6 +23,8 @@ pub(crate) struct Interlock {
     pub(crate) later: Value,
     /// Whether the guard of `later` is known in time.
     pub(crate) is_guarded: bool,
+    /// Whether the indices are compared a step before `later`, so that the stall comes from a register.
+    pub(crate) is_checked_ahead: bool,
     /// Where such an iteration may be.
     pub(crate) pending: Vec<PendingAccess>,
 }
@@ -125,6 +127,7 @@ impl Waits<'_> {
             earlier,
             later,
             is_guarded: self.known_in(guard(graph, later)) <= start,
+            is_checked_ahead: self.checks_ahead(),
             pending: pending_steps.map(|step| PendingAccess { step, is_guard_known: guard_known <= step }).collect(),
         }
     }
@@ -148,8 +151,17 @@ impl Waits<'_> {
     fn known_in(&self, value: Value) -> u32 {
         let timing = &self.model.timing;
         let compared_bits = self.model.graph.width(value).min(Interlock::COMPARED_BITS);
-        let logic = timing.gate(2 * compared_bits) + timing.mux(4) + timing.control();
-        self.schedule.with_room_for(self.schedule.arrival_of(value), logic, 0).step
+        let comparison = timing.gate(2 * compared_bits) + timing.mux(4);
+        let step_with = |logic| self.schedule.with_room_for(self.schedule.arrival_of(value), logic, 0).step;
+        if self.checks_ahead() {
+            step_with(comparison + 2 * timing.lut) + 1
+        } else {
+            step_with(comparison + timing.control())
+        }
+    }
+
+    fn checks_ahead(&self) -> bool {
+        self.model.timing.is_short_for_stalls()
     }
 
     /// The steps in which an iteration waits without stopping the earlier ones.

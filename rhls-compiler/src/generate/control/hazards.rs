@@ -1,12 +1,17 @@
 //! Stalls an access of a pipeline while an earlier iteration has yet to make one to the same word.
 
-use crate::base::logic::Value;
-use crate::generate::Net;
+use std::collections::BTreeMap;
+
+use crate::base::logic::{Scope, Value};
 use crate::generate::circuit::Circuit;
 use crate::generate::values::Moment;
+use crate::generate::{Net, flags};
 use crate::ir::operands::WordOperands;
 use crate::ir::{Graph, MemoryKind};
 use crate::schedule::Interlock;
+
+/// The registers that tell whether any iteration is in the way. With the flag of the step they fill one LUT.
+const SUMMARIES: usize = 3;
 
 /// Adds the hazards to the reasons for which each pipeline stalls, and drives its sections. No reason may come later.
 pub(crate) fn build_stalls(circuit: &mut Circuit) {
@@ -17,9 +22,17 @@ pub(crate) fn build_stalls(circuit: &mut Circuit) {
         }
         circuit.enter(region);
         let pipeline = graph.pipeline(region).expect("only a pipeline has cuts");
-        for interlock in &pipeline.interlocks {
-            let has_hazard = detect_hazard(circuit, interlock);
-            circuit.states.stall_while(region, graph.start(interlock.later), has_hazard);
+        for &cut in &pipeline.cuts {
+            let at_cut = pipeline.interlocks.iter().filter(|interlock| graph.start(interlock.later) == cut);
+            let (ahead, direct): (Vec<_>, Vec<_>) = at_cut.partition(|interlock| interlock.is_checked_ahead);
+            for interlock in direct {
+                let has_hazard = detect_hazard(circuit, interlock);
+                circuit.states.stall_while(region, cut, has_hazard);
+            }
+            if !ahead.is_empty() {
+                let has_hazard = detect_hazards_ahead(circuit, region, cut, &ahead);
+                circuit.states.stall_while(region, cut, has_hazard);
+            }
         }
         circuit.states.drive_stalls(&mut circuit.net, region, pipeline.interval);
     }
@@ -33,22 +46,59 @@ struct InFlight {
 
 /// High while the later access is due, and an earlier one to its word is pending.
 fn detect_hazard(circuit: &mut Circuit, interlock: &Interlock) -> Net {
-    let width = compared_bits(circuit.graph, interlock.later);
-    let start = circuit.graph.start(interlock.later);
-    let later = in_flight(circuit, interlock.later, start, interlock.is_guarded, width);
-    let mut earlier = Vec::new();
-    for access in &interlock.pending {
-        earlier.push(in_flight(circuit, interlock.earlier, access.step, access.is_guard_known, width));
+    let (is_due, conflicts) = compare(circuit, interlock, 0);
+    let has_conflict = circuit.net.any(&conflicts);
+    circuit.net.and(is_due, has_conflict)
+}
+
+/// As [`detect_hazard`] for all the `interlocks` at `cut`, but from registers.
+///
+/// An iteration that enters the cut marks those in its way. The marks move on with them, and it waits until none is left.
+fn detect_hazards_ahead(circuit: &mut Circuit, region: Scope, cut: u32, interlocks: &[&Interlock]) -> Net {
+    let mut found = BTreeMap::<u32, Vec<Net>>::new();
+    for interlock in interlocks {
+        let (is_due, conflicts) = compare(circuit, interlock, 1);
+        for (access, conflict) in interlock.pending.iter().zip(conflicts) {
+            found.entry(access.step).or_default().push(circuit.net.and(is_due, conflict));
+        }
     }
 
-    let net = &mut circuit.net;
-    let mut conflicts = Vec::new();
-    for access in earlier {
-        let is_same_word = net.eq(later.index, access.index);
-        conflicts.push(net.and(access.is_pending, is_same_word));
+    let (states, net) = (&circuit.states, &mut circuit.net);
+    let enters = states.advances(net, region, cut - 1);
+    let last = *found.keys().last().expect("an interlock has a pending access");
+    let (mut moves_in, mut next_marks) = (net.flag(false), Vec::new());
+    for step in cut + 1..=last {
+        let mark = flags::declare(net, "in_the_way");
+        let (conflicts, moves) =
+            (net.any(found.get(&step).map_or(&[], Vec::as_slice)), states.may_enter(net, region, step));
+        let (is_found, stays) = (net.and(enters, conflicts), net.and_not(mark, moves));
+        let next = net.any(&[is_found, moves_in, stays]);
+        flags::drive_always(net, mark, next);
+        next_marks.push(next);
+        moves_in = net.and(mark, moves);
     }
-    let has_conflict = net.any(&conflicts);
-    net.and(later.is_pending, has_conflict)
+    let mut summaries = Vec::new();
+    for group in next_marks.chunks(next_marks.len().div_ceil(SUMMARIES)) {
+        let any_of_group = net.any(group);
+        summaries.push(flags::delayed(net, "hazard", any_of_group));
+    }
+    let is_any_marked = net.any(&summaries);
+    net.and(states.valid(region, cut), is_any_marked)
+}
+
+/// Looks at the accesses so many steps `ahead` of their own. Gives whether the later is due, and whether each pending one
+/// is to its word.
+fn compare(circuit: &mut Circuit, interlock: &Interlock, ahead: u32) -> (Net, Vec<Net>) {
+    let width = compared_bits(circuit.graph, interlock.later);
+    let start = circuit.graph.start(interlock.later);
+    let later = in_flight(circuit, interlock.later, start - ahead, interlock.is_guarded, width);
+    let mut conflicts = Vec::new();
+    for access in &interlock.pending {
+        let earlier = in_flight(circuit, interlock.earlier, access.step - ahead, access.is_guard_known, width);
+        let is_same_word = circuit.net.eq(later.index, earlier.index);
+        conflicts.push(circuit.net.and(earlier.is_pending, is_same_word));
+    }
+    (later.is_pending, conflicts)
 }
 
 fn compared_bits(graph: &Graph, access: Value) -> u32 {
