@@ -20,6 +20,8 @@ const MOST_SEEDS: u32 = 4;
 const LINE_ALLOWANCE: f64 = 0.05;
 /// All lines are corrected by this share of the worst lateness, since the paths that nearly failed are the next to.
 const MARGIN_SHARE: f64 = 0.4;
+/// And by at least this share of the period, since a smaller step is lost in the difference between two placements.
+const LEAST_STEP: f64 = 0.05;
 /// With more of the period kept back, nearly each operation has a cycle to itself.
 const LARGEST_MARGIN: f64 = 0.4;
 
@@ -113,7 +115,7 @@ fn corrected(attempt: &Attempt, clock_mhz: f64) -> Corrections {
     }
 
     let mut corrections = attempt.corrections.clone();
-    let margin = MARGIN_SHARE * worst_ps;
+    let margin = (MARGIN_SHARE * worst_ps).max(LEAST_STEP * period_ps);
     corrections.margin_ps = (f64::from(corrections.margin_ps) + margin).min(LARGEST_MARGIN * period_ps) as u32;
     for (line, late_ps) in by_line {
         let added = (late_ps - margin).max(0.0) + LINE_ALLOWANCE * period_ps;
