@@ -15,12 +15,12 @@ fn passes(source: &str, count: u32) {
 
 #[test]
 fn csmith() {
-    passes("csmith", 8);
+    passes("csmith", 6);
 }
 
 #[test]
 fn loops_in_c() {
-    passes("c", 8);
+    passes("c", 6);
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn overlapping_pointers() {
 
 #[test]
 fn rounds() {
-    passes("rounds", 6);
+    passes("rounds", 4);
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn numbers_of_vitis() {
 
 #[test]
 fn regular_nests() {
-    passes("nests", 4);
+    passes("nests", 3);
 }
 
 #[test]

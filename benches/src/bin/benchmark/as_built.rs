@@ -43,13 +43,14 @@ fn in_icarus(kernel: &Kernel, options: &[String], folder: &Path) -> Result<(), F
 
 fn as_netlist(kernel: &Kernel, options: &[String], folder: &Path) -> Result<(), Failed> {
     succeeds(rhls("synth", kernel, options, folder).args([DEVICE, "-o", "."]))?;
-    // The models of the cells take the place of their empty shells, and the rest turns them into plain Verilog.
+    // The models of the cells stay as they are written, since Yosys is slow to elaborate those of the memories.
     let script = format!(
         "read_verilog {0}.v; synth_ice40 -dsp -top {0}; delete =A:blackbox =A:whitebox; \
-         read_verilog -defer -DNO_ICE40_DEFAULT_ASSIGNMENTS +/ice40/cells_sim.v; \
-         hierarchy -top {0}; proc; flatten -wb; opt_clean -purge; write_verilog -noattr netlist.v",
+         write_verilog -noattr netlist.v; write_file -a netlist.v +/ice40/cells_sim.v",
         kernel.name
     );
     succeeds(Tool::Yosys.command()?.current_dir(folder).args(["-q", "-p", &script]))?;
+    let netlist = folder.join("netlist.v");
+    std::fs::write(&netlist, format!("`define NO_ICE40_DEFAULT_ASSIGNMENTS\n{}", std::fs::read_to_string(&netlist)?))?;
     succeeds(rhls("cosim", kernel, options, folder).args([DEVICE, "--verilog", "netlist.v"]))
 }
