@@ -107,6 +107,8 @@ pub(crate) struct Pipeline {
     pub(crate) cuts: Vec<u32>,
     /// The orders of accesses that are kept by waiting.
     pub(crate) interlocks: Vec<Interlock>,
+    /// Whether their indices are compared a step early, so that the stalls come from registers.
+    pub(crate) checks_ahead: bool,
     /// The cycles of an iteration that are expected to go on requests which have no cycle of their own.
     pub(crate) port_conflict_cycles: f64,
     /// The share of iterations that are expected to find an earlier one in their way.

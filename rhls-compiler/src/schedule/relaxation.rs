@@ -296,6 +296,7 @@ impl<'a> Relaxation<'a> {
             cuts,
             waiting_share: waits.waiting_share(&interlocks),
             interlocks,
+            checks_ahead: waits.checks_ahead(),
             port_conflict_cycles: waits.port_conflict_cycles(),
         };
         Ok(Body::new(Control::Pipeline(pipeline), iteration.schedule.slots_by_node()))

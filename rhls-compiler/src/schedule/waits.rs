@@ -23,8 +23,6 @@ pub(crate) struct Interlock {
     pub(crate) later: Value,
     /// Whether the guard of `later` is known in time.
     pub(crate) is_guarded: bool,
-    /// Whether the indices are compared a step before `later`, so that the stall comes from a register.
-    pub(crate) is_checked_ahead: bool,
     /// Where such an iteration may be.
     pub(crate) pending: Vec<PendingAccess>,
 }
@@ -127,7 +125,6 @@ impl Waits<'_> {
             earlier,
             later,
             is_guarded: self.known_in(guard(graph, later)) <= start,
-            is_checked_ahead: self.checks_ahead(),
             pending: pending_steps.map(|step| PendingAccess { step, is_guard_known: guard_known <= step }).collect(),
         }
     }
@@ -151,16 +148,12 @@ impl Waits<'_> {
     fn known_in(&self, value: Value) -> u32 {
         let timing = &self.model.timing;
         let compared_bits = self.model.graph.width(value).min(Interlock::COMPARED_BITS);
-        let comparison = timing.gate(2 * compared_bits) + timing.mux(4);
-        let step_with = |logic| self.schedule.with_room_for(self.schedule.arrival_of(value), logic, 0).step;
-        if self.checks_ahead() {
-            step_with(comparison + 2 * timing.lut) + 1
-        } else {
-            step_with(comparison + timing.control())
-        }
+        let logic = timing.gate(2 * compared_bits) + timing.mux(4) + timing.control();
+        let compared = self.schedule.with_room_for(self.schedule.arrival_of(value), logic, 0).step;
+        if self.checks_ahead() { compared + 1 } else { compared }
     }
 
-    fn checks_ahead(&self) -> bool {
+    pub(super) fn checks_ahead(&self) -> bool {
         self.model.timing.is_short_for_stalls()
     }
 

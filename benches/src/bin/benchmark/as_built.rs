@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use libtest_mimic::Failed;
-use rhls_build::internal::{Tool, scratch};
+use rhls_build::internal::{Flow, scratch};
+use rhls_compiler::{Device, Options};
 use rhls_tests::{cargo_rhls, replay, succeeds};
 
 use crate::kernel::Kernel;
@@ -43,14 +44,10 @@ fn in_icarus(kernel: &Kernel, options: &[String], folder: &Path) -> Result<(), F
 
 fn as_netlist(kernel: &Kernel, options: &[String], folder: &Path) -> Result<(), Failed> {
     succeeds(rhls("synth", kernel, options, folder).args([DEVICE, "-o", "."]))?;
-    // The models of the cells stay as they are written, since Yosys is slow to elaborate those of the memories.
-    let script = format!(
-        "read_verilog {0}.v; synth_ice40 -dsp -top {0}; delete =A:blackbox =A:whitebox; \
-         write_verilog -noattr netlist.v; write_file -a netlist.v +/ice40/cells_sim.v",
-        kernel.name
-    );
-    succeeds(Tool::Yosys.command()?.current_dir(folder).args(["-q", "-p", &script]))?;
-    let netlist = folder.join("netlist.v");
-    std::fs::write(&netlist, format!("`define NO_ICE40_DEFAULT_ASSIGNMENTS\n{}", std::fs::read_to_string(&netlist)?))?;
+    let Options { clock_mhz, .. } = Options::default();
+    let device = Device::Ice40Up5k;
+    let flow = Flow { top: &kernel.name, clock_port: "ap_clk", device, clock_mhz, seeds: &[], origins: None };
+    let verilog = std::fs::read_to_string(folder.join(format!("{}.v", kernel.name)))?;
+    std::fs::write(folder.join("netlist.v"), flow.mapped_verilog(&verilog, folder)?)?;
     succeeds(rhls("cosim", kernel, options, folder).args([DEVICE, "--verilog", "netlist.v"]))
 }

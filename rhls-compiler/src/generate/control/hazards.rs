@@ -23,15 +23,19 @@ pub(crate) fn build_stalls(circuit: &mut Circuit) {
         circuit.enter(region);
         let pipeline = graph.pipeline(region).expect("only a pipeline has cuts");
         for &cut in &pipeline.cuts {
-            let at_cut = pipeline.interlocks.iter().filter(|interlock| graph.start(interlock.later) == cut);
-            let (ahead, direct): (Vec<_>, Vec<_>) = at_cut.partition(|interlock| interlock.is_checked_ahead);
-            for interlock in direct {
-                let has_hazard = detect_hazard(circuit, interlock);
-                circuit.states.stall_while(region, cut, has_hazard);
+            let is_at_cut = |interlock: &&Interlock| graph.start(interlock.later) == cut;
+            let interlocks: Vec<&Interlock> = pipeline.interlocks.iter().filter(is_at_cut).collect();
+            if interlocks.is_empty() {
+                continue;
             }
-            if !ahead.is_empty() {
-                let has_hazard = detect_hazards_ahead(circuit, region, cut, &ahead);
+            if pipeline.checks_ahead {
+                let has_hazard = detect_hazards_ahead(circuit, region, cut, &interlocks);
                 circuit.states.stall_while(region, cut, has_hazard);
+            } else {
+                for interlock in interlocks {
+                    let has_hazard = detect_hazard(circuit, interlock);
+                    circuit.states.stall_while(region, cut, has_hazard);
+                }
             }
         }
         circuit.states.drive_stalls(&mut circuit.net, region, pipeline.interval);
@@ -66,12 +70,14 @@ fn detect_hazards_ahead(circuit: &mut Circuit, region: Scope, cut: u32, interloc
     let (states, net) = (&circuit.states, &mut circuit.net);
     let enters = states.advances(net, region, cut - 1);
     let last = *found.keys().last().expect("an interlock has a pending access");
-    let (mut moves_in, mut next_marks) = (net.flag(false), Vec::new());
+    let mut moves_in = net.flag(false);
+    let mut next_marks = Vec::new();
     for step in cut + 1..=last {
         let mark = flags::declare(net, "in_the_way");
-        let (conflicts, moves) =
-            (net.any(found.get(&step).map_or(&[], Vec::as_slice)), states.may_enter(net, region, step));
-        let (is_found, stays) = (net.and(enters, conflicts), net.and_not(mark, moves));
+        let has_conflict = net.any(&found.remove(&step).unwrap_or_default());
+        let moves = states.may_enter(net, region, step);
+        let is_found = net.and(enters, has_conflict);
+        let stays = net.and_not(mark, moves);
         let next = net.any(&[is_found, moves_in, stays]);
         flags::drive_always(net, mark, next);
         next_marks.push(next);
