@@ -93,14 +93,33 @@ impl<'a> Ring<'a> {
         let head = self.counter(net, "head", leaves);
         let tail = self.counter(net, "tail", arrival.valid);
         let word = self.storage(net, Style::Lut, arrival, tail, head);
-
-        // A register, since it may stop a task.
-        let has_any = flags::declare(net, &format!("{}_has_any", self.name));
-        let (changes, past_head) = (net.xor(arrival.valid, leaves), net.add_int(head, 1));
+        let past_head = net.add_int(head, 1);
         let is_last = net.eq(past_head, tail);
-        let empties = net.and_not(is_last, arrival.valid);
+        Front { word, is_empty: self.is_empty(net, arrival.valid, leaves, is_last) }
+    }
+
+    /// As [`Self::build`], with the oldest word in a register. That is all it gives.
+    pub(crate) fn build_with_register(&self, net: &mut Netlist, arrival: Arrival, leaves: Net) -> Net {
+        let head = self.counter(net, "head", leaves);
+        let tail = self.counter(net, "tail", arrival.valid);
+        let past_head = net.add_int(head, 1);
+        let second = self.storage(net, Style::Lut, arrival, tail, past_head);
+        let is_last = net.eq(past_head, tail);
+        let is_empty = self.is_empty(net, arrival.valid, leaves, is_last);
+
+        let has_no_second = net.or(is_empty, is_last);
+        let next = net.select(has_no_second, arrival.word, second);
+        let changes = net.or(is_empty, leaves);
+        net.delayed(&format!("{}_oldest", self.name), changes, next)
+    }
+
+    /// From a register, since it may stop a task. `is_last` is high while the queue has one word.
+    fn is_empty(&self, net: &mut Netlist, arrives: Net, leaves: Net, is_last: Net) -> Net {
+        let has_any = flags::declare(net, &format!("{}_has_any", self.name));
+        let changes = net.xor(arrives, leaves);
+        let empties = net.and_not(is_last, arrives);
         let stays = net.not(empties);
         net.drive(has_any, changes, stays);
-        Front { word, is_empty: net.not(has_any) }
+        net.not(has_any)
     }
 }

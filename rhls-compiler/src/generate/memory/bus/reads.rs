@@ -96,7 +96,8 @@ fn route(net: &mut Netlist, ring: &Ring, readers: &[Reader], is_issued: Net, ans
     let asks: Vec<Net> = readers.iter().map(|reader| reader.asks).collect();
     let askers = net.concat(&asks);
     let owners = if readers.len() > 1 {
-        ring.build(net, Arrival { valid: is_issued, word: askers }, answer.valid).word
+        // The owner decides which task goes on.
+        ring.build_with_register(net, Arrival { valid: is_issued, word: askers }, answer.valid)
     } else {
         net.flag(true)
     };
