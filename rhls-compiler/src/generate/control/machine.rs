@@ -22,6 +22,8 @@ use crate::spec::interface::Processes;
 pub(crate) struct Tokens {
     entries: HashMap<Value, Net>,
     ends: HashMap<Scope, Net>,
+    /// A register that is high from the end of a call through the first cycle of the next. None if calls are pipelined.
+    pub(crate) idle: Option<Net>,
 }
 
 impl Tokens {
@@ -65,7 +67,7 @@ pub(crate) fn build(circuit: &mut Circuit, handshake: &Handshake, traps: &Traps)
     for region in graph.live_regions().filter(|region| *region != Scope::TOP) {
         connect_sites(circuit, region, outcomes[&region], &mut tokens);
     }
-    connect_handshake(circuit, handshake, traps, outcomes[&Scope::TOP].exit);
+    tokens.idle = Some(connect_handshake(circuit, handshake, traps, outcomes[&Scope::TOP].exit));
     tokens
 }
 
@@ -173,8 +175,8 @@ fn fork_and_join(circuit: &mut Circuit, site: Value, exit: Net) -> Net {
     starts
 }
 
-/// The first step of the kernel runs in the cycle that `ap_start` rises.
-fn connect_handshake(circuit: &mut Circuit, handshake: &Handshake, traps: &Traps, exit: Net) {
+/// The first step of the kernel runs in the cycle that `ap_start` rises. Gives [`Tokens::idle`].
+fn connect_handshake(circuit: &mut Circuit, handshake: &Handshake, traps: &Traps, exit: Net) -> Net {
     circuit.enter(Scope::TOP);
     let run = circuit.tasks.run(Scope::TOP);
     let net = &mut circuit.net;
@@ -191,7 +193,8 @@ fn connect_handshake(circuit: &mut Circuit, handshake: &Handshake, traps: &Traps
     let is_unasked = net.and_not(idle, handshake.requested);
     net.assign(handshake.ready, done);
     if let Some(completion) = &circuit.graph.tables.completion {
-        return super::calls::complete(circuit, completion, handshake, is_unasked);
+        super::calls::complete(circuit, completion, handshake, is_unasked);
+        return idle;
     }
     net.assign(handshake.idle, is_unasked);
     net.assign(handshake.done, done);
@@ -200,6 +203,7 @@ fn connect_handshake(circuit: &mut Circuit, handshake: &Handshake, traps: &Traps
         circuit.waits.note_blocked(Scope::TOP, stays_idle);
         circuit.waits.note_input(stays_idle);
     }
+    idle
 }
 
 /// Calls overlap. One may start only a whole number of intervals after each that is still running.

@@ -40,6 +40,15 @@ fn drive_variable(circuit: &mut Circuit, tokens: &Tokens, region: Scope, positio
     for &site in &graph.regions[region].sites {
         writes.push(initial_write(circuit, tokens, site, initial_values(graph, site)[position]));
     }
+    // Taking the first value all the while until a call starts keeps `ap_start` away from the register.
+    if let (Some(idle), [first]) = (tokens.idle, &mut writes[..])
+        && first.when == circuit.states.completes(Scope::TOP, 0)
+        && graph.is_loop(region)
+        && !graph.is_forked(region)
+        && !is_live_out
+    {
+        first.when = idle;
+    }
     let initializes = writes[0].when;
     if let Some(&next) = graph.regions[region].next.get(position) {
         writes.push(back_edge_write(circuit, tokens, variable, next, is_live_out));
