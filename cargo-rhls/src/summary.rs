@@ -109,8 +109,9 @@ fn nest_row(nest: &Nest) -> [String; 4] {
 fn loop_row(loop_: &Loop) -> [String; 7] {
     let number = |value: Option<u64>| value.map_or("-".to_owned(), |value| value.to_string());
     let merged: String = loop_.merged.iter().rev().map(|outer| format!(" in {}", outer.line)).collect();
+    let interleaved = loop_.interleaved.map(|runs| format!(", {runs} at a time")).unwrap_or_default();
     [
-        "  ".repeat(loop_.depth as usize) + &place(loop_.span.as_ref()) + &merged,
+        "  ".repeat(loop_.depth as usize) + &place(loop_.span.as_ref()) + &merged + &interleaved,
         number(loop_.trip_count),
         number(loop_.ii.map(u64::from)),
         number(loop_.iteration_latency),

@@ -348,6 +348,7 @@ fn optimize(manager: &mut Manager<'_>) -> Result<(), Diagnostics> {
     manager.run(&REGROUP_SUMS)?;
     manager.run(&BYPASS_STORES)?;
     manager.run(&FETCH_INTO_CHANNELS)?;
+    manager.run(&INTERLEAVE)?;
     manager.repeat(&FLATTEN_STATICALLY)?;
 
     // Processes.

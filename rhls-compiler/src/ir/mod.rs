@@ -80,6 +80,8 @@ pub(crate) struct Facts {
     pub(crate) nest: Vec<Level>,
     /// The idle iterations that merging them has put in front of the runs of the inner ones.
     pub(crate) pause: u64,
+    /// How many runs of an inner loop take turns in it, if several do.
+    pub(crate) interleaved_runs: Option<u64>,
     /// What takes the place of [`Footprint::distance`] for some pairs of accesses.
     pub(crate) distances: Arc<BTreeMap<[FootprintId; 2], Option<u64>>>,
     /// The stores that a load of the same iteration need not wait for, each with that load.

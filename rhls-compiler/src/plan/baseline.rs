@@ -60,7 +60,7 @@ pub(super) fn portings_by_owner(graph: &Graph, schedule: &Schedule) -> Vec<(Owne
     portings.filter_map(|(object, porting)| Some((graph.tables.objects[object].owner()?.clone(), porting))).collect()
 }
 
-fn states_its_ports(object: &Object) -> bool {
+pub(super) fn states_its_ports(object: &Object) -> bool {
     object.directives.iter().any(|directive| match &directive.request {
         Request::Interface { tuning, .. } => tuning.storage_type.is_some(),
         request => matches!(request, Request::BindStorage { .. }),
@@ -73,7 +73,7 @@ fn ports_of(porting: Porting) -> Ports {
     Ports { reads: count(|it| it.reads), writes: count(|it| it.writes), total: count(|it| it.reads || it.writes) }
 }
 
-fn port_uses(graph: &Graph, schedule: &Schedule) -> SecondaryMap<MemoryId, [PortUse; 2]> {
+pub(super) fn port_uses(graph: &Graph, schedule: &Schedule) -> SecondaryMap<MemoryId, [PortUse; 2]> {
     let mut uses = SecondaryMap::<MemoryId, [PortUse; 2]>::new();
     for region in graph.live_regions() {
         for (&node, slot) in &schedule.body(region).slots {

@@ -12,6 +12,7 @@ pub(crate) mod endless;
 pub(crate) mod fit;
 mod frequency;
 mod inline;
+mod interleave;
 pub(crate) mod limits;
 pub(crate) mod manager;
 mod nests;

@@ -3,7 +3,8 @@
 use super::manager::{Addressing, Pass};
 use super::trials::{self, attempt};
 use super::{
-    banks, depths, inline, nests, outer_pipelines, pools, ports, products, roll, stages, tables, thresholds, unroll,
+    banks, depths, inline, interleave, nests, outer_pipelines, pools, ports, products, roll, stages, tables,
+    thresholds, unroll,
 };
 use crate::device::timing::Timing;
 use crate::ir::Graph;
@@ -53,6 +54,7 @@ pub(crate) const ALL: &[Pass] = &[
     REUSE_LOADS,
     REGROUP_SUMS,
     BYPASS_STORES,
+    INTERLEAVE,
     FLATTEN_STATICALLY,
     FLATTEN,
     HOIST_READS,
@@ -257,6 +259,12 @@ pub(crate) const BYPASS_STORES: Pass = Pass {
     name: "bypass-stores",
     takes: Addressing::Words,
     run: |graph, context| Ok(unless_plain(graph, || attempt(graph, &trials::BYPASS, context.options))),
+};
+
+pub(crate) const INTERLEAVE: Pass = Pass {
+    name: "interleave",
+    takes: Addressing::Words,
+    run: |graph, context| Ok(interleave::run(graph, context.options)),
 };
 
 pub(crate) const FLATTEN_STATICALLY: Pass = Pass {

@@ -73,6 +73,13 @@ pub(super) const LEAST_GAIN_BY_REUSE: f64 = 0.01;
 /// A gain that rests on a guess of how rare an update is must be large.
 pub(super) const LEAST_GAIN_BY_GUESS: f64 = 0.3;
 
+/// Each slot of an interleaved nest has registers for all that a run must remember.
+pub(super) const LEAST_GAIN_BY_INTERLEAVING: f64 = 0.1;
+/// Those of one nest may take this share of the device's.
+pub(super) const SHARE_OF_FLIP_FLOPS_FOR_SLOTS: f64 = 0.05;
+/// A run that has no other beside it, as in a call with a single row, may be so many times slower.
+pub(super) const MOST_SLOWDOWN_OF_ONE_RUN: f64 = 2.0;
+
 /// All calls of a function are inlined if its further copies together do no more work. Sharing it would save little
 /// beside its multiplexers and registers, and costs each call a step, so no schedule is asked.
 pub(super) const CHEAP_COPIES: u64 = 120;

@@ -79,6 +79,9 @@ pub struct Loop {
     pub depth: u32,
     /// Where the loops start that were around it and have been merged into it, the outermost first.
     pub merged: Vec<Span>,
+    /// How many iterations of the innermost of those take turns in it, if several do.
+    #[serde(default)]
+    pub interleaved: Option<u64>,
     /// The most iterations, if known.
     pub trip_count: Option<u64>,
     /// Cycles between the starts of two iterations, if it is pipelined.

@@ -29,6 +29,7 @@ pub(crate) fn report(
             span: facts.span.clone(),
             depth: graph.loop_depth(region) - 1,
             merged: facts.nest.iter().rev().skip(1).rev().filter_map(|level| level.span.clone()).collect(),
+            interleaved: facts.interleaved_runs,
             trip_count: latencies[region].trip_count,
             ii: body.pipeline().map(|pipeline| pipeline.interval),
             limit: body.limit.clone(),

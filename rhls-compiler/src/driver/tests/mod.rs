@@ -5,6 +5,7 @@ mod copies;
 mod lanes;
 mod nests;
 mod rolls;
+mod runs;
 
 use std::collections::BTreeSet;
 

@@ -40,12 +40,13 @@ pub(crate) fn add(circuit: &mut Circuit, memories: &Memories, id: MemoryId) -> H
     let banks = if array.banks.is_empty() { &[id][..] } else { &array.banks };
     let mut ports = Vec::new();
     for (bank, &bank_id) in (0..).zip(banks) {
+        let memory = &graph.tables.memories[bank_id];
         for number in [0, 1] {
             let used = memories.ram_port(bank_id, number);
             // A `bram` always has its port A.
             let is_required = array.is_byte_addressed && number == 0;
-            if used.is_some() || is_required || fixed_use(array, number) != PortUse::default() {
-                let port = add_port(circuit, &graph.tables.memories[bank_id], used, number, ports.len());
+            if used.is_some() || is_required || fixed_use(memory, number) != PortUse::default() {
+                let port = add_port(circuit, memory, used, number, ports.len());
                 ports.push(RamPort { bank, ..port });
             }
         }

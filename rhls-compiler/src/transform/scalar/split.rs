@@ -15,7 +15,11 @@ use crate::operator::split;
 /// None if there is no such operation.
 pub(crate) fn run(graph: &Graph, timing: &Timing) -> Option<Graph> {
     let is_slow = |node: Value| timing.is_too_slow(graph, node) || LateCount::of(graph, timing, node).is_some();
-    graph.values().any(is_slow).then(|| rebuild(graph, &mut Splitting { timing }))
+    graph.values().any(is_slow).then(|| apply(graph, timing))
+}
+
+pub(crate) fn apply(graph: &Graph, timing: &Timing) -> Graph {
+    rebuild(graph, &mut Splitting { timing })
 }
 
 /// A sum of a loop's variable and a flag that comes too late for it.

@@ -6,6 +6,7 @@ use super::Nest;
 use crate::base::logic::Value;
 use crate::ir::operands::{self, LoopVariable};
 use crate::ir::{Op, Rebuilder};
+use crate::transform::nest::merging;
 
 /// The most logic of a variable's first value that is built twice.
 const MOST_GATES: usize = 3;
@@ -67,12 +68,7 @@ impl<'a, 'b> Merger<'a, 'b> {
         let is_harmless = |op: &Op| matches!(op, Op::Load(memory, _) if !old.tables.memories[*memory].is_outside());
         match old.other(node) {
             Some(Op::Final) => rebuilder.value(operands::inner_of_final(old, node)),
-            Some(op) if op.is_effect() && !is_harmless(op) => {
-                let mut inputs = rebuilder.inputs(node);
-                let guard = inputs.first_mut().expect("an effect has a guard");
-                *guard = rebuilder.new.and(when, *guard);
-                rebuilder.new.unique(op.clone(), old.width(node), &inputs)
-            }
+            Some(op) if op.is_effect() && !is_harmless(op) => merging::copy_guarded(rebuilder, node, when),
             _ => rebuilder.copy(node),
         }
     }

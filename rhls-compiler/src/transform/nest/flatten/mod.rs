@@ -12,29 +12,20 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use self::merger::Merger;
+use super::merging::{self, Phase};
 use crate::base::bits::Bits;
 use crate::base::logic::{Pure, Scope, Value};
 use crate::ir::operands::{self, LoopVariable};
-use crate::ir::{ChannelKind, Facts, FootprintId, Graph, Level, MemoryKind, Op, Rebuilder, Rewrite, rebuild};
-use crate::spec::directive::Request;
+use crate::ir::{ChannelKind, Facts, FootprintId, Graph, MemoryKind, Op, Rebuilder, Rewrite, rebuild};
 use crate::transform::Efforts;
 
 /// Accesses further apart than this many iterations are never in a pipeline together.
 const HORIZON: u64 = 64;
-const MOST_ACCESSES: usize = 64;
 /// The iterations that pass between a load before the inner loop and its use, where the loop waits for it.
 const PAUSE: u64 = 2;
 
 pub(crate) fn suits(graph: &Graph, inner: Scope, effort: u64) -> bool {
     let (site, outer) = (graph.regions[inner].sites[0], graph.regions[inner].parent);
-    let forbids = |region: Scope| {
-        graph.regions[region].facts.directives.iter().any(|stated| match stated.directive.request {
-            Request::LoopFlatten { off } => off,
-            Request::Pipeline { off, .. } => off || region == outer,
-            Request::Latency { .. } => true,
-            _ => false,
-        })
-    };
     let is_obstacle = |node: &Value| match graph.other(*node) {
         // A divider would have to take operands in every cycle.
         Some(Op::Operator(operator)) => operator.can_iterate(),
@@ -42,15 +33,11 @@ pub(crate) fn suits(graph: &Graph, inner: Scope, effort: u64) -> bool {
         Some(Op::Push(channel) | Op::Pop(channel)) => {
             matches!(graph.tables.channels[*channel].kind, ChannelKind::Turns(_))
         }
-        Some(op) => op.region().is_some() && *node != site,
-        None => false,
+        _ => false,
     };
-    graph.repeats(outer)
+    merging::is_allowed(graph, inner)
         && (effort == 1 || can_pause(graph, outer, site))
-        && !forbids(inner)
-        && !forbids(outer)
         && !graph.regions[outer].nodes.iter().any(is_obstacle)
-        && [inner, outer].iter().all(|region| graph.accesses(*region).values().all(|all| all.len() <= MOST_ACCESSES))
 }
 
 /// Whether something is loaded before `site`, and nothing that happens there needs it.
@@ -84,38 +71,12 @@ struct Nest<'a> {
     pause: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Phase {
-    Before,
-    Inside,
-    After,
-}
-
 impl Nest<'_> {
-    fn phase(&self, node: Value) -> Phase {
-        if self.old[node].scope == self.inner {
-            Phase::Inside
-        } else if node < self.site {
-            Phase::Before
-        } else {
-            Phase::After
-        }
-    }
-
     fn facts(&self) -> Facts {
         let [outer, inner] = [self.outer, self.inner].map(|region| &self.old.regions[region].facts);
-        let level = |facts: &Facts| Level { span: facts.span.clone(), trip_count: facts.exact_trip_count() };
-        let mut levels = if inner.nest.is_empty() { vec![level(inner)] } else { inner.nest.clone() };
         let is_regular = self.is_regular();
-        if !is_regular {
-            levels[0].trip_count = None;
-        }
-        let mut directives = [&inner.directives[..], &outer.directives].concat();
-        // These count the iterations of one loop, or have been honoured here.
-        directives.retain(|stated| {
-            use Request::*;
-            !matches!(stated.directive.request, LoopFlatten { .. } | LoopTripcount { .. } | Dependence { .. })
-        });
+        let merged = merging::facts(outer, inner, is_regular);
+        let inner_trips = merged.nest[1..].iter().map(|level| level.trip_count).collect();
         Facts {
             trip_count: outer
                 .trip_count
@@ -128,11 +89,9 @@ impl Nest<'_> {
                 _ => Some((outer.typical_trips() * (inner.typical_trips() + self.pause as f64)) as u64),
             },
             pause: inner.pause + self.pause,
-            directives,
             rare: Arc::new(self.rare()),
-            distances: Arc::new(self.distances(levels.iter().map(|level| level.trip_count).collect())),
-            nest: [level(outer)].into_iter().chain(levels).collect(),
-            ..inner.clone()
+            distances: Arc::new(self.distances(inner_trips)),
+            ..merged
         }
     }
 
@@ -145,19 +104,10 @@ impl Nest<'_> {
 
     /// `trips` are the exact trip counts of the loops that make up the inner one.
     fn distances(&self, trips: Option<Vec<u64>>) -> BTreeMap<[FootprintId; 2], Option<u64>> {
-        let old = self.old;
-        let mut by_memory = old.accesses(self.outer);
-        for (memory, more) in old.accesses(self.inner) {
-            by_memory.entry(memory).or_default().extend(more);
-        }
         let mut distances = BTreeMap::new();
-        for accesses in by_memory.values() {
-            for &earlier in accesses {
-                for &later in accesses.iter().filter(|later| old.is_store(earlier) || old.is_store(**later)) {
-                    if let Some(pair) = old.pair(earlier, later) {
-                        distances.insert(pair, self.distance(earlier, later, trips.as_deref()));
-                    }
-                }
+        for [earlier, later] in merging::conflicts(self.old, self.inner) {
+            if let Some(pair) = self.old.pair(earlier, later) {
+                distances.insert(pair, self.distance(earlier, later, trips.as_deref()));
             }
         }
         distances
@@ -165,11 +115,9 @@ impl Nest<'_> {
 
     /// The fewest iterations of the merged loop after which `later` may touch a word that `earlier` did.
     fn distance(&self, earlier: Value, later: Value, trips: Option<&[u64]>) -> Option<u64> {
-        let (old, [from, to]) = (self.old, [earlier, later].map(|access| self.phase(access)));
-        let within_run = match (from, to) {
-            (Phase::Inside, Phase::Inside) => old.distance(earlier, later),
-            _ => (from < to && old.collide(earlier, later)).then_some(1),
-        };
+        let old = self.old;
+        let [from, to] = [earlier, later].map(|access| Phase::of(old, self.inner, access));
+        let within_run = merging::distance_within_run(old, self.inner, earlier, later);
         let between_runs = old.outer_distance(self.outer, earlier, later).map(|runs| {
             let length =
                 trips.map_or(1, |trips| trips.iter().fold(1, |all, trips| trips.saturating_mul(all)).min(HORIZON));
