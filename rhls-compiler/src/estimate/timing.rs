@@ -211,10 +211,19 @@ impl<'a, 't> Analysis<'a, 't> {
     }
 
     fn is_of_blocks(&self, id: RamId) -> bool {
+        self.blocks_of(id) > Some(0)
+    }
+
+    fn is_of_lut_ram(&self, id: RamId) -> bool {
+        self.netlist.rams[id].style == Style::Block && self.blocks_of(id) == Some(0)
+    }
+
+    /// None if synthesis builds the RAM of logic.
+    fn blocks_of(&self, id: RamId) -> Option<u64> {
         let ram = &self.netlist.rams[id];
         let shape =
             RamShape { writers: ram.writes.len() as u32, ..RamShape::simple(ram.depth, ram.width, Reading::NextCycle) };
-        self.prices.ram_of_cells(shape).is_some_and(|area| area.brams > 0)
+        self.prices.ram_of_cells(shape).map(|area| area.brams)
     }
 
     fn ends(&self, live: &Live) -> Vec<End> {
@@ -223,6 +232,7 @@ impl<'a, 't> Analysis<'a, 't> {
         for register in live.nets.iter() {
             let setup = match netlist.other(register) {
                 Some(Leaf::Register { .. }) => 0,
+                Some(Leaf::LateRead(ram)) if self.is_of_lut_ram(*ram) => timing.lut_ram(netlist.rams[*ram].depth),
                 Some(Leaf::LateRead(_)) => timing.ram_setup() + distance,
                 Some(Leaf::Product(_)) => timing.block_hop() + distance,
                 _ => continue,

@@ -127,8 +127,7 @@ impl Candidate {
         }
         let cycles = pipeline.cycles(preview.graph.regions[preview.regions[&region]].facts.typical_trips());
         let slowdown = slots as f64 * f64::from(pipeline.interval) / f64::from(self.interval);
-        if cycles < self.cycles_to_beat && slowdown <= MOST_SLOWDOWN_OF_ONE_RUN
-        {
+        if cycles < self.cycles_to_beat && slowdown <= MOST_SLOWDOWN_OF_ONE_RUN {
             self.slots = Some(slots);
             self.cycles_to_beat = (1.0 - LEAST_GAIN_BY_INTERLEAVING) * cycles;
             self.is_settled = pipeline.interval == 1;

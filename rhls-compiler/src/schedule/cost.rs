@@ -6,6 +6,7 @@ use super::model::Model;
 use super::{Resource, UnitKind, requests};
 use crate::base::logic::{Pure, Value};
 use crate::device::timing::{Delay, Registered};
+use crate::ir::operands::word_index;
 use crate::ir::{Graph, Memory, MemoryId, MemoryKind, Op, Porting};
 use crate::operator::Operator;
 
@@ -79,7 +80,7 @@ impl Model<'_> {
         };
         match *op {
             Op::Lookup(table) => Cost::combinational(timing.lookup(graph.tables.memories[table].depth)),
-            Op::Load(memory, _) => self.read_cost(memory),
+            Op::Load(memory, _) => self.read_cost(node, memory),
             // Nothing waits for the word of a fetch, so it costs what a store does.
             Op::Store(memory, _) | Op::Fetch(memory, ..) => self.write_cost(memory),
             Op::Operator(operator) => {
@@ -138,7 +139,7 @@ impl Model<'_> {
         Cost { input_delay: self.timing.control(), occupancy: 1, resources: smallvec![end], ..Cost::default() }
     }
 
-    fn read_cost(&self, id: MemoryId) -> Cost {
+    fn read_cost(&self, load: Value, id: MemoryId) -> Cost {
         let memory = &self.graph.tables.memories[id];
         let timing = &self.timing;
         let mut cost = self.port_cost(id, Direction::Read);
@@ -157,6 +158,13 @@ impl Model<'_> {
                 if let Some(read) = timing.registered_read().filter(|_| self.registered_rams.contains(id)) =>
             {
                 return cost.with(read);
+            }
+            // The word passes the RAM before its register, and the address may go to many banks.
+            MemoryKind::BlockRam if self.rams_of_luts.contains(id) => {
+                let wires = timing.broadcast(self.broadcasts[word_index(self.graph, load)]);
+                cost.input_delay += wires + timing.lut_ram(memory.depth);
+                cost.latency = memory.latency;
+                cost.output_delay = timing.block_ram + timing.ram_setup();
             }
             MemoryKind::BlockRam => {
                 cost.input_delay += timing.ram_setup();

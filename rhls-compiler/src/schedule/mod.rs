@@ -11,6 +11,7 @@
 //! Both schedulers place operations in a `partial` schedule, which chains them by their `arrival` times.
 
 mod arrival;
+mod block_rams;
 mod check;
 mod choice;
 mod cost;

@@ -6,14 +6,14 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::block_rams::BlockRams;
 use super::guards::needs_guard;
 use super::{Policy, UnitKind, requests, tasks};
 use crate::analysis::demand::Demand;
 use crate::analysis::overlap::Reach;
 use crate::base::logic::{Pure, Scope, Value};
-use crate::device::tiling::DEEPEST_TILED;
+use crate::device::Area;
 use crate::device::timing::{Delay, Timing};
-use crate::device::{Area, Prices, RamShape, Reading};
 use crate::ir::operands::{guard, initial_values, site_of_final, word_index};
 use crate::ir::{Graph, MemoryId, MemoryKind, Op, Region};
 use crate::operator::Operator;
@@ -47,6 +47,8 @@ pub(super) struct Model<'a> {
     pub(super) units: IndexMap<UnitKind, Unit>,
     /// The block RAMs that are read through their output registers.
     pub(super) registered_rams: EntitySet<MemoryId>,
+    /// Those that are so small that synthesis makes them of LUT RAM, with a register behind it.
+    pub(super) rams_of_luts: EntitySet<MemoryId>,
     /// The latencies that directives ask for.
     pub(super) min_latencies: HashMap<Value, u32>,
     /// The most units that some operations may choose from.
@@ -58,9 +60,11 @@ impl<'a> Model<'a> {
         let reach = Reach::of(graph);
         let demand = Demand::of(graph);
         let timing = Timing::new(options).at_size(rough_area(graph));
+        let BlockRams { registered, of_luts } = BlockRams::of(graph, &timing, options);
         let mut model = Self {
             graph,
-            registered_rams: registered_rams(graph, &timing, options),
+            registered_rams: registered,
+            rams_of_luts: of_luts,
             timing,
             tasks: tasks::find(graph, &reach, &demand, options.schedule, policy),
             policy,
@@ -286,34 +290,6 @@ fn rough_area(graph: &Graph) -> Area {
     area.brams =
         memories.filter(|memory| memory.kind == MemoryKind::BlockRam && memory.banks.is_empty()).count() as u64;
     area
-}
-
-/// Those that need the register at this clock, and that synthesis would make of blocks too.
-fn registered_rams(graph: &Graph, timing: &Timing, options: &Options) -> EntitySet<MemoryId> {
-    let mut registered = EntitySet::new();
-    if timing.registered_read().is_none() {
-        return registered;
-    }
-    let (prices, memories) = (Prices::of(options.device), &graph.tables.memories);
-    let mut ports = SecondaryMap::<MemoryId, [u32; 2]>::new();
-    for (node, op) in graph.operations() {
-        if let Some(id) = op.memory() {
-            ports[memories[id].writer.unwrap_or(id)][usize::from(graph.is_store(node))] += 1;
-        }
-    }
-    for (id, memory) in memories.iter().filter(|(_, it)| it.kind == MemoryKind::BlockRam && it.depth <= DEEPEST_TILED) {
-        let [readers, writers] = ports[memory.writer.unwrap_or(id)].map(|accesses| accesses.min(2));
-        let shape = RamShape {
-            writers,
-            readers,
-            writing_readers: (readers + writers).saturating_sub(2),
-            ..RamShape::simple(memory.depth, memory.width, Reading::NextCycle)
-        };
-        if prices.ram_of_cells(shape).is_some_and(|area| area.brams > 0) {
-            registered.insert(id);
-        }
-    }
-    registered
 }
 
 /// Whether `node` is the `and` or the `or` of two conditions.
