@@ -12,7 +12,7 @@ use crate::spec::Options;
 pub(super) struct BlockRams {
     /// Those that become blocks, and at this clock need the output register of those.
     pub(super) registered: EntitySet<MemoryId>,
-    /// Those that become LUT RAM with a register behind it.
+    /// Those that become LUT RAM with a register behind it, unless the schedule turns out to use more of their ports.
     pub(super) of_luts: EntitySet<MemoryId>,
 }
 
@@ -28,18 +28,14 @@ impl BlockRams {
         let mut rams = Self::default();
         for (id, memory) in memories.iter().filter(|(_, memory)| memory.kind == MemoryKind::BlockRam) {
             let [readers, writers] = ports[memory.writer.unwrap_or(id)].map(|accesses| accesses.min(2));
-            let shape = |writers: u32| RamShape {
-                writers,
-                readers,
-                writing_readers: (readers + writers).saturating_sub(2),
-                ..RamShape::simple(memory.depth, memory.width, Reading::NextCycle)
-            };
-            let blocks = |writers: u32| prices.ram_of_cells(shape(writers)).map(|area| area.brams);
+            let simplest = RamShape::simple(memory.depth, memory.width, Reading::NextCycle);
+            let busiest =
+                RamShape { writers, readers, writing_readers: (readers + writers).saturating_sub(2), ..simplest };
+            let blocks = |shape: RamShape| prices.ram_of_cells(shape).map(|area| area.brams);
             let needs_register = timing.registered_read().is_some() && memory.depth <= DEEPEST_TILED;
-            if needs_register && blocks(writers) > Some(0) {
+            if needs_register && blocks(busiest) > Some(0) {
                 rams.registered.insert(id);
-            } else if blocks(writers.min(1)) == Some(0) {
-                // Stores take the second port only if two fall in one step.
+            } else if writers > 0 && blocks(simplest) == Some(0) {
                 rams.of_luts.insert(id);
             }
         }

@@ -159,7 +159,7 @@ impl Model<'_> {
             {
                 return cost.with(read);
             }
-            // The word passes the RAM before its register, and the address may go to many banks.
+            // The word passes LUT RAM before its register, and the address may go to many banks. The RAM may yet be a block.
             MemoryKind::BlockRam if self.rams_of_luts.contains(id) => {
                 let wires = timing.broadcast(self.broadcasts[word_index(self.graph, load)]);
                 cost.input_delay += wires + timing.lut_ram(memory.depth);

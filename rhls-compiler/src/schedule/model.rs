@@ -47,7 +47,7 @@ pub(super) struct Model<'a> {
     pub(super) units: IndexMap<UnitKind, Unit>,
     /// The block RAMs that are read through their output registers.
     pub(super) registered_rams: EntitySet<MemoryId>,
-    /// Those that are so small that synthesis makes them of LUT RAM, with a register behind it.
+    /// Those that are so small that synthesis may make them of LUT RAM, with a register behind it.
     pub(super) rams_of_luts: EntitySet<MemoryId>,
     /// The latencies that directives ask for.
     pub(super) min_latencies: HashMap<Value, u32>,
