@@ -7,7 +7,7 @@ use crate::generate::circuit::Circuit;
 use crate::generate::memory::Accesses;
 use crate::generate::scheduled::operand::{INDEX, STROBES};
 use crate::generate::{Net, flags};
-use crate::ir::Memory;
+use crate::ir::{Graph, Memory};
 
 /// One task's use of a port, for at most one request in each of its cycles.
 pub(super) struct Client<'a> {
@@ -64,6 +64,13 @@ impl<'a> Client<'a> {
         let strobes = circuit.multiplex(&accesses.all, STROBES, word_bytes);
         Self { task, accesses, granted, has_turn, asks, index, strobes }
     }
+
+    /// A call runs either the copy of the kernel for pointers that overlap, or the usual one. Only a process outlasts it.
+    fn may_run_beside(&self, graph: &Graph, other: &Client) -> bool {
+        let is_fallback = |access: &Value| graph.regions[graph[*access].scope].facts.is_fallback;
+        let shares_a_copy = |own: &Value| other.accesses.all.iter().any(|its| is_fallback(its) == is_fallback(own));
+        graph.tables.processes.is_some() || self.accesses.all.iter().any(shares_a_copy)
+    }
 }
 
 /// The `part` of whichever client is granted the port.
@@ -79,14 +86,17 @@ pub(super) fn of_granted(circuit: &mut Circuit, clients: &[Client], part: fn(&mu
 pub(super) fn arbitrate(circuit: &mut Circuit, clients: &[Client], ready: Net, is_closed: Net, can_abort: bool) -> Net {
     // A request stays even if its task then finds that it must wait, or another asks.
     let must_hold = clients.len() > 1 || can_abort || may_withdraw(circuit);
-    let net = &mut circuit.net;
+    let Circuit { graph, net, .. } = circuit;
     let mut holders = Vec::new();
     for _ in clients {
         holders.push(if must_hold { flags::declare(net, "holds_port") } else { net.flag(false) });
     }
 
-    let mut is_claimed = net.any(&holders);
-    for (client, &holds) in clients.iter().zip(&holders).rev() {
+    let mut claims = holders.clone();
+    for (position, (client, &holds)) in clients.iter().zip(&holders).enumerate().rev() {
+        let rivals = clients[position + 1..].iter().filter(|other| client.may_run_beside(graph, other));
+        let prior_claims: Vec<Net> = holders.iter().copied().chain(rivals.map(|rival| rival.asks)).collect();
+        let is_claimed = net.any(&prior_claims);
         let asks = net.and_not(client.asks, is_closed);
         let wins = net.and_not(asks, is_claimed);
         let granted = net.or(holds, wins);
@@ -94,14 +104,14 @@ pub(super) fn arbitrate(circuit: &mut Circuit, clients: &[Client], ready: Net, i
         let would_win = net.not(is_barred);
         let has_turn = net.or(holds, would_win);
         net.assign(client.has_turn, has_turn);
-        is_claimed = net.or(is_claimed, asks);
+        claims.push(asks);
         net.assign(client.granted, granted);
         if must_hold {
             let is_refused = net.and_not(granted, ready);
             flags::drive_always(net, holds, is_refused);
         }
     }
-    is_claimed
+    net.any(&claims)
 }
 
 /// Whether a task may find that it must wait after it has begun to make a request.
