@@ -146,7 +146,7 @@ impl Loop {
         self.set_properties(&kept);
     }
 
-    pub(super) fn set_properties(&self, items: &[Node]) {
+    pub(crate) fn set_properties(&self, items: &[Node]) {
         let id = self.header.value().new_loop_id(items);
         self.latches.iter().for_each(|latch| latch.terminator().set_metadata("llvm.loop", Some(id)));
     }

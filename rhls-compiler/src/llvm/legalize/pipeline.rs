@@ -5,6 +5,7 @@
 
 use inkwell::module::Module;
 
+use super::directives::run_keeping_directives;
 use super::{hints, ordering};
 use crate::llvm::api::cfg::Loops;
 use crate::llvm::api::{ModuleExt, Opcode, Value};
@@ -26,7 +27,7 @@ pub(super) fn legalize(module: &Module<'_>) {
 pub(super) fn clean(module: &Module<'_>) {
     ordering::keep_delays(module);
     ordering::free_own_accesses(module);
-    module.run("function(simplifycfg<no-speculate-blocks>,sroa<modify-cfg>,adce),globaldce");
+    run_keeping_directives(module, "function(simplifycfg<no-speculate-blocks>,sroa<modify-cfg>,adce),globaldce");
 }
 
 /// Joins the branch by which an iterator's `next` makes an `Option` with the branch by which its loop tests that.
@@ -34,10 +35,13 @@ pub(super) fn clean(module: &Module<'_>) {
 /// Once the first has become a `select`, the loop has no plain counter. C has no such loops, and only gains branches.
 pub(crate) fn join_iterators(module: &Module<'_>) {
     const TIDY: &str = "simplifycfg<no-speculate-blocks>";
-    module.run(&format!("function(sroa<modify-cfg>,early-cse,{TIDY},{INSTCOMBINE},{TIDY},jump-threading)"));
+    run_keeping_directives(
+        module,
+        &format!("function(sroa<modify-cfg>,early-cse,{TIDY},{INSTCOMBINE},{TIDY},jump-threading)"),
+    );
     // It leads no branch straight to a loop's header, as in `loop { for beat in packet { .. } }`, so exits get blocks of their own.
     if streams::has_reads(module) {
-        module.run("function(loop-simplify,jump-threading)");
+        run_keeping_directives(module, "function(loop-simplify,jump-threading)");
     }
 }
 
@@ -45,7 +49,7 @@ pub(crate) fn join_iterators(module: &Module<'_>) {
 pub(super) fn join_late_iterators(module: &Module<'_>) -> bool {
     let before = optional_references(module);
     if before > 0 {
-        module.run("function(jump-threading)");
+        run_keeping_directives(module, "function(jump-threading)");
     }
     optional_references(module) < before
 }
@@ -66,22 +70,26 @@ fn run_scalar_passes(module: &Module<'_>, optimize: bool) {
     const TIDY: &str = "simplifycfg<switch-range-to-icmp>";
     if !optimize {
         // Enough to find the constants, callees and trip counts that the later steps read.
-        return module.run(
+        return run_keeping_directives(
+            module,
             "function(sroa<modify-cfg>,instsimplify,simplifycfg<no-speculate-blocks>,tailcallelim,loop(loop-rotate),\
              instsimplify,adce),globaldce",
         );
     }
-    module.run(&format!(
-        "function(sroa<modify-cfg>,early-cse,{TIDY}),ipsccp<no-func-spec>,globalopt,globaldce,deadargelim,\
+    run_keeping_directives(
+        module,
+        &format!(
+            "function(sroa<modify-cfg>,early-cse,{TIDY}),ipsccp<no-func-spec>,globalopt,globaldce,deadargelim,\
          cgscc(function-attrs),require<globals-aa>,function(invalidate<aa>),\
          function(sroa<modify-cfg>,early-cse<memssa>,{INSTCOMBINE},{TIDY},correlated-propagation,tailcallelim,{TIDY},\
          loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),\
          {TIDY},{INSTCOMBINE},constraint-elimination,loop(indvars,loop-deletion),sroa<modify-cfg>,\
          gvn<no-pre>,sccp,bdce,{INSTCOMBINE},correlated-propagation,adce,memcpyopt,dse,\
          loop-mssa(licm<allowspeculation>),simplifycfg<switch-range-to-icmp;hoist-common-insts>,{INSTCOMBINE}),globaldce"
-    ));
+        ),
+    );
     if super::back_edges::assume_taken(module) {
-        module.run(&format!("function({INSTCOMBINE},loop(indvars),{TIDY})"));
+        run_keeping_directives(module, &format!("function({INSTCOMBINE},loop(indvars),{TIDY})"));
     }
 }
 
@@ -91,7 +99,7 @@ pub(super) fn finish(module: &Module<'_>, optimize: bool) {
     hints::remove_calls(module);
 
     let tidy = if optimize { "sroa<modify-cfg>,early-cse,simplifycfg<switch-range-to-icmp>," } else { "" };
-    module.run(&format!("function({tidy}scalarizer)"));
+    run_keeping_directives(module, &format!("function({tidy}scalarizer)"));
     if optimize {
         // Last, because `instcombine` would undo them.
         super::min_max::lower(module);

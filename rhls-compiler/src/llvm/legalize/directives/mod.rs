@@ -6,6 +6,7 @@
 
 mod chains;
 mod find;
+mod lost;
 mod members;
 mod named;
 mod promises;
@@ -17,6 +18,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use inkwell::module::Module;
 
+pub(crate) use lost::run_keeping_directives;
 pub(crate) use promises::keeping_iterations;
 pub(crate) use read::read;
 
