@@ -94,12 +94,13 @@ impl Arrival {
 /// Synthesis renames most nets, but keeps the old names beside the new ones.
 pub(super) struct Finder<'a> {
     netlist: &'a Netlist,
+    origins: Option<&'a Origins>,
     by_bit: HashMap<u64, Origin>,
 }
 
 impl<'a> Finder<'a> {
     /// With no `origins`, as for the user's own Verilog, a net is known by its name in that.
-    pub(super) fn new(netlist: &'a Netlist, origins: Option<&Origins>) -> Self {
+    pub(super) fn new(netlist: &'a Netlist, origins: Option<&'a Origins>) -> Self {
         let mut by_bit = HashMap::<u64, Origin>::new();
         for (name, bits) in netlist.declared_wires() {
             let Some(origin) = origin_of(name, origins) else { continue };
@@ -109,7 +110,7 @@ impl<'a> Finder<'a> {
                 }
             }
         }
-        Self { netlist, by_bit }
+        Self { netlist, origins, by_bit }
     }
 
     fn of_net(&self, net: &str) -> Option<&Origin> {
@@ -118,6 +119,13 @@ impl<'a> Finder<'a> {
 
     fn of_cell(&self, cell: &str) -> Option<&Origin> {
         self.netlist.outputs_of(cell).find_map(|bit| self.by_bit.get(&bit))
+    }
+
+    /// The RAM that `cell` is a block of. Yosys calls those of `table` such as `table.0.1`.
+    fn of_block(&self, cell: &str) -> Option<&Origin> {
+        let (rest, _column) = cell.rsplit_once('.')?;
+        let (ram, _row) = rest.rsplit_once('.')?;
+        self.origins?.get(ram)
     }
 }
 
@@ -149,6 +157,7 @@ impl Report {
                 None if position + 1 == longest.path.len() => {
                     Some(finder.of_cell(&segment.to.cell).unwrap_or(&unnamed))
                 }
+                None if position == 0 => finder.of_block(&segment.to.cell),
                 None => None,
             };
             let Some(origin) = origin else { continue };

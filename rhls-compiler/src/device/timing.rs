@@ -26,6 +26,9 @@ const CELLS_IN_A_LEVEL: f64 = 5_000.0;
 /// Each further block spreads a design out as this many LUTs do.
 const CELLS_BESIDE_BLOCK: u64 = 150;
 
+/// Synthesis may stack the blocks of a RAM that has more words.
+const BYTES_IN_BLOCK: u64 = 2048;
+
 /// The delay that one kind of circuit adds to a path, by its size.
 #[derive(Clone)]
 struct Delays(Curve);
@@ -255,6 +258,14 @@ impl Timing {
     /// A RAM is further away than a flip-flop.
     pub(crate) fn ram_setup(&self) -> Delay {
         self.lut / 2
+    }
+
+    /// The choice among the blocks that a RAM of this `depth` is stacked of, and the wires between them.
+    pub(crate) fn among_blocks(&self, depth: u64) -> Delay {
+        match depth.div_ceil(BYTES_IN_BLOCK) {
+            0 | 1 => 0,
+            rows => self.mux(rows as usize) + self.distance,
+        }
     }
 
     /// A read of a table made of LUTs.

@@ -82,9 +82,18 @@ impl<'a> ModuleWriter<'a> {
         [attribute, direction, Some(&typed)].into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    /// Those of the nets that it drives, by their names.
+    /// Those of the nets that it drives and of the RAMs that it reads, by their names.
     pub(super) fn origins(&mut self) -> Origins {
-        self.own.iter().map(|net| (self.expressions.name(*net), self.design.netlist.origin(*net))).collect()
+        let (netlist, mut origins) = (self.design.netlist, Origins::new());
+        for &net in &self.own {
+            origins.insert(self.expressions.name(net), netlist.origin(net));
+            if let Some(&Leaf::LateRead(ram)) = netlist.other(net)
+                && netlist.rams[ram].style == Style::Block
+            {
+                origins.insert(self.expressions.ram_name(ram), netlist.origin(net));
+            }
+        }
+        origins
     }
 
     /// Gives the name of the instance.

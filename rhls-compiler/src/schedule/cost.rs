@@ -169,7 +169,7 @@ impl Model<'_> {
             MemoryKind::BlockRam => {
                 cost.input_delay += timing.ram_setup();
                 cost.latency = memory.latency;
-                cost.output_delay = timing.block_ram + timing.ram_setup();
+                cost.output_delay = timing.block_ram + timing.ram_setup() + timing.among_blocks(memory.depth);
             }
             // The design that a RAM port is joined to can keep its RAM close.
             MemoryKind::RamPort => {
