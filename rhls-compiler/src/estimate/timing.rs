@@ -211,7 +211,7 @@ impl<'a, 't> Analysis<'a, 't> {
     }
 
     fn is_of_blocks(&self, id: RamId) -> bool {
-        self.blocks_of(id) > Some(0)
+        self.blocks_of(id).is_some_and(|count| count > 0)
     }
 
     fn is_of_lut_ram(&self, id: RamId) -> bool {

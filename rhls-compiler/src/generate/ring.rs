@@ -98,7 +98,7 @@ impl<'a> Ring<'a> {
         Front { word, is_empty: self.is_empty(net, arrival.valid, leaves, is_last) }
     }
 
-    /// As [`Self::build`], with the oldest word in a register. That is all it gives.
+    /// As [`Self::build`], for a reader that knows when there is a word. Gives the oldest, from a register.
     pub(crate) fn build_with_register(&self, net: &mut Netlist, arrival: Arrival, leaves: Net) -> Net {
         let head = self.counter(net, "head", leaves);
         let tail = self.counter(net, "tail", arrival.valid);

@@ -357,6 +357,7 @@ impl<'a> Rebuilder<'a> {
         }
         let (caller, region) = (self.new.scope, &self.old.regions[function]);
         let scope = self.new.open(Scope::TOP, region.facts.clone());
+        self.new.regions[scope].source = function;
         let shapes = region.variables.iter().map(|parameter| self.variable(pass, *parameter)).collect();
         self.functions[function] = Some((scope, shapes));
         self.body(pass, function);

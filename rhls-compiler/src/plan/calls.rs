@@ -92,7 +92,10 @@ fn slowed_loops(plain: &Schedule, overlapped: &Graph, schedule: &Schedule) -> Ve
         let body = schedule.body(region);
         body.pipeline().map_or(body.len(), |pipeline| pipeline.interval)
     };
-    let copies = overlapped.live_regions().map(|copy| (copy, overlapped.regions[copy].source));
+    let copies = overlapped
+        .live_regions()
+        .filter(|copy| overlapped.is_loop(*copy))
+        .map(|copy| (copy, overlapped.regions[copy].source));
     let is_slower =
         |(copy, source): &(Scope, Scope)| *source != Scope::TOP && pace(schedule, *copy) > pace(plain, *source);
     copies.filter(is_slower).map(|(_, source)| source).collect()

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use cranelift_entity::SecondaryMap;
 
-use super::baseline;
 use super::thresholds::{LEAST_GAIN_BY_INTERLEAVING, MOST_SLOWDOWN_OF_ONE_RUN, SHARE_OF_FLIP_FLOPS_FOR_SLOTS};
+use super::{baseline, trials};
 use crate::base::logic::Scope;
 use crate::device::timing::Timing;
 use crate::ir::{Graph, MemoryId, MemoryKind, PortUse, Porting};
@@ -23,11 +23,11 @@ const ADDED_CYCLES: u64 = 3;
 
 /// An inner loop that a recurrence holds back.
 struct Candidate {
-    /// As it is.
+    /// Its interval without interleaving.
     interval: u32,
-    /// Those of it and of its outer loop, as they are.
+    /// The units that it and its outer loop use without interleaving.
     units: HashSet<Resource>,
-    /// The best number so far.
+    /// The best number of slots so far.
     slots: Option<u64>,
     cycles_to_beat: f64,
     /// Whether more slots cannot gain.
@@ -54,9 +54,7 @@ pub(super) fn run(graph: &Graph, options: &Options) -> Option<Graph> {
             break;
         }
         let changed = apply(graph, &tried, &port_uses);
-        let is_tried =
-            |region: &Scope| changed.is_loop(*region) && tried.contains_key(&changed.regions[*region].source);
-        let interleaved: Vec<Scope> = changed.live_regions().filter(is_tried).collect();
+        let interleaved = trials::changed_loops(&changed, &tried);
         let preview = Preview::of(&changed, &interleaved, options);
         for region in interleaved {
             let candidate = candidates.get_mut(&changed.regions[region].source).expect("it has been tried");
@@ -157,7 +155,10 @@ impl Preview {
     }
 
     fn units(&self, loops: &[Scope]) -> HashSet<Resource> {
-        let slots = loops.iter().flat_map(|region| self.body(*region).slots.values());
-        slots.filter_map(|slot| slot.resource).filter(|resource| matches!(resource, Resource::Unit(..))).collect()
+        let placed = loops.iter().flat_map(|region| self.body(*region).slots.values());
+        placed
+            .filter_map(|operation| operation.resource)
+            .filter(|resource| matches!(resource, Resource::Unit(..)))
+            .collect()
     }
 }

@@ -77,7 +77,7 @@ pub(super) const LEAST_GAIN_BY_GUESS: f64 = 0.3;
 pub(super) const LEAST_GAIN_BY_INTERLEAVING: f64 = 0.1;
 /// Those of one nest may take this share of the device's.
 pub(super) const SHARE_OF_FLIP_FLOPS_FOR_SLOTS: f64 = 0.05;
-/// A run that has no other beside it, as in a call with a single row, may be so many times slower.
+/// An iteration of a run that has no other beside it, as in a call with a single row, may take so many times as long.
 pub(super) const MOST_SLOWDOWN_OF_ONE_RUN: f64 = 2.0;
 
 /// All calls of a function are inlined if its further copies together do no more work. Sharing it would save little

@@ -101,10 +101,9 @@ pub(super) fn attempt_within(
         if !fits(&changed) {
             break;
         }
-        let is_tried =
-            |region: &Scope| changed.is_loop(*region) && tried.contains_key(&changed.regions[*region].source);
-        let after = super::schedule_regions(&changed, changed.live_regions().filter(is_tried), options);
-        for region in changed.live_regions().filter(is_tried) {
+        let regions = changed_loops(&changed, &tried);
+        let after = super::schedule_regions(&changed, regions.iter().copied(), options);
+        for region in regions {
             let Some(pipeline) = after.body(region).pipeline() else { continue };
             let new = &changed.regions[region];
             let old = &graph.regions[new.source];
@@ -130,6 +129,11 @@ pub(super) fn attempt_within(
     }
 }
 
+/// The loops of `changed` that have been made of those that were `tried`.
+pub(super) fn changed_loops(changed: &Graph, tried: &Efforts) -> Vec<Scope> {
+    changed.live_regions().filter(|region| tried.contains_key(&changed.regions[*region].source)).collect()
+}
+
 fn share(old: &Region, before: &Body, new: &Region, after: &Pipeline) -> f64 {
     let trips = old.facts.typical_trips();
     // A list of steps is slower than any pipeline that the scheduler prefers to it, though by less than its length.
@@ -148,6 +152,10 @@ fn share_when_merged(graph: &Graph, inner: Scope, schedule: &Schedule, merged: &
     let Some(before) = before.pipeline().filter(|it| after.interval <= it.interval || may_slow) else {
         return 1.0;
     };
+    // Interleaving has chosen the interval that the loop's units allow.
+    if inner_facts.interleaved_runs.is_some() && after.interval < before.interval {
+        return 1.0;
+    }
     if asks_for_flattening(inner_facts).is_some() && after.interval <= before.interval && merged.pause == 0 {
         return 0.0;
     }

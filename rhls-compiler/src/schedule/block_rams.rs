@@ -33,7 +33,7 @@ impl BlockRams {
                 RamShape { writers, readers, writing_readers: (readers + writers).saturating_sub(2), ..simplest };
             let blocks = |shape: RamShape| prices.ram_of_cells(shape).map(|area| area.brams);
             let needs_register = timing.registered_read().is_some() && memory.depth <= DEEPEST_TILED;
-            if needs_register && blocks(busiest) > Some(0) {
+            if needs_register && blocks(busiest).is_some_and(|count| count > 0) {
                 rams.registered.insert(id);
             } else if writers > 0 && blocks(simplest) == Some(0) {
                 rams.of_luts.insert(id);

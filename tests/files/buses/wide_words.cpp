@@ -1,7 +1,6 @@
 // A loop over 512-bit words on masters of that width moves one word a cycle, wherever in a beat its arrays start.
 
-// RUN: cargo rhls synth %s --top kernel -o %t 2>&1 | FileCheck %s --implicit-check-not warning
-// CHECK: warning: `kernel` cannot meet 100 MHz
+// RUN: cargo rhls synth %s --top kernel --clock-mhz 75 -o %t 2>&1 | FileCheck %s --implicit-check-not warning
 // CHECK: wide_words.cpp:{{[0-9]+}} - 1
 // RUN: cargo rhls cosim %s --top kernel --max-cycles 340
 // RUN: cargo rhls cosim %s --top kernel --memory-latency 4 --stall-seed 1

@@ -2,7 +2,7 @@
 
 // RUN: cargo rhls synth %s --top sums --budget 0 -o %t | FileCheck %s --check-prefix=SUMS
 // SUMS: interleaved.c:{{[0-9]+}} in {{[0-9]+}}, {{[5-8]}} at a time {{[0-9]+}} 1
-// The sums keep the order of their terms, and take a fifth of the 5 * 23 * 40 cycles that they would one by one.
+// The sums keep the order of their terms, and take about a quarter of the 5 * 23 * 40 cycles that they would one by one.
 // RUN: cargo rhls cosim %s --top sums --budget 0 2>&1 | FileCheck %s --check-prefix=CYCLES
 // CYCLES: passed: 1 call, 1{{[0-2][0-9][0-9]}} cycles
 
@@ -10,7 +10,6 @@
 // RUN: cargo rhls synth %s --top walks --budget 0 --clock-mhz 150 -o %t | FileCheck %s --check-prefix=TURNS
 // RUN: cargo rhls cosim %s --top walks --budget 0 --clock-mhz 150
 // Each run reads back what it has just written.
-// RUN: cargo rhls synth %s --top smooth --budget 0 -o %t | FileCheck %s --check-prefix=TURNS
 // RUN: cargo rhls cosim %s --top smooth --budget 0
 // TURNS: at a time
 
@@ -19,9 +18,14 @@
 // RUN: cargo rhls synth %s --top sums --budget 0 -D APART -o %t | FileCheck %s --check-prefix=IN_ORDER
 // IN_ORDER-NOT: at a time
 
-// A second port would make this one faster, but the module keeps the ports that it has without.
-// RUN: cargo rhls synth %s --top pairs --budget 0 -o %t | FileCheck %s --check-prefix=PORTS
-// PORTS: links 1-port RAM
+// A second port would make `smooth` faster still, but the module keeps the ports that it has without interleaving.
+// RUN: cargo rhls synth %s --top smooth --budget 0 -o %t | FileCheck %s --check-prefixes=PORTS,TURNS
+// PORTS: rows 1-port RAM
+
+// The loop can be merged with a third around it, and the kernel may have shared functions elsewhere.
+// RUN: cargo rhls synth %s --top planes --budget 0 -o %t | FileCheck %s --check-prefix=DEEP
+// RUN: cargo rhls cosim %s --top planes --budget 0
+// DEEP: in {{[0-9]+}} in {{[0-9]+}}, {{[0-9]+}} at a time
 
 enum { ROWS = 23, COLUMNS = 40 };
 
@@ -59,12 +63,25 @@ void smooth(float rows[ROWS][64], const unsigned char back[COLUMNS]) {
     }
 }
 
-void pairs(const unsigned char links[256], unsigned char ends[ROWS]) {
-    for (int walk = 0; walk < ROWS; walk++) {
-        unsigned char at = walk;
-        for (int step = 0; step < COLUMNS; step++) at = links[links[at] ^ step];
-        ends[walk] = at;
+static int scrambled(int x) {
+#pragma HLS inline off
+    return x * x + 1;
+}
+
+int planes(const float terms[ROWS][COLUMNS], float totals[5], int seed) {
+    for (int plane = 0; plane < 6; plane++) {
+        for (int row = 0; row < 5; row++) {
+#pragma HLS unroll off
+            float total = totals[row];
+            for (int column = 0; column < 6; column++) {
+#pragma HLS unroll off
+                float term = terms[plane][6 * row + column];
+                total += term * term * term;
+            }
+            totals[row] = total;
+        }
     }
+    return scrambled(scrambled(seed));
 }
 
 int main(void) {
@@ -78,6 +95,7 @@ int main(void) {
         for (int column = 0; column < COLUMNS; column++) rows[row][column] = terms[row][column] = 1.0f / (row + column * 7 + 1);
     }
     sums(terms, totals);
+    planes(terms, totals, 3);
     smooth(rows, back);
     walks(links, starts, lengths, 1);
     walks(links, starts, lengths, 0);

@@ -40,7 +40,8 @@ fn drive_variable(circuit: &mut Circuit, tokens: &Tokens, region: Scope, positio
     for &site in &graph.regions[region].sites {
         writes.push(initial_write(circuit, tokens, site, initial_values(graph, site)[position]));
     }
-    // Taking the first value all the while until a call starts keeps `ap_start` away from the register.
+    // Taking the first value all the while until a call starts keeps `ap_start` away from the register. That is free
+    // between calls, unless a task may still be running or an output is read from it.
     if let (Some(idle), [first]) = (tokens.idle, &mut writes[..])
         && first.when == circuit.states.completes(Scope::TOP, 0)
         && graph.is_loop(region)

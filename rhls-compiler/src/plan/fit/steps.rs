@@ -214,8 +214,10 @@ fn cycles_of_iteration(schedule: &Schedule, region: Scope) -> u32 {
 
 fn no_tasks(now: &Situation) -> Option<Step> {
     let waits = |region| now.schedule.body(region).pipeline().is_some_and(|it| !it.interlocks.is_empty());
-    let is_dynamic = !now.schedule.tasks.is_empty() || now.graph.live_regions().any(waits);
-    (!now.economy.has_no_tasks && is_dynamic).then_some(Step::NoTasks)
+    let interleaves = |region| now.graph.regions[region].facts.interleaved_runs.is_some();
+    let overlaps_loops =
+        !now.schedule.tasks.is_empty() || now.graph.live_regions().any(|it| waits(it) || interleaves(it));
+    (!now.economy.has_no_tasks && overlaps_loops).then_some(Step::NoTasks)
 }
 
 fn slow_units(now: &Situation) -> Option<Step> {

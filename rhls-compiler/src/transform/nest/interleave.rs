@@ -84,11 +84,11 @@ impl<'a> Nest<'a> {
     /// Whether the outer loop needs no result of an iteration, and leaves none to the code after it.
     fn only_counts(&self) -> bool {
         let Self { old, outer, .. } = *self;
-        let mut course = old.regions[outer].next.clone();
-        course.push(old.regions[outer].again.expect("a loop"));
+        let mut control = old.regions[outer].next.clone();
+        control.push(old.regions[outer].again.expect("a loop"));
         let is_result =
             |(node, op): (Value, &Op)| *op == Op::Final && old.entered(operands::site_of_final(old, node)) == outer;
-        old.variables_of(outer, &course, MOST_GATES).is_some() && !old.operations().any(is_result)
+        old.variables_of(outer, &control, MOST_GATES).is_some() && !old.operations().any(is_result)
     }
 
     fn distances(&self, slots: u64) -> BTreeMap<[FootprintId; 2], Option<u64>> {
@@ -105,6 +105,7 @@ impl<'a> Nest<'a> {
     fn facts(&self, slots: u64) -> Facts {
         let [outer, inner] = [self.outer, self.inner].map(|region| &self.old.regions[region].facts);
         let always_runs = self.old.is_ones(operands::guard(self.old, self.site));
+        let is_regular = false;
         let expected = iterations(slots, outer.typical_trips() as u64, inner.typical_trips() as u64);
         Facts {
             trip_count: outer.trip_count.zip(inner.trip_count).and_then(|(runs, trips)| iterations(slots, runs, trips)),
@@ -112,7 +113,7 @@ impl<'a> Nest<'a> {
             expected_trips: if outer.expected_trips == Some(0) { Some(0) } else { expected },
             interleaved_runs: Some(slots),
             distances: Arc::new(self.distances(slots)),
-            ..merging::facts(outer, inner, false)
+            ..merging::facts(outer, inner, is_regular)
         }
     }
 }
@@ -123,29 +124,27 @@ struct Interleaving<'a> {
 
 impl Rewrite for Interleaving<'_> {
     fn replace_loop(&mut self, rebuilder: &mut Rebuilder, outer_site: Value) -> Option<Value> {
-        let (old, outer) = (rebuilder.old, rebuilder.old.entered(outer_site));
-        let (&inner, &slots) = self.inner_loops.iter().find(|(inner, _)| old.regions[**inner].parent == outer)?;
-        let nest = Nest::of(old, inner);
-        let (guard, parent) = (rebuilder.guard(outer_site), rebuilder.new.scope);
-        let merged = rebuilder.new.open(parent, nest.facts(slots));
-        rebuilder.new.regions[merged].source = inner;
+        let (inner, slots) = merging::inner_loop(rebuilder.old, outer_site, self.inner_loops)?;
+        let nest = Nest::of(rebuilder.old, inner);
+        let guard = rebuilder.guard(outer_site);
+        merging::open(rebuilder, inner, nest.facts(slots));
 
-        let mut body = Body { nest, slots, rebuilder, variables: Vec::new() };
-        let again = body.build();
-        let variables: Vec<_> = body.variables.iter().map(|variable| (variable.first, variable.next)).collect();
+        let mut turn = Turn { nest, slots, rebuilder, variables: Vec::new() };
+        let again = turn.build();
+        let variables: Vec<_> = turn.variables.iter().map(|variable| (variable.first, variable.next)).collect();
         Some(rebuilder.new.close_loop(guard, &variables, again))
     }
 }
 
-/// Builds the body of the new loop.
-struct Body<'a, 'b> {
+/// Builds the body of the new loop, which is the turn of one slot.
+struct Turn<'a, 'b> {
     nest: Nest<'a>,
     slots: u64,
     rebuilder: &'a mut Rebuilder<'b>,
     variables: Vec<LoopVariable>,
 }
 
-impl Body<'_, '_> {
+impl Turn<'_, '_> {
     /// Gives the condition for another iteration.
     fn build(&mut self) -> Value {
         let Nest { old, outer, inner, site } = self.nest;
@@ -157,7 +156,7 @@ impl Body<'_, '_> {
         let has_more = self.count_runs(is_busy);
         let graph = &mut self.rebuilder.new;
         let starts = graph.and_not(has_more, is_busy);
-        let runs = graph.and_not(is_busy, is_done);
+        let iterates = graph.and_not(is_busy, is_done);
         let ends = graph.and(is_busy, is_done);
 
         self.copy_all(before, starts);
@@ -165,13 +164,13 @@ impl Body<'_, '_> {
         let inner_variables = self.add_inner_variables();
         self.remember(before, is_busy);
 
-        self.copy_all(&old.regions[inner].nodes, runs);
+        self.copy_all(&old.regions[inner].nodes, iterates);
         let repeats = self.rebuilder.value(old.regions[inner].again.expect("a loop"));
         self.advance(inner_variables, is_busy, after);
         self.copy_all(after, ends);
 
         let graph = &mut self.rebuilder.new;
-        let stays_busy = graph.or(starts, runs);
+        let stays_busy = graph.or(starts, iterates);
         let goes_on = graph.select(is_busy, repeats, enters);
         let stops = graph.not(goes_on);
         let has_work = graph.or(is_busy, has_more);

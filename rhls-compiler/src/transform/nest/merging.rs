@@ -3,6 +3,7 @@
 use crate::base::logic::{Scope, Value};
 use crate::ir::{Facts, Graph, Level, Rebuilder};
 use crate::spec::directive::Request;
+use crate::transform::Efforts;
 
 /// The accesses of a memory are compared pair by pair.
 const MOST_ACCESSES: usize = 64;
@@ -89,6 +90,18 @@ pub(super) fn facts(outer: &Facts, inner: &Facts, is_regular: bool) -> Facts {
         !matches!(stated.directive.request, LoopFlatten { .. } | LoopTripcount { .. } | Dependence { .. })
     });
     Facts { directives, nest, ..inner.clone() }
+}
+
+/// The one of `inner_loops` that the loop `outer_site` enters, with its effort.
+pub(super) fn inner_loop(graph: &Graph, outer_site: Value, inner_loops: &Efforts) -> Option<(Scope, u64)> {
+    graph.entered_from(graph.entered(outer_site)).find_map(|inner| Some((inner, *inner_loops.get(&inner)?)))
+}
+
+/// Starts the loop that takes the place of `inner` and of the one around it.
+pub(super) fn open(rebuilder: &mut Rebuilder, inner: Scope, facts: Facts) {
+    let parent = rebuilder.new.scope;
+    let merged = rebuilder.new.open(parent, facts);
+    rebuilder.new.regions[merged].source = inner;
 }
 
 /// A copy of `effect` that happens only `when` this holds too.

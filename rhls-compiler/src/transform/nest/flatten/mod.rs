@@ -162,11 +162,10 @@ impl Nest<'_> {
 impl Rewrite for Flattening<'_> {
     fn replace_loop(&mut self, rebuilder: &mut Rebuilder, outer_site: Value) -> Option<Value> {
         let (old, outer) = (rebuilder.old, rebuilder.old.entered(outer_site));
-        let (&inner, &effort) = self.inner_loops.iter().find(|(inner, _)| old.regions[**inner].parent == outer)?;
+        let (inner, effort) = merging::inner_loop(old, outer_site, self.inner_loops)?;
         let nest = Nest { old, outer, inner, site: old.regions[inner].sites[0], pause: (effort - 1) * PAUSE };
-        let (guard, parent) = (rebuilder.guard(outer_site), rebuilder.new.scope);
-        let merged = rebuilder.new.open(parent, nest.facts());
-        rebuilder.new.regions[merged].source = inner;
+        let guard = rebuilder.guard(outer_site);
+        merging::open(rebuilder, inner, nest.facts());
         Some(Merger::run(nest, rebuilder, guard))
     }
 }
