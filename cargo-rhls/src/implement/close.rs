@@ -12,8 +12,12 @@ use super::{of_design, stored_seed};
 use crate::job::{Job, warn};
 
 const MOST_ROUNDS: u32 = 8;
-/// It gives up after so many rounds that are no better than the best.
-const MOST_FUTILE_ROUNDS: u32 = 3;
+/// It gives up after so many schedules that are no better than the best.
+const MOST_FUTILE_SCHEDULES: u32 = 3;
+/// A circuit that misses the clock by less than this share may meet it with another seed, which costs no cycle.
+const NEAR_MISS: f64 = 0.03;
+/// So it gets this many more rounds before it is scheduled again.
+const MOST_RETRIES: u32 = 2;
 /// Each round tries a seed on each processor, up to this many.
 const MOST_SEEDS: u32 = 4;
 /// A line is corrected by this share of the period more than it was late, since the next placement will differ.
@@ -69,19 +73,28 @@ pub(super) fn run(
 
     let first_warnings = design.warnings.clone();
     let (mut best, mut files) = attempt(1, options.corrections.clone(), design)?;
-    let (mut corrections, mut futile_rounds) = (corrected(&best, options.clock_mhz), 0);
+    let mut next_corrections = corrected(&best, options.clock_mhz);
+    let (mut futile_schedules, mut retries) = (0, 0);
     for round in 2..=MOST_ROUNDS {
         let is_hopeless = best.implementation.block_mhz.is_some_and(|most| most < options.clock_mhz);
-        if best.fmax_mhz() >= options.clock_mhz || is_hopeless || futile_rounds == MOST_FUTILE_ROUNDS {
+        if best.fmax_mhz() >= options.clock_mhz || is_hopeless || futile_schedules == MOST_FUTILE_SCHEDULES {
             break;
         }
+        let is_retry = best.fmax_mhz() >= (1.0 - NEAR_MISS) * options.clock_mhz && retries < MOST_RETRIES;
+        let corrections = if is_retry { best.corrections.clone() } else { next_corrections.clone() };
         let corrected_options = Options { corrections: corrections.clone(), ..options.clone() };
         let (next, work) = attempt(round, corrections, compile(&program.modules, kernel, &corrected_options)?)?;
-        corrections = corrected(&next, options.clock_mhz);
-        if next.fmax_mhz() > best.fmax_mhz() {
-            (best, files, futile_rounds) = (next, work, 0);
+        if is_retry {
+            retries += 1;
         } else {
-            futile_rounds += 1;
+            next_corrections = corrected(&next, options.clock_mhz);
+            futile_schedules += 1;
+        }
+        if next.fmax_mhz() > best.fmax_mhz() {
+            (best, files, futile_schedules) = (next, work, 0);
+            if !is_retry {
+                retries = 0;
+            }
         }
     }
 

@@ -19,8 +19,9 @@
 // IN_ORDER-NOT: at a time
 
 // A second port would make `smooth` faster still, but the module keeps the ports that it has without interleaving.
-// RUN: cargo rhls synth %s --top smooth --budget 0 -o %t | FileCheck %s --check-prefixes=PORTS,TURNS
+// RUN: cargo rhls synth %s --top smooth --budget 0 -o %t | FileCheck %s --check-prefix=PORTS
 // PORTS: rows 1-port RAM
+// PORTS: at a time
 
 // The loop can be merged with a third around it, and the kernel may have shared functions elsewhere.
 // RUN: cargo rhls synth %s --top planes --budget 0 -o %t | FileCheck %s --check-prefix=DEEP
