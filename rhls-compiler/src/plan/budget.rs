@@ -90,6 +90,9 @@ fn improve(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Resul
         if is_expecting && changes::run_best(manager, phases.after).is_ok() { manager.graph() } else { &plain.graph };
     let baseline = measure_baseline(phases, reference, manager.options())?;
     let mut contest = Contest::new(phases, &plain, &baseline, manager.options());
+    let is_interleaved = plain.graph.regions.values().any(|region| region.facts.interleaved_runs.is_some());
+    let baseline =
+        if is_interleaved { without_interleaving(manager, phases, apart.clone(), baseline)? } else { baseline };
 
     if let Some(fused) = fused {
         contest.try_fused(manager, fused, &baseline)?;
@@ -104,6 +107,23 @@ fn improve(manager: &mut Manager<'_>, phases: &Phases, plain: Snapshot) -> Resul
         contest.try_lanes(manager, baseline, &[])?;
     }
     Ok(contest.best.unwrap_or(Candidate { snapshot: plain, nests }))
+}
+
+/// The baseline that the model of lanes expects. It prices no slots, and lanes take their place.
+fn without_interleaving(
+    manager: &mut Manager<'_>,
+    phases: &Phases,
+    start: Snapshot,
+    interleaved: Baseline,
+) -> Result<Baseline, Diagnostics> {
+    manager.restore(start);
+    manager.context().keeps_runs_apart = true;
+    let built = changes::run_best(manager, phases.after);
+    manager.context().keeps_runs_apart = false;
+    if built.is_err() {
+        return Ok(interleaved);
+    }
+    Ok(measure_baseline(phases, manager.graph(), manager.options())?.with_ports_of(&interleaved))
 }
 
 fn measure_baseline(phases: &Phases, graph: &Graph, options: &Options) -> Result<Baseline, Diagnostics> {

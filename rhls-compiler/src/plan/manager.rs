@@ -53,6 +53,8 @@ pub(crate) struct Context<'a> {
     pub(super) baseline: Baseline,
     pub(super) outcome: Outcome,
     pub(super) fused: Vec<Nest>,
+    /// Whether this build is to have no interleaved nest.
+    pub(super) keeps_runs_apart: bool,
 }
 
 /// A pass that has had something to change.
@@ -94,6 +96,7 @@ impl<'a> Manager<'a> {
             baseline,
             outcome,
             fused: Vec::new(),
+            keeps_runs_apart: false,
         };
         let mut manager = Self { graph, context, comparison, history: Vec::new() };
         manager.check("lower");

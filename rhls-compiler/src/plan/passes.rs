@@ -264,7 +264,7 @@ pub(crate) const BYPASS_STORES: Pass = Pass {
 pub(crate) const INTERLEAVE: Pass = Pass {
     name: "interleave",
     takes: Addressing::Words,
-    run: |graph, context| Ok(interleave::run(graph, context.options)),
+    run: |graph, context| Ok(if context.keeps_runs_apart { None } else { interleave::run(graph, context.options) }),
 };
 
 pub(crate) const FLATTEN_STATICALLY: Pass = Pass {
