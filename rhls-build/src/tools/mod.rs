@@ -1,6 +1,7 @@
 //! Finds and runs the programs that rhls relies on.
 
 pub(crate) mod clang;
+mod yowasp;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -139,14 +140,17 @@ impl Tool {
         if self == Tool::Clang {
             return Ok(clang::Installed::best()?.program.clone());
         }
-        let usual = || {
-            let installed: Vec<PathBuf> = self.facts().programs.iter().filter_map(|it| which::which(it).ok()).collect();
-            let current =
-                installed.iter().find(|it| self == Tool::Yosys && installed.len() > 1 && is_current_yosys(it));
-            current.or(installed.first()).cloned()
-        };
-        let missing = || Diagnostic::error(format!("cannot find `{}`", self.name())).help(self.remedy()).into();
-        self.stated()?.or_else(usual).ok_or_else(missing)
+        let missing = || Diagnostic::error(format!("cannot find `{}`", self.name())).help(self.remedy());
+        let program = self.stated()?.or_else(|| self.installed()).ok_or_else(missing)?;
+        yowasp::prepare(&program)?;
+        Ok(program)
+    }
+
+    /// The best of those on the search path.
+    fn installed(self) -> Option<PathBuf> {
+        let installed: Vec<PathBuf> = self.facts().programs.iter().filter_map(|it| which::which(it).ok()).collect();
+        let current = installed.iter().find(|it| self == Tool::Yosys && installed.len() > 1 && is_current_yosys(it));
+        current.or(installed.first()).cloned()
     }
 
     /// A command that runs the program.
@@ -166,18 +170,13 @@ impl Tool {
         let flag = if self == Tool::Yosys { "-V" } else { "--version" };
         let Output { stdout, stderr, .. } = run(self.command()?.arg(flag))?;
         let printed = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
-        let line = match self {
-            // On its first run, YoWASP's build says first that it is compiling itself.
-            Tool::NextpnrEcp5 | Tool::NextpnrIce40 | Tool::NextpnrGowin => printed.lines().next_back(),
-            _ => printed.lines().next(),
-        };
-        Ok(line.unwrap_or_default().to_owned())
+        Ok(printed.lines().next().unwrap_or_default().to_owned())
     }
 }
 
 /// Whether `program` maps for timing, as Yosys does from 0.36 on.
 fn is_current_yosys(program: &Path) -> bool {
-    let version = stdout(Command::new(program).arg("-V")).unwrap_or_default();
+    let version = yowasp::prepare(program).and_then(|()| stdout(Command::new(program).arg("-V"))).unwrap_or_default();
     let numbers: Vec<u32> =
         version.split(|letter: char| !letter.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect();
     numbers[..] >= [0, 36][..]
