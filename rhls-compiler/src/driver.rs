@@ -5,6 +5,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use crate::analysis::orders::ProvedOrders;
 use crate::base::{Diagnostic, Diagnostics, Severity};
 use crate::device::Area;
 use crate::estimate::{self, AreaByLine};
@@ -49,7 +50,8 @@ pub struct Design {
 /// Links `modules` and compiles `kernel` to hardware.
 pub fn compile(modules: &[LlvmModule], kernel: &Kernel, options: &Options) -> Result<Design, Diagnostics> {
     plan::limits::check_options(options)?;
-    let smallest = fit::choose(options, |terms| Sources { modules, kernel, terms }.compile())?;
+    let proved_orders = &ProvedOrders::default();
+    let smallest = fit::choose(options, |terms| Sources { modules, kernel, terms, proved_orders }.compile())?;
     let Compiled { build, schedule, overlapped, profile, hardware: Hardware { module, lines }, unmet } = smallest;
     let Build { source, graph, warnings, history, nests, .. } = build;
     let generate::Module { netlist, interface } = module;
@@ -133,6 +135,7 @@ struct Sources<'a> {
     modules: &'a [LlvmModule],
     kernel: &'a Kernel,
     terms: &'a Terms,
+    proved_orders: &'a ProvedOrders,
 }
 
 /// The kernel as it is built on some terms.
@@ -221,7 +224,7 @@ impl Sources<'_> {
         buses: Option<&ports::Plan>,
         profile: &Profile,
     ) -> Result<Hardware, Diagnostics> {
-        let Self { modules, kernel, terms: Terms { options, .. } } = *self;
+        let Self { modules, kernel, terms: Terms { options, .. }, .. } = *self;
         let name = if buses.is_some() { ports::Plan::core_name(kernel) } else { kernel.name.clone() };
         let core = generate::run(graph, schedule, &name, &profile.probes, options.device);
         let module = match buses {
@@ -268,6 +271,7 @@ impl Compiler for Sources<'_> {
         self.terms.impose(&mut graph);
         plan::limits::check(&graph)?;
         let mut manager = Manager::new(graph, self.options());
+        manager.share(self.proved_orders);
         manager.run(&passes::SPLIT_CHOICES)?;
         let bytes = manager.graph().clone();
         let phases = Phases { before: prepare, after: optimize, area: &|graph, schedule| self.area(graph, schedule) };

@@ -8,6 +8,7 @@ mod evaluate;
 pub(crate) mod induction;
 pub(crate) mod linear;
 pub(crate) mod nest;
+pub(crate) mod orders;
 pub(crate) mod overlap;
 pub(crate) mod points_to;
 pub(crate) mod range;

@@ -2,6 +2,7 @@
 
 use super::changes::Changes;
 use super::nests::{Baseline, Outcome};
+use crate::analysis::orders::ProvedOrders;
 use crate::base::{Diagnostic, Diagnostics};
 use crate::ir::compare::Comparison;
 use crate::ir::{Graph, Op};
@@ -55,6 +56,7 @@ pub(crate) struct Context<'a> {
     pub(super) fused: Vec<Nest>,
     /// Whether this build is to have no interleaved nest.
     pub(super) keeps_runs_apart: bool,
+    pub(super) proved_orders: ProvedOrders,
 }
 
 /// A pass that has had something to change.
@@ -97,10 +99,16 @@ impl<'a> Manager<'a> {
             outcome,
             fused: Vec::new(),
             keeps_runs_apart: false,
+            proved_orders: ProvedOrders::default(),
         };
         let mut manager = Self { graph, context, comparison, history: Vec::new() };
         manager.check("lower");
         manager
+    }
+
+    /// Lets the passes use and add to what other builds of the kernel have proved.
+    pub(crate) fn share(&mut self, proved_orders: &ProvedOrders) {
+        self.context.proved_orders = proved_orders.clone();
     }
 
     pub(crate) fn graph(&self) -> &Graph {

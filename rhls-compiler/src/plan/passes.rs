@@ -89,8 +89,11 @@ pub(crate) const FORWARD_TEMPORARIES: Pass = Pass {
     run: |graph, _| Ok(memory::temporaries::forward(graph)),
 };
 
-pub(crate) const QUEUE_ARRAYS: Pass =
-    Pass { name: "queue-arrays", takes: Addressing::Bytes, run: |graph, _| Ok(process::arrays::make_queues(graph)) };
+pub(crate) const QUEUE_ARRAYS: Pass = Pass {
+    name: "queue-arrays",
+    takes: Addressing::Bytes,
+    run: |graph, context| Ok(process::arrays::make_queues(graph, &context.proved_orders)),
+};
 
 pub(crate) const FIND_BUFFERS: Pass =
     Pass { name: "find-buffers", takes: Addressing::Bytes, run: |graph, _| Ok(process::arrays::find_buffers(graph)) };

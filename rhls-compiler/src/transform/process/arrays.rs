@@ -13,6 +13,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::analysis::arrays::{self, Disorder, Obstacle, Touch};
+use crate::analysis::orders::{ProvedOrders, Prover};
 use crate::base::logic::{Scope, Value};
 use crate::ir::{
     Channel, ChannelId, ChannelKind, Graph, Object, ObjectId, Op, Origin, Rebuilder, Rewrite, Tables, operands, rebuild,
@@ -25,7 +26,7 @@ fn is_stream_directive(directive: &Directive) -> bool {
 }
 
 /// None if no array of the kernel's own has a `stream` directive.
-pub(crate) fn make_queues(graph: &Graph) -> Option<Graph> {
+pub(crate) fn make_queues(graph: &Graph, proved: &ProvedOrders) -> Option<Graph> {
     let is_wanted = |object: &Object| object.owner().is_none() && object.directives.iter().any(is_stream_directive);
     let objects = &graph.tables.objects;
     let wanted: Vec<ObjectId> = objects.keys().filter(|id| is_wanted(&objects[*id])).collect();
@@ -34,14 +35,15 @@ pub(crate) fn make_queues(graph: &Graph) -> Option<Graph> {
     }
     let touches = arrays::touches(graph);
     let wanted: Vec<ObjectId> = wanted.into_iter().filter(|id| !touches[*id].is_empty()).collect();
-    let graph = &with_every_read(&without_unread(graph, &wanted), &wanted);
+    let graph = &with_every_read(&without_unread(graph, &wanted), &wanted, proved);
     let touches = arrays::touches(graph);
+    let prover = proved.prover(graph);
     let mut settled = graph.clone();
     let mut channels = HashMap::new();
     for id in wanted.into_iter().filter(|id| !touches[*id].is_empty()) {
         let tables = &mut settled.tables;
         let directives = take_directives(&mut tables.objects[id]);
-        if let Err(refusal) = check(graph, id, &touches[id]) {
+        if let Err(refusal) = check(&prover, id, &touches[id]) {
             for directive in &directives {
                 let warning = directive.ignored(&format!("`{}` {}", objects[id].name, refusal.cause), refusal.remedy);
                 let place = refusal.access.and_then(|access| graph[access].span.clone());
@@ -84,13 +86,14 @@ fn without_unread(graph: &Graph, arrays: &[ObjectId]) -> Graph {
 /// LLVM moves a read to where its value is used, but a queue needs each element taken.
 ///
 /// So the only read of one of `arrays` loses its condition, if the array is out of order with that.
-fn with_every_read(graph: &Graph, arrays: &[ObjectId]) -> Graph {
+fn with_every_read(graph: &Graph, arrays: &[ObjectId], proved: &ProvedOrders) -> Graph {
     let (touches, mut reads) = (arrays::touches(graph), HashSet::new());
+    let prover = proved.prover(graph);
     for &array in arrays {
         let [read] = Vec::from_iter(touches[array].iter().filter(|touch| !touch.is_write))[..] else { continue };
         let is_conditional =
             read.is_exclusive && read.length.is_none() && !graph.is_ones(operands::guard(graph, read.node));
-        if is_conditional && check(graph, array, &touches[array]).is_err() {
+        if is_conditional && check(&prover, array, &touches[array]).is_err() {
             reads.insert(read.node);
         }
     }
@@ -127,7 +130,8 @@ struct Refusal {
     access: Option<Value>,
 }
 
-fn check(graph: &Graph, object: ObjectId, touches: &[Touch]) -> Result<(), Refusal> {
+fn check(prover: &Prover, object: ObjectId, touches: &[Touch]) -> Result<(), Refusal> {
+    let graph = prover.graph;
     let refuse = |cause, remedy| Err(Refusal { cause, remedy, access: None });
     // Only then has lowering inlined every call, and made traps fit for stages.
     if !graph.tables.is_dataflow {
@@ -136,7 +140,7 @@ fn check(graph: &Graph, object: ObjectId, touches: &[Touch]) -> Result<(), Refus
     if graph.tables.objects[object].stated_depth() > Channel::MOST_SLOTS {
         return refuse("would be deeper than a queue can be", "state a depth of at most 65536");
     }
-    let Err(Obstacle { disorder, access }) = arrays::check_order(graph, object, touches) else { return Ok(()) };
+    let Err(Obstacle { disorder, access }) = prover.check_order(object, touches) else { return Ok(()) };
     let in_order = "write each element once and read it once, in the same order; or remove the directive";
     let (cause, remedy) = match disorder {
         Disorder::NotByElement => (
