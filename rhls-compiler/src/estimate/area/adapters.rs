@@ -137,7 +137,8 @@ impl Parts<'_> {
     /// Without the numbers, which only a port that keeps an order needs.
     fn history(&self, client: Client) -> Area {
         let in_page = 12 - client.beat_bytes.ilog2();
-        registers(beat_address(client)) + self.equal(beat_address(client)) + self.equal(in_page) + self.0.adder(in_page)
+        let last = registers(beat_address(client)) + self.equal(beat_address(client));
+        last + registers(in_page + 1) + self.equal(in_page + 1) + self.0.adder(in_page)
     }
 
     /// What the reader and the writer both have, to gather a burst and to offer it.

@@ -1,4 +1,4 @@
-// A queue of 2**BITS words.
+// A queue of 2**BITS words. It may be pushed only while it has room.
 module rhls__fifo #(parameter WIDTH = 1, BITS = 1) (
   input wire clk, rst,
   input wire push,
@@ -15,7 +15,8 @@ module rhls__fifo #(parameter WIDTH = 1, BITS = 1) (
 
   assign out = words[head];
 
-  always @(posedge clk) if (push) words[tail] <= in;
+  // The free slot is written in every cycle, since `push` comes too late to reach each cell of the RAM.
+  always @(posedge clk) if (room) words[tail] <= in;
   always @(posedge clk) begin
     if (push) tail <= next_tail;
     if (pop) head <= next_head;

@@ -11,11 +11,13 @@ module rhls__history #(parameter ADDRESS = 32, WORD = 4, BEAT = 4, parameter [0:
 );
   localparam LOW = $clog2(BEAT);
   reg [ADDRESS-1:LOW] last = 0;
+  // The beat after the last, within its page. The top bit is set if the page ends there.
+  reg [12:LOW] after_last = 1;
   wire same_page = address[ADDRESS-1:12] == last[ADDRESS-1:12];
 
   assign repeats = same_page && address[11:LOW] == last[11:LOW];
-  assign follows = same_page && address[11:LOW] == last[11:LOW] + 1'b1 && ~&last[11:LOW];
-  always @(posedge clk) if (records) last <= address[ADDRESS-1:LOW];
+  assign follows = same_page && {1'b0, address[11:LOW]} == after_last;
+  always @(posedge clk) if (records) {last, after_last} <= {address[ADDRESS-1:LOW], {1'b0, address[11:LOW]} + 1'b1};
 
   generate
     if (HAS_NUMBERS) begin : numbering
