@@ -170,7 +170,12 @@ impl Tool {
         let flag = if self == Tool::Yosys { "-V" } else { "--version" };
         let Output { stdout, stderr, .. } = run(self.command()?.arg(flag))?;
         let printed = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
-        Ok(printed.lines().next().unwrap_or_default().to_owned())
+        let line = match self {
+            // On its first run, a YoWASP build under another name says first that it is compiling itself.
+            Tool::NextpnrEcp5 | Tool::NextpnrIce40 | Tool::NextpnrGowin => printed.lines().next_back(),
+            _ => printed.lines().next(),
+        };
+        Ok(line.unwrap_or_default().to_owned())
     }
 }
 
