@@ -12,7 +12,9 @@ use crate::ir::{Graph, ObjectId, Origin};
 
 /// The arrays that are in order, by the text of their graph. Clones share what they learn.
 #[derive(Clone, Default)]
-pub(crate) struct ProvedOrders(Rc<RefCell<HashMap<String, HashSet<ObjectId>>>>);
+pub(crate) struct ProvedOrders {
+    by_text: Rc<RefCell<HashMap<String, HashSet<ObjectId>>>>,
+}
 
 impl ProvedOrders {
     pub(crate) fn prover<'a>(&'a self, graph: &'a Graph) -> Prover<'a> {
@@ -43,7 +45,7 @@ pub(crate) struct Prover<'a> {
 impl Prover<'_> {
     /// As [`arrays::check_order`]. An obstacle is not kept, since it names a node, and equal texts may number those differently.
     pub(crate) fn check_order(&self, object: ObjectId, touches: &[Touch]) -> Result<(), Obstacle> {
-        let mut by_text = self.proved.0.borrow_mut();
+        let mut by_text = self.proved.by_text.borrow_mut();
         if by_text.get(&self.text).is_some_and(|objects| objects.contains(&object)) {
             return Ok(());
         }
@@ -97,7 +99,7 @@ mod tests {
         assert!(is_in_order(&proved, &whole));
         whole.tables.economy.pools_arrays = true;
         assert!(is_in_order(&proved, &whole));
-        assert_eq!(proved.0.borrow().len(), 1);
+        assert_eq!(proved.by_text.borrow().len(), 1);
 
         assert!(!is_in_order(&proved, &copying(62)));
     }
